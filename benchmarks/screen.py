@@ -26,8 +26,8 @@ import psutil
 
 import seehear
 from benchmarks.harness import Row, cold_home, timed
-from seehear.services.screen_jobs.journal import Started
-from seehear.services.watches import get_watch
+from seehear.screen.jobs.journal import Started
+from seehear.screen.watch.watches import get_watch
 from tests.support.display import Display, virtual_display
 
 _SIZE = (2560, 1600)

@@ -23,9 +23,9 @@ import numpy as np
 import seehear
 from benchmarks.harness import PROJECT, Row, cold_home, timed
 from benchmarks.search import Cue, load, write_srt
-from seehear.search.embedding import Embedder
-from seehear.search.terms import terms_of
-from seehear.services.library.meaning import load_meaning
+from seehear.search.library.embedding_model import load_meaning
+from seehear.search.ranking.embedding import Embedder
+from seehear.search.ranking.terms import terms_of
 from seehear.store.database import connect
 
 BATCHES, HOURS_PER_BATCH = 10, 100

@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.harness import CORPUS, WORK
 from seehear.media.audio import read_audio, to_mono
-from seehear.speech.sound import LEVEL_SECONDS, RATE, Floats, cut, levels
+from seehear.speech.audio import LEVEL_SECONDS, RATE, Floats, cut, levels
 from seehear.timecode import Span
 
 Turn = dict[str, object]

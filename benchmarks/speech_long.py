@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks import speech_cases as cases
 from benchmarks.harness import Row
 from benchmarks.speech_rivals import seehear
-from seehear.speech.speakers import group_voices
+from seehear.speech.diarization.clustering import group_voices
 
 OPT_IN = True
 _LINEAR = 1.2

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from benchmarks.harness import PROJECT, SEEHEAR, Row, Run, cold_home, in_turn
-from seehear.operations.room import text_tokens
+from seehear.operations.budget import text_tokens
 
 _EMPTY_SERVER = "from mcp.server.mcpserver import MCPServer; MCPServer('empty').run()"
 _HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}

@@ -9,8 +9,8 @@ import pytest
 
 import seehear
 from seehear.context import Call, Caller, calling
-from seehear.services import reading
 from seehear.settings import settings_path
+from seehear.tools.video_read import pipeline
 from tests.support.media import make_video, pixels_of, stamp_of
 from tests.support.wire import text_in, wire
 
@@ -110,7 +110,7 @@ def test_clearing_the_cache_during_a_long_call_costs_it_nothing(video, home, mon
         shutil.rmtree(home / "cache")
         on_partial(found)
 
-    monkeypatch.setattr(reading, "_add_transcript", slow_part)
+    monkeypatch.setattr(pipeline, "_add_transcript", slow_part)
     with calling(Call(Caller("mcp"), on_partial=lambda _: None)):
         result = seehear.video_read(video, frames=2)
     assert (result.status, len(result.images), pixels_of(result.data["sheet"]).any()) == ("complete", 1, True)

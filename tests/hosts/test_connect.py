@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 from seehear import SeehearError
 from seehear.hosts import dsh_patches
 from seehear.hosts.catalogue import BUNDLE, HOSTS, SECRETS
-from seehear.services.connections import connected_hosts
+from seehear.hosts.connections import connected_hosts
 from seehear.tools.connect import connect
 from tests.support.faces import cli
 

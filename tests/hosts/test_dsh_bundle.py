@@ -16,7 +16,7 @@ import seehear
 from seehear.context import Call, Caller, calling
 from seehear.hosts.catalogue import BUNDLE, HOSTS
 from seehear.models import EMBEDDING
-from seehear.services.notices import pending_notices, post_notice
+from seehear.notices import pending_notices, post_notice
 from seehear.tools.connect import connect
 from tests.support.bilibili import Bilibili, Part
 from tests.support.display import virtual_display

@@ -10,7 +10,7 @@ from mcp import Client
 from seehear import Picture, Result
 from seehear.mcp.content import as_reply
 from seehear.mcp.server import listed_tools
-from seehear.operations.room import image_tokens, text_tokens
+from seehear.operations.budget import image_tokens, text_tokens
 from seehear.settings import load_settings
 from tests.support.faces import SEEHEAR, mcp_client, text_of, wait_for
 from tests.support.wire import text_in, wire

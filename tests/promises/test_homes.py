@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import seehear
-from seehear.services.transcripts import stored_transcript
 from seehear.settings import load_settings
-from seehear.store.transcripts import transcribed_media
+from seehear.speech.db import transcribed_media
+from seehear.speech.pipeline import stored_transcript
 from tests.promises.make_home import HOMES
 from tests.support.display import RED, colour_at
 from tests.support.library import first_clip

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import seehear
 from seehear.context import Call, Caller, calling
-from seehear.operations.room import text_tokens
+from seehear.operations.budget import text_tokens
 from tests.support.logs import BEGAN, dsh_log, dsh_prompt, dsh_result, dsh_rows, jsonl, saved
 
 SEEDED = settings(max_examples=25, derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck])

@@ -5,8 +5,8 @@ import pytest
 from seehear import SeehearError
 from seehear.screen.desktop import Shot, Window
 from seehear.screen.geometry import Rect
+from seehear.screen.region_capturer import Viewfinder
 from seehear.screen.regions import MonitorNumber, WholeDesktop, WindowName, find_window, parse_region
-from seehear.screen.viewfinder import Viewfinder
 
 WINDOWS = [
     Window(number, title, process, Rect(0, 0, 100, 100), minimised)

@@ -7,8 +7,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from seehear.screen.desktop import Shot
 from seehear.screen.geometry import Rect
-from seehear.screen.tiles import Sample
-from seehear.screen.trigger import Trigger
+from seehear.screen.watch.tiles import Sample
+from seehear.screen.watch.trigger import Trigger
 
 
 def screen(*patches, text="", size=(1280, 720), font_size=14):

@@ -3,7 +3,7 @@ import pytest
 
 from seehear.screen.desktop import Shot
 from seehear.screen.geometry import Rect
-from seehear.screen.video import VideoWriter
+from seehear.screen.record.video import VideoWriter
 from tests.support.display import BLACK, BLUE, GREEN, RED, colour_at
 
 

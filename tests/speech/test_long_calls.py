@@ -5,8 +5,8 @@ import re
 import pytest
 
 import seehear
-from seehear.services.sources import open_source
-from seehear.services.transcripts import stored_transcript
+from seehear.sources.resolution import open_source
+from seehear.speech.pipeline import stored_transcript
 from tests.support.faces import wait_for
 from tests.support.media import DEMO
 from tests.support.speech import make_speech, need_speech_models

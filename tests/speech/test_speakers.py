@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from seehear.services.transcripts.cores import share_cores
-from seehear.speech.activity import FRAME_SECONDS
-from seehear.speech.sound import RATE
-from seehear.speech.speakers import group_voices, name_groups
-from seehear.speech.utterances import find_utterances
+from seehear.speech.audio import RATE
+from seehear.speech.diarization.activity import FRAME_SECONDS
+from seehear.speech.diarization.clustering import group_voices, name_groups
+from seehear.speech.diarization.utterances import find_utterances
+from seehear.speech.pipeline.cores import share_cores
 
 
 def utterances_of(*tracks, seconds=60):

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 from seehear import SeehearError
-from seehear.speech.junk import has_echo, is_broken, is_junk
+from seehear.speech.audio import RATE
+from seehear.speech.diarization.utterances import Utterance
+from seehear.speech.engines.hallucinations import has_echo, is_broken, is_junk
+from seehear.speech.engines.whisper import Attempt
+from seehear.speech.engines.whisper_decoder import Words
 from seehear.speech.languages import language_code
 from seehear.speech.lines import lines_of
-from seehear.speech.recognition import Words
-from seehear.speech.sound import RATE
 from seehear.speech.srt import srt_text
 from seehear.speech.transcript import Line, Transcript, merge_turns
-from seehear.speech.utterances import Utterance
-from seehear.speech.whisper import Attempt
 from seehear.timecode import Span
 from tests.support.media import tone
 

@@ -8,10 +8,10 @@ from functools import cached_property
 import pytest
 from PIL import Image
 
-from seehear.services.recordings import recordings_root
-from seehear.services.screen_jobs import control
-from seehear.services.screen_jobs.journal import Job, Started
-from seehear.services.watches import watches_root
+from seehear.screen.jobs import control
+from seehear.screen.jobs.journal import Job, Started
+from seehear.screen.record.recordings import recordings_root
+from seehear.screen.watch.watches import watches_root
 from tests.support.faces import wait_for
 from tests.support.shared import need_programs
 

@@ -163,7 +163,7 @@ def scripted_model():
         patch.setenv("DSH_TELEMETRY_DISABLED", "1")
         patch.setenv("no_proxy", "127.0.0.1,localhost")
         # A dsh that the developer has installed must not stand in for the SDK's.
-        patch.setattr("seehear.services.dsh_conversation.users_own_dsh", lambda: None)
+        patch.setattr("seehear.hosts.dsh_conversation.users_own_dsh", lambda: None)
         try:
             yield server.model
         finally:
@@ -173,7 +173,7 @@ def scripted_model():
 @contextmanager
 def running_dsh(folder, model=VISION_MODEL, **options):
     """The SDK's `DeepSeekHarness`, started. Use it inside `scripted_model`."""
-    from seehear.services.dsh_conversation import started_harness
+    from seehear.hosts.dsh_conversation import started_harness
 
     assert os.environ["DEEPSEEK_BASE_URL"].startswith("http://127.0.0.1:")
     Path(folder).mkdir(parents=True, exist_ok=True)

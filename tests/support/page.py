@@ -10,9 +10,9 @@ import httpx
 import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
+from seehear.loopback.guard import new_token
+from seehear.loopback.server import listen, origin_of
 from seehear.web.app import build_app
-from seehear.web.guard import new_token
-from seehear.web.loopback import listen, origin_of
 from seehear.workers import Supervisor
 from tests.support.faces import wait_for
 from tests.support.shared import need_programs

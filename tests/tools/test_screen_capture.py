@@ -17,8 +17,8 @@ from PIL import Image
 import seehear
 from seehear import SeehearError
 from seehear.context import Call, calling
-from seehear.services.captures import take_capture
-from seehear.services.display import describe_display
+from seehear.screen.capture.captures import take_capture
+from seehear.screen.display import describe_display
 from seehear.settings import save_settings
 from tests.support.display import BLACK, BLUE, GREEN, RED, WHITE, colour_at, virtual_display
 from tests.support.faces import cli, mcp_client, text_of, wait_for
@@ -141,7 +141,7 @@ def test_turning_capture_off_ends_a_burst_and_refuses_the_next(display):
 
 
 def test_too_many_frames_lower_the_rate(display, monkeypatch):
-    monkeypatch.setattr("seehear.screen.burst.MAX_FRAMES", 6)
+    monkeypatch.setattr("seehear.screen.capture.burst.MAX_FRAMES", 6)
 
     result = seehear.screen_capture(seconds=0.5, fps=30, sheet=True, frames=4)
 

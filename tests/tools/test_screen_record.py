@@ -8,7 +8,7 @@ import av
 import pytest
 
 import seehear
-from seehear.services.screen_jobs.journal import Job, Started
+from seehear.screen.jobs.journal import Job, Started
 from seehear.settings import save_settings
 from tests.support.display import BLACK, GREEN, RED, colour_at, virtual_display
 from tests.support.faces import cli_json, wait_for

@@ -6,14 +6,14 @@ import pytest
 
 import seehear
 from seehear import SeehearError
+from seehear.notices import pending_notices
 from seehear.screen.geometry import Rect
+from seehear.screen.jobs.journal import Started
+from seehear.screen.region_capturer import open_viewfinder
 from seehear.screen.regions import WholeDesktop
-from seehear.screen.tiles import Sample
-from seehear.screen.trigger import Trigger
-from seehear.screen.viewfinder import open_viewfinder
-from seehear.services.notices import pending_notices
-from seehear.services.screen_jobs.journal import Started
-from seehear.services.watches import get_watch
+from seehear.screen.watch.tiles import Sample
+from seehear.screen.watch.trigger import Trigger
+from seehear.screen.watch.watches import get_watch
 from seehear.settings import save_settings
 from tests.support.display import GREEN, RED, colour_at, virtual_display
 from tests.support.faces import cli_json, wait_for

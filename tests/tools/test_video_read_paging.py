@@ -9,13 +9,13 @@ import seehear
 from seehear.context import Call, Caller, calling
 from seehear.mcp.content import as_reply
 from seehear.operations import Room
-from seehear.operations.room import text_tokens
-from seehear.services.reading import Reading, Wishes
-from seehear.services.sources import open_source
+from seehear.operations.budget import text_tokens
 from seehear.settings import load_settings
+from seehear.sources.resolution import open_source
 from seehear.speech.transcript import Line, Transcript
 from seehear.timecode import Span
 from seehear.tools.video_read.paging import Section, cursor_text, fill_page, numbered, parse_cursor
+from seehear.tools.video_read.pipeline import Reading, Wishes
 from seehear.tools.video_read.wording import sections_of
 from tests.support.media import make_audio, make_video
 

@@ -2,8 +2,8 @@ import httpx
 import pytest
 from starlette.responses import PlainTextResponse
 
+from seehear.loopback.guard import Guard
 from seehear.settings import load_settings
-from seehear.web.guard import Guard
 
 PATHS = ["/", "/static/scripts/main.js", "/api/settings", "/api/library", "/media/library/abc", "/nowhere"]
 

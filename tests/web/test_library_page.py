@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import seehear
 from seehear.models import SEGMENTATION, VOICES, speech_model
-from seehear.services import library
+from seehear.search import library
 from seehear.web.uploads import uploads_root
 from tests.support.faces import wait_for
 from tests.support.media import DEMO, make_video, stamp_of

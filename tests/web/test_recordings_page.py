@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import seehear
 from seehear.media.probe import probe
-from seehear.services import recordings
+from seehear.screen.record import recordings
 from seehear.settings import save_settings
 from tests.support.display import virtual_display
 from tests.support.faces import wait_for

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import psutil
 import pytest
 
-from seehear.services.notices import pending_notices
+from seehear.notices import pending_notices
 from seehear.settings import save_settings
 from tests.support.faces import wait_for
 from tests.support.wire import text_in, wire

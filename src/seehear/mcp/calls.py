@@ -13,8 +13,8 @@ from mcp import types
 from seehear.context import Caller, Progress
 from seehear.errors import SeehearError, UsageError
 from seehear.mcp.content import as_error, as_reply
+from seehear.notices import post_notice, take_notices
 from seehear.operations import all_tools
-from seehear.services.notices import post_notice, take_notices
 from seehear.settings import Settings, load_settings
 from seehear.workers import Job, Supervisor
 

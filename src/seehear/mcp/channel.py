@@ -9,7 +9,7 @@ import anyio
 from anyio import to_thread
 from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 
-from seehear.services.notices import pending_notices
+from seehear.notices import pending_notices
 
 CAPABILITIES: dict[str, dict[str, Any]] = {"claude/channel": {}}
 

@@ -1,8 +1,8 @@
 """Declaring an operation once, for the command line, Python, MCP and the reference."""
 
+from seehear.operations.budget import Room
 from seehear.operations.parameters import CommaSeparated, NotOverMcp, from_setting
 from seehear.operations.registry import all_tools, call_text, find_tool
-from seehear.operations.room import Room
 from seehear.operations.tool import Operation, Tool, tool
 
 __all__ = [

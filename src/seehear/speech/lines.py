@@ -5,12 +5,12 @@ from itertools import accumulate
 
 import numpy as np
 
-from seehear.speech.junk import letters
+from seehear.speech.audio import LEVEL_SECONDS, Floats, quietest_moment, sounding_seconds
+from seehear.speech.diarization.utterances import Utterance
+from seehear.speech.engines.hallucinations import letters
+from seehear.speech.engines.whisper_decoder import Words
 from seehear.speech.languages import is_chinese
-from seehear.speech.recognition import Words
-from seehear.speech.sound import LEVEL_SECONDS, Floats, quietest_moment, sounding_seconds
 from seehear.speech.transcript import Line
-from seehear.speech.utterances import Utterance
 
 _FULL_WIDTH = str.maketrans(",?!;:.﹐﹑", "，？！；：。，、")
 _AFTER_HAN = re.compile(r"(?<=[\u3400-\u9fff])\s*([,?!;:.﹐﹑])[\s,.，。]*")

@@ -2,7 +2,7 @@
 
 from seehear.operations import tool
 from seehear.result import Result
-from seehear.wording.clips import counted
+from seehear.tools._render.clips import counted
 
 
 @tool(command="cache clear", offered=False)
@@ -14,7 +14,7 @@ def cache_clear(library: bool = False) -> Result:
     Args:
         library: Also delete the library and every transcript.
     """
-    from seehear.services.library.upkeep import clear_cache, holdings
+    from seehear.search.library.maintenance import clear_cache, holdings
 
     before = holdings()
     clear_cache(library_too=library)

@@ -8,7 +8,7 @@ from seehear.result import Result
 
 if TYPE_CHECKING:
     from seehear.hosts.catalogue import Host
-    from seehear.services.connections import Change
+    from seehear.hosts.connections import Change
 
 
 @tool(command="connect HOST", offered=False)
@@ -25,8 +25,8 @@ def connect(
         remove: Take the entry out.
     """
     from seehear.hosts.catalogue import BUNDLE, HOSTS
-    from seehear.services.connections import connect_host, disconnect_host, entry_text
-    from seehear.services.notices import notices_dir
+    from seehear.hosts.connections import connect_host, disconnect_host, entry_text
+    from seehear.notices import notices_dir
 
     if print_ and remove:
         raise UsageError("usage", "Give --print or --remove, not both.")

@@ -11,11 +11,11 @@ from seehear.operations import call_text, from_setting, tool
 from seehear.result import Result
 from seehear.text.quoting import one_line
 from seehear.timecode import clock
-from seehear.wording.clips import checked_query, clips_data, clips_text, counted
+from seehear.tools._render.clips import checked_query, clips_data, clips_text, counted
 
 if TYPE_CHECKING:
-    from seehear.services.library.finding import Findings
-    from seehear.services.library.indexing import Report
+    from seehear.search.library.indexer import Report
+    from seehear.search.library.retrieval import Findings
 
 _MAX_NAMED = 5
 
@@ -36,12 +36,12 @@ def library_search(
         paths: Only these files, folders or URLs, which are indexed first.
         max_clips: How many clips at most.
     """
-    from seehear.services.library.searching import search_as_it_stands, search_library
+    from seehear.search.library.query import search_as_it_stands, search_library
 
     call, query = current_call(), checked_query(query)
     report = None
     if paths:
-        from seehear.services.library.indexing import index_sources
+        from seehear.search.library.indexer import index_sources
 
         def offer(so_far: "Report") -> None:
             if so_far.locations:

@@ -11,7 +11,7 @@ def replay_delete(id: str) -> Result:
     Args:
         id: The pack's whole id, from `seehear replay list --host pack`.
     """
-    from seehear.services.replay.packs import delete_pack
+    from seehear.replay.pack_store import delete_pack
 
     pack = delete_pack(id)
     return Result({"id": pack.name, "path": str(pack.path)}, f"Deleted the pack {pack.name} ({pack.path}).")

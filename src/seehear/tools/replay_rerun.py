@@ -34,8 +34,8 @@ def replay_rerun(
         dry_run: Only show the prompts.
         model: The model to use. Default: dsh's own default.
     """
-    from seehear.services.replay.catalogue import find_session
-    from seehear.services.replay.rerunning import recorded_turns, rerun
+    from seehear.replay.catalogue import find_session
+    from seehear.replay.rerun import recorded_turns, rerun
 
     if not (turns := recorded_turns(find_session(id))):
         raise SeehearError("no_prompts", "That conversation has no message from the user to send.")

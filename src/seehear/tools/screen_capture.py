@@ -8,7 +8,7 @@ from seehear.operations import from_setting, tool
 from seehear.result import Result
 
 if TYPE_CHECKING:
-    from seehear.services.captures import Capture
+    from seehear.screen.capture.captures import Capture
 
 
 @tool(command="screen capture")
@@ -37,8 +37,8 @@ def screen_capture(
         frames: Most tiles on it.
         ocr: Add each frame's text.
     """
-    from seehear.services.captures import save_sheet, take_capture
-    from seehear.wording.capture_page import PageRequest, capture_page
+    from seehear.screen.capture.captures import save_sheet, take_capture
+    from seehear.tools._render.capture_page import PageRequest, capture_page
 
     capture = take_capture(region, seconds=seconds, fps=fps, width=width, mouse=mouse, keep_original=ocr)
     overview = save_sheet(capture, frames) if sheet else None

@@ -27,8 +27,8 @@ def screen_frames_read(
         changes_only: Only name frames that equal the one before.
         ocr: Add each frame's text.
     """
-    from seehear.services.captures import read_capture
-    from seehear.wording.capture_page import PageRequest, capture_page
+    from seehear.screen.capture.captures import read_capture
+    from seehear.tools._render.capture_page import PageRequest, capture_page
 
     capture = read_capture(manifest)
     if offset > (total := len(capture.manifest.frames)):

@@ -10,7 +10,7 @@ from seehear.text.quoting import one_line
 from seehear.timecode import clock
 
 if TYPE_CHECKING:
-    from seehear.services.recordings import Recording
+    from seehear.screen.record.recordings import Recording
 
 screen_record = Tool(
     "screen_record", "Record the screen to a video in the background. video_read can read it while it grows."
@@ -36,9 +36,9 @@ def start(
         width: Of the video. 0 is true size.
         mouse: Draw the pointer.
     """
-    from seehear.services.display import default_process
-    from seehear.services.recordings import start_recording
-    from seehear.services.screen_jobs.entries import RecordRequest
+    from seehear.screen.display import default_process
+    from seehear.screen.jobs.entries import RecordRequest
+    from seehear.screen.record.recordings import start_recording
 
     request = RecordRequest(
         region=region,
@@ -59,7 +59,7 @@ def status(id: str | None = None) -> Result:
     Args:
         id: From start. Without it, status lists all.
     """
-    from seehear.services.recordings import get_recording, list_recordings
+    from seehear.screen.record.recordings import get_recording, list_recordings
 
     if id:
         return _report(get_recording(id))
@@ -79,7 +79,7 @@ def stop(id: str | None = None) -> Result:
     Args:
         id: From start. It may be left out when only one is running.
     """
-    from seehear.services.recordings import current_recording_id, stop_recording
+    from seehear.screen.record.recordings import current_recording_id, stop_recording
 
     return _report(stop_recording(id or current_recording_id()))
 

@@ -8,7 +8,7 @@ from seehear.text.quoting import one_line, quoted
 @tool(command="screen windows", offered=False)
 def screen_windows() -> Result:
     """List the monitors, and the open windows with their title, process and size."""
-    from seehear.services.display import monitors_and_windows
+    from seehear.screen.display import monitors_and_windows
 
     monitors, windows = monitors_and_windows()
     lines = [f"monitor:{monitor.number}  {monitor}, origin {monitor.area.x},{monitor.area.y}" for monitor in monitors]

@@ -13,8 +13,8 @@ from seehear.text.quoting import CLOSE, OPEN, fenced, inert, one_line
 from seehear.timecode import Time, parse_span, precise_clock
 
 if TYPE_CHECKING:
-    from seehear.services.skills.drafting import Draft
     from seehear.skills.draft import DraftStep
+    from seehear.skills.pipeline import Draft
 
 Writer = Literal["auto", "vision", "dsh", "none"]
 
@@ -46,8 +46,8 @@ def skill_draft(
         with_: Who rewrites the draft. `auto` is the vision endpoint if one is set. Over MCP the caller does.
         output: Save the SKILL.md as this new file.
     """
-    from seehear.services.skills.drafting import draft_from
-    from seehear.services.skills.recorded import open_recorded
+    from seehear.skills.pipeline import draft_from
+    from seehear.skills.recording import open_recorded
 
     call, first = current_call(), _position(cursor)
     target, writer = _new_file(output) if output else None, _writer(with_)
@@ -56,7 +56,7 @@ def skill_draft(
     span = parse_span(start, end, recorded.source.info.duration)
     draft = draft_from(recorded, span, lambda so_far: call.publish(lambda: _result(so_far(), request, is_final=False)))
     if writer and draft.steps:
-        from seehear.services.skills.refining import refined
+        from seehear.skills.refinement import refined
 
         call.publish(lambda: _result(draft, request, is_final=False))
         draft = refined(draft, writer)
@@ -80,7 +80,7 @@ def _new_file(output: Location) -> Path:
 
 
 def _writer(choice: Writer) -> Literal["vision", "dsh"] | None:
-    from seehear.services.vision import has_vision_endpoint, vision_endpoint
+    from seehear.endpoints.vision import has_vision_endpoint, vision_endpoint
 
     if current_call().caller.face == "mcp" or choice == "none":
         return None

@@ -28,7 +28,7 @@ def skill_install(content: str, host: Host = "dsh", overwrite: bool = False) -> 
         host: Whose folder.
         overwrite: Replace a skill of that name. Ask the user first.
     """
-    from seehear.services.skills.install import install_skill
+    from seehear.skills.install import install_skill
 
     installed = install_skill(content, host, overwrite=overwrite)
     name = installed.skill.name

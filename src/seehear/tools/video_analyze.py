@@ -16,7 +16,7 @@ from seehear.text.quoting import fenced, one_line
 from seehear.timecode import Time, parse_span, precise_clock
 
 if TYPE_CHECKING:
-    from seehear.services.analysis import Analysis
+    from seehear.analysis.record import Analysis
 
 
 @tool(command="analyze VIDEO_URL QUESTION")
@@ -36,8 +36,9 @@ def video_analyze(
         end: The end of the range.
         cursor: From the last page of a long answer.
     """
-    from seehear.services.analysis import analyze, open_footage
-    from seehear.services.vision import vision_endpoint
+    from seehear.analysis.footage import open_footage
+    from seehear.analysis.routes import analyze
+    from seehear.endpoints.vision import vision_endpoint
 
     if not question.strip():
         raise UsageError("bad_argument", 'question is empty. Ask something such as "What happens in this video?"')

@@ -2,13 +2,13 @@
 
 from seehear.operations import tool
 from seehear.result import Result
-from seehear.wording.clips import counted
+from seehear.tools._render.clips import counted
 
 
 @tool(command="cache stats")
 def video_cache_stats() -> Result:
     """Count the stored videos, their hours of transcript and the disk space used."""
-    from seehear.services.library.upkeep import holdings
+    from seehear.search.library.maintenance import holdings
     from seehear.settings import cache_dir, data_dir
 
     held = holdings()

@@ -18,8 +18,8 @@ from seehear.text.quoting import CLOSE, OPEN, fenced, inert, one_line
 from seehear.timecode import Time, parse_time, precise_clock
 
 if TYPE_CHECKING:
-    from seehear.services.frames import Box, SavedFrame
-    from seehear.services.sources import Source
+    from seehear.frames.stills import Box, SavedFrame
+    from seehear.sources.resolution import Source
 
 MAX_STILLS = 8
 
@@ -57,8 +57,8 @@ def video_frames(
         crop: x,y,w,h in the video's pixels, for small text.
         ocr: Add each still's text.
     """
-    from seehear.services.frames import damage_reason, require_video, save_frames
-    from seehear.services.sources import open_source
+    from seehear.frames.stills import damage_reason, require_video, save_frames
+    from seehear.sources.resolution import open_source
 
     if not 1 <= len(at) <= MAX_STILLS:
         raise UsageError("bad_argument", f"at takes 1 to {MAX_STILLS} times, not {len(at)}.")
@@ -102,7 +102,7 @@ def _inside(box: "Box", size: tuple[int, int]) -> "Box":
 def _read_texts(
     source: "Source", frames: "list[SavedFrame]", box: "Box | None", missing: list[dict[str, str]]
 ) -> list[str]:
-    from seehear.services.screen_text import texts_of
+    from seehear.ocr.pipeline import texts_of
 
     def publish(texts: list[str]) -> None:
         if len(texts) < len(frames):

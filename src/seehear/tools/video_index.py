@@ -10,10 +10,10 @@ from seehear.locations import Location
 from seehear.operations import NotOverMcp, Room, call_text, from_setting, tool
 from seehear.result import Result
 from seehear.text.quoting import one_line
-from seehear.wording.clips import counted
+from seehear.tools._render.clips import counted
 
 if TYPE_CHECKING:
-    from seehear.services.library.indexing import Report
+    from seehear.search.library.indexer import Report
 
 
 @tool(command="index PATHS")
@@ -39,7 +39,7 @@ def video_index(
         if ray:
             raise UsageError("bad_argument", "forget needs no cluster. Leave out ray.")
         return _forget(paths)
-    from seehear.services.library.indexing import index_sources
+    from seehear.search.library.indexer import index_sources
 
     call = current_call()
     return _result(
@@ -48,7 +48,7 @@ def video_index(
 
 
 def _forget(paths: list[Location]) -> Result:
-    from seehear.services import library
+    from seehear.search import library
 
     removed = library.forget(paths)
     if not removed:

@@ -11,7 +11,7 @@ from seehear.result import Result
 from seehear.settings.models import MIRROR_PATTERN
 
 if TYPE_CHECKING:
-    from seehear.services.components import Component
+    from seehear.models.components import Component
 
 Components = Annotated[
     list[Literal["all", "speech", "segmentation", "voices", "events", "embedding"]], CommaSeparated, Field(min_length=1)
@@ -32,7 +32,7 @@ def status(components: Components = _ALL) -> Result:
     Args:
         components: Which models.
     """
-    from seehear.services.components import chosen_models, inspect_model
+    from seehear.models.components import chosen_models, inspect_model
 
     models = _report([inspect_model(model) for model in chosen_models(components)])
     if "all" not in components:
@@ -51,7 +51,7 @@ def install(
         components: Which models.
         mirror: auto, off or a hub's URL.
     """
-    from seehear.services.components import chosen_models, inspect_model, install_component
+    from seehear.models.components import chosen_models, inspect_model, install_component
 
     models = chosen_models(components)
     found = [inspect_model(model) for model in models]
@@ -76,9 +76,9 @@ def _report(components: list["Component"]) -> Result:
 
 def _surroundings() -> Result:
     """These are optional, so their absence leaves the status complete."""
-    from seehear.services.connections import connected_hosts
-    from seehear.services.display import describe_display
-    from seehear.services.vision import describe_vision_endpoint
+    from seehear.endpoints.vision import describe_vision_endpoint
+    from seehear.hosts.connections import connected_hosts
+    from seehear.screen.display import describe_display
 
     display, vision, hosts = describe_display(), describe_vision_endpoint(), connected_hosts()
     lines = [

@@ -11,10 +11,10 @@ from seehear.operations import call_text, from_setting, tool
 from seehear.result import Result
 from seehear.text.quoting import quoted
 from seehear.timecode import clock
-from seehear.wording.clips import checked_query, clips_data, clips_text, counted
+from seehear.tools._render.clips import checked_query, clips_data, clips_text, counted
 
 if TYPE_CHECKING:
-    from seehear.services.site_search import Request, SiteFindings, VideoState
+    from seehear.search.sites import Request, SiteFindings, VideoState
 
 _LEAST_SECONDS, _MOST_SECONDS, _MOST_VIDEOS = 60, 1800, 5
 
@@ -49,7 +49,7 @@ def video_search(
     if 0 < audio_seconds < _LEAST_SECONDS:
         raise UsageError("bad_argument", f"audio_seconds cannot be {audio_seconds}. Give 60 to 1800, or 0 for all.")
     query = checked_query(query)
-    from seehear.services.site_search import Request, search_site
+    from seehear.search.sites import Request, search_site
 
     request = Request(query, site, max_videos, max_clips, audio_seconds, budget_seconds)
     found = search_site(request, lambda so_far: call.publish(lambda: _result(request, so_far())))

@@ -10,9 +10,9 @@ def serve_page(port: int = 0, open_browser: bool = True, *, on_ready: Callable[[
     import threading
     import webbrowser
 
+    from seehear.loopback.guard import new_token
+    from seehear.loopback.server import listen, origin_of, serve
     from seehear.web.app import build_app
-    from seehear.web.guard import new_token
-    from seehear.web.loopback import listen, origin_of, serve
     from seehear.workers import Supervisor
 
     with listen(port) as listener, Supervisor() as supervisor:

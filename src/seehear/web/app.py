@@ -10,8 +10,8 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from seehear.loopback.guard import Guard
 from seehear.web.failures import FAILURE_HANDLERS
-from seehear.web.guard import Guard
 from seehear.web.job_board import JobBoard
 from seehear.web.routes import conversations, jobs, library, media, recordings, settings
 from seehear.workers import Supervisor

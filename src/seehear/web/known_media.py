@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from seehear.errors import SeehearError
-from seehear.services import library
-from seehear.services.downloads import downloaded_file
-from seehear.services.library.extraction import is_subtitle_file
+from seehear.search import library
+from seehear.search.library.extraction import is_subtitle_file
+from seehear.sources.downloads import downloaded_file
 from seehear.store.artifacts import artifacts_root
 
 

@@ -15,7 +15,7 @@ from seehear.errors import SeehearError
 from seehear.locations import resolve_path
 from seehear.result import Result
 from seehear.settings import Settings, load_settings
-from seehear.workers.job import Job
+from seehear.workers.tool_call import Job
 from seehear.workers.wire import Request
 from seehear.workers.worker import Worker
 

@@ -12,7 +12,7 @@ from typing import IO, cast
 from seehear.context import Progress
 from seehear.errors import SeehearError
 from seehear.result import Result
-from seehear.workers.job import Job
+from seehear.workers.tool_call import Job
 from seehear.workers.wire import Finished
 
 OnEnd = Callable[["Worker", Result | SeehearError], None]

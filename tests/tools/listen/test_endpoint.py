@@ -9,9 +9,9 @@ import pytest
 from scipy.io import wavfile
 
 import seehear
-from seehear.remote import endpoints
-from seehear.services.sources import open_source
-from seehear.services.transcripts import stored_transcript
+from seehear.endpoints import client
+from seehear.sources.resolution import open_source
+from seehear.speech.pipeline import stored_transcript
 from tests.support.internet import FILES, json_reply, loopback_internet
 from tests.support.signals import evidence_of, sine, write_floats
 from tests.support.vision import refusal
@@ -53,7 +53,7 @@ def server(internet, configure, monkeypatch):
     internet.requests.clear()
     internet.files["/v1/audio/transcriptions"] = server = SpeechServer()
     configure(asr_base_url=f"{internet.address}/v1")
-    monkeypatch.setattr(endpoints, "_FIRST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr(client, "_FIRST_PAUSE_SECONDS", 0.01)
     return server
 
 

@@ -21,7 +21,7 @@ def _is_split(settings: Settings) -> bool:
 
 
 def _answer(request: Request) -> Result:
-    from seehear.tools.listen.session import answer
+    from seehear.tools.listen.run import answer
 
     return answer(request)
 

@@ -37,9 +37,9 @@ def start(
         max_minutes: Time limit.
         ocr: Add the changed box's text.
     """
-    from seehear.services.display import default_process
-    from seehear.services.screen_jobs.entries import WatchRequest
-    from seehear.services.watches import start_watch
+    from seehear.screen.display import default_process
+    from seehear.screen.jobs.entries import WatchRequest
+    from seehear.screen.watch.watches import start_watch
     from seehear.tools.screen_watch.report import beginning
 
     request = WatchRequest(
@@ -62,7 +62,7 @@ def wait(id: str | None = None, ocr: bool = from_setting("ocr", "ocr_stills")) -
         id: From start. It may be left out when only one is running.
         ocr: Add the changed box's text.
     """
-    from seehear.services.watches import await_events
+    from seehear.screen.watch.watches import await_events
     from seehear.tools.screen_watch.report import delivery
 
     call = current_call()
@@ -79,7 +79,7 @@ def status(id: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -> Re
         id: From start. Without it, all watches are listed.
         offset: Events to skip in status.
     """
-    from seehear.services.watches import get_watch, list_watches
+    from seehear.screen.watch.watches import get_watch, list_watches
     from seehear.tools.screen_watch.report import history, overview
 
     return history(get_watch(id), offset) if id else overview(list_watches())
@@ -92,7 +92,7 @@ def stop(id: str | None = None) -> Result:
     Args:
         id: From start. It may be left out when only one is running.
     """
-    from seehear.services.watches import stop_watch
+    from seehear.screen.watch.watches import stop_watch
     from seehear.tools.screen_watch.report import history
 
     return history(stop_watch(id))

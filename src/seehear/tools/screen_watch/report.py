@@ -7,9 +7,9 @@ from seehear.context import current_call
 from seehear.media.pictures import picture_from_file
 from seehear.operations import Room, call_text
 from seehear.result import Picture, Result
-from seehear.services.screen_jobs.entries import WatchEvent, WatchRequest
-from seehear.services.watch_notices import MAX_TEXT_CHARS, event_data, event_text, with_text
-from seehear.services.watches import Arrival, Watch
+from seehear.screen.jobs.entries import WatchEvent, WatchRequest
+from seehear.screen.watch.notices import MAX_TEXT_CHARS, event_data, event_text, with_text
+from seehear.screen.watch.watches import Arrival, Watch
 from seehear.timecode import clock
 
 _MAX_PIXELS = 1280 * 800

@@ -82,9 +82,9 @@ def export(
         images: Include images, which cannot be redacted.
         overwrite: Replace a file that exists.
     """
-    from seehear.replay.sharing import Sharing
-    from seehear.services.replay.catalogue import find_session
-    from seehear.services.replay.exporting import export_session, format_for
+    from seehear.replay.catalogue import find_session
+    from seehear.replay.export import export_session, format_for
+    from seehear.replay.export_filter import Sharing
     from seehear.tools.session_replay.transfers import exported
 
     session, format = find_session(id), format or format_for(out)
@@ -100,7 +100,7 @@ def import_(id: Location) -> Result:
     Args:
         id: The path of the pack.
     """
-    from seehear.services.replay.packs import import_pack
+    from seehear.replay.pack_store import import_pack
     from seehear.tools.session_replay.transfers import imported
 
     return imported(*import_pack(id))

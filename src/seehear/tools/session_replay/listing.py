@@ -2,10 +2,10 @@
 
 from seehear.context import current_call
 from seehear.operations import Room, call_text
+from seehear.replay.catalogue import Session, list_sessions, searched_folders
 from seehear.replay.search import Filter
 from seehear.replay.timeline import Host
 from seehear.result import Result
-from seehear.services.replay.catalogue import Session, list_sessions, searched_folders
 from seehear.text.quoting import fenced
 from seehear.tools.session_replay.wording import counted, described
 

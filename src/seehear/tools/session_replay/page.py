@@ -10,15 +10,15 @@ from dataclasses import dataclass, field, replace
 
 from seehear.locations import Location
 from seehear.operations import Room, call_text
-from seehear.operations.room import MAX_IMAGES
+from seehear.operations.budget import MAX_IMAGES
+from seehear.replay.catalogue import Session, find_session
 from seehear.replay.images import image_bytes
 from seehear.replay.packs import as_entry
 from seehear.replay.rows import MB, Row
 from seehear.replay.search import Filter
+from seehear.replay.summaries import open_conversation
 from seehear.replay.timeline import Image, Item
 from seehear.result import Picture, Result
-from seehear.services.replay.catalogue import Session, find_session
-from seehear.services.replay.summaries import open_conversation
 from seehear.text.quoting import fenced, inert, one_line
 from seehear.tools.session_replay.wording import counted, damage_note, described, missing_parts
 

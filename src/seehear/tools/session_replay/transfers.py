@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from seehear.operations import call_text
+from seehear.replay.catalogue import Session
+from seehear.replay.export_filter import Sharing
 from seehear.replay.packs import PLUGIN_MAX_BYTES
 from seehear.replay.rows import MB
-from seehear.replay.sharing import Sharing
 from seehear.result import Result
-from seehear.services.replay.catalogue import Session
 from seehear.text.quoting import fenced
 from seehear.tools.session_replay.wording import counted, damage_note, described, missing_parts
 

@@ -1,8 +1,8 @@
 """Phrases that the actions share."""
 
+from seehear.replay.catalogue import Session
 from seehear.replay.conversation import short_title
 from seehear.replay.timeline import as_datetime
-from seehear.services.replay.catalogue import Session
 from seehear.text.quoting import one_line
 
 

@@ -51,11 +51,11 @@ def video_read(
     arguments = dict(locals())
 
     from seehear.media.container import sparing_reopens
-    from seehear.services.reading import Wishes
-    from seehear.services.sources import open_source
+    from seehear.sources.resolution import open_source
     from seehear.speech.languages import language_code
-    from seehear.tools.video_read.answering import answer
+    from seehear.tools.video_read.answer import answer
     from seehear.tools.video_read.paging import parse_cursor
+    from seehear.tools.video_read.pipeline import Wishes
 
     positions = parse_cursor(cursor or "")
     language = language_code(language)

@@ -3,9 +3,9 @@
 from dataclasses import asdict
 from typing import Any
 
-from seehear.services.reading import Reading
-from seehear.services.sources import Source
-from seehear.services.subtitles import Track
+from seehear.sources.resolution import Source
+from seehear.sources.subtitles import Track
+from seehear.tools.video_read.pipeline import Reading
 
 
 def as_data(reading: Reading) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from seehear.media.probe import AudioFacts, StreamFacts, VideoFacts
-from seehear.services.sources import Source
+from seehear.sources.resolution import Source
 from seehear.text.quoting import one_line, quoted
 from seehear.timecode import Span, clock, precise_clock
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from seehear.errors import UsageError
 from seehear.operations import Room
-from seehear.operations.room import text_tokens
+from seehear.operations.budget import text_tokens
 from seehear.text.quoting import CLOSE, OPEN, fenced
 
 Positions = Mapping[str, int]

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from seehear.frames.stills import Box
 from seehear.operations import call_text
-from seehear.services.frames import Box
-from seehear.services.reading import Reading
-from seehear.services.subtitles import Track
+from seehear.sources.subtitles import Track
 from seehear.speech.transcript import Line, Transcript, Turn, merge_turns
 from seehear.text.quoting import inert, one_line, quoted
 from seehear.timecode import Span, clock, precise_clock
 from seehear.tools.video_read.facts import fact_lines
 from seehear.tools.video_read.paging import Item, Positions, Section, numbered
+from seehear.tools.video_read.pipeline import Reading
 
 FRAMES_KEY = "f"
 TURNS_NOUN = "transcript turn"

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from seehear.errors import SeehearError
-from seehear.services import library
+from seehear.search import library
 from seehear.web import uploads
 from seehear.web.bodies import Body, Json, read_json, save_body
 from seehear.web.job_board import board_of

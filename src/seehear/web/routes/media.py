@@ -8,7 +8,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from seehear.errors import SeehearError
-from seehear.services.recordings import get_recording
+from seehear.screen.record.recordings import get_recording
 from seehear.web.known_media import cached_picture, find_medium, local_file
 
 

@@ -5,8 +5,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from seehear.services import recordings
-from seehear.services.watches import list_watches
+from seehear.screen.record import recordings
+from seehear.screen.watch.watches import list_watches
 from seehear.settings import load_settings
 from seehear.web.bodies import Body, Json, read_bytes, read_json
 

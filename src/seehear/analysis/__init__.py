@@ -1,0 +1,1 @@
+"""Asking the vision model about a video, a picture or a capture."""

@@ -1,0 +1,79 @@
+"""What can be asked about: a medium or a screen capture."""
+
+from dataclasses import dataclass
+
+from PIL import Image
+
+from seehear.analysis.prompts import Note
+from seehear.context import current_call
+from seehear.errors import SeehearError
+from seehear.locations import Location
+from seehear.media.frames import Frame, render
+from seehear.media.video import VideoReader
+from seehear.screen.capture.captures import CapturedFrame, is_capture, read_capture
+from seehear.sources.resolution import Source, open_source
+from seehear.speech.spoken import said_in
+from seehear.store.identity import media_key
+from seehear.timecode import Span
+
+
+@dataclass(frozen=True)
+class Footage:
+    """A medium has a `source`, and a capture has `captured` frames."""
+
+    location: str
+    key: str
+    duration: float
+    source: Source | None = None
+    captured: tuple[CapturedFrame, ...] = ()
+
+    @property
+    def video(self) -> Source | None:
+        """The source, if it is a moving picture."""
+        return self.source if self.source and not self.source.info.is_still else None
+
+    def frames(self, span: Span, count: int, width: int) -> list[Frame]:
+        """Up to `count` different frames, evenly spaced."""
+        times = [span.start + (index + 0.5) * span.seconds / count for index in range(count)]
+        frames = _decoded(self.source, times, width) if self.source else self._captured(span, count)
+        if not frames:
+            raise SeehearError("no_frames", f"No frame of {self.location} can be read in {span}.")
+        return frames
+
+    def speech(self, span: Span) -> tuple[list[Note], str]:
+        """What is said, from subtitles where there are any, and the reason if that could not be had."""
+        try:
+            cues = said_in(self.video, span) if self.video else []
+        except SeehearError as error:
+            return [], error.message
+        return [Note(Span(cue.start, cue.end), cue.text) for cue in cues], ""
+
+    def _captured(self, span: Span, count: int) -> list[Frame]:
+        inside = [frame for frame in self.captured if span.start <= frame.time <= span.end]
+        inside = inside or [frame for frame in self.captured if frame.time <= span.start][-1:]
+        chosen = dict.fromkeys(inside[int((index + 0.5) * len(inside) / count)] for index in range(count) if inside)
+        return [Frame(frame.time, _opened(frame)) for frame in chosen]
+
+
+def open_footage(location: Location) -> Footage:
+    if is_capture(location):
+        capture = read_capture(location)
+        frames = tuple(capture.frames)
+        # The last frame counts as shown for a moment, so that a range can start at it.
+        duration = frames[-1].time + 0.001 if frames else 0.0
+        return Footage(str(capture.path), media_key(capture.path), duration, captured=frames)
+    source = open_source(location)
+    if source.info.video is None:
+        raise SeehearError("no_video", f"{source.location} has sound only. Use video_read or listen for it.")
+    return Footage(source.location, source.key, source.info.duration, source)
+
+
+def _decoded(source: Source, times: list[float], width: int) -> list[Frame]:
+    with VideoReader(source.path, lambda: current_call().progress("Taking frames")) as reader:
+        targets = [reader.locate(time) for time in dict.fromkeys(times)]
+        return list({frame.time: frame for _, frame in render(reader, targets, width)}.values())
+
+
+def _opened(frame: CapturedFrame) -> Image.Image:
+    with Image.open(frame.path, formats=("JPEG", "PNG")) as image:
+        return image.convert("RGB")

@@ -1,0 +1,175 @@
+"""Showing a model frames: a long range in parts, and no more at once than the server takes."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from seehear.analysis import prompts
+from seehear.analysis.footage import Footage
+from seehear.analysis.notes_cache import Notebook
+from seehear.analysis.prompts import Note
+from seehear.analysis.record import Analysis
+from seehear.context import current_call
+from seehear.endpoints.chat import Part, takes_one_image, was_too_much
+from seehear.endpoints.client import EndpointError
+from seehear.endpoints.vision import ask_vision, attached
+from seehear.errors import SeehearError
+from seehear.media.frames import Frame
+from seehear.media.sheet import contact_sheet
+from seehear.timecode import Span
+
+_SHEET_EDGE = 1344
+# About 2,500 tokens in any script. Ollama's usual context is 4,096, and it drops what is over without a word.
+_NOTE_BYTES = 7500
+_SPEECH_BYTES = 4500
+
+
+class Viewing:
+    """One question on its way to an answer. What the server refuses once is not tried again in later parts."""
+
+    def __init__(
+        self, footage: Footage, question: str, analysis: Analysis, on_partial: Callable[[Analysis], object]
+    ) -> None:
+        self._footage, self._question, self._analysis, self._on_partial = footage, question, analysis, on_partial
+        self._call = current_call()
+        self._settings = settings = self._call.settings
+        self._batch, self._sheet_edge = settings.vision_frames, _SHEET_EDGE
+        self._as_sheet = settings.vision_route == "sheet"
+        self._speech_bytes = _SPEECH_BYTES
+        self._parts, self._parts_done = (
+            _parts(analysis.span, settings.vision_part_seconds, settings.vision_max_parts),
+            0,
+        )
+
+    def run(self) -> None:
+        analysis = self._analysis
+        self._on_partial(analysis)
+        if len(self._parts) == 1:
+            notes = self._view(analysis.span)
+            analysis.notes = notes if len(notes) > 1 else []
+            analysis.answer = self._combined(notes) if len(notes) > 1 else notes[0].text
+            return
+        notebook = Notebook(self._footage.key, self._question, analysis)
+        try:
+            self._view_parts(notebook)
+            analysis.answer = self._combined(analysis.notes)
+        except EndpointError as error:
+            if not analysis.notes:
+                raise
+            analysis.missing["answer"] = f"{error.message} The notes so far are kept: the same call goes on from them."
+
+    def _view_parts(self, notebook: Notebook) -> None:
+        analysis, lost = self._analysis, []
+        for part in self._parts:
+            try:
+                if not notebook.recall(part):
+                    notebook.add(part, self._view(part))
+            except SeehearError as error:
+                if error.code != "no_frames":
+                    raise
+                lost.append(str(part))
+                analysis.missing["frames"] = f"The file is damaged: no frame can be read in {', '.join(lost)}."
+            self._parts_done += 1
+            self._on_partial(analysis)
+        if not analysis.notes:
+            raise SeehearError("no_frames", analysis.missing.pop("frames"))
+
+    def _view(self, span: Span) -> list[Note]:
+        frames = self._footage.frames(span, self._settings.vision_frames, self._settings.vision_long_edge)
+        said, problem = self._footage.speech(span)
+        if problem:
+            self._analysis.missing["transcript"] = problem
+        return self._notes(span, frames, said)
+
+    def _notes(self, span: Span, frames: list[Frame], said: list[Note]) -> list[Note]:
+        """A note for each request that these frames take. The note on the whole range is the answer itself."""
+        while self._as_sheet or len(frames) <= self._batch:
+            question = self._question if span == self._analysis.span else prompts.ask_for_notes(span, self._question)
+            try:
+                return [Note(span, self._show(frames, self._speech_in(span, said), question))]
+            except EndpointError as error:
+                if not self._scale_down(error, len(frames), bool(said)):
+                    raise
+        half = len(frames) // 2
+        middle = round((frames[half - 1].time + frames[half].time) / 2, 3)
+        return [
+            *self._notes(Span(span.start, middle), frames[:half], said),
+            *self._notes(Span(middle, span.end), frames[half:], said),
+        ]
+
+    def _show(self, frames: list[Frame], said: list[Note], question: str) -> str:
+        analysis, times = self._analysis, [frame.time for frame in frames]
+        edge = self._settings.vision_long_edge
+        pictures: list[Part]
+        if self._as_sheet and len(frames) > 1:
+            analysis.used_sheet = True
+            columns = math.ceil(math.sqrt(len(frames)))
+            tiles = [(frame.time, frame.image) for frame in frames]
+            sheet = contact_sheet(tiles, columns=columns, tile_width=min(edge, self._sheet_edge // columns))
+            pictures = prompts.timed_sheet(times, attached(sheet, self._sheet_edge))
+        else:
+            pictures = prompts.timed_frames([(frame.time, attached(frame.image, edge)) for frame in frames])
+        analysis.frame_times |= set(times)
+        analysis.sent_speech |= bool(said)
+        return self._ask([*pictures, *prompts.speech(said), question])
+
+    def _speech_in(self, span: Span, said: list[Note]) -> list[Note]:
+        lines = [line for line in said if line.span.start < span.end and line.span.end > span.start]
+        size = _size(lines)
+        if size <= self._speech_bytes:
+            return lines
+        self._analysis.fell_back("More is said than fits beside the frames, so lines of it were left out evenly.")
+        count = len(lines) * self._speech_bytes // size
+        return [lines[index * len(lines) // count] for index in range(count)]
+
+    def _scale_down(self, error: EndpointError, count: int, has_speech: bool) -> bool:
+        """Make the next request smaller. False when no smaller one is worth trying."""
+        too_much, fell_back = was_too_much(error), self._analysis.fell_back
+        if count > 1 and not self._as_sheet:
+            if too_much and count > 2 and not takes_one_image(error):
+                self._batch = math.ceil(count / 2)
+                fell_back("The frames overflowed the model's context, so they went in smaller batches.")
+                return True
+            # A server that cannot take several images does not always say so.
+            self._as_sheet = error.code in ("endpoint_refused", "endpoint_failed")
+            if self._as_sheet:
+                fell_back("The server did not take several images, so the frames went as a contact sheet.")
+            return self._as_sheet
+        if too_much and count > 1 and self._sheet_edge == _SHEET_EDGE:
+            self._sheet_edge //= 2
+            return True
+        if too_much and has_speech and self._speech_bytes:
+            self._speech_bytes = self._speech_bytes // 4 if self._speech_bytes == _SPEECH_BYTES else 0
+            return True
+        return False
+
+    def _combined(self, notes: Sequence[Note], *, final: bool = True) -> str:
+        if len(notes) <= 2 or _size(notes) <= _NOTE_BYTES:
+            try:
+                return self._ask(prompts.ask_from_notes(notes, self._question, final=final))
+            except EndpointError as error:
+                if len(notes) <= 2 or not was_too_much(error):
+                    raise
+        halves = notes[: len(notes) // 2], notes[len(notes) // 2 :]
+        return self._combined([self._merged(half) for half in halves], final=final)
+
+    def _merged(self, notes: Sequence[Note]) -> Note:
+        if len(notes) == 1:
+            return notes[0]
+        return Note(Span(notes[0].span.start, notes[-1].span.end), self._combined(notes, final=False))
+
+    def _ask(self, parts: list[Part]) -> str:
+        # Combining the notes counts as one more part.
+        stage, total = f"Asking {self._analysis.model}", len(self._parts) + 1 if len(self._parts) > 1 else None
+        self._analysis.requests += 1
+        return ask_vision(parts, while_waiting=lambda: self._call.progress(stage, self._parts_done, total))
+
+
+def _parts(span: Span, seconds: float, most: int) -> list[Span]:
+    count = min(max(math.ceil(span.seconds / seconds), 1), most)
+    edges = [round(span.start + span.seconds * index / count, 3) for index in range(1, count)]
+    return [Span(*pair) for pair in pairwise([span.start, *edges, span.end])]
+
+
+def _size(notes: Sequence[Note]) -> int:
+    return sum(len(note.text.encode(errors="replace")) + 10 for note in notes)

@@ -1,0 +1,52 @@
+"""The messages that a vision model gets. The question comes last, since a server short of context drops the start."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from seehear.endpoints.chat import Attachment, Part
+from seehear.text.quoting import fenced, one_line
+from seehear.timecode import Span, clock, precise_clock
+
+
+@dataclass(frozen=True)
+class Note:
+    """Words about a stretch of the video: what is said in it, or what the model saw there."""
+
+    span: Span
+    text: str
+
+
+def timed_frames(frames: Sequence[tuple[float, Attachment]]) -> list[Part]:
+    return [part for time, picture in frames for part in (f"Frame at {precise_clock(time)}:", picture)]
+
+
+def timed_sheet(times: Sequence[float], sheet: Attachment) -> list[Part]:
+    stamps = ", ".join(map(precise_clock, times))
+    return [f"Frames of one video in a grid, row by row, at {stamps}:", sheet]
+
+
+def timed_video(span: Span | None, video: Attachment) -> list[Part]:
+    """`span` is the stretch that was cut, if one was."""
+    return [f"This clip is {span} of a longer video. Give times as in that video.", video] if span else [video]
+
+
+def speech(lines: Sequence[Note]) -> list[Part]:
+    said = "\n".join(f"[{clock(line.span.start)}] {one_line(line.text)}" for line in lines)
+    return [f"What is said:\n{fenced(said)}"] if lines else []
+
+
+def ask_for_notes(span: Span, question: str) -> str:
+    return (
+        f"This is only the part {span} of a video. In a few short lines, each with its time, note what is shown and "
+        f"said here, above all what bears on the question. Do not guess at other parts.\nQuestion: {question}"
+    )
+
+
+def ask_from_notes(notes: Sequence[Note], question: str, *, final: bool) -> list[Part]:
+    listed = "\n\n".join(f"[{note.span}]\n{note.text}" for note in notes)
+    task = (
+        "Answer from these notes, in the language of the question, and give times where they help."
+        if final
+        else "Merge these notes into a few short lines with their times, keeping all that bears on the question."
+    )
+    return [f"Notes on the parts of one video, in order:\n{fenced(listed)}", f"{task}\nQuestion: {question}"]

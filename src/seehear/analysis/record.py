@@ -1,0 +1,32 @@
+"""What an analysis has sent, and what it has learnt."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from seehear.analysis.prompts import Note
+from seehear.timecode import Span
+
+
+@dataclass
+class Analysis:
+    """It grows as the work goes on. `answer` is empty until the end."""
+
+    span: Span
+    address: str
+    is_local: bool
+    model: str
+    route: Literal["frames", "video"] = "frames"
+    answer: str = ""
+    notes: list[Note] = field(default_factory=list)
+    frame_times: set[float] = field(default_factory=set)
+    video_bytes: int = 0
+    """The size of the video that was sent, even if it was then refused."""
+    used_sheet: bool = False
+    sent_speech: bool = False
+    requests: int = 0
+    fallbacks: list[str] = field(default_factory=list)
+    missing: dict[str, str] = field(default_factory=dict)
+
+    def fell_back(self, sentence: str) -> None:
+        if sentence not in self.fallbacks:
+            self.fallbacks.append(sentence)

@@ -1,0 +1,92 @@
+"""Choosing between frames and the video itself, and falling back from one to the other."""
+
+from collections.abc import Callable
+
+from seehear.analysis import prompts
+from seehear.analysis.footage import Footage
+from seehear.analysis.frame_analyzer import Viewing
+from seehear.analysis.record import Analysis
+from seehear.context import current_call, current_settings
+from seehear.endpoints.chat import Attachment
+from seehear.endpoints.client import EndpointError
+from seehear.endpoints.vision import ask_vision, vision_endpoint
+from seehear.errors import SeehearError
+from seehear.media.clip import copied_clip, encoded_clip, is_plain_mp4
+from seehear.sources.resolution import Source
+from seehear.timecode import Span
+
+MAX_UPLOAD_BYTES = 50_000_000
+"""The limit on a video once it is encoded as base64."""
+
+_UNDECODABLE = ("no_frames", "damaged_media")
+# Frames would meet these too.
+_NOT_ABOUT_THE_VIDEO = ("endpoint_unreachable", "endpoint_unauthorized", "endpoint_rate_limited")
+
+
+def analyze(footage: Footage, question: str, span: Span, on_partial: Callable[[Analysis], object]) -> Analysis:
+    endpoint, settings = vision_endpoint(), current_settings()
+    analysis = Analysis(span, endpoint.address, endpoint.is_local, settings.vision_model)
+    video = footage.video
+    wants_video = settings.vision_route == "video" or (settings.vision_route == "auto" and not endpoint.is_local)
+    if video and wants_video and _tried_video(video, question, analysis, on_partial):
+        return analysis
+    try:
+        Viewing(footage, question, analysis, on_partial).run()
+    except SeehearError as error:
+        if not video or error.code not in _UNDECODABLE or analysis.video_bytes:
+            raise
+        _send_undecoded(video, question, analysis, error)
+    return analysis
+
+
+def _tried_video(video: Source, question: str, analysis: Analysis, on_partial: Callable[[Analysis], object]) -> bool:
+    """Whether the endpoint answered from the video."""
+    analysis.route = "video"
+    on_partial(analysis)
+    try:
+        is_cut = analysis.span.start > 0 or analysis.span.end < video.info.duration
+        _send(_clip(video, analysis.span, is_cut), analysis.span if is_cut else None, question, analysis)
+        return True
+    except EndpointError as error:
+        if error.code in _NOT_ABOUT_THE_VIDEO:
+            raise
+        analysis.fell_back(f"The video was not accepted, so frames were sent. {error.message}")
+    except SeehearError as error:
+        if error.code == "too_large":
+            analysis.fell_back(f"The video is over {MAX_UPLOAD_BYTES // 10**6} MB once encoded, so frames were sent.")
+        elif error.code not in _UNDECODABLE:
+            raise
+    analysis.route = "frames"
+    return False
+
+
+def _send_undecoded(video: Source, question: str, analysis: Analysis, cause: SeehearError) -> None:
+    """The server may have a decoder that seehear lacks."""
+    analysis.route, analysis.span = "video", Span(0.0, video.info.duration)
+    analysis.fell_back("No frame could be decoded here, so the whole video was sent.")
+    try:
+        _send(_copy(video), None, question, analysis)
+    except SeehearError as error:
+        raise SeehearError(cause.code, f"{cause.message} Sending the whole video failed too: {error.message}") from None
+
+
+def _clip(video: Source, span: Span, is_cut: bool) -> bytes:
+    if not is_cut and is_plain_mp4(video.info):
+        return _copy(video)
+    call = current_call()
+    return encoded_clip(
+        video.path, video.info, span, _max_bytes(), lambda time: call.progress("Cutting the video", time, span.seconds)
+    )
+
+
+def _copy(video: Source) -> bytes:
+    return copied_clip(video.path, _max_bytes(), lambda: current_call().progress("Packing the video"))
+
+
+def _max_bytes() -> int:
+    return (MAX_UPLOAD_BYTES - len("data:video/mp4;base64,")) // 4 * 3
+
+
+def _send(clip: bytes, cut: Span | None, question: str, analysis: Analysis) -> None:
+    analysis.video_bytes, analysis.requests = len(clip), analysis.requests + 1
+    analysis.answer = ask_vision([*prompts.timed_video(cut, Attachment(clip, "video/mp4")), question])

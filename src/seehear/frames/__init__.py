@@ -1,0 +1,1 @@
+"""Frames, sheets, cuts and changes of a medium, kept in its cache folder."""

@@ -1,0 +1,42 @@
+"""The contact sheet of saved frames, as a file."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+from PIL import Image
+
+from seehear.context import current_settings
+from seehear.files import write_atomically
+from seehear.frames.stills import SavedFrame, require_video
+from seehear.media.sheet import contact_sheet, tile_size
+from seehear.sources.resolution import Source
+from seehear.store.cache import Memo
+
+
+def sheet_of(source: Source, frames: Sequence[SavedFrame]) -> Path:
+    """One picture of all `frames`, laid out by the settings, with the box of each change drawn in."""
+    settings, (width, height) = current_settings(), require_video(source)
+    memo = Memo(source.key, Path, "sheet", settings.columns, settings.tile_width, list(frames))
+    if path := memo.load():
+        return path
+    sheet = contact_sheet(
+        [(frame.time, _reduced(frame, settings.tile_width)) for frame in frames],
+        columns=settings.columns,
+        tile_width=settings.tile_width,
+        outlines=[
+            box and (box[0] / width, box[1] / height, (box[0] + box[2]) / width, (box[1] + box[3]) / height)
+            for box in (frame.box for frame in frames)
+        ],
+    )
+    buffer = io.BytesIO()
+    sheet.save(buffer, "JPEG", quality=88)
+    path = write_atomically(memo.folder / f"sheet_{memo.name}.jpg", buffer.getvalue())
+    return memo.save(path, [path])
+
+
+def _reduced(frame: SavedFrame, tile_width: int) -> Image.Image:
+    with Image.open(frame.path) as image:
+        # JPEG decodes several times faster at a half or a quarter of its size.
+        image.draft("RGB", tile_size(image.size, tile_width))
+        return image.convert("RGB")

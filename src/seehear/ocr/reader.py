@@ -1,0 +1,137 @@
+"""Reading one picture after another, and only what changed."""
+
+import re
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from seehear.ocr.engine import Area, Outline, Pixels, TextLine, find_lines, recognise
+from seehear.ocr.ink import fitted_to_ink, is_cursor, joined, on_its_ground, rows_of_column, spaced
+
+# Grey levels. Compression moves a pixel by less; even dim text moves it by more.
+_CHANGE = 28
+_MARGIN = 24
+_SHIFT = 3
+_TALL = 1.3
+_HAN = re.compile(r"[\u4e00-\u9fff]{2}")
+# A word of capitals with lone zeros before letters, no other digit, and too many late letters to be hexadecimal.
+_CAPITALS_WITH_ZERO = re.compile(r"(?<![^\W_])(?=(?:[A-F0]*[G-Z]){2})(?:0?[A-Z]){3,}(?![^\W_])")
+_REMEMBERED_LINES = 400
+# One character in place of another differs somewhere by most of the line's contrast.
+_SAME_LINE_SHARE_OF_CONTRAST = 0.25
+
+
+@dataclass(frozen=True)
+class _Remembered:
+    look: Pixels
+    text: str
+
+
+class ScreenReader:
+    """Searches only the rows that differ from the last picture, and knows a line again when it has moved."""
+
+    def __init__(self, on_line: Callable[[], object] = lambda: None) -> None:
+        self._on_line = on_line
+        self._grey: Pixels = np.zeros((0, 0), np.uint8)
+        self._lines: list[TextLine] = []
+        self._memory: deque[_Remembered] = deque(maxlen=_REMEMBERED_LINES)
+
+    def read(self, image: Image.Image) -> list[TextLine]:
+        """All the lines of a picture, in no order."""
+        pixels, grey = _arrays(image)
+        if grey.shape != self._grey.shape:
+            self._lines = self._read_rows(pixels, grey, Area(0, 0, *image.size), [])
+            self._grey = grey
+        for band in _changed_bands(self._grey, grey):
+            stale = [line for line in self._lines if line.area.shared_with(band)]
+            kept = [line for line in self._lines if not line.area.shared_with(band)]
+            fresh = self._read_rows(pixels, grey, Area.around([band, *(line.area for line in stale)]), kept)
+            self._lines = kept + fresh + [line for line in stale if self._was_overlooked(line, fresh, grey)]
+            # Elsewhere the old pixels stay, so that a slow fade adds up to a change.
+            self._grey[band.top : band.bottom] = grey[band.top : band.bottom]
+        return [line for line in self._lines if line.text]
+
+    def read_within(self, image: Image.Image, area: Area) -> list[TextLine]:
+        """The whole of each line that an area cuts through."""
+        return [line for line in self._read_rows(*_arrays(image), area, []) if line.text]
+
+    def _was_overlooked(self, line: TextLine, fresh: list[TextLine], grey: Pixels) -> bool:
+        """Whether a line is still there, though the finder, which wavers, passed it by this time."""
+        is_covered = any(line.area.shared_with(other.area) > 0.3 for other in fresh)
+        return not is_covered and _holds(line.area.cut_from(grey), line.area.cut_from(self._grey))
+
+    def _read_rows(self, pixels: Pixels, grey: Pixels, wanted: Area, known: list[TextLine]) -> list[TextLine]:
+        top, bottom = max(wanted.top - _MARGIN, 0), min(wanted.bottom + _MARGIN, len(grey))
+        lines = []
+        for found in _located(pixels, grey, find_lines(pixels, top, bottom) if top < bottom else []):
+            area = found.area if isinstance(found, Outline) else found
+            in_rows = wanted.top <= area.middle <= wanted.bottom or area.top <= wanted.middle <= area.bottom
+            if in_rows and area.shared_with(wanted) and all(area.shared_with(line.area) < 0.6 for line in known):
+                lines.append(TextLine(self._text_of(pixels, grey, found, area), area))
+                self._on_line()
+        return lines
+
+    def _text_of(self, pixels: Pixels, grey: Pixels, found: Area | Outline, area: Area) -> str:
+        surroundings = area.cut_from(grey, _SHIFT)
+        for line in reversed(self._memory):
+            height, width = line.look.shape
+            if max(abs(width - area.width), abs(height - area.height)) <= _SHIFT and _holds(surroundings, line.look):
+                return line.text
+        text = _with_capital_o(_recognised(pixels, found))
+        self._memory.append(_Remembered(area.cut_from(grey).copy(), text))
+        return text
+
+
+def _located(pixels: Pixels, grey: Pixels, outlines: list[Outline]) -> list[Area | Outline]:
+    """Each line as the area of its ink or, on a busy ground or aslant, as it was found."""
+    fitted: list[Area] = []
+    loose: list[Outline] = []
+    for outline in outlines:
+        rows = [outline.area] if outline.is_level else []
+        if rows and outline.area.height > _TALL * outline.area.width:
+            is_vertical_writing = _HAN.search(recognise(outline.straightened(pixels)).text)
+            rows = [] if is_vertical_writing else rows_of_column(grey, outline.area)
+        inked = [area for row in rows if (area := fitted_to_ink(grey, row))]
+        fitted += inked
+        loose += [] if inked or is_cursor(grey, outline.area) else [outline]
+    lines = joined(fitted)
+    return [*lines, *(outline for outline in loose if not any(_is_part_of(outline.area, line) for line in lines))]
+
+
+def _is_part_of(piece: Area, line: Area) -> bool:
+    return piece.width < line.width and piece.shared_with(line) > 0.5
+
+
+def _recognised(pixels: Pixels, line: Area | Outline) -> str:
+    if isinstance(line, Outline):
+        return recognise(line.straightened(pixels)).text
+    picture = on_its_ground(line.cut_from(pixels, 1))
+    return spaced(recognise(picture), picture)
+
+
+def _with_capital_o(text: str) -> str:
+    """The model reads the O of names such as API_TOKEN as a zero, which would also hide them from redaction."""
+    return _CAPITALS_WITH_ZERO.sub(lambda word: word[0].replace("0", "O"), text)
+
+
+def _arrays(image: Image.Image) -> tuple[Pixels, Pixels]:
+    return np.ascontiguousarray(np.asarray(image.convert("RGB"))[..., ::-1]), np.array(image.convert("L"))
+
+
+def _changed_bands(before: Pixels, after: Pixels) -> list[Area]:
+    rows = np.flatnonzero(cv2.absdiff(before, after).max(axis=1) > _CHANGE)
+    groups = np.split(rows, np.flatnonzero(np.diff(rows) > 4 * _MARGIN) + 1) if rows.size else []
+    return [Area(0, int(group[0]), after.shape[1], int(group[-1]) + 1) for group in groups]
+
+
+def _holds(surroundings: Pixels, look: Pixels) -> bool:
+    height, width = look.shape
+    if height > surroundings.shape[0] or width > surroundings.shape[1]:
+        return False
+    _, _, (left, top), _ = cv2.minMaxLoc(cv2.matchTemplate(surroundings, look, cv2.TM_SQDIFF))
+    difference = cv2.absdiff(surroundings[top : top + height, left : left + width], look)
+    return bool(difference.max() <= _SAME_LINE_SHARE_OF_CONTRAST * np.ptp(look))

@@ -1,0 +1,1 @@
+"""Single shots and short bursts, kept as frames with a manifest."""

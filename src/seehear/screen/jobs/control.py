@@ -1,0 +1,118 @@
+"""Starting and stopping a job's process."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from seehear.errors import SeehearError, UsageError
+from seehear.screen.display import require_display
+from seehear.screen.jobs.journal import START_SECONDS, Ended, Entry, Job, Started
+from seehear.settings import data_dir
+
+MAX_RUNNING = 8
+_STOP_SECONDS = 20
+_POLL_SECONDS = 0.02
+
+# The job is a grandchild whose parent exits at once, so ending the caller's process tree does not reach it.
+_RELAY = """
+import os, subprocess, sys
+job = subprocess.Popen(sys.argv[2:], stdout=subprocess.DEVNULL, creationflags=int(sys.argv[1]))
+print(job.pid, flush=True)
+os._exit(0)
+"""
+
+
+def launch(root: Path, prefix: str, request: Entry) -> Job:
+    """Return once a new job has its first picture. One that cannot start leaves nothing behind."""
+    # Asked here as well, since only a process inside the host's tree can name the host that lacks permission.
+    require_display()
+    if len(running := [job.id for job in Job.all_in(root) if job.last(Started) and not job.ending()]) >= MAX_RUNNING:
+        raise SeehearError("too_many", f"{len(running)} are running already. Stop one of {', '.join(sorted(running))}.")
+    job = Job.create(root, prefix, request)
+    try:
+        _await_start(job, _spawn(job))
+    except BaseException:
+        job.delete()
+        raise
+    return job
+
+
+def stop(job: Job) -> None:
+    """Return once the job has closed its files."""
+    if job.ending():
+        return
+    job.ask_to_stop()
+    deadline = time.monotonic() + _STOP_SECONDS
+    while not job.ending():
+        if time.monotonic() > deadline:
+            raise SeehearError("still_running", f"{job.id} was told to stop and has not yet. Check its status later.")
+        time.sleep(_POLL_SECONDS)
+
+
+def only_running(running: Sequence[str], latest: str | None, noun: str) -> str:
+    """The id that a call means when it names none."""
+    if len(running) > 1:
+        raise UsageError("missing_argument", f"id is required, since these are all running: {', '.join(running)}.")
+    if not latest:
+        raise SeehearError(f"unknown_{noun}", f"There is no {noun}. Start one first.")
+    return running[0] if running else latest
+
+
+def _spawn(job: Job) -> int:
+    command = [sys.executable, "-P", "-m", "seehear.screen.jobs", str(job.folder)]
+    # The job runs in another directory, where a relative home would lead elsewhere.
+    environment = os.environ | ({"SEEHEAR_HOME": str(data_dir())} if os.environ.get("SEEHEAR_HOME") else {})
+
+    def relay(flags: int, **detaching: Any) -> int:
+        with (
+            job.log.open("ab") as log,
+            subprocess.Popen(
+                [sys.executable, "-I", "-S", "-c", _RELAY, str(flags), *command],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                cwd=job.folder.anchor,
+                env=environment,
+                **detaching,
+            ) as process,
+        ):
+            assert process.stdout
+            return int(process.stdout.readline() or process.pid)
+
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        try:
+            return relay(flags, creationflags=flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
+        except PermissionError:
+            # The host's job object lets nothing leave, so the job will end with the host.
+            return relay(flags, creationflags=flags)
+    else:
+        return relay(0, start_new_session=True)
+
+
+def _await_start(job: Job, pid: int) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while True:
+        alive = _is_alive(pid) and time.monotonic() < deadline
+        ended = job.last(Ended)
+        if job.last(Started):
+            return
+        if ended:
+            raise SeehearError(ended.code or "not_started", ended.reason)
+        if not alive:
+            complaint = job.log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
+            raise SeehearError("not_started", f"The background process did not start. {complaint}".strip())
+        time.sleep(_POLL_SECONDS)
+
+
+def _is_alive(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

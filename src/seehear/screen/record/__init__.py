@@ -1,0 +1,1 @@
+"""Recording a region to a video file."""

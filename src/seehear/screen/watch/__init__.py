@@ -1,0 +1,1 @@
+"""Watching a region, and reporting when it changes."""

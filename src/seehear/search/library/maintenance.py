@@ -1,0 +1,65 @@
+"""How much is stored, and clearing it."""
+
+import shutil
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from seehear.context import current_settings
+from seehear.search.db import library as store
+from seehear.search.db.rows import Medium
+from seehear.search.library.catalogue import SITE_KEY_PREFIX, known_media
+from seehear.settings import cache_dir
+from seehear.sources.download_cache import folder_bytes
+from seehear.speech.db import forget_transcript, transcribed_media
+from seehear.store.database import database_path
+
+_DAY_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Holdings:
+    library: list[Medium]
+    from_sites: list[Medium]
+    database_bytes: int
+    cache_bytes: int
+
+    @property
+    def total_bytes(self) -> int:
+        return self.database_bytes + self.cache_bytes
+
+
+def holdings() -> Holdings:
+    expire_site_media()
+    library, from_sites, path = known_media(), _site_media(), database_path()
+    database_bytes = sum(file.stat().st_size for file in (path, path.with_name(f"{path.name}-wal")) if file.exists())
+    return Holdings(library, from_sites, database_bytes, folder_bytes(cache_dir()))
+
+
+def expire_site_media() -> None:
+    oldest = time.time() - current_settings().search_cache_days * _DAY_SECONDS
+    _remove(medium for medium in _site_media() if medium.stored_at < oldest)
+
+
+def clear_cache(*, library_too: bool) -> None:
+    _remove(store.all_media() if library_too else _site_media())
+    for transcribed in transcribed_media():
+        if library_too or transcribed.key.startswith(SITE_KEY_PREFIX):
+            forget_transcript(transcribed.key)
+    store.compact()
+    for path in cache_dir().glob("*"):
+        # A lock that is deleted while it is held would let a second process in.
+        if path.is_dir() and path.name != "locks":
+            shutil.rmtree(path, ignore_errors=True)
+        elif path.is_file() and path.suffix != ".lock":
+            path.unlink(missing_ok=True)
+
+
+def _site_media() -> list[Medium]:
+    return [medium for medium in store.all_media() if medium.shelf == "site"]
+
+
+def _remove(media: Iterable[Medium]) -> None:
+    for medium in media:
+        forget_transcript(medium.key)
+        store.delete_media([medium])

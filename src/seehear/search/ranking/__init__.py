@@ -1,0 +1,1 @@
+"""Terms, passages, embeddings and ranking, as functions of their arguments alone."""

@@ -1,0 +1,156 @@
+"""One search of a site, within its budget."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+
+from seehear.context import Call, Progress, calling, current_call, current_settings
+from seehear.errors import SeehearError
+from seehear.search.db import library as store
+from seehear.search.db.rows import Line, Medium
+from seehear.search.library.catalogue import speech_lines
+from seehear.search.library.embedding_model import load_meaning
+from seehear.search.library.entries import make_entry, outdated, refresh
+from seehear.search.library.maintenance import expire_site_media
+from seehear.search.library.retrieval import Findings, find_clips
+from seehear.search.sites.candidates import Candidate, find_candidates
+from seehear.search.sites.prefetcher import Spoken, StoppedError, Stored, Subtitled, fetching
+from seehear.speech.transcript import Transcript
+from seehear.timecode import Span
+
+
+@dataclass(frozen=True)
+class Request:
+    query: str
+    site: str
+    max_videos: int
+    max_clips: int
+    audio_seconds: float
+    budget_seconds: float
+
+
+@dataclass
+class VideoState:
+    """How far the search of one video has come."""
+
+    url: str
+    title: str
+    part_count: int
+    parts: dict[str, Medium] = field(default_factory=dict)
+    error: SeehearError | None = None
+    finished: bool = False
+
+    @property
+    def is_covered(self) -> bool:
+        return len(self.parts) == self.part_count and all(part.is_whole for part in self.parts.values())
+
+
+@dataclass(frozen=True)
+class SiteFindings:
+    findings: Findings
+    videos: list[VideoState]
+    out_of_time: bool
+
+
+def search_site(request: Request, on_partial: Callable[[Callable[[], SiteFindings]], object]) -> SiteFindings:
+    """`on_partial` is handed a way to rank what is known so far, whenever that has grown."""
+    expire_site_media()
+    search = _Search(request, on_partial)
+    out_of_time = True
+    with suppress(StoppedError), _within(request.budget_seconds):
+        search.gather()
+        search.add_meaning()
+        out_of_time = False
+    return search.outcome(out_of_time=out_of_time)
+
+
+@contextmanager
+def _within(seconds: float) -> Iterator[None]:
+    """Raise `StoppedError` from this thread's first report of progress after the time is up."""
+    outer, deadline, thread = current_call(), time.monotonic() + seconds, threading.current_thread()
+
+    def check(progress: Progress) -> None:
+        if outer.on_progress:
+            outer.on_progress(progress)
+        if time.monotonic() > deadline and threading.current_thread() is thread:
+            raise StoppedError
+
+    inner: Call = replace(outer, on_progress=check)
+    inner.settings = outer.settings
+    with calling(inner):
+        yield
+
+
+class _Search:
+    def __init__(self, request: Request, on_partial: Callable[[Callable[[], SiteFindings]], object]) -> None:
+        self._request, self._on_partial = request, on_partial
+        self._videos: dict[str, VideoState] = {}
+        self._meaning = load_meaning(fetch=False)
+        self._call = current_call()
+
+    def gather(self) -> None:
+        request = self._request
+        candidates = find_candidates(request.site, request.query, request.max_videos)
+        for candidate in candidates:
+            video = candidate.video
+            self._videos[video.url] = VideoState(video.url, video.title, len(candidate.parts))
+        self._on_partial(self.outcome)
+        with fetching(candidates, request.audio_seconds) as arrivals:
+            for candidate, part in arrivals:
+                self._take(candidate, part)
+
+    def add_meaning(self) -> None:
+        """Last, so that a first download of the model does not keep the words waiting."""
+        if media := self._media():
+            self._meaning = load_meaning()
+            refresh(outdated(media, self._meaning), self._meaning)
+
+    def outcome(self, *, out_of_time: bool = False) -> SiteFindings:
+        findings = find_clips(self._request.query, self._media(), self._request.max_clips, self._meaning)
+        return SiteFindings(findings, list(self._videos.values()), out_of_time)
+
+    def _media(self) -> list[Medium]:
+        # Read anew, since storing a medium gives it another id.
+        parts = [location for video in self._videos.values() for location in video.parts]
+        return [medium for location in parts if (medium := store.medium_at(location, on_site_shelf=True))]
+
+    def _take(self, candidate: Candidate, part: Stored | Subtitled | Spoken | SeehearError | None) -> None:
+        video = self._videos[candidate.video.url]
+        match part:
+            case None:
+                video.finished = True
+            case SeehearError():
+                video.error = part
+            case Stored(medium):
+                video.parts[medium.location] = medium
+            case Subtitled(medium, lines):
+                self._store(video, medium, lines)
+            case Spoken():
+                self._transcribe(video, part)
+
+    def _transcribe(self, video: VideoState, part: Spoken) -> None:
+        from seehear.speech.pipeline import stored_transcript, transcribe
+
+        def keep(transcript: Transcript | None) -> None:
+            if transcript and transcript.covered_seconds:
+                medium = replace(part.medium, covered=transcript.covered_seconds)
+                self._store(video, medium, speech_lines(transcript))
+
+        model, span = current_settings().search_asr_model, Span(0, part.seconds)
+        try:
+            keep(transcribe(part.source, span, diarize=False, model=model, on_partial=keep))
+        except SeehearError as error:
+            video.error = error
+        except StoppedError:
+            keep(stored_transcript(part.source.key))
+            raise
+
+    def _store(self, video: VideoState, medium: Medium, lines: list[Line]) -> None:
+        # Outside the budget: words that are in hand should not be lost to it.
+        with calling(self._call):
+            earlier = store.medium_at(medium.location, on_site_shelf=True)
+            store.save_entry(make_entry(medium, lines, self._meaning, earlier))
+            video.parts[medium.location] = medium
+            self._on_partial(self.outcome)

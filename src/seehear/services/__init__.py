@@ -1,1 +1,0 @@
-"""The domains joined to the store, the models and the call in progress."""

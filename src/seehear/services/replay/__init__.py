@@ -1,1 +1,0 @@
-"""Conversations on this machine: listing, paging, exporting, importing and rerunning them."""

@@ -1,1 +1,0 @@
-"""Skills: drafting one from a recording, and installing one for a host."""

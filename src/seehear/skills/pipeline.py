@@ -1,0 +1,81 @@
+"""A recording's steps and the draft of its skill, with secrets taken out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from time import monotonic
+
+from seehear.errors import SeehearError
+from seehear.skills.document import Skill
+from seehear.skills.draft import DraftStep, draft_skill
+from seehear.skills.recording import Recorded
+from seehear.skills.screens import Screen
+from seehear.skills.settled_screens import watch
+from seehear.skills.steps import Remark, Step, find_steps, narrate
+from seehear.speech.spoken import said_in
+from seehear.text.quoting import inert
+from seehear.text.redaction import redact
+from seehear.timecode import Span
+
+_SECONDS_BETWEEN_PARTIALS = 5
+
+
+@dataclass(frozen=True)
+class Draft:
+    steps: list[DraftStep]
+    skill: Skill
+    redactions: int
+    missing: dict[str, str] = field(default_factory=dict)
+    refined_by: str = ""
+
+
+def draft_from(recorded: Recorded, span: Span, on_partial: Callable[[Callable[[], Draft]], object]) -> Draft:
+    """`on_partial` gets a function that makes the draft so far."""
+    next_partial = 0.0
+
+    def offer(screens: list[Screen]) -> None:
+        nonlocal next_partial
+        if monotonic() >= next_partial:
+            on_partial(lambda: _drafted(recorded.title, screens, [], {}))
+            next_partial = monotonic() + _SECONDS_BETWEEN_PARTIALS
+
+    watched = watch(recorded.source, span, offer)
+    missing, remarks = dict(watched.missing), []
+    if recorded.is_running:
+        missing["end"] = "The recording is still running. Stop it, then draft again."
+    if recorded.source.info.audio:
+        on_partial(lambda: _drafted(recorded.title, watched.screens, [], missing))
+    try:
+        remarks = [Remark(cue.start, cue.end, cue.text) for cue in said_in(recorded.source, span)]
+    except SeehearError as error:
+        missing["narration"] = error.message
+    return _drafted(recorded.title, watched.screens, remarks, missing)
+
+
+def _drafted(title: str, screens: Sequence[Screen], remarks: Sequence[Remark], missing: dict[str, str]) -> Draft:
+    redactions = 0
+
+    def clean(text: str) -> str:
+        nonlocal redactions
+        redacted = redact(inert(text))
+        redactions += redacted.count
+        return redacted.text
+
+    def cleaned(number: int, step: Step) -> DraftStep:
+        screen, text = step.screen, clean("\n".join(row.text for row in step.rows))
+        return DraftStep(
+            number=number,
+            time=screen.time,
+            path=screen.path,
+            box=step.box,
+            text=text,
+            command=clean(step.command),
+            typed=text if step.typed else "",
+            narration=clean(" ".join(step.narration)),
+            shows_secret=redact("\n".join(row.text for row in screen.rows)).secrets > 0,
+        )
+
+    found = find_steps(screens)
+    opening = narrate(found, remarks)
+    steps = [cleaned(number, step) for number, step in enumerate(found, 1)]
+    skill = draft_skill(clean(title), clean(" ".join(opening)), steps)
+    return Draft(steps, skill, redactions, missing)

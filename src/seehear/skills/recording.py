@@ -1,0 +1,89 @@
+"""From what a caller names to the video of a task."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from seehear.errors import SeehearError
+from seehear.files import replacing
+from seehear.hosts.folders import dsh_home
+from seehear.locations import Location, is_url, resolve_path, unquoted
+from seehear.media.clip import write_slideshow
+from seehear.screen.record.recordings import Recording, find_recording, get_recording
+from seehear.sources.resolution import Source, open_source
+from seehear.store.artifacts import artifact_dir
+from seehear.store.identity import media_key
+
+# The recorder plugin of dsh saves a frame this often, beside a video that it does not always get to upload.
+_DSH_FRAME_SECONDS = 2
+_MAX_METADATA_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """`name` opens it again. `title` is empty unless a person chose one."""
+
+    source: Source
+    name: str
+    title: str
+    is_running: bool = False
+
+
+def open_recorded(location: Location) -> Recorded:
+    """A video, a recording's id, or one of dsh's recordings by its folder or its id."""
+    if is_url(location):
+        return _of_video(location)
+    name, path = unquoted(location), resolve_path(location)
+    if path.is_dir():
+        own = find_recording(path.name)
+        return _of_recording(own) if own else _of_folder(path)
+    if not path.exists() and Path(name).name == name and not path.suffix:
+        folder = dsh_home() / "recordings" / name
+        return _of_folder(folder) if folder.is_dir() else _of_recording(get_recording(name))
+    own = find_recording(path.stem)
+    return _of_recording(own) if own and own.path == path else _of_video(location)
+
+
+def _of_video(location: Location) -> Recorded:
+    source = open_source(location)
+    if source.info.is_still:
+        raise SeehearError("no_video", f"{source.location} is a single picture. Steps are found in a video.")
+    return Recorded(source, source.location, source.title)
+
+
+def _of_recording(recording: Recording) -> Recorded:
+    title = recording.title if recording.origin == "browser" else ""
+    return Recorded(open_source(recording.path), recording.id, title, recording.state == "running")
+
+
+def _of_folder(folder: Path) -> Recorded:
+    frames = sorted(folder.glob("frames/frame-*.png"), key=lambda path: (len(path.name), path.name))
+    try:
+        source = open_source(folder / "video.webm")
+    except SeehearError as error:
+        if frames:
+            source = open_source(_slideshow(frames))
+        elif error.code == "not_found":
+            problem = f"{folder} holds neither video.webm nor frames, as a recording of dsh does. Name a video."
+            raise SeehearError("not_a_recording", problem) from None
+        else:
+            raise
+    return Recorded(source, str(folder), _title_in(folder / "metadata.json"))
+
+
+def _slideshow(frames: list[Path]) -> Path:
+    target = artifact_dir(media_key(frames[-1])) / f"slideshow-{len(frames)}-{media_key(frames[0])}.mkv"
+    if not target.exists():
+        with replacing(target) as draft:
+            write_slideshow(frames, _DSH_FRAME_SECONDS, draft)
+    return target
+
+
+def _title_in(metadata: Path) -> str:
+    with suppress(OSError, ValueError, RecursionError):
+        if metadata.is_file() and metadata.stat().st_size <= _MAX_METADATA_BYTES:
+            match json.loads(metadata.read_bytes()):
+                case {"title": str(title)}:
+                    return title
+    return ""

@@ -1,0 +1,105 @@
+"""The screens of a recording: where it came to rest, and what it showed there."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import numpy as np
+from PIL import Image
+
+from seehear.context import current_call
+from seehear.errors import SeehearError
+from seehear.frames.changes import working_size
+from seehear.frames.scans import ScreenChange, scan
+from seehear.frames.stills import damage_reason, open_video, require_video, save_frames
+from seehear.media.frames import thumbnails
+from seehear.ocr.engine import TextLine
+from seehear.ocr.pipeline import PIPELINE, rows_of
+from seehear.ocr.wrapping import unwrapped
+from seehear.skills.prompts import Prompts
+from seehear.skills.screens import Row, Screen
+from seehear.skills.steps import may_hide_a_command, prompts_in
+from seehear.sources.resolution import Source
+from seehear.store.cache import Memo
+from seehear.timecode import Span, clock
+
+MAX_CHANGES = 600
+
+_VISIBLE_LEVELS = 24
+_JUMP_SHARE_OF_LARGEST = 0.4
+
+
+@dataclass(frozen=True)
+class Watched:
+    screens: list[Screen]
+    missing: dict[str, str] = field(default_factory=dict)
+
+
+def watch(source: Source, span: Span, on_partial: Callable[[list[Screen]], object]) -> Watched:
+    memo = Memo(source.key, Watched, "screens", PIPELINE, float(span.start), float(span.end))
+    if watched := memo.load():
+        return watched
+    found, missing = scan(source, span, "changes"), {}
+    if found.damaged:
+        missing["frames"] = damage_reason(found.damaged)
+    if rest := found.changes[MAX_CHANGES:]:
+        missing["steps"] = (
+            f"Only the first {MAX_CHANGES} changes are read. For more, set start to {clock(rest[0].began)}."
+        )
+    start = ScreenChange(span.start, span.start, (0, 0, *require_video(source)))
+    screens = _read(source, [start, *found.changes[:MAX_CHANGES]], on_partial, missing)
+    if not screens:
+        raise SeehearError("damaged_media", f"No frame of {source.location} can be decoded. It is damaged.")
+    screens = sorted(screens + _vanished_commands(source, screens, missing), key=lambda screen: screen.time)
+    watched = Watched(screens, missing)
+    return watched if "text" in missing else memo.save(watched, {screen.path for screen in screens})
+
+
+def _read(
+    source: Source,
+    changes: Sequence[ScreenChange],
+    on_partial: Callable[[list[Screen]], object],
+    missing: dict[str, str],
+) -> list[Screen]:
+    frames = save_frames(source, [change.time for change in changes]).frames
+    screens = [
+        Screen(change.time, change.began, change.box, frame.path, (), change.settled)
+        for change, frame in zip(changes, frames, strict=True)
+        if frame
+    ]
+    try:
+        for index, (image, lines) in enumerate(rows_of([screen.path for screen in screens])):
+            screens[index] = replace(screens[index], rows=_rows(image, lines))
+            on_partial(screens[: index + 1])
+    except SeehearError as error:
+        missing["text"] = error.message
+    return screens
+
+
+def _rows(image: Image.Image, lines: list[TextLine]) -> tuple[Row, ...]:
+    whole = unwrapped(lines, image, Prompts(()).typed)
+    return tuple(Row(line.text, (line.area.left, line.area.top, line.area.width, line.area.height)) for line in whole)
+
+
+def _vanished_commands(source: Source, screens: list[Screen], missing: dict[str, str]) -> list[Screen]:
+    """The screen just before Enter, wherever a command never came to rest in view."""
+    prompts, changes = prompts_in(screens), []
+    for before, after in pairwise(screens):
+        if may_hide_a_command(before, after, prompts):
+            time = _before_the_jump(source, Span(before.time, after.time))
+            if before.time < time < after.time:
+                changes.append(ScreenChange(time, min(after.began, time), after.box))
+    return _read(source, changes, lambda _: None, missing) if changes else []
+
+
+def _before_the_jump(source: Source, span: Span) -> float:
+    """When the typing ended. A key changes a few pixels, and Enter many."""
+    current_call().progress("Finding commands")
+    with open_video(source, "Finding commands") as reader:
+        frames = thumbnails(
+            reader, Span(span.start, span.end + 0.001), working_size(require_video(source)), per_second=60
+        )
+        greys = ((frame.time, np.asarray(frame.image, np.int16)) for frame in frames)
+        jumps = [(time, int((np.abs(new - old) > _VISIBLE_LEVELS).sum())) for (time, old), (_, new) in pairwise(greys)]
+    largest = max((size for _, size in jumps), default=0)
+    return next((time for time, size in jumps if size >= _JUMP_SHARE_OF_LARGEST * largest), span.start)

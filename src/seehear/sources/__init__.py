@@ -1,0 +1,1 @@
+"""Files and URLs as media that can be read, with their subtitles."""

@@ -1,0 +1,39 @@
+"""From what a caller names to a medium that can be read."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from seehear.errors import SeehearError
+from seehear.locations import Location, existing_file, is_url, unquoted
+from seehear.media.probe import MediaInfo, probe
+from seehear.sources.download_cache import Download
+from seehear.store.identity import media_key
+
+
+@dataclass(frozen=True)
+class Source:
+    """A medium on disk. `location` is what the user knows it by: its absolute path, or its URL."""
+
+    path: Path
+    location: str
+    title: str
+    key: str
+    info: MediaInfo
+
+
+def open_source(location: Location, *, audio_only: bool = False) -> Source:
+    """Find and probe a medium. With `audio_only`, a download may leave the picture out."""
+    if is_url(location):
+        # yt-dlp is slow to import, and most calls name a file.
+        from seehear.sources.downloads import download
+
+        return downloaded_source(download(unquoted(location), audio_only=audio_only))
+    path = existing_file(location)
+    return Source(path, str(path), path.stem, media_key(path), probe(path))
+
+
+def downloaded_source(download: Download) -> Source:
+    try:
+        return Source(download.path, download.url, download.title, download.key, probe(download.path))
+    except SeehearError as error:
+        raise SeehearError(error.code, error.message.replace(str(download.path), download.url)) from None

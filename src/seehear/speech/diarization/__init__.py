@@ -1,0 +1,1 @@
+"""Speaker diarization: voice activity, speaker embeddings and their clustering."""

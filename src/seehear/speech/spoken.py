@@ -1,0 +1,17 @@
+"""What is said in a medium, by the cheapest way."""
+
+from seehear.sources.resolution import Source
+from seehear.sources.subtitles import Cue, subtitles_of
+from seehear.timecode import Span
+
+
+def said_in(source: Source, span: Span) -> list[Cue]:
+    """Its fullest subtitles or, without any, its transcript."""
+    if tracks := subtitles_of(source).tracks:
+        cues = max((track.cues for track in tracks), key=lambda cues: len(cues).bit_length())
+        return [cue for cue in cues if cue.start < span.end and cue.end > span.start]
+    if source.info.audio is None:
+        return []
+    from seehear.speech.pipeline import transcribe
+
+    return [Cue(line.start, line.end, line.text) for line in transcribe(source, span).lines]

@@ -1,1 +1,0 @@
-"""Looking at pictures: sheets, cuts, changes and on-screen text."""

@@ -1,0 +1,78 @@
+"""The `ocr` argument, with the real models."""
+
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+import seehear
+from seehear.ocr import reader
+from seehear.ocr.pipeline import text_in
+from tests.support.media import make_video, slide
+from tests.support.shared import corpus
+
+pytest.importorskip("onnxruntime")
+
+
+@pytest.fixture(scope="module")
+def slides(tmp_path_factory):
+    def draw(time):
+        return slide("Launch plan", "Budget: $40" if time < 3 else "Budget: $48")
+
+    return make_video(tmp_path_factory.mktemp("slides") / "slides.mp4", seconds=6, fps=2, gop=2, draw=draw)
+
+
+@pytest.fixture
+def recognised(monkeypatch):
+    """Each line that went through the model."""
+    lines, recognise = [], reader.recognise
+    monkeypatch.setattr(reader, "recognise", lambda line: lines.append(line) or recognise(line))
+    return lines
+
+
+def texts(result):
+    return [frame.get("text") for frame in result.data["frames"]]
+
+
+def test_video_read_reads_only_the_lines_that_changed(slides, recognised):
+    result = seehear.video_read(slides, frames=4, mode="even", ocr=True)
+    assert texts(result) == ["Launch plan\nBudget: $40"] * 2 + ["Launch plan\nBudget: $48"] * 2
+    assert "Budget: $48" in result.text
+    assert len(recognised) == 3
+
+
+def test_video_frames_reads_a_picture_once(slides, recognised):
+    for _ in range(2):
+        assert texts(seehear.video_frames(slides, at=[4], ocr=True)) == ["Launch plan\nBudget: $48"]
+    assert len(recognised) == 2
+
+
+def test_ocr_is_off_unless_the_setting_is_on(slides, configure):
+    assert not any(texts(seehear.video_frames(slides, at=[0])) + texts(seehear.video_read(slides, frames=1)))
+    configure(ocr=True)
+    assert texts(seehear.video_frames(slides, at=[0], crop="0,0,640,95")) == ["Launch plan"]
+    assert not any(texts(seehear.video_frames(slides, at=[0], ocr=False)))
+
+
+def test_a_box_gives_the_whole_lines_that_it_touches(tmp_path):
+    slide("Build started", "", "Tests failed").save(path := tmp_path / "screen.png")
+    assert text_in(path, (100, 160, 30, 30)) == "Tests failed"
+
+
+def test_chinese_and_english_are_read_light_on_dark(tmp_path):
+    try:
+        font = ImageFont.truetype("NotoSansCJK-Regular.ttc", 18)
+    except OSError:
+        pytest.skip("the font Noto Sans CJK is not installed")
+    image, text = Image.new("RGB", (480, 160), "#202028"), "文件上传失败\nPlease try again\n请稍后重试"
+    ImageDraw.Draw(image).multiline_text((20, 20), text, "white", font, spacing=12)
+    image.save(path := tmp_path / "提示.png")
+    assert texts(seehear.video_frames(path, at=[0], ocr=True)) == [text]
+
+
+def test_a_picture_without_text_has_none(tmp_path):
+    Image.linear_gradient("L").save(path := tmp_path / "plain.png")
+    assert texts(seehear.video_frames(path, at=[0], ocr=True)) == [""]
+
+
+def test_the_title_in_a_real_screencast_is_found():
+    result = seehear.video_frames(corpus("video/screencast/claude_replay_demo.mp4"), at=[3.6], ocr=True)
+    assert "Secret Redaction in claude-replay" in texts(result)[0]

@@ -1,0 +1,129 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import HealthCheck, example, given, settings
+from hypothesis import strategies as st
+
+import seehear
+from seehear import SeehearError
+from tests.support.library import first_clip, talk, write_subtitles
+
+SYNTAX = ['"', "'", "*", "NEAR", "NEAR(", "AND", "OR", "NOT", "(", ")", "^", "-", "+", ":", "terms:", "{", "\\", "%"]
+
+
+@pytest.fixture
+def without_the_model():
+    """As on a first run with no network, until `undo`."""
+
+    def unreachable(_):
+        raise SeehearError("download_failed", "The hub cannot be reached.")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("seehear.search.library.embedding_model.installed_path", lambda _: None)
+        patch.setattr("seehear.search.library.embedding_model.ensure_model", unreachable)
+        yield patch
+
+
+def test_a_clip_starts_where_the_answer_does_and_links_there(talks):
+    result = seehear.library_search("How do I dissolve yeast?", paths=[talks])
+
+    clip = result.data["clips"][0]
+    assert (clip["title"], clip["start"], clip["url"]) == ("bread", 95, f"{(talks / 'bread.srt').as_uri()}#t=95")
+    assert clip["text"].startswith("Dissolve the yeast")
+    assert result.data["good_match"]
+    assert clip["url"] in result.text
+
+
+@pytest.mark.parametrize("query", ["repairing a flat bike wheel", "自行车轮胎破了怎么补"])
+def test_a_paraphrase_or_another_language_hits(talks, query):
+    assert first_clip(seehear.library_search(query, paths=[talks])) == ("bicycle", 200)
+
+
+def test_a_question_that_nothing_answers_is_said_to_have_no_good_match(talks):
+    result = seehear.library_search("mortgage interest rates in Norway", paths=[talks])
+
+    assert not result.data["good_match"]
+    assert result.text.startswith("No good match")
+
+
+def test_paths_narrow_the_search(talks):
+    seehear.video_index(talks)
+
+    found = seehear.library_search("yeast, or the microphone", paths=[talks / "旧的"]).data
+
+    assert {clip["title"] for clip in found["clips"]} == {"bicycle"}
+
+
+@pytest.mark.parametrize("window", [45, 10])
+def test_clips_do_not_overlap_and_follow_the_window_setting(talks, configure, window):
+    seehear.video_index(talks / "bread.srt")
+    configure(search_window_seconds=window)
+
+    clips = seehear.library_search("microphone check", max_clips=10).data["clips"]
+
+    spans = sorted((clip["start"], clip["end"]) for clip in clips)
+    assert len(spans) >= 4
+    assert all(end - start <= window for start, end in spans)
+    assert all(earlier[1] <= later[0] for earlier, later in pairwise(spans))
+
+
+def test_a_file_that_changed_is_never_answered_from_its_old_words(talks):
+    seehear.video_index(talks)
+    write_subtitles(talks / "bread.srt", talk({}))
+
+    result = seehear.library_search("yeast")
+
+    assert "Dissolve" not in result.text
+    assert "has changed since it was indexed" in result.text
+
+
+def test_an_empty_library_says_how_to_fill_it():
+    assert "video_index" in seehear.library_search("yeast").text
+
+
+def test_words_alone_serve_until_the_model_is_there(talks, without_the_model):
+    assert "words alone" in seehear.video_index(talks).text
+    result = seehear.library_search("dissolving yeasts")
+    assert (result.status, first_clip(result)) == ("partial", ("bread", 95))
+    assert "words alone" in result.text
+    assert "The hub cannot be reached." in result.text
+
+    without_the_model.undo()
+
+    result = seehear.library_search("自行车轮胎破了怎么补")
+    assert (result.status, first_clip(result)) == ("complete", ("bicycle", 200))
+
+
+def test_terms_tell_apart_and_fold_what_a_reader_would(tmp_path, without_the_model):
+    remarks = {0: "We use C here.", 50: "We use C# here.", 100: "We use C++ here.", 150: "Stay NEAR the door."}
+    remarks |= {
+        200: "這個軟體的網路設定很簡單。",
+        250: "今天的天气很好。",
+        300: "A café in Zürich.",
+        350: "यह किताब अच्छी है",
+    }
+    seehear.video_index(write_subtitles(tmp_path / "talk.srt", talk(remarks, 400)))
+    starts = {"C": 0, "c#": 50, '"C++"': 100, "Ｃ＋＋": 100, "NEAR": 150, "door*": 150, "网路设定": 200, "天氣": 250}
+    starts |= {"zurich cafe": 300, "किताब": 350}
+
+    assert {query: first_clip(seehear.library_search(query))[1] for query in starts} == starts
+
+
+def test_any_characters_around_a_word_are_text(talks, without_the_model):
+    seehear.video_index(talks)
+    noise = st.lists(st.sampled_from(SYNTAX) | st.text(max_size=3), max_size=6).map(" ".join)
+
+    @settings(derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck))
+    @given(noise, noise)
+    @example("NOT", "\x00")
+    @example('"', "\ud83d")
+    def check(before, after):
+        clips = seehear.library_search(f"{before} yeast {after}", max_clips=10).data["clips"]
+        assert any("yeast" in clip["text"] for clip in clips)
+
+    check()
+
+
+@pytest.mark.parametrize("query", ['"', "* ()", "😀"])
+def test_a_query_without_words_has_no_good_match(talks, query):
+    assert not seehear.library_search(query, paths=[talks]).data["good_match"]
