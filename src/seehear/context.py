@@ -12,14 +12,14 @@ from typing import Literal
 from seehear.result import Result
 from seehear.settings import Settings, load_settings
 
-Face = Literal["python", "cli", "mcp", "web"]
+Interface = Literal["python", "cli", "mcp", "web"]
 
 
 @dataclass(frozen=True)
 class Caller:
     """What the host says about a call, outside the tool's schema."""
 
-    face: Face = "python"
+    face: Interface = "python"
     cwd: str | None = None
     session: str | None = None
 

@@ -5,7 +5,7 @@ import pytest
 from seehear import SeehearError
 from seehear.screen.desktop import Shot, Window
 from seehear.screen.geometry import Rect
-from seehear.screen.region_capturer import Viewfinder
+from seehear.screen.region_capturer import RegionCapturer
 from seehear.screen.regions import MonitorNumber, WholeDesktop, WindowName, find_window, parse_region
 
 WINDOWS = [
@@ -76,4 +76,4 @@ def test_monitor_left_of_the_primary_one_has_a_negative_origin(region, area):
         monitors=lambda: [Rect(0, 0, 2560, 1600), Rect(-1920, -200, 1920, 1080)],
         grab=lambda area: Shot(area, area.size, bytearray()),
     )
-    assert Viewfinder(desktop, parse_region(region)).look().area == area
+    assert RegionCapturer(desktop, parse_region(region)).grab().area == area

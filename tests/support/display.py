@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from seehear.screen.jobs import control
-from seehear.screen.jobs.journal import Job, Started
+from seehear.screen.jobs.journal import ScreenJob, Started
 from seehear.screen.record.recordings import recordings_root
 from seehear.screen.watch.watches import watches_root
 from tests.support.faces import wait_for
@@ -106,7 +106,7 @@ def virtual_display(size=(1280, 800), window_manager=True):
 
 def _stop_jobs():
     """No watch or recording may outlive its display, whose number the next server takes."""
-    for job in [*Job.all_in(watches_root()), *Job.all_in(recordings_root())]:
+    for job in [*ScreenJob.all_in(watches_root()), *ScreenJob.all_in(recordings_root())]:
         if job.last(Started):
             control.stop(job)
 

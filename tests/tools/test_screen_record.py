@@ -8,7 +8,7 @@ import av
 import pytest
 
 import seehear
-from seehear.screen.jobs.journal import Job, Started
+from seehear.screen.jobs.journal import ScreenJob, Started
 from seehear.settings import save_settings
 from tests.support.display import BLACK, GREEN, RED, colour_at, virtual_display
 from tests.support.faces import cli_json, wait_for
@@ -36,7 +36,7 @@ def ending(recording):
 
 
 def started(recording):
-    return Job(Path(recording["path"]).parent).last(Started)
+    return ScreenJob(Path(recording["path"]).parent).last(Started)
 
 
 def colours(recording, x=100, y=100):

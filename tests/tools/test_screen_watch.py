@@ -49,9 +49,9 @@ def open_blinking_terminal(display, view):
 
 def blinks(view, count):
     """Shots that each differ from the one before."""
-    shots = [view.look()]
+    shots = [view.grab()]
     while len(shots) <= count:
-        shots.append(wait_for(lambda: (shot := view.look()) and not shot.equals(shots[-1]) and shot))
+        shots.append(wait_for(lambda: (shot := view.grab()) and not shot.equals(shots[-1]) and shot))
     return shots
 
 

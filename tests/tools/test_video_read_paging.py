@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 import seehear
 from seehear.context import Call, Caller, calling
 from seehear.mcp.content import as_reply
-from seehear.operations import Room
+from seehear.operations import ResultBudget
 from seehear.operations.budget import text_tokens
 from seehear.settings import load_settings
 from seehear.sources.resolution import open_source
 from seehear.speech.transcript import Line, Transcript
 from seehear.timecode import Span
 from seehear.tools.video_read.paging import Section, cursor_text, fill_page, numbered, parse_cursor
-from seehear.tools.video_read.pipeline import Reading, Wishes
+from seehear.tools.video_read.pipeline import MediaContents, ReadOptions
 from seehear.tools.video_read.wording import sections_of
 from tests.support.media import make_audio, make_video
 
@@ -88,7 +88,7 @@ def test_pages_of_any_lists_fit_keep_their_order_and_count_what_is_left(lists, t
     ]
     cursor, seen, left = "", [], sum(map(len, marks))
     while left:
-        page = fill_page(sections, parse_cursor(cursor), Room(tokens, chars))
+        page = fill_page(sections, parse_cursor(cursor), ResultBudget(tokens, chars))
         shown = re.findall(r"#\d+:\d+#", page.text)
         assert (len(page.text) <= chars, text_tokens(page.text) <= tokens, bool(shown)) == (True, True, True)
         cursor, seen, left = cursor_text(page.positions), seen + shown, left - len(shown)
@@ -111,13 +111,13 @@ def test_a_transcript_that_grows_and_changes_its_labels_between_pages_shows_each
     for number, (gap, speaker) in enumerate(said):
         time += gap
         lines.append(Line(time, time + 0.4, f"#{number}# some words", f"S{speaker}"))
-    wishes = Wishes(span, True, 0, "even", 0, False, False, True, "auto", 0, True, "base")
+    wishes = ReadOptions(span, True, 0, "even", 0, False, False, True, "auto", 0, True, "base")
     positions, seen = {}, []
     for turn, reached in enumerate([*(sum(steps[: n + 1]) for n in range(len(steps))), *[200] * 40]):
         covered = Span(0, reached)
         known = [replace(line, speaker="S1") if turn % 2 else line for line in lines if line.start < covered.end]
-        reading = Reading(sound, wishes, [], transcript=Transcript(span, tuple(known), (covered,), diarized=True))
-        page = fill_page(sections_of(reading, positions), positions, Room(chars=1500))
+        reading = MediaContents(sound, wishes, [], transcript=Transcript(span, tuple(known), (covered,), diarized=True))
+        page = fill_page(sections_of(reading, positions), positions, ResultBudget(chars=1500))
         positions, seen = page.positions, seen + re.findall(r"#(\d+)#", page.text)
         if reached == 200 and not page.left:
             break

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from seehear.analysis.prompts import Note
+from seehear.analysis.prompts import PartNote
 from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.locations import Location
@@ -40,13 +40,13 @@ class Footage:
             raise SeehearError("no_frames", f"No frame of {self.location} can be read in {span}.")
         return frames
 
-    def speech(self, span: Span) -> tuple[list[Note], str]:
+    def speech(self, span: Span) -> tuple[list[PartNote], str]:
         """What is said, from subtitles where there are any, and the reason if that could not be had."""
         try:
             cues = said_in(self.video, span) if self.video else []
         except SeehearError as error:
             return [], error.message
-        return [Note(Span(cue.start, cue.end), cue.text) for cue in cues], ""
+        return [PartNote(Span(cue.start, cue.end), cue.text) for cue in cues], ""
 
     def _captured(self, span: Span, count: int) -> list[Frame]:
         inside = [frame for frame in self.captured if span.start <= frame.time <= span.end]

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from seehear.analysis import prompts
 from seehear.analysis.footage import Footage
-from seehear.analysis.notes_cache import Notebook
-from seehear.analysis.prompts import Note
-from seehear.analysis.record import Analysis
+from seehear.analysis.notes_cache import NotesCache
+from seehear.analysis.prompts import PartNote
+from seehear.analysis.record import VideoAnalysis
 from seehear.context import current_call
 from seehear.endpoints.chat import Part, takes_one_image, was_too_much
 from seehear.endpoints.client import EndpointError
@@ -24,11 +24,11 @@ _NOTE_BYTES = 7500
 _SPEECH_BYTES = 4500
 
 
-class Viewing:
+class FrameAnalyzer:
     """One question on its way to an answer. What the server refuses once is not tried again in later parts."""
 
     def __init__(
-        self, footage: Footage, question: str, analysis: Analysis, on_partial: Callable[[Analysis], object]
+        self, footage: Footage, question: str, analysis: VideoAnalysis, on_partial: Callable[[VideoAnalysis], object]
     ) -> None:
         self._footage, self._question, self._analysis, self._on_partial = footage, question, analysis, on_partial
         self._call = current_call()
@@ -49,21 +49,21 @@ class Viewing:
             analysis.notes = notes if len(notes) > 1 else []
             analysis.answer = self._combined(notes) if len(notes) > 1 else notes[0].text
             return
-        notebook = Notebook(self._footage.key, self._question, analysis)
+        notes_cache = NotesCache(self._footage.key, self._question, analysis)
         try:
-            self._view_parts(notebook)
+            self._view_parts(notes_cache)
             analysis.answer = self._combined(analysis.notes)
         except EndpointError as error:
             if not analysis.notes:
                 raise
             analysis.missing["answer"] = f"{error.message} The notes so far are kept: the same call goes on from them."
 
-    def _view_parts(self, notebook: Notebook) -> None:
+    def _view_parts(self, notes_cache: NotesCache) -> None:
         analysis, lost = self._analysis, []
         for part in self._parts:
             try:
-                if not notebook.recall(part):
-                    notebook.add(part, self._view(part))
+                if not notes_cache.load(part):
+                    notes_cache.add(part, self._view(part))
             except SeehearError as error:
                 if error.code != "no_frames":
                     raise
@@ -74,19 +74,19 @@ class Viewing:
         if not analysis.notes:
             raise SeehearError("no_frames", analysis.missing.pop("frames"))
 
-    def _view(self, span: Span) -> list[Note]:
+    def _view(self, span: Span) -> list[PartNote]:
         frames = self._footage.frames(span, self._settings.vision_frames, self._settings.vision_long_edge)
         said, problem = self._footage.speech(span)
         if problem:
             self._analysis.missing["transcript"] = problem
         return self._notes(span, frames, said)
 
-    def _notes(self, span: Span, frames: list[Frame], said: list[Note]) -> list[Note]:
+    def _notes(self, span: Span, frames: list[Frame], said: list[PartNote]) -> list[PartNote]:
         """A note for each request that these frames take. The note on the whole range is the answer itself."""
         while self._as_sheet or len(frames) <= self._batch:
             question = self._question if span == self._analysis.span else prompts.ask_for_notes(span, self._question)
             try:
-                return [Note(span, self._show(frames, self._speech_in(span, said), question))]
+                return [PartNote(span, self._show(frames, self._speech_in(span, said), question))]
             except EndpointError as error:
                 if not self._scale_down(error, len(frames), bool(said)):
                     raise
@@ -97,7 +97,7 @@ class Viewing:
             *self._notes(Span(middle, span.end), frames[half:], said),
         ]
 
-    def _show(self, frames: list[Frame], said: list[Note], question: str) -> str:
+    def _show(self, frames: list[Frame], said: list[PartNote], question: str) -> str:
         analysis, times = self._analysis, [frame.time for frame in frames]
         edge = self._settings.vision_long_edge
         pictures: list[Part]
@@ -113,7 +113,7 @@ class Viewing:
         analysis.sent_speech |= bool(said)
         return self._ask([*pictures, *prompts.speech(said), question])
 
-    def _speech_in(self, span: Span, said: list[Note]) -> list[Note]:
+    def _speech_in(self, span: Span, said: list[PartNote]) -> list[PartNote]:
         lines = [line for line in said if line.span.start < span.end and line.span.end > span.start]
         size = _size(lines)
         if size <= self._speech_bytes:
@@ -143,7 +143,7 @@ class Viewing:
             return True
         return False
 
-    def _combined(self, notes: Sequence[Note], *, final: bool = True) -> str:
+    def _combined(self, notes: Sequence[PartNote], *, final: bool = True) -> str:
         if len(notes) <= 2 or _size(notes) <= _NOTE_BYTES:
             try:
                 return self._ask(prompts.ask_from_notes(notes, self._question, final=final))
@@ -153,10 +153,10 @@ class Viewing:
         halves = notes[: len(notes) // 2], notes[len(notes) // 2 :]
         return self._combined([self._merged(half) for half in halves], final=final)
 
-    def _merged(self, notes: Sequence[Note]) -> Note:
+    def _merged(self, notes: Sequence[PartNote]) -> PartNote:
         if len(notes) == 1:
             return notes[0]
-        return Note(Span(notes[0].span.start, notes[-1].span.end), self._combined(notes, final=False))
+        return PartNote(Span(notes[0].span.start, notes[-1].span.end), self._combined(notes, final=False))
 
     def _ask(self, parts: list[Part]) -> str:
         # Combining the notes counts as one more part.
@@ -171,5 +171,5 @@ def _parts(span: Span, seconds: float, most: int) -> list[Span]:
     return [Span(*pair) for pair in pairwise([span.start, *edges, span.end])]
 
 
-def _size(notes: Sequence[Note]) -> int:
+def _size(notes: Sequence[PartNote]) -> int:
     return sum(len(note.text.encode(errors="replace")) + 10 for note in notes)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from seehear.endpoints.chat import Attachment, Part
-from seehear.text.quoting import fenced, one_line
+from seehear.text.quoting import one_line, wrap_untrusted
 from seehear.timecode import Span, clock, precise_clock
 
 
 @dataclass(frozen=True)
-class Note:
+class PartNote:
     """Words about a stretch of the video: what is said in it, or what the model saw there."""
 
     span: Span
@@ -30,9 +30,9 @@ def timed_video(span: Span | None, video: Attachment) -> list[Part]:
     return [f"This clip is {span} of a longer video. Give times as in that video.", video] if span else [video]
 
 
-def speech(lines: Sequence[Note]) -> list[Part]:
+def speech(lines: Sequence[PartNote]) -> list[Part]:
     said = "\n".join(f"[{clock(line.span.start)}] {one_line(line.text)}" for line in lines)
-    return [f"What is said:\n{fenced(said)}"] if lines else []
+    return [f"What is said:\n{wrap_untrusted(said)}"] if lines else []
 
 
 def ask_for_notes(span: Span, question: str) -> str:
@@ -42,11 +42,11 @@ def ask_for_notes(span: Span, question: str) -> str:
     )
 
 
-def ask_from_notes(notes: Sequence[Note], question: str, *, final: bool) -> list[Part]:
+def ask_from_notes(notes: Sequence[PartNote], question: str, *, final: bool) -> list[Part]:
     listed = "\n\n".join(f"[{note.span}]\n{note.text}" for note in notes)
     task = (
         "Answer from these notes, in the language of the question, and give times where they help."
         if final
         else "Merge these notes into a few short lines with their times, keeping all that bears on the question."
     )
-    return [f"Notes on the parts of one video, in order:\n{fenced(listed)}", f"{task}\nQuestion: {question}"]
+    return [f"Notes on the parts of one video, in order:\n{wrap_untrusted(listed)}", f"{task}\nQuestion: {question}"]

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from seehear.analysis.prompts import Note
+from seehear.analysis.prompts import PartNote
 from seehear.timecode import Span
 
 
 @dataclass
-class Analysis:
+class VideoAnalysis:
     """It grows as the work goes on. `answer` is empty until the end."""
 
     span: Span
@@ -17,7 +17,7 @@ class Analysis:
     model: str
     route: Literal["frames", "video"] = "frames"
     answer: str = ""
-    notes: list[Note] = field(default_factory=list)
+    notes: list[PartNote] = field(default_factory=list)
     frame_times: set[float] = field(default_factory=set)
     video_bytes: int = 0
     """The size of the video that was sent, even if it was then refused."""

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from seehear.analysis import prompts
 from seehear.analysis.footage import Footage
-from seehear.analysis.frame_analyzer import Viewing
-from seehear.analysis.record import Analysis
+from seehear.analysis.frame_analyzer import FrameAnalyzer
+from seehear.analysis.record import VideoAnalysis
 from seehear.context import current_call, current_settings
 from seehear.endpoints.chat import Attachment
 from seehear.endpoints.client import EndpointError
@@ -23,15 +23,17 @@ _UNDECODABLE = ("no_frames", "damaged_media")
 _NOT_ABOUT_THE_VIDEO = ("endpoint_unreachable", "endpoint_unauthorized", "endpoint_rate_limited")
 
 
-def analyze(footage: Footage, question: str, span: Span, on_partial: Callable[[Analysis], object]) -> Analysis:
+def analyze(
+    footage: Footage, question: str, span: Span, on_partial: Callable[[VideoAnalysis], object]
+) -> VideoAnalysis:
     endpoint, settings = vision_endpoint(), current_settings()
-    analysis = Analysis(span, endpoint.address, endpoint.is_local, settings.vision_model)
+    analysis = VideoAnalysis(span, endpoint.address, endpoint.is_local, settings.vision_model)
     video = footage.video
     wants_video = settings.vision_route == "video" or (settings.vision_route == "auto" and not endpoint.is_local)
     if video and wants_video and _tried_video(video, question, analysis, on_partial):
         return analysis
     try:
-        Viewing(footage, question, analysis, on_partial).run()
+        FrameAnalyzer(footage, question, analysis, on_partial).run()
     except SeehearError as error:
         if not video or error.code not in _UNDECODABLE or analysis.video_bytes:
             raise
@@ -39,7 +41,9 @@ def analyze(footage: Footage, question: str, span: Span, on_partial: Callable[[A
     return analysis
 
 
-def _tried_video(video: Source, question: str, analysis: Analysis, on_partial: Callable[[Analysis], object]) -> bool:
+def _tried_video(
+    video: Source, question: str, analysis: VideoAnalysis, on_partial: Callable[[VideoAnalysis], object]
+) -> bool:
     """Whether the endpoint answered from the video."""
     analysis.route = "video"
     on_partial(analysis)
@@ -60,7 +64,7 @@ def _tried_video(video: Source, question: str, analysis: Analysis, on_partial: C
     return False
 
 
-def _send_undecoded(video: Source, question: str, analysis: Analysis, cause: SeehearError) -> None:
+def _send_undecoded(video: Source, question: str, analysis: VideoAnalysis, cause: SeehearError) -> None:
     """The server may have a decoder that seehear lacks."""
     analysis.route, analysis.span = "video", Span(0.0, video.info.duration)
     analysis.fell_back("No frame could be decoded here, so the whole video was sent.")
@@ -87,6 +91,6 @@ def _max_bytes() -> int:
     return (MAX_UPLOAD_BYTES - len("data:video/mp4;base64,")) // 4 * 3
 
 
-def _send(clip: bytes, cut: Span | None, question: str, analysis: Analysis) -> None:
+def _send(clip: bytes, cut: Span | None, question: str, analysis: VideoAnalysis) -> None:
     analysis.video_bytes, analysis.requests = len(clip), analysis.requests + 1
     analysis.answer = ask_vision([*prompts.timed_video(cut, Attachment(clip, "video/mp4")), question])

@@ -4,7 +4,7 @@ import sys
 from typing import TYPE_CHECKING, Self
 
 from seehear.context import Progress
-from seehear.text.quoting import inert, one_line
+from seehear.text.quoting import one_line, sanitize
 from seehear.timecode import clock
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Terminal:
 
     def ask(self, question: str) -> bool:
         self._clear()
-        print(f"{inert(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+        print(f"{sanitize(question)} [y/N] ", end="", file=sys.stderr, flush=True)
         answer = sys.stdin.readline()
         if not answer.endswith("\n") or not sys.stdin.isatty():
             print(file=sys.stderr)

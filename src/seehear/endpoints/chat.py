@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from seehear.endpoints.client import Endpoint, EndpointError, request
-from seehear.text.quoting import inert
+from seehear.text.quoting import sanitize
 
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _TOO_MUCH = re.compile(
@@ -67,7 +67,7 @@ def _answer_in(reply: Any) -> str | None:
             text = "".join(str(block.get("text") or "") for block in blocks if isinstance(block, dict))
         case _:
             return None
-    return inert(_THINKING.sub("", text)).strip() or None
+    return sanitize(_THINKING.sub("", text)).strip() or None
 
 
 def _model_names_in(reply: Any) -> list[str]:

@@ -32,7 +32,7 @@ class EndpointError(SeehearError):
     detail = ""
 
 
-class _PassingError(EndpointError):
+class _RetryableError(EndpointError):
     """A failure that another attempt may not meet."""
 
     retry_after = 0.0
@@ -118,7 +118,7 @@ def request(
         return _content(endpoint, reply, read)
 
     retrying = Retrying(
-        retry=retry_if_exception_type(_PassingError), stop=stop_after_attempt(attempts), wait=_pause, reraise=True
+        retry=retry_if_exception_type(_RetryableError), stop=stop_after_attempt(attempts), wait=_pause, reraise=True
     )
     return retrying(attempt)
 
@@ -148,13 +148,15 @@ def _awaited(work: Callable[[], T], timeout: float, while_waiting: Callable[[], 
 
 
 @dataclass(frozen=True)
-class _Reply:
+class _EndpointReply:
     status: int
     retry_after: float
     body: bytes
 
 
-def _exchange(endpoint: Endpoint, method: str, path: str, timeout: float, body: dict[str, Any]) -> _Reply | None:
+def _exchange(
+    endpoint: Endpoint, method: str, path: str, timeout: float, body: dict[str, Any]
+) -> _EndpointReply | None:
     base = httpx.URL(endpoint.base_url)
     # People paste the whole URL, and Windows cannot connect to the 0.0.0.0 that servers print.
     url = base.copy_with(
@@ -176,16 +178,16 @@ def _exchange(endpoint: Endpoint, method: str, path: str, timeout: float, body: 
                 if len(received) > _MAX_REPLY_BYTES:
                     raise EndpointError("endpoint_bad_reply", f"{endpoint.address} sent a reply of over 32 MB.")
             pause = response.headers.get("retry-after", "")
-            return _Reply(response.status_code, float(pause) if pause.isdecimal() else 0.0, bytes(received))
+            return _EndpointReply(response.status_code, float(pause) if pause.isdecimal() else 0.0, bytes(received))
     except (httpx.ReadTimeout, httpx.WriteTimeout):
         return None
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-        raise _PassingError(
+        raise _RetryableError(
             "endpoint_unreachable",
             f"Cannot connect to {endpoint.address} ({error}). Start the server, or change {endpoint.setting}.",
         ) from None
     except httpx.HTTPError as error:
-        raise _PassingError(
+        raise _RetryableError(
             "endpoint_failed", f"{endpoint.address} broke off the connection ({type(error).__name__}). See its log."
         ) from None
 
@@ -194,7 +196,7 @@ def _too_slow(endpoint: Endpoint, timeout: float) -> EndpointError:
     return EndpointError("endpoint_timeout", f"{endpoint.address} gave no answer within {timeout:g} s.")
 
 
-def _content(endpoint: Endpoint, reply: _Reply, read: Callable[[Any], T | None]) -> T:
+def _content(endpoint: Endpoint, reply: _EndpointReply, read: Callable[[Any], T | None]) -> T:
     try:
         document = json.loads(reply.body)
     except (ValueError, RecursionError):
@@ -209,7 +211,7 @@ def _content(endpoint: Endpoint, reply: _Reply, read: Callable[[Any], T | None])
             "endpoint_bad_reply", f"{endpoint.address} did not answer in JSON. {_base_url_hint(endpoint)}"
         )
     if document is None or (content := read(document)) is None:
-        raise _PassingError("endpoint_empty", f"{endpoint.address} returned an empty answer. Try another model.")
+        raise _RetryableError("endpoint_empty", f"{endpoint.address} returned an empty answer. Try another model.")
     return content
 
 
@@ -217,7 +219,7 @@ def _base_url_hint(endpoint: Endpoint) -> str:
     return f"Check {endpoint.setting}, which ends in /v1 for most servers."
 
 
-def _refusal(endpoint: Endpoint, reply: _Reply, detail: str) -> EndpointError:
+def _refusal(endpoint: Endpoint, reply: _EndpointReply, detail: str) -> EndpointError:
     if endpoint.api_key:
         detail = detail.replace(endpoint.api_key, "[key]")
     if reply.status in (401, 403):
@@ -232,7 +234,7 @@ def _refusal(endpoint: Endpoint, reply: _Reply, detail: str) -> EndpointError:
     message = f"{endpoint.address} answered HTTP {reply.status}{said}. {advice}".strip()
     error = EndpointError(code, message)
     if reply.status in _PASSING_STATUSES:
-        error = _PassingError(code, message)
+        error = _RetryableError(code, message)
         error.retry_after = reply.retry_after
     error.status, error.detail = reply.status, detail
     return error

@@ -28,7 +28,7 @@ _LARGE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class Change(Generic[T]):
+class SettledChange(Generic[T]):
     """`time` and `frame` are those that were fed with the picture at rest. `began` is when it started to differ."""
 
     time: float
@@ -72,7 +72,7 @@ class ChangeDetector(Generic[T]):
         """Whether something has changed and not yet come to rest."""
         return self._began is not None
 
-    def feed(self, time: float, grey: Grey, frame: T) -> list[Change[T]]:
+    def feed(self, time: float, grey: Grey, frame: T) -> list[SettledChange[T]]:
         """The changes that this picture confirms. `frame` is anything that should come back with one."""
         if self._last is None:
             self._start(time, grey)
@@ -80,7 +80,7 @@ class ChangeDetector(Generic[T]):
             return []
         moved = _differing_cells(grey, self._last[1])
         self._track_restless(time, moved)
-        changes: list[Change[T]] = []
+        changes: list[SettledChange[T]] = []
         if self._is_change(_differing_cells(grey, self._anchor) & ~self._restless):
             # At a low or variable rate, the picture before this one has held until now.
             if time - self._anchored_at >= self._settle:
@@ -94,7 +94,7 @@ class ChangeDetector(Generic[T]):
         self._last = (time, grey, frame)
         return changes
 
-    def finish(self) -> list[Change[T]]:
+    def finish(self) -> list[SettledChange[T]]:
         """The change that was still under way when the pictures ended."""
         if self._last is None:
             return []
@@ -117,7 +117,7 @@ class ChangeDetector(Generic[T]):
 
     def _report(
         self, time: float, grey: Grey, frame: T, *, ignoring: NDArray[np.bool_] | None = None, settled: bool = True
-    ) -> list[Change[T]]:
+    ) -> list[SettledChange[T]]:
         began, self._began = self._began, None
         changed = _differing_cells(grey, self._reported)
         if ignoring is not None:
@@ -125,7 +125,7 @@ class ChangeDetector(Generic[T]):
         if changed.mean() < self._min_share or not self._is_change(changed):
             return []
         self._reported, self._reported_at = grey, time
-        return [Change(time, time if began is None else min(began, time), self._box(changed), frame, settled)]
+        return [SettledChange(time, time if began is None else min(began, time), self._box(changed), frame, settled)]
 
     def _is_change(self, cells: NDArray[np.bool_]) -> bool:
         return any(count > _MAX_SPECKS or not self._is_speck(blob) for count, blob in enumerate(_blobs(cells), 1))

@@ -31,7 +31,7 @@ _TRANSITION_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
-class _Step:
+class _FrameDifference:
     """How a picture differs from the one before: in mean levels, and in the share of its pixels."""
 
     time: float
@@ -44,23 +44,23 @@ def find_cuts(pictures: Iterable[tuple[float, Pixels]]) -> Iterator[float]:
     jumps, transitions = _Jumps(), _Transitions()
     before, last_cut = None, -math.inf
     for time, pixels in pictures:
-        step = _Step(time, *_difference(pixels, pixels if before is None else before))
+        step = _FrameDifference(time, *_difference(pixels, pixels if before is None else before))
         for last_cut in jumps.feed(step):
             yield last_cut
         if (transition := transitions.feed(step, pixels)) and last_cut < transition.start:
             yield transition.end
         before = pixels
-    yield from jumps.feed(_Step(math.inf, 0, 0))
+    yield from jumps.feed(_FrameDifference(math.inf, 0, 0))
 
 
 class _Jumps:
     """Cuts from one picture to the next. A step is judged once all the steps near it are known."""
 
     def __init__(self) -> None:
-        self._judged: deque[_Step] = deque()
-        self._waiting: deque[_Step] = deque()
+        self._judged: deque[_FrameDifference] = deque()
+        self._waiting: deque[_FrameDifference] = deque()
 
-    def feed(self, step: _Step) -> Iterator[float]:
+    def feed(self, step: _FrameDifference) -> Iterator[float]:
         while self._waiting and step.time - self._waiting[0].time > _NEAR_SECONDS:
             candidate = self._waiting.popleft()
             while self._judged and candidate.time - self._judged[0].time > _NEAR_SECONDS:
@@ -80,7 +80,7 @@ class _Transitions:
         self._still_since = 0.0
         self._moving_since: float | None = None
 
-    def feed(self, step: _Step, pixels: Pixels) -> Span | None:
+    def feed(self, step: _FrameDifference, pixels: Pixels) -> Span | None:
         found = None
         if self._latest is not None and step.time - self._still_since >= _STILL_SECONDS:
             if self._held is not None and self._moving_since is not None:
@@ -95,7 +95,7 @@ class _Transitions:
         return found
 
 
-def _is_cut(step: _Step, others: Iterable[_Step]) -> bool:
+def _is_cut(step: _FrameDifference, others: Iterable[_FrameDifference]) -> bool:
     if step.levels < _CUT_LEVELS and step.share < _SLIDE_SHARE:
         return False
     near = list(others)

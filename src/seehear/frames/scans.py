@@ -11,11 +11,11 @@ from seehear.frames.stills import Box, damage_in, require_video
 from seehear.media.frames import thumbnails
 from seehear.media.video import VideoReader
 from seehear.sources.resolution import Source
-from seehear.store.cache import Memo
+from seehear.store.cache import CacheEntry
 from seehear.timecode import Span, merge_spans
 
 if TYPE_CHECKING:
-    from seehear.frames.changes import Change, Grey
+    from seehear.frames.changes import Grey
 
 Sought = Literal["cuts", "changes"]
 
@@ -59,23 +59,23 @@ def settled_changes(source: Source, span: Span) -> list[ScreenChange]:
 def scan(source: Source, span: Span, sought: Sought, on_partial: Callable[[Scan], object] | None = None) -> Scan:
     require_video(source)
     call = current_call()
-    memo = Memo(source.key, Scan, sought, float(span.start), float(span.end))
+    entry = CacheEntry(source.key, Scan, sought, float(span.start), float(span.end))
 
     def stored() -> Scan:
-        found = memo.load() or Scan(span.start)
+        found = entry.load() or Scan(span.start)
         call.progress(f"Finding {sought}", found.until - span.start, span.seconds)
         return found
 
     def keep(found: Scan) -> None:
-        memo.save(found)
+        entry.save(found)
         if on_partial:
             on_partial(found)
 
-    with locked(memo.folder / "results" / f"{memo.name}.lock", while_waiting=stored):
+    with locked(entry.folder / "results" / f"{entry.name}.lock", while_waiting=stored):
         before = stored()
         if before.until >= span.end:
             return before
-        return memo.save(_Scanner(source, span, before, sought, keep).run())
+        return entry.save(_Scanner(source, span, before, sought, keep).run())
 
 
 class _Scanner:
@@ -112,7 +112,7 @@ class _Scanner:
             self._add(detector.feed(moment, grey, None))
         self._add(detector.finish())
 
-    def _add(self, changes: "list[Change[None]]") -> None:
+    def _add(self, changes: "list[SettledChange[None]]") -> None:
         self._changes += [ScreenChange(change.time, change.began, change.box, change.settled) for change in changes]
 
     def _pictures(self, size: tuple[int, int], per_second: float) -> "Iterator[tuple[float, Grey]]":

@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 from seehear.frames.scans import Scan, ScreenChange, scan
 from seehear.frames.stills import STAGE, SavedFrame, damage_in, open_video, require_video, save_targets
 from seehear.sources.resolution import Source
-from seehear.store.cache import Memo
+from seehear.store.cache import CacheEntry
 from seehear.timecode import Span, merge_spans
 
 Mode = Literal["even", "scenes", "changes"]
@@ -36,8 +36,8 @@ def pick_frames(
 ) -> Picked:
     """Up to `count` frames, saved no wider than `width` (0: full size). `on_partial` follows a long scan."""
     require_video(source)
-    memo = Memo(source.key, Picked, "picked", float(span.start), float(span.end), count, mode, width)
-    if picked := memo.load():
+    entry = CacheEntry(source.key, Picked, "picked", float(span.start), float(span.end), count, mode, width)
+    if picked := entry.load():
         return picked
     found = Scan(span.end) if mode == "even" else scan(source, span, "cuts" if mode == "scenes" else mode, on_partial)
     with open_video(source, STAGE) as reader:
@@ -47,11 +47,11 @@ def pick_frames(
             targets = [reader.locate(span.start), *boxes] if len(boxes) < count else list(boxes)
         else:
             boxes, targets = {}, [reader.locate_in(slot) for slot in _slots(span, found.cuts, count)]
-        saved = save_targets(reader, targets, memo.folder, width)
+        saved = save_targets(reader, targets, entry.folder, width)
     frames = {frame.time: replace(frame, box=boxes.get(target)) for target, frame in saved.items()}
     damaged = merge_spans(found.damaged + damage_in(reader))
     picked = Picked([frames[time] for time in sorted(frames)], found.cuts, found.changes, damaged)
-    return memo.save(picked, [frame.path for frame in picked.frames])
+    return entry.save(picked, [frame.path for frame in picked.frames])
 
 
 def _slots(span: Span, cuts: Sequence[float], count: int) -> list[Span]:

@@ -11,14 +11,14 @@ from seehear.files import write_atomically
 from seehear.frames.stills import SavedFrame, require_video
 from seehear.media.sheet import contact_sheet, tile_size
 from seehear.sources.resolution import Source
-from seehear.store.cache import Memo
+from seehear.store.cache import CacheEntry
 
 
 def sheet_of(source: Source, frames: Sequence[SavedFrame]) -> Path:
     """One picture of all `frames`, laid out by the settings, with the box of each change drawn in."""
     settings, (width, height) = current_settings(), require_video(source)
-    memo = Memo(source.key, Path, "sheet", settings.columns, settings.tile_width, list(frames))
-    if path := memo.load():
+    entry = CacheEntry(source.key, Path, "sheet", settings.columns, settings.tile_width, list(frames))
+    if path := entry.load():
         return path
     sheet = contact_sheet(
         [(frame.time, _reduced(frame, settings.tile_width)) for frame in frames],
@@ -31,8 +31,8 @@ def sheet_of(source: Source, frames: Sequence[SavedFrame]) -> Path:
     )
     buffer = io.BytesIO()
     sheet.save(buffer, "JPEG", quality=88)
-    path = write_atomically(memo.folder / f"sheet_{memo.name}.jpg", buffer.getvalue())
-    return memo.save(path, [path])
+    path = write_atomically(entry.folder / f"sheet_{entry.name}.jpg", buffer.getvalue())
+    return entry.save(path, [path])
 
 
 def _reduced(frame: SavedFrame, tile_width: int) -> Image.Image:

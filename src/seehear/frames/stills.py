@@ -16,7 +16,7 @@ from seehear.files import write_atomically
 from seehear.media.frames import render
 from seehear.media.video import Target, VideoReader
 from seehear.sources.resolution import Source
-from seehear.store.cache import Memo
+from seehear.store.cache import CacheEntry
 from seehear.timecode import Span, merge_spans, precise_clock
 
 Box = tuple[int, int, int, int]
@@ -48,14 +48,14 @@ class Stills:
 def save_frames(source: Source, times: Sequence[float], width: int = 0, crop: Box | None = None) -> Stills:
     """The exact frame at each time, saved no wider than `width` (0: full size), or its part inside `crop`."""
     require_video(source)
-    memo = Memo(source.key, Stills, "stills", [float(time) for time in times], width, crop)
-    if stills := memo.load():
+    entry = CacheEntry(source.key, Stills, "stills", [float(time) for time in times], width, crop)
+    if stills := entry.load():
         return stills
     with open_video(source, STAGE) as reader:
         targets = [reader.locate(time) for time in times]
-        saved = save_targets(reader, targets, memo.folder, width, crop)
+        saved = save_targets(reader, targets, entry.folder, width, crop)
     stills = Stills([saved.get(target) for target in targets], damage_in(reader))
-    return memo.save(stills, {frame.path for frame in saved.values()})
+    return entry.save(stills, {frame.path for frame in saved.values()})
 
 
 def require_video(source: Source) -> tuple[int, int]:

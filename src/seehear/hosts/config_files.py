@@ -16,7 +16,7 @@ class MalformedError(ValueError):
 
 
 @contextmanager
-def blaming(path: Path) -> Iterator[None]:
+def config_errors(path: Path) -> Iterator[None]:
     """Turn a fault in the file's text into an error that names the file."""
     try:
         yield

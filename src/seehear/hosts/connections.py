@@ -7,18 +7,18 @@ from pathlib import Path
 
 from seehear.errors import SeehearError
 from seehear.hosts.catalogue import HOSTS, Host
-from seehear.hosts.config_files import blaming, read_config, write_config
+from seehear.hosts.config_files import config_errors, read_config, write_config
 from seehear.hosts.entries import merged
 
 
 @dataclass(frozen=True)
-class Change:
+class ConfigChange:
     path: Path
     changed: bool
     backup: Path | None = None
 
 
-def connect_host(host: Host) -> Change:
+def connect_host(host: Host) -> ConfigChange:
     def edit(text: str) -> str:
         old = host.syntax.entry_in(text)
         entry = merged(old, host.entry())
@@ -27,7 +27,7 @@ def connect_host(host: Host) -> Change:
     return _edit_config(host, edit)
 
 
-def disconnect_host(host: Host) -> Change:
+def disconnect_host(host: Host) -> ConfigChange:
     def edit(text: str) -> str:
         while host.syntax.entry_in(text) is not None:
             text = host.syntax.without_entry(text)
@@ -48,15 +48,15 @@ def connected_hosts() -> list[str]:
 
 def _is_connected(host: Host) -> bool:
     # A host cannot start a server from a file that cannot be read.
-    with suppress(SeehearError, OSError), blaming(path := host.config_path()):
+    with suppress(SeehearError, OSError), config_errors(path := host.config_path()):
         return host.syntax.entry_in(read_config(path)) is not None
     return False
 
 
-def _edit_config(host: Host, edit: Callable[[str], str]) -> Change:
-    with blaming(path := host.config_path()):
+def _edit_config(host: Host, edit: Callable[[str], str]) -> ConfigChange:
+    with config_errors(path := host.config_path()):
         before = read_config(path)
         after = edit(before)
         # Nothing is written that does not read back.
         host.syntax.entry_in(after)
-    return Change(path, True, write_config(path, after)) if after != before else Change(path, False)
+    return ConfigChange(path, True, write_config(path, after)) if after != before else ConfigChange(path, False)

@@ -28,7 +28,7 @@ class Prompt:
 
 
 @dataclass(frozen=True)
-class Reply:
+class DshReply:
     session_id: str
     text: str
     """The final answer."""
@@ -38,7 +38,7 @@ class Reply:
     """The rows that the turn added to the conversation's log."""
 
 
-def converse(prompts: Sequence[Prompt | str], folder: Path, *, model: str = "") -> Iterator[Reply]:
+def converse(prompts: Sequence[Prompt | str], folder: Path, *, model: str = "") -> Iterator[DshReply]:
     """Yield the reply to each prompt in turn. dsh really runs its tools, in `folder`."""
     call = current_call()
     call.progress("Starting dsh")
@@ -48,7 +48,7 @@ def converse(prompts: Sequence[Prompt | str], folder: Path, *, model: str = "") 
         for done, prompt in enumerate(prompts):
             blocks = _blocks(Prompt(prompt) if isinstance(prompt, str) else prompt)
             run = session.run(blocks, on_notification=lambda _, n=done: call.progress("Asking dsh", n, len(prompts)))
-            yield Reply(run.session_id, run.final_response, _failure(run.finish_reason, run.events), run.events)
+            yield DshReply(run.session_id, run.final_response, _failure(run.finish_reason, run.events), run.events)
 
 
 def ask_dsh(prompt: Prompt | str, folder: Path) -> str:

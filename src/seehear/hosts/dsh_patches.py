@@ -18,7 +18,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 from ruamel.yaml.representer import RoundTripRepresenter
 
-from seehear.hosts.config_files import MalformedError, blaming, read_config
+from seehear.hosts.config_files import MalformedError, config_errors, read_config
 from seehear.hosts.entries import SERVER_NAME, Entry
 
 PATCH_NAME = "cordis.patch.yml"
@@ -38,7 +38,7 @@ def chosen_model(home: Path) -> dict[str, str]:
     """The provider and model that the user made dsh's default. Later layers win, as they do in dsh."""
     chosen = {"provider": "deepseek-official", "model": "deepseek-flash"}
     for path in (home / "profiles" / "web" / PATCH_NAME, home / "profiles" / "sdk" / PATCH_NAME, home / PATCH_NAME):
-        with blaming(path):
+        with config_errors(path):
             rows = _rows(read_config(path))
         for row in rows:
             if row.get("id") == "agent-default-model" and isinstance(config := row.get("config"), dict):

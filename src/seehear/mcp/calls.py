@@ -16,7 +16,7 @@ from seehear.mcp.content import as_error, as_reply
 from seehear.notices import post_notice, take_notices
 from seehear.operations import all_tools
 from seehear.settings import Settings, load_settings
-from seehear.workers import Job, Supervisor
+from seehear.workers import Supervisor, ToolCall
 
 CALLER_ARGUMENT = "_caller"
 """Where the dsh bundle puts the conversation's id and directory."""
@@ -54,7 +54,7 @@ class Calls:
                 self._supervisor.cancel(job)
                 raise
             unfinished = job.result()
-            return as_reply(unfinished if self._supervisor.leave(job) else job.result(), settings)
+            return as_reply(unfinished if self._supervisor.detach(job) else job.result(), settings)
         except SeehearError as error:
             return as_error(error)
 
@@ -75,7 +75,7 @@ def _check_offered(name: str, arguments: dict[str, Any], settings: Settings) -> 
             raise UsageError("unknown_argument", f"{argument} is for the command line only ({parameter.flag}).")
 
 
-async def _follow(job: Job, reply_by: float, report: ReportProgress) -> None:
+async def _follow(job: ToolCall, reply_by: float, report: ReportProgress) -> None:
     shown: Progress | None = None
     steps = 0
     while (left := reply_by - time.time()) > 0:
@@ -88,11 +88,11 @@ async def _follow(job: Job, reply_by: float, report: ReportProgress) -> None:
             await report(steps, None, shown.stage if shown.share is None else f"{shown.stage}: {shown.share:.0%}")
 
 
-def _topic(job: Job) -> str:
+def _topic(job: ToolCall) -> str:
     return f"call-{job.id}"
 
 
-def _announce(job: Job) -> None:
+def _announce(job: ToolCall) -> None:
     ending = "failed" if isinstance(job.outcome, SeehearError) else "finished"
     text = f"seehear: the background work has {ending}. Call {job.as_text()} again for the result."
     try:

@@ -5,7 +5,7 @@ import base64
 from mcp import types
 
 from seehear.errors import SeehearError
-from seehear.operations import Room
+from seehear.operations import ResultBudget
 from seehear.result import Result
 from seehear.settings import Settings
 from seehear.text.quoting import CLOSE, OPEN, one_line
@@ -18,15 +18,15 @@ _MAX_ERROR_CHARS = 4000
 def as_reply(result: Result, settings: Settings) -> types.CallToolResult:
     """Tools page their own results. The limits are enforced here too, since a breach can end a conversation."""
     text, pictures = result.text, result.images
-    room = Room.over_mcp(settings)
-    if not (room.take(text) and all(room.take_image(picture.width, picture.height) for picture in pictures)):
-        room = Room.over_mcp(settings)
-        room.spend(f"{CLOSE}\n{_CUT}\n{_LEFT_OUT.format(len(pictures))}")
-        if not room.fits(text):
-            text = room.prefix(text)
+    budget = ResultBudget.over_mcp(settings)
+    if not (budget.try_add(text) and all(budget.try_add_image(picture.width, picture.height) for picture in pictures)):
+        budget = ResultBudget.over_mcp(settings)
+        budget.reserve(f"{CLOSE}\n{_CUT}\n{_LEFT_OUT.format(len(pictures))}")
+        if not budget.fits(text):
+            text = budget.prefix(text)
             text += f"\n{CLOSE}\n{_CUT}" if text.count(OPEN) > text.count(CLOSE) else f"\n{_CUT}"
-        room.spend(text)
-        pictures = [picture for picture in pictures if room.take_image(picture.width, picture.height)]
+        budget.reserve(text)
+        pictures = [picture for picture in pictures if budget.try_add_image(picture.width, picture.height)]
         if left_out := len(result.images) - len(pictures):
             text += "\n" + _LEFT_OUT.format(left_out)
     content: list[types.ContentBlock] = [_text_block(text)]

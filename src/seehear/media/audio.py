@@ -70,14 +70,14 @@ def _silence(channels: int, count: int, rate: int) -> Iterator[Samples]:
 def _runs(container: InputContainer, stream: av.AudioStream, span: Span, rate: int) -> Iterator[tuple[float, Samples]]:
     """Blocks of converted sound, each with its time. Within an unbroken run, times come from counting samples."""
     origin, layout = origin_of(container), stream.codec_context.layout
-    run: _Run | None = None
+    run: _AudioRun | None = None
     for frame in _frames(container, stream, origin, span.start):
         expected = run.input_end if run else 0.0
         time = expected if frame.time is None else frame.time - origin
         if run is None or not run.accepts(frame) or time - expected > _JITTER_SECONDS:
             if run:
                 yield from run.finish()
-            run = _Run(frame, max(time, expected) if run else time, rate, layout)
+            run = _AudioRun(frame, max(time, expected) if run else time, rate, layout)
         yield from run.add(frame)
         if run.input_end > span.end + _JITTER_SECONDS:
             break
@@ -85,7 +85,7 @@ def _runs(container: InputContainer, stream: av.AudioStream, span: Span, rate: i
         yield from run.finish()
 
 
-class _Run:
+class _AudioRun:
     """Sound in one format with no hole, on its way through a resampler."""
 
     def __init__(self, first: av.AudioFrame, start: float, rate: int, layout: av.AudioLayout) -> None:

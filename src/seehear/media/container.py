@@ -43,7 +43,7 @@ _spares: ContextVar[dict[Path, InputContainer] | None] = ContextVar("seehear_spa
 
 
 @contextmanager
-def sparing_reopens() -> Iterator[None]:
+def reuse_containers() -> Iterator[None]:
     """Within this block, an MP4 that was opened to `leave_open` stays so for its next reader.
 
     Opening one reads its whole index, which for a long video takes longer than a dozen frames do.
@@ -58,7 +58,7 @@ def sparing_reopens() -> Iterator[None]:
             container.close()
 
 
-def take_spare(path: Path) -> InputContainer | None:
+def pop_open_container(path: Path) -> InputContainer | None:
     """The file as it was left open, at any position and with its video decoder started."""
     return (_spares.get() or {}).pop(path, None)
 

@@ -13,7 +13,7 @@ from typing import Any, Self
 import av
 
 from seehear.errors import SeehearError
-from seehear.media.container import PIXEL_LIMIT, main_video, open_media, origin_of, read_packets, take_spare
+from seehear.media.container import PIXEL_LIMIT, main_video, open_media, origin_of, pop_open_container, read_packets
 from seehear.timecode import Span
 
 # Times are reported to the millisecond, and asking for a reported time must give that frame again.
@@ -126,7 +126,7 @@ class VideoReader:
 
     def _open(self) -> None:
         self._stack.close()
-        spare = None if self.rough else take_spare(self._path)
+        spare = None if self.rough else pop_open_container(self._path)
         self._container = container = self._stack.enter_context(open_media(self._path, spare))
         stream = main_video(container)
         if stream is None:

@@ -76,7 +76,7 @@ class TextLine:
 
 
 @dataclass(frozen=True)
-class Reading:
+class RecognizedLine:
     """`places` has, for each character but the spaces, about where its middle lies across the picture."""
 
     text: str
@@ -136,16 +136,16 @@ def _part_combs(likelihood: NDArray[np.float32]) -> None:
             likelihood[window][shape & is_beside[:, None]] = 0
 
 
-def recognise(line: Pixels) -> Reading:
+def recognise(line: Pixels) -> RecognizedLine:
     """The text in a picture of one line. It is empty where the model is in doubt."""
     from rapidocr.ch_ppocr_rec import TextRecInput
 
     result = _recogniser()(TextRecInput(img=line, return_word_box=True))
     text, words = str(result.txts[0]).strip(), result.word_results[0]
     if result.scores[0] < (_MIN_SCORE if len(text) > 2 else _MIN_SCORE_OF_SHORT_TEXT):
-        return Reading("", [])
+        return RecognizedLine("", [])
     step = line.shape[1] / words.line_txt_len
-    return Reading(text, [(column + 0.5) * step for word in words.word_cols for column in word])
+    return RecognizedLine(text, [(column + 0.5) * step for word in words.word_cols for column in word])
 
 
 @cache

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from seehear.ocr.engine import Area, Pixels, Reading
+from seehear.ocr.engine import Area, Pixels, RecognizedLine
 
 _NOISE = 16
 _MIN_GROUND_SHARE = 0.5
@@ -115,7 +115,7 @@ def on_its_ground(ink: Pixels) -> Pixels:
     )
 
 
-def spaced(reading: Reading, line: Pixels) -> str:
+def spaced(reading: RecognizedLine, line: Pixels) -> str:
     """The text with a space at every gap that is as wide as a character. The model drops some beside punctuation."""
     text, places = reading.text, np.array(reading.places)
     if not text.isascii() or len(places) < 3:

@@ -1,6 +1,6 @@
 """Declaring an operation once, for the command line, Python, MCP and the reference."""
 
-from seehear.operations.budget import Room
+from seehear.operations.budget import ResultBudget
 from seehear.operations.parameters import CommaSeparated, NotOverMcp, from_setting
 from seehear.operations.registry import all_tools, call_text, find_tool
 from seehear.operations.tool import Operation, Tool, tool
@@ -9,7 +9,7 @@ __all__ = [
     "CommaSeparated",
     "NotOverMcp",
     "Operation",
-    "Room",
+    "ResultBudget",
     "Tool",
     "all_tools",
     "call_text",

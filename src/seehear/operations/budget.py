@@ -28,7 +28,7 @@ def image_tokens(width: int, height: int) -> int:
 
 
 @dataclass
-class Room:
+class ResultBudget:
     """What is left of one result's budget. Spend the fixed parts first, then take items while they fit."""
 
     tokens: float = math.inf
@@ -45,26 +45,26 @@ class Room:
         call = current_call()
         if call.caller.face != "mcp":
             return cls()
-        room = cls.over_mcp(call.settings)
-        room.spend(" " * _KEPT_FOR_PROGRESS_NOTE)
-        return room
+        budget = cls.over_mcp(call.settings)
+        budget.reserve(" " * _KEPT_FOR_PROGRESS_NOTE)
+        return budget
 
     def fits(self, text: str) -> bool:
         return len(text) + 1 <= self.chars and text_tokens(text) + 0.25 <= self.tokens
 
-    def spend(self, text: str) -> str:
+    def reserve(self, text: str) -> str:
         """Count a line that must be there, with its line break."""
         self.chars -= len(text) + 1
         self.tokens -= text_tokens(text) + 0.25
         return text
 
-    def take(self, text: str) -> bool:
+    def try_add(self, text: str) -> bool:
         """Count a line if it fits."""
         if fits := self.fits(text):
-            self.spend(text)
+            self.reserve(text)
         return fits
 
-    def take_image(self, width: int, height: int) -> bool:
+    def try_add_image(self, width: int, height: int) -> bool:
         """Count an image if it fits."""
         if fits := self.images > 0 and image_tokens(width, height) <= self.tokens:
             self.images -= 1

@@ -14,9 +14,9 @@ from seehear.errors import SeehearError
 from seehear.hosts.folders import claude_home, codex_home, dsh_home
 from seehear.locations import Location, existing_file, resolve_path, unquoted
 from seehear.replay.conversation import Summary
-from seehear.replay.discovery import Found, claude_logs, codex_logs, dsh_logs, packs_in
+from seehear.replay.discovery import LogFile, claude_logs, codex_logs, dsh_logs, packs_in
 from seehear.replay.summaries import Summaries
-from seehear.replay.timeline import Facts, Host, as_datetime
+from seehear.replay.timeline import Host, SessionMetadata, as_datetime
 from seehear.settings import data_dir
 
 _SHORTEST_PREFIX = 4
@@ -24,7 +24,7 @@ _PARTIAL_SECONDS = 2
 
 
 @dataclass(frozen=True)
-class Session:
+class ConversationInfo:
     id: str
     summary: Summary
     updated_at: int
@@ -55,9 +55,11 @@ def searched_folders() -> list[Path]:
     return [dsh_home(), claude_home(), codex_home(), packs_dir()]
 
 
-def list_sessions(host: Host | None = None, on_partial: Callable[[list[Session]], None] | None = None) -> list[Session]:
+def list_sessions(
+    host: Host | None = None, on_partial: Callable[[list[ConversationInfo]], None] | None = None
+) -> list[ConversationInfo]:
     """Newest first, with each subagent right after its parent."""
-    call, sessions = current_call(), dict[str, Session]()
+    call, sessions = current_call(), dict[str, ConversationInfo]()
     logs = sorted(((_modified(log.path), log) for log in _found(host)), key=lambda pair: -pair[0])
     reported = time.monotonic()
     with Summaries() as summaries:
@@ -75,13 +77,13 @@ def list_sessions(host: Host | None = None, on_partial: Callable[[list[Session]]
     return _as_tree(sessions)
 
 
-def find_session(reference: Location) -> Session:
+def find_session(reference: Location) -> ConversationInfo:
     """By id, by the start of an id, or by the path of a log or a pack."""
     text, logs = unquoted(reference), _found()
     named = [log for log in logs if log.name == text]
     if not named and (isinstance(reference, os.PathLike) or _is_path(text)):
         path = _log_in(resolve_path(reference), logs) or existing_file(reference)
-        named = [log for log in logs if log.path == path] or [Found("", "pack", path)]
+        named = [log for log in logs if log.path == path] or [LogFile("", "pack", path)]
     if named:
         with Summaries() as summaries:
             return _session(named[0], summaries.of(named[0].path), _modified(named[0].path))
@@ -99,13 +101,13 @@ def find_session(reference: Location) -> Session:
     return matches[0]
 
 
-def stored_packs() -> list[Found]:
+def stored_packs() -> list[LogFile]:
     """Those imported here, and those that the dsh-record-replay plugin keeps."""
     return list(packs_in(packs_dir(), dsh_home() / "replay-packs"))
 
 
-def _found(host: Host | None = None) -> list[Found]:
-    finders: dict[Host, Callable[[], Iterator[Found] | list[Found]]] = {
+def _found(host: Host | None = None) -> list[LogFile]:
+    finders: dict[Host, Callable[[], Iterator[LogFile] | list[LogFile]]] = {
         "dsh": lambda: dsh_logs(dsh_home()),
         "claude": lambda: claude_logs(claude_home()),
         "codex": lambda: codex_logs(codex_home()),
@@ -114,16 +116,16 @@ def _found(host: Host | None = None) -> list[Found]:
     return [log for name, find in finders.items() if host in (None, name) for log in find()]
 
 
-def _session(log: Found, summary: Summary, modified: int) -> Session:
+def _session(log: LogFile, summary: Summary, modified: int) -> ConversationInfo:
     is_stored_pack = log.host == "pack" and bool(log.name)
     # Claude Code resumes by file name, and a pack's header names the conversation that it was made from.
     named_by_file = is_stored_pack or log.host == "claude"
     id_ = log.name if named_by_file else summary.facts.id or log.name or log.path.stem
     updated_at = modified if is_stored_pack else summary.last_time or modified
-    return Session(id_, summary, updated_at, deletable=is_stored_pack)
+    return ConversationInfo(id_, summary, updated_at, deletable=is_stored_pack)
 
 
-def _summary_or_problem(log: Found, summaries: Summaries) -> Summary:
+def _summary_or_problem(log: LogFile, summaries: Summaries) -> Summary:
     """One unreadable file must not hide the others."""
     try:
         if log.path.stat().st_size:
@@ -133,16 +135,16 @@ def _summary_or_problem(log: Found, summaries: Summaries) -> Summary:
         problem = ""
     except (SeehearError, OSError) as error:
         problem = str(error)
-    return Summary(log.path, log.host, Facts(), problem=problem)
+    return Summary(log.path, log.host, SessionMetadata(), problem=problem)
 
 
-def _as_tree(sessions: dict[str, Session]) -> list[Session]:
+def _as_tree(sessions: dict[str, ConversationInfo]) -> list[ConversationInfo]:
     children = defaultdict(list)
     for session in sorted(sessions.values(), key=lambda session: session.summary.facts.created_at, reverse=True):
         children[session.summary.facts.parent].append(session)
     # Taken from the end: the newest conversation with no parent first, and logs whose parents form a ring last.
     waiting = sorted(sessions.values(), key=lambda each: (each.summary.facts.parent not in sessions, each.updated_at))
-    listed: dict[str, Session] = {}
+    listed: dict[str, ConversationInfo] = {}
     while waiting:
         if (session := waiting.pop()).id not in listed:
             listed[session.id] = session
@@ -154,7 +156,7 @@ def _is_path(text: str) -> bool:
     return any(sign in text for sign in "/\\.") or resolve_path(text).is_file()
 
 
-def _log_in(folder: Path, logs: list[Found]) -> Path | None:
+def _log_in(folder: Path, logs: list[LogFile]) -> Path | None:
     """dsh keeps a conversation in a folder of its own, which stands for it."""
     return next((log.path for log in logs if log.host == "dsh" and log.path.parent == folder), None)
 

@@ -12,7 +12,7 @@ from seehear.errors import SeehearError
 from seehear.replay.formats import claude, codex, dsh
 from seehear.replay.packs import FORMAT, read_pack
 from seehear.replay.rows import Damage, Row, read_rows
-from seehear.replay.timeline import Facts, Host, Item
+from seehear.replay.timeline import Host, Item, SessionMetadata
 
 _ROWS_TO_RECOGNISE = 50
 _TITLE_CHARS = 80
@@ -23,7 +23,7 @@ _PACK_KEY = re.compile(r'\s*\{\s*"(?:format|version|meta|items)"')
 class Summary:
     path: Path
     host: Host
-    facts: Facts
+    facts: SessionMetadata
     messages: int = 0
     """Prompts and replies."""
     items: int = 0
@@ -41,11 +41,11 @@ class Conversation:
     dsh_homes: Sequence[Path] = ()
     on_progress: Callable[[int], object] = lambda _: None
     host: Host = field(default="pack", init=False)
-    facts: Facts = field(default_factory=Facts, init=False)
+    facts: SessionMetadata = field(default_factory=SessionMetadata, init=False)
     damage: Damage = field(default_factory=Damage, init=False)
 
     def items(self) -> Generator[Item, None, None]:
-        self.facts, self.damage = Facts(), Damage()
+        self.facts, self.damage = SessionMetadata(), Damage()
         if is_pack(self.path):
             pack = read_pack(self.path)
             self.host, self.facts = "pack", pack.facts

@@ -7,23 +7,23 @@ from importlib.resources import files
 
 from seehear.replay.images import image_base64
 from seehear.replay.rows import parse_json
-from seehear.replay.timeline import Facts, Item, as_datetime
-from seehear.text.quoting import inert, one_line
+from seehear.replay.timeline import Item, SessionMetadata, as_datetime
+from seehear.text.quoting import one_line, sanitize
 
 _MARKDOWN_SIGN = re.compile(r"[\\`*_\[\]<>&#|~!]")
 
 
-def html_pieces(facts: Facts, items: Iterable[Item]) -> Iterator[str]:
+def html_pieces(facts: SessionMetadata, items: Iterable[Item]) -> Iterator[str]:
     """One file that loads nothing and runs no script."""
     from jinja2 import Environment
 
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
-    environment.filters |= {"base64": image_base64, "when": _when, "indented": _indented, "inert": inert}
+    environment.filters |= {"base64": image_base64, "when": _when, "indented": _indented, "inert": sanitize}
     template = files(__package__).joinpath("templates/conversation.html").read_text(encoding="utf-8")
     return environment.from_string(template).generate(facts=facts, items=items)
 
 
-def markdown_pieces(facts: Facts, items: Iterable[Item]) -> Iterator[str]:
+def markdown_pieces(facts: SessionMetadata, items: Iterable[Item]) -> Iterator[str]:
     """Every word from the log is in a code block, where no viewer runs it or fetches what it names."""
     yield f"# {_escaped(facts.title or 'Conversation')}\n"
     about = " · ".join(filter(None, (facts.cwd, _when(facts.created_at))))
@@ -42,8 +42,8 @@ def markdown_pieces(facts: Facts, items: Iterable[Item]) -> Iterator[str]:
 
 
 def _section(label: str, text: str) -> str:
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", inert(text))), default=0))
-    return f"\n**{_escaped(label[0].upper() + label[1:])}**\n\n{fence}text\n{inert(text).rstrip()}\n{fence}\n"
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", sanitize(text))), default=0))
+    return f"\n**{_escaped(label[0].upper() + label[1:])}**\n\n{fence}text\n{sanitize(text).rstrip()}\n{fence}\n"
 
 
 def _escaped(text: str) -> str:

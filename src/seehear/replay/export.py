@@ -12,13 +12,13 @@ from typing import Literal
 from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.locations import Location, resolve_path, unquoted
-from seehear.replay.catalogue import Session
+from seehear.replay.catalogue import ConversationInfo
 from seehear.replay.documents import html_pieces, markdown_pieces
-from seehear.replay.export_filter import Sharing
+from seehear.replay.export_filter import ExportFilter
 from seehear.replay.packs import MAX_PACK_BYTES, pack_pieces
 from seehear.replay.rows import MB
 from seehear.replay.summaries import open_conversation
-from seehear.replay.timeline import Facts
+from seehear.replay.timeline import SessionMetadata
 from seehear.settings import data_dir
 
 Format = Literal["pack", "html", "md"]
@@ -35,13 +35,19 @@ def format_for(out: Location | None) -> Format:
 
 
 def export_session(
-    session: Session, format_: Format, out: Location | None, sharing: Sharing, *, notes: str, overwrite: bool
+    session: ConversationInfo,
+    format_: Format,
+    out: Location | None,
+    export_filter: ExportFilter,
+    *,
+    notes: str,
+    overwrite: bool,
 ) -> Path:
     """A file with other content is replaced only with `overwrite`. A name that seehear chose gets a number."""
     conversation = open_conversation(session.summary.path)
     with closing(conversation.items()) as items:
         first_prompt = next((item.text for item in items if item.kind == "user"), "")
-    facts = sharing.shared_facts(_facts(session, notes), first_prompt)
+    facts = export_filter.shared_facts(_facts(session, notes), first_prompt)
     target = resolve_path(out) if out else _default_folder()
     is_folder = not out or target.is_dir() or unquoted(out).endswith(("/", "\\"))
     stem, ending = _slug(facts.title), _ENDINGS[format_]
@@ -56,7 +62,7 @@ def export_session(
         draft = target.with_name(f".{uuid.uuid4().hex[:12]}.draft")
         stack.callback(draft.unlink, missing_ok=True)
         with draft.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
-            file.writelines(_WRITERS[format_](facts, sharing.shared_items(conversation.items())))
+            file.writelines(_WRITERS[format_](facts, export_filter.shared_items(conversation.items())))
         if format_ == "pack" and draft.stat().st_size > MAX_PACK_BYTES:
             limit = f"over {MAX_PACK_BYTES // MB} MB, the limit for a pack"
             raise SeehearError("too_large", f"The pack would be {limit}. Leave out images, or export html or md.")
@@ -69,7 +75,7 @@ def export_session(
     return target
 
 
-def _facts(session: Session, notes: str) -> Facts:
+def _facts(session: ConversationInfo, notes: str) -> SessionMetadata:
     summary, facts = session.summary, session.summary.facts
     if summary.host != "pack":
         # The time of the last item, not of the clock, so that exporting again changes no byte.

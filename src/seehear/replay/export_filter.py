@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from seehear.replay.conversation import short_title
-from seehear.replay.timeline import Facts, Image, Item
+from seehear.replay.timeline import Image, Item, SessionMetadata
 from seehear.text.redaction import home_of, redact
 
 
 @dataclass
-class Sharing:
+class ExportFilter:
     """Drops injected context, redacts the rest, and counts as it goes."""
 
     cwd: str
@@ -20,7 +20,7 @@ class Sharing:
     items: int = 0
     images: int = 0
 
-    def shared_facts(self, facts: Facts, first_prompt: str) -> Facts:
+    def shared_facts(self, facts: SessionMetadata, first_prompt: str) -> SessionMetadata:
         title = self._clean(facts.title)
         # A title cut from the first prompt may end in part of a key, too short to be known for one.
         start = " ".join(facts.title.removesuffix("…").split())

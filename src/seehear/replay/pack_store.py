@@ -5,13 +5,13 @@ import hashlib
 from seehear.errors import SeehearError
 from seehear.files import write_atomically
 from seehear.locations import Location, existing_file
-from seehear.replay.catalogue import Session, find_session, packs_dir, stored_packs
+from seehear.replay.catalogue import ConversationInfo, find_session, packs_dir, stored_packs
 from seehear.replay.conversation import is_pack
-from seehear.replay.discovery import Found
+from seehear.replay.discovery import LogFile
 from seehear.replay.packs import read_pack
 
 
-def import_pack(location: Location) -> tuple[Session, bool]:
+def import_pack(location: Location) -> tuple[ConversationInfo, bool]:
     """The stored pack, and whether it was there already. Another pack with the same id is never replaced."""
     path = existing_file(location)
     if not is_pack(path) and ".jsonl" in path.suffixes:
@@ -27,7 +27,7 @@ def import_pack(location: Location) -> tuple[Session, bool]:
     return find_session(id_), already
 
 
-def delete_pack(id_: str) -> Found:
+def delete_pack(id_: str) -> LogFile:
     """Only by its whole id, and even if it is damaged."""
     for pack in stored_packs():
         if id_ in (pack.name, str(pack.path)):

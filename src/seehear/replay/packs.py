@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 from seehear.errors import SeehearError
 from seehear.replay.images import image_base64
 from seehear.replay.rows import MB, Row, parse_json
-from seehear.replay.timeline import Facts, Image, Item
+from seehear.replay.timeline import Image, Item, SessionMetadata
 from seehear.replay.values import as_number, as_row, as_text, as_time, blocks_of, inline_image
 
 FORMAT, VERSION = "dsh-replay-pack", 1
@@ -25,7 +25,7 @@ _KINDS = ("user", "assistant", "tool", "result")
 
 @dataclass(frozen=True)
 class Pack:
-    facts: Facts
+    facts: SessionMetadata
     items: list[Item]
     text: str
     """The file as it came, with whatever a later version has added."""
@@ -57,7 +57,7 @@ def read_pack(path: Path) -> Pack:
     return Pack(_facts(document["meta"]), items, text)
 
 
-def pack_pieces(facts: Facts, items: Iterable[Item]) -> Iterator[str]:
+def pack_pieces(facts: SessionMetadata, items: Iterable[Item]) -> Iterator[str]:
     """The file's text: one key a line, in a fixed order, so that a longer conversation only adds lines."""
     meta = {
         "title": facts.title,
@@ -120,8 +120,8 @@ def _problem(document: Row) -> str | None:
     return None
 
 
-def _facts(meta: Row) -> Facts:
-    return Facts(
+def _facts(meta: Row) -> SessionMetadata:
+    return SessionMetadata(
         id=as_text(meta.get("sourceSessionId")),
         title=as_text(meta.get("title")),
         cwd=as_text(meta.get("cwd")),

@@ -10,7 +10,7 @@ from seehear.text.script import to_script
 
 
 @dataclass(frozen=True)
-class Filter:
+class ItemFilter:
     """Items of any of `kinds` that hold every word of `query`, in either case and either Chinese script."""
 
     query: str = ""

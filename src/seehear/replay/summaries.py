@@ -11,7 +11,7 @@ from seehear.context import current_call
 from seehear.files import write_atomically
 from seehear.hosts.folders import dsh_home
 from seehear.replay.conversation import Conversation, Summary
-from seehear.replay.timeline import Facts
+from seehear.replay.timeline import SessionMetadata
 from seehear.settings import cache_dir
 
 _FILE_NAME = "conversations-1.json"
@@ -47,7 +47,7 @@ class Summaries:
         with suppress(KeyError, TypeError, ValueError):
             stored_stamp, fields = self._stored[str(path)]
             if stored_stamp == stamp:
-                return Summary(**fields | {"path": path, "facts": Facts(**fields["facts"])})
+                return Summary(**fields | {"path": path, "facts": SessionMetadata(**fields["facts"])})
         self._unsaved_since = self._unsaved_since or time.monotonic()
         summary = open_conversation(path).summary()
         self._stored[str(path)] = [stamp, asdict(summary) | {"path": None}]

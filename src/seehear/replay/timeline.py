@@ -60,7 +60,7 @@ class Item:
 
 
 @dataclass
-class Facts:
+class SessionMetadata:
     """What a log says of itself. Its reader fills this in as it goes, since a title may come last."""
 
     id: str = ""

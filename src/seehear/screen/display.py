@@ -66,7 +66,7 @@ def default_process(region: str) -> str:
     return settings.screen_process if region == settings.screen_region else ""
 
 
-class Consent:
+class ScreenEnabledCheck:
     """Notices that `screen_enabled` was turned off, for the price of one `stat`."""
 
     def __init__(self) -> None:

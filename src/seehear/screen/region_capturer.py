@@ -20,7 +20,7 @@ class WindowClosedError(SeehearError):
     """The window being followed is gone for good."""
 
 
-class Viewfinder:
+class RegionCapturer:
     """A window is found once by name and then followed by identity, so a new title does not lose it."""
 
     def __init__(self, desktop: Desktop, region: Region, *, mouse: bool = False, width: int = 0) -> None:
@@ -39,7 +39,7 @@ class Viewfinder:
             return f"the area {self._region}"
         return "the screen" if len(self._monitors) == 1 else f"all {len(self._monitors)} monitors"
 
-    def look(self) -> Shot:
+    def grab(self) -> Shot:
         if time.monotonic() > self._layout_expires:
             self._read_layout()
         try:
@@ -113,7 +113,7 @@ class Viewfinder:
 
 
 @contextmanager
-def open_viewfinder(region: Region, *, mouse: bool = False, width: int = 0) -> Iterator[Viewfinder]:
+def open_viewfinder(region: Region, *, mouse: bool = False, width: int = 0) -> Iterator[RegionCapturer]:
     """`width` is what the pictures will be reduced to, so that the pointer keeps its size in them."""
     with closing(open_desktop()) as desktop:
-        yield Viewfinder(desktop, region, mouse=mouse, width=width)
+        yield RegionCapturer(desktop, region, mouse=mouse, width=width)

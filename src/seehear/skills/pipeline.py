@@ -12,7 +12,7 @@ from seehear.skills.screens import Screen
 from seehear.skills.settled_screens import watch
 from seehear.skills.steps import Remark, Step, find_steps, narrate
 from seehear.speech.spoken import said_in
-from seehear.text.quoting import inert
+from seehear.text.quoting import sanitize
 from seehear.text.redaction import redact
 from seehear.timecode import Span
 
@@ -56,7 +56,7 @@ def _drafted(title: str, screens: Sequence[Screen], remarks: Sequence[Remark], m
 
     def clean(text: str) -> str:
         nonlocal redactions
-        redacted = redact(inert(text))
+        redacted = redact(sanitize(text))
         redactions += redacted.count
         return redacted.text
 

@@ -20,7 +20,7 @@ from seehear.skills.prompts import Prompts
 from seehear.skills.screens import Row, Screen
 from seehear.skills.steps import may_hide_a_command, prompts_in
 from seehear.sources.resolution import Source
-from seehear.store.cache import Memo
+from seehear.store.cache import CacheEntry
 from seehear.timecode import Span, clock
 
 MAX_CHANGES = 600
@@ -36,8 +36,8 @@ class Watched:
 
 
 def watch(source: Source, span: Span, on_partial: Callable[[list[Screen]], object]) -> Watched:
-    memo = Memo(source.key, Watched, "screens", PIPELINE, float(span.start), float(span.end))
-    if watched := memo.load():
+    entry = CacheEntry(source.key, Watched, "screens", PIPELINE, float(span.start), float(span.end))
+    if watched := entry.load():
         return watched
     found, missing = scan(source, span, "changes"), {}
     if found.damaged:
@@ -52,7 +52,7 @@ def watch(source: Source, span: Span, on_partial: Callable[[list[Screen]], objec
         raise SeehearError("damaged_media", f"No frame of {source.location} can be decoded. It is damaged.")
     screens = sorted(screens + _vanished_commands(source, screens, missing), key=lambda screen: screen.time)
     watched = Watched(screens, missing)
-    return watched if "text" in missing else memo.save(watched, {screen.path for screen in screens})
+    return watched if "text" in missing else entry.save(watched, {screen.path for screen in screens})
 
 
 def _read(

@@ -14,7 +14,7 @@ _log = logging.getLogger(__name__)
 _LARGEST_SAMPLE = 1e6
 
 
-class Analysis:
+class SoundAnalysis:
     """Each feature is in `meters` or in `failures`."""
 
     def __init__(self, sound: Sound, makers: Mapping[str, Callable[[Sound], Meter]]) -> None:
@@ -22,18 +22,18 @@ class Analysis:
         self.meters: dict[str, Meter] = {}
         self.failures: dict[str, SeehearError] = {}
         for feature, make in makers.items():
-            with self.apart(feature):
+            with self.capture_failure(feature):
                 self.meters[feature] = make(sound)
 
     def add(self, samples: Array | None) -> None:
         """Measure the next block, or with None finish."""
         self.sound.advance(None if samples is None else samples.clip(-_LARGEST_SAMPLE, _LARGEST_SAMPLE))
         for feature, meter in list(self.meters.items()):
-            with self.apart(feature):
+            with self.capture_failure(feature):
                 meter.add()
 
     @contextmanager
-    def apart(self, feature: str) -> Iterator[None]:
+    def capture_failure(self, feature: str) -> Iterator[None]:
         """Any exception inside becomes that feature's failure."""
         try:
             yield

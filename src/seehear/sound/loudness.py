@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from seehear.sound.evidence import rounded
-from seehear.sound.stream import Array, Filter, Framer, Sound
+from seehear.sound.stream import Array, Framer, Sound, StreamingFilter
 from seehear.sound.summaries import Histogram
 
 _ABSOLUTE_GATE = -70.0
@@ -59,7 +59,7 @@ class Loudness:
     def __init__(self, sound: Sound) -> None:
         self._sound = sound
         step = max(round(sound.rate / _STEPS_PER_SECOND), 1)
-        self._filter = Filter(_k_weighting, sound.rate, memory=step // 2 + 1)
+        self._filter = StreamingFilter(_k_weighting, sound.rate, memory=step // 2 + 1)
         self._steps = Framer(step, step)
         self._weights = np.array([_channel_weight(name) for name in sound.channel_names]) / step
         self._momentary, self._short_term = _Windows(_MOMENTARY_STEPS), _Windows(_SHORT_TERM_STEPS)

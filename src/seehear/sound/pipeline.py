@@ -10,7 +10,7 @@ from seehear.context import current_call, current_settings
 from seehear.errors import SeehearError
 from seehear.media.audio import read_audio
 from seehear.models import EVENTS, ensure_model
-from seehear.sound.analysis import Analysis
+from seehear.sound.analysis import SoundAnalysis
 from seehear.sound.chroma import Chroma
 from seehear.sound.energy import Energy
 from seehear.sound.events import Events, Yamnet
@@ -76,7 +76,7 @@ class Measurement:
     """Stretches that could not be decoded. They were measured as silence, unless the sound never came back."""
 
     @cached_property
-    def analysis(self) -> Analysis:
+    def analysis(self) -> SoundAnalysis:
         makers: dict[str, Callable[[Sound], Meter]] = {
             "levels": Levels,
             "energy": Energy,
@@ -90,7 +90,7 @@ class Measurement:
             "signal_image": lambda sound: Traces(sound, self.view),
             "events": _events,
         }
-        return Analysis(self.sound, {feature: makers[feature] for feature in self.features})
+        return SoundAnalysis(self.sound, {feature: makers[feature] for feature in self.features})
 
     @property
     def covered(self) -> Span:

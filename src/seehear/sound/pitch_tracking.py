@@ -6,7 +6,7 @@ import numpy as np
 
 from seehear.sound.evidence import ParameterSet
 from seehear.sound.mono import MONO_RATE, Mono
-from seehear.sound.stream import Array, Filter, Framer, Sound, batches, power_of, spectra_of, vertex
+from seehear.sound.stream import Array, Framer, Sound, StreamingFilter, batches, power_of, spectra_of, vertex
 
 LOWEST_HZ, HIGHEST_HZ = 60, 1000
 HOP_SECONDS = 0.01
@@ -53,7 +53,7 @@ def _band_pass(hz: Array) -> Array:
 class PitchTracker:
     def __init__(self, sound: Sound) -> None:
         self._sound = sound
-        self._filter = Filter(_band_pass, MONO_RATE, memory=1000)
+        self._filter = StreamingFilter(_band_pass, MONO_RATE, memory=1000)
         self._framer = Framer(_WINDOW, _HOP, lead=_WINDOW // 2)
         self._last_octaves = np.zeros(_CANDIDATES)
         self._last_costs = np.append(np.full(_CANDIDATES, np.inf), 0)

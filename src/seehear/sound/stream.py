@@ -98,7 +98,7 @@ class Framer:
         return sliding_window_view(joined, self._size, axis=-1)[..., :: self._hop, :]
 
 
-class Filter:
+class StreamingFilter:
     """Applies a frequency response whose impulse dies away within `memory` samples, by overlap and save."""
 
     def __init__(self, response_at: Callable[[Array], Array], rate: int, memory: int) -> None:

@@ -20,20 +20,20 @@ from seehear.sources.download_cache import (
     saved_download,
 )
 from seehear.sources.links import canonical_url
-from seehear.sources.pages import Page, Playlist, SiteSubtitles, describe, fetch_subtitles, file_version
-from seehear.sources.site_client import Access, Session
+from seehear.sources.pages import Playlist, SiteSubtitles, VideoPage, describe, fetch_subtitles, file_version
+from seehear.sources.site_client import Access, SiteClient
 from seehear.sources.streams import download_streams
 
 _STEM = "media"
 
 
 @dataclass(frozen=True)
-class Visit:
+class OpenPage:
     """A page that has been read, and the session that can download from it."""
 
     url: str
-    session: Session
-    page: Page
+    session: SiteClient
+    page: VideoPage
     subtitles: list[SiteSubtitles]
     audio_only: bool
 
@@ -44,17 +44,17 @@ class PlaylistError(SeehearError):
     urls: tuple[str, ...] = ()
 
 
-def open_session(*, audio_only: bool = False) -> Session:
+def open_session(*, audio_only: bool = False) -> SiteClient:
     settings = current_settings()
     login = os.environ.get("BILI_SESSDATA", "").strip().removeprefix("SESSDATA=")
     if not re.fullmatch(r"[!-:<-~]*", login):
         raise SeehearError("bad_settings", "BILI_SESSDATA must hold the value of that one cookie, and nothing else.")
     access = Access(settings.allow_private_urls, settings.site_pause_seconds, settings.download_height, login)
-    return Session(access, audio_only=audio_only)
+    return SiteClient(access, audio_only=audio_only)
 
 
 @contextmanager
-def visiting(url: str, *, audio_only: bool) -> Iterator[Visit]:
+def open_page(url: str, *, audio_only: bool) -> Iterator[OpenPage]:
     """Read a video's page and subtitles. Its picture and sound are not fetched yet."""
     current_call().progress(f"Opening {canonical_url(url)}")
     with open_session(audio_only=audio_only) as session:
@@ -67,14 +67,14 @@ def visiting(url: str, *, audio_only: bool) -> Iterator[Visit]:
             error.urls = page.urls
             raise error
         subtitles = fetch_subtitles(session, page, (current_settings().language, "zh", "en"))
-        yield Visit(url, session, page, subtitles, audio_only)
+        yield OpenPage(url, session, page, subtitles, audio_only)
 
 
 def download(url: str, *, audio_only: bool = False) -> Download:
     """The URL's medium on disk, fetched unless the copy here is still good."""
     if (saved := _saved(url, audio_only=audio_only)) and _is_current(saved, url):
         return saved
-    with visiting(url, audio_only=audio_only) as visit:
+    with open_page(url, audio_only=audio_only) as visit:
         return download_visited(visit)
 
 
@@ -84,7 +84,7 @@ def downloaded_file(url: str) -> Path | None:
     return saved.path if saved else None
 
 
-def download_visited(visit: Visit) -> Download:
+def download_visited(visit: OpenPage) -> Download:
     call, page = current_call(), visit.page
     version = None if page.identity else file_version(visit.session, visit.url)
     # A plain file is the same whichever of its streams is wanted.
@@ -107,7 +107,7 @@ def download_visited(visit: Visit) -> Download:
     return fetched
 
 
-def _fetch(visit: Visit, folder: Path) -> Path:
+def _fetch(visit: OpenPage, folder: Path) -> Path:
     call, stage = current_call(), f"Downloading {visit.page.url}"
     limit = call.settings.max_download_mb * 1e6
     try:

@@ -7,7 +7,7 @@ from typing import Any
 
 from seehear.errors import SeehearError
 from seehear.sources.links import bilibili_url, bilibili_video, canonical_url
-from seehear.sources.site_client import Session
+from seehear.sources.site_client import SiteClient
 from seehear.sources.sites import bilibili_parts
 
 _MAX_SUBTITLE_BYTES = 20 * 1024**2
@@ -23,7 +23,7 @@ _NOTES = {
 
 
 @dataclass(frozen=True)
-class Page:
+class VideoPage:
     url: str
     title: str
     duration: float
@@ -45,9 +45,9 @@ class SiteSubtitles:
     content: bytes
 
 
-def describe(session: Session, url: str) -> Page | Playlist:
+def describe(session: SiteClient, url: str) -> VideoPage | Playlist:
     address = canonical_url(url)
-    with session.explaining(url):
+    with session.translate_errors(url):
         info = session.extract_info(address if bilibili_video(address) else url, download=False)
         entries = [entry for entry in info.get("entries") or () if entry]
         if len(entries) == 1:
@@ -66,24 +66,24 @@ def describe(session: Session, url: str) -> Page | Playlist:
         address, video_id = bilibili_url(bvid, int(part or 0)), f"{bvid}_p{part or 1}"
     identity = "" if site in _ANY_SITE else _digest(f"{site}:{video_id}:{duration:.0f}")
     notes = tuple(note for sign, note in _NOTES.items() if any(sign in line for line in session.log.warnings))
-    return Page(address, str(info.get("title") or address), duration, identity, notes, info)
+    return VideoPage(address, str(info.get("title") or address), duration, identity, notes, info)
 
 
-def _require_part(session: Session, video_id: str, part: int) -> None:
+def _require_part(session: SiteClient, video_id: str, part: int) -> None:
     """yt-dlp asks for a part beyond the last all the same, and gets a page with no streams."""
     if part > (count := len(bilibili_parts(session, video_id))):
         parts = f"{count} part{'s' * (count > 1)}"
         raise SeehearError("url_failed", f"{bilibili_url(video_id)} has {parts}, so there is no p={part}.")
 
 
-def file_version(session: Session, url: str) -> str:
+def file_version(session: SiteClient, url: str) -> str:
     """What the server says of a plain file's content. Empty when it says nothing that would show a change."""
-    with session.explaining(url), session.urlopen(url) as response:
+    with session.translate_errors(url), session.urlopen(url) as response:
         marks = [response.headers.get(name, "") for name in ("ETag", "Last-Modified", "Content-Length")]
     return _digest(repr(marks)) if any(marks[:2]) else ""
 
 
-def fetch_subtitles(session: Session, page: Page, languages: Sequence[str]) -> list[SiteSubtitles]:
+def fetch_subtitles(session: SiteClient, page: VideoPage, languages: Sequence[str]) -> list[SiteSubtitles]:
     """The tracks that hold what is said: the video's own language first, then `languages`."""
     tracks = dict(page.info.get("subtitles") or {})
     tracks = {name: forms for name, forms in tracks.items() if name not in _NOT_SPEECH and _readable(forms)}

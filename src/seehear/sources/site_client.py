@@ -51,7 +51,7 @@ class _AddressCheck(urllib.request.BaseHandler):
 
     handler_order = 0
 
-    def __init__(self, session: "Session", proxies: dict[str, str]) -> None:
+    def __init__(self, session: "SiteClient", proxies: dict[str, str]) -> None:
         self._session, self._proxies = session, proxies
 
     def http_request(self, request: urllib.request.Request) -> urllib.request.Request:
@@ -72,7 +72,7 @@ class _PageLimit(urllib.request.BaseHandler):
 
     handler_order = 0
 
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: "SiteClient") -> None:
         self._session = session
 
     def http_response(self, request: urllib.request.Request, response: Any) -> Any:
@@ -117,7 +117,7 @@ class _Log:
     error = debug
 
 
-class Session(YoutubeDL):  # type: ignore[misc]
+class SiteClient(YoutubeDL):  # type: ignore[misc]
     """One visit, for one thread. It prints nothing and starts no ffmpeg, which would fetch unchecked."""
 
     def __init__(self, access: Access, *, audio_only: bool = False) -> None:
@@ -189,11 +189,11 @@ class Session(YoutubeDL):  # type: ignore[misc]
 
     def read(self, url: str, max_bytes: int, headers: dict[str, str] | None = None) -> bytes:
         """The start of a reply."""
-        with self.explaining(url), self.urlopen(Request(url, headers=headers or {})) as response:
+        with self.translate_errors(url), self.urlopen(Request(url, headers=headers or {})) as response:
             return bytes(response.read(max_bytes))
 
     @contextmanager
-    def explaining(self, url: str) -> Iterator[None]:
+    def translate_errors(self, url: str) -> Iterator[None]:
         """Turn yt-dlp's failures into ours."""
         try:
             yield

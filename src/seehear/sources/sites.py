@@ -13,7 +13,7 @@ from urllib.parse import quote, urlencode
 
 from seehear.errors import SeehearError
 from seehear.sources.links import bilibili_url, canonical_url
-from seehear.sources.site_client import Session, refused
+from seehear.sources.site_client import SiteClient, refused
 from seehear.text.quoting import quoted
 
 _API_HOST = "api.bilibili.com"
@@ -36,13 +36,13 @@ class Hit:
     title: str
 
 
-def search_youtube(session: Session, query: str, count: int) -> list[Hit]:
-    with session.explaining("https://www.youtube.com"):
+def search_youtube(session: SiteClient, query: str, count: int) -> list[Hit]:
+    with session.translate_errors("https://www.youtube.com"):
         entries = session.extract_info(f"ytsearch{count}:{query}", download=False)["entries"]
     return [Hit(canonical_url(entry["url"]), entry.get("title") or "") for entry in entries]
 
 
-def search_bilibili(session: Session, query: str, count: int) -> list[Hit]:
+def search_bilibili(session: SiteClient, query: str, count: int) -> list[Hit]:
     # The search turns away visitors that have no device cookie.
     session.set_bilibili_cookie("buvid3", f"{uuid.uuid4()}infoc")
     arguments = {"search_type": "video", "keyword": query, "page": 1}
@@ -60,7 +60,7 @@ def search_bilibili(session: Session, query: str, count: int) -> list[Hit]:
     return [Hit(bilibili_url(bvid), _unmarked(video.get("title"))) for bvid, video in videos.items()][:count]
 
 
-def bilibili_parts(session: Session, video_id: str) -> list[Hit]:
+def bilibili_parts(session: SiteClient, video_id: str) -> list[Hit]:
     """Each part with its own title. A video of one part keeps its plain URL."""
     name = f"bvid={video_id}" if video_id.startswith("BV") else f"aid={video_id[2:]}"
     parts = _ask(session, f"/x/player/pagelist?{name}")
@@ -83,7 +83,7 @@ def mixed_key(image_url: str, sub_url: str) -> str:
     return "".join(joined[index] for index in _KEY_ORDER)
 
 
-def _signing_key(session: Session) -> str:
+def _signing_key(session: SiteClient) -> str:
     try:
         # The keys come even when the reply's code says "not logged in".
         keys = _reply(session, "/x/web-interface/nav")["data"]["wbi_img"]
@@ -92,7 +92,7 @@ def _signing_key(session: Session) -> str:
         raise SeehearError("url_failed", f"{_API_HOST} gave no signing key.") from None
 
 
-def _reply(session: Session, path: str) -> dict[str, Any]:
+def _reply(session: SiteClient, path: str) -> dict[str, Any]:
     time.sleep(session.access.pause_seconds)
     try:
         return dict(json.loads(session.read(f"https://{_API_HOST}{path}", _MAX_REPLY_BYTES, _HEADERS)))
@@ -100,7 +100,7 @@ def _reply(session: Session, path: str) -> dict[str, Any]:
         raise refused(_API_HOST, "it sent a page in place of data") from None
 
 
-def _ask(session: Session, path: str) -> Any:
+def _ask(session: SiteClient, path: str) -> Any:
     reply = _reply(session, path)
     if code := reply.get("code"):
         reason = quoted(f"code {code}, {reply.get('message')}"[:200])

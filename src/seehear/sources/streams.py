@@ -12,15 +12,19 @@ import av
 from seehear.errors import SeehearError
 from seehear.files import replacing
 from seehear.media.container import main_audio, main_video, open_media
-from seehear.sources.pages import Page
-from seehear.sources.site_client import Session
+from seehear.sources.pages import VideoPage
+from seehear.sources.site_client import SiteClient
 
 # yt-dlp hands the others to outside programs.
 _PROTOCOLS = ("http", "https", "m3u8", "m3u8_native", "http_dash_segments")
 
 
 def download_streams(
-    session: Session, page: Page, stem: Path, max_bytes: float, on_bytes: Callable[[float, float | None], object]
+    session: SiteClient,
+    page: VideoPage,
+    stem: Path,
+    max_bytes: float,
+    on_bytes: Callable[[float, float | None], object],
 ) -> Path:
     """Save the chosen streams as `stem` plus a suffix. A download that was cut off goes on where it stopped."""
     streams = page.info.get("requested_formats") or [page.info]
@@ -42,7 +46,7 @@ def download_streams(
     for stream in streams:
         target = stem.with_name(f"stream-{_plain(stream.get('format_id'))}")
         details = {name: value for name, value in (page.info | stream).items() if name != "requested_formats"}
-        with session.explaining(page.url):
+        with session.translate_errors(page.url):
             if not session.dl(str(target), details)[0] or not target.exists():
                 raise session.failure(page.url, "the download did not finish")
         finished.append(target)

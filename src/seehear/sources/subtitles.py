@@ -9,7 +9,7 @@ from seehear.media.probe import StreamFacts
 from seehear.media.subtitle_streams import embedded_cues
 from seehear.media.subtitles import MAX_SUBTITLE_BYTES, Cue, SubtitleFile, read_subtitle_file
 from seehear.sources.resolution import Source
-from seehear.store.cache import Memo
+from seehear.store.cache import CacheEntry
 from seehear.store.identity import media_key
 
 __all__ = ["Cue", "SkippedTrack", "Subtitles", "Track", "sidecars_of", "subtitles_of"]
@@ -86,8 +86,8 @@ def _sidecar(source: Source, path: Path) -> Track | SkippedTrack | None:
     if "danmaku" in tags.lower():
         return SkippedTrack(path.name, "it holds viewers' comments, not speech")
     try:
-        memo = Memo(source.key, SubtitleFile, "sidecar", media_key(path))
-        file = memo.load() or memo.save(read_subtitle_file(path))
+        entry = CacheEntry(source.key, SubtitleFile, "sidecar", media_key(path))
+        file = entry.load() or entry.save(read_subtitle_file(path))
     except PermissionError:
         return SkippedTrack(path.name, f"No permission to read {path}.", faulty=True)
     except SeehearError as error:
@@ -101,10 +101,10 @@ def _embedded(source: Source) -> list[Track | SkippedTrack]:
     streams = [stream for stream in source.info.streams if stream.type == "subtitle"]
     if not streams:
         return []
-    memo = Memo(source.key, dict[int, list[Cue] | None], "embedded")
-    if (cues := memo.load()) is None:
+    entry = CacheEntry(source.key, dict[int, list[Cue] | None], "embedded")
+    if (cues := entry.load()) is None:
         call = current_call()
-        cues = memo.save(
+        cues = entry.save(
             embedded_cues(source.path, lambda time: call.progress("Reading subtitles", time, source.info.duration))
         )
     return [_stream_track(stream, cues) for stream in streams]

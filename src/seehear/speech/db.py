@@ -23,7 +23,7 @@ class TranscribedMedium:
 
 
 @dataclass(frozen=True)
-class Edition:
+class TranscriptKey:
     """One way of transcribing one medium. Editions of one pipeline share utterances and voices."""
 
     key: str
@@ -104,7 +104,7 @@ def settle_border(key: str, piece: int, proposal: float) -> float:
         return float(row["time"])
 
 
-def load_pieces(edition: Edition, only: int | None = None) -> dict[int, StoredPiece]:
+def load_pieces(transcript_key: TranscriptKey, only: int | None = None) -> dict[int, StoredPiece]:
     with connect() as database:
         rows = database.execute(
             """SELECT pieces.*, lines FROM speech_pieces AS pieces LEFT JOIN speech_words AS words
@@ -112,7 +112,7 @@ def load_pieces(edition: Edition, only: int | None = None) -> dict[int, StoredPi
                 = (pieces.key, pieces.pipeline, pieces.piece, :model, :language)
             WHERE pieces.key = :key AND pieces.pipeline = :pipeline AND pieces.piece BETWEEN :first AND :last
             ORDER BY pieces.piece""",
-            vars(edition) | {"first": only or 0, "last": 2**31 if only is None else only},
+            vars(transcript_key) | {"first": only or 0, "last": 2**31 if only is None else only},
         )
         return {
             row["piece"]: StoredPiece(
@@ -128,8 +128,8 @@ def load_pieces(edition: Edition, only: int | None = None) -> dict[int, StoredPi
         }
 
 
-def save_piece(edition: Edition, piece: StoredPiece) -> None:
-    place = (edition.key, edition.pipeline, piece.index)
+def save_piece(transcript_key: TranscriptKey, piece: StoredPiece) -> None:
+    place = (transcript_key.key, transcript_key.pipeline, piece.index)
     found = (piece.span.start, piece.span.end, _json(piece.utterances), _json(piece.gaps))
     with transaction() as database:
         database.execute(
@@ -140,12 +140,12 @@ def save_piece(edition: Edition, piece: StoredPiece) -> None:
         if piece.lines is not None:
             database.execute(
                 "INSERT OR IGNORE INTO speech_words VALUES (?, ?, ?, ?, ?, ?)",
-                (*place, edition.model, edition.language, _json(piece.lines)),
+                (*place, transcript_key.model, transcript_key.language, _json(piece.lines)),
             )
-        _touch(database, edition.key)
+        _touch(database, transcript_key.key)
 
 
-def fullest_edition(key: str) -> Edition | None:
+def fullest_edition(key: str) -> TranscriptKey | None:
     """The edition with the most pieces, and of those the newest."""
     with connect() as database:
         row = database.execute(
@@ -153,32 +153,32 @@ def fullest_edition(key: str) -> Edition | None:
             GROUP BY pipeline, model, language ORDER BY count(*) DESC, max(rowid) DESC""",
             (key,),
         ).fetchone()
-        return Edition(*row) if row else None
+        return TranscriptKey(*row) if row else None
 
 
-def load_labels(edition: Edition, grouping: Grouping) -> Labels:
+def load_labels(transcript_key: TranscriptKey, grouping: Grouping) -> Labels:
     with connect() as database:
         row = database.execute(
             "SELECT labels FROM speech_labels WHERE key = ? AND pipeline = ? AND speakers = ? AND threshold = ?",
-            (edition.key, edition.pipeline, grouping.speakers, grouping.threshold),
+            (transcript_key.key, transcript_key.pipeline, grouping.speakers, grouping.threshold),
         ).fetchone()
         return {int(piece): names for piece, names in json.loads(row["labels"]).items()} if row else {}
 
 
-def save_labels(edition: Edition, grouping: Grouping, labels: Labels) -> None:
+def save_labels(transcript_key: TranscriptKey, grouping: Grouping, labels: Labels) -> None:
     with transaction() as database:
         database.execute(
             "REPLACE INTO speech_labels VALUES (?, ?, ?, ?, ?)",
-            (edition.key, edition.pipeline, grouping.speakers, grouping.threshold, _json(labels)),
+            (transcript_key.key, transcript_key.pipeline, grouping.speakers, grouping.threshold, _json(labels)),
         )
-        _touch(database, edition.key)
+        _touch(database, transcript_key.key)
 
 
-def latest_grouping(edition: Edition) -> Grouping | None:
+def latest_grouping(transcript_key: TranscriptKey) -> Grouping | None:
     with connect() as database:
         row = database.execute(
             "SELECT speakers, threshold FROM speech_labels WHERE key = ? AND pipeline = ? ORDER BY rowid DESC",
-            (edition.key, edition.pipeline),
+            (transcript_key.key, transcript_key.pipeline),
         ).fetchone()
         return Grouping(*row) if row else None
 

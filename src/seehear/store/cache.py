@@ -20,7 +20,7 @@ T = TypeVar("T")
 _VERSION = 1
 
 
-class Memo(Generic[T]):
+class CacheEntry(Generic[T]):
     """The place of one result, which `request` names."""
 
     def __init__(self, media_key: str, kind: type[T], *request: object) -> None:

@@ -10,19 +10,19 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u20
 _FENCE = re.compile(r"<(?=\s*/?\s*media-text)", re.IGNORECASE)
 
 
-def inert(text: str) -> str:
+def sanitize(text: str) -> str:
     """Text that can neither close the fence nor send control codes."""
     return _FENCE.sub("‹", _UNPRINTABLE.sub("", text))
 
 
 def one_line(text: str) -> str:
     """Inert text on a single line, so that it cannot pose as the next entry of a list."""
-    return inert(" ".join(text.split()))
+    return sanitize(" ".join(text.split()))
 
 
-def fenced(text: str) -> str:
+def wrap_untrusted(text: str) -> str:
     """A block of outside words."""
-    return f"{OPEN}\n{inert(text)}\n{CLOSE}"
+    return f"{OPEN}\n{sanitize(text)}\n{CLOSE}"
 
 
 def quoted(text: str) -> str:

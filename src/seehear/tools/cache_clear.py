@@ -14,11 +14,11 @@ def cache_clear(library: bool = False) -> Result:
     Args:
         library: Also delete the library and every transcript.
     """
-    from seehear.search.library.maintenance import clear_cache, holdings
+    from seehear.search.library.maintenance import clear_cache, storage_stats
 
-    before = holdings()
+    before = storage_stats()
     clear_cache(library_too=library)
-    after = holdings()
+    after = storage_stats()
     freed = max(before.total_bytes - after.total_bytes, 0)
     sources = counted(len(before.library), "source")
     outcome = f"Deleted the library ({sources})." if library else f"The library ({sources}) is kept."

@@ -8,7 +8,7 @@ from seehear.result import Result
 
 if TYPE_CHECKING:
     from seehear.hosts.catalogue import Host
-    from seehear.hosts.connections import Change
+    from seehear.hosts.connections import ConfigChange
 
 
 @tool(command="connect HOST", offered=False)
@@ -45,7 +45,7 @@ def connect(
     return Result({**data, **outcome}, "\n".join(lines))
 
 
-def _connected(host: "Host", change: "Change") -> list[str]:
+def _connected(host: "Host", change: "ConfigChange") -> list[str]:
     if not change.changed:
         return [f"{host.title} is already connected, in {change.path}"]
     return [
@@ -54,7 +54,7 @@ def _connected(host: "Host", change: "Change") -> list[str]:
     ]
 
 
-def _removed(host: "Host", change: "Change") -> list[str]:
+def _removed(host: "Host", change: "ConfigChange") -> list[str]:
     if not change.changed:
         return [f"{host.title} was not connected: {change.path} has no entry for seehear."]
     return [f"Removed seehear from {change.path}", f"Restart {host.title} to stop the server."]

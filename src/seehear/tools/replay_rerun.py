@@ -10,7 +10,7 @@ from seehear.errors import SeehearError, UsageError
 from seehear.locations import Location, resolve_path
 from seehear.operations import call_text, tool
 from seehear.result import Result
-from seehear.text.quoting import fenced, inert, one_line
+from seehear.text.quoting import one_line, sanitize, wrap_untrusted
 
 if TYPE_CHECKING:
     from seehear.replay.comparison import Comparison
@@ -73,11 +73,11 @@ def _shown(prompts: list["Item"]) -> str:
     from seehear.text.redaction import MARK
 
     lines = [
-        f"{number}. " + inert(prompt.text).replace("\n", "\n   ") + " [image]" * len(prompt.images)
+        f"{number}. " + sanitize(prompt.text).replace("\n", "\n   ") + " [image]" * len(prompt.images)
         for number, prompt in enumerate(prompts, 1)
     ]
     redacted = any(MARK in prompt.text for prompt in prompts)
-    return fenced("\n".join(lines)) + (f"\n{MARK} is sent as it stands." if redacted else "")
+    return wrap_untrusted("\n".join(lines)) + (f"\n{MARK} is sent as it stands." if redacted else "")
 
 
 def _report(session: str, folder: Path, done: list["Comparison"], total: int, why_unfinished: str) -> Result:
@@ -85,7 +85,7 @@ def _report(session: str, folder: Path, done: list["Comparison"], total: int, wh
     body = [line for number, turn in enumerate(done, 1) for line in _compared(number, turn)]
     lines = [f"Reran {len(done)} of {total} prompts in {folder}: {alike} the same, {len(done) - alike} different."]
     lines += [
-        fenced("\n".join(body)),
+        wrap_untrusted("\n".join(body)),
         f"The new conversation: {call_text('session_replay', action='show', id=session)}",
     ]
     data = {"session": session, "folder": str(folder), "same": alike == total, "turns": list(map(_as_data, done))}

@@ -38,11 +38,11 @@ def screen_capture(
         ocr: Add each frame's text.
     """
     from seehear.screen.capture.captures import save_sheet, take_capture
-    from seehear.tools._render.capture_page import PageRequest, capture_page
+    from seehear.tools._render.capture_page import CapturePageRequest, capture_page
 
     capture = take_capture(region, seconds=seconds, fps=fps, width=width, mouse=mouse, keep_original=ocr)
     overview = save_sheet(capture, frames) if sheet else None
-    page = capture_page(capture, PageRequest(ocr=ocr), _heading(capture), overview)
+    page = capture_page(capture, CapturePageRequest(ocr=ocr), _heading(capture), overview)
     manifest = capture.manifest
     data = page.data | {
         "fps": manifest.fps,

@@ -28,9 +28,9 @@ def screen_frames_read(
         ocr: Add each frame's text.
     """
     from seehear.screen.capture.captures import read_capture
-    from seehear.tools._render.capture_page import PageRequest, capture_page
+    from seehear.tools._render.capture_page import CapturePageRequest, capture_page
 
     capture = read_capture(manifest)
     if offset > (total := len(capture.manifest.frames)):
         raise SeehearError("bad_range", f"offset {offset} is past the end: the frames are numbered 0 to {total - 1}.")
-    return capture_page(capture, PageRequest(offset, count, changes_only, ocr), heading=[])
+    return capture_page(capture, CapturePageRequest(offset, count, changes_only, ocr), heading=[])

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from seehear.operations import Room, Tool, call_text, from_setting
+from seehear.operations import ResultBudget, Tool, call_text, from_setting
 from seehear.result import Result
 from seehear.text.quoting import one_line
 from seehear.timecode import clock
@@ -63,9 +63,9 @@ def status(id: str | None = None) -> Result:
 
     if id:
         return _report(get_recording(id))
-    recordings, room = list_recordings(), Room.for_call()
-    room.spend("And 0000 older ones.")
-    lines = [line for recording in recordings if room.take(line := f"{_standing(recording)} {recording.path}")]
+    recordings, budget = list_recordings(), ResultBudget.for_call()
+    budget.reserve("And 0000 older ones.")
+    lines = [line for recording in recordings if budget.try_add(line := f"{_status_line(recording)} {recording.path}")]
     if older := len(recordings) - len(lines):
         lines.append(f"And {older} older ones.")
     data = {"recordings": [recording.as_data() for recording in recordings]}
@@ -85,7 +85,7 @@ def stop(id: str | None = None) -> Result:
 
 
 def _report(recording: "Recording", *remarks: str) -> Result:
-    lines = [_standing(recording), f"Video: {recording.path}", *remarks, *recording.notes]
+    lines = [_status_line(recording), f"Video: {recording.path}", *remarks, *recording.notes]
     if recording.state == "running":
         lines.append(f"Stop it: {call_text('screen_record', action='stop', id=recording.id)}")
     elif recording.state != "finished" and recording.seconds:
@@ -94,7 +94,7 @@ def _report(recording: "Recording", *remarks: str) -> Result:
     return Result(recording.as_data(), "\n".join(lines))
 
 
-def _standing(recording: "Recording") -> str:
+def _status_line(recording: "Recording") -> str:
     subject = one_line(recording.title) or "a browser's recording"
     state = f"{recording.state} ({recording.reason.rstrip('.')})" if recording.reason else recording.state
     return f"{recording.id} {state}: {clock(recording.seconds)} of {subject}, {recording.bytes / 1e6:.1f} MB."

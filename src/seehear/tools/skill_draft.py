@@ -7,9 +7,9 @@ from seehear.context import current_call
 from seehear.errors import SeehearError, UsageError
 from seehear.files import write_atomically
 from seehear.locations import Location, resolve_path
-from seehear.operations import NotOverMcp, Room, call_text, tool
+from seehear.operations import NotOverMcp, ResultBudget, call_text, tool
 from seehear.result import Picture, Result
-from seehear.text.quoting import CLOSE, OPEN, fenced, inert, one_line
+from seehear.text.quoting import CLOSE, OPEN, one_line, sanitize, wrap_untrusted
 from seehear.timecode import Time, parse_span, precise_clock
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ def _result(
     draft: "Draft", request: dict[str, Any], *, first: int = 0, is_final: bool = True, saved: Path | None = None
 ) -> Result:
     """The steps, then the lines of the skill, are numbered in one run. A cursor is a place in it."""
-    steps, room = draft.steps, Room.for_call()
+    steps, budget = draft.steps, ResultBudget.for_call()
     entries = [*map(_entry, steps), *([_DRAFT_TITLE, *draft.skill.text.splitlines()] if is_final else [])]
     if first and first >= len(entries):
         raise UsageError("bad_cursor", "That cursor is past the end. Call again without it.")
@@ -104,25 +104,25 @@ def _result(
         left = f"{len(steps) - shown} more steps and the draft" if shown < len(steps) else "The rest of the draft"
         return f"{left}: {call_text('skill_draft', **request, cursor=str(shown))}"
 
-    heading = [room.spend(line) for line in ([] if first else _heading(draft, request["recording"], is_final))]
+    heading = [budget.reserve(line) for line in ([] if first else _heading(draft, request["recording"], is_final))]
     advice = _advice(draft, saved) if is_final else []
-    room.spend("\n".join([OPEN, CLOSE, OPEN, CLOSE, rest(0), rest(len(entries)), *advice]))
-    last = _end_of_page(entries, first, len(steps), room)
+    budget.reserve("\n".join([OPEN, CLOSE, OPEN, CLOSE, rest(0), rest(len(entries)), *advice]))
+    last = _end_of_page(entries, first, len(steps), budget)
     listed, lines = entries[first : min(last, len(steps))], entries[max(first, len(steps) + 1) : last]
-    text = [*heading, *([fenced("\n".join(listed))] if listed else [])]
-    text += [_DRAFT_TITLE, fenced("\n".join(lines))] if lines else []
+    text = [*heading, *([wrap_untrusted("\n".join(listed))] if listed else [])]
+    text += [_DRAFT_TITLE, wrap_untrusted("\n".join(lines))] if lines else []
     text += [rest(last)] if is_final and last < len(entries) else advice
     data = _data(draft, is_final) | ({"path": str(saved)} if saved else {})
-    return Result(data, "\n".join(text), _pictures(steps[first:last], room))
+    return Result(data, "\n".join(text), _pictures(steps[first:last], budget))
 
 
-def _end_of_page(entries: list[str], first: int, step_count: int, room: Room) -> int:
-    share, last = Room(room.tokens * _TEXT_SHARE, room.chars), first
+def _end_of_page(entries: list[str], first: int, step_count: int, budget: ResultBudget) -> int:
+    share, last = ResultBudget(budget.tokens * _TEXT_SHARE, budget.chars), first
     limit = len(entries)
     if current_call().caller.face == "mcp" and first + _STEPS_PER_PAGE < step_count:
         limit = first + _STEPS_PER_PAGE
-    while last < limit and (share.take(entries[last]) or last == first):
-        room.spend(entries[last])
+    while last < limit and (share.try_add(entries[last]) or last == first):
+        budget.reserve(entries[last])
         last += 1
     return last
 
@@ -145,7 +145,7 @@ def _entry(step: "DraftStep") -> str:
         if more := max(len(words) - _STEP_CHARACTERS, 0):
             words = f"{words[:_STEP_CHARACTERS]}… ({more} more characters)"
         lines += [f"  {label}: " + words.replace("\n", "\n    ")] if words else []
-    return inert("\n".join(lines))
+    return sanitize("\n".join(lines))
 
 
 def _advice(draft: "Draft", saved: Path | None) -> list[str]:
@@ -196,11 +196,11 @@ def _data(draft: "Draft", is_final: bool) -> dict[str, Any]:
     }
 
 
-def _pictures(steps: "list[DraftStep]", room: Room) -> list[Picture]:
+def _pictures(steps: "list[DraftStep]", budget: ResultBudget) -> list[Picture]:
     """A frame that shows a secret is not attached."""
     from seehear.media.pictures import picture_from_file
 
     if current_call().caller.face in ("cli", "web"):
         return []
     paths = list(dict.fromkeys(step.path for step in steps if not step.shows_secret))
-    return [picture_from_file(path, max_pixels=room.pixels_each(len(paths))) for path in paths]
+    return [picture_from_file(path, max_pixels=budget.pixels_each(len(paths))) for path in paths]

@@ -10,13 +10,13 @@ from seehear.context import current_call
 from seehear.errors import SeehearError, UsageError
 from seehear.files import write_atomically
 from seehear.locations import Location
-from seehear.operations import Room, call_text, tool
+from seehear.operations import ResultBudget, call_text, tool
 from seehear.result import Result
-from seehear.text.quoting import fenced, one_line
+from seehear.text.quoting import one_line, wrap_untrusted
 from seehear.timecode import Time, parse_span, precise_clock
 
 if TYPE_CHECKING:
-    from seehear.analysis.record import Analysis
+    from seehear.analysis.record import VideoAnalysis
 
 
 @tool(command="analyze VIDEO_URL QUESTION")
@@ -46,31 +46,31 @@ def video_analyze(
     vision_endpoint()
     footage = open_footage(video_url)
 
-    def page(answer: str, offset: int, room: Room) -> list[str]:
+    def page(answer: str, offset: int, budget: ResultBudget) -> list[str]:
         def next_call(cursor: str) -> str:
             arguments = {"video_url": footage.location, "question": question, "start": start, "end": end}
             return call_text("video_analyze", **arguments, cursor=cursor)
 
-        return _page(answer, offset, room, footage.key, next_call)
+        return _page(answer, offset, budget, footage.key, next_call)
 
     if cursor:
         answer, offset = _kept_answer(footage.key, cursor)
-        return Result({"answer": answer[offset:]}, "\n".join(page(answer, offset, Room.for_call())))
+        return Result({"answer": answer[offset:]}, "\n".join(page(answer, offset, ResultBudget.for_call())))
 
-    def result(analysis: "Analysis") -> Result:
-        room = Room.for_call()
-        lines = [room.spend(line) for line in _account(analysis, footage.duration > 0)]
+    def result(analysis: "VideoAnalysis") -> Result:
+        budget = ResultBudget.for_call()
+        lines = [budget.reserve(line) for line in _upload_summary(analysis, footage.duration > 0)]
         notes = "\n\n".join(f"[{note.span}]\n{note.text}" for note in analysis.notes)
         if words := analysis.answer or notes:
             title = f"{one_line(analysis.model)} answers:" if analysis.answer else "No answer yet. Notes so far:"
-            lines = [room.spend(title), *page(words, 0, room), *lines]
+            lines = [budget.reserve(title), *page(words, 0, budget), *lines]
         return Result(_data(analysis, footage.location), "\n".join(lines))
 
     span = parse_span(start, end, footage.duration)
     return result(analyze(footage, question, span, lambda so_far: current_call().publish(lambda: result(so_far))))
 
 
-def _data(analysis: "Analysis", location: str) -> dict[str, Any]:
+def _data(analysis: "VideoAnalysis", location: str) -> dict[str, Any]:
     return {
         "status": "complete" if analysis.answer and not analysis.missing else "partial",
         "answer": analysis.answer,
@@ -95,7 +95,7 @@ def _data(analysis: "Analysis", location: str) -> dict[str, Any]:
     }
 
 
-def _account(analysis: "Analysis", has_range: bool) -> list[str]:
+def _upload_summary(analysis: "VideoAnalysis", has_range: bool) -> list[str]:
     """What was sent where, and what the answer therefore cannot know."""
     where = f"{analysis.address}, {'on' if analysis.is_local else 'off'} this machine"
     span, count = analysis.span, len(analysis.frame_times)
@@ -114,18 +114,18 @@ def _account(analysis: "Analysis", has_range: bool) -> list[str]:
     return [*lines, *analysis.fallbacks, *(f"Missing {part}: {reason}" for part, reason in analysis.missing.items())]
 
 
-def _page(answer: str, offset: int, room: Room, key: str, next_call: Callable[[str], str]) -> list[str]:
+def _page(answer: str, offset: int, budget: ResultBudget, key: str, next_call: Callable[[str], str]) -> list[str]:
     """As much as fits. The rest is kept, since the model would not say the same again."""
-    if room.fits(whole := fenced(answer[offset:])):
+    if budget.fits(whole := wrap_untrusted(answer[offset:])):
         return [whole]
     name = hashlib.sha256(encoded := answer.encode()).hexdigest()[:12]
     write_atomically(_answer_path(key, name), encoded)
-    room.spend(f"{fenced('')}\n{len(answer)} more characters: {next_call(f'{name}:{len(answer)}')}")
-    shown = room.prefix(answer[offset:]) or answer[offset : offset + 100]
+    budget.reserve(f"{wrap_untrusted('')}\n{len(answer)} more characters: {next_call(f'{name}:{len(answer)}')}")
+    shown = budget.prefix(answer[offset:]) or answer[offset : offset + 100]
     # A word or a number that is cut in two reads as two others.
     shown = re.sub(r"(?<=\s)\S{1,40}\Z", "", shown)
     offset += len(shown)
-    return [fenced(shown), f"{len(answer) - offset} more characters: {next_call(f'{name}:{offset}')}"]
+    return [wrap_untrusted(shown), f"{len(answer) - offset} more characters: {next_call(f'{name}:{offset}')}"]
 
 
 def _kept_answer(key: str, cursor: str) -> tuple[str, int]:

@@ -8,10 +8,10 @@ from seehear.tools._render.clips import counted
 @tool(command="cache stats")
 def video_cache_stats() -> Result:
     """Count the stored videos, their hours of transcript and the disk space used."""
-    from seehear.search.library.maintenance import holdings
+    from seehear.search.library.maintenance import storage_stats
     from seehear.settings import cache_dir, data_dir
 
-    held = holdings()
+    held = storage_stats()
     own_hours, site_hours = (sum(m.covered for m in media) / 3600 for media in (held.library, held.from_sites))
     gone = sum(medium.gone for medium in held.library)
     data = {

@@ -12,9 +12,9 @@ from pydantic import BeforeValidator
 from seehear.context import current_call
 from seehear.errors import SeehearError, UsageError
 from seehear.locations import Location
-from seehear.operations import Room, call_text, from_setting, tool
+from seehear.operations import ResultBudget, call_text, from_setting, tool
 from seehear.result import Picture, Result
-from seehear.text.quoting import CLOSE, OPEN, fenced, inert, one_line
+from seehear.text.quoting import CLOSE, OPEN, one_line, sanitize, wrap_untrusted
 from seehear.timecode import Time, parse_time, precise_clock
 
 if TYPE_CHECKING:
@@ -121,8 +121,8 @@ def _result(
     *,
     suggest_ocr: bool,
 ) -> Result:
-    room, crop = Room.for_call(), box and ",".join(map(str, box))
-    room.spend(_SERVER_NOTE)
+    budget, crop = ResultBudget.for_call(), box and ",".join(map(str, box))
+    budget.reserve(_SERVER_NOTE)
     times = [precise_clock(frame.time) for frame in frames]
     count = f"{len(frames)} still{'s' if frames[1:] else ''}"
     lines = [f"{count} of {one_line(source.location)}, {frames[0].width}x{frames[0].height}"]
@@ -132,41 +132,43 @@ def _result(
     if suggest_ocr:
         again = call_text("video_frames", path=source.location, at=times, crop=crop, ocr=True)
         lines.append(f"To read {'them' if frames[1:] else 'it'} as text: {again}")
-    lines = [room.spend(line) for line in lines]
+    lines = [budget.reserve(line) for line in lines]
     if texts:
-        lines += _text_lines(source, times, texts, crop, room)
+        lines += _text_lines(source, times, texts, crop, budget)
     entries: list[dict[str, Any]] = [
         {"time": frame.time, "path": str(frame.path), "width": frame.width, "height": frame.height} for frame in frames
     ]
     for entry, text in zip(entries, texts, strict=False):
         entry["text"] = text
     data = {"status": "partial" if missing else "complete", "frames": entries, "missing": missing}
-    return Result(data, "\n".join(lines), _pictures(frames, room))
+    return Result(data, "\n".join(lines), _pictures(frames, budget))
 
 
-def _text_lines(source: "Source", times: list[str], texts: list[str], crop: str | None, room: Room) -> list[str]:
+def _text_lines(
+    source: "Source", times: list[str], texts: list[str], crop: str | None, budget: ResultBudget
+) -> list[str]:
     """The texts that fit in their share of the room, and the call for the others."""
-    share = Room(room.tokens * _TEXT_SHARE, room.chars)
+    share = ResultBudget(budget.tokens * _TEXT_SHARE, budget.chars)
 
     def rest(shown: int) -> str:
         again = call_text("video_frames", path=source.location, at=times[shown:], crop=crop, ocr=True)
         return f"The text of {len(times) - shown} more did not fit: {again}"
 
     clipped = "The first text goes on. Use crop to read the rest."
-    share.spend(f"{OPEN}\n{CLOSE}\n{clipped}\n{rest(0)}")
-    blocks = [inert(f"[{time}] {text or '(no text)'}") for time, text in zip(times, texts, strict=False)]
-    shown = list(takewhile(share.take, blocks))
-    lines = [fenced("\n".join(shown))] if shown else [fenced(share.prefix(blocks[0])), clipped]
+    share.reserve(f"{OPEN}\n{CLOSE}\n{clipped}\n{rest(0)}")
+    blocks = [sanitize(f"[{time}] {text or '(no text)'}") for time, text in zip(times, texts, strict=False)]
+    shown = list(takewhile(share.try_add, blocks))
+    lines = [wrap_untrusted("\n".join(shown))] if shown else [wrap_untrusted(share.prefix(blocks[0])), clipped]
     if (count := max(len(shown), 1)) < len(blocks):
         lines.append(rest(count))
-    return [room.spend(line) for line in lines]
+    return [budget.reserve(line) for line in lines]
 
 
-def _pictures(frames: "list[SavedFrame]", room: Room) -> list[Picture]:
+def _pictures(frames: "list[SavedFrame]", budget: ResultBudget) -> list[Picture]:
     from seehear.media.pictures import picture_from_file
 
     if current_call().caller.face == "cli":
         return []
-    pixels = room.pixels_each(len(frames))
+    pixels = budget.pixels_each(len(frames))
     with ThreadPoolExecutor(4) as pool:
         return list(pool.map(lambda frame: picture_from_file(frame.path, max_pixels=pixels), frames))

@@ -7,7 +7,7 @@ from pydantic import Field
 from seehear.context import current_call
 from seehear.errors import SeehearError, UsageError
 from seehear.locations import Location
-from seehear.operations import NotOverMcp, Room, call_text, from_setting, tool
+from seehear.operations import NotOverMcp, ResultBudget, call_text, from_setting, tool
 from seehear.result import Result
 from seehear.text.quoting import one_line
 from seehear.tools._render.clips import counted
@@ -77,9 +77,9 @@ def _result(report: "Report") -> Result:
     if report.words_only:
         opening.append(f"Searches will go by words alone. {report.words_only}")
     closing = [f"Next: {call_text('library_search', query='QUESTION')}"] if report.locations else []
-    room = Room.for_call()
-    room.spend("\n".join([*opening, *closing, "And 1,000,000 more lines like these."]))
-    shown = [line for line in map(one_line, details) if room.take(line)]
+    budget = ResultBudget.for_call()
+    budget.reserve("\n".join([*opening, *closing, "And 1,000,000 more lines like these."]))
+    shown = [line for line in map(one_line, details) if budget.try_add(line)]
     if left := len(details) - len(shown):
         shown.append(f"And {counted(left, 'more line')} like these.")
     return Result(data, "\n".join([*opening, *shown, *closing]))

@@ -37,7 +37,7 @@ def status(components: Components = _ALL) -> Result:
     models = _report([inspect_model(model) for model in chosen_models(components)])
     if "all" not in components:
         return models
-    rest = _surroundings()
+    rest = _environment_status()
     return Result({**models.data, **rest.data}, f"{models.text}\n{rest.text}")
 
 
@@ -74,7 +74,7 @@ def _report(components: list["Component"]) -> Result:
     return Result(data, "\n".join(lines))
 
 
-def _surroundings() -> Result:
+def _environment_status() -> Result:
     """These are optional, so their absence leaves the status complete."""
     from seehear.endpoints.vision import describe_vision_endpoint
     from seehear.hosts.connections import connected_hosts

@@ -14,7 +14,7 @@ from seehear.timecode import clock
 from seehear.tools._render.clips import checked_query, clips_data, clips_text, counted
 
 if TYPE_CHECKING:
-    from seehear.search.sites import Request, SiteFindings, VideoState
+    from seehear.search.sites import SiteFindings, SiteQuery, VideoState
 
 _LEAST_SECONDS, _MOST_SECONDS, _MOST_VIDEOS = 60, 1800, 5
 
@@ -49,9 +49,9 @@ def video_search(
     if 0 < audio_seconds < _LEAST_SECONDS:
         raise UsageError("bad_argument", f"audio_seconds cannot be {audio_seconds}. Give 60 to 1800, or 0 for all.")
     query = checked_query(query)
-    from seehear.search.sites import Request, search_site
+    from seehear.search.sites import SiteQuery, search_site
 
-    request = Request(query, site, max_videos, max_clips, audio_seconds, budget_seconds)
+    request = SiteQuery(query, site, max_videos, max_clips, audio_seconds, budget_seconds)
     found = search_site(request, lambda so_far: call.publish(lambda: _result(request, so_far())))
     errors = [video.error for video in found.videos if video.error]
     if errors and not found.findings.searched and not found.out_of_time:
@@ -60,13 +60,13 @@ def video_search(
     return _result(request, found)
 
 
-def _result(request: "Request", found: "SiteFindings") -> Result:
+def _result(request: "SiteQuery", found: "SiteFindings") -> Result:
     findings, videos = found.findings, found.videos
     missing = [{"part": video.url, "reason": video.error.message} for video in videos if video.error]
     missing += [{"part": "meaning", "reason": findings.words_only}] if findings.words_only else []
     if found.out_of_time:
         missing.append({"part": "videos", "reason": f"The budget of {request.budget_seconds:g} s ran out."})
-    advice, next_call = _way_on(request, found)
+    advice, next_call = _next_step(request, found)
     data = clips_data(findings) | {
         "status": "partial" if missing else "complete",
         "videos": [_video_data(video) for video in videos],
@@ -102,7 +102,7 @@ def _coverage(video: "VideoState") -> str:
     return "; ".join(facts) or "not searched yet"
 
 
-def _way_on(request: "Request", found: "SiteFindings") -> tuple[str, str | None]:
+def _next_step(request: "SiteQuery", found: "SiteFindings") -> tuple[str, str | None]:
     """What to do for more, and the call that does it."""
 
     def again(**changes: float) -> str:

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from seehear.context import Caller
 from seehear.errors import SeehearError
 from seehear.result import Result
-from seehear.workers import Job, Supervisor
+from seehear.workers import Supervisor, ToolCall
 
 _KEEP_ENDED_SECONDS = 120
 _POLL_SECONDS = 0.02
@@ -21,9 +21,9 @@ class JobBoard:
 
     def __init__(self, supervisor: Supervisor) -> None:
         self._supervisor = supervisor
-        self._jobs: dict[str, Job] = {}
+        self._jobs: dict[str, ToolCall] = {}
 
-    def start(self, tool: str, arguments: Mapping[str, Any]) -> Job:
+    def start(self, tool: str, arguments: Mapping[str, Any]) -> ToolCall:
         now = time.monotonic()
         self._jobs = {
             job.id: job
@@ -39,15 +39,15 @@ class JobBoard:
         await until_ended(job)
         return job.result()
 
-    def find(self, job_id: str) -> Job:
+    def find(self, job_id: str) -> ToolCall:
         if job_id not in self._jobs:
             raise SeehearError("not_found", "That call ended a while ago, and its result is no longer kept.")
         return self._jobs[job_id]
 
-    def running(self) -> list[Job]:
+    def running(self) -> list[ToolCall]:
         return [job for job in self._jobs.values() if job.outcome is None]
 
-    def cancel(self, job: Job) -> None:
+    def cancel(self, job: ToolCall) -> None:
         self._supervisor.cancel(job)
 
 
@@ -56,7 +56,7 @@ def board_of(request: Request) -> JobBoard:
     return board
 
 
-async def until_ended(job: Job, seconds: float | None = None) -> None:
+async def until_ended(job: ToolCall, seconds: float | None = None) -> None:
     # A thread that waited on the job could not be interrupted when the server stops.
     with anyio.move_on_after(seconds):
         while job.outcome is None:

@@ -1,6 +1,6 @@
 """Running calls in subprocesses, for the faces that must answer in time."""
 
 from seehear.workers.supervisor import Supervisor
-from seehear.workers.tool_call import Job
+from seehear.workers.tool_call import ToolCall
 
-__all__ = ["Job", "Supervisor"]
+__all__ = ["Supervisor", "ToolCall"]

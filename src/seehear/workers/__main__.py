@@ -15,7 +15,7 @@ from seehear.context import Call, Progress, calling
 from seehear.errors import SeehearError
 from seehear.operations import find_tool
 from seehear.result import Result
-from seehear.workers.wire import Finished, Request, claim_standard_streams
+from seehear.workers.wire import Finished, WorkerRequest, claim_standard_streams
 
 _PROGRESS_INTERVAL = 0.2
 
@@ -54,7 +54,7 @@ class _Replies:
         faulthandler.dump_traceback_later(self._stall_seconds * 2 + 60, exit=True)
 
 
-def _answer(request: Request, pipe: BinaryIO) -> None:
+def _answer(request: WorkerRequest, pipe: BinaryIO) -> None:
     replies = _Replies(pipe, request.stall_seconds)
     outcome: Result | SeehearError
     try:
@@ -68,7 +68,7 @@ def _answer(request: Request, pipe: BinaryIO) -> None:
     replies.send(Finished(outcome))
 
 
-def _receive(pipe: BinaryIO, requests: queue.SimpleQueue[Request]) -> None:
+def _receive(pipe: BinaryIO, requests: queue.SimpleQueue[WorkerRequest]) -> None:
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
             requests.put(pickle.load(pipe))
@@ -80,7 +80,7 @@ def main() -> None:
     incoming, outgoing = claim_standard_streams()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     logging.basicConfig(level=logging.WARNING, format="seehear: %(message)s")
-    requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
+    requests: queue.SimpleQueue[WorkerRequest] = queue.SimpleQueue()
     threading.Thread(target=_receive, args=(incoming, requests), daemon=True).start()
     while True:
         _answer(requests.get(), outgoing)

@@ -15,8 +15,8 @@ from seehear.errors import SeehearError
 from seehear.locations import resolve_path
 from seehear.result import Result
 from seehear.settings import Settings, load_settings
-from seehear.workers.tool_call import Job
-from seehear.workers.wire import Request
+from seehear.workers.tool_call import ToolCall
+from seehear.workers.wire import WorkerRequest
 from seehear.workers.worker import Worker
 
 _MAX_WORKERS = 16
@@ -39,12 +39,12 @@ class Supervisor:
     Nothing is started before the first call. Every method returns at once, from any thread.
     """
 
-    def __init__(self, on_background_end: Callable[[Job], None] | None = None) -> None:
+    def __init__(self, on_background_end: Callable[[ToolCall], None] | None = None) -> None:
         self._on_background_end = on_background_end
         self._lock = threading.RLock()
         self._workers: list[Worker] = []
-        self._inputs: dict[Job, _Inputs] = {}
-        self._background: list[Job] = []
+        self._inputs: dict[ToolCall, _Inputs] = {}
+        self._background: list[ToolCall] = []
         self._idle_seconds = math.inf
         self._closed = threading.Event()
         self._keeper: threading.Thread | None = None
@@ -55,21 +55,21 @@ class Supervisor:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def submit(self, tool: str, arguments: Mapping[str, Any], caller: Caller, reply_by: float = math.inf) -> Job:
+    def submit(self, tool: str, arguments: Mapping[str, Any], caller: Caller, reply_by: float = math.inf) -> ToolCall:
         """Start a call, or take up the identical one that was left in the background."""
         settings = load_settings()
-        request = Request(tool, dict(arguments), caller, settings.stall_seconds, reply_by)
+        request = WorkerRequest(tool, dict(arguments), caller, settings.stall_seconds, reply_by)
         inputs = _Inputs(settings, _file_stamps(request))
         with self._lock:
             self._idle_seconds = settings.worker_idle_seconds
-            if job := self._take_up(request, inputs):
+            if job := self._reattach(request, inputs):
                 return job
-            worker, job = self._free_worker(), Job(request)
+            worker, job = self._free_worker(), ToolCall(request)
             self._inputs[job] = inputs
             worker.begin(job)
             return job
 
-    def leave(self, job: Job) -> bool:
+    def detach(self, job: ToolCall) -> bool:
         """Let a job go on unattended until an identical call takes it up. False if it has already ended."""
         with self._lock:
             if job.outcome is not None:
@@ -79,7 +79,7 @@ class Supervisor:
                 self.cancel(oldest)
             return True
 
-    def cancel(self, job: Job) -> None:
+    def cancel(self, job: ToolCall) -> None:
         with self._lock:
             if job in self._background:
                 self._forget(job)
@@ -96,7 +96,7 @@ class Supervisor:
         for worker in workers:
             worker.join()
 
-    def _take_up(self, request: Request, inputs: _Inputs) -> Job | None:
+    def _reattach(self, request: WorkerRequest, inputs: _Inputs) -> ToolCall | None:
         for job in [job for job in self._background if _identity(job.request) == _identity(request)]:
             before = self._inputs[job]
             if before.settings == inputs.settings and _same_or_growing(before.files, inputs.files, job):
@@ -114,12 +114,12 @@ class Supervisor:
         if sum(worker.alive for worker in self._workers) >= _MAX_WORKERS:
             raise SeehearError("busy", f"{_MAX_WORKERS} calls are running. Call again when one has finished.")
         if self._keeper is None:
-            self._keeper = threading.Thread(target=self._keep_house, name="seehear-keeper", daemon=True)
+            self._keeper = threading.Thread(target=self._monitor, name="seehear-keeper", daemon=True)
             self._keeper.start()
         self._workers.append(Worker(self._ended))
         return self._workers[-1]
 
-    def _stop(self, job: Job, error: SeehearError) -> None:
+    def _stop(self, job: ToolCall, error: SeehearError) -> None:
         for worker in self._workers:
             if worker.job is job:
                 worker.kill()
@@ -141,11 +141,11 @@ class Supervisor:
         elif self._on_background_end:
             self._on_background_end(job)
 
-    def _forget(self, job: Job) -> None:
+    def _forget(self, job: ToolCall) -> None:
         self._background.remove(job)
         self._inputs.pop(job, None)
 
-    def _keep_house(self) -> None:
+    def _monitor(self) -> None:
         while not self._closed.wait(0.5):
             with self._lock:
                 now = time.monotonic()
@@ -161,12 +161,12 @@ class Supervisor:
                         self._forget(job)
 
 
-def _identity(request: Request) -> tuple[str, Caller, str]:
+def _identity(request: WorkerRequest) -> tuple[str, Caller, str]:
     given = {name: value for name, value in request.arguments.items() if value is not None}
     return request.tool, request.caller, json.dumps(given, sort_keys=True, default=str)
 
 
-def _file_stamps(request: Request) -> list[tuple[int, int]]:
+def _file_stamps(request: WorkerRequest) -> list[tuple[int, int]]:
     """The size and modification time of each argument that names a file."""
     values = [item for value in request.arguments.values() for item in (value if isinstance(value, list) else [value])]
     stamps = []
@@ -178,7 +178,7 @@ def _file_stamps(request: Request) -> list[tuple[int, int]]:
     return sorted(stamps)
 
 
-def _same_or_growing(before: list[tuple[int, int]], now: list[tuple[int, int]], job: Job) -> bool:
+def _same_or_growing(before: list[tuple[int, int]], now: list[tuple[int, int]], job: ToolCall) -> bool:
     # Starting again whenever a live recording grows would never finish.
     growing = len(before) == len(now) and all(
         new == old or new[0] > old[0] for old, new in zip(before, now, strict=True)
@@ -186,7 +186,7 @@ def _same_or_growing(before: list[tuple[int, int]], now: list[tuple[int, int]], 
     return before == now or (growing and job.outcome is None)
 
 
-def _stalled(job: Job) -> SeehearError:
+def _stalled(job: ToolCall) -> SeehearError:
     return SeehearError(
         "stalled",
         f"{job.request.tool} made no progress for {job.request.stall_seconds:g} s (setting stall_seconds) and was "

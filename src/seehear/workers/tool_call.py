@@ -10,13 +10,13 @@ from seehear.errors import SeehearError
 from seehear.operations import call_text
 from seehear.result import Result
 from seehear.timecode import clock
-from seehear.workers.wire import Request
+from seehear.workers.wire import WorkerRequest
 
 
-class Job:
+class ToolCall:
     """`outcome` is None while it runs. Until then `progress` and `partial` hold the latest of each."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: WorkerRequest) -> None:
         self.id = uuid.uuid4().hex[:12]
         self.request = request
         self.progress: Progress | None = None

@@ -12,7 +12,7 @@ from seehear.result import Result
 
 
 @dataclass(frozen=True)
-class Request:
+class WorkerRequest:
     tool: str
     arguments: dict[str, Any]
     caller: Caller

@@ -12,7 +12,7 @@ from typing import IO, cast
 from seehear.context import Progress
 from seehear.errors import SeehearError
 from seehear.result import Result
-from seehear.workers.tool_call import Job
+from seehear.workers.tool_call import ToolCall
 from seehear.workers.wire import Finished
 
 OnEnd = Callable[["Worker", Result | SeehearError], None]
@@ -22,7 +22,7 @@ class Worker:
     """Starts a process and relays what it says to its job. `on_end` runs after each call, and when it dies."""
 
     def __init__(self, on_end: OnEnd) -> None:
-        self.job: Job | None = None
+        self.job: ToolCall | None = None
         self.idle_since = time.monotonic()
         self.alive = True
         self._on_end = on_end
@@ -40,7 +40,7 @@ class Worker:
     def is_free(self) -> bool:
         return self.job is None and self.alive and self._process.poll() is None
 
-    def begin(self, job: Job) -> None:
+    def begin(self, job: ToolCall) -> None:
         self.job = job
         # If it has just died, the relay reports that.
         with suppress(OSError, ValueError):

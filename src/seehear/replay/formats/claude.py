@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from seehear.replay.rows import Row
-from seehear.replay.timeline import FROM_PARENT, Facts, Image, Item, in_turns
+from seehear.replay.timeline import FROM_PARENT, Image, Item, SessionMetadata, in_turns
 from seehear.replay.values import as_json_text, as_row, as_text, as_time, blocks_of, inline_image, texts_of
 
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}
@@ -26,11 +26,11 @@ def recognises(row: Row) -> bool:
     return is_message or "sessionId" in row or kind in ("summary", "file-history-snapshot")
 
 
-def read(rows: Iterable[Row], facts: Facts) -> Iterator[Item]:
+def read(rows: Iterable[Row], facts: SessionMetadata) -> Iterator[Item]:
     return in_turns(_items(rows, facts))
 
 
-def _items(rows: Iterable[Row], facts: Facts) -> Iterator[Item]:
+def _items(rows: Iterable[Row], facts: SessionMetadata) -> Iterator[Item]:
     titles: dict[str, str] = {}
     seen: set[str] = set()
     is_subagent = None

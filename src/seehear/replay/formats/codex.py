@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from seehear.replay.rows import Row
-from seehear.replay.timeline import FROM_PARENT, Facts, Image, Item, in_turns
+from seehear.replay.timeline import FROM_PARENT, Image, Item, SessionMetadata, in_turns
 from seehear.replay.values import as_json_text, as_row, as_text, as_time, blocks_of, image_at, texts_of
 
 _INJECTED = re.compile(r"\s*(?:</?[a-zA-Z][\w -]*[ >]|# AGENTS\.md instructions|Another language model started)")
@@ -18,13 +18,13 @@ def recognises(row: Row) -> bool:
     return isinstance(row.get("payload"), dict) or "record_type" in row or {"id", "instructions"} <= row.keys()
 
 
-def read(rows: Iterable[Row], facts: Facts) -> Iterator[Item]:
-    return in_turns(_Reader(facts).items(rows))
+def read(rows: Iterable[Row], facts: SessionMetadata) -> Iterator[Item]:
+    return in_turns(_CodexReader(facts).items(rows))
 
 
 @dataclass
-class _Reader:
-    facts: Facts
+class _CodexReader:
+    facts: SessionMetadata
     time: int = 0
     held: list[Item] = field(default_factory=list)
     """What went to the model in the user's role, until it is clear whether the person typed it."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from seehear.replay.rows import Row
-from seehear.replay.timeline import FROM_PARENT, Facts, Image, Item
+from seehear.replay.timeline import FROM_PARENT, Image, Item, SessionMetadata
 from seehear.replay.values import (
     as_json_text,
     as_number,
@@ -28,17 +28,17 @@ def recognises(row: Row) -> bool:
     return (kind == "session" and "createdAt" in row) or ("/" in kind and "data" in row)
 
 
-def read(rows: Iterable[Row], facts: Facts, homes: Sequence[Path] = ()) -> Iterator[Item]:
+def read(rows: Iterable[Row], facts: SessionMetadata, homes: Sequence[Path] = ()) -> Iterator[Item]:
     """The timeline. Images are looked for in the dsh homes that are given."""
-    reader = _Reader(facts, homes)
+    reader = _DshReader(facts, homes)
     for row in rows:
         if item := reader.item(row):
             yield replace(item, turn=reader.turn, step=reader.step, time=as_time(row.get("time")))
 
 
 @dataclass
-class _Reader:
-    facts: Facts
+class _DshReader:
+    facts: SessionMetadata
     homes: Sequence[Path]
     turn: int = 1
     step: int = 1

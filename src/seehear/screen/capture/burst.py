@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seehear.errors import SeehearError
-from seehear.screen.capture.manifest import SavedFrame
+from seehear.screen.capture.manifest import CapturedFrame
 from seehear.screen.capture.stills import to_jpeg, write_private
 from seehear.screen.desktop import OutOfSightError, Shot
 from seehear.screen.geometry import scaled_size
 from seehear.screen.pacing import Stopwatch
-from seehear.screen.region_capturer import Viewfinder
+from seehear.screen.region_capturer import RegionCapturer
 
 MAX_FRAMES = 240
 _MAX_WAITING_BYTES = 400_000_000
@@ -25,13 +25,13 @@ _ORIGINAL_NAME = "original.jpg"
 
 @dataclass(frozen=True)
 class Burst:
-    frames: list[SavedFrame]
+    frames: list[CapturedFrame]
     notes: list[str]
     gap: str | None
 
 
-def take_shot(view: Viewfinder, folder: Path, *, width: int, keep_original: bool) -> Burst:
-    shot = view.look()
+def take_shot(view: RegionCapturer, folder: Path, *, width: int, keep_original: bool) -> Burst:
+    shot = view.grab()
     frame = _described(shot, 0, 0.0, width)
     write_private(folder / frame.file, to_jpeg(shot, (frame.width, frame.height)))
     if keep_original and frame.width != shot.size[0]:
@@ -41,21 +41,21 @@ def take_shot(view: Viewfinder, folder: Path, *, width: int, keep_original: bool
 
 
 def take_burst(
-    view: Viewfinder, folder: Path, *, seconds: float, fps: float, width: int, check: Callable[[float], object]
+    view: RegionCapturer, folder: Path, *, seconds: float, fps: float, width: int, check: Callable[[float], object]
 ) -> Burst:
     """Save every shot in `folder`. `check` is told the time now and then, and ends the run by raising."""
     first_seen, gap = {view.obstruction(): 0.0}, None
     beat, beats, checked = 0, math.ceil(seconds * fps - 1e-6), 0.0
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         saver = _Saver(pool, folder, width)
-        saver.add(view.look(), 0.0)
+        saver.add(view.grab(), 0.0)
         clock = Stopwatch()
         while beat + 1 < beats and (beat := clock.await_beat(beat, fps)) < beats:
             now = clock.seconds()
             try:
                 if is_due := now - checked >= _CHECK_SECONDS:
                     check(checked := now)
-                saver.add(view.look(), now)
+                saver.add(view.grab(), now)
                 if is_due:
                     first_seen.setdefault(view.obstruction(), now)
             except SeehearError as error:
@@ -76,7 +76,7 @@ class _Saver:
     def __init__(self, pool: ThreadPoolExecutor, folder: Path, width: int) -> None:
         self._pool, self._folder, self._width = pool, folder, width
         self._previous: Shot | None = None
-        self._frames: list[SavedFrame] = []
+        self._frames: list[CapturedFrame] = []
         self._encoded: list[Future[bytes]] = []
         self._written = 0
 
@@ -88,7 +88,7 @@ class _Saver:
         self._encoded.append(self._encoded[-1] if frame.unchanged else self._pool.submit(to_jpeg, shot, size))
         self._write(may_wait=_MAX_WAITING_BYTES // len(shot.bgra))
 
-    def finish(self) -> list[SavedFrame]:
+    def finish(self) -> list[CapturedFrame]:
         self._write(may_wait=0)
         return self._frames
 
@@ -102,8 +102,8 @@ class _Saver:
             self._written += 1
 
 
-def _described(shot: Shot, index: int, time: float, width: int, *, unchanged: bool = False) -> SavedFrame:
+def _described(shot: Shot, index: int, time: float, width: int, *, unchanged: bool = False) -> CapturedFrame:
     width, height = scaled_size(shot.size, width)
-    return SavedFrame(
+    return CapturedFrame(
         time=round(time, 3), file=f"{index:04}.jpg", width=width, height=height, area=shot.area, unchanged=unchanged
     )

@@ -16,7 +16,7 @@ from seehear.errors import SeehearError
 from seehear.files import replacing
 from seehear.locations import Location, existing_file, is_url, resolve_path
 from seehear.screen.capture.manifest import MANIFEST_NAME, Manifest, read_manifest
-from seehear.screen.display import Consent, default_process, require_enabled
+from seehear.screen.display import ScreenEnabledCheck, default_process, require_enabled
 from seehear.screen.folders import private_folder, prune
 from seehear.settings import cache_dir
 
@@ -91,7 +91,7 @@ def take_capture(region: str, *, seconds: float, fps: float, width: int, mouse: 
     from seehear.screen.region_capturer import open_viewfinder
     from seehear.screen.regions import parse_region
 
-    call, consent, notes = current_call(), Consent(), []
+    call, consent, notes = current_call(), ScreenEnabledCheck(), []
     require_enabled(call.settings)
     if seconds * fps > MAX_FRAMES:
         asked, fps = fps, math.floor(MAX_FRAMES / seconds * 100) / 100

@@ -9,11 +9,11 @@ from pathlib import Path
 from seehear.errors import SeehearError
 from seehear.screen.jobs.capture_loop import FinishedError
 from seehear.screen.jobs.entries import RecordRequest, WatchRequest
-from seehear.screen.jobs.journal import STOPPED, Ended, Job, Started
+from seehear.screen.jobs.journal import STOPPED, Ended, ScreenJob, Started
 from seehear.screen.watch.notices import post_ending
 
 
-def main(job: Job) -> None:
+def main(job: ScreenJob) -> None:
     os.umask(0o077)
     # As at logout: the files are then closed in good order.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -28,7 +28,7 @@ def main(job: Job) -> None:
         job.write(ended)
 
 
-def _run(job: Job) -> Ended:
+def _run(job: ScreenJob) -> Ended:
     try:
         if recording := job.last(RecordRequest):
             from seehear.screen.jobs.recorder import record
@@ -51,4 +51,4 @@ def _run(job: Job) -> Ended:
 
 
 if __name__ == "__main__":
-    main(Job(Path(sys.argv[1])))
+    main(ScreenJob(Path(sys.argv[1])))

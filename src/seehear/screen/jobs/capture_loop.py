@@ -6,10 +6,10 @@ import time
 
 from seehear.errors import SeehearError
 from seehear.screen.desktop import OutOfSightError, Shot
-from seehear.screen.display import Consent
-from seehear.screen.jobs.journal import STOPPED, Job, Note, Started
+from seehear.screen.display import ScreenEnabledCheck
+from seehear.screen.jobs.journal import STOPPED, JournalNote, ScreenJob, Started
 from seehear.screen.pacing import Stopwatch
-from seehear.screen.region_capturer import Viewfinder, WindowClosedError
+from seehear.screen.region_capturer import RegionCapturer, WindowClosedError
 
 _CHECK_SECONDS = 0.25
 _MIN_FREE_BYTES = 50_000_000
@@ -19,14 +19,14 @@ class FinishedError(Exception):
     """The job is over in good order. The message is the reason."""
 
 
-class Duty:
+class CaptureLoop:
     """Its clock starts when it is made, which should be at the first picture."""
 
-    def __init__(self, job: Job, view: Viewfinder, seconds: float) -> None:
+    def __init__(self, job: ScreenJob, view: RegionCapturer, seconds: float) -> None:
         self.clock = Stopwatch()
         self._started = Started(subject=view.subject, pid=os.getpid())
         self._job, self._view, self._seconds = job, view, seconds
-        self._consent = Consent()
+        self._consent = ScreenEnabledCheck()
         self._checked_at = 0.0
         self._hindrance, self._out_of_sight = "", False
 
@@ -48,10 +48,10 @@ class Duty:
                 return
             time.sleep(min(moment - now, self._seconds - now, _CHECK_SECONDS))
 
-    def look(self) -> Shot | None:
+    def grab(self) -> Shot | None:
         """None while the region is out of sight."""
         try:
-            shot = self._view.look()
+            shot = self._view.grab()
         except WindowClosedError:
             raise FinishedError("its window was closed") from None
         except OutOfSightError as error:
@@ -72,7 +72,7 @@ class Duty:
     def _note(self, hindrance: str) -> None:
         if hindrance != self._hindrance:
             self._hindrance = hindrance
-            self._job.write(Note(time=self.clock.seconds(), text=hindrance or "In full view again."))
+            self._job.write(JournalNote(time=self.clock.seconds(), text=hindrance or "In full view again."))
 
     def _check(self) -> None:
         if self._job.should_stop():

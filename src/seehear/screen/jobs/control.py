@@ -12,7 +12,7 @@ import psutil
 
 from seehear.errors import SeehearError, UsageError
 from seehear.screen.display import require_display
-from seehear.screen.jobs.journal import START_SECONDS, Ended, Entry, Job, Started
+from seehear.screen.jobs.journal import START_SECONDS, Ended, JournalEntry, ScreenJob, Started
 from seehear.settings import data_dir
 
 MAX_RUNNING = 8
@@ -28,13 +28,16 @@ os._exit(0)
 """
 
 
-def launch(root: Path, prefix: str, request: Entry) -> Job:
+def launch(root: Path, prefix: str, request: JournalEntry) -> ScreenJob:
     """Return once a new job has its first picture. One that cannot start leaves nothing behind."""
     # Asked here as well, since only a process inside the host's tree can name the host that lacks permission.
     require_display()
-    if len(running := [job.id for job in Job.all_in(root) if job.last(Started) and not job.ending()]) >= MAX_RUNNING:
+    if (
+        len(running := [job.id for job in ScreenJob.all_in(root) if job.last(Started) and not job.ending()])
+        >= MAX_RUNNING
+    ):
         raise SeehearError("too_many", f"{len(running)} are running already. Stop one of {', '.join(sorted(running))}.")
-    job = Job.create(root, prefix, request)
+    job = ScreenJob.create(root, prefix, request)
     try:
         _await_start(job, _spawn(job))
     except BaseException:
@@ -43,7 +46,7 @@ def launch(root: Path, prefix: str, request: Entry) -> Job:
     return job
 
 
-def stop(job: Job) -> None:
+def stop(job: ScreenJob) -> None:
     """Return once the job has closed its files."""
     if job.ending():
         return
@@ -64,7 +67,7 @@ def only_running(running: Sequence[str], latest: str | None, noun: str) -> str:
     return running[0] if running else latest
 
 
-def _spawn(job: Job) -> int:
+def _spawn(job: ScreenJob) -> int:
     command = [sys.executable, "-P", "-m", "seehear.screen.jobs", str(job.folder)]
     # The job runs in another directory, where a relative home would lead elsewhere.
     environment = os.environ | ({"SEEHEAR_HOME": str(data_dir())} if os.environ.get("SEEHEAR_HOME") else {})
@@ -96,7 +99,7 @@ def _spawn(job: Job) -> int:
         return relay(0, start_new_session=True)
 
 
-def _await_start(job: Job, pid: int) -> None:
+def _await_start(job: ScreenJob, pid: int) -> None:
     deadline = time.monotonic() + START_SECONDS
     while True:
         alive = _is_alive(pid) and time.monotonic() < deadline

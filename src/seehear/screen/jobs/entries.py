@@ -3,10 +3,10 @@
 from typing import Literal
 
 from seehear.context import Caller
-from seehear.screen.jobs.journal import Entry
+from seehear.screen.jobs.journal import JournalEntry
 
 
-class RecordRequest(Entry):
+class RecordRequest(JournalEntry):
     kind: Literal["record"] = "record"
     region: str
     process: str
@@ -17,7 +17,7 @@ class RecordRequest(Entry):
     mouse: bool
 
 
-class WatchRequest(Entry):
+class WatchRequest(JournalEntry):
     kind: Literal["watch"] = "watch"
     region: str
     process: str
@@ -28,7 +28,7 @@ class WatchRequest(Entry):
     caller: Caller
 
 
-class WatchEvent(Entry):
+class WatchEvent(JournalEntry):
     kind: Literal["change"] = "change"
     number: int
     time: float

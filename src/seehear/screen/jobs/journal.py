@@ -22,7 +22,7 @@ STOPPED = "it was stopped"
 _NOTES_SHOWN = 10
 
 
-class Entry(BaseModel):
+class JournalEntry(BaseModel):
     """One line of a journal. `kind` tells the subclasses apart."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
@@ -31,36 +31,36 @@ class Entry(BaseModel):
     at: float = Field(default_factory=time.time)
 
 
-class Started(Entry):
+class Started(JournalEntry):
     kind: Literal["started"] = "started"
     subject: str
     pid: int
 
 
-class Note(Entry):
+class JournalNote(JournalEntry):
     kind: Literal["note"] = "note"
     time: float
     text: str
 
 
-class Ended(Entry):
+class Ended(JournalEntry):
     kind: Literal["ended"] = "ended"
     state: State
     reason: str
     code: str = ""
 
 
-E = TypeVar("E", bound=Entry)
+E = TypeVar("E", bound=JournalEntry)
 
 
 @dataclass(frozen=True)
-class Job:
+class ScreenJob:
     """The journal is only ever appended to: Windows cannot replace a file that another process is reading."""
 
     folder: Path
 
     @classmethod
-    def create(cls, root: Path, prefix: str, request: Entry) -> Self:
+    def create(cls, root: Path, prefix: str, request: JournalEntry) -> Self:
         job = cls(private_folder(root, prefix))
         try:
             job._journal.touch(mode=0o600)
@@ -86,7 +86,7 @@ class Job:
     def _journal(self) -> Path:
         return self.folder / "journal.jsonl"
 
-    def write(self, entry: Entry) -> None:
+    def write(self, entry: JournalEntry) -> None:
         with self._journal.open("ab") as file:
             # The break comes first, so that a line torn by a crash does not spoil the next.
             file.write(b"\n" + entry.model_dump_json().encode())
@@ -127,7 +127,7 @@ class Job:
 
     def notes(self) -> tuple[str, ...]:
         """The latest things that got in the way, each with its time."""
-        return tuple(f"{clock(note.time)} {note.text}" for note in self.read(Note)[-_NOTES_SHOWN:])
+        return tuple(f"{clock(note.time)} {note.text}" for note in self.read(JournalNote)[-_NOTES_SHOWN:])
 
     def ask_to_stop(self) -> None:
         (self.folder / "stop").touch()

@@ -14,7 +14,7 @@ from seehear.files import locked
 from seehear.screen.display import require_enabled
 from seehear.screen.jobs import control
 from seehear.screen.jobs.entries import RecordRequest
-from seehear.screen.jobs.journal import STOPPED, Ended, Entry, Job, Started, State, local_time
+from seehear.screen.jobs.journal import STOPPED, Ended, JournalEntry, ScreenJob, Started, State, local_time
 from seehear.settings import data_dir
 from seehear.text.quoting import quoted
 
@@ -25,12 +25,12 @@ ABANDONED_SECONDS = 90
 _SUFFIXES = {"video/webm": ".webm", "video/x-matroska": ".webm", "video/mp4": ".mp4"}
 
 
-class _UploadRequest(Entry):
+class _UploadRequest(JournalEntry):
     kind: Literal["upload"] = "upload"
     title: str
 
 
-class _Piece(Entry):
+class _UploadChunk(JournalEntry):
     kind: Literal["piece"] = "piece"
     count: int
     total_bytes: int
@@ -61,12 +61,12 @@ def recordings_root() -> Path:
 
 def list_recordings() -> list[Recording]:
     """Newest first."""
-    found = filter(None, map(_described, Job.all_in(recordings_root())))
+    found = filter(None, map(_described, ScreenJob.all_in(recordings_root())))
     return sorted(found, key=lambda recording: recording.started_at, reverse=True)
 
 
 def find_recording(recording_id: str) -> Recording | None:
-    jobs = Job.all_in(recordings_root())
+    jobs = ScreenJob.all_in(recordings_root())
     return next((_described(job) for job in jobs if job.id == recording_id.strip()), None)
 
 
@@ -93,7 +93,7 @@ def stop_recording(recording_id: str) -> Recording:
     recording = get_recording(recording_id)
     if recording.origin == "browser":
         return finish_upload(recording.id)
-    control.stop(Job(recording.path.parent))
+    control.stop(ScreenJob(recording.path.parent))
     return get_recording(recording.id)
 
 
@@ -101,7 +101,7 @@ def delete_recording(recording_id: str) -> None:
     """Remove a recording for good, stopping it first."""
     recording = get_recording(recording_id)
     if recording.origin == "screen":
-        control.stop(Job(recording.path.parent))
+        control.stop(ScreenJob(recording.path.parent))
     # The video goes first: if a player holds it open on Windows, the recording stays listed.
     recording.path.unlink()
     shutil.rmtree(recording.path.parent, ignore_errors=True)
@@ -112,7 +112,7 @@ def create_upload(mime_type: str = "video/webm", title: str = "") -> Recording:
     require_enabled(current_settings())
     if not (suffix := _SUFFIXES.get(mime_type.partition(";")[0].strip().lower())):
         raise UsageError("bad_argument", f"A recording must be video/webm or video/mp4, not {quoted(mime_type)}.")
-    job = Job.create(recordings_root(), "rec", _UploadRequest(title=title[:200]))
+    job = ScreenJob.create(recordings_root(), "rec", _UploadRequest(title=title[:200]))
     (job.folder / f"{job.id}{suffix}").touch(mode=0o600)
     return get_recording(job.id)
 
@@ -122,7 +122,7 @@ def append_upload(recording_id: str, index: int, data: bytes) -> None:
     require_enabled(current_settings())
     job, path = _upload(recording_id)
     with locked(job.folder / "upload.lock"):
-        last = job.last(_Piece) or _Piece(count=0, total_bytes=0)
+        last = job.last(_UploadChunk) or _UploadChunk(count=0, total_bytes=0)
         if 0 <= index < last.count:
             return
         if job.last(Ended):
@@ -136,7 +136,7 @@ def append_upload(recording_id: str, index: int, data: bytes) -> None:
             file.truncate(last.total_bytes)
             file.seek(last.total_bytes)
             file.write(data)
-        job.write(_Piece(count=index + 1, total_bytes=last.total_bytes + len(data)))
+        job.write(_UploadChunk(count=index + 1, total_bytes=last.total_bytes + len(data)))
 
 
 def finish_upload(recording_id: str) -> Recording:
@@ -156,14 +156,14 @@ def finish_upload(recording_id: str) -> Recording:
     return get_recording(job.id)
 
 
-def _upload(recording_id: str) -> tuple[Job, Path]:
+def _upload(recording_id: str) -> tuple[ScreenJob, Path]:
     recording = get_recording(recording_id)
     if recording.origin != "browser":
         raise SeehearError("not_an_upload", f"{recording.id} is recorded by seehear itself and takes no uploads.")
-    return Job(recording.path.parent), recording.path
+    return ScreenJob(recording.path.parent), recording.path
 
 
-def _described(job: Job) -> Recording | None:
+def _described(job: ScreenJob) -> Recording | None:
     for suffix in (".mkv", ".webm", ".mp4"):
         # Another process may be deleting it.
         with suppress(FileNotFoundError):
@@ -171,7 +171,7 @@ def _described(job: Job) -> Recording | None:
     return None
 
 
-def _describe(job: Job, path: Path) -> Recording:
+def _describe(job: ScreenJob, path: Path) -> Recording:
     file = path.stat()
     from_browser = path.suffix != ".mkv"
     if from_browser:

@@ -16,7 +16,7 @@ _BUSY_MARGIN_CELLS = 3
 
 
 @dataclass(frozen=True)
-class Change:
+class WatchChange:
     box: Rect
     settled: bool
 
@@ -38,7 +38,7 @@ class Trigger:
         self._reported_at = self._moved_at = self._moved_elsewhere_at = -math.inf
         self._waiting_since: float | None = None
 
-    def feed(self, time: float, sample: Sample) -> Change | None:
+    def feed(self, time: float, sample: Sample) -> WatchChange | None:
         self._follow_motion(time, sample)
         news = changed_cells(self._reported, sample)
         is_still = time - self._moved_at >= _SETTLE_SECONDS
@@ -71,17 +71,17 @@ class Trigger:
         if time - self._moved_at >= _REST_SECONDS:
             self._busy, self._gap = sample.no_cells(), 0.0
 
-    def _report_repeat(self, time: float, sample: Sample, cells: Cells, *, settled: bool) -> Change:
+    def _report_repeat(self, time: float, sample: Sample, cells: Cells, *, settled: bool) -> WatchChange:
         self._gap = min(max(self._gap * 2, 1 if settled else _MOVING_GAP_SECONDS), _LONGEST_GAP_SECONDS)
         return self._report(time, sample, cells, settled=settled)
 
-    def _report(self, time: float, sample: Sample, cells: Cells, *, settled: bool) -> Change:
+    def _report(self, time: float, sample: Sample, cells: Cells, *, settled: bool) -> WatchChange:
         self._reported, self._reported_at = sample, time
         self._waiting_since, self.is_undecided = None, False
         box, margin = bounds(cells), _BUSY_MARGIN_CELLS
         self._busy[max(box.y - margin, 0) : box.bottom + margin, max(box.x - margin, 0) : box.right + margin] = True
         width, height = sample.full_size
-        return Change(
+        return WatchChange(
             Rect.between(box.x * CELL, box.y * CELL, min(box.right * CELL, width), min(box.bottom * CELL, height)),
             settled,
         )

@@ -11,7 +11,7 @@ from seehear.notices import Notice, pending_notices, take_notice
 from seehear.screen.folders import prune
 from seehear.screen.jobs import control
 from seehear.screen.jobs.entries import WatchEvent, WatchRequest
-from seehear.screen.jobs.journal import Job, Started, State, local_time
+from seehear.screen.jobs.journal import ScreenJob, Started, State, local_time
 from seehear.settings import data_dir
 from seehear.text.quoting import quoted
 
@@ -22,7 +22,7 @@ _POSTING_SECONDS = 1.0
 
 @dataclass(frozen=True)
 class Watch:
-    job: Job
+    job: ScreenJob
     region: str
     subject: str
     state: State
@@ -52,7 +52,7 @@ class Watch:
 
 
 @dataclass(frozen=True)
-class Arrival:
+class PendingEvent:
     """An event for `wait`. It has no notice when the host has delivered that already."""
 
     event: WatchEvent
@@ -69,7 +69,7 @@ def watches_root() -> Path:
 
 def list_watches() -> list[Watch]:
     """Newest first."""
-    found = filter(None, map(_described, Job.all_in(watches_root())))
+    found = filter(None, map(_described, ScreenJob.all_in(watches_root())))
     return sorted(found, key=lambda watch: watch.started_at, reverse=True)
 
 
@@ -79,7 +79,7 @@ def get_watch(watch_id: str | None) -> Watch:
         watches = list_watches()
         running = [watch.id for watch in watches if watch.state == "running"]
         watch_id = control.only_running(running, watches[0].id if watches else None, "watch")
-    for job in Job.all_in(watches_root()):
+    for job in ScreenJob.all_in(watches_root()):
         if job.id == watch_id.strip() and (watch := _described(job)):
             return watch
     latest = ", ".join(watch.id for watch in list_watches()[:5])
@@ -89,7 +89,7 @@ def get_watch(watch_id: str | None) -> Watch:
 
 def start_watch(request: WatchRequest) -> Watch:
     undelivered = {notice.topic for notice in pending_notices() if notice.payload.get("kind") == "change"}
-    prune(job.folder for job in Job.all_in(watches_root()) if job.id not in undelivered and job.ending())
+    prune(job.folder for job in ScreenJob.all_in(watches_root()) if job.id not in undelivered and job.ending())
     return get_watch(control.launch(watches_root(), "watch", request).id)
 
 
@@ -99,7 +99,7 @@ def stop_watch(watch_id: str | None) -> Watch:
     return get_watch(watch.id)
 
 
-def await_events(watch_id: str | None, seconds: float) -> tuple[Watch, list[Arrival]]:
+def await_events(watch_id: str | None, seconds: float) -> tuple[Watch, list[PendingEvent]]:
     """Wait until there are undelivered events, the watch is over or the time is up. Claim those that are used."""
     call, watch = current_call(), get_watch(watch_id)
     deadline, known = time.monotonic() + seconds, len(watch.events)
@@ -107,12 +107,12 @@ def await_events(watch_id: str | None, seconds: float) -> tuple[Watch, list[Arri
     while True:
         notices = pending_notices(watch.id)
         queued = {notice.payload.get("number"): notice for notice in notices}
-        arrivals = [Arrival(event, queued[event.number]) for event in watch.events if event.number in queued]
+        arrivals = [PendingEvent(event, queued[event.number]) for event in watch.events if event.number in queued]
         # A host that wakes its agent takes from the same queue, and must not leave this call waiting.
         if not arrivals and len(watch.events) > known:
             first_missed = first_missed or time.monotonic()
             if watch.state != "running" or time.monotonic() - first_missed >= _POSTING_SECONDS:
-                arrivals = [Arrival(event, None) for event in watch.events[known:]]
+                arrivals = [PendingEvent(event, None) for event in watch.events[known:]]
         if watch.state != "running" and None in queued:
             take_notice(queued[None])
         if arrivals or watch.state != "running" or time.monotonic() >= deadline:
@@ -122,7 +122,7 @@ def await_events(watch_id: str | None, seconds: float) -> tuple[Watch, list[Arri
         watch = get_watch(watch.id)
 
 
-def _described(job: Job) -> Watch | None:
+def _described(job: ScreenJob) -> Watch | None:
     # Read first, so that a watch that has ended has all its events.
     ending = job.ending()
     request, started = job.last(WatchRequest), job.last(Started)

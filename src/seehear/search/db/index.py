@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from seehear.search.db.library import LINE_COLUMNS
-from seehear.search.db.rows import Excerpt, Line
+from seehear.search.db.rows import EvidenceLine, Excerpt
 from seehear.store.database import connect
 
 
@@ -66,7 +66,7 @@ class Index:
     def _excerpt(self, medium: int, first: int, last: int, reach: int) -> Excerpt:
         query = f"SELECT terms, vector, {LINE_COLUMNS} FROM library_lines WHERE id BETWEEN ? AND ? ORDER BY id"
         rows = self._database.execute(query, (first, reach)).fetchall()
-        lines, terms = [Line(*row[2:]) for row in rows], [row[0].split() for row in rows]
+        lines, terms = [EvidenceLine(*row[2:]) for row in rows], [row[0].split() for row in rows]
         return Excerpt(medium, last - first + 1, lines, terms, b"".join(row[1] for row in rows))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, astuple, fields, replace
 from operator import attrgetter
 
-from seehear.search.db.rows import Entry, Line, Medium
+from seehear.search.db.rows import EvidenceLine, IndexEntry, Medium
 from seehear.store.database import connect, transaction
 
 LINE_COLUMNS = 'start, "end", text, kind, speaker, track'
@@ -32,14 +32,14 @@ def _media(clause: str, *values: object) -> list[Medium]:
         return [Medium(*row) for row in database.execute(query, values)]
 
 
-def lines_of(medium: Medium) -> list[tuple[Line, bytes]]:
+def lines_of(medium: Medium) -> list[tuple[EvidenceLine, bytes]]:
     """Each line with its packed vector."""
     with connect() as database:
         query = f"SELECT {LINE_COLUMNS}, vector FROM library_lines WHERE medium = ? ORDER BY id"
-        return [(Line(*row[:-1]), row[-1]) for row in database.execute(query, (medium.id,))]
+        return [(EvidenceLine(*row[:-1]), row[-1]) for row in database.execute(query, (medium.id,))]
 
 
-def save_entry(entry: Entry, *, instead_of: Medium | None = None) -> None:
+def save_entry(entry: IndexEntry, *, instead_of: Medium | None = None) -> None:
     """Store a medium in place of what was at its location, unless `instead_of` has gone in the meantime."""
     medium = entry.medium
     with transaction() as database:
@@ -56,7 +56,7 @@ def save_entry(entry: Entry, *, instead_of: Medium | None = None) -> None:
             _insert_contents(database, medium_id, entry)
 
 
-def _insert_contents(database: sqlite3.Connection, medium_id: int | None, entry: Entry) -> None:
+def _insert_contents(database: sqlite3.Connection, medium_id: int | None, entry: IndexEntry) -> None:
     line_id, passage_id = (
         database.execute(f"SELECT coalesce(max(id), 0) + 1 FROM {table}").fetchone()[0]
         for table in ("library_lines", "library_passages")

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Literal
 
 Kind = Literal["subtitles", "speech", "screen"]
-Shelf = Literal["indexed", "read", "site"]
+AddedBy = Literal["indexed", "read", "site"]
 """Why a medium is there: it was indexed, it was transcribed for another tool, or a site search found it."""
 
 
 @dataclass(frozen=True)
-class Line:
+class EvidenceLine:
     """Words said or shown. Each language of subtitles is a track, and so is the screen."""
 
     start: float
@@ -27,7 +27,7 @@ class Medium:
     key: str
     title: str
     duration: float
-    shelf: Shelf
+    shelf: AddedBy
     origin: Literal["subtitles", "speech", ""]
     covered: float
     """How many seconds of it the stored words stand for."""
@@ -68,11 +68,11 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Entry:
+class IndexEntry:
     """A medium with all that is stored for it. The vectors are packed, and empty without an embedder."""
 
     medium: Medium
-    lines: list[Line]
+    lines: list[EvidenceLine]
     terms: list[list[str]] = field(repr=False)
     line_vectors: bytes = field(repr=False)
     passages: list[Passage] = field(repr=False)
@@ -85,6 +85,6 @@ class Excerpt:
 
     medium: int
     openings: int
-    lines: list[Line]
+    lines: list[EvidenceLine]
     terms: list[list[str]]
     vectors: bytes

@@ -7,8 +7,8 @@ from pathlib import Path
 from seehear.context import current_call
 from seehear.locations import Location, is_url, resolve_path, unquoted
 from seehear.search.db import library as store
-from seehear.search.db.rows import Line, Medium
-from seehear.search.library.embedding_model import NOT_YET, load_meaning
+from seehear.search.db.rows import EvidenceLine, Medium
+from seehear.search.library.embedding_model import NOT_LOADED, load_meaning
 from seehear.search.library.entries import make_entry
 from seehear.sources.download_cache import download_dir, saved_download
 from seehear.sources.links import canonical_url
@@ -30,7 +30,7 @@ def own_media() -> list[Medium]:
     return [medium for medium in store.all_media() if medium.shelf != "site"]
 
 
-def stored_lines(key: str) -> list[Line]:
+def stored_lines(key: str) -> list[EvidenceLine]:
     """What is said, in its first language, and what is shown, in order of time."""
     media = store.media_with_key(key)
     lines = [line for line, _ in store.lines_of(media[-1])] if media else []
@@ -62,14 +62,14 @@ def forget(places: Sequence[Location]) -> list[Medium]:
     return doomed
 
 
-def speech_lines(transcript: Transcript) -> list[Line]:
+def speech_lines(transcript: Transcript) -> list[EvidenceLine]:
     return [
-        Line(line.start, line.end, line.text, "speech", line.speaker if transcript.diarized else "")
+        EvidenceLine(line.start, line.end, line.text, "speech", line.speaker if transcript.diarized else "")
         for line in transcript.lines
     ]
 
 
-def screen_lines(medium: Medium | None) -> list[Line]:
+def screen_lines(medium: Medium | None) -> list[EvidenceLine]:
     stored = store.lines_of(medium) if medium and medium.screen_read else []
     return [line for line, _ in stored if line.kind == "screen"]
 
@@ -122,7 +122,7 @@ def _take_in(transcribed: TranscribedMedium, known: Medium | None) -> bool:
     fresh = Medium(transcribed.location, transcribed.key, transcribed.title, transcribed.duration, "read", "", 0)
     medium = replace(known or fresh, origin="speech", covered=transcript.covered_seconds, revision=revision)
     # A new medium is embedded by the first search, so that a mere listing loads no model.
-    meaning = load_meaning(fetch=False) if known and known.embedder else NOT_YET
+    meaning = load_meaning(fetch=False) if known and known.embedder else NOT_LOADED
     entry = make_entry(medium, speech_lines(transcript) + screen_lines(known), meaning, known)
     store.save_entry(entry, instead_of=known)
     return True

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from seehear.context import Call, calling, current_call
 from seehear.errors import SeehearError, UsageError
-from seehear.search.db.rows import Entry
+from seehear.search.db.rows import IndexEntry
 from seehear.search.library.embedding_model import load_meaning
 from seehear.search.library.entries import make_entry
 from seehear.search.library.extraction import words_of_file
@@ -25,7 +25,9 @@ _CLIENT_PORT = 10001
 _MAX_IN_FLIGHT = 256
 
 
-def entries_from_cluster(files: Sequence[str], address: str, *, ocr: bool) -> Iterator[tuple[str, Entry | Exception]]:
+def entries_from_cluster(
+    files: Sequence[str], address: str, *, ocr: bool
+) -> Iterator[tuple[str, IndexEntry | Exception]]:
     """Each file's entry or its failure, as they come. A file whose worker dies goes to another."""
     call = current_call()
     # A task has one core, and Ray starts as many as a machine has cores.
@@ -49,7 +51,7 @@ def entries_from_cluster(files: Sequence[str], address: str, *, ocr: bool) -> It
                 yield running.pop(finished), outcome
 
 
-def entry_for_file(location: str, ocr: bool, settings: dict[str, Any]) -> Entry | Exception:
+def entry_for_file(location: str, ocr: bool, settings: dict[str, Any]) -> IndexEntry | Exception:
     """Runs on a worker, in a home that is thrown away: only the driver writes the real database."""
     call = Call()
     call.settings = Settings.model_construct(**settings)

@@ -11,27 +11,27 @@ from seehear.search.ranking.embedding import Embedder
 
 
 @dataclass(frozen=True)
-class Meaning:
-    """`name` tells whose vectors can be compared. Without the model it is empty, and `lacking` says why."""
+class EmbeddingModel:
+    """`name` tells whose vectors can be compared. Without the model it is empty, and `unavailable_reason` says why."""
 
     name: str = ""
     folder: Path | None = None
-    lacking: str = ""
+    unavailable_reason: str = ""
 
     @property
     def embedder(self) -> Embedder | None:
         return _loaded(self.folder, self.name) if self.folder else None
 
 
-NOT_YET = Meaning(lacking="The embedding model is still being fetched or applied.")
+NOT_LOADED = EmbeddingModel(unavailable_reason="The embedding model is still being fetched or applied.")
 
 
-def load_meaning(*, fetch: bool = True) -> Meaning:
+def load_meaning(*, fetch: bool = True) -> EmbeddingModel:
     try:
         folder = ensure_model(EMBEDDING) if fetch else installed_path(EMBEDDING)
     except SeehearError as error:
-        return Meaning(lacking=error.message)
-    return Meaning(sampled_hash(folder / "model.bin")[:16], folder) if folder else NOT_YET
+        return EmbeddingModel(unavailable_reason=error.message)
+    return EmbeddingModel(sampled_hash(folder / "model.bin")[:16], folder) if folder else NOT_LOADED
 
 
 @lru_cache(maxsize=1)

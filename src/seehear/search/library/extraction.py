@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from seehear.errors import SeehearError
 from seehear.locations import existing_file
 from seehear.media.subtitles import Cue, parse_subtitles, read_subtitle_file
-from seehear.search.db.rows import Line, Medium
+from seehear.search.db.rows import EvidenceLine, Medium
 from seehear.search.library.catalogue import speech_lines
 from seehear.search.library.folders import SUBTITLE_SUFFIXES
 from seehear.sources.resolution import Source, open_source
@@ -20,9 +20,9 @@ from seehear.text.decoding import decode_text
 from seehear.timecode import Span
 
 if TYPE_CHECKING:
-    from seehear.sources.downloads import Visit
+    from seehear.sources.downloads import OpenPage
 
-Words = tuple[Medium, list[Line]]
+Words = tuple[Medium, list[EvidenceLine]]
 
 _MAX_TRACKS = 4
 _SCREEN_TRACK = 100
@@ -50,7 +50,7 @@ def words_of_file(location: str, *, ocr: bool) -> Words:
     return replace(medium, stamp=stamp), lines
 
 
-def words_of_page(visit: "Visit") -> Words | None:
+def words_of_page(visit: "OpenPage") -> Words | None:
     """A site's subtitles, for which nothing need be downloaded."""
     tracks = []
     for track in visit.subtitles:
@@ -88,7 +88,7 @@ def _transcribed(source: Source, medium: Medium) -> Words:
     return replace(medium, origin="speech", revision=revision, note=" ".join(notes).strip()), speech_lines(transcript)
 
 
-def _with_screen_text(source: Source, medium: Medium, lines: list[Line]) -> Words:
+def _with_screen_text(source: Source, medium: Medium, lines: list[EvidenceLine]) -> Words:
     from seehear.ocr.pipeline import timed_screen_text
 
     try:
@@ -97,15 +97,15 @@ def _with_screen_text(source: Source, medium: Medium, lines: list[Line]) -> Word
         if not medium.origin:
             raise
         return replace(medium, note=f"{medium.note} Its screen was not read. {error.message}".strip()), lines
-    screen = [Line(text.start, text.end, text.text, "screen", track=_SCREEN_TRACK) for text in shown]
+    screen = [EvidenceLine(text.start, text.end, text.text, "screen", track=_SCREEN_TRACK) for text in shown]
     return replace(medium, screen_read=True), lines + screen
 
 
-def _subtitle_lines(tracks: Iterable[Sequence[Cue]]) -> list[Line]:
+def _subtitle_lines(tracks: Iterable[Sequence[Cue]]) -> list[EvidenceLine]:
     # The longest first: a "forced" track holds only a few signs.
     fullest = sorted(filter(None, tracks), key=lambda cues: -len(cues).bit_length())[:_MAX_TRACKS]
     return [
-        Line(cue.start, cue.end, cue.text, "subtitles", track=track)
+        EvidenceLine(cue.start, cue.end, cue.text, "subtitles", track=track)
         for track, cues in enumerate(fullest)
         for cue in cues
     ]

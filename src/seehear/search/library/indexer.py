@@ -12,9 +12,9 @@ from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.locations import Location, existing_file, is_url, unquoted
 from seehear.search.db import library as store
-from seehear.search.db.rows import Entry, Medium
+from seehear.search.db.rows import IndexEntry, Medium
 from seehear.search.library.catalogue import is_within, known_media, location_of, screen_lines
-from seehear.search.library.embedding_model import Meaning, load_meaning
+from seehear.search.library.embedding_model import EmbeddingModel, load_meaning
 from seehear.search.library.entries import make_entry, outdated, refresh
 from seehear.search.library.extraction import Words, sidecar_stamp, words_of_file, words_of_page, words_of_source
 from seehear.search.library.folders import sources_in
@@ -56,7 +56,7 @@ def index_sources(
     places: Sequence[Location], *, ocr: bool, ray_address: str | None = None, on_step: Callable[[Report], object]
 ) -> Report:
     """Index what is new or changed. `on_step` runs before each source that takes work."""
-    run = _Run(ocr, on_step)
+    run = _IndexRun(ocr, on_step)
     files, urls = run.gather(places)
     run.report.waiting = len(files) + len(urls)
     changed = [location for location in files if run.needs_work(location)]
@@ -72,23 +72,23 @@ def index_sources(
     return run.report
 
 
-class _Run:
+class _IndexRun:
     def __init__(self, ocr: bool, on_step: Callable[[Report], object]) -> None:
         self.report = Report()
         self._ocr, self._on_step = ocr, on_step
         self._known = {medium.location: medium for medium in known_media()}
 
     @cached_property
-    def meaning(self) -> Meaning:
+    def meaning(self) -> EmbeddingModel:
         meaning = load_meaning()
-        self.report.words_only = meaning.lacking
+        self.report.words_only = meaning.unavailable_reason
         return meaning
 
     def gather(self, places: Sequence[Location]) -> tuple[list[str], list[str]]:
         files: list[str] = []
         urls = [unquoted(place) for place in places if is_url(place)]
         for place in (place for place in places if not is_url(place)):
-            with self._failing_alone(unquoted(place)):
+            with self._record_failure(unquoted(place)):
                 files += self._files_at(place)
         return list(dict.fromkeys(files)), list(dict.fromkeys(urls))
 
@@ -106,7 +106,7 @@ class _Run:
 
     def needs_work(self, location: str) -> bool:
         current_call().progress("Looking for changes")
-        with self._failing_alone(location):
+        with self._record_failure(location):
             path = existing_file(location)
             location.encode()
             key = media_key(path)
@@ -138,14 +138,14 @@ class _Run:
         done = len(report.indexed)
         current_call().progress("Indexing", done, done + report.waiting)
         self._on_step(report)
-        with self._failing_alone(source):
+        with self._record_failure(source):
             yield
         report.waiting -= 1
 
     def save(self, words: Words) -> None:
         self._store(make_entry(*words, self.meaning, store.medium_at(words[0].location)))
 
-    def _store(self, entry: Entry) -> None:
+    def _store(self, entry: IndexEntry) -> None:
         medium = entry.medium
         earlier = store.medium_at(medium.location)
         # New subtitles do not undo the reading of an unchanged picture.
@@ -177,7 +177,7 @@ class _Run:
 
     def _index_url(self, url: str, *, may_list: bool) -> Sequence[str]:
         """Index one video, or return the URLs of its parts or of a playlist's entries."""
-        from seehear.sources.downloads import PlaylistError, download_visited, open_session, visiting
+        from seehear.sources.downloads import PlaylistError, download_visited, open_page, open_session
         from seehear.sources.sites import bilibili_parts
 
         address = canonical_url(url)
@@ -189,7 +189,7 @@ class _Run:
                 if len(parts := bilibili_parts(session, video[0])) > 1:
                     return [part.url for part in parts]
         try:
-            with visiting(url, audio_only=not self._ocr) as visit:
+            with open_page(url, audio_only=not self._ocr) as visit:
                 words = None if self._ocr else words_of_page(visit)
                 if words is None:
                     source = downloaded_source(download_visited(visit))
@@ -205,7 +205,7 @@ class _Run:
         return ()
 
     @contextmanager
-    def _failing_alone(self, source: str) -> Iterator[None]:
+    def _record_failure(self, source: str) -> Iterator[None]:
         try:
             yield
         except (SeehearError, OSError, UnicodeEncodeError) as error:

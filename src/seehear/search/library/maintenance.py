@@ -18,7 +18,7 @@ _DAY_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
-class Holdings:
+class StorageStats:
     library: list[Medium]
     from_sites: list[Medium]
     database_bytes: int
@@ -29,11 +29,11 @@ class Holdings:
         return self.database_bytes + self.cache_bytes
 
 
-def holdings() -> Holdings:
+def storage_stats() -> StorageStats:
     expire_site_media()
     library, from_sites, path = known_media(), _site_media(), database_path()
     database_bytes = sum(file.stat().st_size for file in (path, path.with_name(f"{path.name}-wal")) if file.exists())
-    return Holdings(library, from_sites, database_bytes, folder_bytes(cache_dir()))
+    return StorageStats(library, from_sites, database_bytes, folder_bytes(cache_dir()))
 
 
 def expire_site_media() -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from seehear.context import current_call
 from seehear.search.db.rows import Medium
 from seehear.search.library.catalogue import known_media, own_media
-from seehear.search.library.embedding_model import NOT_YET, load_meaning
+from seehear.search.library.embedding_model import NOT_LOADED, load_meaning
 from seehear.search.library.entries import outdated, refresh
 from seehear.search.library.retrieval import Findings, find_clips
 
@@ -22,7 +22,7 @@ def search_library(
         return Findings()
     pending = outdated(media, meaning)
     if current_call().on_partial and (not meaning.name or sum(medium.covered for medium in pending) > _BRIEF_SECONDS):
-        on_partial(find_clips(query, media, count, NOT_YET))
+        on_partial(find_clips(query, media, count, NOT_LOADED))
     if not meaning.name:
         meaning = load_meaning()
         pending = outdated(media, meaning)

@@ -8,7 +8,7 @@ import numpy as np
 from seehear.search.db.index import Index, open_index
 from seehear.search.db.rows import Kind, Medium
 from seehear.search.library.catalogue import key_on_disk
-from seehear.search.library.embedding_model import Meaning
+from seehear.search.library.embedding_model import EmbeddingModel
 from seehear.search.library.entries import current_layout
 from seehear.search.ranking.embedding import Vectors, unpacked
 from seehear.search.ranking.ranker import Moment, Query, best_moments, term_weights, without_overlap
@@ -53,7 +53,7 @@ class Findings:
         return any(clip.is_good for clip in self.clips)
 
 
-def find_clips(query: str, media: Sequence[Medium], count: int, meaning: Meaning) -> Findings:
+def find_clips(query: str, media: Sequence[Medium], count: int, meaning: EmbeddingModel) -> Findings:
     # Bare punctuation has a vector too, which lies close to any small talk.
     embedder = meaning.embedder if media and query_terms(query) else None
     vector = embedder.embed([query])[0] if embedder else None
@@ -63,12 +63,14 @@ def find_clips(query: str, media: Sequence[Medium], count: int, meaning: Meaning
         files = {clip.medium for clip in clips if not clip.medium.is_url}
         stale = {medium for medium in files if key_on_disk(medium.location) not in (None, medium.key)}
         if not stale:
-            return Findings(clips, media, meaning.lacking if media else "", changed)
+            return Findings(clips, media, meaning.unavailable_reason if media else "", changed)
         changed += sorted(stale, key=lambda medium: medium.location)
         media = [medium for medium in media if medium not in stale]
 
 
-def _rank(query: str, vector: Vectors | None, media: Sequence[Medium], count: int, meaning: Meaning) -> list[Clip]:
+def _rank(
+    query: str, vector: Vectors | None, media: Sequence[Medium], count: int, meaning: EmbeddingModel
+) -> list[Clip]:
     by_id, layout = {medium.id: medium for medium in media}, current_layout()
     embedded = {medium.id: medium for medium in media if meaning.name and medium.embedder == meaning.name}
     with open_index() as index:

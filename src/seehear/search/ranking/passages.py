@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from seehear.search.db.rows import Line, Passage
+from seehear.search.db.rows import EvidenceLine, Passage
 from seehear.search.ranking.embedding import Vectors, unit
 
 
@@ -19,7 +19,7 @@ class Layout:
     stride: float
 
 
-def cut_passages(lines: Sequence[Line], layout: Layout) -> list[Passage]:
+def cut_passages(lines: Sequence[EvidenceLine], layout: Layout) -> list[Passage]:
     """Passages that begin and end with whole lines and leave none out. `lines` are in order of track, then time."""
     passages: list[Passage] = []
     offset = 0

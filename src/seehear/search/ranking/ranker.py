@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from seehear.search.db.rows import Excerpt, Line
+from seehear.search.db.rows import EvidenceLine, Excerpt
 from seehear.search.ranking.embedding import Vectors, unit, unpacked
 from seehear.search.ranking.passages import Layout, weighted
 from seehear.search.ranking.terms import is_pair
@@ -35,7 +35,7 @@ class Query:
 @dataclass(frozen=True)
 class Moment:
     medium: int
-    lines: tuple[Line, ...]
+    lines: tuple[EvidenceLine, ...]
     start: float
     end: float
     words: float
@@ -98,7 +98,7 @@ def without_overlap(moments: Iterable[Moment], count: int, same_as: Mapping[int,
     return chosen
 
 
-def _longest(opening: Line, window: float) -> float:
+def _longest(opening: EvidenceLine, window: float) -> float:
     """How long a clip may last. One of a slide ends with that slide."""
     return min(window, max(opening.end - opening.start, 1)) if opening.kind == "screen" else window
 
@@ -125,7 +125,7 @@ def _bm25(weights: Mapping[str, float], excerpt: Excerpt, fade: Vectors, lengths
     return np.asarray(saturated @ np.array(list(weights.values()), dtype=np.float32))
 
 
-def _moment(medium: int, lines: Sequence[Line], seconds: float, words: float, meaning: float) -> Moment:
+def _moment(medium: int, lines: Sequence[EvidenceLine], seconds: float, words: float, meaning: float) -> Moment:
     start, seconds = lines[0].start, _longest(lines[0], seconds)
     within = tuple(line for line in lines if line.start < start + seconds)
     return Moment(medium, within, start, min(max(line.end for line in within), start + seconds), words, meaning)

@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 from seehear.context import Call, Progress, calling, current_call
 from seehear.errors import SeehearError
 from seehear.search.db import library as store
-from seehear.search.db.rows import Line, Medium
+from seehear.search.db.rows import EvidenceLine, Medium
 from seehear.search.library.catalogue import SITE_KEY_PREFIX
 from seehear.search.library.extraction import words_of_page
 from seehear.search.sites.candidates import Candidate
-from seehear.sources.downloads import download_visited, visiting
+from seehear.sources.downloads import download_visited, open_page
 from seehear.sources.resolution import Source, downloaded_source
 from seehear.sources.sites import Hit
 
@@ -32,7 +32,7 @@ class Stored:
 @dataclass(frozen=True)
 class Subtitled:
     medium: Medium
-    lines: list[Line]
+    lines: list[EvidenceLine]
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def _fetch(hit: Hit, allowance: float) -> Stored | Subtitled | Spoken:
     known = store.medium_at(hit.url, on_site_shelf=True)
     if known and (known.is_whole or known.covered >= allowance - 1):
         return Stored(known)
-    with visiting(hit.url, audio_only=True) as visit:
+    with open_page(hit.url, audio_only=True) as visit:
         if words := words_of_page(visit):
             return Subtitled(replace(words[0], location=hit.url, key=_site_key(words[0].key), shelf="site"), words[1])
         source = downloaded_source(download_visited(visit))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from seehear.context import Call, Progress, calling, current_call, current_settings
 from seehear.errors import SeehearError
 from seehear.search.db import library as store
-from seehear.search.db.rows import Line, Medium
+from seehear.search.db.rows import EvidenceLine, Medium
 from seehear.search.library.catalogue import speech_lines
 from seehear.search.library.embedding_model import load_meaning
 from seehear.search.library.entries import make_entry, outdated, refresh
@@ -22,7 +22,7 @@ from seehear.timecode import Span
 
 
 @dataclass(frozen=True)
-class Request:
+class SiteQuery:
     query: str
     site: str
     max_videos: int
@@ -54,7 +54,7 @@ class SiteFindings:
     out_of_time: bool
 
 
-def search_site(request: Request, on_partial: Callable[[Callable[[], SiteFindings]], object]) -> SiteFindings:
+def search_site(request: SiteQuery, on_partial: Callable[[Callable[[], SiteFindings]], object]) -> SiteFindings:
     """`on_partial` is handed a way to rank what is known so far, whenever that has grown."""
     expire_site_media()
     search = _Search(request, on_partial)
@@ -84,7 +84,7 @@ def _within(seconds: float) -> Iterator[None]:
 
 
 class _Search:
-    def __init__(self, request: Request, on_partial: Callable[[Callable[[], SiteFindings]], object]) -> None:
+    def __init__(self, request: SiteQuery, on_partial: Callable[[Callable[[], SiteFindings]], object]) -> None:
         self._request, self._on_partial = request, on_partial
         self._videos: dict[str, VideoState] = {}
         self._meaning = load_meaning(fetch=False)
@@ -147,7 +147,7 @@ class _Search:
             keep(stored_transcript(part.source.key))
             raise
 
-    def _store(self, video: VideoState, medium: Medium, lines: list[Line]) -> None:
+    def _store(self, video: VideoState, medium: Medium, lines: list[EvidenceLine]) -> None:
         # Outside the budget: words that are in hand should not be lost to it.
         with calling(self._call):
             earlier = store.medium_at(medium.location, on_site_shelf=True)

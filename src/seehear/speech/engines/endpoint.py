@@ -26,7 +26,7 @@ class Segment:
 
 
 @dataclass(frozen=True)
-class Heard:
+class EndpointTranscript:
     """`language` is a code or a name, as the server gave it. Without `timed`, the times are estimates."""
 
     segments: tuple[Segment, ...] = ()
@@ -44,7 +44,7 @@ class Transcriber:
     while_waiting: Callable[[], object]
     _format: str = "verbose_json"
 
-    def transcribe(self, samples: NDArray[np.float32]) -> Heard:
+    def transcribe(self, samples: NDArray[np.float32]) -> EndpointTranscript:
         """The words in mono sound at `RATE`, timed from its start."""
         try:
             return self._ask(samples)
@@ -55,7 +55,7 @@ class Transcriber:
         self._format = "json"
         return self._ask(samples)
 
-    def _ask(self, samples: NDArray[np.float32]) -> Heard:
+    def _ask(self, samples: NDArray[np.float32]) -> EndpointTranscript:
         fields = {"model": self.model, "response_format": self._format, "language": self.language}
         return request(
             self.endpoint,
@@ -76,7 +76,7 @@ def _as_wav(samples: NDArray[np.float32]) -> bytes:
     return buffer.getvalue()
 
 
-def _read_reply(reply: Any, seconds: float, asked_language: str) -> Heard | None:
+def _read_reply(reply: Any, seconds: float, asked_language: str) -> EndpointTranscript | None:
     if not isinstance(reply, dict):
         return None
     language = reply["language"] if isinstance(reply.get("language"), str) else asked_language
@@ -84,10 +84,10 @@ def _read_reply(reply: Any, seconds: float, asked_language: str) -> Heard | None
     entries = reply.get("segments") or reply.get("sentences")
     if isinstance(entries, list) and all(map(_is_timed, entries)):
         segments = [_segment(entry, seconds) for entry in entries if _is_speech(entry)]
-        return Heard(tuple(sorted(segments, key=lambda segment: segment.start)), language)
+        return EndpointTranscript(tuple(sorted(segments, key=lambda segment: segment.start)), language)
     if isinstance(reply.get("text"), str):
         segments = _spread(reply["text"], seconds)
-        return Heard(tuple(segments), language, timed=not segments)
+        return EndpointTranscript(tuple(segments), language, timed=not segments)
     return None
 
 

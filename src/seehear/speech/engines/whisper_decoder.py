@@ -43,7 +43,7 @@ def recognise(whisper: Whisper, clips: Sequence[Floats], language: str, run: Map
     texts: dict[int, str] = {}
     for code in dict.fromkeys(codes):
         own = [index for index in range(len(clips)) if codes[index] == code]
-        heard = _Scribe(whisper, code).texts([clips[i] for i in own], [encodings[i] for i in own], run)
+        heard = _BatchDecoder(whisper, code).texts([clips[i] for i in own], [encodings[i] for i in own], run)
         texts |= zip(own, heard, strict=True)
     return [Words(code, texts[index]) for index, code in enumerate(codes)]
 
@@ -65,7 +65,7 @@ def _languages(whisper: Whisper, clips: Sequence[Floats], encodings: Sequence[Fl
 
 
 @dataclass(frozen=True)
-class _Scribe:
+class _BatchDecoder:
     """Writes down clips of one language, and checks its work."""
 
     whisper: Whisper

@@ -30,13 +30,13 @@ def stored_transcript(key: str) -> Transcript | None:
     if not media:
         return None
     whole, found = Span(0.0, media[0].duration), []
-    if edition := store.fullest_edition(key):
-        pieces = [piece for piece in store.load_pieces(edition).values() if piece.lines is not None]
+    if transcript_key := store.fullest_edition(key):
+        pieces = [piece for piece in store.load_pieces(transcript_key).values() if piece.lines is not None]
         labels = None
         if len({piece.voice_model for piece in pieces}) == 1 and pieces[0].voice_model:
-            grouping = store.latest_grouping(edition) or Grouping(0, current_settings().diarization_threshold)
-            labels = label_pieces(pieces, grouping, store.load_labels(edition, grouping))
-        found.append(assemble(pieces, labels, whole, edition.model))
+            grouping = store.latest_grouping(transcript_key) or Grouping(0, current_settings().diarization_threshold)
+            labels = label_pieces(pieces, grouping, store.load_labels(transcript_key, grouping))
+        found.append(assemble(pieces, labels, whole, transcript_key.model))
     if words := store.load_endpoint_words(key):
         found.append(
             Transcript(whole, tuple(Line(*line) for line in words.lines), (words.span,), words.model, words.diarized)

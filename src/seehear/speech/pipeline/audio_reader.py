@@ -11,7 +11,7 @@ from seehear.speech.audio import RATE, Floats
 from seehear.timecode import Span
 
 
-class Tape:
+class AudioReader:
     """Reads on from where it stopped when it can, and seeks when it must. Lost sound is silence."""
 
     def __init__(self, path: Path, duration: float) -> None:

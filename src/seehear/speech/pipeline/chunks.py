@@ -22,7 +22,7 @@ PIPELINE_BY_LOUDNESS = f"{PIPELINE}-loudness"
 
 
 @dataclass(frozen=True)
-class Listener:
+class ChunkTranscriber:
     """The models that fill in pieces, each loaded when it is first called for. None leaves that part out."""
 
     segmenter: Callable[[], Segmenter] | None

@@ -18,7 +18,7 @@ from seehear.media.audio import Samples, read_audio, to_mono
 from seehear.sources.resolution import Source
 from seehear.speech import db as store
 from seehear.speech.db import EndpointWords, TranscribedMedium
-from seehear.speech.engines.endpoint import RATE, Heard, Segment, Transcriber
+from seehear.speech.engines.endpoint import RATE, EndpointTranscript, Segment, Transcriber
 from seehear.speech.languages import AUTO, is_chinese, language_code
 from seehear.speech.transcript import Line, MissingPart, Transcript
 from seehear.store.artifacts import artifact_dir
@@ -38,12 +38,12 @@ _UNTIMED = MissingPart("times", "The endpoint's model gives none, so they are es
 
 
 @dataclass(frozen=True)
-class _Piece:
+class _EndpointChunk:
     span: Span
-    heard: Heard
+    heard: EndpointTranscript
 
 
-_PIECE_JSON = TypeAdapter(_Piece)
+_PIECE_JSON = TypeAdapter(_EndpointChunk)
 
 
 def transcribe_remotely(
@@ -64,7 +64,7 @@ def transcribe_remotely(
     code = _code_of(language_code(language))
     transcriber = Transcriber(endpoint, settings.asr_endpoint_model, code, settings.asr_timeout_seconds, report)
     folder = _folder_for(source, transcriber)
-    pieces: list[_Piece] = []
+    pieces: list[_EndpointChunk] = []
     with locked(folder / "lock", report):
         stored = list(_stored_pieces(folder))
         while position < span.end:
@@ -88,28 +88,28 @@ def _folder_for(source: Source, transcriber: Transcriber) -> Path:
     return artifact_dir(source.key) / f"endpoint-v{_STORE_VERSION}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
 
 
-def _stored_pieces(folder: Path) -> Iterator[_Piece]:
+def _stored_pieces(folder: Path) -> Iterator[_EndpointChunk]:
     for path in sorted(folder.glob("*.json")):
         # A damaged piece is sent again.
         with suppress(ValidationError, OSError):
             yield _PIECE_JSON.validate_json(path.read_bytes())
 
 
-def _next_piece(source: Source, wanted: Span, transcriber: Transcriber) -> _Piece:
+def _next_piece(source: Source, wanted: Span, transcriber: Transcriber) -> _EndpointChunk:
     span = Span(wanted.start, min(wanted.end, wanted.start + _PIECE_SECONDS))
     samples = np.concatenate([np.zeros(0, np.float32), *map(to_mono, read_audio(source.path, span, rate=RATE))])
     if span.end < wanted.end and len(samples) >= (_PIECE_SECONDS - 1) * RATE:
         samples = samples[: _last_pause(samples)]
         span = Span(span.start, span.start + len(samples) / RATE)
     if len(samples) < _SHORTEST_SECONDS * RATE or np.abs(samples).max() < _SILENT_PEAK:
-        return _Piece(span, Heard())
+        return _EndpointChunk(span, EndpointTranscript())
     heard = transcriber.transcribe(samples)
     # A server's JSON may hold lone surrogates, which cannot be stored.
     segments = tuple(
         Segment(span.start + segment.start, span.start + segment.end, segment.text.encode(errors="replace").decode())
         for segment in heard.segments
     )
-    return _Piece(span, replace(heard, segments=segments))
+    return _EndpointChunk(span, replace(heard, segments=segments))
 
 
 def _last_pause(samples: Samples) -> int:
@@ -119,7 +119,7 @@ def _last_pause(samples: Samples) -> int:
     return len(samples) - searched + int((energy[size:] - energy[:-size]).argmin()) + size // 2
 
 
-def _joined(pieces: list[_Piece], span: Span, covered: Span, model: str) -> Transcript:
+def _joined(pieces: list[_EndpointChunk], span: Span, covered: Span, model: str) -> Transcript:
     script = current_call().settings.chinese_script
     lines = tuple(
         Line(said.start, said.end, to_script(said.text, script) if is_chinese(code) else said.text, language=code)

@@ -10,10 +10,10 @@ from seehear.errors import SeehearError
 from seehear.models import SEGMENTATION, VOICES, Model, ensure_model, speech_model
 from seehear.sources.resolution import Source
 from seehear.speech import db as store
-from seehear.speech.db import Edition, Grouping, Labels, StoredPiece, TranscribedMedium
+from seehear.speech.db import Grouping, Labels, StoredPiece, TranscribedMedium, TranscriptKey
 from seehear.speech.languages import AUTO, language_code
 from seehear.speech.pipeline.assembly import assemble, label_pieces
-from seehear.speech.pipeline.chunks import PIPELINE, PIPELINE_BY_LOUDNESS, Listener
+from seehear.speech.pipeline.chunks import PIPELINE, PIPELINE_BY_LOUDNESS, ChunkTranscriber
 from seehear.speech.pipeline.cores import Cores, share_cores
 from seehear.speech.pipeline.grid import Grid
 from seehear.speech.pipeline.loaded_models import load_segmenter, load_voices, load_whisper
@@ -50,7 +50,9 @@ def transcribe(
         grouping = Grouping(settings.speakers if speakers is None else speakers, settings.diarization_threshold)
     speech = speech_model(model or settings.asr_model)
     store.remember_medium(TranscribedMedium(source.key, source.location, source.title, source.info.duration))
-    job = Job(source, span, Edition(source.key, PIPELINE, _name_of(speech), code), speech, grouping, on_partial)
+    job = Transcription(
+        source, span, TranscriptKey(source.key, PIPELINE, _name_of(speech), code), speech, grouping, on_partial
+    )
     return job.run()
 
 
@@ -63,10 +65,10 @@ def _name_of(model: Model) -> str:
 
 
 @dataclass
-class Job:
+class Transcription:
     source: Source
     span: Span
-    edition: Edition
+    transcript_key: TranscriptKey
     speech: Model | None
     grouping: Grouping | None
     on_partial: Callable[[Transcript], None] | None = None
@@ -81,7 +83,7 @@ class Job:
             listener = self._listener(cores)
             lacking = self._lacking()
             fill_pieces(
-                self.source, self.edition, lacking, listener, cores, lambda done: self._tick(done, len(lacking))
+                self.source, self.transcript_key, lacking, listener, cores, lambda done: self._tick(done, len(lacking))
             )
         return self._transcript()
 
@@ -90,11 +92,11 @@ class Job:
         return has_words and (self.grouping is None or piece.voice_model == VOICES.local_name)
 
     def _lacking(self) -> list[int]:
-        ready = {index for index, piece in store.load_pieces(self.edition).items() if self._is_ready(piece)}
+        ready = {index for index, piece in store.load_pieces(self.transcript_key).items() if self._is_ready(piece)}
         needed = Grid(self.source.info.duration).pieces_for(self.span, store.load_borders(self.source.key))
         return [index for index in needed if index not in ready]
 
-    def _listener(self, cores: Cores) -> Listener:
+    def _listener(self, cores: Cores) -> ChunkTranscriber:
         whisper = None
         if self.speech:
             whisper = load_whisper(ensure_model(self.speech), current_settings().asr_device, cores).result
@@ -111,11 +113,11 @@ class Job:
             self.missing.append(MissingPart("speakers" if self.grouping else "speaker turns", error.message))
             self.grouping = None
         if not segmenter:
-            self.edition = replace(self.edition, pipeline=PIPELINE_BY_LOUDNESS)
-        language = self.edition.language
+            self.transcript_key = replace(self.transcript_key, pipeline=PIPELINE_BY_LOUDNESS)
+        language = self.transcript_key.language
         if whisper and language != AUTO and not whisper().knows(language):
-            raise SeehearError("unknown_language", f"The model {self.edition.model} does not know {language!r}.")
-        return Listener(segmenter, whisper, voices, VOICES.local_name, language)
+            raise SeehearError("unknown_language", f"The model {self.transcript_key.model} does not know {language!r}.")
+        return ChunkTranscriber(segmenter, whisper, voices, VOICES.local_name, language)
 
     def _tick(self, done: int, total: int) -> None:
         current_call().progress(_STAGE, done, total)
@@ -130,12 +132,12 @@ class Job:
             self._next_partial = began + (time.monotonic() - began) / _PARTIAL_SHARE
 
     def _transcript(self) -> Transcript:
-        pieces = [piece for piece in store.load_pieces(self.edition).values() if self._is_ready(piece)]
+        pieces = [piece for piece in store.load_pieces(self.transcript_key).values() if self._is_ready(piece)]
         labels: Labels | None = None
         if self.grouping:
-            earlier = store.load_labels(self.edition, self.grouping)
+            earlier = store.load_labels(self.transcript_key, self.grouping)
             labels = label_pieces(pieces, self.grouping, earlier)
             if labels != earlier:
-                store.save_labels(self.edition, self.grouping, labels)
-        transcript = assemble(pieces, labels, self.span, self.edition.model)
+                store.save_labels(self.transcript_key, self.grouping, labels)
+        transcript = assemble(pieces, labels, self.span, self.transcript_key.model)
         return replace(transcript, missing=(*self.missing, *transcript.missing))

@@ -10,10 +10,10 @@ from typing import Any
 from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.media.pictures import picture_from_file
-from seehear.operations import Room, call_text
+from seehear.operations import ResultBudget, call_text
 from seehear.result import Picture, Result
 from seehear.screen.capture.captures import Capture, CapturedFrame, frame_texts
-from seehear.text.quoting import fenced
+from seehear.text.quoting import wrap_untrusted
 
 _LINE_TOKENS = 100
 _CUT = "The rest of its text does not fit. Capture a smaller region."
@@ -21,7 +21,7 @@ _LOST = "Its file is gone or damaged. Capture again."
 
 
 @dataclass(frozen=True)
-class PageRequest:
+class CapturePageRequest:
     offset: int = 0
     count: int = 20
     changes_only: bool = False
@@ -29,7 +29,7 @@ class PageRequest:
 
 
 @dataclass(frozen=True)
-class _Item:
+class _FrameItem:
     frame: CapturedFrame
     is_only_named: bool
     picture: Picture | None = None
@@ -40,23 +40,25 @@ class _Item:
         return not self.is_only_named and self.picture is None
 
 
-def capture_page(capture: Capture, request: PageRequest, heading: Sequence[str], sheet: Path | None = None) -> Result:
+def capture_page(
+    capture: Capture, request: CapturePageRequest, heading: Sequence[str], sheet: Path | None = None
+) -> Result:
     """As many of the requested frames as fit, and always one, so that paging moves on."""
-    room = Room.for_call() if current_call().caller.face == "mcp" else Room(images=request.count + 1)
+    budget = ResultBudget.for_call() if current_call().caller.face == "mcp" else ResultBudget(images=request.count + 1)
     heading = [*heading, f"Overview sheet: {sheet}"] if sheet else heading
-    room.spend("\n".join([*heading, *_ending(capture, request, request.offset)]) + " " * 20)
-    images = [picture_from_file(sheet, max_pixels=room.pixels_each(2, _LINE_TOKENS))] if sheet else []
+    budget.reserve("\n".join([*heading, *_ending(capture, request, request.offset)]) + " " * 20)
+    images = [picture_from_file(sheet, max_pixels=budget.pixels_each(2, _LINE_TOKENS))] if sheet else []
     for image in images:
-        room.take_image(image.width, image.height)
-    items, missing = _pictured(capture, request, copy(room)), []
+        budget.try_add_image(image.width, image.height)
+    items, missing = _pictured(capture, request, copy(budget)), []
     if request.ocr:
         try:
             items = _with_texts(items)
         except SeehearError as error:
-            missing.append({"part": "text", "reason": room.spend(error.message)})
-    while len(items) > 1 and not _fits(items, copy(room)):
+            missing.append({"part": "text", "reason": budget.reserve(error.message)})
+    while len(items) > 1 and not _fits(items, copy(budget)):
         items.pop()
-    lines = _lines(items) if _fits(items, copy(room)) else _cut_lines(items[0], room)
+    lines = _lines(items) if _fits(items, copy(budget)) else _cut_lines(items[0], budget)
     lines += [f"The text was not read: {part['reason']}" for part in missing]
     missing += [{"part": f"frame {item.frame.index}", "reason": _LOST} for item in items if item.is_lost]
     total, read = len(capture.manifest.frames), request.offset + len(items)
@@ -74,23 +76,23 @@ def capture_page(capture: Capture, request: PageRequest, heading: Sequence[str],
     return Result(data, text, images + [item.picture for item in items if item.picture])
 
 
-def _pictured(capture: Capture, request: PageRequest, room: Room) -> list[_Item]:
+def _pictured(capture: Capture, request: CapturePageRequest, budget: ResultBudget) -> list[_FrameItem]:
     # Whoever asks for the text may not see pictures at all, so a picture leaves half the room to it.
-    max_pixels = room.pixels_each(2 if request.ocr else 1, _LINE_TOKENS)
-    items: list[_Item] = []
+    max_pixels = budget.pixels_each(2 if request.ocr else 1, _LINE_TOKENS)
+    items: list[_FrameItem] = []
     for frame in capture.frames[request.offset : request.offset + request.count]:
         is_only_named = request.changes_only and frame.unchanged
         try:
             picture = None if is_only_named else picture_from_file(frame.path, max_pixels=max_pixels)
         except OSError:
             picture = None
-        if picture and not room.take_image(picture.width, picture.height) and items:
+        if picture and not budget.try_add_image(picture.width, picture.height) and items:
             break
-        items.append(_Item(frame, is_only_named, picture))
+        items.append(_FrameItem(frame, is_only_named, picture))
     return items
 
 
-def _with_texts(items: list[_Item]) -> list[_Item]:
+def _with_texts(items: list[_FrameItem]) -> list[_FrameItem]:
     """The items up to the first whose text there was no time to read."""
     texts = frame_texts([item.frame for item in items if item.picture])
     read = []
@@ -101,14 +103,14 @@ def _with_texts(items: list[_Item]) -> list[_Item]:
     return read
 
 
-def _fits(items: list[_Item], room: Room) -> bool:
+def _fits(items: list[_FrameItem], budget: ResultBudget) -> bool:
     pictures = [item.picture for item in items if item.picture]
-    return all(room.take_image(picture.width, picture.height) for picture in pictures) and room.fits(
+    return all(budget.try_add_image(picture.width, picture.height) for picture in pictures) and budget.fits(
         "\n".join(_lines(items))
     )
 
 
-def _lines(items: list[_Item]) -> list[str]:
+def _lines(items: list[_FrameItem]) -> list[str]:
     lines, text_before = [], None
     for is_only_named, group in groupby(items, lambda item: item.is_only_named):
         run = list(group)
@@ -121,30 +123,32 @@ def _lines(items: list[_Item]) -> list[str]:
             lines.append(f"{_label(item.frame)}: {_LOST if item.is_lost else item.frame.path}")
             if item.text is not None:
                 same = item.text == text_before
-                lines.append("It shows no text." if not item.text else "Same text." if same else fenced(item.text))
+                lines.append(
+                    "It shows no text." if not item.text else "Same text." if same else wrap_untrusted(item.text)
+                )
                 text_before = item.text
     return lines
 
 
-def _cut_lines(item: _Item, room: Room) -> list[str]:
+def _cut_lines(item: _FrameItem, budget: ResultBudget) -> list[str]:
     lines = _lines([replace(item, text=None)])
     if item.picture:
-        room.take_image(item.picture.width, item.picture.height)
-    room.spend("\n".join([*lines, fenced(""), _CUT]))
-    return [*lines, fenced(room.prefix(item.text)), _CUT] if item.text else lines
+        budget.try_add_image(item.picture.width, item.picture.height)
+    budget.reserve("\n".join([*lines, wrap_untrusted(""), _CUT]))
+    return [*lines, wrap_untrusted(budget.prefix(item.text)), _CUT] if item.text else lines
 
 
 def _label(frame: CapturedFrame) -> str:
     return f"Frame {frame.index} at {frame.time:.2f} s"
 
 
-def _data(item: _Item) -> dict[str, Any]:
+def _data(item: _FrameItem) -> dict[str, Any]:
     frame = item.frame
     facts = {"index": frame.index, "time": frame.time, "path": str(frame.path), "unchanged": frame.unchanged}
     return facts if item.text is None else facts | {"text": item.text}
 
 
-def _ending(capture: Capture, request: PageRequest, read: int) -> list[str]:
+def _ending(capture: Capture, request: CapturePageRequest, read: int) -> list[str]:
     rest = capture.frames[read:]
     lines = [f"Read {read} of {read + len(rest)} frames, {len(rest)} remaining."]
     if rest:
@@ -156,7 +160,7 @@ def _ending(capture: Capture, request: PageRequest, read: int) -> list[str]:
     return lines
 
 
-def _reading_call(capture: Capture, request: PageRequest) -> str:
+def _reading_call(capture: Capture, request: CapturePageRequest) -> str:
     manifest, first = capture.manifest, capture.manifest.frames[0]
     # Small print does not survive in a reduced shot, and a new one is read at true size.
     if not manifest.fps and not first.original and first.width < first.area[2]:
@@ -164,13 +168,13 @@ def _reading_call(capture: Capture, request: PageRequest) -> str:
     return call_text("screen_frames_read", manifest=capture.path, offset=request.offset or None, ocr=True)
 
 
-def _next_call(capture: Capture, request: PageRequest, read: int) -> str:
+def _next_call(capture: Capture, request: CapturePageRequest, read: int) -> str:
     settings = current_call().settings
     return call_text(
         "screen_frames_read",
         manifest=capture.path,
         offset=read,
-        count=request.count if request.count != PageRequest.count else None,
+        count=request.count if request.count != CapturePageRequest.count else None,
         changes_only=request.changes_only or None,
         ocr=request.ocr if request.ocr != (settings.ocr or settings.ocr_stills) else None,
     )

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from seehear.errors import UsageError
-from seehear.operations import Room, call_text
+from seehear.operations import ResultBudget, call_text
 from seehear.text.quoting import CLOSE, OPEN, one_line
 from seehear.timecode import Span
 
@@ -37,7 +37,7 @@ def clips_data(findings: "Findings") -> dict[str, Any]:
 
 def clips_text(findings: "Findings", scope: str, notes: list[str]) -> str:
     """The verdict, the clips and then the `notes`, within the call's room. `scope` says what was searched."""
-    clips, room = findings.clips, Room.for_call()
+    clips, budget = findings.clips, ResultBudget.for_call()
     if findings.has_good_match:
         verdict = f"{counted(len(clips), 'clip')} from {scope}, best first."
     else:
@@ -49,11 +49,13 @@ def clips_text(findings: "Findings", scope: str, notes: list[str]) -> str:
         if not best.medium.location.lower().endswith((".srt", ".vtt", ".ass", ".ssa", ".bcc", ".json")):
             around = {"path": best.medium.location, "start": int(best.start), "end": int(best.end) + 1}
             notes = [*notes, f"To see the first: {call_text('video_read', **around)}"]
-    room.spend(f"{_SERVER_NOTE}{verdict}\n{OPEN}\n{CLOSE}\n{_TALLY}")
+    budget.reserve(f"{_SERVER_NOTE}{verdict}\n{OPEN}\n{CLOSE}\n{_TALLY}")
     # The notes may take half, so that there is always room for clips.
-    for_notes = Room(room.tokens / 2, room.chars / 2) if clips else Room(room.tokens, room.chars)
-    notes = [room.spend(note) for note in notes if for_notes.take(note)]
-    shown = _fitted(clips, room)
+    notes_budget = (
+        ResultBudget(budget.tokens / 2, budget.chars / 2) if clips else ResultBudget(budget.tokens, budget.chars)
+    )
+    notes = [budget.reserve(note) for note in notes if notes_budget.try_add(note)]
+    shown = _fitted(clips, budget)
     tally = [_TALLY.replace("10", str(len(clips) - len(shown)), 1)] if len(shown) < len(clips) else []
     return "\n".join([verdict, *([OPEN, *shown, CLOSE] if shown else []), *tally, *notes])
 
@@ -78,15 +80,15 @@ def _clip_data(clip: "Clip") -> dict[str, Any]:
     }
 
 
-def _fitted(clips: list["Clip"], room: Room) -> list[str]:
+def _fitted(clips: list["Clip"], budget: ResultBudget) -> list[str]:
     """Each clip's words get an equal share of what is left, but never too little to read."""
     entries = []
     for index, clip in enumerate(clips):
         heading, words = _heading(index + 1, clip), one_line(clip.text)
-        share = Room(room.tokens / (len(clips) - index), room.chars / (len(clips) - index))
-        share.spend(f"{heading}\n…")
+        share = ResultBudget(budget.tokens / (len(clips) - index), budget.chars / (len(clips) - index))
+        share.reserve(f"{heading}\n…")
         kept = max(share.prefix(words), words[:_LEAST_WORDS_CHARACTERS], key=len)
-        if not room.take(entry := f"{heading}\n{kept}{'' if kept == words else '…'}"):
+        if not budget.try_add(entry := f"{heading}\n{kept}{'' if kept == words else '…'}"):
             break
         entries.append(entry)
     return entries

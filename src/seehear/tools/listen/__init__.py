@@ -8,7 +8,7 @@ from seehear.operations import CommaSeparated, tool
 from seehear.result import Result
 from seehear.settings import Settings
 from seehear.timecode import Time
-from seehear.tools.listen.request import Band, ChannelView, DspFeature, Feature, Request, SpectralDetail
+from seehear.tools.listen.request import Band, ChannelView, DspFeature, Feature, ListenRequest, SpectralDetail
 
 __all__ = ["audio_dsp", "audio_events", "audio_signal", "audio_transcript", "listen"]
 
@@ -20,7 +20,7 @@ def _is_split(settings: Settings) -> bool:
     return settings.listen_mode == "split"
 
 
-def _answer(request: Request) -> Result:
+def _answer(request: ListenRequest) -> Result:
     from seehear.tools.listen.run import answer
 
     return answer(request)
@@ -55,7 +55,7 @@ def listen(
         attachment_id: A dsh attachment, sha256:...
     """
     picture = spectral_detail, frequency_range_hz, channel_view
-    return _answer(Request("listen", path, attachment_id, features, from_, to, dsp_band_hz, *picture))
+    return _answer(ListenRequest("listen", path, attachment_id, features, from_, to, dsp_band_hz, *picture))
 
 
 @tool(offered=_is_split)
@@ -80,7 +80,9 @@ def audio_signal(
         attachment_id: A dsh attachment, sha256:...
     """
     picture = spectral_detail, frequency_range_hz, channel_view
-    return _answer(Request("audio_signal", path, attachment_id, ["signal_image", "levels"], from_, to, None, *picture))
+    return _answer(
+        ListenRequest("audio_signal", path, attachment_id, ["signal_image", "levels"], from_, to, None, *picture)
+    )
 
 
 @tool(offered=_is_split)
@@ -95,7 +97,7 @@ def audio_transcript(
         to: End.
         attachment_id: A dsh attachment, sha256:...
     """
-    return _answer(Request("audio_transcript", path, attachment_id, ["transcript"], from_, to))
+    return _answer(ListenRequest("audio_transcript", path, attachment_id, ["transcript"], from_, to))
 
 
 @tool(offered=_is_split)
@@ -110,7 +112,7 @@ def audio_events(
         to: End.
         attachment_id: A dsh attachment, sha256:...
     """
-    return _answer(Request("audio_events", path, attachment_id, ["events"], from_, to))
+    return _answer(ListenRequest("audio_events", path, attachment_id, ["events"], from_, to))
 
 
 @tool(offered=_is_split)
@@ -132,4 +134,4 @@ def audio_dsp(
         dsp_band_hz: [low, high], required by band_energy.
         attachment_id: A dsh attachment, sha256:...
     """
-    return _answer(Request("audio_dsp", path, attachment_id, features, from_, to, dsp_band_hz))
+    return _answer(ListenRequest("audio_dsp", path, attachment_id, features, from_, to, dsp_band_hz))

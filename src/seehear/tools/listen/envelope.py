@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from seehear.errors import SeehearError
-from seehear.operations import Room
+from seehear.operations import ResultBudget
 from seehear.sound.evidence import MAX_ITEMS, Evidence
 
 Report = Callable[[int], Evidence]
@@ -27,20 +27,20 @@ class Envelope:
     """Whether all of the range went into the features that are ready."""
     call_for: Callable[[Sequence[str]], str]
 
-    def fitted(self, room: Room) -> dict[str, Any]:
+    def fitted(self, budget: ResultBudget) -> dict[str, Any]:
         """Series get shorter first. Then the explanations go, and last whole features, largest first."""
-        most = int(min(room.chars / _FEWEST_CHARS_PER_ITEM, MAX_ITEMS))
-        if room.fits(as_text(data := self._data(most))):
+        most = int(min(budget.chars / _FEWEST_CHARS_PER_ITEM, MAX_ITEMS))
+        if budget.fits(as_text(data := self._data(most))):
             return data
-        if limit := bisect_left(range(1, most), True, key=lambda limit: not room.fits(as_text(self._data(limit)))):
+        if limit := bisect_left(range(1, most), True, key=lambda limit: not budget.fits(as_text(self._data(limit)))):
             return self._data(limit)
         shorter, data = self, self._data(1, terse=True)
-        while not room.fits(as_text(data)) and (ready := data["available_features"]):
+        while not budget.fits(as_text(data)) and (ready := data["available_features"]):
             largest = max(ready, key=lambda feature: len(as_text(data["evidence"][feature])))
             no_room = SeehearError("no_room", "It did not fit. See next.")
             shorter = replace(shorter, outcomes={**shorter.outcomes, largest: no_room})
             data = shorter._data(1, terse=True)
-        if not room.fits(as_text(data)):
+        if not budget.fits(as_text(data)):
             data |= {"evidence": {}, "next": "Ask for fewer features in one call, or raise max_text_chars."}
         return data
 

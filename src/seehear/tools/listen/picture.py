@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from seehear.files import write_atomically
 from seehear.media.pictures import MAX_BYTES, fitted_size, to_picture
-from seehear.operations import Room
+from seehear.operations import ResultBudget
 from seehear.result import Picture
 from seehear.sound.evidence import Evidence
 from seehear.sound.traces import Traces
@@ -17,7 +17,7 @@ _TOKENS_KEPT_FOR_TEXT = 3000
 _IN_WORDS = "If you cannot see it, ask for spectral_peaks, band_energy, energy and onsets, which give it as numbers."
 
 
-def signal_image(traces: Traces, room: Room, media_key: str | None) -> tuple[Evidence, Picture]:
+def signal_image(traces: Traces, budget: ResultBudget, media_key: str | None) -> tuple[Evidence, Picture]:
     """Draw what has passed so far. With a key, the full-size file is kept among that medium's artifacts."""
     image, buffer = traces.draw(), io.BytesIO()
     image.save(buffer, "PNG", compress_level=2)
@@ -29,7 +29,7 @@ def signal_image(traces: Traces, room: Room, media_key: str | None) -> tuple[Evi
                 artifact_dir(media_key) / f"signal-{hashlib.sha256(data).hexdigest()[:12]}.png", data
             )
     picture = Picture(data, "image/png", *image.size, path)
-    max_pixels = room.pixels_each(1, keep_tokens=min(room.tokens / 2, _TOKENS_KEPT_FOR_TEXT))
+    max_pixels = budget.pixels_each(1, keep_tokens=min(budget.tokens / 2, _TOKENS_KEPT_FOR_TEXT))
     if len(data) > MAX_BYTES or fitted_size(image.size, max_pixels) != image.size:
         picture = to_picture(image, path=path, max_pixels=max_pixels, lossless=True)
     evidence = traces.report(0)

@@ -21,7 +21,7 @@ FFT_SIZES = {"transient": 1024, "balanced": 2048, "tonal": 4096}
 
 
 @dataclass(frozen=True)
-class Request:
+class ListenRequest:
     tool: str
     path: Location | None
     attachment_id: str | None

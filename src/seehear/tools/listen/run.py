@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.hosts.attachments import attachment_path
-from seehear.operations import Room, call_text
+from seehear.operations import ResultBudget, call_text
 from seehear.result import Picture, Result
 from seehear.sound.checksums import Checksum, hashing
 from seehear.sound.evidence import rounded
@@ -18,7 +18,7 @@ from seehear.sound.traces import Traces, View
 from seehear.sources.resolution import open_source
 from seehear.timecode import parse_span
 from seehear.tools.listen.envelope import Envelope, Report, as_text
-from seehear.tools.listen.request import FFT_SIZES, Request, checked_band
+from seehear.tools.listen.request import FFT_SIZES, ListenRequest, checked_band
 
 if TYPE_CHECKING:
     from seehear.speech.transcript import Transcript
@@ -32,7 +32,7 @@ _GAPS_SHOWN = 5
 _EARLY_END_SECONDS = 0.5
 
 
-def answer(request: Request) -> Result:
+def answer(request: ListenRequest) -> Result:
     source = open_source(request.path or attachment_path(request.attachment_id or ""), audio_only=True)
     span = parse_span(request.start, request.end, source.info.duration, ("from", "to"))
     sound = sound_of(source, span)
@@ -41,12 +41,12 @@ def answer(request: Request) -> Result:
     view = View(FFT_SIZES[request.spectral_detail], shown_hz, request.channel_view == "separate")
     measured = [feature for feature in request.features if feature != "transcript"]
     with hashing(source.path) as checksum:
-        return _Session(request, Measurement(source, span, sound, measured, band, view), checksum).run()
+        return _ListenRun(request, Measurement(source, span, sound, measured, band, view), checksum).run()
 
 
 @dataclass
-class _Session:
-    request: Request
+class _ListenRun:
+    request: ListenRequest
     measurement: Measurement
     checksum: Checksum
     transcript: "Transcript | None" = None
@@ -57,7 +57,7 @@ class _Session:
         self.measurement.run(after_block=self._offer)
         if "transcript" in self.request.features:
             self._offer(now=True)
-            with self.measurement.analysis.apart("transcript"):
+            with self.measurement.analysis.capture_failure("transcript"):
                 self._transcribe()
         if not self.checksum.wait(0.5):
             self._offer(now=True)
@@ -88,27 +88,29 @@ class _Session:
             self._next_offer = began + (time.monotonic() - began) / _OFFERING_SHARE
 
     def _result(self, *, final: bool) -> Result:
-        room, pictures = Room.for_call(), list[Picture]()
+        budget, pictures = ResultBudget.for_call(), list[Picture]()
         if not final:
-            room.spend(_PROGRESS_LINE)
-        outcomes = {feature: self._outcome(feature, room, pictures, final=final) for feature in self.request.features}
+            budget.reserve(_PROGRESS_LINE)
+        outcomes = {feature: self._outcome(feature, budget, pictures, final=final) for feature in self.request.features}
         flawed = self.measurement.damage or (self.transcript and self.transcript.missing)
-        data = Envelope(self._head(), outcomes, final and not flawed, self._call_for).fitted(room)
+        data = Envelope(self._head(), outcomes, final and not flawed, self._call_for).fitted(budget)
         return Result(data, as_text(data), pictures if "signal_image" in data["available_features"] else [])
 
-    def _outcome(self, feature: str, room: Room, pictures: list[Picture], *, final: bool) -> Report | SeehearError:
+    def _outcome(
+        self, feature: str, budget: ResultBudget, pictures: list[Picture], *, final: bool
+    ) -> Report | SeehearError:
         analysis = self.measurement.analysis
         if feature not in analysis.failures:
             if not (self.transcript if feature == "transcript" else analysis.sound.count):
                 return _PENDING
-            with analysis.apart(feature):
-                report = cache(self._report(feature, room, pictures, final=final))
+            with analysis.capture_failure(feature):
+                report = cache(self._report(feature, budget, pictures, final=final))
                 # A report that breaks, or holds no JSON, must fail here and alone.
                 as_text(report(1).values)
                 return report
         return analysis.failures[feature]
 
-    def _report(self, feature: str, room: Room, pictures: list[Picture], *, final: bool) -> Report:
+    def _report(self, feature: str, budget: ResultBudget, pictures: list[Picture], *, final: bool) -> Report:
         if feature == "transcript" and self.transcript:
             from seehear.tools.listen.speech import transcript_report
 
@@ -118,8 +120,8 @@ class _Session:
             return meter.report
         from seehear.tools.listen.picture import signal_image
 
-        evidence, picture = signal_image(meter, room, self.measurement.source.key if final else None)
-        room.take_image(picture.width, picture.height)
+        evidence, picture = signal_image(meter, budget, self.measurement.source.key if final else None)
+        budget.try_add_image(picture.width, picture.height)
         pictures.append(picture)
         return lambda _: evidence
 

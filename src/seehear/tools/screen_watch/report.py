@@ -5,11 +5,11 @@ from itertools import takewhile
 
 from seehear.context import current_call
 from seehear.media.pictures import picture_from_file
-from seehear.operations import Room, call_text
+from seehear.operations import ResultBudget, call_text
 from seehear.result import Picture, Result
 from seehear.screen.jobs.entries import WatchEvent, WatchRequest
 from seehear.screen.watch.notices import MAX_TEXT_CHARS, event_data, event_text, with_text
-from seehear.screen.watch.watches import Arrival, Watch
+from seehear.screen.watch.watches import PendingEvent, Watch
 from seehear.timecode import clock
 
 _MAX_PIXELS = 1280 * 800
@@ -23,24 +23,27 @@ def beginning(watch: Watch, request: WatchRequest) -> Result:
     return _result(watch, [], [f"{watch.id} looks at {watch.subject} {plan}.", *watch.notes, *_next_steps(watch)])
 
 
-def delivery(watch: Watch, arrivals: Sequence[Arrival], *, ocr: bool) -> Result:
+def delivery(watch: Watch, arrivals: Sequence[PendingEvent], *, ocr: bool) -> Result:
     """As many of the events as fit, and always one. The others stay queued."""
-    room = Room.for_call()
-    room.spend("\n".join([_standing(watch), *watch.notes, _OCR_HINT, *_next_steps(watch, len(arrivals))]))
-    max_pixels, allowance = min(room.pixels_each(2), _MAX_PIXELS), _text_allowance(room)
+    budget = ResultBudget.for_call()
+    budget.reserve("\n".join([_status_line(watch), *watch.notes, _OCR_HINT, *_next_steps(watch, len(arrivals))]))
+    max_pixels, allowance = min(budget.pixels_each(2), _MAX_PIXELS), _text_allowance(budget)
     ready: list[tuple[WatchEvent, str, Picture | None]] = []
     for arrival in arrivals:
         if ocr and ready and current_call().seconds_to_reply() < _READING_SECONDS:
             break
         event = with_text(watch.job, arrival.event) if ocr else arrival.event
         text, picture = event_text(watch.job, event, allowance), _picture(watch, event, max_pixels)
-        if not (room.take(text) and (not picture or room.take_image(picture.width, picture.height))) and ready:
+        if (
+            not (budget.try_add(text) and (not picture or budget.try_add_image(picture.width, picture.height)))
+            and ready
+        ):
             break
         ready.append((event, text, picture))
     # Events leave the queue last, so that a call that fails or is cancelled loses none.
     taken = [item for item, arrival in zip(ready, arrivals, strict=False) if arrival.claim()]
     events = [event for event, _, _ in taken]
-    lines = [_standing(watch), *watch.notes, *([text for _, text, _ in taken] or ["No new change."])]
+    lines = [_status_line(watch), *watch.notes, *([text for _, text, _ in taken] or ["No new change."])]
     if any(event.text is None for event in events) and not ocr:
         lines.append(_OCR_HINT)
     lines += _next_steps(watch, len(arrivals) - len(ready))
@@ -48,20 +51,20 @@ def delivery(watch: Watch, arrivals: Sequence[Arrival], *, ocr: bool) -> Result:
 
 
 def history(watch: Watch, offset: int = 0) -> Result:
-    room, events = Room.for_call(), watch.events[offset:]
-    room.spend("\n".join([_standing(watch), *watch.notes, _more(watch, len(watch.events)) + "0000"]))
-    allowance = _text_allowance(room)
-    lines = list(takewhile(room.take, (event_text(watch.job, event, allowance) for event in events)))
+    budget, events = ResultBudget.for_call(), watch.events[offset:]
+    budget.reserve("\n".join([_status_line(watch), *watch.notes, _more(watch, len(watch.events)) + "0000"]))
+    allowance = _text_allowance(budget)
+    lines = list(takewhile(budget.try_add, (event_text(watch.job, event, allowance) for event in events)))
     shown = events[: len(lines)]
     if len(shown) < len(events):
         lines.append(_more(watch, offset + len(shown)))
-    return _result(watch, shown, [_standing(watch), *watch.notes, *lines])
+    return _result(watch, shown, [_status_line(watch), *watch.notes, *lines])
 
 
 def overview(watches: Sequence[Watch]) -> Result:
-    room = Room.for_call()
-    room.spend("And 0000 older ones.")
-    lines = list(takewhile(room.take, map(_standing, watches)))
+    budget = ResultBudget.for_call()
+    budget.reserve("And 0000 older ones.")
+    lines = list(takewhile(budget.try_add, map(_status_line, watches)))
     if older := len(watches) - len(lines):
         lines.append(f"And {older} older ones.")
     return Result({"watches": [watch.as_data() for watch in watches]}, "\n".join(lines) or "There are no watches.")
@@ -72,7 +75,7 @@ def _result(watch: Watch, events: Sequence[WatchEvent], lines: list[str], images
     return Result(data, "\n".join(lines), list(images))
 
 
-def _standing(watch: Watch) -> str:
+def _status_line(watch: Watch) -> str:
     state = f"{watch.state} ({watch.reason.rstrip('.')})" if watch.reason else watch.state
     count = "1 event" if len(watch.events) == 1 else f"{len(watch.events)} events"
     return f"{watch.id} {state}: {count} in {clock(watch.seconds)} of {watch.subject}."
@@ -91,9 +94,9 @@ def _more(watch: Watch, offset: int) -> str:
     )
 
 
-def _text_allowance(room: Room) -> int:
+def _text_allowance(budget: ResultBudget) -> int:
     """How many characters of an event's text are sure to fit beside its picture, even in Chinese."""
-    return int(max(min(MAX_TEXT_CHARS, room.chars - _LINE_CHARS, (room.tokens - _LINE_CHARS / 2) / 2), 0))
+    return int(max(min(MAX_TEXT_CHARS, budget.chars - _LINE_CHARS, (budget.tokens - _LINE_CHARS / 2) / 2), 0))
 
 
 def _picture(watch: Watch, event: WatchEvent, max_pixels: float) -> Picture | None:

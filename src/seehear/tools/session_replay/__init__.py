@@ -54,9 +54,9 @@ def show(
         limit: How many items at most (200).
         cursor: From a previous result.
     """
-    from seehear.tools.session_replay.page import PageRequest, page
+    from seehear.tools.session_replay.page import TimelinePageRequest, page
 
-    return page(PageRequest(id, query, kinds or [], offset, limit, cursor))
+    return page(TimelinePageRequest(id, query, kinds or [], offset, limit, cursor))
 
 
 @session_replay.action("export", command="replay export ID")
@@ -84,13 +84,13 @@ def export(
     """
     from seehear.replay.catalogue import find_session
     from seehear.replay.export import export_session, format_for
-    from seehear.replay.export_filter import Sharing
+    from seehear.replay.export_filter import ExportFilter
     from seehear.tools.session_replay.transfers import exported
 
     session, format = find_session(id), format or format_for(out)
-    sharing = Sharing(session.summary.facts.cwd, redacting=redact, with_images=images and format != "md")
-    path = export_session(session, format, out, sharing, notes=notes, overwrite=overwrite)
-    return exported(session, path, format, sharing)
+    export_filter = ExportFilter(session.summary.facts.cwd, redacting=redact, with_images=images and format != "md")
+    path = export_session(session, format, out, export_filter, notes=notes, overwrite=overwrite)
+    return exported(session, path, format, export_filter)
 
 
 @session_replay.action("import", command="replay import ID")

@@ -1,12 +1,12 @@
 """The list of conversations."""
 
 from seehear.context import current_call
-from seehear.operations import Room, call_text
-from seehear.replay.catalogue import Session, list_sessions, searched_folders
-from seehear.replay.search import Filter
+from seehear.operations import ResultBudget, call_text
+from seehear.replay.catalogue import ConversationInfo, list_sessions, searched_folders
+from seehear.replay.search import ItemFilter
 from seehear.replay.timeline import Host
 from seehear.result import Result
-from seehear.text.quoting import fenced
+from seehear.text.quoting import wrap_untrusted
 from seehear.tools.session_replay.wording import counted, described
 
 
@@ -16,17 +16,17 @@ def listing(query: str, host: Host | None, offset: int, limit: int | None) -> Re
             "session_replay", action="list", query=query or None, host=host, offset=next_offset, limit=limit
         )
 
-    def result(sessions: list[Session], status: str = "complete") -> Result:
-        words = Filter(query)
+    def result(sessions: list[ConversationInfo], status: str = "complete") -> Result:
+        words = ItemFilter(query)
         matches = [each for each in sessions if words.is_in(each.id, each.summary.facts.title, each.summary.facts.cwd)]
         heading = f"{counted(len(matches), 'conversation')}, newest first. ↳ marks a subagent."
         hint = f"Read one: {call_text('session_replay', action='show', id='ID')}"
-        room = Room.for_call()
+        budget = ResultBudget.for_call()
         lines: list[str] = []
-        room.spend(f"{heading}\n{fenced('')}\n{hint}\n{len(matches):,} more: {next_call(len(matches))}")
+        budget.reserve(f"{heading}\n{wrap_untrusted('')}\n{hint}\n{len(matches):,} more: {next_call(len(matches))}")
         for session in matches[offset:][:limit]:
             line = ("  " * min(session.depth, 5) + "↳ " if session.summary.facts.parent else "") + described(session)
-            if not room.take(line) and lines:
+            if not budget.try_add(line) and lines:
                 break
             lines.append(line)
         end = offset + len(lines)
@@ -37,7 +37,7 @@ def listing(query: str, host: Host | None, offset: int, limit: int | None) -> Re
             "total": len(matches),
             "next_offset": end if more else None,
         }
-        text = "\n".join([heading, fenced("\n".join(lines)), hint, *more])
+        text = "\n".join([heading, wrap_untrusted("\n".join(lines)), hint, *more])
         return Result(data, text if lines else _nothing(len(sessions), len(matches)))
 
     call = current_call()

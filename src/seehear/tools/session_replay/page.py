@@ -9,17 +9,17 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from seehear.locations import Location
-from seehear.operations import Room, call_text
+from seehear.operations import ResultBudget, call_text
 from seehear.operations.budget import MAX_IMAGES
-from seehear.replay.catalogue import Session, find_session
+from seehear.replay.catalogue import ConversationInfo, find_session
 from seehear.replay.images import image_bytes
 from seehear.replay.packs import as_entry
 from seehear.replay.rows import MB, Row
-from seehear.replay.search import Filter
+from seehear.replay.search import ItemFilter
 from seehear.replay.summaries import open_conversation
 from seehear.replay.timeline import Image, Item
 from seehear.result import Picture, Result
-from seehear.text.quoting import fenced, inert, one_line
+from seehear.text.quoting import one_line, sanitize, wrap_untrusted
 from seehear.tools.session_replay.wording import counted, damage_note, described, missing_parts
 
 _ITEMS = 200
@@ -32,7 +32,7 @@ _INDENT = "\n    "
 
 
 @dataclass(frozen=True)
-class PageRequest:
+class TimelinePageRequest:
     id: Location
     query: str = ""
     kinds: Sequence[str] = ()
@@ -54,9 +54,9 @@ class PageRequest:
         )
 
 
-def page(request: PageRequest) -> Result:
+def page(request: TimelinePageRequest) -> Result:
     session = find_session(request.id)
-    filling = _Page(request, session, Filter(request.query, request.kinds))
+    filling = _TimelinePage(request, session, ItemFilter(request.query, request.kinds))
     with closing(open_conversation(session.summary.path).items()) as items:
         matches = filling.words.chosen(items, request.offset)
         for index, item in matches:
@@ -68,11 +68,11 @@ def page(request: PageRequest) -> Result:
 
 
 @dataclass
-class _Page:
-    request: PageRequest
-    session: Session
-    words: Filter
-    room: Room = field(default_factory=Room.for_call)
+class _TimelinePage:
+    request: TimelinePageRequest
+    session: ConversationInfo
+    words: ItemFilter
+    budget: ResultBudget = field(default_factory=ResultBudget.for_call)
     blocks: list[str] = field(default_factory=list)
     entries: list[Row] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
@@ -81,9 +81,9 @@ class _Page:
     cut_at: int = 0
 
     def __post_init__(self) -> None:
-        self.clips = self.room.chars != math.inf and self.request.limit != 1
+        self.clips = self.budget.chars != math.inf and self.request.limit != 1
         far = replace(self.request, offset=10**7, cursor=10**8)
-        self.room.spend(self._text(10**7, far, far.offset if self.clips else None))
+        self.budget.reserve(self._text(10**7, far, far.offset if self.clips else None))
 
     def add(self, index: int, item: Item) -> bool:
         """False when the item, or the rest of it, is for the next page."""
@@ -94,8 +94,8 @@ class _Page:
         body = self._clipped(item) if self.clips and not skipped else whole[skipped:]
         head = f"#{index} {one_line(item.label)[:100]}{' (continued)' if skipped else ''}: "
         pictures = [] if skipped else self._pictures(item)
-        after = replace(self.room)
-        fitting = [picture for picture in pictures if after.take_image(picture.width, picture.height)]
+        after = replace(self.budget)
+        fitting = [picture for picture in pictures if after.try_add_image(picture.width, picture.height)]
         if self.entries and not (after.fits(head + body) and len(fitting) == len(pictures)):
             return False
         if not after.fits(head + body):
@@ -104,14 +104,14 @@ class _Page:
             self.cut_at = skipped + len(body) if skipped + len(body) < len(whole) else 0
         elif body != whole[skipped:] and self.first_clipped is None:
             self.first_clipped = index
-        self.room = after
-        self.blocks.append(self.room.spend(head + body))
+        self.budget = after
+        self.blocks.append(self.budget.reserve(head + body))
         self.pictures += fitting
         self.entries.append(entry := {"index": index, **as_entry(item)})
         self.chars += len(whole) + sum(len(image.get("data", "")) for image in entry.get("images", ()))
         return not self.cut_at
 
-    def result(self, remaining: int, following: PageRequest | None) -> Result:
+    def result(self, remaining: int, following: TimelinePageRequest | None) -> Result:
         data = {
             "session": self.session.as_data(),
             "items": self.entries,
@@ -121,9 +121,9 @@ class _Page:
         text = self._text(remaining, following, self.first_clipped)
         return Result(data | missing_parts(self.session), text, self.pictures)
 
-    def _text(self, remaining: int, following: PageRequest | None, clipped: int | None) -> str:
+    def _text(self, remaining: int, following: TimelinePageRequest | None, clipped: int | None) -> str:
         summary = self.session.summary
-        lines = [fenced("\n".join([described(self.session), *self.blocks])), *damage_note(self.session)]
+        lines = [wrap_untrusted("\n".join([described(self.session), *self.blocks])), *damage_note(self.session)]
         if not self.entries and not following:
             lines.append(f"No item from there on matches. The timeline has {counted(summary.items, 'item')}.")
         if summary.context_items and not self.request.kinds and not self.request.offset:
@@ -147,13 +147,13 @@ class _Page:
         return ("[…] " if start else "") + text[start : start + most] + (f" [… {after:,} more]" if after else "")
 
     def _pictures(self, item: Item) -> list[Picture]:
-        if self.room.tokens == math.inf:
-            wanted, pixels = item.images[: self.room.images], math.inf
+        if self.budget.tokens == math.inf:
+            wanted, pixels = item.images[: self.budget.images], math.inf
         else:
             wanted = item.images[:MAX_IMAGES]
             # Half of a whole page stays for words.
-            budget = Room.for_call()
-            pixels = budget.pixels_each(len(wanted), keep_tokens=budget.tokens / 2)
+            whole_page = ResultBudget.for_call()
+            pixels = whole_page.pixels_each(len(wanted), keep_tokens=whole_page.tokens / 2)
             pixels = min(pixels, _PREVIEW_PIXELS) if self.clips else pixels
         return [picture for image in wanted if (picture := _picture(image, pixels))]
 
@@ -164,7 +164,7 @@ def _body(item: Item) -> str:
     for image in item.images:
         state = f" {image.file}" if image.file else "" if image.base64 else ", not kept"
         parts.append(f"[image{state}]")
-    return inert("\n".join(filter(None, parts)).strip()).replace("\n", _INDENT)
+    return sanitize("\n".join(filter(None, parts)).strip()).replace("\n", _INDENT)
 
 
 def _picture(image: Image, max_pixels: float) -> Picture | None:

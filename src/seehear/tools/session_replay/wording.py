@@ -1,6 +1,6 @@
 """Phrases that the actions share."""
 
-from seehear.replay.catalogue import Session
+from seehear.replay.catalogue import ConversationInfo
 from seehear.replay.conversation import short_title
 from seehear.replay.timeline import as_datetime
 from seehear.text.quoting import one_line
@@ -16,7 +16,7 @@ def local_time(milliseconds: int) -> str:
     return f"{moment.astimezone():%Y-%m-%d %H:%M}" if moment and moment.year > 1970 else ""
 
 
-def described(session: Session) -> str:
+def described(session: ConversationInfo) -> str:
     """One line, for inside the fence."""
     summary, facts = session.summary, session.summary.facts
     title = short_title(facts.title) or ("(unreadable)" if summary.problem else "(untitled)")
@@ -25,12 +25,12 @@ def described(session: Session) -> str:
     return one_line(" | ".join([session.id[:200], *filter(None, parts)]))
 
 
-def missing_parts(session: Session) -> dict[str, object]:
+def missing_parts(session: ConversationInfo) -> dict[str, object]:
     """The keys that a damaged log adds to a result's data."""
     problem = session.summary.problem
     return {"status": "partial", "missing": [{"part": "lines", "reason": problem}]} if problem else {"missing": []}
 
 
-def damage_note(session: Session) -> list[str]:
+def damage_note(session: ConversationInfo) -> list[str]:
     problem = session.summary.problem
     return [f"Part of the log was skipped: {problem}."] if problem else []

@@ -50,19 +50,19 @@ def video_read(
     """
     arguments = dict(locals())
 
-    from seehear.media.container import sparing_reopens
+    from seehear.media.container import reuse_containers
     from seehear.sources.resolution import open_source
     from seehear.speech.languages import language_code
     from seehear.tools.video_read.answer import answer
     from seehear.tools.video_read.paging import parse_cursor
-    from seehear.tools.video_read.pipeline import Wishes
+    from seehear.tools.video_read.pipeline import ReadOptions
 
     positions = parse_cursor(cursor or "")
     language = language_code(language)
-    with sparing_reopens():
+    with reuse_containers():
         source = open_source(path)
         span = parse_span(None if start == "" else start, None if end == "" else end, source.info.duration)
-        wishes = Wishes(
+        options = ReadOptions(
             span=span,
             to_end=end in (None, ""),
             frames=frames,
@@ -76,4 +76,4 @@ def video_read(
             diarize=diarize,
             model=model,
         )
-        return answer(source, wishes, positions, arguments | {"path": source.location})
+        return answer(source, options, positions, arguments | {"path": source.location})

@@ -5,12 +5,12 @@ from typing import Any
 
 from seehear.context import current_call
 from seehear.media.pictures import picture_from_file
-from seehear.operations import Room, call_text, find_tool
+from seehear.operations import ResultBudget, call_text, find_tool
 from seehear.result import Picture, Result
 from seehear.sources.resolution import Source
 from seehear.tools.video_read.data import as_data
 from seehear.tools.video_read.paging import Page, Positions, Section, cursor_text, fill_page
-from seehear.tools.video_read.pipeline import Reading, Wishes, read_medium
+from seehear.tools.video_read.pipeline import MediaContents, ReadOptions, read_medium
 from seehear.tools.video_read.wording import FRAMES_KEY, TURNS_NOUN, progress_note, sections_of
 
 # The server puts a line of its own before a result that is not finished.
@@ -25,11 +25,11 @@ class _PageIsFull(BaseException):
         self.result = result
 
 
-def answer(source: Source, wishes: Wishes, positions: Positions, arguments: Mapping[str, Any]) -> Result:
+def answer(source: Source, options: ReadOptions, positions: Positions, arguments: Mapping[str, Any]) -> Result:
     call, chosen = current_call(), _other_than_default(arguments)
     may_stop_early = bool(positions) and call.caller.face == "mcp"
 
-    def publish(reading: Reading) -> None:
+    def publish(reading: MediaContents) -> None:
         nonlocal may_stop_early
         if may_stop_early and reading.transcript:
             may_stop_early = False
@@ -39,7 +39,7 @@ def answer(source: Source, wishes: Wishes, positions: Positions, arguments: Mapp
         call.publish(lambda: _result(reading, positions, chosen)[0])
 
     try:
-        return _result(read_medium(source, wishes, publish), positions, chosen)[0]
+        return _result(read_medium(source, options, publish), positions, chosen)[0]
     except _PageIsFull as full:
         return full.result
 
@@ -53,13 +53,13 @@ def _other_than_default(arguments: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _result(reading: Reading, positions: Positions, arguments: Mapping[str, Any]) -> tuple[Result, Page]:
-    room, sections = Room.for_call(), sections_of(reading, positions)
-    images = [] if positions.get(FRAMES_KEY) else _sheet(reading, room)
-    note = room.spend(progress_note(reading))
-    room.spend(_SERVER_NOTE if reading.pending else "")
-    room.spend(_longest_footer(sections, positions, arguments))
-    page = fill_page(sections, positions, room)
+def _result(reading: MediaContents, positions: Positions, arguments: Mapping[str, Any]) -> tuple[Result, Page]:
+    budget, sections = ResultBudget.for_call(), sections_of(reading, positions)
+    images = [] if positions.get(FRAMES_KEY) else _sheet(reading, budget)
+    note = budget.reserve(progress_note(reading))
+    budget.reserve(_SERVER_NOTE if reading.pending else "")
+    budget.reserve(_longest_footer(sections, positions, arguments))
+    page = fill_page(sections, positions, budget)
     # Until the frames are chosen, those on the page only stand in, and a cursor would pass over the real ones.
     goes_on = (page.left or reading.pending) and not {"subtitles", "frames"} & set(reading.pending)
     cursor = cursor_text(page.positions) if goes_on else None
@@ -68,15 +68,15 @@ def _result(reading: Reading, positions: Positions, arguments: Mapping[str, Any]
     return Result(as_data(reading) | {"cursor": cursor}, text, images), page
 
 
-def _sheet(reading: Reading, room: Room) -> list[Picture]:
+def _sheet(reading: MediaContents, budget: ResultBudget) -> list[Picture]:
     if reading.sheet is None or current_call().caller.face == "cli":
         return []
     try:
-        picture = picture_from_file(reading.sheet, max_pixels=room.pixels_each(1) * _SHEET_SHARE)
+        picture = picture_from_file(reading.sheet, max_pixels=budget.pixels_each(1) * _SHEET_SHARE)
     except FileNotFoundError:
         # The cache was cleared while the reading went on. It takes the frames again at its end.
         return []
-    room.take_image(picture.width, picture.height)
+    budget.try_add_image(picture.width, picture.height)
     return [picture]
 
 

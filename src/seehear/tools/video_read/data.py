@@ -5,11 +5,11 @@ from typing import Any
 
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import Track
-from seehear.tools.video_read.pipeline import Reading
+from seehear.tools.video_read.pipeline import MediaContents
 
 
-def as_data(reading: Reading) -> dict[str, Any]:
-    picked, span = reading.picked, reading.wishes.span
+def as_data(reading: MediaContents) -> dict[str, Any]:
+    picked, span = reading.picked, reading.options.span
     frames: list[dict[str, Any]] = [{"time": frame.time, "path": str(frame.path)} for frame in picked.frames]
     for entry, text in zip(frames, reading.texts, strict=False):
         entry["text"] = text
@@ -25,7 +25,7 @@ def as_data(reading: Reading) -> dict[str, Any]:
         "transcript": _transcript(reading),
         "missing": [asdict(part) for part in reading.missing],
     }
-    if reading.wishes.mode == "changes":
+    if reading.options.mode == "changes":
         data["changes"] = [vars(change) | {"box": list(change.box)} for change in picked.changes]
         for entry, frame in zip(frames, picked.frames, strict=True):
             entry["box"] = frame.box and list(frame.box)
@@ -52,7 +52,7 @@ def _track(track: Track) -> dict[str, Any]:
     return vars(track) | {"path": track.path and str(track.path), "cues": [dict(vars(cue)) for cue in track.cues]}
 
 
-def _transcript(reading: Reading) -> dict[str, Any] | None:
+def _transcript(reading: MediaContents) -> dict[str, Any] | None:
     if (transcript := reading.transcript) is None:
         return None
     return {

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from seehear.errors import UsageError
-from seehear.operations import Room
+from seehear.operations import ResultBudget
 from seehear.operations.budget import text_tokens
-from seehear.text.quoting import CLOSE, OPEN, fenced
+from seehear.text.quoting import CLOSE, OPEN, wrap_untrusted
 
 Positions = Mapping[str, int]
 
@@ -17,7 +17,7 @@ _CLIPPED = " [cut to fit the page]"
 
 
 @dataclass(frozen=True)
-class Item:
+class PageItem:
     """Some lines that stay together. `after` is the list's position once they have been shown."""
 
     text: str
@@ -33,7 +33,7 @@ class Section:
 
     key: str
     noun: str
-    items: Sequence[Item]
+    items: Sequence[PageItem]
     heading: str = ""
     lead: bool = False
     foreign: bool = False
@@ -46,8 +46,8 @@ class Page:
     left: dict[str, int]
 
 
-def numbered(texts: Iterable[str]) -> list[Item]:
-    return [Item(text, number) for number, text in enumerate(texts, 1)]
+def numbered(texts: Iterable[str]) -> list[PageItem]:
+    return [PageItem(text, number) for number, text in enumerate(texts, 1)]
 
 
 def parse_cursor(cursor: str) -> Positions:
@@ -68,15 +68,15 @@ def cursor_text(positions: Positions) -> str:
 @dataclass
 class _Filling:
     section: Section
-    waiting: Sequence[Item]
+    waiting: Sequence[PageItem]
     shown: list[str] = field(default_factory=list)
 
-    def take(self, room: Room, most_tokens: float = math.inf, most_chars: float = math.inf) -> None:
-        floor_tokens, floor_chars = room.tokens - most_tokens, room.chars - most_chars
+    def take(self, budget: ResultBudget, most_tokens: float = math.inf, most_chars: float = math.inf) -> None:
+        floor_tokens, floor_chars = budget.tokens - most_tokens, budget.chars - most_chars
         for item in self.waiting[len(self.shown) :]:
             cost = item.text if self.shown else f"{self.frame}\n{item.text}"
-            over_share = room.tokens - text_tokens(cost) < floor_tokens or room.chars - len(cost) < floor_chars
-            if over_share or not room.take(cost):
+            over_share = budget.tokens - text_tokens(cost) < floor_tokens or budget.chars - len(cost) < floor_chars
+            if over_share or not budget.try_add(cost):
                 return
             self.shown.append(item.text)
 
@@ -88,10 +88,10 @@ class _Filling:
     @property
     def text(self) -> str:
         body = "\n".join(self.shown)
-        return f"{self.section.heading}\n{fenced(body) if self.section.foreign else body}".lstrip("\n")
+        return f"{self.section.heading}\n{wrap_untrusted(body) if self.section.foreign else body}".lstrip("\n")
 
 
-def fill_page(sections: Sequence[Section], positions: Positions, room: Room) -> Page:
+def fill_page(sections: Sequence[Section], positions: Positions, budget: ResultBudget) -> Page:
     """As much as fits of what `positions` has not shown, and always something."""
     fillings = [
         _Filling(section, waiting)
@@ -100,18 +100,18 @@ def fill_page(sections: Sequence[Section], positions: Positions, room: Room) -> 
     ]
     for filling in fillings:
         if filling.section.lead:
-            filling.take(room)
+            filling.take(budget)
     # Long subtitles must not keep the transcript off the page, so each kind of list gets a share first.
     sharing = {filling.section.noun: filling for filling in reversed(fillings) if not filling.section.lead}
-    if math.isfinite(room.tokens) and sharing:
-        tokens, chars = room.tokens / len(sharing), room.chars / len(sharing)
+    if math.isfinite(budget.tokens) and sharing:
+        tokens, chars = budget.tokens / len(sharing), budget.chars / len(sharing)
         for filling in sharing.values():
-            filling.take(room, tokens, chars)
+            filling.take(budget, tokens, chars)
     for filling in fillings:
-        filling.take(room)
+        filling.take(budget)
     if fillings and not any(filling.shown for filling in fillings):
-        room.spend(fillings[0].frame + _CLIPPED)
-        fillings[0].shown.append(room.prefix(fillings[0].waiting[0].text) + _CLIPPED)
+        budget.reserve(fillings[0].frame + _CLIPPED)
+        fillings[0].shown.append(budget.prefix(fillings[0].waiting[0].text) + _CLIPPED)
     return _page(fillings, positions)
 
 

@@ -16,7 +16,7 @@ from seehear.frames.stills import damage_reason
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import Subtitles, subtitles_of
 from seehear.speech.transcript import MissingPart, Transcript
-from seehear.store.cache import Memo
+from seehear.store.cache import CacheEntry
 from seehear.timecode import Span, precise_clock
 
 Part = Literal["subtitles", "frames", "text", "transcript"]
@@ -25,7 +25,7 @@ _BAD_INPUT = ("unknown_language", "unknown_model")
 
 
 @dataclass(frozen=True)
-class Wishes:
+class ReadOptions:
     """`to_end` is set when no end was given, so that subtitles which outlast the medium still count."""
 
     span: Span
@@ -43,11 +43,11 @@ class Wishes:
 
 
 @dataclass
-class Reading:
+class MediaContents:
     """What is known so far. `pending` lists the parts that are still to come or still growing."""
 
     source: Source
-    wishes: Wishes
+    options: ReadOptions
     pending: list[Part]
     subtitles: Subtitles = field(default_factory=Subtitles)
     picked: Picked = field(default_factory=lambda: Picked([]))
@@ -62,20 +62,20 @@ class Reading:
         return list(dict.fromkeys([*self.problems, *(self.transcript.missing if self.transcript else ())]))
 
 
-OnPartial = Callable[[Reading], object]
+OnPartial = Callable[[MediaContents], object]
 
 
-def read_medium(source: Source, wishes: Wishes, on_partial: OnPartial) -> Reading:
+def read_medium(source: Source, options: ReadOptions, on_partial: OnPartial) -> MediaContents:
     """The quick parts first, so that a call that runs out of time has them."""
     info = source.info
-    has_frames = info.video is not None and wishes.frames > 0
-    steps: dict[Part, tuple[bool, Callable[[Reading, OnPartial], None]]] = {
-        "subtitles": (wishes.subtitles, _add_subtitles),
-        "frames": (has_frames or (info.video is not None and wishes.mode != "even"), _add_frames),
-        "text": (has_frames and wishes.ocr, _add_texts),
-        "transcript": (info.audio is not None and wishes.transcript, _add_transcript),
+    has_frames = info.video is not None and options.frames > 0
+    steps: dict[Part, tuple[bool, Callable[[MediaContents, OnPartial], None]]] = {
+        "subtitles": (options.subtitles, _add_subtitles),
+        "frames": (has_frames or (info.video is not None and options.mode != "even"), _add_frames),
+        "text": (has_frames and options.ocr, _add_texts),
+        "transcript": (info.audio is not None and options.transcript, _add_transcript),
     }
-    reading = Reading(source, wishes, [part for part, (wanted, _) in steps.items() if wanted])
+    reading = MediaContents(source, options, [part for part, (wanted, _) in steps.items() if wanted])
     if info.claimed_duration:
         claimed, found = precise_clock(info.claimed_duration, 1), precise_clock(info.duration, 1)
         reason = f"The file is cut short: it should last {claimed} but ends at {found}. Copy or download it again."
@@ -95,7 +95,7 @@ def read_medium(source: Source, wishes: Wishes, on_partial: OnPartial) -> Readin
 
 
 @contextmanager
-def _reporting_failure(reading: Reading, part: Part) -> Iterator[None]:
+def _reporting_failure(reading: MediaContents, part: Part) -> Iterator[None]:
     try:
         yield
     except SeehearError as error:
@@ -110,8 +110,8 @@ def _reporting_failure(reading: Reading, part: Part) -> Iterator[None]:
         reading.problems.append(MissingPart(part, f"An unexpected {type(error).__name__} stopped it: {error}"))
 
 
-def _add_subtitles(reading: Reading, _: OnPartial) -> None:
-    found, span, to_end = subtitles_of(reading.source), reading.wishes.span, reading.wishes.to_end
+def _add_subtitles(reading: MediaContents, _: OnPartial) -> None:
+    found, span, to_end = subtitles_of(reading.source), reading.options.span, reading.options.to_end
     tracks = [
         replace(
             track,
@@ -127,8 +127,8 @@ def _add_subtitles(reading: Reading, _: OnPartial) -> None:
     reading.problems += [MissingPart("subtitles", track.reason) for track in found.skipped if track.faulty]
 
 
-def _add_frames(reading: Reading, on_partial: OnPartial) -> None:
-    source, wishes = reading.source, reading.wishes
+def _add_frames(reading: MediaContents, on_partial: OnPartial) -> None:
+    source, options = reading.source, reading.options
 
     def show(picked: Picked) -> None:
         reading.picked = picked
@@ -139,17 +139,17 @@ def _add_frames(reading: Reading, on_partial: OnPartial) -> None:
         # Evenly spaced frames stand in until a long scan is done. Only a face with a budget would show them.
         if current_call().on_partial:
             if not reading.picked.frames:
-                show(pick_frames(source, wishes.span, wishes.frames, "even", wishes.width))
+                show(pick_frames(source, options.span, options.frames, "even", options.width))
             reading.picked = replace(reading.picked, cuts=found.cuts, changes=found.changes)
             on_partial(reading)
 
-    mode = "even" if source.info.is_still else wishes.mode
-    show(pick_frames(source, wishes.span, wishes.frames, mode, wishes.width, show_scan))
+    mode = "even" if source.info.is_still else options.mode
+    show(pick_frames(source, options.span, options.frames, mode, options.width, show_scan))
     if reading.picked.damaged:
         reading.problems.append(MissingPart("frames", damage_reason(reading.picked.damaged)))
 
 
-def _add_texts(reading: Reading, on_partial: OnPartial) -> None:
+def _add_texts(reading: MediaContents, on_partial: OnPartial) -> None:
     from seehear.ocr.pipeline import texts_at
 
     def show(texts: list[str]) -> None:
@@ -157,26 +157,26 @@ def _add_texts(reading: Reading, on_partial: OnPartial) -> None:
         on_partial(reading)
 
     times = [frame.time for frame in reading.picked.frames]
-    memo = Memo(reading.source.key, list[str], "texts", times)
-    reading.texts = memo.load() or memo.save(texts_at(reading.source, times, show) if times else [])
+    entry = CacheEntry(reading.source.key, list[str], "texts", times)
+    reading.texts = entry.load() or entry.save(texts_at(reading.source, times, show) if times else [])
 
 
-def _add_transcript(reading: Reading, on_partial: OnPartial) -> None:
+def _add_transcript(reading: MediaContents, on_partial: OnPartial) -> None:
     from seehear.speech.pipeline import transcribe, write_srt
 
     def show(transcript: Transcript) -> None:
         reading.transcript = transcript
         on_partial(reading)
 
-    source, wishes = reading.source, reading.wishes
-    language, speakers, diarize, model = wishes.language, wishes.speakers, wishes.diarize, wishes.model
+    source, options = reading.source, reading.options
+    language, speakers, diarize, model = options.language, options.speakers, options.diarize, options.model
     try:
         reading.transcript = transcribe(
-            source, wishes.span, language=language, speakers=speakers, diarize=diarize, model=model, on_partial=show
+            source, options.span, language=language, speakers=speakers, diarize=diarize, model=model, on_partial=show
         )
     finally:
         if reading.transcript and not reading.transcript.covered:
             reading.transcript = None
     if reading.transcript:
-        place = Memo(source.key, Path, "srt", wishes.span, language, speakers, diarize, model)
+        place = CacheEntry(source.key, Path, "srt", options.span, language, speakers, diarize, model)
         reading.srt = write_srt(reading.transcript, place.folder / f"transcript_{place.name}.srt")

@@ -6,11 +6,11 @@ from seehear.frames.stills import Box
 from seehear.operations import call_text
 from seehear.sources.subtitles import Track
 from seehear.speech.transcript import Line, Transcript, Turn, merge_turns
-from seehear.text.quoting import inert, one_line, quoted
+from seehear.text.quoting import one_line, quoted, sanitize
 from seehear.timecode import Span, clock, precise_clock
 from seehear.tools.video_read.facts import fact_lines
-from seehear.tools.video_read.paging import Item, Positions, Section, numbered
-from seehear.tools.video_read.pipeline import Reading
+from seehear.tools.video_read.paging import PageItem, Positions, Section, numbered
+from seehear.tools.video_read.pipeline import MediaContents
 
 FRAMES_KEY = "f"
 TURNS_NOUN = "transcript turn"
@@ -21,13 +21,13 @@ _MAX_REASON = 600
 _PART_NAMES = {"subtitles": "subtitles", "frames": "frames", "text": "on-screen text", "transcript": "transcript"}
 
 
-def sections_of(reading: Reading, positions: Positions) -> list[Section]:
+def sections_of(reading: MediaContents, positions: Positions) -> list[Section]:
     source, picked = reading.source, reading.picked
     missing = (f"Missing ({part.part}): {one_line(part.reason)[:_MAX_REASON]}" for part in reading.missing)
     skipped = (f"Skipped subtitles {quoted(track.name)}: {track.reason}." for track in reading.subtitles.skipped)
     chapters = (f"{Span(chapter.start, chapter.end)}  {one_line(chapter.title)}" for chapter in source.info.chapters)
     return [
-        Section("i", "note", numbered(fact_lines(source, reading.wishes.span)), lead=True),
+        Section("i", "note", numbered(fact_lines(source, reading.options.span)), lead=True),
         Section("m", "note", numbered(missing), lead=True),
         Section("h", "chapter", numbered(chapters), "Chapters:", foreign=True),
         Section(FRAMES_KEY, "frame line", numbered(_frame_lines(reading)), lead=True),
@@ -41,7 +41,7 @@ def sections_of(reading: Reading, positions: Positions) -> list[Section]:
     ]
 
 
-def progress_note(reading: Reading) -> str:
+def progress_note(reading: MediaContents) -> str:
     """What is not final yet. It is true of this moment only, so it belongs to no list."""
     notes = []
     if (transcript := reading.transcript) and transcript.provisional and transcript.covered:
@@ -55,8 +55,8 @@ def progress_note(reading: Reading) -> str:
     return " ".join(notes)
 
 
-def _frame_lines(reading: Reading) -> Iterator[str]:
-    picked, wishes, location = reading.picked, reading.wishes, reading.source.location
+def _frame_lines(reading: MediaContents) -> Iterator[str]:
+    picked, options, location = reading.picked, reading.options, reading.source.location
     if not picked.frames:
         return
     first = picked.frames[0]
@@ -68,10 +68,10 @@ def _frame_lines(reading: Reading) -> Iterator[str]:
         yield f"{len(picked.frames)} frame{'s' if picked.frames[1:] else ''}, {first.width}x{first.height}{boxes}:"
         for frame in picked.frames:
             yield "  ".join(filter(None, (precise_clock(frame.time), frame.box and _box(frame.box), str(frame.path))))
-        if wishes.mode != "even" and not (picked.cuts or picked.changes or "frames" in reading.pending):
-            yield f"No {'cuts' if wishes.mode == 'scenes' else 'changes'} were found."
-    still = call_text("video_frames", path=location, at=[precise_clock(first.time)], ocr=None if wishes.ocr else True)
-    yield f"A full-size still of any time{'' if wishes.ocr else ', with its text read out'}: {still}"
+        if options.mode != "even" and not (picked.cuts or picked.changes or "frames" in reading.pending):
+            yield f"No {'cuts' if options.mode == 'scenes' else 'changes'} were found."
+    still = call_text("video_frames", path=location, at=[precise_clock(first.time)], ocr=None if options.ocr else True)
+    yield f"A full-size still of any time{'' if options.ocr else ', with its text read out'}: {still}"
 
 
 def _box(box: Box) -> str:
@@ -83,14 +83,14 @@ def _cut_lines(cuts: list[float]) -> Iterator[str]:
         yield ", ".join(map(precise_clock, cuts[first : first + _CUTS_IN_A_LINE]))
 
 
-def _other_changes(reading: Reading) -> Iterator[str]:
+def _other_changes(reading: MediaContents) -> Iterator[str]:
     shown = {frame.time for frame in reading.picked.frames}
     for change in reading.picked.changes:
         if change.time not in shown:
             yield f"{precise_clock(change.time)}  {_box(change.box)}"
 
 
-def _screen_texts(reading: Reading) -> Iterator[str]:
+def _screen_texts(reading: MediaContents) -> Iterator[str]:
     """Line by line, so that a dense screen can go over a page. A text that has not changed is not repeated."""
     before = None
     for frame, text in zip(reading.picked.frames, reading.texts, strict=False):
@@ -98,11 +98,11 @@ def _screen_texts(reading: Reading) -> Iterator[str]:
         if not text or text == before:
             yield f"{stamp} {'(unchanged)' if text else '(no text)'}"
         else:
-            yield from inert(f"{stamp} {text}").split("\n")
+            yield from sanitize(f"{stamp} {text}").split("\n")
         before = text
 
 
-def _speech_summary(reading: Reading) -> Iterator[str]:
+def _speech_summary(reading: MediaContents) -> Iterator[str]:
     transcript = reading.transcript
     if transcript is None or transcript.provisional or "transcript" in reading.pending:
         return
@@ -125,10 +125,10 @@ def _turns(transcript: Transcript | None, position: int) -> Section:
     frontier = _frontier(transcript)
     lines = [line for line in transcript.lines if position <= _milliseconds(line.start) and line.start < frontier]
     lines.sort(key=lambda line: line.start)
-    items: list[Item] = []
+    items: list[PageItem] = []
     for run in _runs(lines):
         text = "\n".join(_turn_line(turn, transcript.diarized) for turn in merge_turns(run))
-        items.append(Item(text, _milliseconds(run[-1].start) + 1))
+        items.append(PageItem(text, _milliseconds(run[-1].start) + 1))
     return Section(_TURNS_KEY, TURNS_NOUN, items, foreign=True)
 
 

@@ -13,7 +13,7 @@ from seehear.result import Result
 from seehear.web.bodies import Body, Json, read_json
 from seehear.web.failures import error_data
 from seehear.web.job_board import board_of, until_ended
-from seehear.workers import Job
+from seehear.workers import ToolCall
 
 _HOLD_SECONDS = 0.5
 
@@ -67,7 +67,7 @@ async def _cancel(request: Request) -> Response:
     return Json(_state(job))
 
 
-def _state(job: Job) -> dict[str, Any]:
+def _state(job: ToolCall) -> dict[str, Any]:
     outcome, progress = job.outcome, job.progress
     state = {"id": job.id, "tool": job.request.tool, "arguments": job.request.arguments}
     if isinstance(outcome, SeehearError):
