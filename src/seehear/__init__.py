@@ -3,6 +3,7 @@
 Every tool is a function here. Each returns a `Result` and raises `SeehearError`.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
     from seehear.tools.video_read import video_read
     from seehear.tools.video_reader_setup import video_reader_setup
     from seehear.tools.video_search import video_search
+
+# ONNX Runtime reads this once, as it loads. Its own switch comes too late to stop the uploader and the device id.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __version__ = "0.1.0"
 

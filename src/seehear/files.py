@@ -4,8 +4,10 @@ import hashlib
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
+
+from seehear.diagnostics import tolerate
 
 _SAMPLES = 16
 _SAMPLE_BYTES = 16 * 1024
@@ -27,7 +29,7 @@ def replacing(target: Path) -> Iterator[Path]:
 def _replace(draft: Path, target: Path) -> None:
     # Windows refuses for as long as another process, or a virus scanner, has either file open.
     for pause in _REPLACE_PAUSES:
-        with suppress(PermissionError):
+        with tolerate(PermissionError):
             draft.replace(target)
             return
         time.sleep(pause)

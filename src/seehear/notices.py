@@ -7,12 +7,12 @@ A notice is the file `notices/<nanoseconds>-<random>.json` in the data folder, h
 import json
 import time
 import uuid
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from seehear.context import Caller
+from seehear.diagnostics import tolerate
 from seehear.files import write_atomically
 from seehear.settings import data_dir
 
@@ -45,7 +45,7 @@ def pending_notices(topic: str | None = None) -> list[Notice]:
     notices = []
     for path in sorted(notices_dir().glob("*.json")):
         # Another reader may take it first, and one damaged file must not hide the rest.
-        with suppress(OSError, ValueError, KeyError, TypeError):
+        with tolerate(OSError, ValueError, KeyError, TypeError):
             if time.time() - path.stat().st_mtime > _KEEP_SECONDS:
                 path.unlink()
             record = json.loads(path.read_bytes())

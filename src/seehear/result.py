@@ -1,10 +1,37 @@
 """What every operation returns."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Generic, Literal, TypedDict
+
+from typing_extensions import TypeVar
 
 Status = Literal["complete", "partial", "failed"]
+
+Data = TypeVar("Data", bound=Mapping[str, Any], default=Mapping[str, Any], covariant=True)
+
+
+class ResultData(TypedDict):
+    """The keys that every tool's `.data` has."""
+
+    status: Status
+
+
+class MissingPartData(TypedDict):
+    part: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class MissingPart:
+    """A part that a result lacks. `reason` gives the cause and the step that mends it."""
+
+    part: str
+    reason: str
+
+    def as_data(self) -> MissingPartData:
+        return {"part": self.part, "reason": self.reason}
 
 
 @dataclass(frozen=True)
@@ -19,10 +46,10 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Generic[Data]):
     """Evidence in three forms: `data` for programs, `text` for readers and `images` to look at."""
 
-    data: dict[str, Any]
+    data: Data
     text: str
     images: list[Picture] = field(default_factory=list)
 

@@ -5,14 +5,12 @@ import json
 from pathlib import Path
 
 from pydantic import TypeAdapter
-from starlette.routing import Mount
 
 import seehear
 from seehear.cli.app import build_app as build_commands
 from seehear.operations import all_tools
 from seehear.operations.schemas import flat_schema, input_schema
 from seehear.settings import Settings
-from seehear.web.app import build_app as build_page
 
 SNAPSHOT = Path(__file__).with_name("interface.txt")
 
@@ -22,8 +20,7 @@ def promised():
 
 
 def present():
-    routes = build_page(None, "token")._app.routes
-    return {*_mcp(), *_python(), *_commands(build_commands(), "seehear"), *_settings(), *_routes(routes, "")}
+    return {*_mcp(), *_python(), *_commands(build_commands(), "seehear"), *_settings()}
 
 
 def _facts(subject, schema):
@@ -77,14 +74,6 @@ def _settings():
     for name, field in Settings.model_fields.items():
         schema = flat_schema(TypeAdapter(field.rebuild_annotation()).json_schema())
         yield from _facts(f"setting {name}", schema | {"default": field.default})
-
-
-def _routes(routes, prefix):
-    for route in routes:
-        if isinstance(route, Mount):
-            yield from _routes(route.routes, prefix + route.path)
-        else:
-            yield from (f"route {method} {prefix}{route.path}" for method in route.methods - {"HEAD"})
 
 
 if __name__ == "__main__":

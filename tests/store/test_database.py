@@ -7,7 +7,6 @@ from contextlib import closing
 import pytest
 
 from seehear import SeehearError
-from seehear.store.artifacts import artifact_dir, artifacts_root
 from seehear.store.database import connect, database_path, transaction
 from seehear.store.identity import media_key
 
@@ -56,12 +55,3 @@ def test_a_medium_keeps_its_key_when_renamed_and_loses_it_when_changed(tmp_path)
     renamed.write_bytes(b"1" * 99_999 + b"2")
     os.utime(renamed, ns=(facts.st_atime_ns, facts.st_mtime_ns))
     assert media_key(renamed) != key
-
-
-def test_the_cache_keeps_the_media_used_last(configure):
-    configure(cached_media=2)
-    for age, key in enumerate(["old", "used"]):
-        os.utime(artifact_dir(key), (age, age))
-    artifact_dir("old")
-    artifact_dir("new")
-    assert sorted(folder.name for folder in artifacts_root().iterdir()) == ["new", "old"]

@@ -10,11 +10,11 @@ from seehear.context import Call, Caller, calling
 from seehear.mcp.content import as_reply
 from seehear.operations import ResultBudget
 from seehear.operations.budget import text_tokens
+from seehear.operations.paging import Section, cursor_text, fill_page, numbered, parse_cursor
 from seehear.settings import load_settings
 from seehear.sources.resolution import open_source
 from seehear.speech.transcript import Line, Transcript
 from seehear.timecode import Span
-from seehear.tools.video_read.paging import Section, cursor_text, fill_page, numbered, parse_cursor
 from seehear.tools.video_read.pipeline import MediaContents, ReadOptions
 from seehear.tools.video_read.wording import sections_of
 from tests.support.media import make_audio, make_video

@@ -10,7 +10,7 @@ from seehear.analysis.prompts import PartNote
 from seehear.analysis.record import VideoAnalysis
 from seehear.context import current_settings
 from seehear.files import write_atomically
-from seehear.store.artifacts import artifact_dir
+from seehear.store.cache_folders import media_folder
 from seehear.timecode import Span
 
 
@@ -59,4 +59,4 @@ class NotesCache:
 
     def _path(self, part: Span) -> Path:
         name = hashlib.sha256(ascii((*self._subject, part)).encode()).hexdigest()[:24]
-        return artifact_dir(self._media_key) / "notes-v1" / f"{name}.json"
+        return media_folder(self._media_key) / "notes-v1" / f"{name}.json"

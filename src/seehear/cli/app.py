@@ -2,7 +2,6 @@
 
 import io
 import json
-import logging
 import os
 import sys
 from typing import NoReturn
@@ -12,6 +11,7 @@ from cyclopts import App, CycloptsError
 import seehear
 from seehear.cli.commands import command_for
 from seehear.cli.servers import add_server_commands
+from seehear.diagnostics import start_logging
 from seehear.errors import SeehearError, UsageError
 from seehear.operations import all_tools
 from seehear.text.quoting import one_line
@@ -64,7 +64,7 @@ def run(app: App, arguments: list[str] | None) -> NoReturn:
 
 
 def _prepare_streams() -> None:
-    logging.basicConfig(level=logging.WARNING, format="seehear: %(message)s")
+    start_logging()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe on Windows defaults to a code page that drops most scripts, and its reader expects UTF-8.

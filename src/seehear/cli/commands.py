@@ -4,7 +4,7 @@ import inspect
 import json
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any
 
 import cyclopts
@@ -59,7 +59,7 @@ def _in_commands(text: str) -> str:
     return re.sub(r"\b[a-z]+_[a-z_]+", command_of, text)
 
 
-def _as_json(data: dict[str, Any]) -> str:
+def _as_json(data: Mapping[str, Any]) -> str:
     return json.dumps(data, ensure_ascii=sys.stdout.encoding.lower() != "utf-8", indent=2, allow_nan=False)
 
 

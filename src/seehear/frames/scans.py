@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 from seehear.context import current_call
-from seehear.files import locked
+from seehear.frames.changes import SettledChange
 from seehear.frames.stills import Box, damage_in, require_video
 from seehear.media.frames import thumbnails
 from seehear.media.video import VideoReader
@@ -71,7 +71,7 @@ def scan(source: Source, span: Span, sought: Sought, on_partial: Callable[[Scan]
         if on_partial:
             on_partial(found)
 
-    with locked(entry.folder / "results" / f"{entry.name}.lock", while_waiting=stored):
+    with entry.lock(while_waiting=stored):
         before = stored()
         if before.until >= span.end:
             return before

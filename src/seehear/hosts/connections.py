@@ -1,10 +1,10 @@
 """Registering the MCP server with an agent, and taking it out again."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.hosts.catalogue import HOSTS, Host
 from seehear.hosts.config_files import config_errors, read_config, write_config
@@ -48,7 +48,7 @@ def connected_hosts() -> list[str]:
 
 def _is_connected(host: Host) -> bool:
     # A host cannot start a server from a file that cannot be read.
-    with suppress(SeehearError, OSError), config_errors(path := host.config_path()):
+    with tolerate(SeehearError, OSError), config_errors(path := host.config_path()):
         return host.syntax.entry_in(read_config(path)) is not None
     return False
 

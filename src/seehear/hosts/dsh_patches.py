@@ -7,7 +7,6 @@ import io
 import re
 import textwrap
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 from ruamel.yaml.representer import RoundTripRepresenter
 
+from seehear.diagnostics import tolerate
 from seehear.hosts.config_files import MalformedError, config_errors, read_config
 from seehear.hosts.entries import SERVER_NAME, Entry
 
@@ -164,7 +164,7 @@ def _edited(text: str, cuts: list[tuple[int, int]], at: int, addition: str) -> s
         text = text[:start] + text[end:]
     text = text[:at] + addition + text[at:]
     # Anchors and bracketed lists can tie the user's rows to the lines that were cut.
-    with suppress(MalformedError):
+    with tolerate(MalformedError):
         if _without_own(_rows(text)) == others:
             return text
     raise MalformedError("is laid out in a way that cannot be edited safely. --print shows the rows to put in by hand")

@@ -1,11 +1,11 @@
 """Serving an ASGI application to this machine alone."""
 
 import socket
-from contextlib import suppress
 
 import uvicorn
 from starlette.types import ASGIApp
 
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError, UsageError
 
 _ADDRESS = "127.0.0.1"
@@ -41,5 +41,5 @@ def serve(app: ASGIApp, listener: socket.socket) -> None:
         # A paused video keeps its response open for ever.
         timeout_graceful_shutdown=1,
     )
-    with listener, suppress(KeyboardInterrupt):
+    with listener, tolerate(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

@@ -10,7 +10,7 @@ import seehear
 from seehear.errors import SeehearError
 from seehear.mcp.calls import Calls
 from seehear.mcp.instructions import INSTRUCTIONS
-from seehear.operations import all_tools
+from seehear.operations import Effects, all_tools
 from seehear.operations.schemas import input_schema
 from seehear.settings import Settings, load_settings
 
@@ -24,10 +24,24 @@ def listed_tools() -> list[types.Tool]:
         # Each call then says what is wrong with the settings, where the model can read it.
         settings = Settings.model_construct()
     return [
-        types.Tool(name=tool.name, description=tool.summary, input_schema=input_schema(tool, settings))
+        types.Tool(
+            name=tool.name,
+            description=tool.summary,
+            input_schema=input_schema(tool, settings),
+            annotations=_annotate(tool.effects),
+        )
         for tool in all_tools().values()
         if tool.is_offered(settings)
     ]
+
+
+def _annotate(effects: Effects) -> types.ToolAnnotations:
+    return types.ToolAnnotations(
+        read_only_hint=effects.read_only,
+        # It means nothing for a tool that only reads, and every conversation pays for the list.
+        destructive_hint=None if effects.read_only else effects.destructive,
+        open_world_hint=effects.open_world,
+    )
 
 
 def build_server(calls: Calls) -> Server[Any]:

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import numpy as np
 from av.container import OutputContainer
 from PIL import Image
 
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.media.audio import read_audio, to_mono
 from seehear.media.container import main_audio, main_video, open_media, read_packets
@@ -85,7 +85,7 @@ def write_slideshow(pictures: Sequence[Path], seconds_each: int, target: Path) -
         assert isinstance(video, av.VideoStream)
         video.codec_context.pix_fmt = "yuv444p"
         for index, path in enumerate(pictures):
-            with suppress(SeehearError):
+            with tolerate(SeehearError):
                 image = frames_at(path, [0])[0].image
                 if not video.codec_context.is_open:
                     video.codec_context.width, video.codec_context.height = image.size

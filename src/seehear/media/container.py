@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition, Stream
 
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 
 # Pillow warns of an attack from 89 megapixels on.
@@ -98,7 +99,7 @@ def read_packets(container: InputContainer, streams: Sequence[Stream]) -> Iterat
     """The packets from the present position on, passing over stretches that cannot be read."""
     for _ in range(_MAX_READ_ERRORS):
         # MPEG-TS may reveal a stream late, for which PyAV raises IndexError.
-        with suppress(av.FFmpegError, IndexError):
+        with tolerate(av.FFmpegError, IndexError):
             yield from (packet for packet in container.demux(*streams) if packet.size)
             return
 

@@ -1,12 +1,12 @@
 """How long a file really lasts, whatever its header says."""
 
 from bisect import bisect_left
-from contextlib import suppress
 from pathlib import Path
 
 import av
 from av.container import InputContainer
 
+from seehear.diagnostics import tolerate
 from seehear.media.container import open_media, origin_of, read_packets
 
 _FORMATS_WITHOUT_LENGTH = ("aac", "amr", "loas")
@@ -55,7 +55,7 @@ def _is_guessed(container: InputContainer) -> bool:
 def _last_end(container: InputContainer) -> float | None:
     """The end of the last packet, read from the last keyframe on, or from as far back as it takes."""
     for position in _positions(container):
-        with suppress(av.FFmpegError):
+        with tolerate(av.FFmpegError):
             container.seek(int(position * av.time_base))
         if (end := _scan(container)) is not None:
             return end

@@ -1,6 +1,5 @@
 """What a media file holds."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -10,6 +9,7 @@ import av
 from av.container import InputContainer
 from av.stream import Stream
 
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.media.container import (
     MAX_PIXELS,
@@ -167,10 +167,10 @@ def _first_frame(container: InputContainer, stream: av.VideoStream) -> av.VideoF
     # A reader of frames may take this decoder over, and cannot give it threads once it has started.
     codec.options, codec.thread_type = dict(PIXEL_LIMIT), "AUTO"
     for packet in islice(read_packets(container, [stream]), _PACKETS_TO_FIRST_FRAME):
-        with suppress(av.FFmpegError):
+        with tolerate(av.FFmpegError):
             if frames := codec.decode(packet):
                 return frames[0]
-    with suppress(av.FFmpegError):
+    with tolerate(av.FFmpegError):
         return next(iter(codec.decode(None)), None)
     return None
 

@@ -1,13 +1,13 @@
 """The subtitle tracks inside a media file."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import av
 from av.stream import Discard
 from av.subtitles.subtitle import AssSubtitle
 
+from seehear.diagnostics import tolerate
 from seehear.media.container import open_media, origin_of, read_packets
 from seehear.media.subtitles import MAX_SUBTITLE_BYTES, Cue, ass_text, tidied
 
@@ -33,7 +33,7 @@ def embedded_cues(path: Path, on_time: Callable[[float], object] = lambda _: Non
                 continue
             start = float(packet.pts * packet.time_base) - origin
             on_time(start)
-            with suppress(av.FFmpegError):
+            with tolerate(av.FFmpegError):
                 text = "\n".join(_text_of(part) for part in packet.decode() if isinstance(part, AssSubtitle))
                 cues[packet.stream_index].append(
                     Cue(start, start + float((packet.duration or 0) * packet.time_base), text)

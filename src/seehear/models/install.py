@@ -6,10 +6,10 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from seehear.context import current_call, current_settings
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.files import locked, sampled_hash, write_atomically
 from seehear.models.catalogue import Model
@@ -132,7 +132,7 @@ def _convert(model: Model, source: Path, work: Path) -> Path:
     ) as child:
         while child.returncode is None:
             current_call().progress(f"Converting {model.local_name}")
-            with suppress(subprocess.TimeoutExpired):
+            with tolerate(subprocess.TimeoutExpired):
                 complaint = child.communicate(timeout=1)[1]
     if child.returncode:
         reason = (complaint.decode(errors="replace").strip() or f"exit code {child.returncode}").splitlines()[-1]

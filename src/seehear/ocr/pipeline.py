@@ -4,7 +4,6 @@ import hashlib
 import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from PIL import Image
 from pydantic import TypeAdapter, ValidationError
 
 from seehear.context import current_call
+from seehear.diagnostics import tolerate
 from seehear.files import write_atomically
 from seehear.media.frames import frames_at, render
 from seehear.media.video import VideoReader
@@ -21,7 +21,7 @@ from seehear.ocr.reader import ScreenReader
 from seehear.ocr.text_cache import store_reading, stored_reading
 from seehear.ocr.timeline import TimedText, timeline, worth_reading
 from seehear.sources.resolution import Source
-from seehear.store.artifacts import artifact_dir
+from seehear.store.cache_folders import media_folder
 from seehear.timecode import Span
 
 __all__ = ["PIPELINE", "TimedText", "rows_of", "text_in", "texts_at", "texts_of", "timed_screen_text"]
@@ -93,7 +93,7 @@ def _key(image: Image.Image, area: Area | None = None) -> str:
 
 
 def _cached(key: str, read: Callable[[], list[TextLine]]) -> list[TextLine]:
-    with suppress(ValidationError):
+    with tolerate(ValidationError):
         return _ROWS.validate_json(stored_reading(key) or "")
     rows = in_reading_order(read())
     store_reading(key, _ROWS.dump_json(rows).decode())
@@ -107,7 +107,7 @@ def timed_screen_text(source: Source, span: Span) -> list[TimedText]:
     reader, readings = ScreenReader(), []
     first = int(span.start // _PIECE_SECONDS)
     for piece in range(first, max(math.ceil(span.end / _PIECE_SECONDS), first + 1)):
-        stored = artifact_dir(source.key) / f"text-v{PIPELINE}" / f"{piece}.json"
+        stored = media_folder(source.key) / f"text-v{PIPELINE}" / f"{piece}.json"
         found = _stored_piece(stored)
         if found is None:
             found = list(_read_piece(source, piece, reader, span))
@@ -121,7 +121,7 @@ def timed_screen_text(source: Source, span: Span) -> list[TimedText]:
 
 
 def _stored_piece(path: Path) -> _Readings | None:
-    with suppress(OSError, ValueError, TypeError):
+    with tolerate(OSError, ValueError, TypeError):
         return [(float(time), list(map(str, lines))) for time, lines in json.loads(path.read_bytes())]
     return None
 

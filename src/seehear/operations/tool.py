@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, wraps
-from typing import Any, ParamSpec
+from typing import Any, ParamSpec, TypeVar, cast
 
 from docstring_parser import Docstring, DocstringStyle, parse
 
@@ -14,11 +14,35 @@ from seehear.errors import SeehearError, UsageError
 from seehear.operations.parameters import Parameter, read_parameters
 from seehear.result import Result
 from seehear.settings import Settings
+from seehear.store.cache_folders import leasing_folders
 
 P = ParamSpec("P")
+R = TypeVar("R", bound=Result)
 Offered = bool | Callable[[Settings], bool]
 
 DECLARED: dict[str, "Tool"] = {}
+
+
+@dataclass(frozen=True)
+class Effects:
+    """What a tool may do, which hosts read to decide whether to ask the user first. The defaults assume the worst.
+
+    Attributes:
+        read_only: It changes nothing of the user's. Filling seehear's own cache and library does not count.
+        destructive: It may overwrite or delete something of the user's.
+        open_world: It may reach beyond the files that it is given: a site, an endpoint or the live screen.
+    """
+
+    read_only: bool = False
+    destructive: bool = True
+    open_world: bool = True
+
+
+READS_LOCALLY = Effects(read_only=True, destructive=False, open_world=False)
+READS_FILES_OR_URLS = Effects(read_only=True, destructive=False)
+# Not marked read-only, so that hosts ask before an agent sees the screen. It starts processes and stores pictures.
+CAPTURES_SCREEN = Effects(destructive=False)
+_UNKNOWN = Effects()
 
 
 @dataclass(frozen=True)
@@ -56,7 +80,7 @@ class Operation:
 
     def run(self, arguments: Mapping[str, Any]) -> Result:
         """Check the arguments, fill in the defaults and call. None stands for an argument left out."""
-        with calling(current_call()) as call:
+        with calling(current_call()) as call, leasing_folders():
             try:
                 values = {}
                 for parameter in self.parameters:
@@ -82,7 +106,18 @@ def _explained(error: OSError) -> SeehearError:
 class Tool:
     """What a model or a program calls by name: one operation, or several chosen by `action`."""
 
-    def __init__(self, name: str, summary: str = "", *, offered: Offered = True, default_action: str = "") -> None:
+    def __init__(
+        self,
+        name: str,
+        summary: str = "",
+        *,
+        offered: Offered = True,
+        default_action: str = "",
+        effects: Effects = _UNKNOWN,
+    ) -> None:
+        if name in DECLARED:
+            raise ValueError(f"A tool named {name} is already declared.")
+        self.effects = effects
         self.name = self.__name__ = name
         self.__doc__ = self._summary = summary
         self.default_action = default_action
@@ -90,10 +125,10 @@ class Tool:
         self._offered = offered
         DECLARED[name] = self
 
-    def action(self, name: str, *, command: str) -> Callable[[Callable[P, Result]], Callable[P, Result]]:
+    def action(self, name: str, *, command: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
         """Declare one action of this tool."""
 
-        def declare(function: Callable[P, Result]) -> Callable[P, Result]:
+        def declare(function: Callable[P, R]) -> Callable[P, R]:
             self.operations[name] = Operation(function, command)
             return function
 
@@ -150,16 +185,18 @@ class Tool:
         return parameter is not None and value in (None, "", parameter.default(lambda: current_call().settings))
 
 
-def tool(*, command: str = "", offered: Offered = True) -> Callable[[Callable[P, Result]], Callable[P, Result]]:
+def tool(
+    *, command: str = "", offered: Offered = True, effects: Effects = _UNKNOWN
+) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Declare a tool with one operation, named after the function."""
 
-    def declare(function: Callable[P, Result]) -> Callable[P, Result]:
-        declared = Tool(function.__name__, offered=offered)
+    def declare(function: Callable[P, R]) -> Callable[P, R]:
+        declared = Tool(function.__name__, offered=offered, effects=effects)
         operation = declared.operations[""] = Operation(function, command)
 
         @wraps(function)
-        def call(*args: P.args, **kwargs: P.kwargs) -> Result:
-            return declared.run(_named(operation, args, kwargs))
+        def call(*args: P.args, **kwargs: P.kwargs) -> R:
+            return cast(R, declared.run(_named(operation, args, kwargs)))
 
         return call
 

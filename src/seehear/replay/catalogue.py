@@ -4,12 +4,12 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from seehear.context import current_call
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.hosts.folders import claude_home, codex_home, dsh_home
 from seehear.locations import Location, existing_file, resolve_path, unquoted
@@ -166,7 +166,7 @@ def _spellings(id_: str) -> tuple[str, str]:
 
 
 def _modified(path: Path) -> int:
-    with suppress(OSError):
+    with tolerate(OSError):
         return max(path.stat().st_mtime_ns // 1_000_000, 0)
     return 0
 

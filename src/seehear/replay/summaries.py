@@ -2,12 +2,12 @@
 
 import json
 import time
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
 from seehear.context import current_call
+from seehear.diagnostics import tolerate
 from seehear.files import write_atomically
 from seehear.hosts.folders import dsh_home
 from seehear.replay.conversation import Conversation, Summary
@@ -31,7 +31,7 @@ class Summaries:
         self._path = cache_dir() / _FILE_NAME
         self._stored: dict[str, Any] = {}
         self._unsaved_since: float | None = None
-        with suppress(OSError, ValueError, TypeError):
+        with tolerate(OSError, ValueError, TypeError):
             self._stored = dict(json.loads(self._path.read_bytes()))
 
     def __enter__(self) -> Self:
@@ -44,7 +44,7 @@ class Summaries:
     def of(self, path: Path) -> Summary:
         stat = path.stat()
         stamp = [stat.st_size, stat.st_mtime_ns]
-        with suppress(KeyError, TypeError, ValueError):
+        with tolerate(KeyError, TypeError, ValueError):
             stored_stamp, fields = self._stored[str(path)]
             if stored_stamp == stamp:
                 return Summary(**fields | {"path": path, "facts": SessionMetadata(**fields["facts"])})
@@ -57,6 +57,6 @@ class Summaries:
 
     def _save(self) -> None:
         self._unsaved_since = None
-        with suppress(OSError):
+        with tolerate(OSError):
             kept = {path: entry for path, entry in self._stored.items() if Path(path).exists()}
             write_atomically(self._path, json.dumps(kept), private=True)

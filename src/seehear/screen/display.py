@@ -1,11 +1,12 @@
 """Whether the screen can and may be captured, and what is on it."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from seehear.context import current_settings
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.screen.geometry import Rect
 from seehear.settings import Settings, load_settings, settings_path
@@ -80,7 +81,7 @@ class ScreenEnabledCheck:
         if (version := (file.st_mtime_ns, file.st_size)) != self._checked:
             self._checked, settings = version, None
             # A slip in the file must not cost the user an hour's recording.
-            with suppress(SeehearError, OSError):
+            with tolerate(SeehearError, OSError):
                 settings = load_settings()
             if settings:
                 require_enabled(settings)

@@ -4,10 +4,10 @@ import secrets
 import shutil
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from seehear.context import current_settings
+from seehear.diagnostics import tolerate
 
 _DAY_SECONDS = 24 * 3600
 # A quick run of screenshots must not push out a capture that is still being taken or read.
@@ -19,7 +19,7 @@ def private_folder(root: Path, prefix: str) -> Path:
     root.mkdir(parents=True, exist_ok=True, mode=0o700)
     while True:
         folder = root / f"{prefix}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
-        with suppress(FileExistsError):
+        with tolerate(FileExistsError):
             folder.mkdir(mode=0o700)
             return folder
 
@@ -29,7 +29,7 @@ def prune(folders: Iterable[Path]) -> None:
     settings, ages = current_settings(), []
     for folder in folders:
         # Another process may be pruning too.
-        with suppress(FileNotFoundError):
+        with tolerate(FileNotFoundError):
             ages.append((time.time() - folder.stat().st_mtime, folder))
     for place, (age, folder) in enumerate(sorted(ages)):
         is_surplus = place >= settings.screen_keep and age > _SPARED_SECONDS

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from seehear.errors import SeehearError
 from seehear.files import locked, write_atomically
-from seehear.settings.folders import settings_path
+from seehear.settings.folders import locks_dir, settings_path
 from seehear.settings.schema import ENV_PREFIX, FileSettings, Settings
 from seehear.text.decoding import decode_text
 
@@ -48,7 +48,7 @@ def save_settings(changes: Mapping[str, Any]) -> None:
         checked = FileSettings(**given)
     except ValidationError as error:
         raise _bad_value(error) from None
-    with locked(settings_path().with_suffix(".lock")):
+    with locked(locks_dir() / "settings.lock"):
         # A misspelt name that is in the file can be removed.
         check_names(changes.keys() - stored_settings().keys())
         document = tomlkit.parse(_file_text())

@@ -31,3 +31,8 @@ def cache_dir() -> Path:
 def shared_models_dir() -> Path:
     """Downloaded models, outside the home so that several homes share them."""
     return _PLATFORM.user_cache_path / "models"
+
+
+def locks_dir() -> Path:
+    """Return the folder of lock files. Nothing clears it: deleting a held lock would let a second process in."""
+    return data_dir() / "locks"

@@ -1,9 +1,9 @@
 """A host's folder of skills."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.files import write_atomically
 from seehear.skills.document import Skill, parse_skill
@@ -31,7 +31,7 @@ def _holder_of(name: str, folder: Path) -> Path | None:
         if os.path.lexists(usual):
             return usual
     for path in sorted([*folder.glob("*/SKILL.md"), *folder.glob("*.md")]):
-        with suppress(SeehearError, OSError, UnicodeDecodeError):
+        with tolerate(SeehearError, OSError, UnicodeDecodeError):
             if path.is_file() and parse_skill(path.read_text(encoding="utf-8")).name == name:
                 return path
     return None

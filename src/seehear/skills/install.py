@@ -4,11 +4,10 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from seehear.files import locked
 from seehear.hosts.folders import claude_home, codex_home, dsh_home
-from seehear.settings import cache_dir
 from seehear.skills.document import Skill, parse_skill
 from seehear.skills.folder import place_skill
+from seehear.store.locks import named_lock
 
 
 @dataclass(frozen=True)
@@ -27,5 +26,5 @@ def skills_folder(host: str) -> Path:
 
 def install_skill(content: str, host: str, *, overwrite: bool) -> Installed:
     skill = parse_skill(content)
-    with locked(cache_dir() / "skills.lock"):
+    with named_lock("skills"):
         return Installed(skill, *place_skill(skill, skills_folder(host), overwrite=overwrite))

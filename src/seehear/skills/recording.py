@@ -1,10 +1,10 @@
 """From what a caller names to the video of a task."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.files import replacing
 from seehear.hosts.folders import dsh_home
@@ -12,7 +12,7 @@ from seehear.locations import Location, is_url, resolve_path, unquoted
 from seehear.media.clip import write_slideshow
 from seehear.screen.record.recordings import Recording, find_recording, get_recording
 from seehear.sources.resolution import Source, open_source
-from seehear.store.artifacts import artifact_dir
+from seehear.store.cache_folders import media_folder
 from seehear.store.identity import media_key
 
 # The recorder plugin of dsh saves a frame this often, beside a video that it does not always get to upload.
@@ -73,7 +73,7 @@ def _of_folder(folder: Path) -> Recorded:
 
 
 def _slideshow(frames: list[Path]) -> Path:
-    target = artifact_dir(media_key(frames[-1])) / f"slideshow-{len(frames)}-{media_key(frames[0])}.mkv"
+    target = media_folder(media_key(frames[-1])) / f"slideshow-{len(frames)}-{media_key(frames[0])}.mkv"
     if not target.exists():
         with replacing(target) as draft:
             write_slideshow(frames, _DSH_FRAME_SECONDS, draft)
@@ -81,7 +81,7 @@ def _slideshow(frames: list[Path]) -> Path:
 
 
 def _title_in(metadata: Path) -> str:
-    with suppress(OSError, ValueError, RecursionError):
+    with tolerate(OSError, ValueError, RecursionError):
         if metadata.is_file() and metadata.stat().st_size <= _MAX_METADATA_BYTES:
             match json.loads(metadata.read_bytes()):
                 case {"title": str(title)}:

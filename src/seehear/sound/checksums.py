@@ -3,10 +3,11 @@
 import hashlib
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from seehear.context import current_call
+from seehear.diagnostics import tolerate
 
 _CHUNK_BYTES = 4 * 1024**2
 
@@ -23,7 +24,7 @@ class Checksum:
 
     def _read(self) -> None:
         digest = hashlib.sha256()
-        with suppress(OSError), self._path.open("rb") as file:
+        with tolerate(OSError), self._path.open("rb") as file:
             while not self._stopping.is_set():
                 if not (chunk := file.read(_CHUNK_BYTES)):
                     self.sha256 = digest.hexdigest()

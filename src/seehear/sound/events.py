@@ -4,12 +4,13 @@ import math
 import os
 import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.sound.evidence import Evidence, rounded, shortened
 from seehear.sound.mono import MONO_RATE, Mono
@@ -32,7 +33,7 @@ def _stderr_muted() -> Iterator[None]:
     """LiteRT announces its accelerator from C++, in the middle of the progress bar, and has no switch for that."""
     with ExitStack() as stack:
         # A process without a console has no stderr.
-        with suppress(OSError):
+        with tolerate(OSError):
             kept = os.dup(2)
             stack.callback(os.close, kept)
             stack.callback(os.dup2, kept, 2)

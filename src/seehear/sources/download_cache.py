@@ -2,20 +2,16 @@
 
 import hashlib
 import json
-import os
-import shutil
-import time
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from seehear.diagnostics import tolerate
 from seehear.files import sampled_hash, write_atomically
 from seehear.settings import cache_dir
+from seehear.store.cache_folders import evict, use_folder
 
 _FORMAT = 1
 _RECORD = "download.json"
-# Another process may still be reading a download that it asked for this recently.
-_IN_USE_SECONDS = 30 * 60
 
 
 @dataclass(frozen=True)
@@ -39,12 +35,12 @@ def download_dir(url: str, *, audio_only: bool) -> Path:
 
 def saved_download(folder: Path) -> Download | None:
     """The folder's download, marked as just used, if it is whole."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
+    with tolerate(OSError, ValueError, LookupError, TypeError):
         record = json.loads((folder / _RECORD).read_bytes())
         download = Download(**record["download"])
         download = replace(download, path=folder / download.path)
         if record["format"] == _FORMAT and record["hash"] == sampled_hash(download.path):
-            os.utime(folder)
+            use_folder(folder)
             return download
     return None
 
@@ -59,23 +55,6 @@ def is_unfinished(folder: Path) -> bool:
     return not (folder / _RECORD).exists()
 
 
-def folder_bytes(folder: Path) -> int:
-    total = 0
-    for path in folder.rglob("*"):
-        with suppress(OSError):
-            total += path.stat().st_size if path.is_file() else 0
-    return total
-
-
 def evict_downloads(max_bytes: float) -> None:
-    """Delete the longest unused downloads that do not fit."""
-    folders = []
-    for folder in downloads_root().iterdir():
-        with suppress(FileNotFoundError):
-            if folder.is_dir():
-                folders.append((folder.stat().st_mtime, folder))
-    total = 0
-    for used, folder in sorted(folders, reverse=True):
-        total += folder_bytes(folder)
-        if total > max_bytes and time.time() - used > _IN_USE_SECONDS:
-            shutil.rmtree(folder, ignore_errors=True)
+    """Delete the least recently used downloads that do not fit."""
+    evict(downloads_root(), max_bytes)

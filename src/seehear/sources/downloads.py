@@ -10,7 +10,7 @@ from pathlib import Path
 
 from seehear.context import current_call, current_settings
 from seehear.errors import SeehearError
-from seehear.files import locked, sampled_hash, write_atomically
+from seehear.files import sampled_hash, write_atomically
 from seehear.sources.download_cache import (
     Download,
     download_dir,
@@ -23,6 +23,7 @@ from seehear.sources.links import canonical_url
 from seehear.sources.pages import Playlist, SiteSubtitles, VideoPage, describe, fetch_subtitles, file_version
 from seehear.sources.site_client import Access, SiteClient
 from seehear.sources.streams import download_streams
+from seehear.store.locks import named_lock
 
 _STEM = "media"
 
@@ -90,7 +91,7 @@ def download_visited(visit: OpenPage) -> Download:
     # A plain file is the same whichever of its streams is wanted.
     audio_only = visit.audio_only and len(page.info.get("formats") or ()) > 1
     folder = download_dir(canonical_url(visit.url), audio_only=audio_only)
-    with locked(folder.with_suffix(".lock"), lambda: call.progress(f"Waiting for the download of {page.url}")):
+    with named_lock(f"download-{folder.name}", lambda: call.progress(f"Waiting for the download of {page.url}")):
         if (saved := saved_download(folder)) and saved.version == version != "":
             return saved
         # Only a site's video is sure to be the same as when its download was cut off.

@@ -7,7 +7,7 @@ import urllib.request
 import urllib.response
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.cookiejar import Cookie
 from typing import Any, NoReturn
@@ -19,6 +19,7 @@ from yt_dlp.networking.exceptions import RequestError
 from yt_dlp.utils import YoutubeDLError
 from yt_dlp.utils.networking import select_proxy
 
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.sources.addresses import host_of, require_public
 from seehear.text.quoting import quoted
@@ -95,7 +96,7 @@ class _PageLimit(urllib.request.BaseHandler):
         with response:
             packed = bounded()
         for with_or_without_header in (zlib.MAX_WBITS | 32, -zlib.MAX_WBITS):
-            with suppress(zlib.error):
+            with tolerate(zlib.error):
                 check(zlib.decompressobj(with_or_without_header).decompress(packed, MAX_PAGE_BYTES + 1))
         copy: Any = urllib.response.addinfourl(io.BytesIO(packed), response.headers, response.url, response.status)
         copy.msg = copy.reason = response.reason

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from seehear.result import MissingPart
 from seehear.timecode import Span
 
 # Scripts from the CJK radicals upwards put no spaces between sentences. Hangul, which lies among them, does.
@@ -29,12 +30,6 @@ class Turn:
     end: float
     speaker: str
     text: str
-
-
-@dataclass(frozen=True)
-class MissingPart:
-    part: str
-    reason: str
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """The schema, as the numbered scripts in `schema/`. A released script never changes: add the next."""
 
 import sqlite3
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
-from seehear.files import locked
+from seehear.store.locks import named_lock
 
 
 @cache
@@ -25,10 +25,10 @@ def migrate(database: sqlite3.Connection, path: Path) -> None:
         raise SeehearError("newer_home", f"{path} was written by a newer seehear (schema {found}). Upgrade seehear.")
     if found == newest:
         return
-    with locked(path.with_suffix(".lock")):
+    with named_lock("migration"):
         if not found:
             # Its folder may be open to others. SQLite gives its side files the same mode. FAT has no modes.
-            with suppress(OSError):
+            with tolerate(OSError):
                 path.chmod(0o600)
         database.execute("PRAGMA journal_mode = WAL")
         for number, script in _scripts().items():

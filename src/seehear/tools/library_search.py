@@ -7,8 +7,8 @@ from pydantic import Field
 from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.locations import Location
-from seehear.operations import call_text, from_setting, tool
-from seehear.result import Result
+from seehear.operations import READS_LOCALLY, call_text, from_setting, tool
+from seehear.result import MissingPart, Result
 from seehear.text.quoting import one_line
 from seehear.timecode import clock
 from seehear.tools._render.clips import checked_query, clips_data, clips_text, counted
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _MAX_NAMED = 5
 
 
-@tool(command="find QUERY")
+@tool(command="find QUERY", effects=READS_LOCALLY)
 def library_search(
     query: str,
     paths: list[Location] | None = None,
@@ -57,8 +57,8 @@ def library_search(
 
 def _result(findings: "Findings", report: "Report | None") -> Result:
     failed = [{"source": failure.source, "reason": failure.reason} for failure in report.failed] if report else []
-    missing = [{"part": "meaning", "reason": findings.words_only}] if findings.words_only else []
-    missing += [{"part": medium.location, "reason": _changed(medium.location)} for medium in findings.changed]
+    missing = [MissingPart("meaning", findings.words_only).as_data()] if findings.words_only else []
+    missing += [MissingPart(medium.location, _changed(medium.location)).as_data() for medium in findings.changed]
     data = clips_data(findings) | {
         "status": "partial" if failed or missing else "complete",
         "searched": len(findings.searched),

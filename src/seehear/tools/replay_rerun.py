@@ -9,7 +9,7 @@ from seehear.context import current_call
 from seehear.errors import SeehearError, UsageError
 from seehear.locations import Location, resolve_path
 from seehear.operations import call_text, tool
-from seehear.result import Result
+from seehear.result import MissingPart, Result
 from seehear.text.quoting import one_line, sanitize, wrap_untrusted
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ def _report(session: str, folder: Path, done: list["Comparison"], total: int, wh
     ]
     data = {"session": session, "folder": str(folder), "same": alike == total, "turns": list(map(_as_data, done))}
     if len(done) < total:
-        data |= {"status": "partial", "missing": [{"part": "later turns", "reason": why_unfinished}]}
+        data |= {"status": "partial", "missing": [MissingPart("later turns", why_unfinished).as_data()]}
         lines.append(f"The later prompts are missing. {why_unfinished}")
     return Result(data, "\n".join(lines))
 

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from seehear.operations import from_setting, tool
-from seehear.result import Result
+from seehear.operations import CAPTURES_SCREEN, from_setting, tool
+from seehear.result import MissingPart, Result
 
 if TYPE_CHECKING:
     from seehear.screen.capture.captures import Capture
 
 
-@tool(command="screen capture")
+@tool(command="screen capture", effects=CAPTURES_SCREEN)
 def screen_capture(
     seconds: Annotated[float, Field(ge=0, le=30)] = from_setting("screen_seconds"),
     fps: Annotated[float, Field(ge=1, le=30)] = from_setting("screen_fps"),
@@ -44,14 +44,14 @@ def screen_capture(
     overview = save_sheet(capture, frames) if sheet else None
     page = capture_page(capture, CapturePageRequest(ocr=ocr), _heading(capture), overview)
     manifest = capture.manifest
-    data = page.data | {
+    data = dict(page.data) | {
         "fps": manifest.fps,
         "area": list(manifest.frames[0].area),
         "sheet": str(overview) if overview else None,
         "notes": list(manifest.notes),
     }
     if manifest.gap:
-        data |= {"status": "partial", "missing": [*page.data["missing"], {"part": "frames", "reason": manifest.gap}]}
+        data |= {"status": "partial", "missing": [*page.data["missing"], MissingPart("frames", manifest.gap).as_data()]}
     return Result(data, page.text, page.images)
 
 

@@ -6,11 +6,11 @@ from pydantic import Field
 
 from seehear.errors import SeehearError
 from seehear.locations import Location
-from seehear.operations import from_setting, tool
+from seehear.operations import READS_LOCALLY, from_setting, tool
 from seehear.result import Result
 
 
-@tool(command="screen frames MANIFEST")
+@tool(command="screen frames MANIFEST", effects=READS_LOCALLY)
 def screen_frames_read(
     manifest: Location,
     offset: Annotated[int, Field(ge=0)] = 0,

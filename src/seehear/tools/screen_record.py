@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from seehear.operations import ResultBudget, Tool, call_text, from_setting
+from seehear.operations import CAPTURES_SCREEN, ResultBudget, Tool, call_text, from_setting
 from seehear.result import Result
 from seehear.text.quoting import one_line
 from seehear.timecode import clock
@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from seehear.screen.record.recordings import Recording
 
 screen_record = Tool(
-    "screen_record", "Record the screen to a video in the background. video_read can read it while it grows."
+    "screen_record",
+    "Record the screen to a video in the background. video_read can read it while it grows.",
+    effects=CAPTURES_SCREEN,
 )
 
 

@@ -7,8 +7,8 @@ from seehear.context import current_call
 from seehear.errors import SeehearError, UsageError
 from seehear.files import write_atomically
 from seehear.locations import Location, resolve_path
-from seehear.operations import NotOverMcp, ResultBudget, call_text, tool
-from seehear.result import Picture, Result
+from seehear.operations import READS_LOCALLY, NotOverMcp, ResultBudget, call_text, tool
+from seehear.result import MissingPart, Picture, Result
 from seehear.text.quoting import CLOSE, OPEN, one_line, sanitize, wrap_untrusted
 from seehear.timecode import Time, parse_span, precise_clock
 
@@ -24,7 +24,7 @@ _TEXT_SHARE = 0.6
 _DRAFT_TITLE = "SKILL.md:"
 
 
-@tool(command="skill draft RECORDING")
+@tool(command="skill draft RECORDING", effects=READS_LOCALLY)
 def skill_draft(
     recording: Location,
     start: Time | None = None,
@@ -192,7 +192,7 @@ def _data(draft: "Draft", is_final: bool) -> dict[str, Any]:
         "refined_by": draft.refined_by or None,
         "prompt": None if draft.refined_by else refining_prompt(draft.skill),
         "redactions": draft.redactions,
-        "missing": [{"part": part, "reason": reason} for part, reason in draft.missing.items()],
+        "missing": [MissingPart(part, reason).as_data() for part, reason in draft.missing.items()],
     }
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from seehear.errors import SeehearError
 from seehear.locations import Location, existing_file
-from seehear.operations import tool
+from seehear.operations import Effects, tool
 from seehear.result import Result
 from seehear.text.decoding import decode_text
 
@@ -19,7 +19,7 @@ _DSH_DESCRIPTION = 500
 _MAX_FILE_BYTES = 2_000_000
 
 
-@tool()
+@tool(effects=Effects(open_world=False))
 def skill_install(content: str, host: Host = "dsh", overwrite: bool = False) -> Result:
     """Check a skill and save it in an agent's skills folder.
 

@@ -10,8 +10,8 @@ from seehear.context import current_call
 from seehear.errors import SeehearError, UsageError
 from seehear.files import write_atomically
 from seehear.locations import Location
-from seehear.operations import ResultBudget, call_text, tool
-from seehear.result import Result
+from seehear.operations import READS_FILES_OR_URLS, ResultBudget, call_text, tool
+from seehear.result import MissingPart, Result
 from seehear.text.quoting import one_line, wrap_untrusted
 from seehear.timecode import Time, parse_span, precise_clock
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from seehear.analysis.record import VideoAnalysis
 
 
-@tool(command="analyze VIDEO_URL QUESTION")
+@tool(command="analyze VIDEO_URL QUESTION", effects=READS_FILES_OR_URLS)
 def video_analyze(
     video_url: Location, question: str, start: Time | None = None, end: Time | None = None, cursor: str = ""
 ) -> Result:
@@ -91,7 +91,7 @@ def _data(analysis: "VideoAnalysis", location: str) -> dict[str, Any]:
             "video_bytes": analysis.video_bytes,
         },
         "fallbacks": analysis.fallbacks,
-        "missing": [{"part": part, "reason": reason} for part, reason in analysis.missing.items()],
+        "missing": [MissingPart(part, reason).as_data() for part, reason in analysis.missing.items()],
     }
 
 
@@ -136,6 +136,6 @@ def _kept_answer(key: str, cursor: str) -> tuple[str, int]:
 
 
 def _answer_path(key: str, name: str) -> Path:
-    from seehear.store.artifacts import artifact_dir
+    from seehear.store.cache_folders import media_folder
 
-    return artifact_dir(key) / "answers-v1" / f"{name}.txt"
+    return media_folder(key) / "answers-v1" / f"{name}.txt"

@@ -1,11 +1,11 @@
 """`video_cache_stats`: how much can be searched, and the space that it takes."""
 
-from seehear.operations import tool
+from seehear.operations import READS_LOCALLY, tool
 from seehear.result import Result
 from seehear.tools._render.clips import counted
 
 
-@tool(command="cache stats")
+@tool(command="cache stats", effects=READS_LOCALLY)
 def video_cache_stats() -> Result:
     """Count the stored videos, their hours of transcript and the disk space used."""
     from seehear.search.library.maintenance import storage_stats

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator
 from seehear.context import current_call
 from seehear.errors import SeehearError, UsageError
 from seehear.locations import Location
-from seehear.operations import ResultBudget, call_text, from_setting, tool
+from seehear.operations import READS_FILES_OR_URLS, ResultBudget, call_text, from_setting, tool
 from seehear.result import Picture, Result
 from seehear.text.quoting import CLOSE, OPEN, one_line, sanitize, wrap_untrusted
 from seehear.timecode import Time, parse_time, precise_clock
@@ -40,7 +40,7 @@ def _as_text(value: Any) -> Any:
     return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
 
 
-@tool(command="frames PATH")
+@tool(command="frames PATH", effects=READS_FILES_OR_URLS)
 def video_frames(
     path: Location,
     at: Annotated[list[Time], BeforeValidator(_each_time)],

@@ -7,8 +7,8 @@ from pydantic import Field
 from seehear.context import current_call
 from seehear.errors import SeehearError, UsageError
 from seehear.locations import Location
-from seehear.operations import NotOverMcp, ResultBudget, call_text, from_setting, tool
-from seehear.result import Result
+from seehear.operations import Effects, NotOverMcp, ResultBudget, call_text, from_setting, tool
+from seehear.result import MissingPart, Result
 from seehear.text.quoting import one_line
 from seehear.tools._render.clips import counted
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from seehear.search.library.indexer import Report
 
 
-@tool(command="index PATHS")
+@tool(command="index PATHS", effects=Effects())
 def video_index(
     paths: Annotated[list[Location], Field(min_length=1)],
     ocr: bool = from_setting("ocr"),
@@ -59,8 +59,8 @@ def _forget(paths: list[Location]) -> Result:
 
 def _result(report: "Report") -> Result:
     noted = [medium for medium in (*report.indexed, *report.unchanged) if medium.note]
-    missing = [{"part": "meaning", "reason": report.words_only}] if report.words_only else []
-    missing += [{"part": medium.location, "reason": medium.note} for medium in noted]
+    missing = [MissingPart("meaning", report.words_only).as_data()] if report.words_only else []
+    missing += [MissingPart(medium.location, medium.note).as_data() for medium in noted]
     status = "failed" if report.failed and not report.locations else "partial"
     data = {
         "status": status if report.failed or missing else "complete",

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from seehear.context import current_call
-from seehear.operations import CommaSeparated, Tool, call_text, from_setting
-from seehear.result import Result
+from seehear.operations import CommaSeparated, Effects, Tool, call_text, from_setting
+from seehear.result import MissingPart, Result
 from seehear.settings.models import MIRROR_PATTERN
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ video_reader_setup = Tool(
     "video_reader_setup",
     "Show or install seehear's models. Other tools fetch what they need, so use it when one reports a model missing.",
     default_action="status",
+    effects=Effects(destructive=False),
 )
 
 
@@ -64,7 +65,7 @@ def install(
 
 def _report(components: list["Component"]) -> Result:
     lines = [_line(component) for component in components]
-    missing = [{"part": component.name, "reason": component.reason} for component in components if component.reason]
+    missing = [MissingPart(component.name, component.reason).as_data() for component in components if component.reason]
     if waiting := [component.name for component in components if not component.ready and not component.reason]:
         fetched = "They download on first use, or now with" if current_call().settings.auto_setup else "Fetch them with"
         step = call_text(video_reader_setup.name, action="install", components=waiting)

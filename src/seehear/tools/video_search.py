@@ -7,8 +7,8 @@ from pydantic import Field
 
 from seehear.context import current_call
 from seehear.errors import SeehearError, UsageError
-from seehear.operations import call_text, from_setting, tool
-from seehear.result import Result
+from seehear.operations import READS_FILES_OR_URLS, call_text, from_setting, tool
+from seehear.result import MissingPart, Result
 from seehear.text.quoting import quoted
 from seehear.timecode import clock
 from seehear.tools._render.clips import checked_query, clips_data, clips_text, counted
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _LEAST_SECONDS, _MOST_SECONDS, _MOST_VIDEOS = 60, 1800, 5
 
 
-@tool(command="search QUERY", offered=lambda settings: settings.search_site != "none")
+@tool(command="search QUERY", offered=lambda settings: settings.search_site != "none", effects=READS_FILES_OR_URLS)
 def video_search(
     query: str,
     site: Literal["bilibili", "youtube"] = from_setting("search_site"),
@@ -62,10 +62,10 @@ def video_search(
 
 def _result(request: "SiteQuery", found: "SiteFindings") -> Result:
     findings, videos = found.findings, found.videos
-    missing = [{"part": video.url, "reason": video.error.message} for video in videos if video.error]
-    missing += [{"part": "meaning", "reason": findings.words_only}] if findings.words_only else []
+    missing = [MissingPart(video.url, video.error.message).as_data() for video in videos if video.error]
+    missing += [MissingPart("meaning", findings.words_only).as_data()] if findings.words_only else []
     if found.out_of_time:
-        missing.append({"part": "videos", "reason": f"The budget of {request.budget_seconds:g} s ran out."})
+        missing.append(MissingPart("videos", f"The budget of {request.budget_seconds:g} s ran out.").as_data())
     advice, next_call = _next_step(request, found)
     data = clips_data(findings) | {
         "status": "partial" if missing else "complete",

@@ -6,7 +6,7 @@ from seehear.errors import SeehearError
 from seehear.search import library
 from seehear.search.library.extraction import is_subtitle_file
 from seehear.sources.downloads import downloaded_file
-from seehear.store.artifacts import artifacts_root
+from seehear.store.cache_folders import media_root
 
 
 def find_medium(key: str, location: str | None = None) -> library.Medium:
@@ -29,7 +29,7 @@ def local_file(medium: library.Medium) -> Path | None:
 def cached_picture(location: str) -> Path:
     path = Path(location)
     # The name is judged before the disk is touched: on Windows, looking at a share would contact its host.
-    inside = any(path.is_relative_to(root) for root in (artifacts_root(), artifacts_root().resolve()))
+    inside = any(path.is_relative_to(root) for root in (media_root(), media_root().resolve()))
     if not (inside and ".." not in path.parts and path.suffix in (".jpg", ".png") and path.is_file()):
         raise SeehearError("not_found", "That is not one of seehear's frames, or it has left the cache.")
     return path

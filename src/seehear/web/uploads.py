@@ -5,10 +5,11 @@ import re
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 
+from seehear.diagnostics import tolerate
 from seehear.settings import data_dir
 
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"|?*\ud800-\udfff]')
@@ -35,7 +36,7 @@ def incoming_file() -> Iterator[Path]:
     uploads_root().mkdir(parents=True, exist_ok=True, mode=0o700)
     for folder in uploads_root().glob(f"{_DRAFT_PREFIX}*"):
         # A server that was killed in mid-upload could not clear up.
-        with suppress(FileNotFoundError):
+        with tolerate(FileNotFoundError):
             if time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:
                 shutil.rmtree(folder, ignore_errors=True)
     with TemporaryDirectory(prefix=_DRAFT_PREFIX, dir=uploads_root()) as draft:
@@ -60,5 +61,5 @@ def delete_upload(location: str) -> None:
     """Remove seehear's copy. Any other file is left alone."""
     if is_upload(location):
         Path(location).unlink(missing_ok=True)
-        with suppress(OSError):
+        with tolerate(OSError):
             Path(location).parent.rmdir()

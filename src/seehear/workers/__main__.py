@@ -8,10 +8,10 @@ import queue
 import signal
 import threading
 import time
-from contextlib import suppress
 from typing import BinaryIO
 
 from seehear.context import Call, Progress, calling
+from seehear.diagnostics import start_logging, tolerate
 from seehear.errors import SeehearError
 from seehear.operations import find_tool
 from seehear.result import Result
@@ -69,7 +69,7 @@ def _answer(request: WorkerRequest, pipe: BinaryIO) -> None:
 
 
 def _receive(pipe: BinaryIO, requests: queue.SimpleQueue[WorkerRequest]) -> None:
-    with suppress(EOFError, OSError, pickle.UnpicklingError):
+    with tolerate(EOFError, OSError, pickle.UnpicklingError):
         while True:
             requests.put(pickle.load(pipe))
     # Work is stored in pieces, so stopping in the middle loses nothing that was finished.
@@ -79,7 +79,7 @@ def _receive(pipe: BinaryIO, requests: queue.SimpleQueue[WorkerRequest]) -> None
 def main() -> None:
     incoming, outgoing = claim_standard_streams()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    logging.basicConfig(level=logging.WARNING, format="seehear: %(message)s")
+    start_logging()
     requests: queue.SimpleQueue[WorkerRequest] = queue.SimpleQueue()
     threading.Thread(target=_receive, args=(incoming, requests), daemon=True).start()
     while True:

@@ -6,11 +6,11 @@ import os
 import threading
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
 from seehear.context import Call, Caller, calling
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.locations import resolve_path
 from seehear.result import Result
@@ -172,7 +172,7 @@ def _file_stamps(request: WorkerRequest) -> list[tuple[int, int]]:
     stamps = []
     with calling(Call(request.caller)):
         for value in values:
-            with suppress(OSError, SeehearError, ValueError):
+            with tolerate(OSError, SeehearError, ValueError):
                 if isinstance(value, str | os.PathLike) and (path := resolve_path(value)).is_file():
                     stamps.append((path.stat().st_size, path.stat().st_mtime_ns))
     return sorted(stamps)

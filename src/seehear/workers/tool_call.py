@@ -55,7 +55,7 @@ class ToolCall:
             state += f", about {clock(progress.seconds_left + 1)} left"
         note = f"Not finished ({state}). The work goes on in the background: make the same call again for the rest."
         facts = {"stage": progress.stage, "share": progress.share, "seconds_left": progress.seconds_left}
-        data = partial.data | {"status": "partial", "progress": facts}
+        data = dict(partial.data) | {"status": "partial", "progress": facts}
         return Result(data, _with_note(partial.text, note), partial.images)
 
 

@@ -6,10 +6,10 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import IO, cast
 
 from seehear.context import Progress
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.result import Result
 from seehear.workers.tool_call import ToolCall
@@ -43,7 +43,7 @@ class Worker:
     def begin(self, job: ToolCall) -> None:
         self.job = job
         # If it has just died, the relay reports that.
-        with suppress(OSError, ValueError):
+        with tolerate(OSError, ValueError):
             self._requests.write(pickle.dumps(job.request))
             self._requests.flush()
 
@@ -55,12 +55,12 @@ class Worker:
         self._relay.join(5)
 
     def _relay_replies(self) -> None:
-        with cast("IO[bytes]", self._process.stdout) as replies, suppress(EOFError, OSError, pickle.UnpicklingError):
+        with cast("IO[bytes]", self._process.stdout) as replies, tolerate(EOFError, OSError, pickle.UnpicklingError):
             while True:
                 self._deliver(pickle.load(replies))
         self.kill()
         code = self._process.wait()
-        with suppress(OSError):
+        with tolerate(OSError):
             self._requests.close()
         message = (
             f"The worker process died (exit code {code}). Finished work is kept, so make the same call again. "

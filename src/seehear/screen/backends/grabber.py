@@ -1,10 +1,11 @@
 """Pixels and monitors through mss, which all the back ends share."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from mss import MSS, ScreenShotError
 
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.screen.desktop import Shot
 from seehear.screen.geometry import Rect
@@ -35,7 +36,7 @@ class Grabber:
 
     def close(self) -> None:
         if self._session:
-            with suppress(ScreenShotError):
+            with tolerate(ScreenShotError):
                 self._session.close()
         self._session = None
 

@@ -5,7 +5,6 @@ The system places things in points. Here a point is as many pixels as it is on t
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +13,7 @@ import objc
 import psutil
 import Quartz
 
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.screen.backends.grabber import Grabber
 from seehear.screen.desktop import OutOfSightError, Shot, Window
@@ -114,7 +114,7 @@ def _scale(display: int) -> float:
 def _host_application() -> str:
     """The permission belongs to the application at the top of the process tree, not to Python."""
     for process in reversed(psutil.Process().parents()):
-        with suppress(psutil.Error):
+        with tolerate(psutil.Error):
             if bundle := re.search(r"([^/]+)\.app/", process.exe()):
                 return bundle[1]
     return "the application that runs seehear"

@@ -3,11 +3,12 @@
 import re
 from array import array
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import xcffib
 from xcffib import res, xproto
 
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.screen.desktop import Window, process_name
 from seehear.screen.geometry import Rect
@@ -48,7 +49,7 @@ class XServer:
 
     def window(self, window_id: int) -> Window | None:
         # Any request fails once the window is gone.
-        with _connected(), suppress(xcffib.Error):
+        with _connected(), tolerate(xcffib.Error):
             shown = self._core.GetWindowAttributes(window_id).reply().map_state == xproto.MapState.Viewable
             hidden = self._atom("_NET_WM_STATE_HIDDEN") in self._numbers(window_id, "_NET_WM_STATE")
             title = self._text(window_id, "_NET_WM_NAME") or self._text(window_id, "WM_NAME")
@@ -56,7 +57,7 @@ class XServer:
         return None
 
     def _is_shell(self, window_id: int) -> bool:
-        with suppress(xcffib.Error):
+        with tolerate(xcffib.Error):
             kinds = self._numbers(window_id, "_NET_WM_WINDOW_TYPE")
             return any(self._atom(f"_NET_WM_WINDOW_TYPE_{name}") in kinds for name in ("DESKTOP", "DOCK"))
         return False

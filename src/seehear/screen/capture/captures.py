@@ -5,13 +5,13 @@ import os
 import shutil
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
 from seehear.context import current_call
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.files import replacing
 from seehear.locations import Location, existing_file, is_url, resolve_path
@@ -75,7 +75,7 @@ def read_capture(location: Location) -> Capture:
     capture = Capture(path, read_manifest(path))
     if path.parent.parent == captures_root().resolve():
         # Pruning goes by last use.
-        with suppress(OSError):
+        with tolerate(OSError):
             os.utime(path.parent)
     return capture
 

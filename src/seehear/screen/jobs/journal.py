@@ -2,7 +2,6 @@
 
 import shutil
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Literal, Self, TypeVar
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from seehear.diagnostics import tolerate
 from seehear.screen.folders import private_folder
 from seehear.timecode import clock
 
@@ -93,9 +93,9 @@ class ScreenJob:
 
     def read(self, kind: type[E]) -> list[E]:
         entries = []
-        with suppress(FileNotFoundError):
+        with tolerate(FileNotFoundError):
             for line in self._journal.read_bytes().splitlines():
-                with suppress(ValidationError):
+                with tolerate(ValidationError):
                     entries.append(kind.model_validate_json(line))
         return entries
 

@@ -3,12 +3,12 @@
 import logging
 import shutil
 import time
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from seehear.context import current_settings
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError, UsageError
 from seehear.files import locked
 from seehear.screen.display import require_enabled
@@ -166,7 +166,7 @@ def _upload(recording_id: str) -> tuple[ScreenJob, Path]:
 def _described(job: ScreenJob) -> Recording | None:
     for suffix in (".mkv", ".webm", ".mp4"):
         # Another process may be deleting it.
-        with suppress(FileNotFoundError):
+        with tolerate(FileNotFoundError):
             return _describe(job, job.folder / f"{job.id}{suffix}")
     return None
 

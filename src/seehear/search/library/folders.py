@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from seehear.context import current_call
+from seehear.diagnostics import tolerate
 from seehear.sources.subtitles import sidecars_of
 
 SUBTITLE_SUFFIXES = frozenset((".ass", ".bcc", ".srt", ".ssa", ".vtt"))
@@ -32,7 +32,7 @@ def sources_in(folder: Path, on_error: Callable[[OSError], object]) -> Iterator[
 def _is_media(path: Path) -> bool:
     if path.suffix.lower() in (".ts", ".mts") and path.is_file():
         # TypeScript has these suffixes too. A transport stream has a "G" in each packet, at most 4 bytes in.
-        with suppress(OSError), path.open("rb") as file:
+        with tolerate(OSError), path.open("rb") as file:
             head = file.read(3 * (_TRANSPORT_PACKET_BYTES + 4))
             return any(head[lead :: _TRANSPORT_PACKET_BYTES + lead][:3] == b"GGG" for lead in (0, 4))
     return path.suffix.lower() in _MEDIA_SUFFIXES

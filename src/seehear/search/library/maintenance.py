@@ -1,6 +1,5 @@
 """How much is stored, and clearing it."""
 
-import shutil
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,8 +9,8 @@ from seehear.search.db import library as store
 from seehear.search.db.rows import Medium
 from seehear.search.library.catalogue import SITE_KEY_PREFIX, known_media
 from seehear.settings import cache_dir
-from seehear.sources.download_cache import folder_bytes
 from seehear.speech.db import forget_transcript, transcribed_media
+from seehear.store.cache_folders import clear_cache_folders, folder_bytes
 from seehear.store.database import database_path
 
 _DAY_SECONDS = 24 * 3600
@@ -42,17 +41,13 @@ def expire_site_media() -> None:
 
 
 def clear_cache(*, library_too: bool) -> None:
+    # Files go first, since the database cannot be written on a full disk.
+    clear_cache_folders()
     _remove(store.all_media() if library_too else _site_media())
     for transcribed in transcribed_media():
         if library_too or transcribed.key.startswith(SITE_KEY_PREFIX):
             forget_transcript(transcribed.key)
     store.compact()
-    for path in cache_dir().glob("*"):
-        # A lock that is deleted while it is held would let a second process in.
-        if path.is_dir() and path.name != "locks":
-            shutil.rmtree(path, ignore_errors=True)
-        elif path.is_file() and path.suffix != ".lock":
-            path.unlink(missing_ok=True)
 
 
 def _site_media() -> list[Medium]:

@@ -3,11 +3,11 @@
 import hashlib
 import json
 import time
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from seehear.context import current_call
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.files import write_atomically
 from seehear.search.ranking.ranker import term_weights
@@ -40,7 +40,7 @@ def find_candidates(site: str, query: str, count: int) -> list[Candidate]:
             parts = _remembered(video.url)
             if parts is None and (named := bilibili_video(video.url)):
                 # Without the list, the first part can still be searched.
-                with suppress(SeehearError):
+                with tolerate(SeehearError):
                     parts = _remember(video.url, bilibili_parts(session, named[0]))
             candidates.append(Candidate(video, _likeliest_first(parts or [video], query)))
     return candidates
@@ -58,14 +58,14 @@ def _path(question: str) -> Path:
 
 
 def _remembered(question: str) -> list[Hit] | None:
-    with suppress(OSError, ValueError, TypeError):
+    with tolerate(OSError, ValueError, TypeError):
         if _is_fresh(_path(question)):
             return [Hit(**hit) for hit in json.loads(_path(question).read_bytes())]
     return None
 
 
 def _remember(question: str, hits: list[Hit]) -> list[Hit]:
-    with suppress(OSError):
+    with tolerate(OSError):
         if hits:
             write_atomically(_path(question), json.dumps([asdict(hit) for hit in hits]))
         for path in _path(question).parent.iterdir():

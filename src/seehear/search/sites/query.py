@@ -3,10 +3,11 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from seehear.context import Call, Progress, calling, current_call, current_settings
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.search.db import library as store
 from seehear.search.db.rows import EvidenceLine, Medium
@@ -59,7 +60,7 @@ def search_site(request: SiteQuery, on_partial: Callable[[Callable[[], SiteFindi
     expire_site_media()
     search = _Search(request, on_partial)
     out_of_time = True
-    with suppress(StoppedError), _within(request.budget_seconds):
+    with tolerate(StoppedError), _within(request.budget_seconds):
         search.gather()
         search.add_meaning()
         out_of_time = False

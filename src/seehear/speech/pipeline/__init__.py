@@ -3,11 +3,10 @@
 from seehear.speech.db import TranscribedMedium, forget_transcript, transcribed_media
 from seehear.speech.pipeline.assembly import stored_transcript, write_srt
 from seehear.speech.pipeline.transcription import transcribe
-from seehear.speech.transcript import Line, MissingPart, Transcript, Turn
+from seehear.speech.transcript import Line, Transcript, Turn
 
 __all__ = [
     "Line",
-    "MissingPart",
     "TranscribedMedium",
     "Transcript",
     "Turn",

@@ -8,6 +8,7 @@ import numpy as np
 
 from seehear.context import current_settings
 from seehear.files import write_atomically
+from seehear.result import MissingPart
 from seehear.speech import db as store
 from seehear.speech.db import Grouping, Labels, StoredPiece
 from seehear.speech.diarization.clustering import group_voices, name_groups
@@ -15,7 +16,7 @@ from seehear.speech.diarization.utterances import seconds_of
 from seehear.speech.languages import is_chinese
 from seehear.speech.pipeline.chunks import lines_in, phrases_in, voices_in
 from seehear.speech.srt import srt_text
-from seehear.speech.transcript import Line, MissingPart, Transcript
+from seehear.speech.transcript import Line, Transcript
 from seehear.text.script import to_script
 from seehear.timecode import Span, merge_spans, precise_clock
 

@@ -2,9 +2,10 @@
 
 import math
 import os
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from seehear.diagnostics import tolerate
 
 # Separate inputs side by side waste less than threads within one, but each needs memory of its own.
 _MAX_LANES = 6
@@ -34,7 +35,7 @@ def usable_cores() -> int:
         # A core's second hardware thread adds nothing to matrix products.
         cores = min(cores, max(psutil.cpu_count(logical=False) or cores, _MAX_LANES))
     # A container sees every core of its host. Without a limit, the quota reads "max".
-    with suppress(OSError, ValueError):
+    with tolerate(OSError, ValueError):
         quota, period = map(int, _CPU_QUOTA.read_bytes().split())
-        cores = min(cores, math.ceil(quota / period))
+        return min(cores, math.ceil(quota / period))
     return cores

@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
@@ -11,17 +10,20 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from seehear.context import current_call
+from seehear.diagnostics import tolerate
 from seehear.endpoints.client import Endpoint
 from seehear.errors import SeehearError
-from seehear.files import locked, write_atomically
+from seehear.files import write_atomically
 from seehear.media.audio import Samples, read_audio, to_mono
+from seehear.result import MissingPart
 from seehear.sources.resolution import Source
 from seehear.speech import db as store
 from seehear.speech.db import EndpointWords, TranscribedMedium
 from seehear.speech.engines.endpoint import RATE, EndpointTranscript, Segment, Transcriber
 from seehear.speech.languages import AUTO, is_chinese, language_code
-from seehear.speech.transcript import Line, MissingPart, Transcript
-from seehear.store.artifacts import artifact_dir
+from seehear.speech.transcript import Line, Transcript
+from seehear.store.cache_folders import media_folder
+from seehear.store.locks import named_lock
 from seehear.text.script import to_script
 from seehear.timecode import Span
 
@@ -65,7 +67,7 @@ def transcribe_remotely(
     transcriber = Transcriber(endpoint, settings.asr_endpoint_model, code, settings.asr_timeout_seconds, report)
     folder = _folder_for(source, transcriber)
     pieces: list[_EndpointChunk] = []
-    with locked(folder / "lock", report):
+    with named_lock(f"endpoint-{source.key}", report):
         stored = list(_stored_pieces(folder))
         while position < span.end:
             piece = next((piece for piece in stored if piece.span.start <= position < piece.span.end), None)
@@ -85,13 +87,13 @@ def transcribe_remotely(
 
 def _folder_for(source: Source, transcriber: Transcriber) -> Path:
     recipe = repr((transcriber.endpoint.address, transcriber.model, transcriber.language))
-    return artifact_dir(source.key) / f"endpoint-v{_STORE_VERSION}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
+    return media_folder(source.key) / f"endpoint-v{_STORE_VERSION}-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}"
 
 
 def _stored_pieces(folder: Path) -> Iterator[_EndpointChunk]:
     for path in sorted(folder.glob("*.json")):
         # A damaged piece is sent again.
-        with suppress(ValidationError, OSError):
+        with tolerate(ValidationError, OSError):
             yield _PIECE_JSON.validate_json(path.read_bytes())
 
 
@@ -133,7 +135,7 @@ def _joined(pieces: list[_EndpointChunk], span: Span, covered: Span, model: str)
 
 
 def _code_of(language: str) -> str:
-    with suppress(SeehearError):
+    with tolerate(SeehearError):
         if (code := language_code(language)) != AUTO:
             return code
     return ""

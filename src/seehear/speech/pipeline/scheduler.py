@@ -8,7 +8,6 @@ from contextlib import ExitStack, closing
 
 from filelock import FileLock, Timeout
 
-from seehear.settings import cache_dir
 from seehear.sources.resolution import Source
 from seehear.speech.audio import Floats, Mapper, cut, quietest_moment
 from seehear.speech.db import StoredPiece, TranscriptKey, load_borders, load_pieces, save_piece, settle_border
@@ -17,6 +16,7 @@ from seehear.speech.pipeline.chunks import ChunkTranscriber
 from seehear.speech.pipeline.cores import Cores
 from seehear.speech.pipeline.grid import Grid
 from seehear.speech.pipeline.memory import release_freed_memory
+from seehear.store.locks import lock_path
 from seehear.timecode import Span
 
 _TICK_SECONDS = 1.0
@@ -73,7 +73,7 @@ class _ChunkScheduler:
     def begin(self, index: int) -> bool:
         """False when another caller is working on the piece."""
         self.finish(leaving=self._depth - 1)
-        lock = FileLock(cache_dir() / "locks" / f"{self._transcript_key.key}-{index}.lock")
+        lock = FileLock(lock_path(f"{self._transcript_key.key}-{index}"))
         try:
             lock.acquire(blocking=False)
         except Timeout:

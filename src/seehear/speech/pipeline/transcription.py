@@ -8,6 +8,7 @@ from pathlib import Path
 from seehear.context import current_call, current_settings
 from seehear.errors import SeehearError
 from seehear.models import SEGMENTATION, VOICES, Model, ensure_model, speech_model
+from seehear.result import MissingPart
 from seehear.sources.resolution import Source
 from seehear.speech import db as store
 from seehear.speech.db import Grouping, Labels, StoredPiece, TranscribedMedium, TranscriptKey
@@ -18,7 +19,7 @@ from seehear.speech.pipeline.cores import Cores, share_cores
 from seehear.speech.pipeline.grid import Grid
 from seehear.speech.pipeline.loaded_models import load_segmenter, load_voices, load_whisper
 from seehear.speech.pipeline.scheduler import fill_pieces
-from seehear.speech.transcript import MissingPart, Transcript
+from seehear.speech.transcript import Transcript
 from seehear.timecode import Span
 
 _STAGE = "Transcribing"

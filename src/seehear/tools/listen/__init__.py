@@ -4,7 +4,7 @@ import inspect
 from typing import Annotated, Any
 
 from seehear.locations import Location
-from seehear.operations import CommaSeparated, tool
+from seehear.operations import READS_FILES_OR_URLS, CommaSeparated, tool
 from seehear.result import Result
 from seehear.settings import Settings
 from seehear.timecode import Time
@@ -26,7 +26,7 @@ def _answer(request: ListenRequest) -> Result:
     return answer(request)
 
 
-@tool(command="listen PATH", offered=lambda settings: not _is_split(settings))
+@tool(command="listen PATH", offered=lambda settings: not _is_split(settings), effects=READS_FILES_OR_URLS)
 def listen(
     path: Location | None = None,
     features: Annotated[list[Feature], CommaSeparated] = _REQUIRED,
@@ -58,7 +58,7 @@ def listen(
     return _answer(ListenRequest("listen", path, attachment_id, features, from_, to, dsp_band_hz, *picture))
 
 
-@tool(offered=_is_split)
+@tool(offered=_is_split, effects=READS_FILES_OR_URLS)
 def audio_signal(
     path: Location | None = None,
     from_: Time = 0,
@@ -85,7 +85,7 @@ def audio_signal(
     )
 
 
-@tool(offered=_is_split)
+@tool(offered=_is_split, effects=READS_FILES_OR_URLS)
 def audio_transcript(
     path: Location | None = None, from_: Time = 0, to: Time | None = None, attachment_id: str | None = None
 ) -> Result:
@@ -100,7 +100,7 @@ def audio_transcript(
     return _answer(ListenRequest("audio_transcript", path, attachment_id, ["transcript"], from_, to))
 
 
-@tool(offered=_is_split)
+@tool(offered=_is_split, effects=READS_FILES_OR_URLS)
 def audio_events(
     path: Location | None = None, from_: Time = 0, to: Time | None = None, attachment_id: str | None = None
 ) -> Result:
@@ -115,7 +115,7 @@ def audio_events(
     return _answer(ListenRequest("audio_events", path, attachment_id, ["events"], from_, to))
 
 
-@tool(offered=_is_split)
+@tool(offered=_is_split, effects=READS_FILES_OR_URLS)
 def audio_dsp(
     path: Location | None = None,
     features: Annotated[list[DspFeature], CommaSeparated] = _REQUIRED,

@@ -2,16 +2,16 @@
 
 import hashlib
 import io
-from contextlib import suppress
 from dataclasses import replace
 
+from seehear.diagnostics import tolerate
 from seehear.files import write_atomically
 from seehear.media.pictures import MAX_BYTES, fitted_size, to_picture
 from seehear.operations import ResultBudget
 from seehear.result import Picture
 from seehear.sound.evidence import Evidence
 from seehear.sound.traces import Traces
-from seehear.store.artifacts import artifact_dir
+from seehear.store.cache_folders import media_folder
 
 _TOKENS_KEPT_FOR_TEXT = 3000
 _IN_WORDS = "If you cannot see it, ask for spectral_peaks, band_energy, energy and onsets, which give it as numbers."
@@ -24,9 +24,9 @@ def signal_image(traces: Traces, budget: ResultBudget, media_key: str | None) ->
     data, path = buffer.getvalue(), None
     if media_key:
         # A full disk must not cost the attachment.
-        with suppress(OSError):
+        with tolerate(OSError):
             path = write_atomically(
-                artifact_dir(media_key) / f"signal-{hashlib.sha256(data).hexdigest()[:12]}.png", data
+                media_folder(media_key) / f"signal-{hashlib.sha256(data).hexdigest()[:12]}.png", data
             )
     picture = Picture(data, "image/png", *image.size, path)
     max_pixels = budget.pixels_each(1, keep_tokens=min(budget.tokens / 2, _TOKENS_KEPT_FOR_TEXT))

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from seehear.context import current_call
-from seehear.operations import Tool, from_setting
+from seehear.operations import CAPTURES_SCREEN, Tool, from_setting
 from seehear.result import Result
 
 _REPLY_MARGIN_SECONDS = 1
@@ -15,6 +15,7 @@ screen_watch = Tool(
     "screen_watch",
     "Watch the screen for change in the background, instead of polling. After start, wait returns at the next change "
     "with its frame and box.",
+    effects=CAPTURES_SCREEN,
 )
 
 

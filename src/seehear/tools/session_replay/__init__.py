@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from seehear.locations import Location
-from seehear.operations import CommaSeparated, NotOverMcp, Tool
+from seehear.operations import CommaSeparated, Effects, NotOverMcp, Tool
 from seehear.result import Result
 
 Position = Annotated[int, Field(ge=0)]
@@ -17,6 +17,7 @@ session_replay = Tool(
     "Read past conversations of dsh, Claude Code and Codex. list them, show one as a timeline, "
     "export it (secrets redacted), or import a *.replay.json pack.",
     default_action="list",
+    effects=Effects(open_world=False),
 )
 
 

@@ -3,6 +3,7 @@
 from seehear.replay.catalogue import ConversationInfo
 from seehear.replay.conversation import short_title
 from seehear.replay.timeline import as_datetime
+from seehear.result import MissingPart
 from seehear.text.quoting import one_line
 
 
@@ -28,7 +29,7 @@ def described(session: ConversationInfo) -> str:
 def missing_parts(session: ConversationInfo) -> dict[str, object]:
     """The keys that a damaged log adds to a result's data."""
     problem = session.summary.problem
-    return {"status": "partial", "missing": [{"part": "lines", "reason": problem}]} if problem else {"missing": []}
+    return {"status": "partial", "missing": [MissingPart("lines", problem).as_data()]} if problem else {"missing": []}
 
 
 def damage_note(session: ConversationInfo) -> list[str]:

@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from seehear.locations import Location
-from seehear.operations import from_setting, tool
+from seehear.operations import READS_FILES_OR_URLS, from_setting, tool
 from seehear.result import Result
 from seehear.timecode import Time, parse_span
 
 
-@tool(command="read PATH")
+@tool(command="read PATH", effects=READS_FILES_OR_URLS)
 def video_read(
     path: Location,
     frames: Annotated[int, Field(ge=0, le=40)] = from_setting("frames"),
@@ -51,10 +51,10 @@ def video_read(
     arguments = dict(locals())
 
     from seehear.media.container import reuse_containers
+    from seehear.operations.paging import parse_cursor
     from seehear.sources.resolution import open_source
     from seehear.speech.languages import language_code
     from seehear.tools.video_read.answer import answer
-    from seehear.tools.video_read.paging import parse_cursor
     from seehear.tools.video_read.pipeline import ReadOptions
 
     positions = parse_cursor(cursor or "")

@@ -6,10 +6,10 @@ from typing import Any
 from seehear.context import current_call
 from seehear.media.pictures import picture_from_file
 from seehear.operations import ResultBudget, call_text, find_tool
+from seehear.operations.paging import Page, Positions, Section, cursor_text, fill_page
 from seehear.result import Picture, Result
 from seehear.sources.resolution import Source
 from seehear.tools.video_read.data import as_data
-from seehear.tools.video_read.paging import Page, Positions, Section, cursor_text, fill_page
 from seehear.tools.video_read.pipeline import MediaContents, ReadOptions, read_medium
 from seehear.tools.video_read.wording import FRAMES_KEY, TURNS_NOUN, progress_note, sections_of
 

@@ -13,9 +13,10 @@ from seehear.frames.scans import Scan
 from seehear.frames.selection import Mode, Picked, pick_frames
 from seehear.frames.sheets import sheet_of
 from seehear.frames.stills import damage_reason
+from seehear.result import MissingPart
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import Subtitles, subtitles_of
-from seehear.speech.transcript import MissingPart, Transcript
+from seehear.speech.transcript import Transcript
 from seehear.store.cache import CacheEntry
 from seehear.timecode import Span, precise_clock
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from seehear.frames.stills import Box
 from seehear.operations import call_text
+from seehear.operations.paging import PageItem, Positions, Section, numbered
 from seehear.sources.subtitles import Track
 from seehear.speech.transcript import Line, Transcript, Turn, merge_turns
 from seehear.text.quoting import one_line, quoted, sanitize
 from seehear.timecode import Span, clock, precise_clock
 from seehear.tools.video_read.facts import fact_lines
-from seehear.tools.video_read.paging import PageItem, Positions, Section, numbered
 from seehear.tools.video_read.pipeline import MediaContents
 
 FRAMES_KEY = "f"
