@@ -23,16 +23,20 @@ _BLOCK_SECONDS = 4
 
 
 def read_audio(
-    path: Path, span: Span, *, rate: int | None = None, on_gap: Callable[[Span], None] | None = None
+    path: Path,
+    span: Span,
+    *,
+    rate: int | None = None,
+    stream_index: int | None = None,
+    on_gap: Callable[[Span], None] | None = None,
 ) -> Iterator[Samples]:
-    """Blocks of `(channels, samples)` that start at `span.start` and stop at its end or the sound's.
+    """Yield blocks of `(channels, samples)` that start at `span.start` and stop at its end or the audio's.
 
-    A hole or a damaged stretch becomes silence, so that later sound keeps its time, and goes to `on_gap`.
+    `stream_index` is the `index` of one of the probe's `audio_streams`; the default is the one that a player plays.
+    A hole or a damaged stretch becomes silence, so that later audio keeps its time, and goes to `on_gap`.
     """
     with open_media(path) as container:
-        stream = main_audio(container)
-        if stream is None:
-            raise SeehearError("no_audio", f"{path} has no audio stream.")
+        stream = _choose_stream(path, container, stream_index)
         rate = rate or stream.codec_context.sample_rate
         position, last = round(span.start * rate), round(span.end * rate)
         for time, samples in _runs(container, stream, span, rate):
@@ -60,6 +64,14 @@ def to_mono(block: Samples) -> Samples:
     powers = np.einsum("cs,cs->c", block, block)
     cancelled = np.einsum("s,s->", mixed, mixed) * len(block) ** 2 < 0.1 * powers.max()
     return block[powers.argmax()] if cancelled else mixed
+
+
+def _choose_stream(path: Path, container: InputContainer, index: int | None) -> av.AudioStream:
+    streams = {stream.index: stream for stream in container.streams.audio if stream.codec_context}
+    stream = main_audio(container) if index is None else streams.get(index)
+    if stream is None:
+        raise SeehearError("no_audio", f"{path} has no audio stream{'' if index is None else f' {index}'}.")
+    return stream
 
 
 def _silence(channels: int, count: int, rate: int) -> Iterator[Samples]:

@@ -1,5 +1,6 @@
 """What a media file holds."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import av
 from av.container import InputContainer
-from av.stream import Stream
+from av.stream import Disposition, Stream
 
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
@@ -24,8 +25,10 @@ from seehear.media.container import (
 )
 from seehear.media.display import Geometry, hdr_kind
 from seehear.media.duration import measure_duration
+from seehear.timecode import precise_clock
 
 _PACKETS_TO_FIRST_FRAME = 600
+_STOCK_HANDLER = re.compile(r"handle|core media|iso media|gpac|bento4|gopro|l-smash|mainconcept", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,11 @@ class VideoFacts:
 
 @dataclass(frozen=True)
 class StreamFacts:
-    """`type` is video, audio, subtitle, cover, data or attachment. `main` marks the two that a player plays."""
+    """One stream of a file.
+
+    `type` is video, audio, subtitle, cover, data or attachment. `main` marks the two that a player plays.
+    `disposition` holds FFmpeg's flags, such as default, forced, comment, dub and visual_impaired.
+    """
 
     index: int
     type: str
@@ -60,6 +67,8 @@ class StreamFacts:
     language: str | None
     title: str | None
     main: bool
+    disposition: tuple[str, ...] = ()
+    channels: int | None = None
 
 
 @dataclass(frozen=True)
@@ -81,6 +90,15 @@ class MediaInfo:
     is_still: bool = False
     claimed_duration: float | None = None
     """What the header promises, when the file is cut short of it."""
+    damage: str | None = None
+    """What of the file is lost or cannot be read, and what to do. Any result about such a file is partial."""
+    note: str | None = None
+    """How a file that is read whole differs from what a player shows, as when recordings were joined."""
+
+    @property
+    def audio_streams(self) -> tuple[StreamFacts, ...]:
+        """The audio streams that can be decoded, in the file's order."""
+        return tuple(stream for stream in self.streams if stream.type == "audio" and stream.channels)
 
 
 def probe(path: Path) -> MediaInfo:
@@ -113,7 +131,15 @@ def _probe(path: Path, _version: tuple[int, ...]) -> MediaInfo:
             title=_tag(container.metadata, "title"),
             is_still=is_still,
             claimed_duration=claimed,
+            damage=(claimed and _describe_cut(duration, claimed)) or None,
         )
+
+
+def _describe_cut(duration: float, claimed: float) -> str:
+    return (
+        f"The file is cut short: it claims {precise_clock(claimed, 1)} but ends at {precise_clock(duration, 1)}. "
+        "Copy or download it again."
+    )
 
 
 def _refuse_unreadable(path: Path, container: InputContainer, video: av.VideoStream | None) -> None:
@@ -182,9 +208,18 @@ def _stream_facts(stream: Stream, main: bool) -> StreamFacts:
         type="cover" if is_cover_art(stream) else stream.type,
         codec=stream.codec_context.codec.canonical_name if stream.codec_context else None,
         language=None if language == "und" else language,
-        title=_tag(stream.metadata, "title"),
+        title=_read_stream_title(stream),
         main=main,
+        disposition=tuple(name for name, flag in Disposition.__members__.items() if stream.disposition & flag),
+        channels=stream.channels if isinstance(stream, av.AudioStream) and stream.codec_context else None,
     )
+
+
+def _read_stream_title(stream: Stream) -> str | None:
+    # MP4 keeps a track's title as its name, or as the name of its handler, where most muxers put their own.
+    handler = _tag(stream.metadata, "handler_name") or ""
+    named_handler = None if _STOCK_HANDLER.search(handler) else handler or None
+    return _tag(stream.metadata, "title") or _tag(stream.metadata, "name") or named_handler
 
 
 def _chapters(container: InputContainer, duration: float) -> tuple[Chapter, ...]:

@@ -6,17 +6,16 @@ from pathlib import Path
 from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.media.probe import StreamFacts
+from seehear.media.sidecars import Sidecar, find_sidecars
 from seehear.media.subtitle_streams import embedded_cues
 from seehear.media.subtitles import MAX_SUBTITLE_BYTES, Cue, SubtitleFile, read_subtitle_file
+from seehear.media.suffixes import BITMAP_SUBTITLE_SUFFIXES, UNREAD_SUBTITLE_SUFFIXES
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
 from seehear.store.identity import media_key
 
 __all__ = ["Cue", "SkippedTrack", "Subtitles", "Track", "sidecars_of", "subtitles_of"]
 
-_TEXT_SUFFIXES = (".ass", ".bcc", ".json", ".srt", ".ssa", ".vtt")
-_BITMAP_SUFFIXES = (".idx", ".sup")
-_MEDIA_SUFFIXES = (".avi", ".flac", ".flv", ".m4a", ".mkv", ".mov", ".mp3", ".mp4", ".ts", ".wav", ".webm")
 _IS_BITMAP = "it holds pictures, not text"
 
 
@@ -31,6 +30,12 @@ class Track:
     stream: int | None = None
     path: Path | None = None
     encoding: str | None = None
+    stands_for_speech: bool = True
+    """False for a forced or signs-only track and the like, beside which the speech must still be transcribed."""
+    note: str | None = None
+    """Why it does not stand for the speech, or how its times were shifted."""
+    fault: str | None = None
+    """Which of its cues could not be read. A result that holds the track is then partial."""
 
 
 @dataclass(frozen=True)
@@ -47,10 +52,22 @@ class Subtitles:
     tracks: list[Track] = field(default_factory=list)
     skipped: list[SkippedTrack] = field(default_factory=list)
 
+    @property
+    def speech_tracks(self) -> list[Track]:
+        """The tracks that stand for the speech, the fullest first. Without one, the speech must be transcribed."""
+        spoken = [track for track in self.tracks if track.stands_for_speech]
+        return sorted(spoken, key=lambda track: -len(track.cues).bit_length())
+
+    @property
+    def faults(self) -> list[str]:
+        """A sentence for each track or cue that should have been readable and was not."""
+        unread = [track.reason for track in self.skipped if track.faulty]
+        return unread + [track.fault for track in self.tracks if track.fault]
+
 
 def subtitles_of(source: Source) -> Subtitles:
     """Every text track that has cues, sidecars first. One that cannot be read is skipped, with the reason."""
-    found = [_sidecar(source, path) for path in sidecars_of(source.path)] + list(_embedded(source))
+    found = [_sidecar(source, sidecar) for sidecar in find_sidecars(source.path)] + list(_embedded(source))
     return Subtitles(
         [track for track in found if isinstance(track, Track) and track.cues],
         [track for track in found if isinstance(track, SkippedTrack)],
@@ -58,31 +75,15 @@ def subtitles_of(source: Source) -> Subtitles:
 
 
 def sidecars_of(media: Path) -> list[Path]:
-    """`x.srt`, `x.zh-CN.ass` or `x.mp4.srt` for `x.mp4`, but not the `x.part2.srt` of an `x.part2.mp4`."""
-    prefix = f"{media.stem}.".casefold()
-    try:
-        kin = sorted(path for path in media.parent.iterdir() if path.name.casefold().startswith(prefix))
-    except OSError:
-        return []
-    longer_names = tuple(
-        f"{path.stem}.".casefold()
-        for path in kin
-        if path.suffix.lower() in _MEDIA_SUFFIXES and len(path.stem) > len(media.stem)
-    )
-    return [
-        path
-        for path in kin
-        if path.suffix.lower() in _TEXT_SUFFIXES + _BITMAP_SUFFIXES
-        and not path.name.casefold().startswith(longer_names)
-        and not path.name.endswith(".info.json")
-        and path.is_file()
-    ]
+    return [sidecar.path for sidecar in find_sidecars(media)]
 
 
-def _sidecar(source: Source, path: Path) -> Track | SkippedTrack | None:
-    tags = path.stem[len(source.path.stem) :].removeprefix(source.path.suffix).strip(".")
-    if path.suffix.lower() in _BITMAP_SUFFIXES:
+def _sidecar(source: Source, sidecar: Sidecar) -> Track | SkippedTrack | None:
+    path, tags = sidecar.path, ".".join(sidecar.tags)
+    if path.suffix.lower() in BITMAP_SUBTITLE_SUFFIXES:
         return SkippedTrack(path.name, _IS_BITMAP)
+    if path.suffix.lower() in UNREAD_SUBTITLE_SUFFIXES:
+        return SkippedTrack(path.name, "its format is not read; save it as SRT")
     if "danmaku" in tags.lower():
         return SkippedTrack(path.name, "it holds viewers' comments, not speech")
     try:
@@ -94,7 +95,7 @@ def _sidecar(source: Source, path: Path) -> Track | SkippedTrack | None:
         # Other programs leave JSON of their own beside a video.
         is_other = path.suffix.lower() == ".json" and error.code != "damaged_subtitles"
         return None if is_other else SkippedTrack(path.name, error.message, faulty=True)
-    return Track(tags or None, "sidecar", file.cues, path=path, encoding=file.encoding)
+    return Track(sidecar.language, "sidecar", file.cues, path=path, encoding=file.encoding)
 
 
 def _embedded(source: Source) -> list[Track | SkippedTrack]:
