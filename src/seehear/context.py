@@ -48,6 +48,8 @@ class Call:
     on_progress: Callable[[Progress], None] | None = None
     on_partial: Callable[[Result], None] | None = None
     on_confirm: Callable[[str], bool] | None = None
+    verbose: bool = False
+    """Show debug lines, whatever the setting says."""
     _stage_starts: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     @cached_property

@@ -5,20 +5,23 @@ import sys
 from types import TracebackType
 
 _PACKAGE = logging.getLogger("seehear")
+_is_verbose = False
 
 
 def start_logging() -> None:
-    """Send log lines to stderr. Only for processes that seehear owns: a Python caller configures its own."""
+    """Send log lines to stderr, unless logging is already set up."""
     logging.basicConfig(level=logging.WARNING, format="seehear: %(message)s")
 
 
 def set_verbose(verbose: bool) -> None:
     """Show or hide seehear's debug lines. Those of libraries stay hidden, since they may hold keys and cookies."""
+    global _is_verbose
     if verbose:
         start_logging()
-        _PACKAGE.setLevel(logging.DEBUG)
-    elif _PACKAGE.level == logging.DEBUG:
-        _PACKAGE.setLevel(logging.NOTSET)
+    # A level that a Python caller has set for itself stays.
+    if verbose != _is_verbose:
+        _PACKAGE.setLevel(logging.DEBUG if verbose else logging.NOTSET)
+        _is_verbose = verbose
 
 
 class tolerate:  # noqa: N801 - it reads as a function, like contextlib.suppress

@@ -11,7 +11,7 @@ from seehear.diagnostics import tolerate
 
 _SAMPLES = 16
 _SAMPLE_BYTES = 16 * 1024
-_REPLACE_PAUSES = (0.01, 0.05, 0.2, 0.8)
+_REPLACE_PAUSES = (0.01, 0.05, 0.2, 0.8, 2, 4)
 
 
 @contextmanager
@@ -21,13 +21,13 @@ def replacing(target: Path) -> Iterator[Path]:
     draft = target.with_name(f".{uuid.uuid4().hex[:12]}.draft")
     try:
         yield draft
-        _replace(draft, target)
+        replace_file(draft, target)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def _replace(draft: Path, target: Path) -> None:
-    # Windows refuses for as long as another process, or a virus scanner, has either file open.
+def replace_file(draft: Path, target: Path) -> None:
+    """Move a file or folder into place, waiting out a virus scanner or reader that holds either open on Windows."""
     for pause in _REPLACE_PAUSES:
         with tolerate(PermissionError):
             draft.replace(target)
@@ -65,7 +65,7 @@ def locked(path: Path, while_waiting: Callable[[], object] | None = None) -> Ite
 
 
 def sampled_hash(path: Path) -> str:
-    """A hash of the size and of evenly spread samples, which costs the same for any size."""
+    """Hash a file's size and evenly spread samples of it, which costs the same for any size."""
     size = path.stat().st_size
     digest = hashlib.sha256(str(size).encode())
     last_offset = max(size - _SAMPLE_BYTES, 0)

@@ -9,7 +9,7 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError
 
 import seehear
-from seehear.cli.commands import command_for
+from seehear.cli.commands import build_command
 from seehear.cli.servers import add_server_commands
 from seehear.diagnostics import start_logging
 from seehear.errors import SeehearError, UsageError
@@ -24,6 +24,7 @@ _GROUP_HELP = {
     "screen": "Capture, watch and record the screen.",
     "setup": "Show or install the models, and check the display, the vision endpoint and the connected agents.",
     "skill": "Turn a screen recording into an agent skill.",
+    "transcript": "Name speakers and correct words.",
     "watch": "Watch the screen for change in the background.",
 }
 
@@ -40,7 +41,7 @@ def build_app() -> App:
                 if word not in group:
                     group.command(App(name=word, help=_GROUP_HELP[word]))
                 group = group[word]
-            command = command_for(tool, action)
+            command = build_command(tool, action)
             group.command(command, name=name)
             if action and action == tool.default_action:
                 group.default(command)
@@ -49,7 +50,10 @@ def build_app() -> App:
 
 
 def run(app: App, arguments: list[str] | None) -> NoReturn:
+    """Run the command that `arguments` name, and exit with its code."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments[:1] == ["--verbose"]:
+        arguments = [*arguments[1:], "--verbose"]
     _prepare_streams()
     try:
         sys.exit(app(arguments, print_error=False, exit_on_error=False, result_action="return_value"))

@@ -15,40 +15,47 @@ from seehear.operations import Tool, all_tools
 from seehear.operations.parameters import Parameter
 from seehear.settings import Settings
 
-_JSON_SWITCH = inspect.Parameter(
-    "as_json",
-    inspect.Parameter.KEYWORD_ONLY,
-    default=False,
-    annotation=Annotated[
-        bool, cyclopts.Parameter(name="--json", negative=False, show_default=False, help="Print the data as JSON.")
-    ],
-)
+
+def _common_switch(name: str, flag: str, description: str) -> inspect.Parameter:
+    declaration = cyclopts.Parameter(name=flag, negative=False, show_default=False, help=description)
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=False, annotation=Annotated[bool, declaration]
+    )
 
 
-def command_for(tool: Tool, action: str) -> Callable[..., int]:
-    """A function for Cyclopts to call. It hands on words as typed, so that all faces share one validation."""
+_JSON_SWITCH = _common_switch("as_json", "--json", "Print the data as JSON.")
+_VERBOSE_SWITCH = _common_switch("verbose", "--verbose", "Log every swallowed error and every fallback.")
+
+
+def build_command(tool: Tool, action: str) -> Callable[..., int]:
+    """Build the function that Cyclopts calls. It hands on words as typed, so that all interfaces validate alike."""
     operation = tool.operations[action]
     by_name = {parameter.name: parameter for parameter in operation.parameters}
-    positionals = [_declared(by_name.pop(name), positional=True) for name in operation.positional_names]
-    options = [_declared(parameter, positional=False) for parameter in by_name.values()]
-    signature = inspect.Signature([*positionals, *options, _JSON_SWITCH])
+    positionals = [_declare(by_name.pop(name), positional=True) for name in operation.positional_names]
+    options = [_declare(parameter, positional=False) for parameter in by_name.values()]
+    signature = inspect.Signature([*positionals, *options, _JSON_SWITCH, _VERBOSE_SWITCH])
 
     def command(*args: Any, **kwargs: Any) -> int:
         arguments = signature.bind(*args, **kwargs).arguments
         as_json = arguments.pop(_JSON_SWITCH.name, False)
-        with Terminal() as terminal, calling(Call(Caller("cli"), on_progress=terminal.show, on_confirm=terminal.ask)):
+        terminal = Terminal()
+        verbose = arguments.pop(_VERBOSE_SWITCH.name, False)
+        with (
+            terminal,
+            calling(Call(Caller("cli"), on_progress=terminal.show, on_confirm=terminal.ask, verbose=verbose)),
+        ):
             result = operation.run({name.rstrip("_"): value for name, value in arguments.items()})
         print(_as_json(result.data) if as_json else result.text, flush=True)
         return 1 if result.status == "failed" else 0
 
-    command.__doc__ = _in_commands(operation.description)
+    command.__doc__ = _name_commands(operation.description)
     command.__dict__["__signature__"] = signature
     command.__annotations__ = {name: declared.annotation for name, declared in signature.parameters.items()}
     return command
 
 
-def _in_commands(text: str) -> str:
-    """Descriptions are written for models, and name tools. People type commands."""
+def _name_commands(text: str) -> str:
+    """Replace the names of tools with their commands. Descriptions are written for models, but people type commands."""
 
     def command_of(name: re.Match[str]) -> str:
         tool = all_tools().get(name[0])
@@ -60,16 +67,18 @@ def _in_commands(text: str) -> str:
 
 
 def _as_json(data: Mapping[str, Any]) -> str:
-    return json.dumps(data, ensure_ascii=sys.stdout.encoding.lower() != "utf-8", indent=2, allow_nan=False)
+    # PowerShell decodes a pipe by the console's code page, whatever was written to it. Escapes survive that.
+    escape = sys.platform == "win32" or sys.stdout.encoding.lower() != "utf-8"
+    return json.dumps(data, ensure_ascii=escape, indent=2, allow_nan=False)
 
 
-def _declared(parameter: Parameter, *, positional: bool) -> inspect.Parameter:
+def _declare(parameter: Parameter, *, positional: bool) -> inspect.Parameter:
     words: Any = bool if parameter.is_switch else list[str] if parameter.is_list else str
     words = words if parameter.required else words | None
     can_be_on = parameter.is_switch and parameter.declared_default is not False
     declaration = cyclopts.Parameter(
         name=parameter.flag,
-        help=_help(parameter),
+        help=_write_help(parameter),
         negative=parameter.flag.replace("--", "--no-", 1) if can_be_on else False,
         show_default=False,
         # A region such as -1920,0,800,600 starts with a hyphen.
@@ -82,8 +91,8 @@ def _declared(parameter: Parameter, *, positional: bool) -> inspect.Parameter:
     return inspect.Parameter(parameter.python_name, kind, default=default, annotation=Annotated[words, declaration])
 
 
-def _help(parameter: Parameter) -> str:
-    notes = [_in_commands(parameter.description)]
+def _write_help(parameter: Parameter) -> str:
+    notes = [_name_commands(parameter.description)]
     if parameter.choices:
         notes.append(f"Choices: {', '.join(map(str, parameter.choices))}.")
     if parameter.settings:

@@ -93,7 +93,9 @@ def _topic(job: ToolCall) -> str:
 
 
 def _announce(job: ToolCall) -> None:
-    ending = "failed" if isinstance(job.outcome, SeehearError) else "finished"
+    ending = "finished"
+    if isinstance(job.outcome, SeehearError):
+        ending = "been stopped to make way for newer calls" if job.outcome.code == "cancelled" else "failed"
     text = f"seehear: the background work has {ending}. Call {job.as_text()} again for the result."
     try:
         post_notice(_topic(job), text, {"tool": job.request.tool}, job.request.caller)

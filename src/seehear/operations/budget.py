@@ -10,7 +10,7 @@ from seehear.settings import Settings
 
 MAX_IMAGES = 20
 PIXELS_PER_TOKEN = 750
-_KEPT_FOR_PROGRESS_NOTE = 240
+_KEPT_FOR_PROGRESS_NOTE = 300
 
 _CJK = re.compile(
     r"[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]"

@@ -9,11 +9,13 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 from docstring_parser import Docstring, DocstringStyle, parse
 
-from seehear.context import calling, current_call
+from seehear.context import Call, calling, current_call
+from seehear.diagnostics import set_verbose, tolerate
 from seehear.errors import SeehearError, UsageError
 from seehear.operations.parameters import Parameter, read_parameters
 from seehear.result import Result
 from seehear.settings import Settings
+from seehear.settings.folders import make_private_roots
 from seehear.store.cache_folders import leasing_folders
 
 P = ParamSpec("P")
@@ -80,7 +82,9 @@ class Operation:
 
     def run(self, arguments: Mapping[str, Any]) -> Result:
         """Check the arguments, fill in the defaults and call. None stands for an argument left out."""
+        make_private_roots()
         with calling(current_call()) as call, leasing_folders():
+            _apply_verbosity(call)
             try:
                 values = {}
                 for parameter in self.parameters:
@@ -92,10 +96,16 @@ class Operation:
                         values[parameter.python_name] = parameter.default(lambda: call.settings)
                 return self.function(**values)
             except OSError as error:
-                raise _explained(error) from error
+                raise _translate_os_error(error) from error
 
 
-def _explained(error: OSError) -> SeehearError:
+def _apply_verbosity(call: Call) -> None:
+    # `config` must run with a broken settings file, in order to repair it.
+    with tolerate(SeehearError):
+        set_verbose(call.verbose or call.settings.verbose)
+
+
+def _translate_os_error(error: OSError) -> SeehearError:
     subject = f" ({error.filename})" if error.filename else ""
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return SeehearError("disk_full", f"The disk is full{subject}. Free some space and call again.")
@@ -144,7 +154,7 @@ class Tool:
 
     @property
     def parameters(self) -> dict[str, Parameter]:
-        """Those of all actions. Where two share a name, the first that describes it speaks for both."""
+        """The parameters of all actions. Where two share a name, the first that describes it speaks for both."""
         merged: dict[str, Parameter] = {}
         for operation in self.operations.values():
             for parameter in operation.parameters:
@@ -153,7 +163,7 @@ class Tool:
         return merged
 
     def is_offered(self, settings: Settings) -> bool:
-        """Whether MCP lists the tool."""
+        """Tell whether MCP lists the tool."""
         return self._offered(settings) if callable(self._offered) else self._offered
 
     def run(self, arguments: Mapping[str, Any]) -> Result:
@@ -171,7 +181,7 @@ class Tool:
 
     def __call__(self, action: str | None = None, *args: Any, **kwargs: Any) -> Result:
         operation = self._operation(action or self.default_action)
-        return self.run({"action": action, **_named(operation, args, kwargs)})
+        return self.run({"action": action, **_name_arguments(operation, args, kwargs)})
 
     def _operation(self, action: str) -> Operation:
         if action not in self.operations:
@@ -196,14 +206,14 @@ def tool(
 
         @wraps(function)
         def call(*args: P.args, **kwargs: P.kwargs) -> R:
-            return cast(R, declared.run(_named(operation, args, kwargs)))
+            return cast(R, declared.run(_name_arguments(operation, args, kwargs)))
 
         return call
 
     return declare
 
 
-def _named(operation: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+def _name_arguments(operation: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
     names = [parameter.python_name for parameter in operation.parameters]
     if len(args) > len(names):
         raise UsageError("bad_argument", f"Too many arguments. The call takes {', '.join(names) or 'none'}.")

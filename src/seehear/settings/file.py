@@ -10,8 +10,9 @@ from pydantic import ValidationError
 
 from seehear.errors import SeehearError
 from seehear.files import locked, write_atomically
-from seehear.settings.folders import locks_dir, settings_path
+from seehear.settings.folders import locks_dir, make_private_roots, settings_path
 from seehear.settings.schema import ENV_PREFIX, FileSettings, Settings
+from seehear.settings.secrets import hide_url_secrets
 from seehear.text.decoding import decode_text
 
 
@@ -26,8 +27,32 @@ def load_settings() -> Settings:
         raise _bad_value(error, f" in {overriding_variable(name) or settings_path()}") from None
 
 
+def load_usable_settings() -> tuple[Settings, list[str]]:
+    """Return the settings that can be used, with defaults for the others, and a message for each one left out.
+
+    This is for showing and repairing the settings. Operations use `load_settings`, which refuses a bad file.
+    """
+    try:
+        given = stored_settings()
+    except SeehearError as error:
+        return Settings.model_construct(), [error.message]
+    given |= {name: os.environ[variable] for name in Settings.model_fields if (variable := overriding_variable(name))}
+    usable: dict[str, Any] = {}
+    problems = []
+    for name, value in given.items():
+        where = f" in {overriding_variable(name) or settings_path()}"
+        try:
+            check_names([name], where)
+            usable[name] = getattr(FileSettings(**{name: value}), name)
+        except SeehearError as error:
+            problems.append(error.message)
+        except ValidationError as error:
+            problems.append(_bad_value(error, where).message)
+    return Settings.model_construct(**usable), problems
+
+
 def stored_settings() -> dict[str, Any]:
-    """What the file says, unchecked."""
+    """Return what the file says, unchecked."""
     try:
         return tomllib.loads(_file_text())
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -48,6 +73,7 @@ def save_settings(changes: Mapping[str, Any]) -> None:
         checked = FileSettings(**given)
     except ValidationError as error:
         raise _bad_value(error) from None
+    make_private_roots()
     with locked(locks_dir() / "settings.lock"):
         # A misspelt name that is in the file can be removed.
         check_names(changes.keys() - stored_settings().keys())
@@ -57,11 +83,11 @@ def save_settings(changes: Mapping[str, Any]) -> None:
                 document[name] = getattr(checked, name)
             else:
                 document.pop(name, None)
-        write_atomically(settings_path().resolve(), tomlkit.dumps(document))
+        write_atomically(settings_path().resolve(), tomlkit.dumps(document), private=True)
 
 
 def overriding_variable(name: str) -> str | None:
-    """The environment variable that overrides a setting, if one does."""
+    """Return the environment variable that overrides a setting, if one does."""
     variable = ENV_PREFIX + name.upper()
     return variable if os.environ.get(variable) else None
 
@@ -87,6 +113,10 @@ def _file_text() -> str:
 
 def _bad_value(error: ValidationError, where: str = "") -> SeehearError:
     problem = error.errors()[0]
+    name = problem["loc"][0]
+    # A regular expression explains nothing to the person who typed the value.
+    is_pattern = problem["type"] == "string_pattern_mismatch"
+    reason = Settings.model_fields[str(name)].description if is_pattern else f"{problem['msg']}."
     return SeehearError(
-        "bad_settings", f"Setting {problem['loc'][0]} = {problem['input']!r}{where} is not valid. {problem['msg']}."
+        "bad_settings", f"Setting {name} = {hide_url_secrets(problem['input'])!r}{where} is not valid. {reason}"
     )

@@ -3,9 +3,11 @@
 import json
 
 from seehear.operations import Tool
+from seehear.operations.settings_changes import change_settings
 from seehear.result import Result
-from seehear.settings import GROUPS, load_settings, save_settings, settings_path
+from seehear.settings import GROUPS, load_settings, settings_path
 from seehear.settings.file import check_names, overriding_variable
+from seehear.settings.secrets import hide_url_secrets
 
 config = Tool("config", "Show and change settings.", offered=False, default_action="show")
 
@@ -13,11 +15,11 @@ config = Tool("config", "Show and change settings.", offered=False, default_acti
 @config.action("show", command="config show")
 def show() -> Result:
     """List every setting with the value in force."""
-    values = load_settings().model_dump()
+    values = {name: hide_url_secrets(value) for name, value in load_settings().model_dump().items()}
     lines = [f"# {settings_path()}"]
     for group in GROUPS:
         lines += ["", f"# {group.__doc__}"]
-        lines += [_line(name, values[name]) for name in group.model_fields]
+        lines += [_format_line(name, values[name]) for name in group.model_fields]
     return Result({"path": str(settings_path()), "settings": values}, "\n".join(lines))
 
 
@@ -29,7 +31,7 @@ def get(name: str) -> Result:
         name: The setting.
     """
     check_names([name])
-    value = getattr(load_settings(), name)
+    value = hide_url_secrets(getattr(load_settings(), name))
     return Result({"name": name, "value": value}, value if isinstance(value, str) else json.dumps(value))
 
 
@@ -41,8 +43,8 @@ def set_(name: str, value: str) -> Result:
         name: The setting.
         value: Its new value.
     """
-    save_settings({name: value})
-    return _changed(name, f"Set {name} to {value}")
+    change_settings({name: value})
+    return _report_change(name, f"Set {name} to {hide_url_secrets(value)}")
 
 
 @config.action("unset", command="config unset NAME")
@@ -52,16 +54,16 @@ def unset(name: str) -> Result:
     Args:
         name: The setting.
     """
-    save_settings({name: None})
-    return _changed(name, f"Removed {name}")
+    change_settings({name: None})
+    return _report_change(name, f"Removed {name}")
 
 
-def _line(name: str, value: object) -> str:
+def _format_line(name: str, value: object) -> str:
     variable = overriding_variable(name)
     return f"{name} = {json.dumps(value, ensure_ascii=False)}" + (f"  # from {variable}" if variable else "")
 
 
-def _changed(name: str, what: str) -> Result:
+def _report_change(name: str, what: str) -> Result:
     variable = overriding_variable(name)
     warning = f" The variable {variable} still overrides it." if variable else ""
     return Result({"name": name, "path": str(settings_path())}, f"{what} in {settings_path()}.{warning}")

@@ -24,6 +24,8 @@ _MAX_IDLE_WORKERS = 3
 _MAX_BACKGROUND_JOBS = 4
 _KEEP_RESULT_SECONDS = 30 * 60
 
+_Identity = tuple[str, Caller, str]
+
 
 @dataclass(frozen=True)
 class _Inputs:
@@ -45,9 +47,10 @@ class Supervisor:
         self._workers: list[Worker] = []
         self._inputs: dict[ToolCall, _Inputs] = {}
         self._background: list[ToolCall] = []
+        self._displaced: set[_Identity] = set()
         self._idle_seconds = math.inf
         self._closed = threading.Event()
-        self._keeper: threading.Thread | None = None
+        self._monitor_thread: threading.Thread | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -56,7 +59,7 @@ class Supervisor:
         self.close()
 
     def submit(self, tool: str, arguments: Mapping[str, Any], caller: Caller, reply_by: float = math.inf) -> ToolCall:
-        """Start a call, or take up the identical one that was left in the background."""
+        """Start a call, or reattach to the identical one that was left in the background."""
         settings = load_settings()
         request = WorkerRequest(tool, dict(arguments), caller, settings.stall_seconds, reply_by)
         inputs = _Inputs(settings, _file_stamps(request))
@@ -64,19 +67,24 @@ class Supervisor:
             self._idle_seconds = settings.worker_idle_seconds
             if job := self._reattach(request, inputs):
                 return job
-            worker, job = self._free_worker(), ToolCall(request)
+            worker = self._free_worker()
+            job = ToolCall(request, was_displaced=_identify(request) in self._displaced)
+            self._displaced.discard(_identify(request))
             self._inputs[job] = inputs
             worker.begin(job)
             return job
 
     def detach(self, job: ToolCall) -> bool:
-        """Let a job go on unattended until an identical call takes it up. False if it has already ended."""
+        """Let a job go on unattended until an identical call reattaches. False if it has already ended."""
         with self._lock:
             if job.outcome is not None:
                 return False
             self._background.append(job)
             for oldest in [job for job in self._background if job.outcome is None][:-_MAX_BACKGROUND_JOBS]:
+                self._displaced.add(_identify(oldest.request))
                 self.cancel(oldest)
+                if self._on_background_end:
+                    self._on_background_end(oldest)
             return True
 
     def cancel(self, job: ToolCall) -> None:
@@ -97,7 +105,7 @@ class Supervisor:
             worker.join()
 
     def _reattach(self, request: WorkerRequest, inputs: _Inputs) -> ToolCall | None:
-        for job in [job for job in self._background if _identity(job.request) == _identity(request)]:
+        for job in [job for job in self._background if _identify(job.request) == _identify(request)]:
             before = self._inputs[job]
             if before.settings == inputs.settings and _same_or_growing(before.files, inputs.files, job):
                 self._background.remove(job)
@@ -113,10 +121,10 @@ class Supervisor:
             return max(free, key=lambda worker: worker.idle_since)
         if sum(worker.alive for worker in self._workers) >= _MAX_WORKERS:
             raise SeehearError("busy", f"{_MAX_WORKERS} calls are running. Call again when one has finished.")
-        if self._keeper is None:
-            self._keeper = threading.Thread(target=self._monitor, name="seehear-keeper", daemon=True)
-            self._keeper.start()
-        self._workers.append(Worker(self._ended))
+        if self._monitor_thread is None:
+            self._monitor_thread = threading.Thread(target=self._monitor, name="seehear-monitor", daemon=True)
+            self._monitor_thread.start()
+        self._workers.append(Worker(self._on_worker_end))
         return self._workers[-1]
 
     def _stop(self, job: ToolCall, error: SeehearError) -> None:
@@ -125,14 +133,16 @@ class Supervisor:
                 worker.kill()
                 self._finish(worker, error)
 
-    def _ended(self, worker: Worker, outcome: Result | SeehearError) -> None:
+    def _on_worker_end(self, worker: Worker, outcome: Result | SeehearError) -> None:
         with self._lock:
             self._finish(worker, outcome)
             if not worker.alive and worker in self._workers:
                 self._workers.remove(worker)
 
     def _finish(self, worker: Worker, outcome: Result | SeehearError) -> None:
-        job, worker.job, worker.idle_since = worker.job, None, time.monotonic()
+        job = worker.job
+        worker.job = None
+        worker.idle_since = time.monotonic()
         if job is None:
             return
         job.end(outcome)
@@ -151,7 +161,7 @@ class Supervisor:
                 now = time.monotonic()
                 for job in [worker.job for worker in self._workers if worker.job]:
                     if now - job.last_heard > job.request.stall_seconds:
-                        self._stop(job, _stalled(job))
+                        self._stop(job, _stall_error(job))
                 free = sorted(filter(Worker.is_free, self._workers), key=lambda worker: -worker.idle_since)
                 for rank, worker in enumerate(free):
                     if rank >= _MAX_IDLE_WORKERS or now - worker.idle_since > self._idle_seconds:
@@ -161,13 +171,13 @@ class Supervisor:
                         self._forget(job)
 
 
-def _identity(request: WorkerRequest) -> tuple[str, Caller, str]:
+def _identify(request: WorkerRequest) -> _Identity:
     given = {name: value for name, value in request.arguments.items() if value is not None}
     return request.tool, request.caller, json.dumps(given, sort_keys=True, default=str)
 
 
 def _file_stamps(request: WorkerRequest) -> list[tuple[int, int]]:
-    """The size and modification time of each argument that names a file."""
+    """Return the size and modification time of each argument that names a file."""
     values = [item for value in request.arguments.values() for item in (value if isinstance(value, list) else [value])]
     stamps = []
     with calling(Call(request.caller)):
@@ -186,7 +196,7 @@ def _same_or_growing(before: list[tuple[int, int]], now: list[tuple[int, int]], 
     return before == now or (growing and job.outcome is None)
 
 
-def _stalled(job: ToolCall) -> SeehearError:
+def _stall_error(job: ToolCall) -> SeehearError:
     return SeehearError(
         "stalled",
         f"{job.request.tool} made no progress for {job.request.stall_seconds:g} s (setting stall_seconds) and was "

@@ -12,11 +12,15 @@ from seehear.result import Result
 from seehear.timecode import clock
 from seehear.workers.wire import WorkerRequest
 
+_RESUMED = "This call had been stopped to make way for newer ones, and went on from what was stored."
+
 
 class ToolCall:
-    """`outcome` is None while it runs. Until then `progress` and `partial` hold the latest of each."""
+    """One supervised call. `outcome` is None while it runs. Until then `progress` and `partial` hold the latest of each."""
 
-    def __init__(self, request: WorkerRequest) -> None:
+    def __init__(self, request: WorkerRequest, *, was_displaced: bool = False) -> None:
+        self.was_displaced = was_displaced
+        """Whether the same call was stopped in the background to make way for newer ones."""
         self.id = uuid.uuid4().hex[:12]
         self.request = request
         self.progress: Progress | None = None
@@ -26,7 +30,7 @@ class ToolCall:
         self._ended = threading.Event()
 
     def wait(self, seconds: float | None = None) -> bool:
-        """Whether it ended within that time."""
+        """Wait for the call to end, and return whether it did in time."""
         return self._ended.wait(seconds)
 
     def end(self, outcome: Result | SeehearError) -> None:
@@ -35,32 +39,36 @@ class ToolCall:
         self._ended.set()
 
     def result(self) -> Result:
-        """The final result, or else what there is so far. Raises the call's error."""
+        """Return the final result, or else what there is so far. Raises the call's error."""
         if isinstance(self.outcome, SeehearError):
             raise self.outcome
-        return self.outcome or self._so_far()
+        result = self.outcome or self.partial or Result({}, "")
+        notes = [_RESUMED] if self.was_displaced else []
+        data = dict(result.data)
+        if self.outcome is None:
+            progress = self.progress or Progress("Starting")
+            notes.append(_describe_progress(progress))
+            data["status"] = "partial"
+            data["progress"] = {"stage": progress.stage, "share": progress.share, "seconds_left": progress.seconds_left}
+        return Result(data, _prepend_note(result.text, " ".join(notes)), result.images) if notes else result
 
     def as_text(self) -> str:
-        """The call as its caller would write it."""
+        """Write the call as its caller would."""
         with calling(Call(self.request.caller)):
             return call_text(self.request.tool, **self.request.arguments)
 
-    def _so_far(self) -> Result:
-        progress = self.progress or Progress("Starting")
-        partial = self.partial or Result({}, "")
-        state = progress.stage
-        if progress.share is not None:
-            state += f", {progress.share:.0%} done"
-        if progress.seconds_left is not None:
-            state += f", about {clock(progress.seconds_left + 1)} left"
-        note = f"Not finished ({state}). The work goes on in the background: make the same call again for the rest."
-        facts = {"stage": progress.stage, "share": progress.share, "seconds_left": progress.seconds_left}
-        data = dict(partial.data) | {"status": "partial", "progress": facts}
-        return Result(data, _with_note(partial.text, note), partial.images)
+
+def _describe_progress(progress: Progress) -> str:
+    state = progress.stage
+    if progress.share is not None:
+        state += f", {progress.share:.0%} done"
+    if progress.seconds_left is not None:
+        state += f", about {clock(progress.seconds_left + 1)} left"
+    return f"Not finished ({state}). The work goes on in the background: make the same call again for the rest."
 
 
-def _with_note(text: str, note: str) -> str:
-    """Put the note first, and keep a result that is JSON valid."""
+def _prepend_note(text: str, note: str) -> str:
+    """Put the note first, as a key where the text is a JSON object."""
     if text.startswith('{"'):
-        return f'{{"note":{json.dumps(note, ensure_ascii=False)},{text[1:]}'
+        return json.dumps({"note": note, **json.loads(text)}, ensure_ascii=False, separators=(",", ":"))
     return f"{note}\n\n{text}".rstrip()

@@ -1,0 +1,57 @@
+"""Storing settings only after the features that use them have accepted their values."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from seehear.errors import SeehearError
+from seehear.settings import save_settings
+
+
+def change_settings(changes: Mapping[str, Any]) -> None:
+    """Store all the changes or none. None removes a setting.
+
+    These checks run on saving alone, so that one bad value in the file costs only the calls that use it.
+    """
+    for name, value in changes.items():
+        if name in _CHECKS and isinstance(value, str):
+            try:
+                _CHECKS[name](value.strip())
+            except SeehearError as error:
+                raise SeehearError("bad_settings", f"{name} was not saved. {error.message}") from None
+    save_settings(changes)
+
+
+def _check_language(value: str) -> None:
+    from seehear.speech.languages import language_code
+
+    language_code(value)
+
+
+def _check_speech_model(value: str) -> None:
+    from seehear.models import speech_model
+
+    speech_model(value)
+
+
+def _check_endpoint(name: str, value: str) -> None:
+    from seehear.endpoints.client import Endpoint
+
+    if value:
+        Endpoint(value, name, "")
+
+
+def _check_region(value: str) -> None:
+    from seehear.screen.regions import parse_region
+
+    parse_region(value)
+
+
+_CHECKS: dict[str, Callable[[str], None]] = {
+    "language": _check_language,
+    "asr_model": _check_speech_model,
+    "search_asr_model": _check_speech_model,
+    "asr_base_url": partial(_check_endpoint, "asr_base_url"),
+    "vision_base_url": partial(_check_endpoint, "vision_base_url"),
+    "screen_region": _check_region,
+}
