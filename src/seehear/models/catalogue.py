@@ -30,6 +30,11 @@ class Model:
     """The user's own copy, where the model is named by a path."""
     path_setting: str = ""
     converter: str = ""
+    """The module in `seehear.models.convert` whose `convert(source, target)` turns the download into a folder."""
+    converted_file: str = "model.bin"
+    """A file by which a folder is known to be converted already."""
+    runtime: str = ""
+    """The package that runs it, where some platforms have no build of that."""
     url: str = ""
     """The maker's own address for a single file, tried before the hub."""
 

@@ -35,7 +35,7 @@ def ensure_model(model: Model) -> Path:
 def installed_path(model: Model) -> Path | None:
     """Where the model is ready for use, if it is. Nothing is fetched."""
     own = own_copy(model)
-    if own and (not model.converter or (own / "model.bin").exists()):
+    if own and (not model.converter or (own / model.converted_file).exists()):
         return own
     path = _cached_path(model)
     return path if _is_whole(path) else None

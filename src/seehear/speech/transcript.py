@@ -1,48 +1,82 @@
 """Who said what, and when."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import cached_property
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
+from itertools import accumulate
 
 from seehear.result import MissingPart
 from seehear.timecode import Span
 
-# Scripts from the CJK radicals upwards put no spaces between sentences. Hangul, which lies among them, does.
-_FIRST_UNSPACED, _HANGUL = "\u2e80", ("\uac00", "\ud7a3")
+DOUBTFUL_CONFIDENCE = 0.5
+
+# Scripts from the CJK radicals upwards put no spaces between words. Hangul, which lies among them, does.
+_UNSPACED = "\u2e80-\u312f\u3190-\uabff\uf900-\ufaff\ufe30-\uffef\U00020000-\U0003ffff"
+_UNSPACED_JOINT = re.compile(rf"[{_UNSPACED}].|[\w%”][{_UNSPACED}]")
+_WORD = re.compile(rf"[^\w\s]*(?:(?=\w)[{_UNSPACED}][^\w\s“（《「]*|[^\s{_UNSPACED}]+[，。、？！；：）》」]*)|\S+")
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word with its punctuation and no spaces. In Chinese and Japanese it is a character or a few."""
+
+    start: float
+    end: float
+    text: str
+    confidence: float | None = None
+    """From 0 to 1. None where the engine gives none."""
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.confidence is not None and self.confidence < DOUBTFUL_CONFIDENCE
 
 
 @dataclass(frozen=True)
 class Line:
-    """About one sentence. `speaker` is `S1`, `S2` and so on, and `S1` where voices were not told apart."""
+    """About one sentence. `speaker` is `S1`, `S2` and so on, and `S1` where speakers were not told apart."""
 
     start: float
     end: float
     text: str
     speaker: str = "S1"
     language: str = ""
+    words: tuple[Word, ...] = ()
 
 
 @dataclass(frozen=True)
 class Turn:
-    """What one speaker said in one go."""
+    """What one speaker said in one go. It may overlap another speaker's turn."""
 
     start: float
     end: float
     speaker: str
     text: str
+    words: tuple[Word, ...] = ()
 
 
 @dataclass(frozen=True)
 class Transcript:
-    """The lines that overlap `span`, in order, as far as it is `covered`."""
+    """The lines that overlap `span`, in the order of their starts, as far as it is `covered`."""
 
     span: Span
     lines: tuple[Line, ...] = ()
     covered: tuple[Span, ...] = ()
     model: str = ""
     diarized: bool = False
-    """Whether voices were told apart."""
+    """Whether speakers were told apart."""
     missing: tuple[MissingPart, ...] = ()
+    edition: str = ""
+    """Which of a medium's transcripts this is. `stored_transcript` takes it."""
+    estimated_times: bool = False
+    """Whether the times of words were guessed from their lengths."""
+    other_speaker_count: int | None = None
+    """Another number of speakers that fits almost as well. None when the count is clear or was given."""
+    tracks: tuple[int, ...] = ()
+    """The audio tracks that were read, counted from 1."""
+    embeddings: Mapping[str, tuple[float, ...]] = field(default_factory=dict, repr=False)
+    """Each speaker's mean embedding, of length one."""
+    embedding_model: str = ""
 
     @property
     def covered_seconds(self) -> float:
@@ -50,13 +84,13 @@ class Transcript:
 
     @property
     def provisional(self) -> bool:
-        """Until the span is covered, more lines will come and the labels may change."""
+        """Whether the span is not yet covered, so that more lines will come and the labels may change."""
         return self.covered_seconds < self.span.seconds - 1e-3
 
     @cached_property
     def languages(self) -> tuple[str, ...]:
         """Codes such as `en` and `zh`, the most spoken first."""
-        seconds = _seconds_by((line.language, line) for line in self.lines if line.language)
+        seconds = _sum_seconds((line.language, line) for line in self.lines if line.language)
         return tuple(sorted(seconds, key=lambda language: -seconds[language]))
 
     @property
@@ -69,9 +103,13 @@ class Transcript:
         return tuple(merge_turns(self.lines))
 
     @cached_property
+    def doubtful_words(self) -> tuple[Word, ...]:
+        return tuple(word for line in self.lines for word in line.words if word.is_doubtful)
+
+    @cached_property
     def talk_time(self) -> dict[str, float]:
         """Seconds for each speaker, in the order of their labels."""
-        seconds = _seconds_by((line.speaker, line) for line in self.lines)
+        seconds = _sum_seconds((line.speaker, line) for line in self.lines)
         return {speaker: round(seconds[speaker], 2) for speaker in sorted(seconds, key=lambda name: (len(name), name))}
 
 
@@ -86,22 +124,32 @@ def merge_turns(lines: Iterable[Line], *, max_gap: float = 1.5, max_seconds: flo
             and line.start - last.end <= max_gap
             and line.end - last.start <= max_seconds
         ):
-            turns[-1] = replace(last, end=max(last.end, line.end), text=join_text(last.text, line.text))
+            text = join_text(last.text, line.text)
+            turns[-1] = replace(last, end=max(last.end, line.end), text=text, words=last.words + line.words)
         else:
-            turns.append(Turn(line.start, line.end, line.speaker, line.text))
+            turns.append(Turn(line.start, line.end, line.speaker, line.text, line.words))
     return turns
 
 
 def join_text(first: str, second: str) -> str:
-    """Two texts with a space between them, unless both are in a script that has none."""
-    return first + second if _is_unspaced(first[-1:]) and _is_unspaced(second[:1]) else f"{first} {second}".strip()
+    """Join two texts with a space, unless their script has none."""
+    return first + second if _UNSPACED_JOINT.fullmatch(first[-1:] + second[:1]) else f"{first} {second}".strip()
 
 
-def _is_unspaced(character: str) -> bool:
-    return character >= _FIRST_UNSPACED and not _HANGUL[0] <= character <= _HANGUL[1]
+def join_words(words: Iterable[Word]) -> str:
+    """Return the text of `words`, spaced as their script is."""
+    return reduce(join_text, (word.text for word in words), "")
 
 
-def _seconds_by(named_lines: Iterable[tuple[str, Line]]) -> dict[str, float]:
+def estimate_words(text: str, start: float, end: float) -> tuple[Word, ...]:
+    """Split `text` into words that share the time from `start` to `end` by their lengths."""
+    texts = _WORD.findall(text)
+    sizes = [0, *accumulate(len(word.encode(errors="replace")) + 1 for word in texts)]
+    times = [round(start + (end - start) * size / max(sizes[-1], 1), 2) for size in sizes]
+    return tuple(Word(times[index], times[index + 1], word) for index, word in enumerate(texts))
+
+
+def _sum_seconds(named_lines: Iterable[tuple[str, Line]]) -> dict[str, float]:
     seconds: dict[str, float] = {}
     for name, line in named_lines:
         seconds[name] = seconds.get(name, 0.0) + line.end - line.start

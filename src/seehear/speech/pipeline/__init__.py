@@ -3,13 +3,14 @@
 from seehear.speech.db import TranscribedMedium, forget_transcript, transcribed_media
 from seehear.speech.pipeline.assembly import stored_transcript, write_srt
 from seehear.speech.pipeline.transcription import transcribe
-from seehear.speech.transcript import Line, Transcript, Turn
+from seehear.speech.transcript import Line, Transcript, Turn, Word
 
 __all__ = [
     "Line",
     "TranscribedMedium",
     "Transcript",
     "Turn",
+    "Word",
     "forget_transcript",
     "stored_transcript",
     "transcribe",

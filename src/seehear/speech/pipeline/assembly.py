@@ -25,7 +25,7 @@ _TOUCH_SECONDS = 0.25
 _MAX_GAPS_NAMED = 5
 
 
-def stored_transcript(key: str) -> Transcript | None:
+def stored_transcript(key: str, *, edition: str | None = None) -> Transcript | None:
     """The fullest transcript that is stored for a medium. It needs neither the file nor a model."""
     media = store.transcribed_media(key)
     if not media:

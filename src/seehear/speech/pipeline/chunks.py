@@ -13,7 +13,7 @@ from seehear.speech.diarization.utterances import Phrase, Utterance, find_uttera
 from seehear.speech.engines.whisper import Whisper
 from seehear.speech.engines.whisper_decoder import recognise
 from seehear.speech.lines import lines_of
-from seehear.speech.transcript import Line
+from seehear.speech.transcript import Line, estimate_words
 from seehear.timecode import Span
 
 PIPELINE = "1"
@@ -106,7 +106,14 @@ def lines_in(piece: StoredPiece, labels: list[str | None] | None) -> list[Line]:
         return (labels and labels[max(shared, key=shared.__getitem__)]) or "S1"
 
     return [
-        Line(round(origin + start, 2), round(origin + end, 2), text, speaker(number, start, end), language)
+        Line(
+            round(origin + start, 2),
+            round(origin + end, 2),
+            text,
+            speaker(number, start, end),
+            language,
+            estimate_words(text, origin + start, origin + end),
+        )
         for number, lines in enumerate(piece.lines or [])
         for start, end, text, language in lines
     ]

@@ -144,7 +144,9 @@ def _code_of(language: str) -> str:
 def _keep_for_search(source: Source, transcript: Transcript) -> None:
     """The store holds one stretch of a medium, so a short range must not replace a longer one."""
     kept = store.load_endpoint_words(source.key)
-    words = EndpointWords(transcript.model, transcript.span, False, [list(astuple(line)) for line in transcript.lines])
+    words = EndpointWords(
+        transcript.model, transcript.span, False, [list(astuple(line))[:5] for line in transcript.lines]
+    )
     store.remember_medium(TranscribedMedium(source.key, source.location, source.title, source.info.duration))
     if words != kept and (kept is None or kept.span.seconds <= words.span.seconds):
         store.save_endpoint_words(source.key, words)

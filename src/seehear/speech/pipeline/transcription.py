@@ -1,7 +1,7 @@
 """One request for a transcript: what it needs, what is stored, and what it can show so far."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -35,6 +35,8 @@ def transcribe(
     speakers: int | None = None,
     diarize: bool | None = None,
     model: str | None = None,
+    vocabulary: Sequence[str] = (),
+    audio_track: int | None = None,
     on_partial: Callable[[Transcript], None] | None = None,
 ) -> Transcript:
     """Who says what in `span`. Only what the store lacks is computed. None stands for the setting.
