@@ -27,27 +27,28 @@ def load_settings() -> Settings:
         raise _bad_value(error, f" in {overriding_variable(name) or settings_path()}") from None
 
 
-def load_usable_settings() -> tuple[Settings, list[str]]:
-    """Return the settings that can be used, with defaults for the others, and a message for each one left out.
+def load_usable_settings() -> tuple[Settings, dict[str, str]]:
+    """Return the settings that can be used, with defaults for the others, and the fault of each by name.
 
-    This is for showing and repairing the settings. Operations use `load_settings`, which refuses a bad file.
+    A file that cannot be read at all is reported under the empty name. This is for showing and repairing the
+    settings. Operations use `load_settings`, which refuses a bad file.
     """
     try:
         given = stored_settings()
     except SeehearError as error:
-        return Settings.model_construct(), [error.message]
+        return Settings.model_construct(), {"": error.message}
     given |= {name: os.environ[variable] for name in Settings.model_fields if (variable := overriding_variable(name))}
     usable: dict[str, Any] = {}
-    problems = []
+    problems = {}
     for name, value in given.items():
         where = f" in {overriding_variable(name) or settings_path()}"
         try:
             check_names([name], where)
             usable[name] = getattr(FileSettings(**{name: value}), name)
         except SeehearError as error:
-            problems.append(error.message)
+            problems[name] = error.message
         except ValidationError as error:
-            problems.append(_bad_value(error, where).message)
+            problems[name] = _bad_value(error, where).message
     return Settings.model_construct(**usable), problems
 
 
@@ -67,6 +68,9 @@ def save_settings(changes: Mapping[str, Any]) -> None:
     """Store all the changes or none, keeping the file's comments. None removes a setting."""
     import tomlkit
 
+    if "screen_region" in changes:
+        # The process belonged to the window that was chosen before.
+        changes = {"screen_process": None, **changes}
     given = {name: value for name, value in changes.items() if value is not None}
     check_names(given)
     try:

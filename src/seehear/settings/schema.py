@@ -5,6 +5,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from seehear.settings.calls import CallSettings
 from seehear.settings.models import ModelSettings
 from seehear.settings.reading import ReadingSettings
+from seehear.settings.replay import ReplaySettings
 from seehear.settings.screen import ScreenSettings
 from seehear.settings.search import SearchSettings
 from seehear.settings.sound import SoundSettings
@@ -19,6 +20,7 @@ GROUPS = (
     SoundSettings,
     SearchSettings,
     ScreenSettings,
+    ReplaySettings,
     VisionSettings,
     ModelSettings,
     CallSettings,
@@ -31,6 +33,7 @@ class FileSettings(
     SoundSettings,
     SearchSettings,
     ScreenSettings,
+    ReplaySettings,
     VisionSettings,
     ModelSettings,
     CallSettings,

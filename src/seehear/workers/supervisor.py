@@ -14,7 +14,7 @@ from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.locations import resolve_path
 from seehear.result import Result
-from seehear.settings import Settings, load_settings
+from seehear.settings import Settings, load_usable_settings
 from seehear.workers.tool_call import ToolCall
 from seehear.workers.wire import WorkerRequest
 from seehear.workers.worker import Worker
@@ -60,7 +60,8 @@ class Supervisor:
 
     def submit(self, tool: str, arguments: Mapping[str, Any], caller: Caller, reply_by: float = math.inf) -> ToolCall:
         """Start a call, or reattach to the identical one that was left in the background."""
-        settings = load_settings()
+        # A bad line is reported by the operations that need the settings. Stopping a recording must still work.
+        settings, _ = load_usable_settings()
         request = WorkerRequest(tool, dict(arguments), caller, settings.stall_seconds, reply_by)
         inputs = _Inputs(settings, _file_stamps(request))
         with self._lock:

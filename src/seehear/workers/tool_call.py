@@ -16,7 +16,7 @@ _RESUMED = "This call had been stopped to make way for newer ones, and went on f
 
 
 class ToolCall:
-    """One supervised call. `outcome` is None while it runs. Until then `progress` and `partial` hold the latest of each."""
+    """One supervised call. `outcome` is None while it runs. `progress` and `partial` hold the latest of each."""
 
     def __init__(self, request: WorkerRequest, *, was_displaced: bool = False) -> None:
         self.was_displaced = was_displaced
