@@ -1,6 +1,6 @@
 from seehear.ocr.engine import Area, TextLine
 from seehear.ocr.order import as_text
-from seehear.ocr.timeline import TimedText, timeline
+from seehear.ocr.timeline import TimedText, build_timeline
 
 
 def line(text, left, row, width):
@@ -19,4 +19,4 @@ def test_a_table_is_read_by_rows():
 
 def test_a_line_is_timed_once_and_typing_counts_in_its_last_form():
     readings = [(0, ["Notes", "git co"]), (1, ["Notes.", "git commit"]), (2, ["notes", "git commit"]), (3, [])]
-    assert timeline(readings, 5) == [TimedText(0, 3, "Notes"), TimedText(1, 3, "git commit")]
+    assert build_timeline(readings, 5) == [TimedText(0, 3, "Notes"), TimedText(1, 3, "git commit")]

@@ -1,9 +1,8 @@
 """Finding and recognising lines of text, with the models inside RapidOCR's wheel."""
 
-import importlib.util
 import logging
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seehear.errors import SeehearError
+from seehear.runtimes import import_runtime
 
 Pixels = NDArray[np.uint8]
 """Rows of blue, green and red, as the models expect them."""
@@ -44,6 +44,11 @@ class Area:
         lefts, tops, rights, bottoms = zip(*((a.left, a.top, a.right, a.bottom) for a in areas), strict=True)
         return cls(min(lefts), min(tops), max(rights), max(bottoms))
 
+    @classmethod
+    def from_box(cls, box: Sequence[int]) -> "Area":
+        x, y, width, height = box
+        return cls(x, y, x + width, y + height)
+
     @property
     def width(self) -> int:
         return self.right - self.left
@@ -62,6 +67,9 @@ class Area:
         height = min(self.bottom, other.bottom) - max(self.top, other.top)
         smaller = min(self.width * self.height, other.width * other.height)
         return width * height / smaller if width > 0 and height > 0 else 0.0
+
+    def holds_most_of(self, other: "Area") -> bool:
+        return self.shared_with(other) * min(self.width * self.height / (other.width * other.height), 1) > 0.5
 
     def cut_from(self, pixels: Pixels, margin: int = 0) -> Pixels:
         return pixels[
@@ -102,6 +110,12 @@ class Outline:
         from rapidocr.utils.process_img import get_rotate_crop_image
 
         return np.asarray(get_rotate_crop_image(pixels, self.corners.round()))
+
+
+def load_models() -> None:
+    """Load both models now, so that the first reading is as quick as the later ones."""
+    _finder()
+    _recogniser()
 
 
 def find_lines(pixels: Pixels, top: int, bottom: int) -> list[Outline]:
@@ -168,9 +182,7 @@ def _recogniser() -> Any:
 
 def _options(task: str, **options: Any) -> Any:
     """RapidOCR's options for one model. Given a ready session, it has nothing to download."""
-    if not importlib.util.find_spec("onnxruntime"):
-        raise SeehearError("ocr_unavailable", "Reading text needs ONNX Runtime, which is not installed here.")
-    import onnxruntime
+    onnxruntime = import_runtime("onnxruntime")
     import rapidocr
     from omegaconf import OmegaConf
     from rapidocr.utils.log import logger

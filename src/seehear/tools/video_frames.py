@@ -102,14 +102,14 @@ def _inside(box: "Box", size: tuple[int, int]) -> "Box":
 def _read_texts(
     source: "Source", frames: "list[SavedFrame]", box: "Box | None", missing: list[dict[str, str]]
 ) -> list[str]:
-    from seehear.ocr.pipeline import texts_of
+    from seehear.ocr.pipeline import read_pictures
 
     def publish(texts: list[str]) -> None:
         if len(texts) < len(frames):
             current_call().publish(lambda: _result(source, frames, box, texts, missing, suggest_ocr=False))
 
     publish([])
-    return texts_of([frame.path for frame in frames], publish)
+    return read_pictures([frame.path for frame in frames], publish, owner=source.key)
 
 
 def _result(

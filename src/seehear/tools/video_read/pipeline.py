@@ -151,15 +151,14 @@ def _add_frames(reading: MediaContents, on_partial: OnPartial) -> None:
 
 
 def _add_texts(reading: MediaContents, on_partial: OnPartial) -> None:
-    from seehear.ocr.pipeline import texts_at
+    from seehear.ocr.pipeline import read_frames
 
     def show(texts: list[str]) -> None:
         reading.texts = texts
         on_partial(reading)
 
     times = [frame.time for frame in reading.picked.frames]
-    entry = CacheEntry(reading.source.key, list[str], "texts", times)
-    reading.texts = entry.load() or entry.save(texts_at(reading.source, times, show) if times else [])
+    reading.texts = read_frames(reading.source, times, show)
 
 
 def _add_transcript(reading: MediaContents, on_partial: OnPartial) -> None:
