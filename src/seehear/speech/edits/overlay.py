@@ -1,0 +1,58 @@
+"""Laying the stored edits over a transcript or subtitles, which themselves never change."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from seehear.media.subtitles import Cue
+from seehear.speech.edits import db
+from seehear.speech.edits.corrections import apply_correction
+from seehear.speech.edits.names import match_names
+from seehear.speech.edits.records import Correction, Edit, Naming
+from seehear.speech.edits.voices import match_voices
+from seehear.speech.transcript import Line, Transcript
+
+
+def apply_edits(key: str, transcript: Transcript) -> Transcript:
+    """Return a medium's whole transcript with its corrections, and with names in place of labels."""
+    if not transcript.lines:
+        return transcript
+    edits = list(db.load_edits(key).values())
+    names = resolve_names(transcript, edits)
+    if not edits and not names:
+        return transcript
+    lines = correct_lines(transcript.lines, edits, heard=True)
+    return replace(
+        transcript,
+        lines=tuple(replace(line, speaker=names[line.speaker]) if line.speaker in names else line for line in lines),
+        embeddings={names.get(label, label): embedding for label, embedding in transcript.embeddings.items()},
+    )
+
+
+def correct_cues(key: str, cues: Sequence[Cue]) -> list[Cue]:
+    """Return one of a medium's subtitle tracks with its corrections."""
+    if not (edits := db.load_edits(key)):
+        return list(cues)
+    lines = correct_lines(cues_as_lines(cues), edits.values(), heard=False)
+    return [Cue(line.start, line.end, line.text) for line in lines]
+
+
+def cues_as_lines(cues: Iterable[Cue], language: str = "") -> list[Line]:
+    """Make lines of subtitles. They have no words, whose times are estimated only where they are needed."""
+    return [Line(cue.start, cue.end, cue.text, language=language) for cue in cues]
+
+
+def correct_lines(lines: Sequence[Line], edits: Iterable[Edit], *, heard: bool) -> Sequence[Line]:
+    """Apply the corrections in the order in which they were made, each to the result of those before."""
+    for edit in edits:
+        if isinstance(edit, Correction):
+            lines, _ = apply_correction(lines, edit, heard=heard)
+    return lines
+
+
+def resolve_names(transcript: Transcript, edits: Iterable[Edit]) -> dict[str, str]:
+    """Return the name of each label that has one. What the user said of this medium goes before a remembered voice."""
+    namings = [edit for edit in edits if isinstance(edit, Naming)]
+    given = {label: naming.new for label, naming in match_names(transcript, namings).items()}
+    recognised = match_voices(transcript, db.load_voices()) if transcript.embeddings else {}
+    names = {label: name for label, name in recognised.items() if name not in given.values()} | given
+    return {label: name for label, name in names.items() if name}

@@ -1,0 +1,59 @@
+"""What is stored of the user's edits. Their fields are the stored format."""
+
+from dataclasses import dataclass
+
+from seehear.timecode import Span
+
+
+@dataclass(frozen=True)
+class Naming:
+    """A name for whoever speaks at certain times. Labels change between transcriptions, and times do not.
+
+    Attributes:
+        old: What the speaker was called before.
+        new: The name. Empty takes a name off, a remembered voice's too.
+        spans: When each label that was given the name spoke.
+        other_spans: When only others spoke.
+        tracks: The audio tracks that the transcript was made from.
+    """
+
+    old: str
+    new: str
+    spans: tuple[tuple[Span, ...], ...]
+    other_spans: tuple[Span, ...]
+    tracks: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class MisheardPlace:
+    """Where corrected words were said, and the terms beside them. A term is empty at the edge of a line."""
+
+    span: Span
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Correction:
+    """Words to show in place of others, everywhere or only at the time `at`.
+
+    `places` find the words again in the transcript of a model that mishears them in another way.
+    """
+
+    old: str
+    new: str
+    at: float | None = None
+    places: tuple[MisheardPlace, ...] = ()
+
+
+@dataclass(frozen=True)
+class VoiceSample:
+    """One speaker's embedding from one medium, and the seconds of speech behind it."""
+
+    name: str
+    model: str
+    seconds: float
+    embedding: tuple[float, ...]
+
+
+Edit = Naming | Correction
