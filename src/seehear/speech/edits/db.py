@@ -52,7 +52,14 @@ def delete_edit(edit_id: int) -> None:
 def forget_edits(key: str) -> None:
     """Delete a medium's names and corrections. Remembered voices stay, since they serve other media."""
     with connect() as database:
+        database.execute("PRAGMA secure_delete = ON")
         database.execute("DELETE FROM edits WHERE key = ?", (key,))
+
+
+def edited_keys() -> list[str]:
+    """Return the keys of the media that have edits."""
+    with connect() as database:
+        return [key for (key,) in database.execute("SELECT DISTINCT key FROM edits")]
 
 
 def edit_revisions(keys: Iterable[str]) -> dict[str, str]:

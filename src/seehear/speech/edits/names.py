@@ -1,5 +1,6 @@
 """Finding which of a transcript's labels the user's names belong to."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 
 from seehear.speech.edits.records import Naming
@@ -11,6 +12,11 @@ from seehear.timecode import Span, merge_spans
 _MIN_SHARE_HELD = 2 / 3
 _MIN_PURITY = 0.85
 _MIN_PURITY_UNDIARIZED = 0.99
+
+
+def is_label(speaker: str) -> bool:
+    """Return whether a speaker is still called S1, S2 or the like."""
+    return re.fullmatch(r"S\d+", speaker) is not None
 
 
 def anchor_name(transcript: Transcript, labels: Collection[str], old: str, new: str) -> Naming:

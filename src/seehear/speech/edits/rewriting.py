@@ -21,7 +21,9 @@ def rewrite(lines: Sequence[Line], occurrences: Sequence[Occurrence], old: str, 
         for (number, start, end), text in zip(ranges, _share_out(parts, _match_case(parts[0], old, new)), strict=True):
             line = changed[number]
             before, after = line.text[:start], line.text[end:]
-            changed[number] = _retime(line, before + text + after if text else _close_gap(before, after))
+            changed[number] = _retime(
+                line, before + text + after if text else _close_gap(before, line.text[start:end], after)
+            )
     return [line for line, original in zip(changed, lines, strict=True) if line is original or split_terms(line.text)]
 
 
@@ -59,8 +61,8 @@ def _share_out(parts: list[str], new: str) -> Iterator[str]:
         passed += len(split_terms(part))
         position = next(
             (
-                new_start + passed - start if tag == "equal" or passed == start else new_stop
-                for tag, start, stop, new_start, new_stop in opcodes
+                new_start if passed == start else max(new_start, new_stop - (stop - passed))
+                for _, start, stop, new_start, new_stop in opcodes
                 if start <= passed < stop
             ),
             len(new_terms),
@@ -71,9 +73,14 @@ def _share_out(parts: list[str], new: str) -> Iterator[str]:
     yield new[offset:].strip()
 
 
-def _close_gap(before: str, after: str) -> str:
-    """Join what stood around deleted words, without the spaces and commas that set them apart."""
-    if not before.strip() or before.rstrip().endswith(tuple(_PAUSE_MARKS + _END_MARKS)):
+def _close_gap(before: str, deleted: str, after: str) -> str:
+    """Join what stood around deleted words, without the marks that set them apart. Their capital moves on."""
+    starts_sentence = not before.strip("- ") or before.rstrip().endswith(tuple(_END_MARKS))
+    if starts_sentence:
+        after = after.lstrip(f"{_PAUSE_MARKS}{_END_MARKS}… ")
+        if deleted[:1].isupper() and after.split(" ")[0].islower():
+            after = after[0].upper() + after[1:]
+    elif before.rstrip().endswith(tuple(_PAUSE_MARKS)):
         after = after.lstrip(_PAUSE_MARKS)
     if after.startswith(tuple(_PAUSE_MARKS + _END_MARKS)):
         before = before.rstrip(f" {_PAUSE_MARKS}")

@@ -1,0 +1,1 @@
+"""Files to hand over: clips, subtitles, transcripts and notes."""

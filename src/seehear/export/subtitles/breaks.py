@@ -1,0 +1,147 @@
+"""How much text a subtitle holds, and where it is best broken."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+import regex
+
+from seehear.speech.edits.phrases import locate_words
+from seehear.speech.transcript import Line
+
+MAX_CHARACTERS = 42
+MAX_CJK_CHARACTERS = 16
+MAX_SECONDS = 7.0
+
+_CJK = re.compile(
+    r"[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]"
+)
+_HAN = re.compile(r"[\u3400-\u9fff]")
+_CLOSERS = "\"'”’»)]」』）"
+_SENTENCE_MARKS = tuple(".?!…।؟。？！")
+_CLAUSE_MARKS = tuple(",;:–—،，；：、")
+_ABBREVIATION = re.compile(r"(?:Mr|Mrs|Ms|Dr|Prof|St|Jr|vs|[A-Z]|(?:\w\.)+\w)\.")
+_STARTS_PHRASE = re.compile(
+    "although|and|because|before|but|if|or|since|so|that|though|unless|until|when|where|whether|which|while|who|"
+    "about|after|at|by|for|from|in|into|on|to|with|aber|dass|oder|und|weil|et|mais|que|pero|porque|"
+    "[但而所因如并或和与在把被对从将就也都].*",
+    re.IGNORECASE,
+)
+_ENDS_PHRASE = frozenset("的了着吗呢吧们はがをにでとも")
+_NEEDS_NEXT_WORD = re.compile(
+    "a|an|the|my|your|his|its|our|their|of|to|in|on|at|for|from|with|by|and|or|but|very|i|we|they|he|she|"
+    "der|die|das|ein|eine|le|la|les|un|une|el|los|las|de",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class CueWord:
+    """Text that stays on one line. `gap` is the space, if any, before the next word."""
+
+    start: float
+    end: float
+    text: str
+    gap: str = " "
+    is_label: bool = False
+
+
+Words = Sequence[CueWord]
+
+
+def has_cjk(text: str) -> bool:
+    return not text.isascii() and _CJK.search(text) is not None
+
+
+def line_limit(text: str) -> int:
+    return MAX_CJK_CHARACTERS if has_cjk(text) else MAX_CHARACTERS
+
+
+def fits_line(text: str) -> bool:
+    return len(text) <= line_limit(text)
+
+
+def join_cue_words(words: Words) -> str:
+    return "".join(word.text + word.gap for word in words).strip()
+
+
+def split_line(line: Line) -> list[CueWord]:
+    """Return a line's words. One that is longer than a line of a subtitle, such as a URL, comes in parts."""
+    words = []
+    located = locate_words(line)
+    for (start, _, word), following in zip(located, [*(start for start, _, _ in located[1:]), None], strict=False):
+        text = line.text[start:following]
+        gap = " " if text[-1:].isspace() or (following is None and not has_cjk(text[-1:])) else ""
+        words += split_long_word(CueWord(word.start, max(word.end, word.start), " ".join(text.split()), gap))
+    return words
+
+
+def split_long_word(word: CueWord) -> list[CueWord]:
+    if fits_line(word.text):
+        return [word]
+    # A cut before a combining mark would leave it hanging.
+    parts = regex.findall(rf".{{1,{line_limit(word.text)}}}(?!\p{{M}})|.", word.text)
+    step = (word.end - word.start) / len(parts)
+    gaps = [""] * (len(parts) - 1) + [word.gap]
+    return [
+        CueWord(word.start + index * step, word.start + (index + 1) * step, text, gap, word.is_label)
+        for index, (text, gap) in enumerate(zip(parts, gaps, strict=True))
+    ]
+
+
+def ends_sentence(word: CueWord, following: CueWord) -> bool:
+    text = word.text.rstrip(_CLOSERS)
+    return text.endswith(_SENTENCE_MARKS) and not _ABBREVIATION.fullmatch(text) and not following.text[:1].islower()
+
+
+def rate_break(word: CueWord, following: CueWord) -> float:
+    """Return how badly a break between two words reads: 0 after a sentence, and about 1 within a phrase."""
+    if word.is_label:
+        return 5.0
+    if ends_sentence(word, following):
+        return 0.0
+    # Chinese subtitles often have a space where a comma would be.
+    is_chinese_space = word.gap and _HAN.match(word.text[-1]) and _HAN.match(following.text)
+    if is_chinese_space or word.text.rstrip(_CLOSERS).endswith(_CLAUSE_MARKS):
+        return 0.15
+    pause = min(max(following.start - word.end, 0), 0.5)
+    if _NEEDS_NEXT_WORD.fullmatch(word.text) or _ABBREVIATION.fullmatch(word.text):
+        return 1.6 - pause
+    is_joint = _STARTS_PHRASE.fullmatch(following.text) or word.text[-1] in _ENDS_PHRASE
+    return (0.75 if is_joint else 1.1) + (following.text[0] in _ENDS_PHRASE) - pause
+
+
+def wrap_words(words: Words) -> list[str] | None:
+    """Return the words as one line or two, or None if they need more."""
+    text = join_cue_words(words)
+    if fits_line(text):
+        return [text]
+    if len(text) > 2 * MAX_CHARACTERS + 1:
+        return None
+    choices = []
+    for (word, following), offset in zip(pairwise(words), _offsets(words), strict=False):
+        lines = [text[:offset].strip(), text[offset:]]
+        if all(map(fits_line, lines)):
+            choices.append((rate_break(word, following) + abs(2 * offset / len(text) - 1), lines))
+    return min(choices)[1] if choices else None
+
+
+def halve_words(words: Words) -> tuple[Words, Words]:
+    """Split two words or more at the best place, which leaves neither part very short."""
+    offsets = _offsets(words)
+    room = 2 * line_limit(join_cue_words(words))
+    # Beside a long text, a part that half fills a cue is long enough.
+    enough = min(offsets[-1], room) / 2
+
+    def rate(place: int) -> float:
+        shorter = min(offsets[place - 1], offsets[-1] - offsets[place - 1])
+        shortfall = max(1 - shorter / enough, 0)
+        return rate_break(words[place - 1], words[place]) + 1.5 * shortfall**2 - shorter / offsets[-1]
+
+    place = min(range(1, len(words)), key=rate)
+    return words[:place], words[place:]
+
+
+def _offsets(words: Words) -> list[int]:
+    return list(accumulate(len(word.text) + len(word.gap) for word in words))
