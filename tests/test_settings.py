@@ -1,7 +1,7 @@
 import pytest
 
 from seehear import SeehearError
-from seehear.settings import load_settings, save_settings, settings_path
+from seehear.settings import load_settings, load_usable_settings, save_settings, settings_path
 from tests.support.faces import cli, cli_json
 
 
@@ -61,3 +61,40 @@ def test_one_bad_value_saves_nothing():
     with pytest.raises(SeehearError, match="frames"):
         save_settings({"width": 6, "frames": -1})
     assert settings_path().read_text() == "width = 5\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("language", "Englsh"),
+        ("asr_model", "smal"),
+        ("vision_base_url", "not a url"),
+        ("asr_base_url", "localhost:11434"),
+        ("screen_region", "1,2,3"),
+        ("mirror", "sometimes"),
+    ],
+)
+def test_a_value_that_would_fail_later_is_not_saved(name, value):
+    done = cli("config", "set", name, value)
+
+    assert (done.returncode, name in done.stderr, "^" in done.stderr) == (1, True, False)
+    assert not settings_path().exists()
+
+
+def test_a_password_in_a_url_is_kept_but_never_printed():
+    url = "https://ann:hunter@2@example.org/v1?key=hunter3"
+    commands = [("set", "vision_base_url", url), ("get", "vision_base_url"), ("show",), ("show", "--json")]
+
+    printed = [cli("config", *words).stdout for words in commands]
+
+    assert all("example.org/v1" in text and "hunter" not in text for text in printed)
+    assert load_settings().vision_base_url == url
+
+
+def test_one_bad_line_leaves_the_other_settings_usable():
+    save_settings({"frames": 5})
+    settings_path().write_text("frames = 5\ncolumns = 0\nwidht = 3\n")
+
+    settings, problems = load_usable_settings()
+
+    assert (settings.frames, settings.columns, sorted(problems)) == (5, 4, ["columns", "widht"])

@@ -20,8 +20,11 @@ class Caller:
     """What the host says about a call, outside the tool's schema."""
 
     face: Interface = "python"
+    """The interface. Watch journals store it under this name."""
     cwd: str | None = None
     session: str | None = None
+    host: str | None = None
+    """The MCP client's own name, such as `claude-code`."""
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,11 @@ class Progress:
 
 @dataclass
 class Call:
-    """One running operation. The face that starts it fills in the hooks that it can serve."""
+    """One running operation. The interface that starts it fills in the hooks that it can serve."""
 
     caller: Caller = field(default_factory=Caller)
     reply_by: float = math.inf
-    """When the face answers with the last partial result, as `time.time()`. The work itself goes on."""
+    """When the interface answers with the last partial result, as `time.time()`. The work itself goes on."""
     on_progress: Callable[[Progress], None] | None = None
     on_partial: Callable[[Result], None] | None = None
     on_confirm: Callable[[str], bool] | None = None
@@ -57,7 +60,7 @@ class Call:
         return load_settings()
 
     def seconds_to_reply(self) -> float:
-        """How long an operation that only waits may wait. Infinite on the command line and in Python."""
+        """Return how long an operation that only waits may wait. Infinite on the command line and in Python."""
         return self.reply_by - time.time()
 
     def progress(self, stage: str, done: float = 0.0, total: float | None = None) -> Progress:
@@ -73,7 +76,7 @@ class Call:
         return progress
 
     def publish(self, build: Callable[[], Result]) -> None:
-        """Offer the answer to give if time runs out. `build` runs only for faces that have a budget."""
+        """Offer the answer to give if time runs out. `build` runs only for interfaces that have a budget."""
         if self.on_partial:
             self.on_partial(build())
 
@@ -86,17 +89,18 @@ _current: ContextVar[Call | None] = ContextVar("seehear_call", default=None)
 
 
 def current_call() -> Call:
-    """The call in progress, or a plain one. New threads do not inherit it: hand it to them."""
+    """Return the call in progress, or a plain one. New threads do not inherit it: hand it to them."""
     return _current.get() or Call()
 
 
 def current_settings() -> Settings:
-    """The settings, read once per call."""
+    """Return the settings, which are read once per call."""
     return current_call().settings
 
 
 @contextmanager
 def calling(call: Call) -> Iterator[Call]:
+    """Make `call` the current call for the length of the block."""
     token = _current.set(call)
     try:
         yield call

@@ -16,7 +16,7 @@ _QUOTE_PAIRS = ('""', "''", "“”", "‘’")
 
 
 def unquoted(location: Location) -> str:
-    """The location without the quotes and spaces that copying adds, as Windows' "Copy as path" does."""
+    """Return the location without the quotes and spaces that copying adds, as Windows' "Copy as path" does."""
     text = os.fspath(location).strip().lstrip("\u202a")
     return text[1:-1] if len(text) > 1 and text[0] + text[-1] in _QUOTE_PAIRS else text
 
@@ -26,20 +26,20 @@ def is_url(location: Location) -> bool:
 
 
 def resolve_path(location: Location) -> Path:
-    """An absolute path, which need not exist. A relative one starts at the caller's directory."""
+    """Return an absolute path, which need not exist. A relative one starts at the caller's directory."""
     text = unquoted(location)
     if not text or "\0" in text:
         raise UsageError("bad_path", f"{os.fspath(location)!r} is not a path.")
     base = Path(current_call().caller.cwd or Path.cwd())
     # A name that really holds quotes or a tilde wins over its tidied reading.
     if os.path.lexists(literal := base / location):
-        return _normalised(literal)
+        return _normalise(literal)
     if text.lower().startswith("file:"):
-        return _normalised(_from_file_url(text))
-    return _normalised(base / os.path.expanduser(text))  # noqa: PTH111 - Path.expanduser raises for "~name"
+        return _normalise(_from_file_url(text))
+    return _normalise(base / os.path.expanduser(text))  # noqa: PTH111 - Path.expanduser raises for "~name"
 
 
-def _normalised(path: Path) -> Path:
+def _normalise(path: Path) -> Path:
     # Links keep their own name and folder, since sidecar subtitles sit beside the link.
     # Path.resolve raises on a loop of links before Python 3.13.
     return Path(os.path.realpath(path.parent), path.name) if path.name != ".." else Path(os.path.realpath(path))
@@ -55,10 +55,10 @@ def _from_file_url(url: str) -> Path:
 
 
 def existing_file(location: Location) -> Path:
-    """The path of a regular file that holds something."""
+    """Return the path of a regular file that holds something, or raise an error that says why it is none."""
     path = resolve_path(location)
     if not os.path.lexists(path):
-        path = _look_alike(path) or path
+        path = _find_look_alike(path) or path
     try:
         facts = path.stat()
     except (FileNotFoundError, NotADirectoryError):
@@ -75,8 +75,8 @@ def existing_file(location: Location) -> Path:
     return path
 
 
-def _look_alike(path: Path) -> Path | None:
-    """The one file whose name reads the same. macOS puts a narrow space before "PM", which nobody types."""
+def _find_look_alike(path: Path) -> Path | None:
+    """Find the one file whose name reads the same. macOS puts a narrow space before "PM", which nobody types."""
     name = unicodedata.normalize("NFKC", path.name)
     try:
         alike = [other for other in path.parent.iterdir() if unicodedata.normalize("NFKC", other.name) == name]

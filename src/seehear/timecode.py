@@ -54,7 +54,7 @@ def _seconds_in(text: str) -> float:
 def parse_span(
     start: Time | None, end: Time | None, duration: float, names: tuple[str, str] = ("start", "end")
 ) -> Span:
-    """The part of a medium that two optional times select. An end past the medium's is its end."""
+    """Return the part of a medium that two optional times select. An end past the medium's is its end."""
     first = 0.0 if start is None else parse_time(start, names[0])
     last = math.inf if end is None else parse_time(end, names[1])
     if last <= first:
@@ -81,13 +81,13 @@ def merge_spans(spans: list[Span], max_gap: float = 0.0) -> list[Span]:
 
 
 def clock(seconds: float) -> str:
-    """`1:30`, or `1:01:30` past an hour, as a player shows it."""
+    """Format a time as a player shows it: `1:30`, or `1:01:30` past an hour."""
     minutes, second = divmod(int(seconds), 60)
     hours, minute = divmod(minutes, 60)
     return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
 
 
 def precise_clock(seconds: float, decimals: int = 3) -> str:
-    """`1:30.5`: a clock with the decimals that are not zero."""
+    """Format a time with the decimals that are not zero: `1:30.5`."""
     whole, fraction = f"{seconds:.{decimals}f}".split(".")
     return f"{clock(int(whole))}.{fraction}".rstrip("0").rstrip(".")

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Terminal:
-    """Talks to a person when there is one, and stays silent in a pipe."""
+    """The progress bar and questions for a person. It stays silent in a pipe."""
 
     def __init__(self) -> None:
         self._bar: rich.progress.Progress | None = None

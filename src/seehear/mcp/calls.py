@@ -37,11 +37,14 @@ class Calls:
     def close(self) -> None:
         self._supervisor.close()
 
-    async def answer(self, name: str, arguments: dict[str, Any], report: ReportProgress) -> types.CallToolResult:
+    async def answer(
+        self, name: str, arguments: dict[str, Any], client: str | None, report: ReportProgress
+    ) -> types.CallToolResult:
+        """Run a call for the client of that name, and answer with its result or what it has at the budget."""
         began = time.time()
         try:
             settings = load_settings()
-            caller = self._caller(arguments.pop(CALLER_ARGUMENT, None))
+            caller = self._identify_caller(arguments.pop(CALLER_ARGUMENT, None), client)
             _check_offered(name, arguments, settings)
             # Encoding and sending the reply take a moment too.
             reply_by = began + settings.call_budget_seconds - min(0.5, settings.call_budget_seconds / 10)
@@ -58,11 +61,11 @@ class Calls:
         except SeehearError as error:
             return as_error(error)
 
-    def _caller(self, given: object) -> Caller:
+    def _identify_caller(self, given: object, client: str | None) -> Caller:
         facts = (
             {name: value for name, value in given.items() if isinstance(value, str)} if isinstance(given, dict) else {}
         )
-        return Caller("mcp", facts.get("cwd"), facts.get("session", self.own_session))
+        return Caller("mcp", facts.get("cwd"), facts.get("session", self.own_session), "dsh" if facts else client)
 
 
 def _check_offered(name: str, arguments: dict[str, Any], settings: Settings) -> None:
@@ -84,7 +87,8 @@ async def _follow(job: ToolCall, reply_by: float, report: ReportProgress) -> Non
         await anyio.lowlevel.checkpoint()
         if job.progress and job.progress != shown:
             # The number must only ever grow, while each stage's share starts again at zero.
-            shown, steps = job.progress, steps + 1
+            shown = job.progress
+            steps += 1
             await report(steps, None, shown.stage if shown.share is None else f"{shown.stage}: {shown.share:.0%}")
 
 

@@ -20,7 +20,8 @@ class Channel:
     """Server middleware that learns whether the client is Claude Code, and a task that then forwards notices."""
 
     def __init__(self, session: str, send: Callable[[str], object]) -> None:
-        self._session, self._send = session, send
+        self._session = session
+        self._send = send
         self._wanted = anyio.Event()
 
     async def __call__(self, ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:

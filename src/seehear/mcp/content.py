@@ -16,8 +16,12 @@ _MAX_ERROR_CHARS = 4000
 
 
 def as_reply(result: Result, settings: Settings) -> types.CallToolResult:
-    """Tools page their own results. The limits are enforced here too, since a breach can end a conversation."""
-    text, pictures = result.text, result.images
+    """Turn a result into content blocks within the limits.
+
+    Tools page their own results. The limits are enforced here too, since a breach can end a conversation.
+    """
+    text = result.text
+    pictures = result.images
     budget = ResultBudget.over_mcp(settings)
     if not (budget.try_add(text) and all(budget.try_add_image(picture.width, picture.height) for picture in pictures)):
         budget = ResultBudget.over_mcp(settings)

@@ -9,15 +9,16 @@ _MAX_MESSAGE_BYTES = 64 * 1024 * 1024
 
 
 class FramedStream:
-    """Shows the SDK a text file of lines, and answers in the framing that the client last used."""
+    """A stream that shows the SDK a text file of lines, and answers in the framing that the client last used."""
 
     def __init__(self, incoming: BinaryIO, outgoing: BinaryIO) -> None:
-        self._incoming, self._outgoing = incoming, outgoing
+        self._incoming = incoming
+        self._outgoing = outgoing
         self._uses_headers = False
         self._writing = threading.Lock()
 
     def readline(self) -> str:
-        """The next message, or nothing at the end."""
+        """Read the next message, or nothing at the end."""
         length = 0
         while line := self._incoming.readline(_MAX_MESSAGE_BYTES):
             if header := _HEADER.fullmatch(line):
@@ -40,4 +41,4 @@ class FramedStream:
         return len(line)
 
     def flush(self) -> None:
-        """Every write is already flushed."""
+        """Do nothing, since every write is already flushed."""

@@ -49,7 +49,9 @@ def build_server(calls: Calls) -> Server[Any]:
         return types.ListToolsResult(tools=listed_tools())
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        return await calls.answer(params.name, dict(params.arguments or {}), context.session.report_progress)
+        greeting = context.session.client_params
+        client = greeting.client_info.name if greeting else None
+        return await calls.answer(params.name, dict(params.arguments or {}), client, context.session.report_progress)
 
     # Some hosts ask for these whatever the server declares, and take an error for a dead server.
     async def list_resources(_: Context, __: object) -> types.ListResourcesResult:

@@ -25,7 +25,8 @@ def serve_stdio() -> None:
 async def _serve(stream: FramedStream) -> None:
     lines = anyio.wrap_file(cast("IO[str]", stream))
     with closing(Calls()) as calls:
-        server, channel = build_server(calls), Channel(calls.own_session, stream.write)
+        server = build_server(calls)
+        channel = Channel(calls.own_session, stream.write)
         server.middleware.append(channel)
         async with stdio_server(lines, lines) as (incoming, outgoing), anyio.create_task_group() as tasks:
             tasks.start_soon(channel.forward)

@@ -18,7 +18,7 @@ _CJK = re.compile(
 
 
 def text_tokens(text: str) -> float:
-    """One for a CJK character and a quarter for any other."""
+    """Estimate the tokens in a text: one for a CJK character and a quarter for any other."""
     wide = 0 if text.isascii() else len(_CJK.findall(text))
     return wide + (len(text) - wide) / 4
 
@@ -29,7 +29,7 @@ def image_tokens(width: int, height: int) -> int:
 
 @dataclass
 class ResultBudget:
-    """What is left of one result's budget. Spend the fixed parts first, then take items while they fit."""
+    """What is left of one result's budget. Reserve the fixed parts first, then add items while they fit."""
 
     tokens: float = math.inf
     chars: float = math.inf
@@ -41,7 +41,7 @@ class ResultBudget:
 
     @classmethod
     def for_call(cls) -> Self:
-        """Only MCP results are limited in size. The other faces get everything."""
+        """Return the current call's budget, less the server's note. Only MCP results are limited in size."""
         call = current_call()
         if call.caller.face != "mcp":
             return cls()
@@ -72,12 +72,13 @@ class ResultBudget:
         return fits
 
     def pixels_each(self, count: int, keep_tokens: float = 0) -> float:
-        """The area that each of `count` images may have, leaving `keep_tokens` for text."""
+        """Return the area that each of `count` images may have, leaving `keep_tokens` for text."""
         return max((self.tokens - keep_tokens) / max(count, 1) - 1, 1) * PIXELS_PER_TOKEN
 
     def prefix(self, text: str) -> str:
-        """The longest start of `text` that fits. It is not counted."""
-        low, high = 0, int(min(len(text), max(self.chars, 0)))
+        """Return the longest start of `text` that fits, without counting it."""
+        low = 0
+        high = int(min(len(text), max(self.chars, 0)))
         while low < high:
             middle = (low + high + 1) // 2
             low, high = (middle, high) if self.fits(text[:middle]) else (low, middle - 1)

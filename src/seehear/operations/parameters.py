@@ -23,7 +23,7 @@ class _FromSetting:
 
 
 def from_setting(*names: str) -> Any:
-    """A default that a setting gives. Of several, the first that is on or not empty counts."""
+    """Declare a default that a setting gives. Of several, the first that is on or not empty counts."""
     return _FromSetting(names)
 
 
@@ -44,12 +44,12 @@ CommaSeparated = BeforeValidator(_split_at_commas)
 """In `Annotated`: a list that may also be written `a,b`."""
 
 
-def _nested(annotation: Any) -> Iterator[Any]:
-    """The annotation and everything that `Annotated` and unions wrap in it."""
+def _unwrap(annotation: Any) -> Iterator[Any]:
+    """Yield the annotation and everything that `Annotated` and unions wrap in it."""
     yield annotation
     if get_origin(annotation) in (Annotated, Union, types.UnionType):
         for inner in get_args(annotation):
-            yield from _nested(inner)
+            yield from _unwrap(inner)
 
 
 @dataclass(frozen=True)
@@ -78,19 +78,19 @@ class Parameter:
 
     @property
     def over_mcp(self) -> bool:
-        return not any(part is NotOverMcp for part in _nested(self.annotation))
+        return not any(part is NotOverMcp for part in _unwrap(self.annotation))
 
     @property
     def is_switch(self) -> bool:
-        return any(part is bool for part in _nested(self.annotation))
+        return any(part is bool for part in _unwrap(self.annotation))
 
     @property
     def is_list(self) -> bool:
-        return any(get_origin(part) in (list, tuple) for part in _nested(self.annotation))
+        return any(get_origin(part) in (list, tuple) for part in _unwrap(self.annotation))
 
     @property
     def choices(self) -> tuple[Any, ...]:
-        parts = list(_nested(self.annotation))
+        parts = list(_unwrap(self.annotation))
         parts += [item for part in parts if get_origin(part) is list for item in get_args(part)]
         return tuple(choice for part in parts if get_origin(part) is Literal for choice in get_args(part))
 
@@ -104,8 +104,8 @@ class Parameter:
         values = [getattr(settings(), name) for name in self.settings]
         return next(filter(None, values), values[0])
 
-    def checked(self, value: Any) -> Any:
-        """The value as the declared type. One item stands for a list of one."""
+    def validate(self, value: Any) -> Any:
+        """Return the value as the declared type, or raise `bad_argument`. One item stands for a list of one."""
         if self.is_list and not isinstance(value, list | tuple):
             value = [value]
         try:

@@ -17,7 +17,7 @@ from seehear.operations.tool import DECLARED, Operation, Tool
 
 @cache
 def all_tools() -> dict[str, Tool]:
-    """Every tool in `seehear.tools`, by name."""
+    """Return every tool in `seehear.tools`, by name."""
     package = import_module("seehear.tools")
     for module in pkgutil.iter_modules(package.__path__):
         import_module(f"{package.__name__}.{module.name}")
@@ -31,7 +31,7 @@ def find_tool(name: str) -> Tool:
 
 
 def call_text(tool_name: str, /, **arguments: Any) -> str:
-    """A call that the caller can make as it stands: a command on the command line, else `tool(name=value)`."""
+    """Write a call that the caller can make as it stands: a command on the command line, else `tool(name=value)`."""
     given = {name: value for name, value in arguments.items() if value is not None}
     face = current_call().caller.face
     if face == "cli":
@@ -50,7 +50,8 @@ def _as_json(value: Any) -> str:
 
 
 def _command_line(operation: Operation, arguments: dict[str, Any]) -> str:
-    positionals, options = [], []
+    positionals = []
+    options = []
     for parameter in operation.parameters:
         value = arguments.get(parameter.name)
         items = [] if value is None else value if isinstance(value, list | tuple) else [value]

@@ -89,7 +89,7 @@ class Operation:
                 values = {}
                 for parameter in self.parameters:
                     if (value := arguments.get(parameter.name)) is not None:
-                        values[parameter.python_name] = parameter.checked(value)
+                        values[parameter.python_name] = parameter.validate(value)
                     elif parameter.required:
                         raise UsageError("missing_argument", f"{parameter.name} is required. {parameter.description}")
                     else:

@@ -1,1 +1,1 @@
-"""SQLite and the artifact cache."""
+"""SQLite, the cache and the locks."""

@@ -20,9 +20,9 @@ def database_path() -> Path:
 
 @contextmanager
 def connect() -> Iterator[sqlite3.Connection]:
-    """A connection to the current schema. Each statement commits by itself outside `transaction`."""
+    """Open a connection, at the current schema. Each statement commits by itself outside `transaction`."""
     path = database_path()
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as database:
             database.row_factory = sqlite3.Row
@@ -31,18 +31,18 @@ def connect() -> Iterator[sqlite3.Connection]:
             database.execute("PRAGMA synchronous = NORMAL")
             yield database
     except sqlite3.DatabaseError as error:
-        raise _explained(error, path) from error
+        raise _translate_error(error, path) from error
 
 
 @contextmanager
 def transaction() -> Iterator[sqlite3.Connection]:
-    """A connection whose writes land together or not at all. Keep it short: other writers wait."""
+    """Open a connection whose writes land together or not at all. Keep it short: other writers wait."""
     with connect() as database, database:
         database.execute("BEGIN IMMEDIATE")
         yield database
 
 
-def _explained(error: sqlite3.DatabaseError, path: Path) -> SeehearError:
+def _translate_error(error: sqlite3.DatabaseError, path: Path) -> SeehearError:
     kind = getattr(error, "sqlite_errorcode", 0) & 0xFF
     # With no room even for its side files, SQLite reports only that it cannot write or open them.
     cannot_write = kind in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)

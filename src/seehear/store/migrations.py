@@ -20,7 +20,8 @@ def _version(database: sqlite3.Connection) -> int:
 
 def migrate(database: sqlite3.Connection, path: Path) -> None:
     """Bring the database up to date, one whole script at a time."""
-    newest, found = max(_scripts(), default=0), _version(database)
+    newest = max(_scripts(), default=0)
+    found = _version(database)
     if found > newest:
         raise SeehearError("newer_home", f"{path} was written by a newer seehear (schema {found}). Upgrade seehear.")
     if found == newest:

@@ -11,20 +11,20 @@ _FENCE = re.compile(r"<(?=\s*/?\s*media-text)", re.IGNORECASE)
 
 
 def sanitize(text: str) -> str:
-    """Text that can neither close the fence nor send control codes."""
+    """Change text so that it can neither close the block of outside words nor send control codes."""
     return _FENCE.sub("‹", _UNPRINTABLE.sub("", text))
 
 
 def one_line(text: str) -> str:
-    """Inert text on a single line, so that it cannot pose as the next entry of a list."""
+    """Sanitize text and put it on a single line, so that it cannot pose as the next entry of a list."""
     return sanitize(" ".join(text.split()))
 
 
 def wrap_untrusted(text: str) -> str:
-    """A block of outside words."""
+    """Set outside words apart as a block."""
     return f"{OPEN}\n{sanitize(text)}\n{CLOSE}"
 
 
 def quoted(text: str) -> str:
-    """A short outside phrase, such as a title, for use inside a sentence."""
+    """Quote a short outside phrase, such as a title, for use inside a sentence."""
     return json.dumps(one_line(text), ensure_ascii=False)

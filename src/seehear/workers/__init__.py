@@ -1,4 +1,4 @@
-"""Running calls in subprocesses, for the faces that must answer in time."""
+"""Running calls in subprocesses, for the interfaces that must answer in time."""
 
 from seehear.workers.supervisor import Supervisor
 from seehear.workers.tool_call import ToolCall

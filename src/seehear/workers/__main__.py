@@ -21,19 +21,22 @@ _PROGRESS_INTERVAL = 0.2
 
 
 class _Replies:
-    """The way back for one call, from any of its threads."""
+    """The channel to the supervisor for one call, from any of its threads."""
 
     def __init__(self, pipe: BinaryIO, stall_seconds: float) -> None:
-        self._pipe, self._stall_seconds = pipe, stall_seconds
+        self._pipe = pipe
+        self._stall_seconds = stall_seconds
         self._lock = threading.Lock()
         self._open = True
-        self._last_stage, self._last_sent = "", 0.0
+        self._last_stage = ""
+        self._last_sent = 0.0
         self._arm_watchdog()
 
     def progress(self, progress: Progress) -> None:
         now = time.monotonic()
         if progress.stage != self._last_stage or now - self._last_sent >= _PROGRESS_INTERVAL:
-            self._last_stage, self._last_sent = progress.stage, now
+            self._last_stage = progress.stage
+            self._last_sent = now
             self.send(progress)
 
     def send(self, message: Progress | Result | Finished) -> None:
@@ -72,7 +75,7 @@ def _receive(pipe: BinaryIO, requests: queue.SimpleQueue[WorkerRequest]) -> None
     with tolerate(EOFError, OSError, pickle.UnpicklingError):
         while True:
             requests.put(pickle.load(pipe))
-    # Work is stored in pieces, so stopping in the middle loses nothing that was finished.
+    # Work is stored in chunks, so stopping in the middle loses nothing that was finished.
     os._exit(0)
 
 

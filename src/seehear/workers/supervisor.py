@@ -36,7 +36,7 @@ class _Inputs:
 
 
 class Supervisor:
-    """Gives each call a worker to itself, so that none waits behind another and a crash costs one call.
+    """A pool that gives each call a worker to itself, so that none waits behind another and a crash costs one call.
 
     Nothing is started before the first call. Every method returns at once, from any thread.
     """

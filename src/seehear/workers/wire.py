@@ -30,7 +30,8 @@ class Finished:
 def claim_standard_streams() -> tuple[BinaryIO, BinaryIO]:
     """Take stdin and stdout for a protocol. From now on fd 0 is empty and fd 1 is stderr, for native code too."""
     sys.stdout.flush()
-    incoming, outgoing = os.fdopen(os.dup(0), "rb", closefd=False), os.fdopen(os.dup(1), "wb", closefd=False)
+    incoming = os.fdopen(os.dup(0), "rb", closefd=False)
+    outgoing = os.fdopen(os.dup(1), "wb", closefd=False)
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
     os.dup2(2 if sys.stderr else null, 1)

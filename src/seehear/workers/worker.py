@@ -19,7 +19,7 @@ OnEnd = Callable[["Worker", Result | SeehearError], None]
 
 
 class Worker:
-    """Starts a process and relays what it says to its job. `on_end` runs after each call, and when it dies."""
+    """A worker process, whose messages are relayed to its call. `on_end` runs after each call, and when it dies."""
 
     def __init__(self, on_end: OnEnd) -> None:
         self.job: ToolCall | None = None

@@ -1,11 +1,15 @@
-"""macOS 11 and later, through Core Graphics.
+"""macOS 14 and later, through Core Graphics.
 
 The system places things in points. Here a point is as many pixels as it is on the densest monitor.
 """
 
+import fcntl
 import re
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import mss.darwin
@@ -19,8 +23,12 @@ from seehear.screen.backends.grabber import Grabber
 from seehear.screen.desktop import OutOfSightError, Shot, Window
 from seehear.screen.geometry import Rect
 
+assert sys.platform != "win32"
+
 _MAX_DISPLAYS = 32
 _APPLICATION_LAYER = 0
+_DOCK_LAYER = 20
+_CURSOR_LAYER = 2_147_483_630
 
 
 class MacDesktop:
@@ -51,7 +59,7 @@ class MacDesktop:
         self._scales = {}
         for display in sorted(scales, key=lambda display: not Quartz.CGDisplayIsMain(display)):
             bounds = Quartz.CGDisplayBounds(display)
-            area = self._in_pixels(bounds.origin.x, bounds.origin.y, bounds.size.width, bounds.size.height)
+            area = self._to_pixels(bounds.origin.x, bounds.origin.y, bounds.size.width, bounds.size.height)
             self._scales[area] = scales[display]
         return list(self._scales)
 
@@ -60,21 +68,23 @@ class MacDesktop:
 
     def windows(self) -> list[Window]:
         # Only the list of what is on screen comes front to back.
-        shown = self._listed(Quartz.kCGWindowListOptionOnScreenOnly)
-        hidden = [window for window in self._listed(Quartz.kCGWindowListOptionAll) if window.minimised and window.title]
+        shown = self._list_windows(Quartz.kCGWindowListOptionOnScreenOnly)
+        hidden = [
+            window for window in self._list_windows(Quartz.kCGWindowListOptionAll) if window.minimised and window.title
+        ]
         return shown + hidden
 
     def window(self, window_id: int) -> Window | None:
         # Asking for the one window is quick, but may find nothing while it is off screen.
-        found = self._listed(Quartz.kCGWindowListOptionIncludingWindow, window_id) or self.windows()
+        found = self._list_windows(Quartz.kCGWindowListOptionIncludingWindow, window_id) or self.windows()
         return next((window for window in found if window.id == window_id), None)
 
     def pointer(self) -> tuple[int, int] | None:
         point = Quartz.CGEventGetLocation(Quartz.CGEventCreate(None))
-        return self._in_pixels(point.x, point.y, 0, 0)[:2]
+        return self._to_pixels(point.x, point.y, 0, 0)[:2]
 
     def grab(self, area: Rect) -> Shot:
-        with objc.autorelease_pool():
+        with _take_turn(), objc.autorelease_pool():
             if (Quartz.CGSessionCopyCurrentDictionary() or {}).get("CGSSessionScreenIsLocked"):
                 raise OutOfSightError("screen_locked", "The screen is locked. Unlock it.")
             x, y, width, height = (round(length / self._pixels_per_point) for length in area)
@@ -83,27 +93,47 @@ class MacDesktop:
     def close(self) -> None:
         self._grabber.close()
 
-    def _listed(self, option: int, window_id: int = 0) -> list[Window]:
+    def _list_windows(self, option: int, window_id: int = 0) -> list[Window]:
         # No event loop runs here to empty the pool, and a recording asks for hours.
         with objc.autorelease_pool():
             return [
-                self._window(facts)
+                self._build_window(facts)
                 for facts in Quartz.CGWindowListCopyWindowInfo(option, window_id) or ()
                 if facts[Quartz.kCGWindowLayer] == _APPLICATION_LAYER and facts[Quartz.kCGWindowAlpha] > 0
             ]
 
-    def _window(self, facts: Mapping[str, Any]) -> Window:
+    def _build_window(self, facts: Mapping[str, Any]) -> Window:
         bounds = facts[Quartz.kCGWindowBounds]
         return Window(
             id=int(facts[Quartz.kCGWindowNumber]),
             title=str(facts.get(Quartz.kCGWindowName) or ""),
             process=str(facts.get(Quartz.kCGWindowOwnerName) or ""),
-            area=self._in_pixels(bounds["X"], bounds["Y"], bounds["Width"], bounds["Height"]),
+            area=self._to_pixels(bounds["X"], bounds["Y"], bounds["Width"], bounds["Height"]),
             minimised=not facts.get(Quartz.kCGWindowIsOnscreen),
+            pid=int(facts[Quartz.kCGWindowOwnerPID]),
         )
 
-    def _in_pixels(self, *points: float) -> Rect:
+    def _to_pixels(self, *points: float) -> Rect:
         return Rect(*(round(length * self._pixels_per_point) for length in points))
+
+
+@contextmanager
+def _take_turn() -> Iterator[None]:
+    """Wait until no other process of this Python is grabbing.
+
+    macOS tells its clients apart by executable, and grabs that overlap have been reported to stall for 30 s. The lock
+    is on the executable itself, so that it holds across homes and needs no file of its own.
+    """
+    with Path(sys.executable).open("rb") as executable:
+        fcntl.flock(executable, fcntl.LOCK_EX)
+        yield
+
+
+def _may_cover(facts: Mapping[str, Any], window: Window | None) -> bool:
+    """Tell whether a surface could hide `window`. Its own menus do not, nor the Dock's clear, screen-sized sheet."""
+    layer = facts[Quartz.kCGWindowLayer]
+    is_own_menu = window and layer != _APPLICATION_LAYER and facts[Quartz.kCGWindowOwnerPID] == window.pid
+    return facts[Quartz.kCGWindowAlpha] > 0 and layer not in (_DOCK_LAYER, _CURSOR_LAYER) and not is_own_menu
 
 
 def _scale(display: int) -> float:
@@ -112,7 +142,7 @@ def _scale(display: int) -> float:
 
 
 def _host_application() -> str:
-    """The permission belongs to the application at the top of the process tree, not to Python."""
+    """Name the application at the top of the process tree. The permission belongs to it, not to Python."""
     for process in reversed(psutil.Process().parents()):
         with tolerate(psutil.Error):
             if bundle := re.search(r"([^/]+)\.app/", process.exe()):

@@ -4,6 +4,7 @@ import ctypes
 import sys
 from ctypes import POINTER, byref, sizeof
 from ctypes.wintypes import BOOL, DWORD, HANDLE, HMONITOR, HWND, INT, LONG, LPARAM, LPVOID, LPWSTR, POINT, RECT, UINT
+from itertools import takewhile
 from typing import Any
 
 import mss.windows.gdi
@@ -18,6 +19,7 @@ assert sys.platform == "win32"
 _DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2 = -4
 _DWMWA_EXTENDED_FRAME_BOUNDS = 9
 _DWMWA_CLOAKED = 14
+_GA_ROOTOWNER = 3
 _GWL_EXSTYLE = -20
 _WS_EX_TRANSPARENT = 0x20
 _WS_EX_TOOLWINDOW = 0x80
@@ -51,6 +53,7 @@ def _function(library: str, name: str, result: Any, *arguments: Any) -> Any:
 _EnumWindowsProc = ctypes.WINFUNCTYPE(BOOL, HWND, LPARAM)
 _CloseDesktop = _function("user32", "CloseDesktop", BOOL, HANDLE)
 _EnumWindows = _function("user32", "EnumWindows", BOOL, _EnumWindowsProc, LPARAM)
+_GetAncestor = _function("user32", "GetAncestor", HWND, HWND, UINT)
 _GetCursorPos = _function("user32", "GetCursorPos", BOOL, POINTER(POINT))
 _GetWindowLong = _function("user32", "GetWindowLongW", LONG, HWND, INT)
 _GetWindowPlacement = _function("user32", "GetWindowPlacement", BOOL, HWND, POINTER(_WindowPlacement))
@@ -79,19 +82,18 @@ class WindowsDesktop:
 
     def scale_of(self, monitor: Rect) -> float:
         handle = _MonitorFromRect(RECT(monitor.x, monitor.y, monitor.right, monitor.bottom), _MONITOR_DEFAULTTONEAREST)
-        across, down = UINT(), UINT()
+        across = UINT()
+        down = UINT()
         return across.value / 96 if _GetDpiForMonitor(handle, _MDT_EFFECTIVE_DPI, across, down) == _S_OK else 1.0
 
     def windows(self) -> list[Window]:
-        handles: list[int] = []
-
-        def collect(handle: int, _: int) -> bool:
-            handles.append(handle)
-            return True
-
-        _EnumWindows(_EnumWindowsProc(collect), 0)
-        found = [self.window(handle) for handle in handles if _is_application_window(handle)]
+        found = [self.window(handle) for handle in _list_handles() if _is_application_window(handle)]
         return [window for window in found if window and window.title and window.area.pixels]
+
+    def windows_above(self, window_id: int) -> list[Window]:
+        handles = takewhile(lambda handle: handle != window_id, _list_handles())
+        found = [self.window(handle) for handle in handles if _may_cover(handle, window_id)]
+        return [window for window in found if window and not window.minimised and window.area.pixels]
 
     def window(self, window_id: int) -> Window | None:
         pid = DWORD()
@@ -102,7 +104,7 @@ class WindowsDesktop:
         hidden = _IsIconic(window_id) or not _IsWindowVisible(window_id) or _is_cloaked(window_id)
         # A title cut inside a surrogate pair could not be printed or stored.
         whole_title = title.value.encode(errors="ignore").decode()
-        return Window(window_id, whole_title, process_name(pid.value), _area(window_id), bool(hidden))
+        return Window(window_id, whole_title, process_name(pid.value), _area(window_id), bool(hidden), pid.value)
 
     def pointer(self) -> tuple[int, int] | None:
         point = POINT()
@@ -124,8 +126,27 @@ class WindowsDesktop:
             _SetThreadDpiAwarenessContext(self._former_awareness)
 
 
+def _list_handles() -> list[int]:
+    """List the top-level windows, front to back."""
+    handles: list[int] = []
+
+    def collect(handle: int, _: int) -> bool:
+        handles.append(handle)
+        return True
+
+    _EnumWindows(_EnumWindowsProc(collect), 0)
+    return handles
+
+
+def _may_cover(handle: int, window_id: int) -> bool:
+    """Tell whether a window could hide another. Its own menus and dialogs, and click-through overlays, do not."""
+    if not _IsWindowVisible(handle) or _GetWindowLong(handle, _GWL_EXSTYLE) & _WS_EX_TRANSPARENT:
+        return False
+    return bool(_GetAncestor(handle, _GA_ROOTOWNER) != window_id)
+
+
 def _is_application_window(handle: int) -> bool:
-    """Not the wallpaper, a click-through overlay or a suspended Store app, which all count as visible."""
+    """Tell an application's window from the wallpaper, overlays and suspended Store apps, which count as visible."""
     is_accessory = _GetWindowLong(handle, _GWL_EXSTYLE) & (_WS_EX_TOOLWINDOW | _WS_EX_TRANSPARENT)
     return bool(_IsWindowVisible(handle)) and not is_accessory and not _is_cloaked(handle)
 
