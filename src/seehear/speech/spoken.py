@@ -6,10 +6,9 @@ from seehear.timecode import Span
 
 
 def said_in(source: Source, span: Span) -> list[Cue]:
-    """Its fullest subtitles or, without any, its transcript."""
-    if tracks := subtitles_of(source).tracks:
-        cues = max((track.cues for track in tracks), key=lambda cues: len(cues).bit_length())
-        return [cue for cue in cues if cue.start < span.end and cue.end > span.start]
+    """Return the cues of the fullest subtitles or, without any, the lines of the transcript."""
+    if tracks := subtitles_of(source).speech_tracks:
+        return [cue for cue in tracks[0].cues if cue.start < span.end and cue.end > span.start]
     if source.info.audio is None:
         return []
     from seehear.speech.pipeline import transcribe

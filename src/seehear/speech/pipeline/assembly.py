@@ -13,6 +13,7 @@ from seehear.speech import db as store
 from seehear.speech.db import Grouping, Labels, StoredPiece
 from seehear.speech.diarization.clustering import group_voices, name_groups
 from seehear.speech.diarization.utterances import seconds_of
+from seehear.speech.edits import apply_edits
 from seehear.speech.languages import is_chinese
 from seehear.speech.pipeline.chunks import lines_in, phrases_in, voices_in
 from seehear.speech.srt import srt_text
@@ -25,7 +26,7 @@ _TOUCH_SECONDS = 0.25
 _MAX_GAPS_NAMED = 5
 
 
-def stored_transcript(key: str, *, edition: str | None = None) -> Transcript | None:
+def stored_transcript(key: str, *, edition: str | None = None, edited: bool = True) -> Transcript | None:
     """The fullest transcript that is stored for a medium. It needs neither the file nor a model."""
     media = store.transcribed_media(key)
     if not media:
@@ -42,7 +43,8 @@ def stored_transcript(key: str, *, edition: str | None = None) -> Transcript | N
         found.append(
             Transcript(whole, tuple(Line(*line) for line in words.lines), (words.span,), words.model, words.diarized)
         )
-    return max(found, key=lambda transcript: transcript.covered_seconds, default=None)
+    best = max(found, key=lambda transcript: transcript.covered_seconds, default=None)
+    return apply_edits(key, best) if best and edited else best
 
 
 def write_srt(transcript: Transcript, path: Path) -> Path:

@@ -12,6 +12,7 @@ from seehear.result import MissingPart
 from seehear.sources.resolution import Source
 from seehear.speech import db as store
 from seehear.speech.db import Grouping, Labels, StoredPiece, TranscribedMedium, TranscriptKey
+from seehear.speech.edits import apply_edits
 from seehear.speech.languages import AUTO, language_code
 from seehear.speech.pipeline.assembly import assemble, label_pieces
 from seehear.speech.pipeline.chunks import PIPELINE, PIPELINE_BY_LOUDNESS, ChunkTranscriber
@@ -142,5 +143,5 @@ class Transcription:
             labels = label_pieces(pieces, self.grouping, earlier)
             if labels != earlier:
                 store.save_labels(self.transcript_key, self.grouping, labels)
-        transcript = assemble(pieces, labels, self.span, self.transcript_key.model)
+        transcript = apply_edits(self.source.key, assemble(pieces, labels, self.span, self.transcript_key.model))
         return replace(transcript, missing=(*self.missing, *transcript.missing))
