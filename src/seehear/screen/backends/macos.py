@@ -27,7 +27,6 @@ assert sys.platform != "win32"
 
 _MAX_DISPLAYS = 32
 _APPLICATION_LAYER = 0
-_DOCK_LAYER = 20
 _CURSOR_LAYER = 2_147_483_630
 
 
@@ -69,10 +68,14 @@ class MacDesktop:
     def windows(self) -> list[Window]:
         # Only the list of what is on screen comes front to back.
         shown = self._list_windows(Quartz.kCGWindowListOptionOnScreenOnly)
-        hidden = [
-            window for window in self._list_windows(Quartz.kCGWindowListOptionAll) if window.minimised and window.title
-        ]
-        return shown + hidden
+        everything = self._list_windows(Quartz.kCGWindowListOptionAll)
+        return shown + [window for window in everything if window.minimised and window.title]
+
+    def windows_above(self, window_id: int) -> list[Window]:
+        own = self.window(window_id)
+        with objc.autorelease_pool():
+            listed = Quartz.CGWindowListCopyWindowInfo(Quartz.kCGWindowListOptionOnScreenAboveWindow, window_id) or ()
+            return [self._build_window(facts) for facts in listed if _may_cover(facts, own)]
 
     def window(self, window_id: int) -> Window | None:
         # Asking for the one window is quick, but may find nothing while it is off screen.
@@ -133,7 +136,8 @@ def _may_cover(facts: Mapping[str, Any], window: Window | None) -> bool:
     """Tell whether a surface could hide `window`. Its own menus do not, nor the Dock's clear, screen-sized sheet."""
     layer = facts[Quartz.kCGWindowLayer]
     is_own_menu = window and layer != _APPLICATION_LAYER and facts[Quartz.kCGWindowOwnerPID] == window.pid
-    return facts[Quartz.kCGWindowAlpha] > 0 and layer not in (_DOCK_LAYER, _CURSOR_LAYER) and not is_own_menu
+    is_clear = facts[Quartz.kCGWindowAlpha] == 0 or layer in (Quartz.kCGDockWindowLevel, _CURSOR_LAYER)
+    return not is_clear and not is_own_menu
 
 
 def _scale(display: int) -> float:
