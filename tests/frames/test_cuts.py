@@ -1,7 +1,8 @@
 import numpy as np
+import pytest
 from PIL import Image
 
-from seehear.frames.cuts import find_cuts
+from seehear.frames.cuts import CutDetector
 from tests.support.media import slide
 
 
@@ -17,8 +18,13 @@ def landscape(seed):
     return np.asarray(Image.fromarray(coarse).resize((1000, 90), Image.Resampling.BICUBIC))
 
 
+def find_cuts(pictures):
+    detector = CutDetector()
+    return [cut for time, grey in pictures for cut in detector.feed(time, grey)] + detector.finish()
+
+
 def cuts_in(picture_at, frames=100):
-    return list(find_cuts((frame / 25, picture_at(frame)) for frame in range(frames)))
+    return find_cuts((frame / 25, picture_at(frame)) for frame in range(frames))
 
 
 def test_a_pan_is_no_cut_but_a_new_shot_within_it_is():
@@ -47,13 +53,33 @@ def test_a_slide_that_changes_one_line_is_a_cut_beside_a_moving_speaker():
     assert cuts_in(picture_at) == [3]
 
 
-def test_a_fade_between_slides_is_one_cut_at_its_end():
-    def picture_at(frame):
-        share = np.clip((frame - 30) / 20, 0, 1)
-        return np.round(FIRST * (1 - share) + SECOND * share).astype(np.uint8)
+def blend(first, second, share):
+    share = np.clip(share, 0, 1)
+    return np.round(first * (1 - share) + second * share).astype(np.uint8)
 
-    assert cuts_in(picture_at) == [2]
+
+@pytest.mark.parametrize("frames", [12, 25, 50])
+def test_a_dissolve_between_moving_shots_is_one_cut_within_it(frames):
+    def picture_at(frame):
+        first, second = (landscape(seed)[:, frame // 3 : frame // 3 + 160] for seed in (1, 2))
+        return blend(first, second, (frame - 50) / frames)
+
+    (cut,) = cuts_in(picture_at, 150)
+    assert 2 < cut < 2 + frames / 25
+
+
+@pytest.mark.parametrize("level", [0, 255])
+def test_a_fade_through_black_or_white_is_one_cut(level):
+    def picture_at(frame):
+        return blend(level, landscape(1 + (frame > 50))[:, frame * 2 : frame * 2 + 160], abs(frame - 50.5) / 10)
+
+    assert cuts_in(picture_at) == [pytest.approx(2.05, abs=0.1)]
+
+
+def test_dimming_the_lights_is_no_cut():
+    shot = landscape(1)[:, :160]
+    assert cuts_in(lambda frame: blend(shot, shot // 3, (frame - 40) / 20)) == []
 
 
 def test_slides_stored_as_one_frame_each_are_all_cuts():
-    assert list(find_cuts([(0, FIRST), (10, SECOND), (20, FIRST), (21, FIRST)])) == [10, 20]
+    assert find_cuts([(0, FIRST), (10, SECOND), (20, FIRST), (21, FIRST)]) == [10, 20]

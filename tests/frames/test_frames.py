@@ -5,9 +5,10 @@ from PIL import ImageDraw, ImageFont
 
 from seehear import SeehearError
 from seehear.frames import scans
-from seehear.frames.scans import scene_cuts, settled_changes
-from seehear.frames.selection import pick_frames
+from seehear.frames.screen_changes import find_changes
+from seehear.frames.selection import FrameRequest, select_frames
 from seehear.frames.sheets import sheet_of
+from seehear.frames.shots import find_shots
 from seehear.media import video as decoding
 from seehear.sources.resolution import open_source
 from seehear.timecode import Span
@@ -17,7 +18,7 @@ from tests.support.shared import corpus
 
 def picked(path, count, mode="even", span=None):
     source = open_source(path)
-    return pick_frames(source, span or Span(0, source.info.duration), count, mode)
+    return select_frames(source, FrameRequest(span or Span(0, source.info.duration), count, mode))
 
 
 def times_of(result):
@@ -46,10 +47,10 @@ def test_a_clip_with_fewer_frames_than_asked_gives_each_once(tmp_path):
     assert times_of(picked(make_video(tmp_path / "a.mp4", seconds=0.3), 12)) == [0, 0.1, 0.2]
 
 
-def test_scenes_gives_every_shot_a_frame_however_short(tmp_path):
-    result = picked(slides(tmp_path / "a.mp4", [1, 2, 3], 20), 5, "scenes")
+def test_scenes_gives_every_shot_one_frame_however_short(tmp_path):
+    result = picked(slides(tmp_path / "a.mp4", [1, 2, 3], 20), 12, "scenes")
     assert result.cuts == [1, 2, 3]
-    assert [min(int(time), 3) for time in times_of(result)] == [0, 1, 2, 3, 3]
+    assert [min(int(time), 3) for time in times_of(result)] == [0, 1, 2, 3]
 
 
 def test_scenes_spreads_few_frames_over_many_shots(tmp_path):
@@ -67,7 +68,8 @@ def test_cuts_in_real_footage_match_the_reference(path, cuts):
 
 def test_the_demo_has_three_slide_changes_in_both_modes():
     source, span = open_source(DEMO), Span(0, 30)
-    assert scene_cuts(source, span) == [change.began for change in settled_changes(source, span)] == [6.2, 13.2, 24.5]
+    changes = find_changes(source, span).changes
+    assert find_shots(source, span).cuts == [change.began for change in changes] == [6.2, 13.2, 24.5]
 
 
 def test_changes_catches_a_toast_in_a_heavily_compressed_recording(tmp_path):
@@ -106,22 +108,25 @@ class Stop(Exception):  # noqa: N818
     pass
 
 
-@pytest.mark.parametrize("sought", ["cuts", "changes"])
-def test_a_stopped_scan_resumes_with_nothing_lost_or_doubled(tmp_path, monkeypatch, sought):
+@pytest.mark.parametrize("find", [find_shots, find_changes])
+def test_a_stopped_scan_resumes_with_nothing_lost_or_doubled(tmp_path, monkeypatch, find):
     monkeypatch.setattr(scans, "_SECONDS_BETWEEN_SAVES", 0)
     monkeypatch.setattr(decoding, "_HEARTBEAT_SECONDS", 0)
     starts = list(range(2, 24, 2))
     source, span, reached = open_source(slides(tmp_path / "a.mp4", starts, 24)), Span(0, 24), []
 
+    def starts_in(found):
+        return found.cuts if find is find_shots else [change.began for change in found.changes]
+
     def stop(found):
-        if found.until > 9.95:
+        if len(starts_in(found)) >= 5:
             raise Stop
 
     with pytest.raises(Stop):
-        scans.scan(source, span, sought, stop)
-    found = scans.scan(source, span, sought, lambda found: reached.append(found.until))
-    assert min(reached) > 9.95
-    assert (found.cuts or [change.began for change in found.changes]) == starts
+        find(source, span, on_partial=stop)
+    found = find(source, span, on_partial=lambda found: reached.append(len(starts_in(found))))
+    assert min(reached) >= 5
+    assert starts_in(found) == starts
 
 
 def test_frames_are_taken_once_and_again_only_when_their_cache_is_damaged(tmp_path, home):

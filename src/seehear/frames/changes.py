@@ -1,24 +1,17 @@
 """Changes on a screen, reported once the picture has come to rest."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
 from typing import Generic, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+
+from seehear.frames.cells import CELL, Grey, Mask, dilate, find_blobs, find_differing_cells
+from seehear.frames.regions import Box, Size
 
 T = TypeVar("T")
-Grey = NDArray[np.uint8]
-Box = tuple[int, int, int, int]
-"""x, y, width and height in pixels of the full-size picture."""
 
-# On a plain ground, compression noise stays under this many grey levels once a picture is scaled down.
-_LEVELS = 14
-_EDGE_NOISE_DIVISOR = 4
 _LONG_EDGE = 640
-_CELL = 4
 # A text cursor, and the pointer in its old place and its new one.
 _MAX_SPECKS = 3
 # A part that moves for this long is a spinner or a video. It no longer keeps the rest from settling.
@@ -29,7 +22,7 @@ _LARGE_SHARE = 0.1
 
 @dataclass(frozen=True)
 class SettledChange(Generic[T]):
-    """`time` and `frame` are those that were fed with the picture at rest. `began` is when it started to differ."""
+    """A change that began at `began`. `time` and `frame` are those that were fed with the picture at rest."""
 
     time: float
     began: float
@@ -38,8 +31,8 @@ class SettledChange(Generic[T]):
     settled: bool = True
 
 
-def working_size(size: tuple[int, int]) -> tuple[int, int]:
-    """The size to scale a picture to, by averaging, before it is fed. A line of small text is still visible."""
+def working_size(size: Size) -> Size:
+    """Return the size to scale a picture to, by averaging, before it is fed. Small text is still visible."""
     factor = min(math.ceil(max(size) / _LONG_EDGE), 6)
     return max(size[0] // factor, 1), max(size[1] // factor, 1)
 
@@ -52,17 +45,18 @@ class ChangeDetector(Generic[T]):
     ignores changes to less than that share of the picture, until they add up.
     """
 
-    def __init__(
-        self, full_size: tuple[int, int], *, settle: float = 0.4, patience: float = 5.0, min_share: float = 0.0
-    ) -> None:
-        self._full_size, self._settle, self._patience, self._min_share = full_size, settle - 1e-6, patience, min_share
+    def __init__(self, full_size: Size, *, settle: float = 0.4, patience: float = 5.0, min_share: float = 0.0) -> None:
+        self._full_size = full_size
+        self._settle = settle - 1e-6
+        self._patience = patience
+        self._min_share = min_share
         self._last: tuple[float, Grey, T] | None = None
         self._began: float | None = None
 
     def _start(self, time: float, grey: Grey) -> None:
         self._reported, self._reported_at = grey, time
         self._anchor, self._anchored_at = grey, time
-        self._restless = _differing_cells(grey, grey)
+        self._restless = find_differing_cells(grey, grey)
         self._moving_since = np.full(self._restless.shape, time, float)
         self._moved_at = np.full(self._restless.shape, -math.inf)
         self._calm_at = time
@@ -73,15 +67,15 @@ class ChangeDetector(Generic[T]):
         return self._began is not None
 
     def feed(self, time: float, grey: Grey, frame: T) -> list[SettledChange[T]]:
-        """The changes that this picture confirms. `frame` is anything that should come back with one."""
+        """Return the changes that this picture confirms. `frame` is anything that should come back with one."""
         if self._last is None:
             self._start(time, grey)
             self._last = (time, grey, frame)
             return []
-        moved = _differing_cells(grey, self._last[1])
+        moved = find_differing_cells(grey, self._last[1])
         self._track_restless(time, moved)
         changes: list[SettledChange[T]] = []
-        if self._is_change(_differing_cells(grey, self._anchor) & ~self._restless):
+        if self._is_change(find_differing_cells(grey, self._anchor) & ~self._restless):
             # At a low or variable rate, the picture before this one has held until now.
             if time - self._anchored_at >= self._settle:
                 changes += self._report(*self._last, ignoring=self._restless)
@@ -95,14 +89,14 @@ class ChangeDetector(Generic[T]):
         return changes
 
     def finish(self) -> list[SettledChange[T]]:
-        """The change that was still under way when the pictures ended."""
+        """Return the change that was still under way when the pictures ended."""
         if self._last is None:
             return []
         return self._report(*self._last, ignoring=None if self._restless.mean() > _LARGE_SHARE else self._restless)
 
-    def _track_restless(self, time: float, moved: NDArray[np.bool_]) -> None:
+    def _track_restless(self, time: float, moved: Mask) -> None:
         # The tip of a spinner passes through each cell only briefly, so a cell counts its neighbours' moves too.
-        near = _grown(moved, _SPINNER_CELLS)
+        near = dilate(moved, _SPINNER_CELLS)
         self._moving_since[near & (time - self._moved_at >= self._settle)] = time
         self._moved_at[near] = time
         self._restless = (time - self._moved_at < self._settle) & (
@@ -116,83 +110,47 @@ class ChangeDetector(Generic[T]):
         return max(waiting_since, self._reported_at)
 
     def _report(
-        self, time: float, grey: Grey, frame: T, *, ignoring: NDArray[np.bool_] | None = None, settled: bool = True
+        self, time: float, grey: Grey, frame: T, *, ignoring: Mask | None = None, settled: bool = True
     ) -> list[SettledChange[T]]:
         began, self._began = self._began, None
-        changed = _differing_cells(grey, self._reported)
+        changed = find_differing_cells(grey, self._reported)
         if ignoring is not None:
             changed &= ~ignoring
         if changed.mean() < self._min_share or not self._is_change(changed):
             return []
         self._reported, self._reported_at = grey, time
-        return [SettledChange(time, time if began is None else min(began, time), self._box(changed), frame, settled)]
+        return [
+            SettledChange(time, time if began is None else min(began, time), self._enclose(changed), frame, settled)
+        ]
 
-    def _is_change(self, cells: NDArray[np.bool_]) -> bool:
-        return any(count > _MAX_SPECKS or not self._is_speck(blob) for count, blob in enumerate(_blobs(cells), 1))
+    def _is_change(self, cells: Mask) -> bool:
+        return any(count > _MAX_SPECKS or not self._is_speck(blob) for count, blob in enumerate(find_blobs(cells), 1))
 
     def _is_speck(self, blob: Box) -> bool:
-        """Whether a blob of cells could be a cursor, which is larger on a dense display."""
-        cell, density = self._cell_pixels(), max(max(self._full_size) / 1920, 1)
+        """Return whether a blob of cells could be a cursor, which is larger on a dense display."""
+        cell = self._cell_pixels()
+        density = max(max(self._full_size) / 1920, 1)
         return (blob[2] - 1) * cell[0] <= 20 * density and (blob[3] - 1) * cell[1] <= 32 * density
 
     def _cell_pixels(self) -> tuple[float, float]:
         height, width = self._anchor.shape
-        return _CELL * self._full_size[0] / width, _CELL * self._full_size[1] / height
+        return CELL * self._full_size[0] / width, CELL * self._full_size[1] / height
 
-    def _box(self, cells: NDArray[np.bool_]) -> Box:
-        """The box around all that changed. A cursor that blinked elsewhere does not stretch it."""
-        blobs = list(_blobs(cells))
+    def _enclose(self, cells: Mask) -> Box:
+        """Box all that changed. A cursor that blinked elsewhere does not stretch it."""
+        blobs = list(find_blobs(cells))
         large = [blob for blob in blobs if not self._is_speck(blob)]
         if large and len(blobs) - len(large) <= _MAX_SPECKS:
             rows = {row for _, y, _, height in large for row in range(y, y + height)}
-            blobs = [blob for blob in blobs if blob[1] in rows and _near_any(blob, large)]
-        (cell_x, cell_y), (full_width, full_height) = self._cell_pixels(), self._full_size
+            blobs = [blob for blob in blobs if blob[1] in rows and _is_near_any(blob, large)]
+        cell_x, cell_y = self._cell_pixels()
+        full_width, full_height = self._full_size
         left, top = int(min(blob[0] for blob in blobs) * cell_x), int(min(blob[1] for blob in blobs) * cell_y)
         right = min(math.ceil(max(blob[0] + blob[2] for blob in blobs) * cell_x), full_width)
         bottom = min(math.ceil(max(blob[1] + blob[3] for blob in blobs) * cell_y), full_height)
         return left, top, right - left, bottom - top
 
 
-def _near_any(blob: Box, others: list[Box]) -> bool:
-    """Whether a blob is one of `others` or a short word beside one."""
+def _is_near_any(blob: Box, others: list[Box]) -> bool:
+    """Return whether a blob is one of `others` or a short word beside one."""
     return any(x - 4 <= blob[0] + blob[2] and blob[0] <= x + width + 4 for x, _, width, _ in others)
-
-
-def _differing_cells(one: Grey, other: Grey) -> NDArray[np.bool_]:
-    gap = _per_cell(np.maximum, np.maximum(one, other) - np.minimum(one, other))
-    differs: NDArray[np.bool_] = gap > _LEVELS
-    if differs.any():
-        # Compression rings around edges, the more the sharper they are.
-        differs &= gap > _LEVELS + np.minimum(_contrast(one), _contrast(other)) // _EDGE_NOISE_DIVISOR
-    return differs
-
-
-def _contrast(grey: Grey) -> Grey:
-    return _per_cell(np.maximum, grey) - _per_cell(np.minimum, grey)
-
-
-def _per_cell(combine: np.ufunc, grey: Grey) -> Grey:
-    height, width = grey.shape
-    if height % _CELL or width % _CELL:
-        grey = np.pad(grey, ((0, -height % _CELL), (0, -width % _CELL)), mode="edge")
-    rows = reduce(combine, (grey[offset::_CELL] for offset in range(_CELL)))
-    return reduce(combine, (rows[:, offset::_CELL] for offset in range(_CELL)))
-
-
-def _grown(cells: NDArray[np.bool_], reach: int) -> NDArray[np.bool_]:
-    (height, width), padded, shifts = cells.shape, np.pad(cells, reach), range(2 * reach + 1)
-    rows = reduce(np.logical_or, (padded[shift : shift + height] for shift in shifts))
-    return reduce(np.logical_or, (rows[:, shift : shift + width] for shift in shifts))
-
-
-def _blobs(cells: NDArray[np.bool_]) -> Iterator[Box]:
-    """Boxes around the groups of cells that empty rows and columns set apart."""
-    for top, bottom in _runs(cells.any(axis=1)):
-        for left, right in _runs(cells[top:bottom].any(axis=0)):
-            rows = np.flatnonzero(cells[top:bottom, left:right].any(axis=1))
-            yield left, top + int(rows[0]), right - left, int(rows[-1] - rows[0]) + 1
-
-
-def _runs(flags: NDArray[np.bool_] | np.bool_) -> Iterator[tuple[int, int]]:
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    return zip(edges[::2], edges[1::2], strict=True)

@@ -1,20 +1,18 @@
-"""Where one shot or slide gives way to the next."""
+"""Where one shot gives way to the next: by a hard cut, a fade through black or white, or a dissolve."""
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from seehear.timecode import Span
+from seehear.frames.cells import Grey, subtract
 
-Pixels = NDArray[np.uint8]
-
-CONTEXT_SECONDS = 3.5
-"""Pictures further apart than this have no say in each other's cuts."""
+DELAY_SECONDS = 1.3
+"""A cut is reported no later than by the first picture that comes this long after it."""
 
 # A cut stands out from all other steps this near it. A flash has two such steps, so it does not.
 _NEAR_SECONDS = 0.25
@@ -24,10 +22,34 @@ _CUT_CONTRAST = 1.8
 _CHANGED_LEVELS = 24
 _SLIDE_SHARE = 0.012
 _SLIDE_CONTRAST = 6.0
-# Slides also fade or slide in, between two pictures more still than a camera's ever are.
-_STILL_LEVELS = 0.03
-_STILL_SECONDS = 0.6
-_TRANSITION_SECONDS = 2.0
+
+_FADE_SECONDS = 2.0
+_BLANK_LEVELS = 12
+_BLANK_SHARE = 0.15
+_UNFADED_SHARE = 0.8
+
+_DISSOLVE_STEP_SECONDS = 0.2
+_DISSOLVE_REACHES = (1, 2, 3, 5)
+_MIN_DETAIL = 2.0
+_MAX_CORRELATION = 0.45
+_MAX_UNEXPLAINED = 0.4
+_MAX_SURPLUS = 1.2
+
+
+class CutDetector:
+    """Feed it every frame as a small grey picture, in order of time."""
+
+    def __init__(self) -> None:
+        self._jumps = _Jumps()
+        self._fades = _Fades()
+        self._dissolves = _Dissolves()
+
+    def feed(self, time: float, grey: Grey) -> list[float]:
+        """Return the cuts that this picture confirms, each as the time of a new shot's first picture."""
+        return self._jumps.feed(time, grey) + self._fades.feed(time, grey) + self._dissolves.feed(time, grey)
+
+    def finish(self) -> list[float]:
+        return self._jumps.judge_until(math.inf)
 
 
 @dataclass(frozen=True)
@@ -39,71 +61,105 @@ class _FrameDifference:
     share: float
 
 
-def find_cuts(pictures: Iterable[tuple[float, Pixels]]) -> Iterator[float]:
-    """The time of the first picture of each new shot, from small pictures in order of time."""
-    jumps, transitions = _Jumps(), _Transitions()
-    before, last_cut = None, -math.inf
-    for time, pixels in pictures:
-        step = _FrameDifference(time, *_difference(pixels, pixels if before is None else before))
-        for last_cut in jumps.feed(step):
-            yield last_cut
-        if (transition := transitions.feed(step, pixels)) and last_cut < transition.start:
-            yield transition.end
-        before = pixels
-    yield from jumps.feed(_FrameDifference(math.inf, 0, 0))
-
-
 class _Jumps:
     """Cuts from one picture to the next. A step is judged once all the steps near it are known."""
 
     def __init__(self) -> None:
+        self._before: Grey | None = None
         self._judged: deque[_FrameDifference] = deque()
         self._waiting: deque[_FrameDifference] = deque()
 
-    def feed(self, step: _FrameDifference) -> Iterator[float]:
-        while self._waiting and step.time - self._waiting[0].time > _NEAR_SECONDS:
+    def feed(self, time: float, grey: Grey) -> list[float]:
+        cuts = self.judge_until(time)
+        gap = subtract(grey, grey if self._before is None else self._before)
+        share = np.count_nonzero(gap > _CHANGED_LEVELS) / gap.size
+        self._waiting.append(_FrameDifference(time, int(gap.sum(dtype=np.uint32)) / gap.size, share))
+        self._before = grey
+        return cuts
+
+    def judge_until(self, time: float) -> list[float]:
+        cuts = []
+        while self._waiting and time - self._waiting[0].time > _NEAR_SECONDS:
             candidate = self._waiting.popleft()
             while self._judged and candidate.time - self._judged[0].time > _NEAR_SECONDS:
                 self._judged.popleft()
             if _is_cut(candidate, chain(self._judged, self._waiting)):
-                yield candidate.time
+                cuts.append(candidate.time)
             self._judged.append(candidate)
-        self._waiting.append(step)
-
-
-class _Transitions:
-    """Short stretches of movement between two still pictures that differ."""
-
-    def __init__(self) -> None:
-        self._held: Pixels | None = None
-        self._latest: Pixels | None = None
-        self._still_since = 0.0
-        self._moving_since: float | None = None
-
-    def feed(self, step: _FrameDifference, pixels: Pixels) -> Span | None:
-        found = None
-        if self._latest is not None and step.time - self._still_since >= _STILL_SECONDS:
-            if self._held is not None and self._moving_since is not None:
-                movement = Span(self._moving_since, self._still_since)
-                if movement.seconds <= _TRANSITION_SECONDS and _difference(self._held, self._latest)[1] >= _SLIDE_SHARE:
-                    found = movement
-            self._held, self._moving_since = self._latest, None
-        if self._latest is None or step.levels > _STILL_LEVELS:
-            self._still_since = step.time
-            self._moving_since = step.time if self._moving_since is None else self._moving_since
-        self._latest = pixels
-        return found
+        return cuts
 
 
 def _is_cut(step: _FrameDifference, others: Iterable[_FrameDifference]) -> bool:
     if step.levels < _CUT_LEVELS and step.share < _SLIDE_SHARE:
         return False
     near = list(others)
-    levels, share = max((other.levels for other in near), default=0), max((other.share for other in near), default=0)
+    levels = max((other.levels for other in near), default=0)
+    share = max((other.share for other in near), default=0)
     is_new_shot = step.levels >= max(_CUT_LEVELS, _CUT_CONTRAST * levels)
     return is_new_shot or step.share >= max(_SLIDE_SHARE, _SLIDE_CONTRAST * share)
 
 
-def _difference(one: Pixels, other: Pixels) -> tuple[float, float]:
-    gap = np.maximum(one, other) - np.minimum(one, other)
-    return int(gap.sum(dtype=np.uint32)) / gap.size, np.count_nonzero(gap > _CHANGED_LEVELS) / gap.size
+class _Fades:
+    """The ends of stretches in which the picture has lost nearly all its contrast."""
+
+    def __init__(self) -> None:
+        self._recent: deque[tuple[float, int]] = deque()
+        self._blank_since: float | None = None
+
+    def feed(self, time: float, grey: Grey) -> list[float]:
+        contrast = int(grey.max()) - int(grey.min())
+        peak = max((earlier for _, earlier in self._recent), default=0)
+        while self._recent and time - self._recent[0][0] > _FADE_SECONDS:
+            self._recent.popleft()
+        if contrast <= max(_BLANK_LEVELS, _BLANK_SHARE * peak):
+            self._blank_since = time if self._blank_since is None else self._blank_since
+            return []
+        blank_since, self._blank_since = self._blank_since, None
+        before = self._recent[-1][1] if self._recent else 0
+        self._recent.append((time, contrast))
+        if blank_since is None:
+            return []
+        is_flash = time - blank_since < _NEAR_SECONDS and min(before, contrast) > _UNFADED_SHARE * peak
+        return [] if is_flash else [time]
+
+
+class _Dissolves:
+    """Pictures whose detail is a mixture of two unrelated ones, a little before and after. Motion never gives that."""
+
+    def __init__(self) -> None:
+        self._recent: deque[tuple[float, NDArray[np.float32]]] = deque(maxlen=2 * max(_DISSOLVE_REACHES) + 1)
+        self._last_found = -math.inf
+
+    def feed(self, time: float, grey: Grey) -> list[float]:
+        if self._recent and time - self._recent[-1][0] < _DISSOLVE_STEP_SECONDS - 0.01:
+            return []
+        self._recent.append((time, _extract_detail(grey)))
+        for reach in _DISSOLVE_REACHES:
+            if len(self._recent) > 2 * reach:
+                (began, first), (middle, mixed), (_, last) = (self._recent[-1 - reach * back] for back in (2, 1, 0))
+                if time - middle < DELAY_SECONDS and _is_mixture(mixed, first, last):
+                    is_new = began > self._last_found
+                    self._last_found = time
+                    return [middle] if is_new else []
+        return []
+
+
+def _extract_detail(grey: Grey) -> NDArray[np.float32]:
+    """Return the gradients of a picture at a quarter of its size, where ordinary motion is under a pixel."""
+    height, width = max(grey.shape[0] // 4, 1), max(grey.shape[1] // 4, 1)
+    rows = np.add.reduceat(grey, np.arange(height) * 4, axis=0, dtype=np.float32)[:, : width * 4]
+    small = np.add.reduceat(rows, np.arange(width) * 4, axis=1) / 16
+    return np.concatenate([np.diff(small, axis=0).ravel(), np.diff(small, axis=1).ravel()])
+
+
+def _is_mixture(mixed: NDArray[np.float32], first: NDArray[np.float32], last: NDArray[np.float32]) -> bool:
+    energies = float(first @ first), float(last @ last)
+    if min(energies) <= _MIN_DETAIL**2 * first.size or first @ last > _MAX_CORRELATION * math.sqrt(math.prod(energies)):
+        return False
+    way = last - first
+    share = float((mixed - first) @ way / (way @ way))
+    expected = first + share * way
+    unexplained = mixed - expected
+    # A smooth picture that moves also lies between its earlier and later selves, but it loses no contrast.
+    is_dulled = mixed @ mixed < _MAX_SURPLUS * (expected @ expected)
+    return 0.3 < share < 0.7 and bool(is_dulled and unexplained @ unexplained < _MAX_UNEXPLAINED**2 * (way @ way))

@@ -1,13 +1,14 @@
 """Choosing the few frames that stand for a stretch of video."""
 
-import heapq
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal, TypeVar
 
-from seehear.frames.scans import Scan, ScreenChange, scan
-from seehear.frames.stills import STAGE, SavedFrame, damage_in, open_video, require_video, save_targets
+from seehear.frames.regions import Box, Size, pad_box
+from seehear.frames.screen_changes import ScreenChange, find_changes
+from seehear.frames.stills import STAGE, SavedFrame, list_damage, open_video, require_video, save_targets
+from seehear.media.video import Target, VideoReader
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
 from seehear.timecode import Span, merge_spans
@@ -15,63 +16,100 @@ from seehear.timecode import Span, merge_spans
 Mode = Literal["even", "scenes", "changes"]
 T = TypeVar("T")
 
+_VERSION = 2
+# Room for the start of a line, and for a line above and below, on a screen of 1080 rows.
+_CROP_MARGIN = (120, 32)
+
 
 @dataclass(frozen=True)
-class Picked:
-    """The frames in order of time, none twice. `cuts` and `changes` hold all that their mode found."""
+class Selection:
+    """The frames in order of time, none twice. `cuts`, `shot_count` and `changes` tell all that their mode found."""
 
-    frames: list[SavedFrame]
+    frames: list[SavedFrame] = field(default_factory=list)
     cuts: list[float] = field(default_factory=list)
+    shot_count: int = 0
     changes: list[ScreenChange] = field(default_factory=list)
     damaged: list[Span] = field(default_factory=list)
 
 
-def pick_frames(
-    source: Source,
-    span: Span,
-    count: int,
-    mode: Mode = "even",
-    width: int = 0,
-    on_partial: Callable[[Scan], object] | None = None,
-) -> Picked:
-    """Up to `count` frames, saved no wider than `width` (0: full size). `on_partial` follows a long scan."""
+@dataclass(frozen=True)
+class FrameRequest:
+    """Up to `count` frames of `span`, saved no wider than `width` (0: full size). Changes in `ignore` do not count."""
+
+    span: Span
+    count: int
+    mode: Mode = "even"
+    width: int = 0
+    ignore: Box | None = None
+
+
+OnPartial = Callable[[Selection], object]
+
+
+def select_frames(source: Source, request: FrameRequest, on_partial: OnPartial | None = None) -> Selection:
+    """Choose and save the frames. `on_partial` follows a long scan, with its findings and no frames."""
     require_video(source)
-    entry = CacheEntry(source.key, Picked, "picked", float(span.start), float(span.end), count, mode, width)
-    if picked := entry.load():
-        return picked
-    found = Scan(span.end) if mode == "even" else scan(source, span, "cuts" if mode == "scenes" else mode, on_partial)
+    span = Span(float(request.span.start), float(request.span.end))
+    entry = CacheEntry(source.key, Selection, "selection", replace(request, span=span), version=_VERSION)
+    if selection := entry.load():
+        return selection
+    select = {"even": _select_even, "scenes": _select_shots, "changes": _select_changes}[request.mode]
+    selection = select(source, request, on_partial)
+    return entry.save(selection, [path for frame in selection.frames for path in (frame.path, frame.crop) if path])
+
+
+def _select_even(source: Source, request: FrameRequest, _: OnPartial | None) -> Selection:
+    span, count = request.span, request.count
+    edges = [span.start + span.seconds * index / max(count, 1) for index in range(count + 1)]
     with open_video(source, STAGE) as reader:
-        if mode == "changes":
-            changes = _spread(found.changes, count, lambda change: change.box[2] * change.box[3])
-            boxes = {reader.locate(change.time): change.box for change in changes}
-            targets = [reader.locate(span.start), *boxes] if len(boxes) < count else list(boxes)
-        else:
-            boxes, targets = {}, [reader.locate_in(slot) for slot in _slots(span, found.cuts, count)]
-        saved = save_targets(reader, targets, entry.folder, width)
-    frames = {frame.time: replace(frame, box=boxes.get(target)) for target, frame in saved.items()}
-    damaged = merge_spans(found.damaged + damage_in(reader))
-    picked = Picked([frames[time] for time in sorted(frames)], found.cuts, found.changes, damaged)
-    return entry.save(picked, [frame.path for frame in picked.frames])
+        targets = [reader.locate_in(Span(start, end)) for start, end in pairwise(edges)]
+        frames = save_targets(source, reader, targets, request.width).values()
+        return _add_frames(Selection(), reader, list(frames))
 
 
-def _slots(span: Span, cuts: Sequence[float], count: int) -> list[Span]:
-    """A stretch for each frame. Every shot gets one while they last, and long shots share the rest."""
-    shots = _spread(
-        [Span(*edges) for edges in pairwise([span.start, *cuts, span.end])], count, lambda shot: shot.seconds
-    )
-    shares = [(-shot.seconds, shot, 1) for shot in shots]
-    heapq.heapify(shares)
-    for _ in range(count - len(shots)):
-        _, shot, share = shares[0]
-        heapq.heapreplace(shares, (-shot.seconds / (share + 1), shot, share + 1))
-    return sorted(
-        Span(shot.start + shot.seconds * index / share, shot.start + shot.seconds * (index + 1) / share)
-        for _, shot, share in shares
-        for index in range(share)
-    )
+def _select_shots(source: Source, request: FrameRequest, on_partial: OnPartial | None) -> Selection:
+    from seehear.frames.shots import Shots, find_shots
+
+    def summarize(found: Shots) -> Selection:
+        return Selection(cuts=found.cuts, shot_count=len(found.shots), damaged=found.damaged)
+
+    report = (lambda found: on_partial(summarize(found))) if on_partial else None
+    found = find_shots(source, request.span, ignore=request.ignore, on_partial=report)
+    with open_video(source, STAGE) as reader:
+        chosen = _spread(found.shots, request.count, lambda shot: shot.seconds)
+        shots = {reader.locate(shot.time): shot for shot in chosen}
+        frames = [
+            replace(frame, spans=shots[target].spans, insets=shots[target].insets)
+            for target, frame in save_targets(source, reader, list(shots), request.width).items()
+        ]
+        return _add_frames(summarize(found), reader, frames)
+
+
+def _select_changes(source: Source, request: FrameRequest, on_partial: OnPartial | None) -> Selection:
+    report = (lambda found: on_partial(Selection(changes=found.changes))) if on_partial else None
+    found = find_changes(source, request.span, ignore=request.ignore, on_partial=report)
+    with open_video(source, STAGE) as reader:
+        chosen = _spread(found.changes, request.count, lambda change: change.box[2] * change.box[3])
+        boxes = {reader.locate(change.time): change.box for change in chosen}
+        targets: list[Target] = [reader.locate(request.span.start)] if len(boxes) < request.count else []
+        crops = {target: _widen_for_reading(box, require_video(source)) for target, box in boxes.items()}
+        saved = save_targets(source, reader, [*targets, *boxes], request.width, crops=crops)
+        frames = [replace(frame, box=boxes.get(target)) for target, frame in saved.items()]
+        return _add_frames(Selection(changes=found.changes, damaged=found.damaged), reader, frames)
+
+
+def _add_frames(selection: Selection, reader: VideoReader, frames: list[SavedFrame]) -> Selection:
+    by_time = {frame.time: frame for frame in frames}
+    damaged = merge_spans(selection.damaged + list_damage(reader))
+    return replace(selection, frames=[by_time[time] for time in sorted(by_time)], damaged=damaged)
+
+
+def _widen_for_reading(box: Box, size: Size) -> Box:
+    density = max(size[1] / 1080, 1)
+    return pad_box(box, (round(_CROP_MARGIN[0] * density), round(_CROP_MARGIN[1] * density)), size)
 
 
 def _spread(items: Sequence[T], count: int, weight: Callable[[T], float]) -> list[T]:
-    """All the items if they fit, else the weightiest of each of `count` equal runs."""
+    """Return all the items if they fit, else the weightiest of each of `count` equal runs."""
     count = min(count, len(items))
     return [max(items[len(items) * run // count : len(items) * (run + 1) // count], key=weight) for run in range(count)]

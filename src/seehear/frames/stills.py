@@ -3,9 +3,10 @@
 import io
 import os
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PIL import Image
@@ -13,13 +14,13 @@ from PIL import Image
 from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.files import write_atomically
+from seehear.frames.regions import Box, Size
 from seehear.media.frames import render
 from seehear.media.video import Target, VideoReader
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
+from seehear.store.cache_folders import media_folder
 from seehear.timecode import Span, merge_spans, precise_clock
-
-Box = tuple[int, int, int, int]
 
 STAGE = "Taking frames"
 _MAX_PLACES_NAMED = 5
@@ -28,54 +29,87 @@ _WRITERS = min(os.cpu_count() or 1, 4)
 
 @dataclass(frozen=True)
 class SavedFrame:
-    """`width` and `height` are the file's. `box` is what changed: x, y, width, height in the video's own pixels."""
+    """A frame's file. Boxes are in the video's own pixels.
+
+    Attributes:
+        width: That of the file, as is `height`.
+        box: What changed, for the frame after a change.
+        crop: The file that shows `box` and its surroundings at full size.
+        spans: When its shot is up, for the frame of a shot.
+        insets: The webcams in that shot.
+    """
 
     time: float
     path: Path
     width: int
     height: int
     box: Box | None = None
+    crop: Path | None = None
+    spans: tuple[Span, ...] = ()
+    insets: tuple[Box, ...] = ()
 
 
 @dataclass(frozen=True)
 class Stills:
-    """`frames` has an entry for each time that was asked for: None where nothing decodes."""
+    """A frame for each time that was asked for: None where nothing decodes."""
 
     frames: list[SavedFrame | None]
     damaged: list[Span]
 
 
 def save_frames(source: Source, times: Sequence[float], width: int = 0, crop: Box | None = None) -> Stills:
-    """The exact frame at each time, saved no wider than `width` (0: full size), or its part inside `crop`."""
+    """Save the exact frame at each time, no wider than `width` (0: full size), or its part inside `crop`."""
     require_video(source)
     entry = CacheEntry(source.key, Stills, "stills", [float(time) for time in times], width, crop)
     if stills := entry.load():
         return stills
-    with open_video(source, STAGE) as reader:
+    saved = {}
+    with open_video(source, STAGE) as reader, _write_frames(source) as write:
         targets = [reader.locate(time) for time in times]
-        saved = save_targets(reader, targets, entry.folder, width, crop)
-    stills = Stills([saved.get(target) for target in targets], damage_in(reader))
+        for target, frame in render(reader, targets, width):
+            saved[target] = write(frame.time, frame.image, crop)
+            current_call().progress(STAGE, len(saved), len(targets))
+    stills = Stills([saved.get(target) for target in targets], list_damage(reader))
     return entry.save(stills, {frame.path for frame in saved.values()})
 
 
-def require_video(source: Source) -> tuple[int, int]:
-    """The size of the picture on screen."""
+def save_targets(
+    source: Source,
+    reader: VideoReader,
+    targets: Sequence[Target],
+    width: int,
+    crops: Mapping[Target, Box] | None = None,
+) -> dict[Target, SavedFrame]:
+    """Save each target that decodes, and its part inside `crops` at full size."""
+    saved = {}
+    with _write_frames(source) as write:
+        for target, frame in render(reader, targets, 0 if crops else width):
+            saved[target] = write(frame.time, _narrow(frame.image, width), None)
+            if crops and target in crops:
+                saved[target] = replace(saved[target], crop=write(frame.time, frame.image, crops[target]).path)
+            current_call().progress(STAGE, len(saved), len(targets))
+    return saved
+
+
+def require_video(source: Source) -> Size:
+    """Return the size of the picture on screen, or raise `no_video`."""
     if source.info.video is None:
-        raise SeehearError("no_video", f"{source.location} has sound but no picture.")
+        raise SeehearError("no_video", f"{source.location} has audio but no picture.")
     return source.info.video.width, source.info.video.height
 
 
 def open_video(source: Source, stage: str) -> VideoReader:
-    """A reader that shows the call to be alive, however far apart the keyframes are."""
+    """Make a reader that shows the call to be alive, however far apart the keyframes are."""
     call = current_call()
     return VideoReader(source.path, heartbeat=lambda: call.progress(stage))
 
 
-def damage_in(reader: VideoReader) -> list[Span]:
+def list_damage(reader: VideoReader) -> list[Span]:
     return [Span(round(span.start, 3), round(span.end, 3)) for span in merge_spans(reader.damaged, max_gap=2)]
 
 
 def damage_reason(damaged: Sequence[Span]) -> str:
+    """Say where the picture is damaged, for a `MissingPart`."""
     places = [
         "-".join(dict.fromkeys(precise_clock(edge, 1) for edge in (span.start, span.end)))
         for span in damaged[:_MAX_PLACES_NAMED]
@@ -84,34 +118,42 @@ def damage_reason(damaged: Sequence[Span]) -> str:
     return f"The picture is damaged at {', '.join(places)}{more}. Frames there are left out or may look broken."
 
 
-def save_targets(
-    reader: VideoReader, targets: Sequence[Target], folder: Path, width: int, crop: Box | None = None
-) -> dict[Target, SavedFrame]:
-    """Write each frame on another thread while the next is decoded."""
-    call, saved = current_call(), dict[Target, SavedFrame]()
+@contextmanager
+def _write_frames(source: Source) -> Iterator[Callable[[float, Image.Image, Box | None], SavedFrame]]:
+    """Give a function that writes a frame or its crop on another thread, while the next is decoded."""
+    folder = media_folder(source.key)
+    paths: set[Path] = set()
     writing: deque[Future[None]] = deque()
+
+    def write(time: float, image: Image.Image, crop: Box | None) -> SavedFrame:
+        image = _crop(image, crop) if crop else image
+        path = folder / _name_file(time, image.width, crop)
+        if path not in paths:
+            paths.add(path)
+            writing.append(writers.submit(_write, image, path))
+        if len(writing) > _WRITERS:
+            writing.popleft().result()
+        return SavedFrame(time, path, *image.size)
+
     with ThreadPoolExecutor(_WRITERS) as writers:
-        for target, frame in render(reader, targets, width):
-            image = _cropped(frame.image, crop) if crop else frame.image
-            file = SavedFrame(frame.time, folder / _file_name(frame.time, image.width, crop), *image.size)
-            if file not in saved.values():
-                writing.append(writers.submit(_write, image, file.path))
-            saved[target] = file
-            call.progress(STAGE, len(saved), len(targets))
-            if len(writing) > _WRITERS:
-                writing.popleft().result()
+        yield write
         for job in writing:
             job.result()
-    return saved
 
 
-def _cropped(image: Image.Image, crop: Box) -> Image.Image:
+def _narrow(image: Image.Image, width: int) -> Image.Image:
+    if not 0 < width < image.width:
+        return image
+    return image.resize((width, max(round(image.height * width / image.width), 1)), Image.Resampling.BICUBIC)
+
+
+def _crop(image: Image.Image, crop: Box) -> Image.Image:
     # A stream may shrink midway, so that a crop which fits the video lies outside this frame.
     x, y = min(crop[0], image.width - 1), min(crop[1], image.height - 1)
     return image.crop((x, y, min(x + crop[2], image.width), min(y + crop[3], image.height)))
 
 
-def _file_name(time: float, width: int, crop: Box | None) -> str:
+def _name_file(time: float, width: int, crop: Box | None) -> str:
     moment = precise_clock(time).replace(":", "-")
     return f"{moment}_crop_{'_'.join(map(str, crop))}.png" if crop else f"{moment}_w{width}.jpg"
 

@@ -23,16 +23,17 @@ class Frame:
 
 
 def frames_at(path: Path, times: Sequence[float], width: int = 0) -> list[Frame]:
-    """The frame on screen at each of `times`, in the order given, no wider than `width` (0: full size)."""
+    """Return the frame on screen at each of `times`, in the order given, no wider than `width` (0: full size)."""
     found = dict(zip(sorted(times), each_frame_at(path, sorted(times), width), strict=True))
     return [found[time] for time in times]
 
 
 def each_frame_at(path: Path, rising_times: Sequence[float], width: int = 0) -> Iterator[Frame]:
-    """As `frames_at`, one at a time. Where the file is damaged, a frame from nearby stands in, with its own time."""
+    """Yield the frame at each time. Where the file is damaged, one from nearby stands in, with its own time."""
     with VideoReader(path) as reader:
         targets = [reader.locate(time) for time in rising_times]
-        given, frame = 0, None
+        given = 0
+        frame = None
         for target, frame in render(reader, targets, width):
             while given < len(targets) and targets[given].asked <= target.asked:
                 given += 1
@@ -44,29 +45,42 @@ def each_frame_at(path: Path, rising_times: Sequence[float], width: int = 0) -> 
 
 
 def render(reader: VideoReader, targets: Sequence[Target], width: int) -> Iterator[tuple[Target, Frame]]:
-    """Each target that decodes, with its picture, in order of time."""
+    """Yield each target that decodes, with its picture, in order of time."""
     scaler = VideoReformatter()
     for target, decoded in reader.decode(targets):
         image = displayed(decoded.frame, Geometry.of(decoded.frame, reader.stream), width, scaler)
         yield target, Frame(round(decoded.time, 3), image)
 
 
+class GreyScaler:
+    """Makes small upright grey pictures of a reader's frames. A `rough` one averages only a few of their pixels."""
+
+    def __init__(self, reader: VideoReader, size: tuple[int, int], *, rough: bool = False) -> None:
+        self._reader = reader
+        self._samples, self._method = (_ROUGH_SAMPLES, "POINT") if rough else (1, "AREA")
+        self._size = size[0] * self._samples, size[1] * self._samples
+        self._scaler = VideoReformatter()
+        self._geometry: Geometry | None = None
+
+    def scale(self, decoded: Decoded) -> Image.Image:
+        geometry = self._geometry = self._geometry or Geometry.of(decoded.frame, self._reader.stream)
+        stored = geometry.stored(self._size)
+        grey = self._scaler.reformat(decoded.frame, *stored, format="gray", interpolation=self._method, threads=1)
+        image = Image.frombytes("L", stored, memoryview(grey.planes[0]), "raw", "L", grey.planes[0].line_size)
+        return geometry.upright(image.reduce(self._samples))
+
+
 def thumbnails(reader: VideoReader, span: Span, size: tuple[int, int], *, per_second: float) -> Iterator[Frame]:
-    """Small upright grey pictures of `span`. Of frames that come faster than `per_second`, the last is kept."""
-    scaler, geometry = VideoReformatter(), None
-    # Averaging a few samples is several times faster than averaging every pixel.
-    samples, method = (_ROUGH_SAMPLES, "POINT") if reader.rough else (1, "AREA")
-    for decoded in _thinned(reader.play(span), per_second):
-        geometry = geometry or Geometry.of(decoded.frame, reader.stream)
-        stored = geometry.stored((size[0] * samples, size[1] * samples))
-        plane = scaler.reformat(decoded.frame, *stored, format="gray", interpolation=method, threads=1).planes[0]
-        image = Image.frombytes("L", stored, memoryview(plane), "raw", "L", plane.line_size)
-        yield Frame(round(decoded.time, 3), geometry.upright(image.reduce(samples)))
+    """Yield small upright grey pictures of `span`. Of frames that come faster than `per_second`, the last is kept."""
+    scaler = GreyScaler(reader, size, rough=reader.rough)
+    for decoded in thin_frames(reader.play(span), per_second):
+        yield Frame(round(decoded.time, 3), scaler.scale(decoded))
 
 
-def _thinned(frames: Iterator[Decoded], per_second: float) -> Iterator[Decoded]:
-    """The frames that are on screen at the ticks of a clock, and the first and last."""
-    held, next_tick = None, -math.inf
+def thin_frames(frames: Iterator[Decoded], per_second: float) -> Iterator[Decoded]:
+    """Yield the frames that are on screen at the ticks of a clock, and the first and last."""
+    held = None
+    next_tick = -math.inf
     for decoded in frames:
         if held and decoded.time - TOLERANCE > next_tick:
             yield held

@@ -10,7 +10,7 @@ from PIL import Image
 from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.frames.changes import working_size
-from seehear.frames.scans import ScreenChange, scan
+from seehear.frames.screen_changes import ScreenChange, find_changes
 from seehear.frames.stills import damage_reason, open_video, require_video, save_frames
 from seehear.media.frames import thumbnails
 from seehear.ocr.engine import TextLine
@@ -39,7 +39,7 @@ def watch(source: Source, span: Span, on_partial: Callable[[list[Screen]], objec
     entry = CacheEntry(source.key, Watched, "screens", PIPELINE, float(span.start), float(span.end))
     if watched := entry.load():
         return watched
-    found, missing = scan(source, span, "changes"), {}
+    found, missing = find_changes(source, span), {}
     if found.damaged:
         missing["frames"] = damage_reason(found.damaged)
     if rest := found.changes[MAX_CHANGES:]:

@@ -18,7 +18,8 @@ from seehear.text.quoting import CLOSE, OPEN, one_line, sanitize, wrap_untrusted
 from seehear.timecode import Time, parse_time, precise_clock
 
 if TYPE_CHECKING:
-    from seehear.frames.stills import Box, SavedFrame
+    from seehear.frames.regions import Box
+    from seehear.frames.stills import SavedFrame
     from seehear.sources.resolution import Source
 
 MAX_STILLS = 8

@@ -9,8 +9,7 @@ from typing import Literal
 
 from seehear.context import current_call
 from seehear.errors import SeehearError
-from seehear.frames.scans import Scan
-from seehear.frames.selection import Mode, Picked, pick_frames
+from seehear.frames.selection import FrameRequest, Mode, Selection, select_frames
 from seehear.frames.sheets import sheet_of
 from seehear.frames.stills import damage_reason
 from seehear.result import MissingPart
@@ -51,7 +50,7 @@ class MediaContents:
     options: ReadOptions
     pending: list[Part]
     subtitles: Subtitles = field(default_factory=Subtitles)
-    picked: Picked = field(default_factory=lambda: Picked([]))
+    picked: Selection = field(default_factory=Selection)
     sheet: Path | None = None
     texts: list[str] = field(default_factory=list)
     transcript: Transcript | None = None
@@ -131,21 +130,21 @@ def _add_subtitles(reading: MediaContents, _: OnPartial) -> None:
 def _add_frames(reading: MediaContents, on_partial: OnPartial) -> None:
     source, options = reading.source, reading.options
 
-    def show(picked: Picked) -> None:
+    def show(picked: Selection) -> None:
         reading.picked = picked
         if picked.frames:
             reading.sheet = picked.frames[0].path if source.info.is_still else sheet_of(source, picked.frames)
 
-    def show_scan(found: Scan) -> None:
+    def show_scan(found: Selection) -> None:
         # Evenly spaced frames stand in until a long scan is done. Only a face with a budget would show them.
         if current_call().on_partial:
             if not reading.picked.frames:
-                show(pick_frames(source, options.span, options.frames, "even", options.width))
+                show(select_frames(source, FrameRequest(options.span, options.frames, "even", options.width)))
             reading.picked = replace(reading.picked, cuts=found.cuts, changes=found.changes)
             on_partial(reading)
 
     mode = "even" if source.info.is_still else options.mode
-    show(pick_frames(source, options.span, options.frames, mode, options.width, show_scan))
+    show(select_frames(source, FrameRequest(options.span, options.frames, mode, options.width), show_scan))
     if reading.picked.damaged:
         reading.problems.append(MissingPart("frames", damage_reason(reading.picked.damaged)))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from seehear.frames.stills import Box
+from seehear.frames.regions import Box
 from seehear.operations import call_text
 from seehear.operations.paging import PageItem, Positions, Section, numbered
 from seehear.sources.subtitles import Track

@@ -1,0 +1,143 @@
+"""Finding the parts of a picture that move without meaning anything: a webcam in a corner, a spinner."""
+
+import math
+
+import numpy as np
+
+from seehear.frames.cells import Grey, Mask, dilate, find_blobs, reduce_cells
+from seehear.frames.looks import is_mostly_flat
+from seehear.frames.regions import Box, Size, as_slices, pad_box
+
+RESTLESS_SECONDS = 2.2
+"""What moves for this long is no transition between slides."""
+
+_PAUSE_SECONDS = 0.7
+# A speaker may sit still for this long.
+_MEMORY_SECONDS = 60.0
+_REACH = 2
+_GROUND_LEVELS = 4
+# All as shares of the picture's area, width or height.
+_MIN_INSET = 0.008
+_MAX_INSET = 0.2
+_MAX_SPINNER = 0.015
+_CORNER_MARGIN = 0.12
+_SIDE = 0.4
+
+
+class InsetFinder:
+    """Feed it small grey pictures in order of time. `boxes` holds the webcams that it knows of, in cells.
+
+    A webcam is known at its first move where it is a filled shape in a corner of a plain slide. Any other is known
+    once it has kept moving at one side of the picture.
+    """
+
+    def __init__(self, size: Size) -> None:
+        self._size = size
+        self._seen_at: dict[Box, float] = {}
+        self._moving_since = np.zeros(size[::-1])
+        self._moved_at = np.full(size[::-1], -math.inf)
+
+    @property
+    def boxes(self) -> list[Box]:
+        return list(self._seen_at)
+
+    def feed(self, time: float, before: Grey, grey: Grey, moved: Mask) -> Mask:
+        """Take a picture with the cells that `moved` since the one `before`, and return the cells to disregard."""
+        self._seen_at = {
+            box: time if moved[as_slices(box)].any() else seen
+            for box, seen in self._seen_at.items()
+            if time - seen < _MEMORY_SECONDS
+        }
+        spinners = []
+        if moved.any():
+            self._add_corners(time, before, grey, moved & ~self._cover(self.boxes))
+            near = dilate(moved, _REACH)
+            self._moving_since[near & (time - self._moved_at > _PAUSE_SECONDS)] = time
+            self._moved_at[near] = time
+        restless = (time - self._moved_at <= _PAUSE_SECONDS) & (self._moved_at - self._moving_since >= RESTLESS_SECONDS)
+        if restless.mean() > _MAX_INSET:
+            self._seen_at.clear()
+        elif restless.any():
+            for box in find_blobs(restless):
+                if self._share(box) <= _MAX_SPINNER:
+                    spinners.append(box)
+                elif self._is_at_a_side(box):
+                    self._remember(box, time)
+        return self._cover(self.boxes + spinners)
+
+    def _add_corners(self, time: float, before: Grey, grey: Grey, moved: Mask) -> None:
+        if not 0 < moved.mean() <= _MAX_INSET or not (is_mostly_flat(before) and is_mostly_flat(grey)):
+            return
+        # A toast or a picture that comes or goes is filled in only one of the two.
+        filled = _find_filled_cells(before) & _find_filled_cells(grey)
+        for blob in find_blobs(moved & filled):
+            if any(_join(blob, known) == known for known in self._seen_at):
+                continue
+            box = _grow_over(blob, filled)
+            is_solid = filled[as_slices(box)].mean() > 0.7 and 0.4 < box[2] / box[3] < 2.5
+            if is_solid and _MIN_INSET <= self._share(box) <= _MAX_INSET and self._is_in_a_corner(box):
+                self._remember(pad_box(box, (1, 1), self._size), time)
+
+    def _remember(self, box: Box, time: float) -> None:
+        for known in self.boxes:
+            if _overlap(known, box):
+                if self._share(_join(known, box)) > _MAX_INSET:
+                    return
+                box = _join(known, box)
+                del self._seen_at[known]
+        if self._share(box) <= _MAX_INSET:
+            self._seen_at[box] = time
+
+    def _cover(self, boxes: list[Box]) -> Mask:
+        cells = np.zeros(self._size[::-1], bool)
+        for box in boxes:
+            cells[as_slices(box)] = True
+        return cells
+
+    def _share(self, box: Box) -> float:
+        return box[2] * box[3] / math.prod(self._size)
+
+    def _is_in_a_corner(self, box: Box) -> bool:
+        x, y, width, height = box
+        across, down = self._size
+        is_at_top_or_bottom = min(y, down - y - height) <= _CORNER_MARGIN * down
+        return is_at_top_or_bottom and min(x, across - x - width) <= _CORNER_MARGIN * across and self._is_at_a_side(box)
+
+    def _is_at_a_side(self, box: Box) -> bool:
+        x, y, width, height = box
+        across, down = self._size
+        if down > across:
+            return y + height <= _SIDE * down or y >= (1 - _SIDE) * down
+        return x + width <= _SIDE * across or x >= (1 - _SIDE) * across
+
+
+def _find_filled_cells(grey: Grey) -> Mask:
+    """Mark the cells that are mostly not of the picture's commonest colour. Those of text mostly are."""
+    ground = np.bincount(grey[::2, ::2].ravel()).argmax()
+    is_ink = np.abs(grey.astype(np.int16) - ground) > _GROUND_LEVELS
+    return reduce_cells(np.add, is_ink.view(np.uint8)) >= 13
+
+
+def _grow_over(box: Box, filled: Mask) -> Box:
+    """Push each side of a box outwards while the cells beyond it are mostly filled."""
+    left, top = box[:2]
+    right, bottom = left + box[2], top + box[3]
+    while True:
+        before = left, top, right, bottom
+        left -= bool(left > 0 and filled[top:bottom, left - 1].mean() > 0.5)
+        top -= bool(top > 0 and filled[top - 1, left:right].mean() > 0.5)
+        right += bool(right < filled.shape[1] and filled[top:bottom, right].mean() > 0.5)
+        bottom += bool(bottom < filled.shape[0] and filled[bottom, left:right].mean() > 0.5)
+        if (left, top, right, bottom) == before:
+            return left, top, right - left, bottom - top
+
+
+def _overlap(one: Box, other: Box) -> bool:
+    both = _join(one, other)
+    return both[2] < one[2] + other[2] and both[3] < one[3] + other[3]
+
+
+def _join(one: Box, other: Box) -> Box:
+    left, top = min(one[0], other[0]), min(one[1], other[1])
+    right, bottom = max(one[0] + one[2], other[0] + other[2]), max(one[1] + one[3], other[1] + other[3])
+    return left, top, right - left, bottom - top

@@ -1,0 +1,104 @@
+"""Every change of a screen recording, with the box that changed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from seehear.frames.regions import Box, as_slices, pad_box, scale_box
+from seehear.frames.scans import CONTEXT_SECONDS, Checkpoint, resume_scan, with_run_up
+from seehear.frames.stills import list_damage, require_video
+from seehear.media.frames import thumbnails
+from seehear.media.video import VideoReader
+from seehear.sources.resolution import Source
+from seehear.store.cache import CacheEntry
+from seehear.timecode import Span, merge_spans
+
+_LOOKS_PER_SECOND = 10
+_TYPING_PAUSE_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class ScreenChange:
+    """A change that began at `began`, and that the frame at `time` shows at rest."""
+
+    time: float
+    began: float
+    box: Box
+    settled: bool = True
+
+
+@dataclass(frozen=True)
+class ScreenChanges:
+    """The changes up to `until`."""
+
+    until: float
+    changes: list[ScreenChange] = field(default_factory=list)
+    damaged: list[Span] = field(default_factory=list)
+
+
+def find_changes(
+    source: Source,
+    span: Span,
+    *,
+    ignore: Box | None = None,
+    on_partial: Callable[[ScreenChanges], object] | None = None,
+) -> ScreenChanges:
+    """Find every change outside `ignore`. The scan is cached, and one that is stopped resumes."""
+    entry = CacheEntry(source.key, ScreenChanges, "changes", float(span.start), float(span.end), ignore)
+
+    def run(before: ScreenChanges, checkpoint: Checkpoint[ScreenChanges]) -> ScreenChanges:
+        return _scan(source, span, ignore, before, checkpoint)
+
+    require_video(source)
+    return resume_scan(entry, ScreenChanges(span.start), span, "Finding changes", run, on_partial)
+
+
+def _scan(
+    source: Source, span: Span, ignore: Box | None, before: ScreenChanges, checkpoint: Checkpoint[ScreenChanges]
+) -> ScreenChanges:
+    import numpy as np
+
+    from seehear.frames.changes import ChangeDetector, working_size
+
+    size = require_video(source)
+    small = working_size(size)
+    detector = ChangeDetector[None](size)
+    found = []
+    position = before.until
+
+    def collect(until: float) -> ScreenChanges:
+        new = [ScreenChange(each.time, each.began, each.box, each.settled) for each in found]
+        changes = before.changes + [change for change in new if before.until < change.time <= until]
+        return ScreenChanges(until, changes, merge_spans(before.damaged + list_damage(reader)))
+
+    with VideoReader(source.path, lambda: checkpoint(position, lambda: collect(position - CONTEXT_SECONDS))) as reader:
+        for frame in thumbnails(reader, with_run_up(span, before.until), small, per_second=_LOOKS_PER_SECOND):
+            grey = np.array(frame.image)
+            if ignore:
+                # Compression smears a moving picture a little past its edge.
+                grey[as_slices(pad_box(scale_box(ignore, size, small), (2, 2), small))] = 0
+            found += detector.feed(frame.time, grey, None)
+            position = max(position, frame.time)
+    found += detector.finish()
+    whole = collect(span.end)
+    return replace(whole, changes=_join_typing(whole.changes))
+
+
+def _join_typing(changes: list[ScreenChange]) -> list[ScreenChange]:
+    """Make one change of a typed line. Slow typing settles after every few letters, and the last frame has all."""
+    joined: list[ScreenChange] = []
+    for change in changes:
+        if joined and change.began - joined[-1].time <= _TYPING_PAUSE_SECONDS and _extends(change.box, joined[-1].box):
+            (x, y, _, height), (new_x, new_y, new_width, new_height) = joined[-1].box, change.box
+            top, bottom = min(y, new_y), max(y + height, new_y + new_height)
+            joined[-1] = replace(change, began=joined[-1].began, box=(x, top, new_x + new_width - x, bottom - top))
+        else:
+            joined.append(change)
+    return joined
+
+
+def _extends(box: Box, line: Box) -> bool:
+    """Return whether `box` goes on from the right end of a low and wide `line`, over at most its last letters."""
+    (x, y, width, height), (line_x, line_y, line_width, line_height) = box, line
+    step, end = max(height, line_height), line_x + line_width
+    is_level = step <= line_width and abs(y - line_y) <= step / 2 and height <= 2 * line_height
+    return is_level and max(end - step, line_x + 1) <= x <= end + 4 * step and x + width > end
