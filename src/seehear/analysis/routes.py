@@ -11,7 +11,7 @@ from seehear.endpoints.chat import Attachment
 from seehear.endpoints.client import EndpointError
 from seehear.endpoints.vision import ask_vision, vision_endpoint
 from seehear.errors import SeehearError
-from seehear.media.clip import copied_clip, encoded_clip, is_plain_mp4
+from seehear.media.clip import copy_clip, encode_clip, is_plain_mp4
 from seehear.sources.resolution import Source
 from seehear.timecode import Span
 
@@ -78,13 +78,13 @@ def _clip(video: Source, span: Span, is_cut: bool) -> bytes:
     if not is_cut and is_plain_mp4(video.info):
         return _copy(video)
     call = current_call()
-    return encoded_clip(
+    return encode_clip(
         video.path, video.info, span, _max_bytes(), lambda time: call.progress("Cutting the video", time, span.seconds)
     )
 
 
 def _copy(video: Source) -> bytes:
-    return copied_clip(video.path, _max_bytes(), lambda: current_call().progress("Packing the video"))
+    return copy_clip(video.path, _max_bytes(), lambda: current_call().progress("Packing the video"))
 
 
 def _max_bytes() -> int:

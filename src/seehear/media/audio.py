@@ -1,7 +1,6 @@
-"""Sound as a stream of arrays on the file's true timeline."""
+"""Audio as a stream of arrays on the file's true timeline."""
 
 from collections.abc import Callable, Iterator
-from itertools import chain
 from pathlib import Path
 
 import av
@@ -9,6 +8,7 @@ import numpy as np
 from av.container import InputContainer
 from numpy.typing import NDArray
 
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.media.container import main_audio, open_media, origin_of, read_packets
 from seehear.timecode import Span
@@ -17,7 +17,7 @@ Samples = NDArray[np.float32]
 
 # Decoders need a run-up, and seeks in MPEG-TS land late.
 _RUN_UP_SECONDS = 2.0
-# Timestamps are rounded and recorders jitter; a longer hole is really missing sound.
+# Timestamps are rounded and recorders jitter; a longer hole is really missing audio.
 _JITTER_SECONDS = 0.06
 _BLOCK_SECONDS = 4
 
@@ -39,14 +39,14 @@ def read_audio(
         stream = _choose_stream(path, container, stream_index)
         rate = rate or stream.codec_context.sample_rate
         position, last = round(span.start * rate), round(span.end * rate)
-        for time, samples in _runs(container, stream, span, rate):
+        for time, samples in _read_runs(container, stream, span, rate):
             first = round(time * rate)
             if first > position:
                 hole = min(first, last) - position
-                # Sound that merely begins after the picture is not damage.
+                # Audio that merely begins after the picture is not damage.
                 if on_gap and position > 0 and hole > _JITTER_SECONDS * rate:
                     on_gap(Span(position / rate, (position + hole) / rate))
-                yield from _silence(len(samples), hole, rate)
+                yield from _make_silence(len(samples), hole, rate)
                 position += hole
             samples = samples[:, max(position - first, 0) : max(last - first, 0)]
             if samples.size:
@@ -57,7 +57,7 @@ def read_audio(
 
 
 def to_mono(block: Samples) -> Samples:
-    """One channel. Where channels in opposite phase would cancel, the loudest stands for all."""
+    """Mix to one channel. Where channels in opposite phase would cancel, the loudest stands for all."""
     if len(block) == 1:
         return np.asarray(block[0])
     mixed: Samples = block.mean(axis=0)
@@ -74,16 +74,19 @@ def _choose_stream(path: Path, container: InputContainer, index: int | None) -> 
     return stream
 
 
-def _silence(channels: int, count: int, rate: int) -> Iterator[Samples]:
+def _make_silence(channels: int, count: int, rate: int) -> Iterator[Samples]:
     for done in range(0, count, _BLOCK_SECONDS * rate):
         yield np.zeros((channels, min(_BLOCK_SECONDS * rate, count - done)), np.float32)
 
 
-def _runs(container: InputContainer, stream: av.AudioStream, span: Span, rate: int) -> Iterator[tuple[float, Samples]]:
-    """Blocks of converted sound, each with its time. Within an unbroken run, times come from counting samples."""
-    origin, layout = origin_of(container), stream.codec_context.layout
+def _read_runs(
+    container: InputContainer, stream: av.AudioStream, span: Span, rate: int
+) -> Iterator[tuple[float, Samples]]:
+    """Yield blocks of converted audio, each with its time. Within an unbroken run, times come from counting samples."""
+    origin = origin_of(container)
+    layout = stream.codec_context.layout
     run: _AudioRun | None = None
-    for frame in _frames(container, stream, origin, span.start):
+    for frame in _decode_frames(container, stream, origin, span.start):
         expected = run.input_end if run else 0.0
         time = expected if frame.time is None else frame.time - origin
         if run is None or not run.accepts(frame) or time - expected > _JITTER_SECONDS:
@@ -98,28 +101,29 @@ def _runs(container: InputContainer, stream: av.AudioStream, span: Span, rate: i
 
 
 class _AudioRun:
-    """Sound in one format with no hole, on its way through a resampler."""
+    """Audio in one format with no hole, on its way through a resampler."""
 
     def __init__(self, first: av.AudioFrame, start: float, rate: int, layout: av.AudioLayout) -> None:
         self.input_end = self._start = start
-        self._rate, self._emitted = rate, 0
-        self._form = _form_of(first)
+        self._rate = rate
+        self._emitted = 0
+        self._form = _describe_form(first)
         self._channels = layout.nb_channels
         target = first.layout if first.layout.nb_channels == self._channels else layout
         self._resampler = av.AudioResampler("flt", target, rate, frame_size=_BLOCK_SECONDS * rate)
 
     def accepts(self, frame: av.AudioFrame) -> bool:
-        return _form_of(frame) == self._form
+        return _describe_form(frame) == self._form
 
     def add(self, frame: av.AudioFrame) -> Iterator[tuple[float, Samples]]:
         self.input_end += frame.samples / frame.sample_rate
         frame.pts = None
-        return self._blocks(self._resampler.resample(frame))
+        return self._time_blocks(self._resampler.resample(frame))
 
     def finish(self) -> Iterator[tuple[float, Samples]]:
-        return self._blocks(self._resampler.resample(None))
+        return self._time_blocks(self._resampler.resample(None))
 
-    def _blocks(self, frames: list[av.AudioFrame]) -> Iterator[tuple[float, Samples]]:
+    def _time_blocks(self, frames: list[av.AudioFrame]) -> Iterator[tuple[float, Samples]]:
         for frame in frames:
             packed = np.frombuffer(memoryview(frame.planes[0]), np.float32, frame.samples * self._channels)
             samples = np.nan_to_num(packed.reshape(-1, self._channels).T.copy(), copy=False, posinf=0, neginf=0)
@@ -127,17 +131,27 @@ class _AudioRun:
             self._emitted += frame.samples
 
 
-def _form_of(frame: av.AudioFrame) -> tuple[str, int, int]:
+def _describe_form(frame: av.AudioFrame) -> tuple[str, int, int]:
     return frame.format.name, frame.sample_rate, frame.layout.nb_channels
 
 
-def _frames(container: InputContainer, stream: av.AudioStream, origin: float, start: float) -> Iterator[av.AudioFrame]:
-    """Every frame that decodes from a little before `start`, passing over those that do not."""
+def _decode_frames(
+    container: InputContainer, stream: av.AudioStream, origin: float, start: float
+) -> Iterator[av.AudioFrame]:
+    """Yield every frame that decodes from a little before `start`, passing over those that do not."""
     if start > _RUN_UP_SECONDS:
         container.seek(int((origin + start - _RUN_UP_SECONDS) * av.time_base))
-    for packet in chain(read_packets(container, [stream]), [None]):
-        try:
-            frames = stream.decode(packet)
-        except av.FFmpegError:
-            continue
-        yield from frames
+    decoder = stream.codec_context
+    for packet in read_packets(container, [stream]):
+        # Recordings that were joined may each need a decoder of their own.
+        if packet.stream.codec_context is not decoder:
+            yield from _decode(decoder, None)
+            decoder = packet.stream.codec_context
+        yield from _decode(decoder, packet)
+    yield from _decode(decoder, None)
+
+
+def _decode(decoder: av.AudioCodecContext, packet: "av.Packet[av.AudioStream] | None") -> list[av.AudioFrame]:
+    with tolerate(av.FFmpegError):
+        return decoder.decode(packet)
+    return []

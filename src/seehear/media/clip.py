@@ -28,16 +28,16 @@ _STEP_SECONDS = 10
 
 
 def is_plain_mp4(info: MediaInfo) -> bool:
-    """Whether the streams are ones that every server reads, and need no turning or tone mapping."""
+    """Tell whether the streams are ones that every server reads, and need no turning or tone mapping."""
     video, audio = info.video, info.audio
     plain = video is not None and video.codec == "h264" and not (video.rotation or video.mirrored or video.hdr)
-    return plain and info.format in ("mp4", "mov") and (audio is None or audio.codec == "aac")
+    return plain and info.parts == 1 and info.format in ("mp4", "mov") and (audio is None or audio.codec == "aac")
 
 
-def copied_clip(path: Path, max_bytes: int, heartbeat: Callable[[], object]) -> bytes:
-    """The whole picture and sound, as they are stored. It needs no decoder."""
+def copy_clip(path: Path, max_bytes: int, heartbeat: Callable[[], object]) -> bytes:
+    """Return an MP4 of the whole video and audio, as they are stored. It needs no decoder."""
     if path.stat().st_size > 2 * max_bytes:
-        raise _too_large()
+        raise _make_size_error()
     buffer = io.BytesIO()
     with open_media(path) as source, av.open(buffer, "w", format="mp4") as output:
         try:
@@ -49,37 +49,39 @@ def copied_clip(path: Path, max_bytes: int, heartbeat: Callable[[], object]) -> 
             heartbeat()
             packet.stream = copies[packet.stream.index]
             output.mux(packet)
-    return _within(buffer, max_bytes)
+    return _read_within(buffer, max_bytes)
 
 
-def encoded_clip(path: Path, info: MediaInfo, span: Span, max_bytes: int, on_time: Callable[[float], object]) -> bytes:
-    """Exactly `span`, upright, as H.264 and AAC. It gives up as soon as the size is out of reach."""
+def encode_clip(path: Path, info: MediaInfo, span: Span, max_bytes: int, on_time: Callable[[float], object]) -> bytes:
+    """Encode exactly `span`, upright, as H.264 and AAC. It gives up as soon as the size is out of reach."""
     buffer = io.BytesIO()
     with av.open(buffer, "w", format="mp4") as output, VideoReader(path) as reader:
         video = _add_video(output, info)
         if info.audio:
-            _add_sound(output, path, span, on_time)
-        count, step, video_bytes = max(round(span.seconds * _FRAME_RATE), 1), _STEP_SECONDS * _FRAME_RATE, 0
+            _add_audio(output, path, span, on_time)
+        count = max(round(span.seconds * _FRAME_RATE), 1)
+        step = _STEP_SECONDS * _FRAME_RATE
+        video_bytes = 0
         for first in range(0, count, step):
             ticks = range(first, min(first + step, count))
             targets = {reader.locate(span.start + tick / _FRAME_RATE): tick for tick in ticks}
             for target, shown in render(reader, list(targets), video.codec_context.width):
                 on_time(target.asked - span.start)
-                frame = _frame_of(shown.image, video)
+                frame = _make_frame(shown.image, video)
                 frame.pts, frame.time_base = targets[target], Fraction(1, _FRAME_RATE)
                 packets = video.encode(frame)
                 video_bytes += sum(packet.size for packet in packets)
                 output.mux(packets)
             if video_bytes > max_bytes or video_bytes * count / ticks.stop > 3 * max_bytes:
-                raise _too_large()
+                raise _make_size_error()
         if not video.codec_context.is_open:
             raise SeehearError("damaged_media", f"No frame of {path} can be decoded in {span}.")
         output.mux(video.encode())
-    return _within(buffer, max_bytes)
+    return _read_within(buffer, max_bytes)
 
 
 def write_slideshow(pictures: Sequence[Path], seconds_each: int, target: Path) -> None:
-    """A Matroska file, sharp enough to read, at the size of the first picture. One that is damaged is left out."""
+    """Write a Matroska file, sharp enough to read, at the size of the first picture. One that is damaged is left out."""
     with av.open(f"file:{target}", "w", format="matroska") as output:
         video = output.add_stream("libx264", Fraction(1, seconds_each), options={"preset": "ultrafast", "crf": "10"})
         assert isinstance(video, av.VideoStream)
@@ -89,7 +91,7 @@ def write_slideshow(pictures: Sequence[Path], seconds_each: int, target: Path) -
                 image = frames_at(path, [0])[0].image
                 if not video.codec_context.is_open:
                     video.codec_context.width, video.codec_context.height = image.size
-                frame = _frame_of(image, video)
+                frame = _make_frame(image, video)
                 frame.pts, frame.time_base = index, Fraction(seconds_each)
                 output.mux(video.encode(frame))
         if not video.codec_context.is_open:
@@ -106,27 +108,28 @@ def _add_video(output: OutputContainer, info: MediaInfo) -> av.VideoStream:
     return video
 
 
-def _add_sound(output: OutputContainer, path: Path, span: Span, on_time: Callable[[float], object]) -> None:
-    sound, position = output.add_stream("aac", _SAMPLE_RATE, layout="mono", bit_rate=32000), 0
+def _add_audio(output: OutputContainer, path: Path, span: Span, on_time: Callable[[float], object]) -> None:
+    audio = output.add_stream("aac", _SAMPLE_RATE, layout="mono", bit_rate=32000)
+    position = 0
     for block in read_audio(path, span, rate=_SAMPLE_RATE):
         on_time(0)
         frame = av.AudioFrame.from_ndarray(to_mono(block)[None].copy(), "fltp", "mono")
         frame.sample_rate, frame.pts = _SAMPLE_RATE, position
         position += frame.samples
-        output.mux(sound.encode(frame))
-    output.mux(sound.encode())
+        output.mux(audio.encode(frame))
+    output.mux(audio.encode())
 
 
-def _within(buffer: io.BytesIO, max_bytes: int) -> bytes:
+def _read_within(buffer: io.BytesIO, max_bytes: int) -> bytes:
     if len(clip := buffer.getvalue()) > max_bytes:
-        raise _too_large()
+        raise _make_size_error()
     return clip
 
 
-def _too_large() -> SeehearError:
+def _make_size_error() -> SeehearError:
     return SeehearError("too_large", "The video is too large to send whole.")
 
 
-def _frame_of(image: Image.Image, video: av.VideoStream) -> av.VideoFrame:
+def _make_frame(image: Image.Image, video: av.VideoStream) -> av.VideoFrame:
     size = video.codec_context.width, video.codec_context.height
     return av.VideoFrame.from_ndarray(np.asarray(image.convert("RGB").resize(size)), "rgb24")

@@ -1,18 +1,41 @@
 """The one place where media files are opened for reading."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import av
 from av.container import InputContainer
-from av.stream import Disposition, Stream
 
+from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
+from seehear.media.joined import JoinedContainer, PartFile
+from seehear.media.packets import is_cover_art, main_audio, main_video, origin_of, read_packets
+from seehear.media.structure.parts import Layout, Part, find_layout
+from seehear.media.timeline import Timeline, build_timeline
+
+__all__ = [
+    "MAX_PIXELS",
+    "MAX_SIDE",
+    "PIXEL_LIMIT",
+    "is_cover_art",
+    "main_audio",
+    "main_video",
+    "open_media",
+    "open_part",
+    "origin_of",
+    "pop_open_container",
+    "read_layout",
+    "read_packets",
+    "read_timeline",
+    "read_version",
+    "reuse_containers",
+]
 
 # Pillow warns of an attack from 89 megapixels on.
 MAX_PIXELS = 80_000_000
@@ -35,7 +58,7 @@ _OPTIONS = {
 }
 # Only pictures use that last option, and a file's format is not known before it is open. PyAV 19 warns of the others.
 warnings.filterwarnings("ignore", "The demuxer did not use these options: {'pattern_type': 'none'}")
-_MAX_READ_ERRORS = 100
+_SCANNING = "Looking for recordings that were joined"
 # Before PyAV 19, a tag that is not UTF-8 stops the file from opening.
 _LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
@@ -45,7 +68,7 @@ _spares: ContextVar[dict[Path, InputContainer] | None] = ContextVar("seehear_spa
 
 @contextmanager
 def reuse_containers() -> Iterator[None]:
-    """Within this block, an MP4 that was opened to `leave_open` stays so for its next reader.
+    """Keep an MP4 that was opened to `leave_open` open for its next reader, within this block.
 
     Opening one reads its whole index, which for a long video takes longer than a dozen frames do.
     """
@@ -60,7 +83,7 @@ def reuse_containers() -> Iterator[None]:
 
 
 def pop_open_container(path: Path) -> InputContainer | None:
-    """The file as it was left open, at any position and with its video decoder started."""
+    """Return the file as it was left open, at any position and with its video decoder started."""
     return (_spares.get() or {}).pop(path, None)
 
 
@@ -68,14 +91,15 @@ def pop_open_container(path: Path) -> InputContainer | None:
 def open_media(
     path: Path, spare: InputContainer | None = None, *, leave_open: bool = False
 ) -> Iterator[InputContainer]:
-    """Open a local file, or go on with a `spare`. FFmpeg's errors, inside the block too, become `SeehearError`."""
+    """Open a local file, or go on with a `spare`. FFmpeg's errors, inside the block too, become `SeehearError`.
+
+    A file of several recordings opens as one, whose packets have times that run on from each to the next.
+    """
     try:
-        container = spare or av.open(
-            f"file:{path}", "r", options=dict(PIXEL_LIMIT), container_options=dict(_OPTIONS), **_LENIENT_TAGS
-        )
+        container = spare or _open(path)
     except PermissionError:
         raise SeehearError("permission_denied", f"No permission to read {path}.") from None
-    except av.FFmpegError:
+    except (av.FFmpegError, FileNotFoundError):
         raise SeehearError(
             "not_media", f"{path} is not a video or audio file that can be read. It may be cut short or damaged."
         ) from None
@@ -90,34 +114,49 @@ def open_media(
         raise SeehearError("damaged_media", f"Cannot decode {path}: {error.strerror}. The file is damaged.") from error
 
 
-def origin_of(container: InputContainer) -> float:
-    """The timestamp that a player shows as 0:00. MPEG-TS and cut files start above zero."""
-    return (container.start_time or 0) / av.time_base
+def read_timeline(path: Path) -> Timeline | None:
+    """Return the recordings of a file that was joined or appended to, or None if FFmpeg can read it as it stands."""
+    layout = read_layout(path)
+    return None if layout.is_plain else _read_timeline(path, read_version(path), layout)
 
 
-def read_packets(container: InputContainer, streams: Sequence[Stream]) -> Iterator["av.Packet[Any]"]:
-    """The packets from the present position on, passing over stretches that cannot be read."""
-    for _ in range(_MAX_READ_ERRORS):
-        # MPEG-TS may reveal a stream late, for which PyAV raises IndexError.
-        with tolerate(av.FFmpegError, IndexError):
-            yield from (packet for packet in container.demux(*streams) if packet.size)
-            return
+def read_layout(path: Path) -> Layout:
+    """Return what a file's bytes say of its structure. It is remembered for as long as the file does not change."""
+    return _read_layout(path, read_version(path))
 
 
-def is_cover_art(stream: Stream) -> bool:
-    return bool(stream.disposition & Disposition.attached_pic)
+def read_version(path: Path) -> tuple[int, ...]:
+    """Return numbers that change whenever the file does."""
+    facts = path.stat()
+    return facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
 
 
-def main_video(container: InputContainer) -> av.VideoStream | None:
-    """The moving picture that a player would show, never the cover art."""
-    streams = [stream for stream in container.streams.video if stream.codec_context and not is_cover_art(stream)]
-    return max(streams, key=_is_default, default=None)
+def open_part(path: Path, part: Part | None = None) -> InputContainer:
+    """Open a whole file, or one recording in it, so that FFmpeg can reach no other file or address."""
+    source = f"file:{path}" if part is None else PartFile(path, part)
+    return av.open(source, "r", options=dict(PIXEL_LIMIT), container_options=dict(_OPTIONS), **_LENIENT_TAGS)
 
 
-def main_audio(container: InputContainer) -> av.AudioStream | None:
-    """The sound that a player would play."""
-    return max((stream for stream in container.streams.audio if stream.codec_context), key=_is_default, default=None)
+def _open(path: Path) -> InputContainer:
+    timeline = read_timeline(path)
+    if timeline is None or not timeline.recordings:
+        return open_part(path)
+    return cast(InputContainer, JoinedContainer(timeline, partial(open_part, path)))
 
 
-def _is_default(stream: Stream) -> bool:
-    return bool(stream.disposition & Disposition.default)
+@lru_cache(maxsize=64)
+def _read_layout(path: Path, _version: tuple[int, ...]) -> Layout:
+    size = path.stat().st_size
+    # Some file systems cannot map a file into memory.
+    with tolerate(OSError, ValueError):
+        return find_layout(path, lambda offset: current_call().progress(_SCANNING, offset, size))
+    return Layout((Part(0, size),))
+
+
+@lru_cache(maxsize=64)
+def _read_timeline(path: Path, _version: tuple[int, ...], layout: Layout) -> Timeline:
+    def open_and_report(part: Part) -> InputContainer:
+        current_call().progress(_SCANNING)
+        return open_part(path, part)
+
+    return build_timeline(layout.parts, open_and_report)

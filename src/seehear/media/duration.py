@@ -1,70 +1,91 @@
 """How long a file really lasts, whatever its header says."""
 
 from bisect import bisect_left
-from pathlib import Path
+from collections.abc import Callable
 
 import av
 from av.container import InputContainer
 
 from seehear.diagnostics import tolerate
-from seehear.media.container import open_media, origin_of, read_packets
+from seehear.media.packets import origin_of, read_packets
 
 _FORMATS_WITHOUT_LENGTH = ("aac", "amr", "loas")
 # In the others, a header that was written last still promises the whole when the file is cut short.
-_DOUBTED_FORMATS = ("mov", "matroska", "flv", "flac", "mp3", *_FORMATS_WITHOUT_LENGTH)
+_DOUBTED_FORMATS = ("mov", "matroska", "flv", "flac", "mp3", "avi", *_FORMATS_WITHOUT_LENGTH)
+# These have one bit rate, which gives their length, unless recordings of different rates were joined.
+_FIXED_FRAME_FORMATS = ("ac3", "eac3")
+_AC3_FRAME_SAMPLES = 1536
 _ROUNDING_SECONDS = 1.0
+_EXACT_SECONDS = 0.05
 _FAR_FUTURE = 10**7
 _MAX_LEAP_SECONDS = 3600
 
 
-def measure_duration(path: Path, container: InputContainer) -> tuple[float, float | None]:
-    """The seconds that can be read and, for a file that is cut short, the seconds that it claims."""
-    declared, origin = (container.duration or 0) / av.time_base, origin_of(container)
-    if not container.format.name.startswith(_DOUBTED_FORMATS):
-        if declared > 0:
+def measure_duration(
+    container: InputContainer, reopen: Callable[[], InputContainer], *, is_doubted: bool = False, is_cut: bool = False
+) -> tuple[float, float | None]:
+    """Return the seconds that can be read and, for a file that falls short, the seconds that it claims.
+
+    With `is_doubted`, the last packets are read whatever the format. With `is_cut`, the file is known to lack bytes.
+    """
+    declared = (container.duration or 0) / av.time_base
+    origin = origin_of(container)
+    if not (container.format.name.startswith(_DOUBTED_FORMATS) or _is_guessed(container)):
+        if declared <= 0:
+            # A bare stream has no timestamps and cannot seek, so it is counted from a new start.
+            with reopen() as unread:
+                return max((_read_to_end(unread) or 0) - origin, 0.0), None
+        if not (is_doubted or is_cut):
             return declared, None
-        # A bare stream has no timestamps and cannot seek, so it is counted from a new start.
-        with open_media(path) as unread:
-            return max((_scan(unread) or 0) - origin, 0.0), None
-    end = _last_end(container)
+    end = _find_last_end(container)
     if end is None:
         return declared, None
     measured = max(end - origin, 0.0)
+    # FLAC counts its samples exactly.
+    slack = _EXACT_SECONDS if is_cut or container.format.name == "flac" else _ROUNDING_SECONDS
     # Matroska declares the last timestamp, so a late start makes it claim more than it lasts.
     if declared <= 0 or _is_guessed(container) or abs(end - declared) < abs(measured - declared) - 0.001:
-        return measured, declared - origin if _falls_short(container, end, declared) else None
-    if _falls_short(container, measured, declared):
+        return measured, declared - origin if _falls_short(container, end, declared - slack) else None
+    if _falls_short(container, measured, declared - slack):
         return measured, declared
-    return declared if measured < declared + _ROUNDING_SECONDS else measured, None
+    return declared if measured < declared + slack else measured, None
 
 
-def _falls_short(container: InputContainer, found: float, declared: float) -> bool:
-    return found < declared - _ROUNDING_SECONDS and not _is_guessed(container)
+def _falls_short(container: InputContainer, found: float, least: float) -> bool:
+    return found < least and not _is_guessed(container)
 
 
 def _is_guessed(container: InputContainer) -> bool:
-    """Whether FFmpeg found no length, and worked one out from the bit rate of the first packets."""
+    """Tell whether FFmpeg found no length, and worked one out from the bit rate of the first packets."""
     name = container.format.name
     if name.startswith("matroska"):
         # Only in a file that still grows has the sound a duration.
         return any(stream.duration for stream in container.streams.audio)
+    if name in _FIXED_FRAME_FORMATS and (frame_bytes := _count_frame_bytes(container.streams.audio[0])):
+        return (container.size or 0) % frame_bytes != 0
     # The header that counts an MP3's frames also delays its start.
     return name in _FORMATS_WITHOUT_LENGTH or (name == "mp3" and not container.start_time)
 
 
-def _last_end(container: InputContainer) -> float | None:
-    """The end of the last packet, read from the last keyframe on, or from as far back as it takes."""
-    for position in _positions(container):
+def _count_frame_bytes(stream: av.AudioStream) -> int:
+    codec = stream.codec_context
+    return (codec.bit_rate or 0) * _AC3_FRAME_SAMPLES // (8 * codec.sample_rate) if codec.sample_rate else 0
+
+
+def _find_last_end(container: InputContainer) -> float | None:
+    """Return the end of the last packet, read from the last keyframe on, or from as far back as it takes."""
+    for position in _list_positions(container):
         with tolerate(av.FFmpegError):
             container.seek(int(position * av.time_base))
-        if (end := _scan(container)) is not None:
+        if (end := _read_to_end(container)) is not None:
             return end
     return None
 
 
-def _positions(container: InputContainer) -> list[float]:
-    """Where to look for the last packets. An MP4 index also lists the packets that a cut file has lost."""
-    origin, size = origin_of(container), container.size or 0
+def _list_positions(container: InputContainer) -> list[float]:
+    """List where to look for the last packets. An MP4 index also lists the packets that a cut file has lost."""
+    origin = origin_of(container)
+    size = container.size or 0
     positions = [origin + (container.duration or _FAR_FUTURE * av.time_base) / av.time_base]
     for stream in (container.streams.video or container.streams.audio)[:1]:
         entries = stream.index_entries
@@ -74,7 +95,7 @@ def _positions(container: InputContainer) -> list[float]:
     return [*positions, origin]
 
 
-def _scan(container: InputContainer) -> float | None:
+def _read_to_end(container: InputContainer) -> float | None:
     ends: dict[int, float] = {}
     reach = origin_of(container) + container.duration / av.time_base if container.duration else None
     for packet in read_packets(container, []):
@@ -84,5 +105,6 @@ def _scan(container: InputContainer) -> float | None:
         end = start + (packet.duration or 0) * tick
         # One damaged timestamp would otherwise add days of nothing.
         if not packet.is_discard and (reach is None or end < reach + _MAX_LEAP_SECONDS):
-            ends[packet.stream_index], reach = max(before, end), max(reach or 0, end)
+            ends[packet.stream_index] = max(before, end)
+            reach = max(reach or 0, end)
     return max(ends.values(), default=None)

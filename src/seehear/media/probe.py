@@ -22,10 +22,10 @@ from seehear.media.container import (
     open_media,
     origin_of,
     read_packets,
+    read_version,
 )
 from seehear.media.display import Geometry, hdr_kind
-from seehear.media.duration import measure_duration
-from seehear.timecode import precise_clock
+from seehear.media.extent import Extent, measure_extent
 
 _PACKETS_TO_FIRST_FRAME = 600
 _STOCK_HANDLER = re.compile(r"handle|core media|iso media|gpac|bento4|gopro|l-smash|mainconcept", re.IGNORECASE)
@@ -41,7 +41,7 @@ class AudioFacts:
 
 @dataclass(frozen=True)
 class VideoFacts:
-    """The size is the one on screen, after rotation and with square pixels."""
+    """A video stream. Its size is the one on screen, after rotation and with square pixels."""
 
     codec: str
     width: int
@@ -94,6 +94,8 @@ class MediaInfo:
     """What of the file is lost or cannot be read, and what to do. Any result about such a file is partial."""
     note: str | None = None
     """How a file that is read whole differs from what a player shows, as when recordings were joined."""
+    parts: int = 1
+    """How many recordings were joined in the file. Their codecs may be set up differently."""
 
     @property
     def audio_streams(self) -> tuple[StreamFacts, ...]:
@@ -102,9 +104,8 @@ class MediaInfo:
 
 
 def probe(path: Path) -> MediaInfo:
-    """The facts of a file. They are remembered for as long as it does not change."""
-    facts = path.stat()
-    return _probe(path, (facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns))
+    """Return the facts of a file. They are remembered for as long as it does not change."""
+    return _probe(path, read_version(path))
 
 
 @lru_cache(maxsize=64)
@@ -112,40 +113,35 @@ def _probe(path: Path, _version: tuple[int, ...]) -> MediaInfo:
     with open_media(path, leave_open=True) as container:
         video, audio = main_video(container), main_audio(container)
         _refuse_unreadable(path, container, video)
-        picture = _video_facts(container, video) if video else None
-        sound = audio.codec_context if audio else None
-        if picture is None and (sound is None or not sound.sample_rate):
+        picture = _read_video_facts(container, video) if video else None
+        decoder = audio.codec_context if audio else None
+        if picture is None and (decoder is None or not decoder.sample_rate):
             too_large = f" It is damaged, or has over {MAX_PIXELS // 10**6} megapixels." if video else ""
-            raise SeehearError("not_media", f"{path} holds neither video nor sound that can be decoded.{too_large}")
+            raise SeehearError("not_media", f"{path} holds neither video nor audio that can be decoded.{too_large}")
         if picture:
             _refuse_too_large(path, picture.width, picture.height)
         is_still = audio is None and _is_still(container)
-        duration, claimed = (0.0, None) if is_still else measure_duration(path, container)
+        extent = Extent(0.0) if is_still else measure_extent(path, container)
         return MediaInfo(
-            format=_format_name(container, path),
-            duration=round(duration, 6),
+            format=_name_format(container, path),
+            duration=round(extent.duration, 6),
             video=picture,
-            audio=_audio_facts(sound) if sound else None,
-            streams=tuple(_stream_facts(stream, stream in (video, audio)) for stream in container.streams),
-            chapters=_chapters(container, duration),
-            title=_tag(container.metadata, "title"),
+            audio=_read_audio_facts(decoder) if decoder else None,
+            streams=tuple(_read_stream_facts(stream, stream in (video, audio)) for stream in container.streams),
+            chapters=_read_chapters(container, extent.duration),
+            title=_read_tag(container.metadata, "title"),
             is_still=is_still,
-            claimed_duration=claimed,
-            damage=(claimed and _describe_cut(duration, claimed)) or None,
+            claimed_duration=extent.claimed,
+            damage=extent.damage,
+            note=extent.note,
+            parts=extent.parts,
         )
-
-
-def _describe_cut(duration: float, claimed: float) -> str:
-    return (
-        f"The file is cut short: it claims {precise_clock(claimed, 1)} but ends at {precise_clock(duration, 1)}. "
-        "Copy or download it again."
-    )
 
 
 def _refuse_unreadable(path: Path, container: InputContainer, video: av.VideoStream | None) -> None:
     if video:
         _refuse_too_large(path, video.codec_context.width, video.codec_context.height)
-    if _brand(container) in ("heic", "heix", "mif1") and len(container.streams.video) > 2:
+    if _read_brand(container) in ("heic", "heix", "mif1") and len(container.streams.video) > 2:
         raise SeehearError("not_media", f"{path} is a HEIC photo stored in tiles. Save it as JPEG first.")
 
 
@@ -155,27 +151,31 @@ def _refuse_too_large(path: Path, width: int, height: int) -> None:
         raise SeehearError("too_large", f"{path} is {width}x{height}, over the limit of {limit}. Scale it down first.")
 
 
-def _brand(container: InputContainer) -> str:
+def _read_brand(container: InputContainer) -> str:
     return container.metadata.get("major_brand", "").strip()
 
 
 def _is_still(container: InputContainer) -> bool:
     if container.format.name.endswith(("image2", "_pipe")):
         return True
-    return container.format.name.startswith(("mov", "gif")) and not container.duration and _brand(container) == "avif"
+    return (
+        container.format.name.startswith(("mov", "gif")) and not container.duration and _read_brand(container) == "avif"
+    )
 
 
-def _format_name(container: InputContainer, path: Path) -> str:
-    """One name of the several that FFmpeg gives a family, such as `mov,mp4,m4a`."""
-    names, suffix = container.format.name.removesuffix("_pipe").split(","), path.suffix.lower()[1:]
+def _name_format(container: InputContainer, path: Path) -> str:
+    """Choose one name of the several that FFmpeg gives a family, such as `mov,mp4,m4a`."""
+    names = container.format.name.removesuffix("_pipe").split(",")
+    suffix = path.suffix.lower()[1:]
     return suffix if suffix in names else "mp4" if "mp4" in names else names[0]
 
 
-def _video_facts(container: InputContainer, stream: av.VideoStream) -> VideoFacts | None:
-    """Rotation, HDR and interlacing are only known for sure from a decoded frame."""
-    codec, rate = stream.codec_context.codec.canonical_name, stream.average_rate
+def _read_video_facts(container: InputContainer, stream: av.VideoStream) -> VideoFacts | None:
+    """Read the facts from a decoded frame, which alone shows rotation, HDR and interlacing for sure."""
+    codec = stream.codec_context.codec.canonical_name
+    rate = stream.average_rate
     frame_rate = round(float(rate), 3) if rate else None
-    if (frame := _first_frame(container, stream)) is None:
+    if (frame := _decode_first_frame(container, stream)) is None:
         width, height = stream.codec_context.width, stream.codec_context.height
         return VideoFacts(codec, width, height, frame_rate) if width and height else None
     shape = Geometry.of(frame, stream)
@@ -183,15 +183,16 @@ def _video_facts(container: InputContainer, stream: av.VideoStream) -> VideoFact
     return VideoFacts(codec, shape.width, shape.height, frame_rate, *looks)
 
 
-def _audio_facts(sound: av.AudioCodecContext) -> AudioFacts:
-    names = tuple(channel.name for channel in sound.layout.channels)
-    return AudioFacts(sound.codec.canonical_name, sound.sample_rate, sound.channels, names)
+def _read_audio_facts(decoder: av.AudioCodecContext) -> AudioFacts:
+    names = tuple(channel.name for channel in decoder.layout.channels)
+    return AudioFacts(decoder.codec.canonical_name, decoder.sample_rate, decoder.channels, names)
 
 
-def _first_frame(container: InputContainer, stream: av.VideoStream) -> av.VideoFrame | None:
+def _decode_first_frame(container: InputContainer, stream: av.VideoStream) -> av.VideoFrame | None:
     codec = stream.codec_context
     # A reader of frames may take this decoder over, and cannot give it threads once it has started.
-    codec.options, codec.thread_type = dict(PIXEL_LIMIT), "AUTO"
+    codec.options = dict(PIXEL_LIMIT)
+    codec.thread_type = "AUTO"
     for packet in islice(read_packets(container, [stream]), _PACKETS_TO_FIRST_FRAME):
         with tolerate(av.FFmpegError):
             if frames := codec.decode(packet):
@@ -201,8 +202,8 @@ def _first_frame(container: InputContainer, stream: av.VideoStream) -> av.VideoF
     return None
 
 
-def _stream_facts(stream: Stream, main: bool) -> StreamFacts:
-    language = _tag(stream.metadata, "language")
+def _read_stream_facts(stream: Stream, main: bool) -> StreamFacts:
+    language = _read_tag(stream.metadata, "language")
     return StreamFacts(
         index=stream.index,
         type="cover" if is_cover_art(stream) else stream.type,
@@ -217,22 +218,23 @@ def _stream_facts(stream: Stream, main: bool) -> StreamFacts:
 
 def _read_stream_title(stream: Stream) -> str | None:
     # MP4 keeps a track's title as its name, or as the name of its handler, where most muxers put their own.
-    handler = _tag(stream.metadata, "handler_name") or ""
+    handler = _read_tag(stream.metadata, "handler_name") or ""
     named_handler = None if _STOCK_HANDLER.search(handler) else handler or None
-    return _tag(stream.metadata, "title") or _tag(stream.metadata, "name") or named_handler
+    return _read_tag(stream.metadata, "title") or _read_tag(stream.metadata, "name") or named_handler
 
 
-def _chapters(container: InputContainer, duration: float) -> tuple[Chapter, ...]:
-    chapters, origin = [], origin_of(container)
+def _read_chapters(container: InputContainer, duration: float) -> tuple[Chapter, ...]:
+    chapters = []
+    origin = origin_of(container)
     for chapter in container.chapters():
         start, end = (max(float(chapter[edge] * (chapter["time_base"] or 0)) - origin, 0) for edge in ("start", "end"))
         if start < duration:
-            title = _tag(chapter["metadata"], "title") or ""
+            title = _read_tag(chapter["metadata"], "title") or ""
             chapters.append(Chapter(round(start, 3), round(min(end, duration), 3), title))
     return tuple(sorted(chapters, key=lambda chapter: chapter.start))
 
 
-def _tag(metadata: dict[str, str], name: str) -> str | None:
+def _read_tag(metadata: dict[str, str], name: str) -> str | None:
     value = next((value for key, value in metadata.items() if key.lower() == name), "")
     # PyAV 19 keeps bytes that are not UTF-8 as lone surrogates, which cannot be printed.
     return value.encode(errors="replace").decode().strip() or None
