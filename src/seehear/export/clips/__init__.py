@@ -1,0 +1,1 @@
+"""A stretch of a medium as a file that plays anywhere."""

@@ -1,0 +1,109 @@
+"""Finding fonts on this machine that have a text's characters."""
+
+import logging
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from PIL import ImageFont, features
+
+from seehear.errors import SeehearError
+from seehear.text.quoting import quoted
+
+Font = ImageFont.FreeTypeFont
+
+# File names and faces, as Windows, macOS and Linux have them. Any other font is tried after these.
+_WESTERN = [("arial.ttf", 0), ("helvetica.ttc", 0), ("notosans-regular.ttf", 0), ("dejavusans.ttf", 0)]
+_CHINESE = [
+    ("msyh.ttc", 0),
+    ("simhei.ttf", 0),
+    ("msjh.ttc", 0),
+    ("hiragino sans gb.ttc", 0),
+    ("stheiti medium.ttc", 1),
+    ("notosanscjk-regular.ttc", 2),
+    ("wqy-microhei.ttc", 0),
+    ("wqy-zenhei.ttc", 0),
+]
+_JAPANESE = [("yugothm.ttc", 0), ("meiryo.ttc", 0), ("ヒラギノ角ゴシック w4.ttc", 0), ("notosanscjk-regular.ttc", 0)]
+_OTHER = [("malgun.ttf", 0), ("applesdgothicneo.ttc", 0), ("segoeui.ttf", 0), ("arial unicode.ttf", 0)]
+
+_KANA = re.compile(r"[\u3040-\u30ff]")
+_HAN = re.compile(r"[\u3400-\u9fff]")
+# Hebrew, Arabic and the scripts of India, whose letters must be reordered or joined.
+_SHAPED = re.compile(r"[\u0590-\u0dff]")
+_UNASSIGNED = "\U0010fffe"
+_MAX_NAMED = 8
+
+_log = logging.getLogger(__name__)
+
+
+def choose_fonts(text: str, size: int) -> dict[str, Font]:
+    """Return a font for each visible character of `text`, or raise `no_font`."""
+    if _SHAPED.search(text) and not features.check("raqm"):
+        raise SeehearError(
+            "no_font",
+            "This script cannot be drawn without the FriBiDi library. Install it, or export the subtitles as .srt.",
+        )
+    lacking = {character for character in text if is_visible(character)}
+    chosen: dict[str, Font] = {}
+    for font in _load_fonts(text, size):
+        # A font draws its placeholder for whatever it lacks. macOS's LastResort has only placeholders.
+        placeholder = _draw_glyph(font, _UNASSIGNED)
+        chosen |= {each: font for each in lacking if _draw_glyph(font, each) not in (placeholder, None)}
+        lacking -= chosen.keys()
+        if not lacking:
+            return chosen
+    raise SeehearError(
+        "no_font",
+        f"No font on this machine has the characters {quoted(''.join(sorted(lacking)[:_MAX_NAMED]))}. "
+        "Install one that does, such as Noto Sans CJK for Chinese, or export the subtitles as .srt.",
+    )
+
+
+def is_visible(character: str) -> bool:
+    return unicodedata.category(character)[0] not in "CZ" and not "\ufe00" <= character <= "\ufe0f"
+
+
+def _draw_glyph(font: Font, character: str) -> bytes | None:
+    try:
+        return bytes(font.getmask(character)) or None
+    except OSError as error:
+        _log.debug("Cannot draw with the font %s: %s", font.getname()[0], error)
+        return None
+
+
+def _load_fonts(text: str, size: int) -> Iterator[Font]:
+    files = {
+        unicodedata.normalize("NFC", path.name).lower(): path
+        for folder in _list_font_folders()
+        for path in sorted(folder.rglob("*.[oOtT][tT][fFcC]"))
+        if not path.name.startswith("LastResort")
+    }
+    # The three scripts draw some Han characters differently.
+    own = _JAPANESE if _KANA.search(text) else _CHINESE if _HAN.search(text) else []
+    others = sorted(files, key=lambda name: ("sans" not in name, "regular" not in name, len(name)))
+    for name, face in dict.fromkeys([*own, *_WESTERN, *_CHINESE, *_OTHER, *((name, 0) for name in others)]):
+        if name in files:
+            try:
+                yield ImageFont.FreeTypeFont(files[name], size, face)
+            except OSError as error:
+                _log.debug("Cannot load the font %s: %s", files[name], error)
+    if isinstance(built_in := ImageFont.load_default(size), ImageFont.FreeTypeFont):
+        yield built_in
+
+
+def _list_font_folders() -> list[Path]:
+    home = Path.home()
+    if sys.platform == "win32":
+        own = Path(os.environ.get("LOCALAPPDATA", home), "Microsoft", "Windows", "Fonts")
+        folders = [Path(os.environ.get("WINDIR", "C:/Windows"), "Fonts"), own]
+    elif sys.platform == "darwin":
+        folders = [Path("/System/Library/Fonts"), Path("/Library/Fonts"), home / "Library/Fonts"]
+    else:
+        roots = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
+        own_root = os.environ.get("XDG_DATA_HOME") or home / ".local/share"
+        folders = [*(Path(root, "fonts") for root in (*roots, own_root)), home / ".fonts"]
+    return folders

@@ -1,0 +1,114 @@
+"""Exporting notes."""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from seehear.errors import SeehearError
+from seehear.export.notes.documents import format_html, format_markdown
+from seehear.export.notes.sections import Notes, NoteSection, share_words
+from seehear.export.request import Export
+from seehear.export.transcripts import shows_speakers
+from seehear.files import replacing
+from seehear.frames.regions import clip_ignored
+from seehear.frames.shots import Shot, find_shots
+from seehear.frames.stills import damage_reason, require_video, save_frames
+from seehear.ocr.pipeline import read_frames
+from seehear.result import MissingPart
+from seehear.speech.transcript import Line
+
+_PICTURE_WIDTH = 1280
+
+
+def export_notes(export: Export) -> None:
+    """Write notes with whatever can be had: without on-screen text or words they are partial."""
+    source, request, report = export.source, export.request, export.report
+    shots = _find_shots(export) if source.info.video else []
+    pictures = _save_pictures(export, shots)
+    texts = _read_screens(export, shots)
+    lines = _read_speech(export, required=not shots)
+    showings = share_words(lines, [span for shot in shots for span in shot.spans] or [report.span])
+    sections = [
+        NoteSection(picture, text, [showings[span] for span in shot.spans])
+        for shot, picture, text in zip(shots, pictures, texts, strict=True)
+    ] or [NoteSection(None, "", list(showings.values()))]
+    report.slides = len(shots)
+    notes = Notes(source.info.title or source.title, source.location, sections, shows_speakers(lines, request.labels))
+    if request.format == "html":
+        export.deliver(format_html(notes))
+    else:
+        _deliver_markdown(export, notes)
+
+
+def _find_shots(export: Export) -> list[Shot]:
+    source, ignore = export.source, export.request.ignore
+    if source.info.is_still:
+        return [Shot(0.0, (export.report.span,))]
+    found = find_shots(source, export.report.span, ignore=ignore and clip_ignored(ignore, require_video(source)))
+    if found.damaged:
+        export.report.missing.append(MissingPart("frames", damage_reason(found.damaged)))
+    return found.shots
+
+
+def _save_pictures(export: Export, shots: Sequence[Shot]) -> list[Path | None]:
+    if not shots:
+        return []
+    stills = save_frames(export.source, [shot.time for shot in shots], export.request.width or _PICTURE_WIDTH)
+    return [frame.path if frame else None for frame in stills.frames]
+
+
+def _read_screens(export: Export, shots: Sequence[Shot]) -> list[str]:
+    ignored = [export.request.ignore] if export.request.ignore else []
+    # A webcam that covers one slide's corner may be absent from the next, whose text lies there.
+    texts = [""] * len(shots)
+    try:
+        for insets in {shot.insets for shot in shots}:
+            numbers = [number for number, shot in enumerate(shots) if shot.insets == insets]
+            read = read_frames(export.source, [shots[number].time for number in numbers], ignore=[*ignored, *insets])
+            for number, text in zip(numbers, read, strict=True):
+                texts[number] = text
+    except SeehearError as error:
+        export.report.missing.append(MissingPart("text", error.message))
+    return texts
+
+
+def _read_speech(export: Export, *, required: bool) -> Sequence[Line]:
+    sources, span = export.word_sources, export.report.span
+    if not sources.load_subtitles() and not sources.allows_speech:
+        return []
+    try:
+        spoken = sources.read(span).within(span)
+    except SeehearError as error:
+        if required:
+            raise
+        export.report.missing.append(MissingPart("transcript", error.message))
+        return []
+    if required and not spoken.lines:
+        raise SeehearError("no_speech", f"{export.source.location} has no picture, and no words were found in {span}.")
+    export.report.origin = spoken.origin if spoken.lines else None
+    export.report.missing += spoken.missing
+    return spoken.lines
+
+
+def _deliver_markdown(export: Export, notes: Notes) -> None:
+    """Put the pictures in a folder beside the file. They are named by content, so none replaces a different one."""
+    target = export.request.destination.path
+    folder = target.with_name(f"{target.stem}_files")
+    places = {
+        picture: folder / f"{number:03}-{hashlib.sha256(picture.read_bytes()).hexdigest()[:10]}{picture.suffix}"
+        for number, section in enumerate(notes.sections, 1)
+        if (picture := section.picture)
+    }
+    with ExitStack() as undo:
+        if places and not folder.exists():
+            undo.callback(shutil.rmtree, folder, ignore_errors=True)
+        for picture, place in places.items():
+            if not place.exists():
+                with replacing(place) as draft:
+                    shutil.copyfile(picture, draft)
+                undo.callback(place.unlink)
+        export.deliver(format_markdown(notes, target.parent, places))
+        undo.pop_all()
+    export.report.picture_folder = folder if places else None

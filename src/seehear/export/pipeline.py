@@ -1,0 +1,73 @@
+"""One export, from the request to the file in its place. Each format imports only what it needs."""
+
+from dataclasses import replace
+
+from seehear.errors import SeehearError
+from seehear.export.destination import scratch_folder
+from seehear.export.request import CLIP_FORMATS, NOTES_FORMATS, Export, ExportReport, ExportRequest
+from seehear.result import MissingPart
+from seehear.sources.resolution import Source
+from seehear.timecode import Span
+
+
+def export_medium(source: Source, request: ExportRequest) -> ExportReport:
+    """Write the file that `request` asks for, and report what it holds."""
+    request.destination.check(source.path)
+    _check_streams(source, request)
+    with scratch_folder(source.key) as scratch:
+        export = Export(source, request, scratch / f"export.{request.format}", ExportReport(request.span))
+        if request.quote or request.snap:
+            _settle_span(export)
+        if source.info.damage:
+            export.report.missing.append(MissingPart("end", source.info.damage))
+        if request.format in CLIP_FORMATS:
+            from seehear.export.clips.pipeline import export_clip
+
+            export_clip(export)
+        elif request.format in NOTES_FORMATS:
+            from seehear.export.notes.pipeline import export_notes
+
+            export_notes(export)
+        else:
+            from seehear.export.texts import export_text
+
+            export_text(export)
+    return export.report
+
+
+def _check_streams(source: Source, request: ExportRequest) -> None:
+    """Refuse what the medium cannot give, before a quote is searched for."""
+    info = source.info
+    if info.is_still and request.format not in NOTES_FORMATS:
+        raise SeehearError("no_video", f"{source.location} is a still picture. Export it as notes (.md or .html).")
+    if info.video is None and (request.format == "gif" or request.burn_subtitles):
+        raise SeehearError("no_video", f"{source.location} has audio but no picture. Export it as .mp3 or .srt.")
+    if info.audio is None and request.format in ("mp3", "m4a", "wav"):
+        raise SeehearError("no_audio", f"{source.location} has no audio. Export it as .mp4 or .gif.")
+    if (request.audio_track or 0) > (count := len(info.audio_streams)):
+        raise SeehearError("no_audio", f"{source.location} has no audio track {request.audio_track}: it has {count}.")
+
+
+def _settle_span(export: Export) -> None:
+    """Narrow the range to the quote, and move its ends into the pauses."""
+    from seehear.export.quotes import find_quote, snap_to_pauses
+    from seehear.export.words import SpokenText
+
+    report = export.report
+    timed: SpokenText | None
+    if export.request.quote:
+        found = find_quote(export.word_sources, export.request.quote, report.span)
+        report.quote = found.text
+        report.span = found.span
+        timed = found.timed
+    else:
+        timed = export.word_sources.load_transcript() or next(iter(export.word_sources.load_subtitles()), None)
+    duration = export.source.info.duration
+    if report.span.start >= duration:
+        raise SeehearError("bad_range", f"The subtitles put the quote at {report.span}, past the end of the medium.")
+    # Some engines give a short word no length.
+    report.span = replace(report.span, end=min(max(report.span.end, report.span.start + 0.1), duration))
+    if tracks := export.choose_tracks():
+        snapped = snap_to_pauses(export.source, report.span, timed, [track.index for track in tracks.values()])
+        report.span = snapped if snapped.seconds > 0 else report.span
+    report.span = Span(round(report.span.start, 3), round(report.span.end, 3))

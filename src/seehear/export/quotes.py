@@ -1,0 +1,161 @@
+"""From words to the stretch of a medium that holds them, cut in the pauses on either side."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from seehear.diagnostics import tolerate
+from seehear.errors import SeehearError, UsageError
+from seehear.export.excerpts import middle_of
+from seehear.export.pauses import REACH_SECONDS, find_cut
+from seehear.export.subtitles.fillers import drop_fillers
+from seehear.export.words import SpokenText, WordSources
+from seehear.media.audio import read_audio, to_mono
+from seehear.sources.resolution import Source
+from seehear.speech.edits.phrases import (
+    Occurrence,
+    describe_occurrences,
+    find_letters,
+    find_similar,
+    fold_terms,
+    locate_words,
+)
+from seehear.speech.transcript import Line
+from seehear.text.quoting import quoted
+from seehear.timecode import Span
+
+_RATE = 16000
+_CONTEXT_SECONDS = 2.0
+_MAX_CANDIDATES = 3
+# Text that is this like the quote is the same words, misheard or misquoted.
+_SAME_WORDS = 0.75
+# Times in a search result or a transcript's text are rounded.
+_RANGE_TOLERANCE_SECONDS = 1.0
+# A cut stays at least this near the word's edge on the inner side, however long the word is said to last.
+_MAX_INSIDE_SECONDS = 0.4
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class FoundQuote:
+    """The words as the transcript or subtitles have them, when they are said, and the text that timed them."""
+
+    text: str
+    span: Span
+    timed: SpokenText
+
+
+def find_quote(sources: WordSources, quote: str, within: Span) -> FoundQuote:
+    """Find the one place where `quote` is said. Several, or none, raise an error that lists the candidates."""
+    if not fold_terms(quote):
+        raise UsageError("bad_argument", f"quote {quoted(quote[:100])} holds no words.")
+    near: list[tuple[float, Sequence[Line], Occurrence]] = []
+    for spoken in _list_texts(sources, within, near):
+        lines = [line for line in spoken.lines if _is_near(Span(line.start, line.end), within)]
+        lines, found = _find_exact(lines, quote, within)
+        if len(found) == 1:
+            return _time_quote(sources, spoken, lines, found[0])
+        if found:
+            raise SeehearError(
+                "ambiguous_quote",
+                f"The quote occurs {len(found)} times in {spoken.origin}: {describe_occurrences(lines, found)}. "
+                "Quote more words, or add a start and an end around the one that you mean.",
+            )
+        near += [(likeness, lines, each) for likeness, each in find_similar(lines, quote, _MAX_CANDIDATES)]
+    near.sort(key=lambda entry: -entry[0])
+    candidates = list(dict.fromkeys(describe_occurrences(lines, [each]) for _, lines, each in near))[:_MAX_CANDIDATES]
+    hint = f"Nearest: {'; '.join(candidates)}. Quote one of them, or give its start and end."
+    where = sources.source.location + ("" if within == Span(0, sources.source.info.duration) else f" within {within}")
+    raise SeehearError("words_not_found", f"The quote is not in {where}. {hint if near else 'No words were found.'}")
+
+
+def _list_texts(
+    sources: WordSources, within: Span, near: list[tuple[float, Sequence[Line], Occurrence]]
+) -> Iterator[SpokenText]:
+    """Yield the texts to search, cheapest first. `near` holds the likest words of those searched so far."""
+    if stored := sources.load_transcript():
+        yield stored
+    tracks = sources.load_subtitles()
+    yield from tracks
+    if stored and stored.covers(within):
+        return
+    if not tracks:
+        yield sources.transcribe(within)
+    elif sources.allows_speech and all(likeness < _SAME_WORDS for likeness, _, _ in near):
+        # Subtitles that have nothing like the quote may be a translation.
+        with tolerate(SeehearError):
+            yield sources.transcribe(within)
+
+
+def _is_near(span: Span, within: Span) -> bool:
+    return span.start < within.end + _RANGE_TOLERANCE_SECONDS and span.end > within.start - _RANGE_TOLERANCE_SECONDS
+
+
+def _find_exact(lines: list[Line], quote: str, within: Span) -> tuple[list[Line], list[Occurrence]]:
+    """Return the occurrences, and the lines that they refer to. An "um" on either side is passed over."""
+    if not (found := find_letters(lines, quote)) and lines:
+        tidy = drop_fillers([Line(0, 0, quote, language=lines[0].language)])
+        lines = drop_fillers(lines)
+        found = find_letters(lines, tidy[0].text) if tidy else []
+    spans = {each: each.span(lines) for each in found}
+    inside = [each for each, span in spans.items() if within.start <= (span.start + span.end) / 2 <= within.end]
+    return lines, inside or [each for each, span in spans.items() if _is_near(span, within)]
+
+
+def _time_quote(sources: WordSources, spoken: SpokenText, lines: Sequence[Line], found: Occurrence) -> FoundQuote:
+    """Time a quote. Subtitles time only whole cues, so a part of one is looked for in the speech, or taken whole."""
+    text = found.text(lines, with_marks=True)
+    quote = FoundQuote(text, found.span(lines), spoken)
+    if spoken.transcript:
+        return quote
+    first, last = lines[found.first_line], lines[found.last_line]
+    cues = Span(first.start, last.end)
+    whole = Occurrence(found.first_line, 0, found.last_line, len(last.text)).text(lines)
+    if fold_terms(whole) != fold_terms(text) and sources.source.info.audio:
+        with tolerate(SeehearError):
+            around = Span(max(cues.start - 1, 0), min(cues.end + 1, sources.source.info.duration))
+            heard = sources.transcribe(around).within(around)
+            for likeness, occurrence in find_similar(heard.lines, text, 1):
+                if likeness >= _SAME_WORDS:
+                    return replace(quote, span=occurrence.span(heard.lines), timed=heard)
+        _log.debug("The quote was not heard at %s, so its subtitles are taken whole", cues)
+    return replace(quote, text=" ".join(whole.split()), span=cues)
+
+
+def snap_to_pauses(source: Source, span: Span, timed: SpokenText | None, streams: Sequence[int]) -> Span:
+    """Move both ends of `span` into the nearest pauses, but not into the words of `timed` on either side of them."""
+    nearby = [line for line in (timed.lines if timed else ()) if _is_near(Span(line.start, line.end), span)]
+    # Estimated times cannot tell where within a line a word is.
+    if timed and timed.has_word_times:
+        middles = [middle_of(word) for line in nearby for _, _, word in locate_words(line)]
+    else:
+        middles = [(line.start + line.end) / 2 for line in nearby]
+    inside = min(_MAX_INSIDE_SECONDS, span.seconds / 3)
+    around_start = _keep_between(Span(span.start - REACH_SECONDS, span.start + inside), span.start, middles)
+    around_end = _keep_between(Span(span.end - inside, span.end + REACH_SECONDS), span.end, middles)
+    start = _move_cut(source, streams, span.start, around_start, is_start=True)
+    end = _move_cut(source, streams, span.end, around_end, is_start=False)
+    return Span(max(start, 0), min(end, source.info.duration))
+
+
+def _keep_between(reach: Span, edge: float, middles: Sequence[float]) -> Span:
+    return Span(
+        max([reach.start, *(middle for middle in middles if middle < edge)]),
+        min([reach.end, *(middle for middle in middles if middle > edge)]),
+    )
+
+
+def _move_cut(source: Source, streams: Sequence[int], edge: float, allowed: Span, *, is_start: bool) -> float:
+    around = Span(max(edge - _CONTEXT_SECONDS, 0), edge + _CONTEXT_SECONDS)
+    mixed = np.zeros(round(around.seconds * _RATE) + 1, np.float32)
+    length = 0
+    for index in streams:
+        if blocks := list(read_audio(source.path, around, rate=_RATE, stream_index=index)):
+            samples = to_mono(np.hstack(blocks))
+            mixed[: len(samples)] += samples
+            length = max(length, len(samples))
+    allowed = Span(allowed.start - around.start, allowed.end - around.start)
+    return around.start + find_cut(mixed[:length], _RATE, edge - around.start, allowed, is_start=is_start)

@@ -1,0 +1,119 @@
+"""The words that an export holds: a transcript or a track of subtitles, with the user's edits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from seehear.errors import SeehearError
+from seehear.export.excerpts import cut_lines, trim_subtitles
+from seehear.result import MissingPart
+from seehear.sources.resolution import Source
+from seehear.sources.subtitles import Track, subtitles_of
+from seehear.speech.edits import correct_cues
+from seehear.speech.edits.overlay import cues_as_lines
+from seehear.speech.pipeline import stored_transcript, transcribe
+from seehear.speech.transcript import Line, Transcript
+from seehear.text.quoting import quoted
+from seehear.timecode import Span
+
+AUTO, SPEECH, SUBTITLES = "auto", "speech", "subtitles"
+_TOLERANCE_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class SpokenText:
+    """Lines, and the `transcript` that they are from, or None for subtitles. `origin` names which for a reader."""
+
+    lines: Sequence[Line]
+    origin: str
+    language: str
+    transcript: Transcript | None = None
+    missing: Sequence[MissingPart] = ()
+
+    @property
+    def has_word_times(self) -> bool:
+        return self.transcript is not None and not self.transcript.estimated_times
+
+    def covers(self, span: Span) -> bool:
+        """Return whether all of `span` has been transcribed."""
+        return self.transcript is not None and any(
+            covered.start <= span.start + _TOLERANCE_SECONDS and covered.end >= span.end - _TOLERANCE_SECONDS
+            for covered in self.transcript.covered
+        )
+
+    def within(self, span: Span) -> "SpokenText":
+        return replace(self, lines=(cut_lines if self.transcript else trim_subtitles)(self.lines, span))
+
+
+@dataclass(frozen=True)
+class WordSources:
+    """The places that a medium's words may come from, as far as the caller allows them.
+
+    Attributes:
+        choice: `auto`, `speech`, `subtitles`, or the language of a subtitle track.
+        output: The file being written. It may lie beside the medium, and is not its own source.
+    """
+
+    source: Source
+    choice: str = AUTO
+    audio_track: int | None = None
+    output: Path | None = None
+
+    @property
+    def allows_speech(self) -> bool:
+        return self.choice in (AUTO, SPEECH) and self.source.info.audio is not None
+
+    def read(self, span: Span, *, subtitles_first: bool = False, vocabulary: Sequence[str] = ()) -> SpokenText:
+        """Return the transcript that the user has read, else the subtitles, else a new transcript of `span`."""
+        stored = self.load_transcript()
+        if stored and not stored.covers(span):
+            stored = None
+        if stored and stored.lines and not subtitles_first:
+            return stored
+        if tracks := self.load_subtitles(speech_only=self.allows_speech):
+            return tracks[0]
+        return stored or self.transcribe(span, vocabulary)
+
+    def load_transcript(self) -> SpokenText | None:
+        """Return what is stored of the transcript, which may be only a part."""
+        transcript = stored_transcript(self.source.key) if self.allows_speech else None
+        if transcript is None or (self.audio_track and transcript.tracks != (self.audio_track,)):
+            return None
+        return _from_transcript(transcript)
+
+    def transcribe(self, span: Span, vocabulary: Sequence[str] = ()) -> SpokenText:
+        if self.source.info.audio is None:
+            lacking = "audio" if self.choice == SPEECH else "audio and no subtitles"
+            raise SeehearError("no_audio", f"{self.source.location} has no {lacking}, so it has no words.")
+        return _from_transcript(transcribe(self.source, span, audio_track=self.audio_track, vocabulary=vocabulary))
+
+    def load_subtitles(self, *, speech_only: bool = False) -> list[SpokenText]:
+        """Return the allowed tracks, those that stand for the speech first. A choice that has none is an error."""
+        if self.choice == SPEECH:
+            return []
+        found = subtitles_of(self.source)
+        tracks = found.speech_tracks + [track for track in found.tracks if not track.stands_for_speech]
+        if self.choice == AUTO:
+            tracks = [track for track in tracks if track.stands_for_speech or not speech_only]
+            others = [track for track in tracks if track.path != self.output]
+            tracks = others if others or self.allows_speech else tracks
+        elif not (tracks := [track for track in tracks if self._is_chosen(track)]):
+            languages = ", ".join(quoted(track.language or "unknown") for track in found.tracks)
+            lacking = "subtitles" if self.choice == SUBTITLES else f"subtitles in {quoted(self.choice)}"
+            hint = " ".join([f"Its tracks: {languages}."] if languages else found.faults[:1])
+            message = f"{self.source.location} has no {lacking}. {hint} words=speech transcribes it."
+            raise SeehearError("no_subtitles", " ".join(message.split()))
+        return [self._from_track(track) for track in tracks]
+
+    def _is_chosen(self, track: Track) -> bool:
+        return self.choice == SUBTITLES or (track.language or "").lower().startswith(self.choice)
+
+    def _from_track(self, track: Track) -> SpokenText:
+        lines = cues_as_lines(correct_cues(self.source.key, track.cues), track.language or "")
+        origin = f"the subtitles {quoted(track.path.name)}" if track.path else f"subtitle stream {track.stream}"
+        missing = [MissingPart("subtitles", track.fault)] if track.fault else []
+        return SpokenText(lines, origin, track.language or "", missing=missing)
+
+
+def _from_transcript(transcript: Transcript) -> SpokenText:
+    return SpokenText(transcript.lines, "the transcript", transcript.language, transcript, transcript.missing)

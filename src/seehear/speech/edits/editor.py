@@ -1,0 +1,213 @@
+"""Making, listing and undoing the edits of one medium."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from seehear.diagnostics import tolerate
+from seehear.errors import SeehearError, UsageError
+from seehear.sources.resolution import Source
+from seehear.sources.subtitles import subtitles_of
+from seehear.speech.edits import db
+from seehear.speech.edits.corrections import apply_correction, choose_nearest, describe_place, find_misheard
+from seehear.speech.edits.names import anchor_name, is_label, match_names
+from seehear.speech.edits.overlay import correct_lines, cues_as_lines, resolve_names
+from seehear.speech.edits.phrases import Occurrence, describe_occurrences, find_similar, fold_terms
+from seehear.speech.edits.records import Correction, Edit, Naming, VoiceSample
+from seehear.speech.edits.voices import MIN_SPEECH_SECONDS
+from seehear.speech.pipeline import stored_transcript, transcribe
+from seehear.speech.transcript import Line, Transcript, merge_turns
+from seehear.text.quoting import one_line, quoted
+from seehear.timecode import precise_clock
+
+_MAX_NAME_CHARACTERS = 80
+_MAX_CANDIDATES = 3
+
+
+@dataclass(frozen=True)
+class EditStatus:
+    """A stored edit, and how many lines it names or places it changes in today's words."""
+
+    id: int
+    edit: Edit
+    count: int
+
+
+@dataclass(frozen=True)
+class NamedSpeaker:
+    """A naming that was just stored. `not_remembered` gives the reason, if the voice was asked for in vain."""
+
+    id: int
+    seconds: float
+    not_remembered: str | None = None
+
+
+@dataclass(frozen=True)
+class CorrectedWords:
+    """A correction that was just stored, and the lines that it changed."""
+
+    id: int
+    lines: Sequence[Line]
+
+
+class TranscriptEditor:
+    """The edits of one medium. It transcribes the medium only when there are no words to edit."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._transcript = stored_transcript(source.key, edited=False)
+
+    def name_speaker(self, speaker: str, name: str, *, remember: bool) -> NamedSpeaker:
+        """Name the speaker who has the label or name `speaker`. A label as the name takes a name off."""
+        name = _tidy_name(name)
+        transcript = self._transcript or self._transcribe()
+        names = resolve_names(transcript, self._load_edits())
+        labels = _find_labels(transcript, names, speaker)
+        old = names.get(labels[0], labels[0])
+        if is_label(name.upper()):
+            if remember or labels[0] not in names:
+                raise UsageError("bad_argument", f"{name} is a label. To join two speakers, give both the same name.")
+            name = ""
+        samples, problem = _sample_voice(transcript, labels, name) if remember else ([], None)
+        edit_id = db.save_edit(self._source.key, anchor_name(transcript, labels, old, name), samples)
+        return NamedSpeaker(edit_id, sum(transcript.talk_time[label] for label in labels), problem)
+
+    def correct_words(self, old: str, new: str, at: float | None) -> CorrectedWords:
+        """Store a correction of words that the transcript or the subtitles hold now."""
+        old, new = one_line(old), one_line(new)
+        if not fold_terms(old):
+            raise UsageError("bad_argument", f"old {quoted(old[:100])} holds no words.")
+        if not self._transcript and not self._subtitles:
+            self._transcribe()
+        if not self._holds(old) and not self._transcript and self._source.info.audio:
+            with tolerate(SeehearError):
+                self._transcribe()
+        texts = self._correct_texts(self._load_edits())
+        for lines, heard in texts:
+            found = find_misheard(lines, old, everywhere=at is None)
+            if at is not None:
+                found = _choose_at(lines, found, at)
+            if found:
+                places = tuple(describe_place(lines, each) for each in found) if heard else ()
+                correction = Correction(old, new, None if at is None else found[0].span(lines).start, places)
+                before = set(lines)
+                changed = [line for line in apply_correction(lines, correction, heard=heard)[0] if line not in before]
+                return CorrectedWords(db.save_edit(self._source.key, correction), changed)
+        raise self._explain_absence([lines for lines, _ in texts], old, at)
+
+    def list_edits(self) -> list[EditStatus]:
+        """Return every edit, oldest first."""
+        edits = db.load_edits(self._source.key)
+        namings = [edit for edit in edits.values() if isinstance(edit, Naming)]
+        matched = match_names(self._transcript, namings) if self._transcript else {}
+        spoken = self._transcript.lines if self._transcript else ()
+        texts = self._correct_texts([]) if len(namings) < len(edits) else []
+        statuses = []
+        for edit_id, edit in edits.items():
+            if isinstance(edit, Naming):
+                count = sum(matched.get(line.speaker) is edit for line in spoken)
+            else:
+                applied = [(*apply_correction(lines, edit, heard=heard), heard) for lines, heard in texts]
+                texts = [(lines, heard) for lines, _, heard in applied]
+                count = max((count for _, count, _ in applied), default=0)
+            statuses.append(EditStatus(edit_id, edit, count))
+        return statuses
+
+    def undo(self, edit_id: int | None) -> Edit:
+        """Delete and return an edit, by default the newest."""
+        edits = db.load_edits(self._source.key)
+        edit_id = edit_id or max(edits, default=0)
+        if edit_id not in edits:
+            problem = f"edit {edit_id}. Its newest: {', '.join(map(str, list(edits)[-20:]))}" if edits else "edits"
+            raise SeehearError("unknown_edit", f"{self._source.location} has no {problem}.")
+        db.delete_edit(edit_id)
+        return edits[edit_id]
+
+    @cached_property
+    def _subtitles(self) -> list[list[Line]]:
+        return [cues_as_lines(track.cues) for track in subtitles_of(self._source).tracks]
+
+    def _load_edits(self) -> list[Edit]:
+        return list(db.load_edits(self._source.key).values())
+
+    def _transcribe(self) -> Transcript:
+        heard = transcribe(self._source)
+        self._transcript = stored_transcript(self._source.key, edited=False) or heard
+        return self._transcript
+
+    def _correct_texts(self, edits: Sequence[Edit]) -> list[tuple[Sequence[Line], bool]]:
+        """Return the transcript and each subtitle track after `edits`, each with whether it is the transcript."""
+        texts: list[tuple[Sequence[Line], bool]] = [(self._transcript.lines, True)] if self._transcript else []
+        texts += [(lines, False) for lines in self._subtitles]
+        return [(correct_lines(lines, edits, heard=heard), heard) for lines, heard in texts]
+
+    def _holds(self, old: str) -> bool:
+        return any(find_misheard(lines, old, everywhere=False) for lines, _ in self._correct_texts(self._load_edits()))
+
+    def _explain_absence(self, texts: Sequence[Sequence[Line]], old: str, at: float | None) -> SeehearError:
+        absent = f"{quoted(old[:200])} is not said in {self._source.location}"
+        for lines in texts:
+            if found := find_misheard(lines, old, everywhere=False):
+                where = "within one sentence. Give its time" if at is None else f"at {precise_clock(at)}. It is said at"
+                return SeehearError("words_not_found", f"{absent} {where}: {describe_occurrences(lines, found)}.")
+        near = [
+            (likeness, lines, each) for lines in texts for likeness, each in find_similar(lines, old, _MAX_CANDIDATES)
+        ]
+        near.sort(key=lambda entry: -entry[0])
+        listed = "; ".join(describe_occurrences(lines, [each]) for _, lines, each in near[:_MAX_CANDIDATES])
+        return SeehearError("words_not_found", f"{absent}. " + (f"Nearest: {listed}." if near else "It has no words."))
+
+
+def find_voice_name(name: str) -> str:
+    """Return the remembered name that `name` means, whatever its case."""
+    known = list(dict.fromkeys(sample.name for sample in db.load_voices()))
+    if name in known:
+        return name
+    if (found := next((each for each in known if _fold_name(each) == _fold_name(name)), None)) is None:
+        listed = ", ".join(map(quoted, known[:20])) or "none"
+        raise SeehearError("unknown_voice", f"No voice is remembered as {quoted(name[:100])}. Remembered: {listed}.")
+    return found
+
+
+def _tidy_name(name: str) -> str:
+    name = unicodedata.normalize("NFC", one_line(name))
+    if not 0 < len(name) <= _MAX_NAME_CHARACTERS:
+        raise UsageError("bad_argument", f"name takes 1 to {_MAX_NAME_CHARACTERS} characters, not {len(name)}.")
+    return name
+
+
+def _fold_name(name: str) -> str:
+    return unicodedata.normalize("NFKC", one_line(name)).casefold().strip("[]: ")
+
+
+def _find_labels(transcript: Transcript, names: dict[str, str], speaker: str) -> list[str]:
+    known = {label: names.get(label, label) for label in transcript.talk_time}
+    labels = [label for label, name in known.items() if _fold_name(speaker) in (_fold_name(label), _fold_name(name))]
+    if not labels:
+        listed = ", ".join(label if name == label else f"{label} ({quoted(name)})" for label, name in known.items())
+        hint = f"The speakers are {listed}." if known else "No speech was found."
+        raise SeehearError("unknown_speaker", f"There is no speaker {quoted(speaker[:100])}. {hint}")
+    return labels
+
+
+def _sample_voice(transcript: Transcript, labels: Sequence[str], name: str) -> tuple[list[VoiceSample], str | None]:
+    """Return the samples to remember for a speaker, or the reason why there are none."""
+    if not any(label in transcript.embeddings for label in labels):
+        return [], "Speakers were not told apart. Read the medium with diarize on, then name the speaker again."
+    samples = [
+        VoiceSample(name, transcript.embedding_model, transcript.talk_time[label], transcript.embeddings[label])
+        for label in labels
+        if label in transcript.embeddings and transcript.talk_time[label] >= MIN_SPEECH_SECONDS
+    ]
+    too_short = (
+        f"A voice is remembered from {MIN_SPEECH_SECONDS:g} s of speech or more. Use a medium in which they say more."
+    )
+    return samples, None if samples else too_short
+
+
+def _choose_at(lines: Sequence[Line], found: Sequence[Occurrence], at: float) -> list[Occurrence]:
+    """Return the occurrence that a time means. A model is shown only the whole second at which a turn starts."""
+    turn = next((turn for turn in merge_turns(lines) if at <= turn.start < at + 1 and at.is_integer()), None)
+    in_turn = [each for each in found if turn and turn.start <= each.span(lines).start < turn.end]
+    return in_turn[:1] or list(filter(None, [choose_nearest(lines, found, at)]))
