@@ -20,7 +20,10 @@ def landscape(seed):
 
 def find_cuts(pictures):
     detector = CutDetector()
-    return [cut for time, grey in pictures for cut in detector.feed(time, grey)] + detector.finish()
+    for time, grey in pictures:
+        detector.feed(time, grey)
+    detector.finish()
+    return list(detector.take_until(np.inf))
 
 
 def cuts_in(picture_at, frames=100):

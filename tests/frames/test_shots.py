@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from seehear.frames.shots import find_shots, sample_shots
 from seehear.sources.resolution import open_source
@@ -62,6 +62,33 @@ def test_cuts_inside_the_webcam_make_no_new_slide(tmp_path):
         return picture
 
     assert spans_of(shots_of(make_lecture(tmp_path / "a.mp4", draw=draw))) == LECTURE_SPANS
+
+
+def test_a_webcam_over_a_title_band_is_known_at_its_first_move(tmp_path):
+    def draw(time):
+        picture = slide("Agenda")
+        picture.paste("navy", (0, 0, 640, 70))
+        picture.paste(speaker(int(time) % 2), (500, 0))
+        return picture
+
+    assert shots_of(make_video(tmp_path / "a.mp4", seconds=4, draw=draw)).cuts == []
+
+
+@pytest.mark.parametrize(("left", "decimals"), [(460, 0), (10, 1)])
+def test_a_clock_in_a_corner_makes_no_shot(tmp_path, left, decimals):
+    def draw(time):
+        picture = slide("Agenda")
+        clock = f"0:{time + 10:.{decimals}f}"
+        ImageDraw.Draw(picture).text((left, 315), clock, "black", ImageFont.load_default(36))
+        return picture
+
+    assert shots_of(make_video(tmp_path / "a.mp4", seconds=8, draw=draw)).cuts == []
+
+
+def test_colours_of_the_same_brightness_are_distinct(tmp_path):
+    colours = ["red", "green", "navy", "red"]
+    video = make_video(tmp_path / "a.mp4", seconds=8, draw=lambda time: slide(background=colours[int(time / 2)]))
+    assert spans_of(shots_of(video)) == [[(0, 2), (6, 8)], [(2, 4)], [(4, 6)]]
 
 
 def test_an_ignored_area_makes_no_shot(tmp_path):

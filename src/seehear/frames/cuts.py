@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
@@ -10,9 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seehear.frames.cells import Grey, subtract
+from seehear.timecode import Span
 
 DELAY_SECONDS = 1.3
-"""A cut is reported no later than by the first picture that comes this long after it."""
+"""A cut is certain once a picture this long after it has been fed."""
+
+# Two detectors may see one transition.
+_MIN_SHOT_SECONDS = 0.15
 
 # A cut stands out from all other steps this near it. A flash has two such steps, so it does not.
 _NEAR_SECONDS = 0.25
@@ -24,6 +28,7 @@ _SLIDE_SHARE = 0.012
 _SLIDE_CONTRAST = 6.0
 
 _FADE_SECONDS = 2.0
+_FADE_OUT_SECONDS = 0.5
 _BLANK_LEVELS = 12
 _BLANK_SHARE = 0.15
 _UNFADED_SHARE = 0.8
@@ -32,8 +37,8 @@ _DISSOLVE_STEP_SECONDS = 0.2
 _DISSOLVE_REACHES = (1, 2, 3, 5)
 _MIN_DETAIL = 2.0
 _MAX_CORRELATION = 0.45
-_MAX_UNEXPLAINED = 0.4
-_MAX_SURPLUS = 1.2
+_MAX_UNEXPLAINED = 0.46
+_MAX_SURPLUS = 1.15
 
 
 class CutDetector:
@@ -43,13 +48,31 @@ class CutDetector:
         self._jumps = _Jumps()
         self._fades = _Fades()
         self._dissolves = _Dissolves()
+        self._cuts: list[float] = []
+        self._last_taken = -math.inf
 
-    def feed(self, time: float, grey: Grey) -> list[float]:
-        """Return the cuts that this picture confirms, each as the time of a new shot's first picture."""
-        return self._jumps.feed(time, grey) + self._fades.feed(time, grey) + self._dissolves.feed(time, grey)
+    def feed(self, time: float, grey: Grey) -> None:
+        self._cuts += self._jumps.feed(time, grey) + self._dissolves.feed(time, grey)
+        if blank := self._fades.feed(time, grey):
+            # The steps of a quick fade pass for cuts.
+            self._cuts = [cut for cut in self._cuts if not blank.start - _FADE_OUT_SECONDS < cut < blank.start]
+            self._cuts.append(blank.end)
 
-    def finish(self) -> list[float]:
-        return self._jumps.judge_until(math.inf)
+    def finish(self) -> None:
+        self._cuts += self._jumps.judge_until(math.inf)
+
+    @property
+    def next_cut(self) -> float:
+        """The earliest cut that has not been taken. Infinite if none is known."""
+        return min(self._cuts, default=math.inf)
+
+    def take_until(self, time: float) -> Iterator[float]:
+        """Yield each cut up to `time` once, as the time of the new shot's first picture."""
+        while self._cuts and (cut := self.next_cut) <= time:
+            self._cuts.remove(cut)
+            if cut - self._last_taken > _MIN_SHOT_SECONDS:
+                self._last_taken = cut
+                yield cut
 
 
 @dataclass(frozen=True)
@@ -100,27 +123,27 @@ def _is_cut(step: _FrameDifference, others: Iterable[_FrameDifference]) -> bool:
 
 
 class _Fades:
-    """The ends of stretches in which the picture has lost nearly all its contrast."""
+    """Stretches in which the picture has lost nearly all its contrast."""
 
     def __init__(self) -> None:
         self._recent: deque[tuple[float, int]] = deque()
         self._blank_since: float | None = None
 
-    def feed(self, time: float, grey: Grey) -> list[float]:
+    def feed(self, time: float, grey: Grey) -> Span | None:
         contrast = int(grey.max()) - int(grey.min())
         peak = max((earlier for _, earlier in self._recent), default=0)
         while self._recent and time - self._recent[0][0] > _FADE_SECONDS:
             self._recent.popleft()
         if contrast <= max(_BLANK_LEVELS, _BLANK_SHARE * peak):
             self._blank_since = time if self._blank_since is None else self._blank_since
-            return []
+            return None
         blank_since, self._blank_since = self._blank_since, None
         before = self._recent[-1][1] if self._recent else 0
         self._recent.append((time, contrast))
         if blank_since is None:
-            return []
+            return None
         is_flash = time - blank_since < _NEAR_SECONDS and min(before, contrast) > _UNFADED_SHARE * peak
-        return [] if is_flash else [time]
+        return None if is_flash else Span(blank_since, time)
 
 
 class _Dissolves:

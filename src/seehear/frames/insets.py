@@ -1,11 +1,11 @@
 """Finding the parts of a picture that move without meaning anything: a webcam in a corner, a spinner."""
 
 import math
+from functools import reduce
 
 import numpy as np
 
-from seehear.frames.cells import Grey, Mask, dilate, find_blobs, reduce_cells
-from seehear.frames.looks import is_mostly_flat
+from seehear.frames.cells import CELL, Grey, Mask, dilate, find_blobs, reduce_cells, subtract
 from seehear.frames.regions import Box, Size, as_slices, pad_box
 
 RESTLESS_SECONDS = 2.2
@@ -15,11 +15,12 @@ _PAUSE_SECONDS = 0.7
 # A speaker may sit still for this long.
 _MEMORY_SECONDS = 60.0
 _REACH = 2
-_GROUND_LEVELS = 4
+_GROUND_LEVELS = 3
 # All as shares of the picture's area, width or height.
 _MIN_INSET = 0.008
 _MAX_INSET = 0.2
 _MAX_SPINNER = 0.015
+_MAX_FILLED = 0.45
 _CORNER_MARGIN = 0.12
 _SIDE = 0.4
 
@@ -50,7 +51,9 @@ class InsetFinder:
         }
         spinners = []
         if moved.any():
-            self._add_corners(time, before, grey, moved & ~self._cover(self.boxes))
+            if 0 < (outside := moved & ~self._cover(self.boxes)).mean() <= _MAX_INSET:
+                self._add_neighbours(time, outside)
+                self._add_corners(time, before, grey, outside)
             near = dilate(moved, _REACH)
             self._moving_since[near & (time - self._moved_at > _PAUSE_SECONDS)] = time
             self._moved_at[near] = time
@@ -65,11 +68,21 @@ class InsetFinder:
                     self._remember(box, time)
         return self._cover(self.boxes + spinners)
 
+    def _add_neighbours(self, time: float, moved: Mask) -> None:
+        """Widen an inset over what alone moves right beside it: a hand, or the next digit of a timecode."""
+        if self._seen_at:
+            box = reduce(_join, find_blobs(moved))
+            reach = pad_box(box, (_REACH, _REACH), self._size)
+            if self._share(box) <= _MAX_SPINNER and any(_overlap(reach, known) for known in self._seen_at):
+                self._remember(reach, time)
+
     def _add_corners(self, time: float, before: Grey, grey: Grey, moved: Mask) -> None:
-        if not 0 < moved.mean() <= _MAX_INSET or not (is_mostly_flat(before) and is_mostly_flat(grey)):
+        if not self._is_at_a_side(max(find_blobs(moved), key=self._share)):
             return
         # A toast or a picture that comes or goes is filled in only one of the two.
         filled = _find_filled_cells(before) & _find_filled_cells(grey)
+        if filled.mean() > _MAX_FILLED:
+            return
         for blob in find_blobs(moved & filled):
             if any(_join(blob, known) == known for known in self._seen_at):
                 continue
@@ -112,10 +125,11 @@ class InsetFinder:
 
 
 def _find_filled_cells(grey: Grey) -> Mask:
-    """Mark the cells that are mostly not of the picture's commonest colour. Those of text mostly are."""
-    ground = np.bincount(grey[::2, ::2].ravel()).argmax()
-    is_ink = np.abs(grey.astype(np.int16) - ground) > _GROUND_LEVELS
-    return reduce_cells(np.add, is_ink.view(np.uint8)) >= 13
+    """Mark the cells that are nearly all unlike the ground of their row and column, as those of text are not."""
+    across = np.median(grey[:, ::CELL], axis=1, keepdims=True).astype(np.uint8)
+    down = np.median(grey[::CELL], axis=0, keepdims=True).astype(np.uint8)
+    is_ink = np.minimum(subtract(grey, across), subtract(grey, down)) > _GROUND_LEVELS
+    return reduce_cells(np.add, is_ink.view(np.uint8)) > 0.75 * CELL**2
 
 
 def _grow_over(box: Box, filled: Mask) -> Box:

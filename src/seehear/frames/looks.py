@@ -23,6 +23,12 @@ _FLAT_COLOURS = 3
 _FLAT_SHARE = 0.5
 _BLACK_MEAN = 8
 _BLACK_PEAK = 24
+_COLOUR_LEVELS = 40
+# Clocks and slide numbers sit in the two corners on the right. As shares of the width and the height.
+_COUNTER_LEFT = 0.7
+_COUNTER_ROWS = (0.08, 0.86)
+
+Colour = tuple[int, int, int]
 
 
 class Relation(Enum):
@@ -45,20 +51,37 @@ def speck_size(size: Size) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Look:
-    """A picture of `look_size`. `live` marks the cells whose changes mean nothing, such as a webcam's."""
+    """A picture, as far as comparing needs it.
+
+    Attributes:
+        grey: The picture at `look_size`.
+        colour: Its median red, green and blue, since two colours can be the same grey.
+        live: The cells whose changes mean nothing, such as a webcam's.
+        speck: Its `speck_size`.
+    """
 
     grey: Grey
+    colour: Colour
     live: Mask
     speck: int
 
+    def differs_in_colour(self, other: "Look") -> bool:
+        """Return whether two flat pictures have other grounds. The median of a busy one tips too easily to tell."""
+        gap = max(abs(own - theirs) for own, theirs in zip(self.colour, other.colour, strict=True))
+        return gap > _COLOUR_LEVELS and self.is_graphic and other.is_graphic
+
     @cached_property
     def is_black(self) -> bool:
-        return bool(self.grey.max() <= _BLACK_PEAK and self.grey.mean() <= _BLACK_MEAN)
+        return max(self.colour) <= _BLACK_PEAK and bool(
+            self.grey.max() <= _BLACK_PEAK and self.grey.mean() <= _BLACK_MEAN
+        )
 
     @cached_property
     def is_graphic(self) -> bool:
         """Whether it is a slide or a screen, and not a camera's picture."""
-        return is_mostly_flat(self.grey)
+        pixels = self.grey[::2, ::2]
+        flat = pixels[(pixels == self.grey[1::2, ::2]) & (pixels == self.grey[::2, 1::2])]
+        return bool(np.sort(np.bincount(flat))[-_FLAT_COLOURS:].sum() >= _FLAT_SHARE * pixels.size)
 
     @cached_property
     def sharpness(self) -> float:
@@ -66,20 +89,16 @@ class Look:
         return float(subtract(self.grey[::2, 1:], self.grey[::2, :-1]).mean())
 
 
-def is_mostly_flat(grey: Grey) -> bool:
-    # Every other pixel of every other row that equals both its neighbours, counted by colour.
-    pixels = grey[:-1:2, :-1:2]
-    flat = pixels[(pixels == grey[1::2, :-1:2]) & (pixels == grey[:-1:2, 1::2])]
-    return bool(np.sort(np.bincount(flat))[-_FLAT_COLOURS:].sum() >= _FLAT_SHARE * pixels.size)
-
-
 def compare_looks(before: Look, after: Look) -> Relation:
-    """Say how `after` stands to `before`, leaving aside live cells, a pointer and a cursor."""
+    """Say how `after` stands to `before`, leaving aside live cells, counters, a pointer and a cursor."""
     cells = find_differing_cells(before.grey, after.grey) & ~(before.live | after.live)
+    rows, columns = cells.shape
+    for corner in (slice(round(_COUNTER_ROWS[0] * rows)), slice(round(_COUNTER_ROWS[1] * rows), None)):
+        cells[corner, round(_COUNTER_LEFT * columns) :] = False
+    if cells.mean() > _MAX_ADDED_SHARE or before.differs_in_colour(after):
+        return Relation.DIFFERS
     if not cells.any():
         return Relation.SAME
-    if cells.mean() > _MAX_ADDED_SHARE:
-        return Relation.DIFFERS
     changed = expand_cells(cells) & (subtract(before.grey, after.grey) > _CHANGED_LEVELS)
     if is_only_specks(changed, before.speck):
         return Relation.SAME

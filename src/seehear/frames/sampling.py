@@ -1,15 +1,15 @@
 """One pass over a video that finds its cuts and its views together."""
 
-import heapq
 import math
 from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 from seehear.frames.cells import Grey
 from seehear.frames.cuts import DELAY_SECONDS, CutDetector
-from seehear.frames.looks import look_size
+from seehear.frames.looks import Colour, look_size
 from seehear.frames.regions import Box, Size, as_slices, pad_box, scale_box
 from seehear.frames.views import REST_TICKS, TICK_SECONDS, Sample, View, ViewTracker
 from seehear.media.frames import GreyScaler, thin_frames
@@ -17,8 +17,6 @@ from seehear.media.video import TOLERANCE, Decoded, VideoReader
 from seehear.timecode import Span
 
 _MAX_FRAMES_PER_SECOND = 120
-# Two detectors may see one transition.
-_MIN_SHOT_SECONDS = 0.15
 
 
 class ViewScanner:
@@ -33,8 +31,7 @@ class ViewScanner:
         self._span = span
         self._ignore = ignore
         self._tracker = ViewTracker[Decoded](size, span.start, split_seconds=split_seconds)
-        self._cuts: list[float] = []
-        self._last_cut = span.start
+        self._cuts = CutDetector()
 
     def peek(self) -> View[Decoded] | None:
         """Return the view that is showing at `position`."""
@@ -52,12 +49,9 @@ class ViewScanner:
         yield from self._tracker.cut(self._span.end)
 
     def _track(self, sample: Sample[Decoded]) -> Iterator[View[Decoded]]:
-        while self._cuts and self._cuts[0] <= sample.time:
-            cut = heapq.heappop(self._cuts)
-            if cut - self._last_cut > _MIN_SHOT_SECONDS:
-                self._last_cut = cut
-                yield from self._tracker.cut(cut)
-        yield from self._tracker.feed(sample)
+        for cut in self._cuts.take_until(sample.time):
+            yield from self._tracker.cut(cut)
+        yield from self._tracker.feed(sample, min(self._cuts.next_cut, self._span.end))
         self.position = sample.tick
 
     def _take_samples(self) -> Iterator[Sample[Decoded]]:
@@ -65,32 +59,34 @@ class ViewScanner:
         width, height = look_size(self._size)
         to_step = GreyScaler(self._reader, (width // 2, height // 2), rough=True)
         to_look = GreyScaler(self._reader, (width, height))
-        detector = CutDetector()
+        to_colours = VideoReformatter()
         steps: list[tuple[float, Grey]] = []
         showing = None
         next_tick = 0
+        is_slow = False
 
         def sample_until(time: float) -> Iterator[Sample[Decoded]]:
             nonlocal steps, next_tick
             first, next_tick = next_tick, max(math.ceil((time - self._span.start - TOLERANCE) / TICK_SECONDS), 0)
             if showing is not None and next_tick > first:
                 grey = self._hide_ignored(np.asarray(to_look.scale(showing)))
+                colour = _find_main_colour(showing, to_colours)
                 for tick in range(first, min(next_tick, first + 2 * REST_TICKS + 1)):
-                    yield Sample(self._span.start + tick * TICK_SECONDS, steps[-1][0], grey, steps, showing)
+                    yield Sample(self._span.start + tick * TICK_SECONDS, steps[-1][0], grey, colour, steps, showing)
                     steps = steps[-1:]
 
         for decoded in thin_frames(self._reader.play(self._span), _MAX_FRAMES_PER_SECOND):
             time = round(decoded.time, 3)
             step = self._hide_ignored(np.asarray(to_step.scale(decoded)))
-            for cut in detector.feed(time, step):
-                heapq.heappush(self._cuts, cut)
+            self._cuts.feed(time, step)
             yield from sample_until(time)
+            is_slow = bool(steps) and time - steps[-1][0] > REST_TICKS * TICK_SECONDS
             steps = [*steps, (time, step)]
             showing = decoded
-        for cut in detector.finish():
-            heapq.heappush(self._cuts, cut)
-        # The last frame counts, however briefly it shows.
-        yield from sample_until(max(self._span.end, self._span.start + (next_tick + 1) * TICK_SECONDS))
+        self._cuts.finish()
+        # The last frame counts however briefly it shows. Slides stored as a frame each give the last no length.
+        last_tick = next_tick + 1 + (REST_TICKS if is_slow else 0)
+        yield from sample_until(max(self._span.end, self._span.start + last_tick * TICK_SECONDS))
 
     def _hide_ignored(self, grey: Grey) -> Grey:
         """Paint over the ignored area with the colour of the ground around it."""
@@ -102,3 +98,9 @@ class ViewScanner:
         painted = grey.copy()
         painted[window] = np.searchsorted(counts.cumsum(), counts.sum() / 2)
         return painted
+
+
+def _find_main_colour(decoded: Decoded, scaler: VideoReformatter) -> Colour:
+    pixels = scaler.reformat(decoded.frame, 16, 16, format="rgb24", interpolation="POINT", threads=1).to_ndarray()
+    red, green, blue = np.sort(pixels.reshape(-1, 3), axis=0)[128].tolist()
+    return red, green, blue

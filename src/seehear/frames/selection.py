@@ -79,7 +79,7 @@ def _select_shots(source: Source, request: FrameRequest, on_partial: OnPartial |
         chosen = _spread(found.shots, request.count, lambda shot: shot.seconds)
         shots = {reader.locate(shot.time): shot for shot in chosen}
         frames = [
-            replace(frame, spans=shots[target].spans, insets=shots[target].insets)
+            replace(frame, spans=shots[target].spans)
             for target, frame in save_targets(source, reader, list(shots), request.width).items()
         ]
         return _add_frames(summarize(found), reader, frames)

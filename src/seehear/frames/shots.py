@@ -12,7 +12,7 @@ from PIL import Image
 
 from seehear.context import current_call
 from seehear.frames.grouping import Shot, group_shots, join_stages
-from seehear.frames.looks import Look, speck_size
+from seehear.frames.looks import Colour, Look, speck_size
 from seehear.frames.regions import Box, Size
 from seehear.frames.sampling import ViewScanner
 from seehear.frames.scans import Checkpoint, resume_scan, with_run_up
@@ -108,6 +108,7 @@ class _StoredView:
     time: float
     insets: tuple[Box, ...]
     is_still: bool
+    colour: Colour
     grey: str
     live: str
 
@@ -115,10 +116,10 @@ class _StoredView:
     def of(cls, view: View[T]) -> Self:
         grey = _encode(Image.fromarray(view.look.grey), "PNG" if view.is_still else "JPEG")
         live = _encode(Image.fromarray(view.look.live), "PNG")
-        return cls(view.start, view.end, view.time, view.insets, view.is_still, grey, live)
+        return cls(view.start, view.end, view.time, view.insets, view.is_still, view.look.colour, grey, live)
 
     def restore(self, size: Size) -> View[None]:
-        look = Look(_decode(self.grey), _decode(self.live), speck_size(size))
+        look = Look(_decode(self.grey), self.colour, _decode(self.live), speck_size(size))
         return View(self.start, self.end, self.time, look, self.insets, self.is_still, None)
 
 

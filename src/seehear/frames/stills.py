@@ -36,7 +36,6 @@ class SavedFrame:
         box: What changed, for the frame after a change.
         crop: The file that shows `box` and its surroundings at full size.
         spans: When its shot is up, for the frame of a shot.
-        insets: The webcams in that shot.
     """
 
     time: float
@@ -46,7 +45,6 @@ class SavedFrame:
     box: Box | None = None
     crop: Path | None = None
     spans: tuple[Span, ...] = ()
-    insets: tuple[Box, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,16 @@ import numpy as np
 
 from seehear.frames.cells import CELL, Grey, Mask, dilate, expand_cells, find_differing_cells, subtract
 from seehear.frames.insets import RESTLESS_SECONDS, InsetFinder
-from seehear.frames.looks import Look, Relation, compare_looks, differing_share, is_only_specks, look_size, speck_size
+from seehear.frames.looks import (
+    Colour,
+    Look,
+    Relation,
+    compare_looks,
+    differing_share,
+    is_only_specks,
+    look_size,
+    speck_size,
+)
 from seehear.frames.regions import Box, Size, scale_box
 
 T = TypeVar("T")
@@ -25,7 +34,7 @@ _MOVED_LEVELS = 10
 _NOISE_LEVELS = 3
 # An encoder goes on sharpening a new picture for a moment.
 _SHARPENING_SECONDS = 1.0
-_OPENING_SECONDS = 0.4
+_EDGE_SECONDS = 0.5
 _STILL_SHARE = 0.5
 _UNRELATED_SHARE = 0.4
 _SUDDEN_SHARE = 0.7
@@ -42,6 +51,7 @@ class Sample(Generic[T]):
         tick: The clock's time.
         time: The time of the frame that shows then.
         grey: Its picture, of `look_size`.
+        colour: Its median colour.
         steps: Every frame since the last tick, after the one that showed then, with its time and at half that size.
         frame: Anything that should come back with the view that this sample is chosen for.
     """
@@ -49,6 +59,7 @@ class Sample(Generic[T]):
     tick: float
     time: float
     grey: Grey
+    colour: Colour
     steps: list[tuple[float, Grey]]
     frame: T
 
@@ -132,12 +143,13 @@ class ViewTracker(Generic[T]):
             look = replace(look, live=look.live | live)
         return replace(state.best, end=end, look=look)
 
-    def feed(self, sample: Sample[T]) -> list[View[T]]:
+    def feed(self, sample: Sample[T], next_cut: float = math.inf) -> list[View[T]]:
         """Take a sample, and return the view that it shows to have ended, if any."""
         before = sample.grey if self._before is None else self._before
         self._before = sample.grey
         moved = find_differing_cells(before, sample.grey)
-        look = Look(sample.grey, self._insets.feed(sample.tick, before, sample.grey, moved), self._speck)
+        live = self._insets.feed(sample.tick, before, sample.grey, moved)
+        look = Look(sample.grey, sample.colour, live, self._speck)
         moved &= ~look.live
         recent = self._view.recent
         differs = any(_has_moved(earlier, look) for earlier in recent)
@@ -154,7 +166,10 @@ class ViewTracker(Generic[T]):
         state.recent = recent
         recent.append(look)
         state.ticks += 1
-        self._consider(sample, look, math.inf if has_drifted else _score(sample, before, look, state.start))
+        if state.best is None or before is not sample.grey:
+            self._consider(
+                sample, look, math.inf if has_drifted else _score(sample, before, look, state.start, next_cut)
+            )
         if at_rest:
             self._settle(sample, look)
         return ended
@@ -233,14 +248,14 @@ def _has_moved(earlier: Look, look: Look) -> bool:
     moved = subtract(earlier.grey, look.grey) > _MOVED_LEVELS
     if look.live.any():
         moved &= ~expand_cells(look.live)
-    return not is_only_specks(moved, look.speck)
+    return not is_only_specks(moved, look.speck) or earlier.differs_in_colour(look)
 
 
-def _score(sample: Sample[T], before: Grey, look: Look, start: float) -> float:
-    """Rate a frame of footage: sharp and calm is good, and the first moments may still belong to a transition."""
+def _score(sample: Sample[T], before: Grey, look: Look, start: float, end: float) -> float:
+    """Rate a frame of footage: sharp and calm is good, and its first and last moments may belong to a transition."""
     motion = float(subtract(before[::2], sample.grey[::2]).mean())
     score = 0.0 if look.is_black else (look.sharpness + 0.1) / (1 + motion / 16)
-    return score / 2 if sample.time - start < _OPENING_SECONDS else score
+    return score / 2 if min(sample.time - start, end - sample.time) < _EDGE_SECONDS else score
 
 
 def _is_unrelated_graphic(one: Look, other: Look) -> bool:
