@@ -64,7 +64,7 @@ def blend(first, second, share):
 @pytest.mark.parametrize("frames", [12, 25, 50])
 def test_a_dissolve_between_moving_shots_is_one_cut_within_it(frames):
     def picture_at(frame):
-        first, second = (landscape(seed)[:, frame // 3 : frame // 3 + 160] for seed in (1, 2))
+        first, second = (landscape(seed)[:, frame // 6 : frame // 6 + 160] for seed in (1, 2))
         return blend(first, second, (frame - 50) / frames)
 
     (cut,) = cuts_in(picture_at, 150)

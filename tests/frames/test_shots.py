@@ -74,8 +74,8 @@ def test_a_webcam_over_a_title_band_is_known_at_its_first_move(tmp_path):
     assert shots_of(make_video(tmp_path / "a.mp4", seconds=4, draw=draw)).cuts == []
 
 
-@pytest.mark.parametrize(("left", "decimals"), [(460, 0), (10, 1)])
-def test_a_clock_in_a_corner_makes_no_shot(tmp_path, left, decimals):
+@pytest.mark.parametrize(("left", "decimals"), [(460, 0), (10, 1), (260, 0)])
+def test_a_clock_at_the_edge_makes_no_shot(tmp_path, left, decimals):
     def draw(time):
         picture = slide("Agenda")
         clock = f"0:{time + 10:.{decimals}f}"
@@ -164,6 +164,15 @@ def test_samples_are_the_final_slides_in_order(tmp_path):
 def test_a_long_shot_is_sampled_again_as_it_changes(tmp_path):
     video = make_video(tmp_path / "a.mp4", seconds=13, draw=lambda time: pan(1, time))
     assert (len(shots_of(video).shots), len(samples_of(video))) == (1, 4)
+
+
+def test_a_quick_fade_from_footage_to_a_slide_gives_two_bright_frames(tmp_path):
+    def draw(time):
+        return mix(BLACK, pan(1, time, 20) if time < 3 else slide("Bars", background="teal"), abs(time - 3) / 0.4)
+
+    found = shots_of(make_video(tmp_path / "a.mp4", seconds=6, fps=25, draw=draw))
+    assert found.cuts == [pytest.approx(3, abs=0.2)]
+    assert [abs(shot.time - 3) >= 0.4 for shot in found.shots] == [True, True]
 
 
 def test_each_shot_of_real_footage_gets_a_frame_inside_it():

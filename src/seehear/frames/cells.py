@@ -60,6 +60,8 @@ def dilate(mask: Mask, reach: int) -> Mask:
 
 def find_blobs(mask: Mask) -> Iterator[Box]:
     """Yield the boxes around the groups of a mask that empty rows and columns set apart."""
+    if not mask.any():
+        return
     for top, bottom in _find_runs(mask.any(axis=1)):
         for left, right in _find_runs(mask[top:bottom].any(axis=0)):
             rows = np.flatnonzero(mask[top:bottom, left:right].any(axis=1))

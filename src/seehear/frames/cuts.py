@@ -57,6 +57,8 @@ class CutDetector:
             # The steps of a quick fade pass for cuts.
             self._cuts = [cut for cut in self._cuts if not blank.start - _FADE_OUT_SECONDS < cut < blank.start]
             self._cuts.append(blank.end)
+        if self._fades.is_blank:
+            self._dissolves = _Dissolves()
 
     def finish(self) -> None:
         self._cuts += self._jumps.judge_until(math.inf)
@@ -128,6 +130,10 @@ class _Fades:
     def __init__(self) -> None:
         self._recent: deque[tuple[float, int]] = deque()
         self._blank_since: float | None = None
+
+    @property
+    def is_blank(self) -> bool:
+        return self._blank_since is not None
 
     def feed(self, time: float, grey: Grey) -> Span | None:
         contrast = int(grey.max()) - int(grey.min())

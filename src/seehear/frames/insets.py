@@ -1,4 +1,4 @@
-"""Finding the parts of a picture that move without meaning anything: a webcam in a corner, a spinner."""
+"""Finding the parts of a picture that move without meaning anything: a webcam, a clock, a spinner."""
 
 import math
 from functools import reduce
@@ -12,6 +12,8 @@ RESTLESS_SECONDS = 2.2
 """What moves for this long is no transition between slides."""
 
 _PAUSE_SECONDS = 0.7
+_CLOCK_PAUSE_SECONDS = 1.3
+_CLOCK_SECONDS = 1.9
 # A speaker may sit still for this long.
 _MEMORY_SECONDS = 60.0
 _REACH = 2
@@ -23,10 +25,12 @@ _MAX_SPINNER = 0.015
 _MAX_FILLED = 0.45
 _CORNER_MARGIN = 0.12
 _SIDE = 0.4
+_CLOCK_BAND = 0.2
+_MAX_CLOCK_WIDTH = 0.15
 
 
 class InsetFinder:
-    """Feed it small grey pictures in order of time. `boxes` holds the webcams that it knows of, in cells.
+    """Feed it small grey pictures in order of time. `boxes` holds the webcams and clocks that it knows of, in cells.
 
     A webcam is known at its first move where it is a filled shape in a corner of a plain slide. Any other is known
     once it has kept moving at one side of the picture.
@@ -35,8 +39,8 @@ class InsetFinder:
     def __init__(self, size: Size) -> None:
         self._size = size
         self._seen_at: dict[Box, float] = {}
-        self._moving_since = np.zeros(size[::-1])
-        self._moved_at = np.full(size[::-1], -math.inf)
+        self._restless = _MotionTimer(size, _PAUSE_SECONDS, RESTLESS_SECONDS)
+        self._ticking = _MotionTimer(size, _CLOCK_PAUSE_SECONDS, _CLOCK_SECONDS)
 
     @property
     def boxes(self) -> list[Box]:
@@ -49,23 +53,24 @@ class InsetFinder:
             for box, seen in self._seen_at.items()
             if time - seen < _MEMORY_SECONDS
         }
-        spinners = []
-        if moved.any():
-            if 0 < (outside := moved & ~self._cover(self.boxes)).mean() <= _MAX_INSET:
-                self._add_neighbours(time, outside)
-                self._add_corners(time, before, grey, outside)
-            near = dilate(moved, _REACH)
-            self._moving_since[near & (time - self._moved_at > _PAUSE_SECONDS)] = time
-            self._moved_at[near] = time
-        restless = (time - self._moved_at <= _PAUSE_SECONDS) & (self._moved_at - self._moving_since >= RESTLESS_SECONDS)
+        if 0 < (outside := moved & ~self._cover(self.boxes)).mean() <= _MAX_INSET:
+            self._add_neighbours(time, outside)
+            self._add_corners(time, before, grey, outside)
+        near = dilate(moved, _REACH) if moved.any() else moved
+        restless = self._restless.feed(time, near)
         if restless.mean() > _MAX_INSET:
             self._seen_at.clear()
-        elif restless.any():
-            for box in find_blobs(restless):
-                if self._share(box) <= _MAX_SPINNER:
-                    spinners.append(box)
-                elif self._is_at_a_side(box):
-                    self._remember(box, time)
+            return self._cover([])
+        for box in find_blobs(self._ticking.feed(time, near)):
+            if self._is_clock(box):
+                # Its slower digits lie to the left.
+                self._remember(pad_box(box, (box[3], 0), self._size), time)
+        spinners = []
+        for box in find_blobs(restless):
+            if self._share(box) <= _MAX_SPINNER:
+                spinners.append(box)
+            elif self._is_at_a_side(box):
+                self._remember(box, time)
         return self._cover(self.boxes + spinners)
 
     def _add_neighbours(self, time: float, moved: Mask) -> None:
@@ -110,6 +115,11 @@ class InsetFinder:
     def _share(self, box: Box) -> float:
         return box[2] * box[3] / math.prod(self._size)
 
+    def _is_clock(self, box: Box) -> bool:
+        _, y, width, height = box
+        across, down = self._size
+        return width <= _MAX_CLOCK_WIDTH * across and min(y + height, down - y) <= _CLOCK_BAND * down
+
     def _is_in_a_corner(self, box: Box) -> bool:
         x, y, width, height = box
         across, down = self._size
@@ -122,6 +132,21 @@ class InsetFinder:
         if down > across:
             return y + height <= _SIDE * down or y >= (1 - _SIDE) * down
         return x + width <= _SIDE * across or x >= (1 - _SIDE) * across
+
+
+class _MotionTimer:
+    """Knows which cells have kept moving for `seconds`, with no pause longer than `pause`."""
+
+    def __init__(self, size: Size, pause: float, seconds: float) -> None:
+        self._pause = pause
+        self._seconds = seconds
+        self._moving_since = np.zeros(size[::-1])
+        self._moved_at = np.full(size[::-1], -math.inf)
+
+    def feed(self, time: float, moved: Mask) -> Mask:
+        self._moving_since[moved & (time - self._moved_at > self._pause)] = time
+        self._moved_at[moved] = time
+        return (time - self._moved_at <= self._pause) & (self._moved_at - self._moving_since >= self._seconds)
 
 
 def _find_filled_cells(grey: Grey) -> Mask:

@@ -230,7 +230,9 @@ class ViewTracker(Generic[T]):
     def _settle(self, sample: Sample[T], look: Look) -> None:
         state = self._view
         # Even a change too small to count, such as the last digit typed, belongs to the final state.
-        if state.settled is None or (look.is_graphic and differing_share(state.settled.look, look) > 0):
+        if state.settled is None or (
+            look.is_graphic and find_differing_cells(state.settled.look.grey, look.grey).any()
+        ):
             state.settled_since = sample.tick
         if sample.tick - state.settled_since < _SHARPENING_SECONDS:
             state.settled = self._as_view(sample, look, is_still=True)
