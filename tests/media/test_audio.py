@@ -4,6 +4,7 @@ import pytest
 
 import seehear
 from seehear.media.audio import read_audio
+from seehear.media.probe import probe
 from seehear.timecode import Span
 from tests.support.media import make_audio, tone
 
@@ -39,3 +40,24 @@ def test_damaged_packets_become_a_reported_silence_and_later_sound_keeps_its_tim
 def test_listen_lists_the_damaged_stretch(tmp_path):
     coverage = seehear.listen(spoilt(tmp_path / "a.m4a"), ["levels"]).data["coverage"]
     assert coverage["gaps"] == [pytest.approx({"from": 2, "to": 4}, abs=0.15)]
+
+
+def test_a_chosen_stream_is_read_with_its_channels_apart(tmp_path):
+    path = tmp_path / "a.mka"
+    with av.open(str(path), "w") as output:
+        tracks = {"Desktop": np.stack([tone(1, 200)]), "Mic": np.stack([tone(1, 400), tone(1, 600)])}
+        streams = [output.add_stream("flac", RATE, layout=layout) for layout in ("mono", "stereo")]
+        for stream, title in zip(streams, tracks, strict=True):
+            stream.metadata["title"] = title
+        for stream, samples in zip(streams, tracks.values(), strict=True):
+            frame = av.AudioFrame.from_ndarray(samples, "fltp", stream.layout.name)
+            frame.sample_rate = RATE
+            frame.pts = 0
+            output.mux([*stream.encode(frame), *stream.encode()])
+    listed = probe(path).audio_streams
+    assert [(stream.title, stream.channels, stream.main) for stream in listed] == [
+        ("Desktop", 1, True),
+        ("Mic", 2, False),
+    ]
+    channels = np.concatenate(list(read_audio(path, Span(0, 1), stream_index=listed[1].index)), axis=1)
+    assert np.abs(np.fft.rfft(channels, RATE)).argmax(axis=1).tolist() == [400, 600]

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seehear import SeehearError
-from seehear.media.subtitles import MAX_SUBTITLE_BYTES, Cue, parse_subtitles, read_subtitle_file
+from seehear.media.subtitles import MAX_SUBTITLE_BYTES, Cue, parse_cue_sheet, parse_subtitles, read_subtitle_file
 from tests.support.shared import corpus
 
 CHINESE = ["大家好，欢迎收看今天的节目。", "我们来谈一谈怎样学习计算机程序设计。", "这个问题其实没有那么复杂。"]
@@ -141,13 +141,173 @@ def test_a_file_over_the_limit_is_refused(tmp_path):
         read_subtitle_file(tmp_path / "a.srt")
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
-@given(st.sampled_from([ROLLING, ASS, srt(CHINESE)]), st.integers(0, 500), st.integers(0, 40), st.text(max_size=8))
-def test_a_mangled_file_gives_ordered_cues_or_a_clear_error(text, place, length, junk):
+def quarters(texts, start=0):
+    return "".join(
+        f"00:00:{n / 4:06.3f} --> 00:00:{(n + 1) / 4:06.3f}\n{text}\n\n" for n, text in enumerate(texts, start)
+    )
+
+
+def highlight(line, tags=("<u>", "</u>")):
+    words = line.split()
+    return [" ".join([*words[:n], word.join(tags), *words[n + 1 :]]) for n, word in enumerate(words)]
+
+
+def ass(*events):
+    return "[Script Info]\n\n[Events]\n" + "".join(f"{event}\n" for event in events)
+
+
+def syllables(effect):
+    return [
+        rf"Dialogue: 1,0:00:0{n / 2:.2f},0:00:0{n / 2 + 0.5:.2f},Song,,0,0,0,{effect},{{\pos({n * 20},10)}}{syllable}"
+        for n, syllable in enumerate(["morn", "ing", "o", "ver", "wa", "ter"])
+    ]
+
+
+SPOKEN = "Dialogue: 0,0:00:04.00,0:00:05.50,Default,,0,0,0,,We planted apples."
+SBV = "0:00:01.000,0:00:02.500\nOne[br]two\n\n0:00:03.000,0:00:04.000\n1984\n"
+TTML = """<?xml version="1.0" encoding="utf-16"?>
+<tt xmlns="http://www.w3.org/ns/ttml" xmlns:ttp="http://www.w3.org/ns/ttml#parameter"
+    ttp:tickRate="10000000" ttp:frameRate="25">
+  <head><metadata>Not a word</metadata></head>
+  <body><div>
+    <p begin="00:00:01.000" end="00:00:02:12">Fish &amp; <span>chips</span><br/>
+       R&D</p>
+    <p begin="30000000t" dur="1500ms">Ticks</p>
+  </div>
+  <div begin="10s"><p begin="1s" end="2s">Later</p></div></body>
+</tt>"""
+JSON3 = json.dumps({"events": [{"tStartMs": 1000, "dDurationMs": 500, "segs": [{"utf8": "so"}, {"utf8": " today"}]}]})
+
+
+def test_two_times_in_a_line_of_text_are_no_timing():
+    lines = ["The outage ran from 14:02:10.250 to 14:07:45.900.", "14:02 - 15:30", "input --> output"]
+    assert texts_of(srt(lines)) == lines
+
+
+def test_sbv_ttml_and_youtubes_json_are_read():
+    assert parse_subtitles(SBV) == [Cue(1, 2.5, "One\ntwo"), Cue(3, 4, "1984")]
+    assert parse_subtitles(TTML) == [Cue(1, 2.48, "Fish & chips\nR&D"), Cue(3, 4.5, "Ticks"), Cue(11, 12, "Later")]
+    assert parse_subtitles(JSON3) == [Cue(1, 1.5, "so today")]
+
+
+def test_ttml_expands_no_entity():
+    text = '<!DOCTYPE tt [<!ENTITY a "boom">]><tt><body><p begin="1s" end="2s">&a;</p></body></tt>'
+    assert texts_of(text) == ["&a;"]
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        (srt(["One", "Two", "Three"]).replace("00:00:02,000 -->", "00:00:O2,000 -->"), "line 6"),
+        (srt(["One", "Two", "Three"]).replace("00:00:02,000 --> 00:00:03,000\n", ""), "line 6"),
+        (srt(["One", "Two", "Three"]).replace(" --> 00:00:03,000", " -->"), "line 6"),
+        (
+            "WEBVTT\n\n00:01.000 --> 00:02.000\nOne\n\n00:0x.000 --> 00:03.000\nTwo\n\n00:03.000 --> 00:04.000\nThree",
+            "line 6",
+        ),
+        ("0:00:01.000,0:00:02.000\nOne\n\n0:00:O2.000,0:00:03.000\nTwo\n\n0:00:03.000,0:00:04.000\nThree", "line 4"),
+        (
+            ass(
+                *(
+                    f"Dialogue: 0,0:00:{n},0:00:09.00,A,,0,0,0,,{t}"
+                    for n, t in [("01.00", "One"), ("x", "Two"), ("03.00", "Three")]
+                )
+            ),
+            "line 5",
+        ),
+        ('<tt><body><p begin="1s">One</p><p begin="soon">Two</p><p begin="3s">Three</p></body></tt>', "Two"),
+        ('<tt><body><p begin="1s">One</p><p begin="3s">Three</p>\n<p begin=', "line 2"),
+        (
+            json.dumps(
+                {"body": [{"from": n, "to": 9, "content": t} for n, t in [(1, "One"), ("?", "Two"), (3, "Three")]]}
+            ),
+            "row 2",
+        ),
+    ],
+    ids=range(9),
+)
+def test_a_bad_cue_is_named_and_spoils_no_other(text, place):
+    sheet = parse_cue_sheet(text)
+    assert [cue.text for cue in sheet.cues] == ["One", "Three"]
+    assert place in sheet.fault
+
+
+@pytest.mark.parametrize("tags", [("<u>", "</u>"), ('<font color="#00ff00">', "</font>"), (r"{\c&H0FF&}", r"{\r}")])
+def test_highlighted_words_collapse_to_lines_and_a_line_said_again_stays(tags):
+    first, second = highlight("Row your boat", tags), highlight("gently down", tags)
+    cues = parse_subtitles(quarters([*first, *first, second[0], "gently down", second[1]]))
+    assert cues == [Cue(0, 0.75, "Row your boat"), Cue(0.75, 1.5, "Row your boat"), Cue(1.5, 2.25, "gently down")]
+
+
+def test_the_same_word_in_two_speakers_colours_is_said_twice():
+    assert texts_of(srt(['<font color="red">No.</font>', '<font color="blue">No.</font>'])) == ["No.", "No."]
+
+
+def test_lines_that_are_revealed_or_flashed_word_by_word_are_whole():
+    assert texts_of(quarters(["We", "We planted", "We planted apples.", "Then", "Then rain."])) == [
+        "We planted apples.",
+        "Then rain.",
+    ]
+    assert texts_of(quarters(["We", "planted", "apples.", "我们", "种了", "苹果。"])) == [
+        "We planted apples.",
+        "我们种了苹果。",
+    ]
+
+
+def test_karaoke_gives_its_line_and_not_its_syllables():
+    line = r"Comment: 0,0:00:00.00,0:00:03.00,Song,,0,0,0,karaoke,{\k50}morn{\k50}ing {\k50}o{\k50}ver {\k99}water"
+    assert texts_of(ass(line, *syllables("fx"), SPOKEN)) == ["morning over water", "We planted apples."]
+
+
+@pytest.mark.parametrize("effect", ["fx", ""])
+def test_karaoke_syllables_without_their_line_are_counted_and_left_out(effect):
+    sheet = parse_cue_sheet(ass(*syllables(effect), SPOKEN))
+    assert sheet.cues == [Cue(4, 5.5, "We planted apples.")]
+    assert "6 karaoke syllables" in sheet.note
+
+
+seeded = settings(derandomize=True, deadline=None, max_examples=100)
+words = st.lists(st.text("abcdé你好", min_size=1, max_size=5), min_size=2, max_size=6)
+lines = st.lists(words.map(" ".join), min_size=1, max_size=8).map(
+    lambda found: [f"{number}: {line}" for number, line in enumerate(found)]
+)
+
+
+@seeded
+@given(lines)
+def test_clean_up_gives_back_the_lines_however_they_were_shown(said):
+    assert texts_of(srt(said)) == said
+    assert texts_of(quarters([cue for line in said for cue in highlight(line)])) == said
+    revealed = [" ".join(line.split()[: n + 1]) for line in said for n in range(len(line.split()))]
+    assert texts_of(quarters(revealed)) == said
+    assert texts_of(quarters(["\n".join(said[max(n - 1, 0) : n + 1]) for n in range(len(said))])) == said
+
+
+@seeded
+@given(lines, st.data())
+def test_one_mistyped_timing_costs_only_its_cue(said, data):
+    blocks = srt([*said, "The end"]).split("\n\n")
+    bad = data.draw(st.integers(0, len(said) - 1))
+    number, timing, text = blocks[bad].split("\n")
+    place = data.draw(st.sampled_from([index for index, sign in enumerate(timing) if sign.isdigit()]))
+    blocks[bad] = f"{number}\n{timing[:place]}{data.draw(st.sampled_from('Ol?'))}{timing[place + 1 :]}\n{text}"
+    sheet = parse_cue_sheet("\n\n".join(blocks))
+    assert [cue.text for cue in sheet.cues] == [*said[:bad], *said[bad + 1 :], "The end"]
+    assert f"line {4 * bad + 2} " in sheet.fault
+
+
+@settings(seeded, max_examples=400)
+@given(
+    st.sampled_from([ROLLING, ASS, srt(CHINESE), SBV, TTML, JSON3, ass(*syllables("fx"))]),
+    st.integers(0, 500),
+    st.integers(0, 40),
+    st.text(max_size=8),
+)
+def test_a_mangled_file_gives_ordered_cues_or_a_clear_error(text, place, length, noise):
     try:
-        cues = parse_subtitles(text[:place] + junk + text[place + length :])
+        cues = parse_subtitles(text[:place] + noise + text[place + length :])
     except SeehearError as error:
-        assert error.code == "not_subtitles"
+        assert error.code in ("not_subtitles", "damaged_subtitles")
     else:
         assert all(0 <= cue.start <= cue.end and cue.text for cue in cues)
         assert cues == sorted(cues, key=lambda cue: cue.start)

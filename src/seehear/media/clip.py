@@ -81,7 +81,7 @@ def encode_clip(path: Path, info: MediaInfo, span: Span, max_bytes: int, on_time
 
 
 def write_slideshow(pictures: Sequence[Path], seconds_each: int, target: Path) -> None:
-    """Write a Matroska file, sharp enough to read, at the size of the first picture. One that is damaged is left out."""
+    """Write a Matroska file, sharp enough to read, at the size of the first picture. A damaged one is left out."""
     with av.open(f"file:{target}", "w", format="matroska") as output:
         video = output.add_stream("libx264", Fraction(1, seconds_each), options={"preset": "ultrafast", "crf": "10"})
         assert isinstance(video, av.VideoStream)

@@ -26,6 +26,7 @@ __all__ = [
     "is_cover_art",
     "main_audio",
     "main_video",
+    "open_bitmap_subtitles",
     "open_media",
     "open_part",
     "origin_of",
@@ -114,6 +115,19 @@ def open_media(
         raise SeehearError("damaged_media", f"Cannot decode {path}: {error.strerror}. The file is damaged.") from error
 
 
+@contextmanager
+def open_bitmap_subtitles(path: Path) -> Iterator[InputContainer]:
+    """Open a `.sup` file, or an `.idx` file with the `.sub` of the same name."""
+    options = {"format_whitelist": "sup,vobsub,mpeg", "protocol_whitelist": "file"}
+    try:
+        with av.open(f"file:{path}", "r", container_options=options, **_LENIENT_TAGS) as container:
+            yield container
+    except av.FFmpegError as error:
+        raise SeehearError(
+            "damaged_subtitles", f"Cannot read {path} as PGS, or as VobSub with its .sub file: {error.strerror}."
+        ) from None
+
+
 def read_timeline(path: Path) -> Timeline | None:
     """Return the recordings of a file that was joined or appended to, or None if FFmpeg can read it as it stands."""
     layout = read_layout(path)
@@ -133,8 +147,11 @@ def read_version(path: Path) -> tuple[int, ...]:
 
 def open_part(path: Path, part: Part | None = None) -> InputContainer:
     """Open a whole file, or one recording in it, so that FFmpeg can reach no other file or address."""
-    source = f"file:{path}" if part is None else PartFile(path, part)
-    return av.open(source, "r", options=dict(PIXEL_LIMIT), container_options=dict(_OPTIONS), **_LENIENT_TAGS)
+    source: str | PartFile = f"file:{path}" if part is None else PartFile(path, part)
+    container: InputContainer = av.open(
+        source, "r", options=dict(PIXEL_LIMIT), container_options=dict(_OPTIONS), **_LENIENT_TAGS
+    )
+    return container
 
 
 def _open(path: Path) -> InputContainer:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
+from typing import NamedTuple
 
 import av
 from av.container import InputContainer
@@ -17,8 +18,16 @@ _FIXED_FRAME_FORMATS = ("ac3", "eac3")
 _AC3_FRAME_SAMPLES = 1536
 _ROUNDING_SECONDS = 1.0
 _EXACT_SECONDS = 0.05
+_SUBTITLE_OVERRUN_SECONDS = 10
 _FAR_FUTURE = 10**7
 _MAX_LEAP_SECONDS = 3600
+
+
+class _Ends(NamedTuple):
+    """When the last packet of video or audio ends, and when the last of any kind does."""
+
+    played: float
+    last: float
 
 
 def measure_duration(
@@ -34,12 +43,16 @@ def measure_duration(
         if declared <= 0:
             # A bare stream has no timestamps and cannot seek, so it is counted from a new start.
             with reopen() as unread:
-                return max((_read_to_end(unread) or 0) - origin, 0.0), None
+                ends = _read_to_end(unread)
+            return max(ends.played - origin, 0.0) if ends else 0.0, None
         if not (is_doubted or is_cut):
             return declared, None
-    end = _find_last_end(container)
-    if end is None:
+    if (ends := _find_last_ends(container)) is None:
         return declared, None
+    # The header counts subtitles that run on, or that start an hour late.
+    if ends.last > ends.played + _SUBTITLE_OVERRUN_SECONDS and not is_cut:
+        return max(ends.played - origin, 0.0), None
+    end = ends.played if is_cut else ends.last
     measured = max(end - origin, 0.0)
     # FLAC counts its samples exactly.
     slack = _EXACT_SECONDS if is_cut or container.format.name == "flac" else _ROUNDING_SECONDS
@@ -72,13 +85,13 @@ def _count_frame_bytes(stream: av.AudioStream) -> int:
     return (codec.bit_rate or 0) * _AC3_FRAME_SAMPLES // (8 * codec.sample_rate) if codec.sample_rate else 0
 
 
-def _find_last_end(container: InputContainer) -> float | None:
-    """Return the end of the last packet, read from the last keyframe on, or from as far back as it takes."""
+def _find_last_ends(container: InputContainer) -> _Ends | None:
+    """Return the ends of the last packets, read from the last keyframe on, or from as far back as it takes."""
     for position in _list_positions(container):
         with tolerate(av.FFmpegError):
             container.seek(int(position * av.time_base))
-        if (end := _read_to_end(container)) is not None:
-            return end
+        if ends := _read_to_end(container):
+            return ends
     return None
 
 
@@ -95,7 +108,7 @@ def _list_positions(container: InputContainer) -> list[float]:
     return [*positions, origin]
 
 
-def _read_to_end(container: InputContainer) -> float | None:
+def _read_to_end(container: InputContainer) -> _Ends | None:
     ends: dict[int, float] = {}
     reach = origin_of(container) + container.duration / av.time_base if container.duration else None
     for packet in read_packets(container, []):
@@ -107,4 +120,5 @@ def _read_to_end(container: InputContainer) -> float | None:
         if not packet.is_discard and (reach is None or end < reach + _MAX_LEAP_SECONDS):
             ends[packet.stream_index] = max(before, end)
             reach = max(reach or 0, end)
-    return max(ends.values(), default=None)
+    played = [ends[stream.index] for stream in container.streams if stream.index in ends and stream.type != "subtitle"]
+    return _Ends(max(played), max(ends.values())) if played else None

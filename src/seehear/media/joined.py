@@ -85,7 +85,7 @@ class JoinedContainer:
         self._move_to(0)
         self._lead.close()
 
-    def seek(self, offset: int, *, stream: Stream | None = None, **options: bool) -> None:
+    def seek(self, offset: int, *, stream: Stream | None = None, **options: Any) -> None:
         tick = float(stream.time_base) if stream and stream.time_base else 1 / av.time_base
         time = offset * tick - self._recordings[0].origin
         number = max(bisect_right(self._recordings, time, key=lambda recording: recording.span.start) - 1, 0)

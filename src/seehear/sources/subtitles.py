@@ -1,27 +1,46 @@
-"""The subtitles of a medium: its own tracks, and the files of the same name beside it."""
+"""The subtitles of a medium: its own tracks, and the files that belong to it by name."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from seehear.context import current_call
 from seehear.errors import SeehearError
+from seehear.media.container import open_bitmap_subtitles, open_media, origin_of
 from seehear.media.probe import StreamFacts
 from seehear.media.sidecars import Sidecar, find_sidecars
-from seehear.media.subtitle_streams import embedded_cues
-from seehear.media.subtitles import MAX_SUBTITLE_BYTES, Cue, SubtitleFile, read_subtitle_file
+from seehear.media.subtitles import MAX_SUBTITLE_BYTES, Cue, CueSheet, read_subtitle_file
+from seehear.media.subtitles.bitmaps import BitmapCue, decode_bitmaps
+from seehear.media.subtitles.cleanup import clean_cues
+from seehear.media.subtitles.coverage import explain_gaps, explain_label, find_hour_offset, shift_cues
+from seehear.media.subtitles.cues import StyledCue
+from seehear.media.subtitles.streams import read_embedded_text
 from seehear.media.suffixes import BITMAP_SUBTITLE_SUFFIXES, UNREAD_SUBTITLE_SUFFIXES
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
 from seehear.store.identity import media_key
+from seehear.timecode import Span, clock
 
-__all__ = ["Cue", "SkippedTrack", "Subtitles", "Track", "sidecars_of", "subtitles_of"]
+__all__ = [
+    "BitmapCue",
+    "BitmapTrack",
+    "Cue",
+    "SkippedTrack",
+    "Subtitles",
+    "Track",
+    "build_bitmap_track",
+    "read_bitmaps",
+    "sidecars_of",
+    "subtitles_of",
+]
 
-_IS_BITMAP = "it holds pictures, not text"
+_BITMAP_CODECS = ("dvb_subtitle", "dvd_subtitle", "hdmv_pgs_subtitle", "xsub")
+_CACHE_VERSION = 2
 
 
 @dataclass(frozen=True)
 class Track:
-    """`origin` is `embedded`, with the `stream` index, or `sidecar`, with the `path` and its `encoding`."""
+    """Text subtitles. `origin` is `embedded`, with the `stream` index, or `sidecar`, with `path` and `encoding`."""
 
     language: str | None
     origin: str
@@ -39,8 +58,27 @@ class Track:
 
 
 @dataclass(frozen=True)
+class BitmapTrack:
+    """Subtitles stored as pictures: `stream` of the sidecar at `path` or, without one, of the medium itself."""
+
+    name: str
+    language: str | None
+    title: str | None
+    stream: int
+    path: Path | None
+    label: str
+    """Its title, flags and the tags in its name, which may mark it as forced."""
+    key: str
+    """Tells it from the medium's other tracks, and changes when it does."""
+
+    @property
+    def forced(self) -> bool:
+        return explain_label(self.label) is not None
+
+
+@dataclass(frozen=True)
 class SkippedTrack:
-    """`faulty` marks text that should have been readable."""
+    """Subtitles that were not read. `faulty` marks those that should have been readable."""
 
     name: str
     reason: str
@@ -51,6 +89,7 @@ class SkippedTrack:
 class Subtitles:
     tracks: list[Track] = field(default_factory=list)
     skipped: list[SkippedTrack] = field(default_factory=list)
+    bitmap_tracks: list[BitmapTrack] = field(default_factory=list)
 
     @property
     def speech_tracks(self) -> list[Track]:
@@ -65,12 +104,17 @@ class Subtitles:
         return unread + [track.fault for track in self.tracks if track.fault]
 
 
+_Found = Track | BitmapTrack | SkippedTrack
+
+
 def subtitles_of(source: Source) -> Subtitles:
-    """Every text track that has cues, sidecars first. One that cannot be read is skipped, with the reason."""
-    found = [_sidecar(source, sidecar) for sidecar in find_sidecars(source.path)] + list(_embedded(source))
+    """Return every track that has cues, sidecars first. One that cannot be read is skipped, with the reason."""
+    found = [track for sidecar in find_sidecars(source.path) for track in _read_sidecar(source, sidecar)]
+    found += _read_embedded(source)
     return Subtitles(
-        [track for track in found if isinstance(track, Track) and track.cues],
+        [track for track in found if isinstance(track, Track)],
         [track for track in found if isinstance(track, SkippedTrack)],
+        [track for track in found if isinstance(track, BitmapTrack)],
     )
 
 
@@ -78,45 +122,120 @@ def sidecars_of(media: Path) -> list[Path]:
     return [sidecar.path for sidecar in find_sidecars(media)]
 
 
-def _sidecar(source: Source, sidecar: Sidecar) -> Track | SkippedTrack | None:
-    path, tags = sidecar.path, ".".join(sidecar.tags)
-    if path.suffix.lower() in BITMAP_SUBTITLE_SUFFIXES:
-        return SkippedTrack(path.name, _IS_BITMAP)
-    if path.suffix.lower() in UNREAD_SUBTITLE_SUFFIXES:
-        return SkippedTrack(path.name, "its format is not read; save it as SRT")
-    if "danmaku" in tags.lower():
-        return SkippedTrack(path.name, "it holds viewers' comments, not speech")
+def read_bitmaps(source: Source, track: BitmapTrack, span: Span) -> Iterator[BitmapCue]:
+    """Yield the pictures of a track that show within `span`, as dark text on white."""
+    with open_bitmap_subtitles(track.path) if track.path else open_media(source.path) as container:
+        yield from decode_bitmaps(container, track.stream, span, 0.0 if track.path else origin_of(container))
+
+
+def build_bitmap_track(source: Source, track: BitmapTrack, cues: Iterable[Cue], span: Span) -> Track:
+    """Make a text track of the words that were read from the pictures within `span`."""
+    cleaned = clean_cues(StyledCue(cue.start, cue.end, cue.text) for cue in cues)
+    doubt = explain_label(track.label) or explain_gaps(cleaned, Span(span.start, min(span.end, source.info.duration)))
+    return Track(
+        language=track.language,
+        origin="sidecar" if track.path else "embedded",
+        cues=cleaned,
+        title=track.title,
+        stream=None if track.path else track.stream,
+        path=track.path,
+        stands_for_speech=doubt is None,
+        note=" ".join(["Read from pictures by OCR.", *_describe_doubt(doubt)]),
+    )
+
+
+def _read_sidecar(source: Source, sidecar: Sidecar) -> Iterable[_Found]:
+    path = sidecar.path
+    suffix = path.suffix.lower()
+    label = " ".join(sidecar.tags)
+    if suffix in UNREAD_SUBTITLE_SUFFIXES:
+        return [SkippedTrack(path.name, "its format is not read; save it as SRT")]
+    if "danmaku" in label.lower():
+        return [SkippedTrack(path.name, "it holds viewers' comments, not speech")]
     try:
-        entry = CacheEntry(source.key, SubtitleFile, "sidecar", media_key(path))
-        file = entry.load() or entry.save(read_subtitle_file(path))
+        if suffix in BITMAP_SUBTITLE_SUFFIXES:
+            return _list_bitmap_tracks(sidecar, label)
+        entry = CacheEntry(source.key, CueSheet, "sidecar", media_key(path), version=_CACHE_VERSION)
+        sheet = entry.load() or entry.save(read_subtitle_file(path))
     except PermissionError:
-        return SkippedTrack(path.name, f"No permission to read {path}.", faulty=True)
+        return [SkippedTrack(path.name, f"No permission to read {path}.", faulty=True)]
     except SeehearError as error:
         # Other programs leave JSON of their own beside a video.
-        is_other = path.suffix.lower() == ".json" and error.code != "damaged_subtitles"
-        return None if is_other else SkippedTrack(path.name, error.message, faulty=True)
-    return Track(sidecar.language, "sidecar", file.cues, path=path, encoding=file.encoding)
+        is_other = suffix == ".json" and error.code != "damaged_subtitles"
+        return [] if is_other else [SkippedTrack(path.name, error.message, faulty=True)]
+    track = Track(sidecar.language, "sidecar", sheet.cues, path=path, encoding=sheet.encoding)
+    return _fit_track(track, sheet, path.name, label, source.info.duration)
 
 
-def _embedded(source: Source) -> list[Track | SkippedTrack]:
+def _list_bitmap_tracks(sidecar: Sidecar, label: str) -> list[BitmapTrack]:
+    path = sidecar.path
+    with open_bitmap_subtitles(path) as container:
+        streams = container.streams.subtitles
+        return [
+            BitmapTrack(
+                name=path.name if len(streams) == 1 else f"{path.name}, stream {stream.index}",
+                language=stream.metadata.get("language") or sidecar.language,
+                title=None,
+                stream=stream.index,
+                path=path,
+                label=label,
+                key=f"{media_key(path)}-{stream.index}",
+            )
+            for stream in streams
+        ]
+
+
+def _read_embedded(source: Source) -> Iterator[_Found]:
     streams = [stream for stream in source.info.streams if stream.type == "subtitle"]
-    if not streams:
-        return []
-    entry = CacheEntry(source.key, dict[int, list[Cue] | None], "embedded")
-    if (cues := entry.load()) is None:
-        call = current_call()
-        cues = entry.save(
-            embedded_cues(source.path, lambda time: call.progress("Reading subtitles", time, source.info.duration))
-        )
-    return [_stream_track(stream, cues) for stream in streams]
+    has_text = any(stream.codec not in _BITMAP_CODECS for stream in streams)
+    sheets = _load_embedded_text(source) if has_text else {}
+    for stream in streams:
+        name = _name_stream(stream)
+        label = " ".join([*stream.disposition, stream.title or ""])
+        if stream.codec in _BITMAP_CODECS:
+            yield BitmapTrack(name, stream.language, stream.title, stream.index, None, label, f"stream-{stream.index}")
+        elif stream.index not in sheets:
+            yield SkippedTrack(name, "its format cannot be decoded")
+        elif (sheet := sheets[stream.index]) is None:
+            reason = f"Stream {stream.index} is over the limit of {MAX_SUBTITLE_BYTES // 10**6} MB."
+            yield SkippedTrack(name, reason, faulty=True)
+        else:
+            track = Track(stream.language, "embedded", sheet.cues, stream.title, stream.index)
+            yield from _fit_track(track, sheet, name, label, source.info.duration)
 
 
-def _stream_track(stream: StreamFacts, cues_by_stream: dict[int, list[Cue] | None]) -> Track | SkippedTrack:
-    name = f"stream {stream.index} ({', '.join(filter(None, (stream.codec, stream.language))) or 'unknown format'})"
-    if stream.index not in cues_by_stream:
-        return SkippedTrack(name, _IS_BITMAP if stream.codec else "its format cannot be decoded")
-    if (cues := cues_by_stream[stream.index]) is None:
-        return SkippedTrack(
-            name, f"Stream {stream.index} is over the limit of {MAX_SUBTITLE_BYTES // 10**6} MB.", faulty=True
-        )
-    return Track(stream.language, "embedded", cues, stream.title, stream.index)
+def _load_embedded_text(source: Source) -> dict[int, CueSheet | None]:
+    entry = CacheEntry(source.key, dict[int, CueSheet | None], "embedded", version=_CACHE_VERSION)
+    if (sheets := entry.load()) is not None:
+        return sheets
+    call = current_call()
+    return entry.save(
+        read_embedded_text(source.path, lambda time: call.progress("Reading subtitles", time, source.info.duration))
+    )
+
+
+def _name_stream(stream: StreamFacts) -> str:
+    return f"stream {stream.index} ({', '.join(filter(None, (stream.codec, stream.language))) or 'unknown format'})"
+
+
+def _fit_track(track: Track, sheet: CueSheet, name: str, label: str, duration: float) -> Iterator[_Found]:
+    """Put a track on the medium's clock, and judge whether it stands for the speech."""
+    fault = sheet.fault and f"{name}: {sheet.fault}"
+    notes = [sheet.note] if sheet.note else []
+    cues = sheet.cues
+    if offset := find_hour_offset(cues, duration):
+        cues = shift_cues(cues, -offset)
+        notes.append(f"Its times started at {clock(offset)}, as an editor's timeline does, and were shifted back.")
+    if not cues:
+        if reason := fault or sheet.note:
+            yield SkippedTrack(name, reason, faulty=bool(fault))
+    elif cues[0].start >= duration > 0:
+        yield SkippedTrack(name, f"all its cues lie past the end: the first is at {clock(cues[0].start)}")
+    else:
+        doubt = explain_label(label) or explain_gaps(cues, Span(0, duration), is_set_as_signs=sheet.is_set_as_signs)
+        note = " ".join([*notes, *_describe_doubt(doubt)]) or None
+        yield replace(track, cues=cues, stands_for_speech=doubt is None, note=note, fault=fault)
+
+
+def _describe_doubt(doubt: str | None) -> list[str]:
+    return [f"It does not stand for the speech: {doubt}."] if doubt else []
