@@ -100,11 +100,11 @@ def virtual_display(size=(1280, 800), window_manager=True):
             manager = display.spawn("openbox", "--sm-disable", "--startup", "echo ready", stdout=subprocess.PIPE)
             with manager.stdout:
                 wait_for(lambda: b"ready" in manager.stdout.readline())
-        cleanup.callback(_stop_jobs)
+        cleanup.callback(stop_jobs)
         yield display
 
 
-def _stop_jobs():
+def stop_jobs():
     """No watch or recording may outlive its display, whose number the next server takes."""
     for job in [*ScreenJob.all_in(watches_root()), *ScreenJob.all_in(recordings_root())]:
         if job.last(Started):

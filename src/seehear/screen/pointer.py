@@ -19,7 +19,7 @@ def draw_pointer(shot: Shot, position: tuple[int, int], zoom: float = 1.0) -> No
     x, y = round((position[0] - shot.area.x) * density), round((position[1] - shot.area.y) * density)
     if not (0 <= x < shot.size[0] and 0 <= y < shot.size[1]):
         return
-    arrow = _arrow(min(round(zoom * 2) / 2, 8))
+    arrow = _render_arrow(min(round(zoom * 2) / 2, 8))
     under = shot.pixels[y : y + arrow.shape[0], x : x + arrow.shape[1], :3]
     arrow = arrow[: under.shape[0], : under.shape[1]]
     grey, cover = arrow[..., :1], arrow[..., 1:] / 255
@@ -27,8 +27,8 @@ def draw_pointer(shot: Shot, position: tuple[int, int], zoom: float = 1.0) -> No
 
 
 @cache
-def _arrow(zoom: float) -> NDArray[np.uint8]:
-    """Grey and opacity: white with a black edge shows on any background."""
+def _render_arrow(zoom: float) -> NDArray[np.uint8]:
+    """Draw the arrow as grey and opacity: white with a black edge shows on any background."""
     unit = round(zoom * _SMOOTHING)
     image = Image.new("LA", (_ARROW_BOX[0] * unit, _ARROW_BOX[1] * unit))
     corners = [(x * unit, y * unit) for x, y in _ARROW]

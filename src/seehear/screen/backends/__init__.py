@@ -1,12 +1,19 @@
 """One `Desktop` for each operating system."""
 
+import os
 import sys
 
-from seehear.screen.desktop import Desktop
+from seehear.screen.desktop import Desktop, ShareRequest
 
 
-def open_desktop() -> Desktop:
-    """This system's desktop, or an error that says what stands in the way."""
+def is_wayland() -> bool:
+    if sys.platform in ("win32", "darwin"):
+        return False
+    return bool(os.environ.get("WAYLAND_DISPLAY")) or os.environ.get("XDG_SESSION_TYPE") == "wayland"
+
+
+def open_desktop(share: ShareRequest | None = None) -> Desktop:
+    """Open this system's desktop, or raise an error that says what stands in the way."""
     if sys.platform == "win32":
         from seehear.screen.backends.win32 import WindowsDesktop
 
@@ -15,6 +22,10 @@ def open_desktop() -> Desktop:
         from seehear.screen.backends.macos import MacDesktop
 
         return MacDesktop()
+    elif is_wayland():
+        from seehear.screen.backends.wayland.desktop import WaylandDesktop
+
+        return WaylandDesktop(share or ShareRequest())
     else:
         from seehear.screen.backends.x11 import X11Desktop
 

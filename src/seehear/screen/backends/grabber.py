@@ -17,7 +17,7 @@ class Grabber:
 
     def monitors(self) -> list[Rect]:
         # A session remembers the first layout that it saw, so each question needs a new one.
-        with _explained(), MSS() as session:
+        with _translate_errors(), MSS() as session:
             whole, *each = session.monitors
         # A virtual X server may declare no monitors.
         ordered = sorted(each or [whole], key=lambda monitor: not monitor.get("is_primary"))
@@ -25,7 +25,7 @@ class Grabber:
 
     def grab(self, area: Rect) -> Shot:
         try:
-            with _explained():
+            with _translate_errors():
                 self._session = self._session or MSS()
                 taken = self._session.grab((area.x, area.y, area.right, area.bottom))
         except SeehearError:
@@ -42,7 +42,7 @@ class Grabber:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
     try:
         yield
     except ScreenShotError as error:

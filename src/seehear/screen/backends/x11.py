@@ -13,19 +13,17 @@ if TYPE_CHECKING:
     from seehear.screen.backends.x11_server import XServer
 
 _WAYLAND = (
-    "This is a Wayland session, where programs cannot capture the screen. Record it in the browser with "
-    "`seehear ui` and read that recording, or log in to an X11 (Xorg) session."
+    "This is a Wayland session, of which seehear was given only the X11 display. Pass WAYLAND_DISPLAY, "
+    "XDG_RUNTIME_DIR and DBUS_SESSION_BUS_ADDRESS in the server's environment."
 )
 _NO_DISPLAY = (
-    "There is no display to capture: DISPLAY is not set. Run seehear in a desktop session. If an agent starts it, "
-    "pass DISPLAY and XAUTHORITY in the server's environment."
+    "There is no display to capture: neither DISPLAY nor WAYLAND_DISPLAY is set. Run seehear in a desktop session. "
+    "If an agent starts it, pass DISPLAY and XAUTHORITY, or WAYLAND_DISPLAY and XDG_RUNTIME_DIR, in its environment."
 )
 
 
 class X11Desktop:
     def __init__(self) -> None:
-        if os.environ.get("WAYLAND_DISPLAY") or os.environ.get("XDG_SESSION_TYPE") == "wayland":
-            raise SeehearError("wayland", _WAYLAND)
         if not os.environ.get("DISPLAY"):
             raise SeehearError("no_display", _NO_DISPLAY)
         self._grabber = Grabber()
@@ -52,6 +50,9 @@ class X11Desktop:
 
     def window(self, window_id: int) -> Window | None:
         return self._server.window(window_id)
+
+    def windows_above(self, window_id: int) -> list[Window]:
+        return self._server.windows_above(window_id)
 
     def pointer(self) -> tuple[int, int] | None:
         return self._server.pointer()

@@ -4,6 +4,7 @@ import re
 from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import xcffib
 from xcffib import res, xproto
@@ -18,7 +19,7 @@ _MAX_PROPERTY_WORDS = 16384
 
 class XServer:
     def __init__(self) -> None:
-        with _connected():
+        with _translate_errors():
             self._connection = xcffib.connect()
             self._core = self._connection.core
             self._root = self._connection.setup.roots[self._connection.pref_screen].root
@@ -30,17 +31,17 @@ class XServer:
         self._connection.disconnect()
 
     def pointer(self) -> tuple[int, int] | None:
-        with _connected():
+        with _translate_errors():
             reply = self._core.QueryPointer(self._root).reply()
         return (reply.root_x, reply.root_y) if reply.same_screen else None
 
     def font_dpi(self) -> float:
-        with _connected():
+        with _translate_errors():
             found = re.search(rb"^Xft\.dpi:\s*(\d+)", self._property(self._root, "RESOURCE_MANAGER"), re.MULTILINE)
         return int(found[1]) if found else 96
 
     def windows(self) -> list[Window]:
-        with _connected():
+        with _translate_errors():
             managed = self._numbers(self._root, "_NET_CLIENT_LIST_STACKING")
             # With no window manager, the root's children are the applications' own windows.
             back_to_front = managed or list(self._core.QueryTree(self._root).reply().children)
@@ -49,11 +50,48 @@ class XServer:
 
     def window(self, window_id: int) -> Window | None:
         # Any request fails once the window is gone.
-        with _connected(), tolerate(xcffib.Error):
+        with _translate_errors(), tolerate(xcffib.Error):
             shown = self._core.GetWindowAttributes(window_id).reply().map_state == xproto.MapState.Viewable
             hidden = self._atom("_NET_WM_STATE_HIDDEN") in self._numbers(window_id, "_NET_WM_STATE")
             title = self._text(window_id, "_NET_WM_NAME") or self._text(window_id, "WM_NAME")
-            return Window(window_id, title, self._process(window_id), self._area(window_id), hidden or not shown)
+            pid = self._pid(window_id)
+            process = (process_name(pid) if pid else "") or self._text(window_id, "WM_CLASS").partition("\0")[0]
+            return Window(window_id, title, process, self._area(window_id), hidden or not shown, pid)
+        return None
+
+    def windows_above(self, window_id: int) -> list[Window]:
+        # The root's children are the window manager's frames, and the toasts and menus that it does not manage.
+        with _translate_errors():
+            stack = list(self._core.QueryTree(self._root).reply().children)
+            if (own_frame := self._top_level(window_id)) not in stack:
+                return []
+            asked = [(top, self._core.GetWindowAttributes(top)) for top in stack[stack.index(own_frame) + 1 :]]
+            shown = []
+            for top, answer in asked:
+                with tolerate(xcffib.Error):
+                    facts = answer.reply()
+                    if facts.map_state == xproto.MapState.Viewable and facts._class != xproto.WindowClass.InputOnly:
+                        shown.append(top)
+            managed = self._numbers(self._root, "_NET_CLIENT_LIST") if shown else []
+            clients = {self._top_level(client): client for client in managed}
+            found = [self._describe_cover(top, clients.get(top, top), window_id) for top in reversed(shown)]
+        return [window for window in found if window]
+
+    def _describe_cover(self, frame: int, client: int, beneath: int) -> Window | None:
+        """Return the window `client` with the area of its frame, unless it is a menu or dialog of `beneath`."""
+        with tolerate(xcffib.Error):
+            if beneath not in self._numbers(client, "WM_TRANSIENT_FOR") and (window := self.window(client)):
+                # Some window managers give a window that draws its own shadow a frame of that same size.
+                has_shadow = bool(self._numbers(client, "_GTK_FRAME_EXTENTS"))
+                return window if has_shadow else replace(window, area=self._area(frame))
+        return None
+
+    def _top_level(self, window_id: int) -> int | None:
+        """Return the child of the root that holds a window, or None if the window is gone."""
+        with tolerate(xcffib.Error):
+            while (parent := self._core.QueryTree(window_id).reply().parent) != self._root:
+                window_id = parent
+            return window_id
         return None
 
     def _is_shell(self, window_id: int) -> bool:
@@ -69,14 +107,14 @@ class XServer:
         left, right, top, bottom = [*self._numbers(window_id, "_GTK_FRAME_EXTENTS"), 0, 0, 0, 0][:4]
         return Rect(corner.dst_x + left, corner.dst_y + top, size.width - left - right, size.height - top - bottom)
 
-    def _process(self, window_id: int) -> str:
+    def _pid(self, window_id: int) -> int:
         # The server knows the true process, whereas a sandboxed program declares a number from its own namespace.
         pids = []
         if self._knows_clients:
             question = res.ClientIdSpec.synthetic(window_id, res.ClientIdMask.LocalClientPID)
             answers = self._connection(res.key).QueryClientIds(1, [question]).reply().ids
             pids = [pid for answer in answers for pid in answer.value if pid]
-        return (process_name(pids[0]) if pids else "") or self._text(window_id, "WM_CLASS").partition("\0")[0]
+        return pids[0] if pids else 0
 
     def _has_extension(self, name: str) -> bool:
         return bool(self._core.QueryExtension(len(name), name).reply().present)
@@ -106,7 +144,7 @@ class XServer:
 
 
 @contextmanager
-def _connected() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
     try:
         yield
     except xcffib.ConnectionException as error:

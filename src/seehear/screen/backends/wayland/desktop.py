@@ -1,0 +1,136 @@
+"""The desktop as far as the user has shared it."""
+
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+
+from seehear.errors import SeehearError
+from seehear.screen.backends.wayland.layout import MonitorGeometry, arrange_monitors
+from seehear.screen.backends.wayland.libpipewire import load_libpipewire
+from seehear.screen.backends.wayland.portal import MONITOR, WINDOW, PortalSession, SharedSource
+from seehear.screen.backends.wayland.repaint import request_repaint
+from seehear.screen.backends.wayland.stream import VideoStream
+from seehear.screen.desktop import OutOfSightError, ShareRequest, Shot, Window
+from seehear.screen.geometry import Rect
+
+_PICKED_WINDOW = 1
+_REVOKED = (
+    "The share was ended from the desktop: the user stopped it, or its window or monitor is gone. "
+    "The next call asks the user again."
+)
+_NO_WINDOWS = "This Wayland desktop shares whole monitors only. Give full, monitor:N or x,y,w,h as the region."
+
+
+@dataclass
+class _Feed:
+    source: SharedSource
+    stream: VideoStream
+    pixels: tuple[int, int] = (1, 1)
+
+    def measure(self) -> MonitorGeometry:
+        with self.stream.latest_frame() as frame:
+            if frame is not None:
+                self.pixels = frame.shape[1], frame.shape[0]
+        return MonitorGeometry(Rect(*self.source.position, *(self.source.size or self.pixels)), self.pixels)
+
+
+class WaylandDesktop:
+    """The shared monitors or, if the request names a window, the one that the user picks, alone on a monitor.
+
+    Making one only checks for the portal. The user is asked when something is first wanted of the screen.
+    """
+
+    def __init__(self, request: ShareRequest) -> None:
+        self._request = request
+        self._source_type = WINDOW if request.window else MONITOR
+        with closing(PortalSession()) as portal:
+            if not portal.offers(self._source_type):
+                raise SeehearError("no_window_sharing", _NO_WINDOWS)
+        load_libpipewire()
+        self._cleanup = ExitStack()
+        self._sessions: list[PortalSession] = []
+        self._feeds: list[_Feed] = []
+        self._last_grab: tuple[object, Shot] | None = None
+        self._holds_change = False
+
+    def monitors(self) -> list[Rect]:
+        return arrange_monitors([feed.measure() for feed in self._live_feeds()])
+
+    def scale_of(self, monitor: Rect) -> float:
+        scales = {area: feed.measure().scale for area, feed in zip(self.monitors(), self._feeds, strict=True)}
+        return round(scales.get(monitor, 1.0), 2)
+
+    def windows(self) -> list[Window]:
+        if not (name := self._request.window):
+            return []
+        return [Window(_PICKED_WINDOW, name, "picked by the user", self.monitors()[0], minimised=False)]
+
+    def window(self, window_id: int) -> Window | None:
+        return next((window for window in self.windows() if window.id == window_id), None)
+
+    def windows_above(self, window_id: int) -> list[Window]:
+        """Return nothing: the compositor sends a window's own pixels, whatever covers it."""
+        return []
+
+    def pointer(self) -> tuple[int, int] | None:
+        """Return None: the compositor draws the real pointer into the frames, if the request asks for it."""
+        return None
+
+    def grab(self, area: Rect) -> Shot:
+        feeds = self._live_feeds()
+        state = (area, [feed.stream.frame_count for feed in feeds])
+        if self._last_grab and self._last_grab[0] == state:
+            self._pass_on_change()
+            return self._last_grab[1]
+        shot = Shot(area, area.size, bytearray(area.pixels * 4))
+        for monitor, feed in zip(self.monitors(), feeds, strict=True):
+            if part := area.overlap(monitor):
+                with feed.stream.latest_frame() as frame:
+                    if frame is None or frame.shape[:2] != (monitor.height, monitor.width):
+                        raise OutOfSightError("off_screen", "The shared picture is paused, or is changing its size.")
+                    shot.pixels[part.slices_in(area)] = frame[part.slices_in(monitor)]
+        self._holds_change |= not (self._last_grab and shot.equals(self._last_grab[1]))
+        self._last_grab = (state, shot)
+        return shot
+
+    def close(self) -> None:
+        self._feeds = []
+        self._sessions = []
+        self._cleanup.close()
+        self._pass_on_change()
+
+    def _pass_on_change(self) -> None:
+        """Repaint once after a change has settled, for any other share from which this one has taken it."""
+        if self._holds_change:
+            self._holds_change = False
+            request_repaint()
+
+    def _live_feeds(self) -> list[_Feed]:
+        if not self._feeds:
+            try:
+                self._start_sessions()
+            except BaseException:
+                self.close()
+                raise
+        if any(session.was_closed() for session in self._sessions) or any(f.stream.has_ended for f in self._feeds):
+            # A token would still work, and let the next call undo what the user has just done.
+            with self._request.restore_tokens() as tokens:
+                tokens.clear()
+            raise SeehearError("share_revoked", _REVOKED)
+        return self._feeds
+
+    def _start_sessions(self) -> None:
+        with self._request.restore_tokens() as tokens:
+            if not tokens or self._request.ask_for_more:
+                tokens.append("")
+            for index, token in enumerate(tokens):
+                # A token is spent by its use, whatever comes of it.
+                tokens[index] = ""
+                session = self._cleanup.enter_context(closing(PortalSession()))
+                self._sessions.append(session)
+                sources, tokens[index] = session.start(
+                    self._source_type, mouse=self._request.mouse, restore_token=token
+                )
+                # The portal names no primary monitor. The one at the origin comes closest.
+                for source in sorted(sources, key=lambda source: (source.position != (0, 0), source.position)):
+                    stream = VideoStream(session.open_remote(), source.node, self._request.max_fps)
+                    self._feeds.append(_Feed(source, self._cleanup.enter_context(closing(stream))))
