@@ -30,7 +30,7 @@ def find_cut(samples: NDArray[np.float32], rate: int, edge: float, allowed: Span
     is_allowed = (times >= allowed.start) & (times <= allowed.end)
     if not is_allowed.any():
         return edge
-    background, speech = np.percentile(levels, [5, 90])
+    background, speech = np.percentile(levels, [2, 90])
     if (level_range := min(speech - background, _MAX_RANGE_DB)) < _MIN_RANGE_DB:
         return edge
     is_quiet = is_allowed & (levels < speech - (1 - _QUIET_SHARE) * level_range)

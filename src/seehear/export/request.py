@@ -19,6 +19,7 @@ CLIP_FORMATS = ("mp4", "gif", "mp3", "m4a", "wav")
 CUE_FORMATS = ("srt", "vtt")
 TRANSCRIPT_FORMATS = ("txt", "json")
 NOTES_FORMATS = ("md", "html")
+PICTURE_FORMATS = ("mp4", "gif", *NOTES_FORMATS)
 FORMATS = (*CLIP_FORMATS, *CUE_FORMATS, *TRANSCRIPT_FORMATS, *NOTES_FORMATS)
 
 

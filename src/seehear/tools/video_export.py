@@ -74,7 +74,7 @@ def video_export(
     """
     from seehear.export.destination import Destination
     from seehear.export.pipeline import export_medium
-    from seehear.export.request import ExportRequest
+    from seehear.export.request import PICTURE_FORMATS, ExportRequest
     from seehear.frames.regions import parse_box
     from seehear.media.container import reuse_containers
     from seehear.sources.resolution import open_source
@@ -88,7 +88,7 @@ def video_export(
         # The download may take long.
         destination.check()
     with reuse_containers():
-        source = open_source(path)
+        source = open_source(path, audio_only=format not in PICTURE_FORMATS)
         request = ExportRequest(
             destination=destination,
             format=format,

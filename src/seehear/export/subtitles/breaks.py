@@ -3,12 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING
 
 import regex
 
 from seehear.speech.edits.phrases import locate_words
 from seehear.speech.transcript import Line
+
+if TYPE_CHECKING:
+    import budoux
 
 MAX_CHARACTERS = 42
 MAX_CJK_CHARACTERS = 16
@@ -18,6 +23,8 @@ _CJK = re.compile(
     r"[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]"
 )
 _HAN = re.compile(r"[\u3400-\u9fff]")
+_THAI = re.compile(r"[\u0e00-\u0e7f]")
+_UNSPACED = {"japanese": re.compile(r"[\u3040-\u30ff]"), "simplified_chinese": _HAN, "thai": _THAI}
 _CLOSERS = "\"'”’»)]」』）"
 _SENTENCE_MARKS = tuple(".?!…।؟。？！")
 _CLAUSE_MARKS = tuple(",;:–—،，；：、")
@@ -38,13 +45,17 @@ _NEEDS_NEXT_WORD = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class CueWord:
-    """Text that stays on one line. `gap` is the space, if any, before the next word."""
+    """Text that stays on one line. `gap` is the space, if any, before the next word.
+
+    Chinese, Japanese and Thai are timed in characters, so `is_word_part` marks those that a break must not follow.
+    """
 
     start: float
     end: float
     text: str
     gap: str = " "
     is_label: bool = False
+    is_word_part: bool = False
 
 
 Words = Sequence[CueWord]
@@ -70,18 +81,38 @@ def split_line(line: Line) -> list[CueWord]:
     """Return a line's words. One that is longer than a line of a subtitle, such as a URL, comes in parts."""
     words = []
     located = locate_words(line)
+    borders = _find_word_borders(line.text)
     for (start, _, word), following in zip(located, [*(start for start, _, _ in located[1:]), None], strict=False):
         text = line.text[start:following]
         gap = " " if text[-1:].isspace() or (following is None and not has_cjk(text[-1:])) else ""
-        words += split_long_word(CueWord(word.start, max(word.end, word.start), " ".join(text.split()), gap))
+        is_part = not gap and following is not None and following not in borders
+        end = max(word.end, word.start)
+        words += split_long_word(CueWord(word.start, end, " ".join(text.split()), gap, is_word_part=is_part))
     return words
+
+
+def _find_word_borders(text: str) -> set[int]:
+    """Return where words start in a script with no spaces."""
+    if text.isascii() or not (script := next((name for name, letter in _UNSPACED.items() if letter.search(text)), "")):
+        return set()
+    return set(accumulate(map(len, _load_segmenter(script).parse(text))))
+
+
+@cache
+def _load_segmenter(script: str) -> "budoux.Parser":
+    import budoux
+
+    parser: budoux.Parser = getattr(budoux, f"load_default_{script}_parser")()
+    return parser
 
 
 def split_long_word(word: CueWord) -> list[CueWord]:
     if fits_line(word.text):
         return [word]
     # A cut before a combining mark would leave it hanging.
-    parts = regex.findall(rf".{{1,{line_limit(word.text)}}}(?!\p{{M}})|.", word.text)
+    too_long = regex.compile(rf".{{1,{line_limit(word.text)}}}(?!\p{{M}})|.")
+    borders = sorted({0, *_find_word_borders(word.text), len(word.text)})
+    parts = [part for start, end in pairwise(borders) for part in too_long.findall(word.text[start:end])]
     step = (word.end - word.start) / len(parts)
     gaps = [""] * (len(parts) - 1) + [word.gap]
     return [
@@ -106,6 +137,8 @@ def rate_break(word: CueWord, following: CueWord) -> float:
     if is_chinese_space or word.text.rstrip(_CLOSERS).endswith(_CLAUSE_MARKS):
         return 0.15
     pause = min(max(following.start - word.end, 0), 0.5)
+    if word.is_word_part:
+        return 2.5 - pause
     if _NEEDS_NEXT_WORD.fullmatch(word.text) or _ABBREVIATION.fullmatch(word.text):
         return 1.6 - pause
     is_joint = _STARTS_PHRASE.fullmatch(following.text) or word.text[-1] in _ENDS_PHRASE

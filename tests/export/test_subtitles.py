@@ -1,0 +1,131 @@
+import re
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from seehear.export.subtitles import cues_from_speech, cues_from_subtitles, format_srt, format_vtt
+from seehear.media.subtitles import Cue, parse_subtitles, read_subtitle_file
+from seehear.speech.edits.overlay import cues_as_lines
+from seehear.speech.transcript import Line
+from tests.support.exports import said
+from tests.support.shared import corpus
+
+
+def texts(lines, **options):
+    return [cue.text for cue in cues_from_speech(lines, 1000, **options)]
+
+
+def assert_publishable(cues):
+    for cue in cues:
+        rows = cue.text.split("\n")
+        assert 0 < cue.end - cue.start <= 7.0005, cue
+        assert len(rows) <= 2, cue
+        assert all(0 < len(row) <= (16 if re.search("[\u3000-\u9fff]", row) else 42) for row in rows), cue
+    assert all(cue.end <= following.start for cue, following in pairwise(cues))
+
+
+def test_long_sentences_break_at_clauses_and_sentences_start_cues():
+    text = (
+        "Dr. Lee moved the cluster on Monday, because the old machines were failing every night, "
+        "and nobody wanted to be woken again. It took us about two hours."
+    )
+    assert texts([said(0, 12, text)]) == [
+        "Dr. Lee moved the cluster on Monday,",
+        "because the old machines\nwere failing every night,",
+        "and nobody wanted to be woken again.",
+        "It took us about two hours.",
+    ]
+
+
+def test_chinese_breaks_at_its_own_marks():
+    text = "我们上周把整个集群迁移到了新机房，因为旧机器每天晚上都出故障，大家都不想再被叫醒。"
+    assert texts([said(0, 9, text, language="zh")]) == [
+        "我们上周把整个集群\n迁移到了新机房，",
+        "因为旧机器每天晚上都出故障，\n大家都不想再被叫醒。",
+    ]
+
+
+def test_a_new_speaker_starts_a_cue_and_only_names_are_shown_unasked():
+    lines = [said(0, 0.5, "Ready?"), said(0.5, 1, "Yes.", "S2"), said(1, 3, "Then we can begin.", "S2")]
+    assert texts(lines) == ["Ready?", "Yes. Then we can begin."]
+    assert texts(lines, labels=True) == ["S1: Ready?", "S2: Yes. Then we can begin."]
+    named = [said(0, 0.5, "Ready?", "Ann"), *lines[1:]]
+    assert texts(named) == ["Ann: Ready?", "- Yes. Then we can begin."]
+    assert texts(named, labels=False) == texts(lines)
+
+
+def test_cues_overlap_only_where_people_speak_at_once():
+    lines = [said(0, 3.2, "I think that we are done."), said(3, 6, "Not quite yet.", "S2"), said(4, 7, "Why is that?")]
+    assert [(cue.start, cue.end) for cue in cues_from_speech(lines, 7)] == [(0, 3), (3, 6), (4, 7)]
+
+
+def test_a_cue_does_not_stay_up_through_a_pause_and_a_short_one_can_be_read():
+    cues = cues_from_speech([said(1, 1.2, "So"), said(5, 7, "that was the plan.")], 20)
+    assert [(cue.start, cue.end) for cue in cues] == [(1, 2), (5, 7.3)]
+
+
+@pytest.mark.parametrize(
+    ("language", "spoken", "shown"),
+    [
+        ("en", "Um, so we, uh, moved it, um.", ["So we, moved it."]),
+        ("", "Um, that is the plan.", ["That is the plan."]),
+        ("en", "Uh-huh, in the ER.", ["Uh-huh, in the ER."]),
+        ("en", "Um...", []),
+        ("de", "Äh, er kommt um acht.", ["Er kommt um acht."]),
+        ("", "Ele tem um carro.", ["Ele tem um carro."]),
+        ("zh", "嗯，我们呃开始吧。", ["我们开始吧。"]),
+    ],
+)
+def test_fillers_go_and_words_that_look_like_them_stay(language, spoken, shown):
+    assert texts([said(0, 3, spoken, language=language)]) == shown
+
+
+WORDS = st.sampled_from(["a", "the", "cluster,", "Done.", "x" * 60, "缓存", "命中率。", "用Istio", "회의를", "I", "—"])
+LINES = st.lists(st.tuples(st.floats(0, 3), st.floats(0, 25), st.lists(WORDS, min_size=1, max_size=40)), max_size=5)
+
+
+@given(LINES, st.booleans())
+@settings(max_examples=60, deadline=None)
+def test_any_speech_keeps_the_rules_and_all_its_words(drawn, as_subtitles):
+    lines = []
+    for pause, seconds, words in drawn:
+        start = (lines[-1].end if lines else 0) + pause
+        lines.append(said(start, start + seconds, " ".join(words)))
+    cues = (cues_from_subtitles if as_subtitles else cues_from_speech)(lines, 1000)
+    assert_publishable(cues)
+    assert sorted("".join("".join(cue.text for cue in cues).split())) == sorted(
+        "".join("".join(line.text for line in lines).split())
+    )
+
+
+def test_subtitles_that_keep_the_rules_stay_as_they_are_and_others_are_split_by_language():
+    lines = [
+        Line(0, 2, "- Ready?\n- Yes."),
+        Line(
+            2,
+            8,
+            "我们上周迁移了集群，因为旧机器每天都出故障\nWe moved the cluster last week, as the old machines kept failing",
+        ),
+    ]
+    assert [cue.text for cue in cues_from_subtitles(lines, 10)] == [
+        "- Ready?\n- Yes.",
+        "我们上周迁移了集群，\nWe moved the cluster last week,",
+        "因为旧机器每天都出故障\nas the old machines kept failing",
+    ]
+
+
+@pytest.mark.parametrize("name", ["lec10a.srt", "lec10a.chn+eng.ass"])
+def test_a_lectures_own_subtitles_come_out_within_the_rules(name):
+    cues = read_subtitle_file(corpus(f"subtitles/sicp/{name}")).cues
+    assert_publishable(cues_from_subtitles(cues_as_lines(cues), 10_000))
+
+
+def test_words_stay_text_in_both_formats():
+    cues = [Cue(3661.5, 3662, "if a<b && c --> <i>d</i>")]
+    assert format_vtt(cues) == (
+        "WEBVTT\n\n01:01:01.500 --> 01:01:02.000\nif a&lt;b &amp;&amp; c --&gt; &lt;i&gt;d&lt;/i&gt;\n\n"
+    )
+    assert parse_subtitles(format_vtt(cues)) == cues
+    assert format_srt(cues).count("-->") == 1
