@@ -47,7 +47,7 @@ def test_a_vendors_key_goes_and_its_surroundings_stay(key, around):
         ("https://example.invalid/?access_token={}&page=2", "a1b2c3d4e5"),
         ("mysql --password {} shop", "hunter2"),
         ("密码是{}，别忘了", "Abc12345"),
-        ("Cookie: SESSDATA={}; b=1", "ab12cd34%2C17"),
+        ("Cookie: {}", "SESSDATA=ab12cd34%2C17; b=1"),
         ("a\n{}\nb", "-----BEGIN RSA PRIVATE KEY-----\nMIIEow\nIBAAKC\n-----END RSA PRIVATE KEY-----"),
     ],
 )

@@ -1,0 +1,78 @@
+"""What redaction misses and what it wrongly hides, and how its time grows.
+
+Missed: seeded secrets (`tests/support/planted_secrets.py`) in each syntax, plain and within one and two levels of JSON.
+One counts as missed if any four of its characters in a row are left. Wrongly hidden: the corpus's logs and the source
+of Python's standard library hold no real secret, so everything that is hidden there counts. The peer is detect-secrets
+with all of its detectors, which is credited with a secret if it reports the whole of it.
+"""
+
+import random
+import sysconfig
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.harness import CORPUS, Row
+from seehear.replay.conversation import Conversation
+from seehear.text.redaction import MARK, hide_secrets, redact
+from tests.support.planted_secrets import as_tool_arguments, is_leaked, out_of_tool_arguments, plant_secrets
+
+SEED = 2027
+ROUNDS = 40
+HARD_TEXTS = ("password=", 'token="', "eyJ", "://a:", "mysql -p", "<key>", "\\", "-----BEGIN PRIVATE KEY-----")
+
+
+def run(repeats: int) -> Iterator[Row]:
+    yield from count_misses()
+    logs = sorted((CORPUS / "agent_logs").glob("*/**/*.jsonl*"))
+    items = [item for log in logs for item in Conversation(log).scan()]
+    yield count_wrongly_hidden("the corpus's logs", [text for item in items for text in (item.text, item.reasoning)])
+    sources = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
+    yield count_wrongly_hidden("Python's standard library", [path.read_text(encoding="utf-8") for path in sources])
+    growth = max(cpu_seconds(text, 400_000) / cpu_seconds(text, 100_000) for text in HARD_TEXTS)
+    yield Row("Four times as much of the worst text", f"{growth:.1f}× the CPU time")
+
+
+def count_misses() -> Iterator[Row]:
+    generator = random.Random(SEED)
+    planted: Counter[str] = Counter()
+    missed: Counter[str] = Counter()
+    missed_by_peer: Counter[str] = Counter()
+    for case in (case for _ in range(ROUNDS) for case in plant_secrets(generator)):
+        for depth in range(3):
+            text = as_tool_arguments(case.text, depth)
+            left = out_of_tool_arguments(hide_secrets(text), depth).replace(MARK, "\0")
+            planted[case.kind] += 1
+            # The words around a secret may share four characters with it.
+            missed[case.kind] += any(is_leaked(part, left) for part in own_parts(case.secret, case.text))
+            missed_by_peer[case.kind] += not any(case.secret in found for found in scan_with_peer(text))
+    for kind, count in planted.items():
+        yield Row(f"Missed of {count:,}: {kind}", f"{missed[kind]:,}", f"detect-secrets {missed_by_peer[kind]:,}")
+    yield Row(f"Missed of all {planted.total():,}", f"{missed.total():,}", f"detect-secrets {missed_by_peer.total():,}")
+
+
+def own_parts(secret: str, text: str) -> list[str]:
+    around = text.replace(secret, "\0")
+    return [part for at in range(len(secret) - 3) if (part := secret[at : at + 4]) not in around]
+
+
+def scan_with_peer(text: str) -> list[str]:
+    from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
+
+    detectors = [detector() for detector in get_mapping_from_secret_type_to_class().values()]
+    return [found for line in text.splitlines() for detector in detectors for found in detector.analyze_string(line)]
+
+
+def count_wrongly_hidden(label: str, texts: list[str]) -> Row:
+    began = time.process_time()
+    hidden = sum(redact(text).secrets for text in texts)
+    megabytes = sum(map(len, texts)) / 1e6
+    speed = f"{megabytes / (time.process_time() - began):.1f} MB a CPU second"
+    return Row(f"Wrongly hidden in {megabytes:.1f} MB of {label}", f"{hidden:,}", result=speed)
+
+
+def cpu_seconds(unit: str, length: int) -> float:
+    began = time.process_time()
+    hide_secrets(unit * (length // len(unit)))
+    return time.process_time() - began
