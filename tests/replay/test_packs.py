@@ -160,7 +160,7 @@ def test_any_conversation_is_a_fixed_point_of_export_and_import(events):
         log, first = dsh_log(Path(folder).name, *events, cwd="/home/mei/app"), Path(folder, "a.replay.json")
         text = exported(log, out=first)
         assert exported(seehear.session_replay("import", first).data["id"], out=Path(folder, "b.json")) == text
-        assert KEY not in text or re.search(rf"\w{KEY}", text)
+        assert "a1B2c3D4" not in text
 
 
 @SEEDED

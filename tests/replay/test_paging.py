@@ -17,7 +17,7 @@ TOKENS, CHARS = 900, 2000
 
 def pages(configure, **arguments):
     """Every page that an agent gets by making the call that each one ends with."""
-    configure(max_result_tokens=TOKENS, max_text_chars=CHARS)
+    configure(max_result_tokens=TOKENS, max_text_chars=CHARS, replay_scope="all")
     while arguments:
         with calling(Call(Caller("mcp"))):
             page = seehear.session_replay(**arguments)

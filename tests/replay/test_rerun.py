@@ -27,7 +27,7 @@ def test_a_real_conversation_is_exported_and_rerun_with_the_same_prompts(tmp_pat
             for prompt in (PROMPTS[0], [{"type": "text", "text": PROMPTS[1]}, red_image()], PROMPTS[2]):
                 session.run(prompt)
         (recorded,) = listed()
-        pack = seehear.session_replay("export", recorded["id"], out=tmp_path).data["path"]
+        pack = seehear.session_replay("export", recorded["id"], out=tmp_path, images=True).data["path"]
         model.will(write, Say("Written."), Say("Crimson."), Refuse())
         report = replay_rerun(pack, folder=tmp_path / "second", yes=True)
 

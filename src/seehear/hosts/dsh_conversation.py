@@ -4,9 +4,12 @@ import base64
 import logging
 import shutil
 import sysconfig
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +21,15 @@ from seehear.text.quoting import one_line
 
 _START_SECONDS = 120
 _STOP_SECONDS = 10
+MAX_SILENT_SECONDS = 600
+"""How long a model may think, or a tool run, with no sign of life."""
+_HEARTBEAT_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
 class Prompt:
+    """One message from the user."""
+
     text: str
     images: Sequence[tuple[str, bytes]] = ()
     """Each is a MIME type and an encoded image."""
@@ -29,6 +37,8 @@ class Prompt:
 
 @dataclass(frozen=True)
 class DshReply:
+    """One finished turn."""
+
     session_id: str
     text: str
     """The final answer."""
@@ -38,21 +48,44 @@ class DshReply:
     """The rows that the turn added to the conversation's log."""
 
 
-def converse(prompts: Sequence[Prompt | str], folder: Path, *, model: str = "") -> Iterator[DshReply]:
+def converse(prompts: Sequence[Prompt | str], folder: Path, *, model: str = "") -> Generator[DshReply, None, None]:
     """Yield the reply to each prompt in turn. dsh really runs its tools, in `folder`."""
     call = current_call()
     call.progress("Starting dsh")
     options = chosen_model(dsh_home()) | ({"model": model} if model else {})
-    with started_harness(cwd=str(folder), **options) as harness:
+    # The harness closes first, which ends a turn that the thread still waits for.
+    with ThreadPoolExecutor(1) as thread, started_harness(cwd=str(folder), **options) as harness:
         session = harness.start_session()
         for done, prompt in enumerate(prompts):
-            blocks = _blocks(Prompt(prompt) if isinstance(prompt, str) else prompt)
-            run = session.run(blocks, on_notification=lambda _, n=done: call.progress("Asking dsh", n, len(prompts)))
-            yield DshReply(run.session_id, run.final_response, _failure(run.finish_reason, run.events), run.events)
+            blocks = _as_blocks(Prompt(prompt) if isinstance(prompt, str) else prompt)
+            run = _await_turn(
+                thread, partial(session.run, blocks), partial(call.progress, "Asking dsh", done, len(prompts))
+            )
+            yield DshReply(run.session_id, run.final_response, _read_failure(run.finish_reason, run.events), run.events)
+
+
+def _await_turn(thread: ThreadPoolExecutor, run: Callable[..., Any], heartbeat: Callable[[], object]) -> Any:
+    """Run a turn in `thread`, and show meanwhile that this process is alive, however long the model thinks."""
+    heard_at = time.monotonic()
+
+    def hear(_notification: object) -> None:
+        nonlocal heard_at
+        heard_at = time.monotonic()
+
+    turn = thread.submit(run, on_notification=hear)
+    while not wait([turn], _HEARTBEAT_SECONDS).done:
+        if time.monotonic() - heard_at > MAX_SILENT_SECONDS:
+            raise SeehearError(
+                "dsh_failed",
+                f"dsh's model or one of its tools was silent for {MAX_SILENT_SECONDS:g} s, so dsh was stopped. "
+                "Check that the model answers in dsh itself.",
+            )
+        heartbeat()
+    return turn.result()
 
 
 def ask_dsh(prompt: Prompt | str, folder: Path) -> str:
-    """The final answer to one prompt."""
+    """Return the final answer to one prompt."""
     (reply,) = converse([prompt], folder)
     if reply.error:
         raise SeehearError("dsh_failed", f"dsh's model gave no answer: {one_line(reply.error)[:400]}")
@@ -60,14 +93,14 @@ def ask_dsh(prompt: Prompt | str, folder: Path) -> str:
 
 
 def users_own_dsh() -> str | None:
-    """A `dsh` on the PATH, other than the one that the SDK installs beside this Python."""
+    """Return a `dsh` on the PATH, other than the one that the SDK installs beside this Python."""
     found = shutil.which("dsh")
     return found if found and Path(found).parent != Path(sysconfig.get_path("scripts")) else None
 
 
 @contextmanager
 def started_harness(**options: Any) -> Iterator[Any]:
-    """The SDK's harness on the user's dsh home. Their own dsh is tried first, then the one that the SDK brings."""
+    """Start the SDK's harness on the user's dsh home. Their own dsh is tried first, then the SDK's."""
     try:
         from deepseek_harness.errors import HarnessError
     except ImportError:
@@ -79,16 +112,16 @@ def started_harness(**options: Any) -> Iterator[Any]:
             harness = None
             if own := users_own_dsh():
                 try:
-                    harness = stack.enter_context(_harness(own, options))
+                    harness = stack.enter_context(_start_harness(own, options))
                 except (HarnessError, OSError) as error:
                     logging.warning("%s did not start for the SDK (%.200s). Using the SDK's own dsh.", own, error)
-            yield harness or stack.enter_context(_harness(None, options))
+            yield harness or stack.enter_context(_start_harness(None, options))
     except (HarnessError, TimeoutError) as error:
         raise SeehearError("dsh_failed", f"dsh stopped: {one_line(str(error))[:600]}") from None
 
 
 @contextmanager
-def _harness(program: str | None, options: dict[str, Any]) -> Iterator[Any]:
+def _start_harness(program: str | None, options: dict[str, Any]) -> Iterator[Any]:
     from deepseek_harness import DeepSeekHarness
 
     harness = DeepSeekHarness(
@@ -110,14 +143,14 @@ def _harness(program: str | None, options: dict[str, Any]) -> Iterator[Any]:
             pipe.close()
 
 
-def _blocks(prompt: Prompt) -> list[dict[str, Any]]:
+def _as_blocks(prompt: Prompt) -> list[dict[str, Any]]:
     images = [
         {"type": "image", "mimeType": kind, "data": base64.b64encode(raw).decode()} for kind, raw in prompt.images
     ]
     return [{"type": "text", "text": prompt.text}, *images] if prompt.text else images
 
 
-def _failure(finish_reason: str | None, events: list[dict[str, Any]]) -> str | None:
+def _read_failure(finish_reason: str | None, events: list[dict[str, Any]]) -> str | None:
     if finish_reason != "error":
         return None
     error = [event for event in events if event["type"] == "turn/end"][-1]["data"]["reason"].get("error")

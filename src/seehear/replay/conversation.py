@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Generator, Sequence
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -10,26 +11,36 @@ from pathlib import Path
 
 from seehear.errors import SeehearError
 from seehear.replay.formats import claude, codex, dsh
+from seehear.replay.formats.codex_threads import read_inherited_rows
 from seehear.replay.packs import FORMAT, read_pack
 from seehear.replay.rows import Damage, Row, read_rows
-from seehear.replay.timeline import Host, Item, SessionMetadata
+from seehear.replay.timeline import Host, Item, LogFindings, SessionMetadata
+from seehear.replay.values import strip_terminal_codes
 
 _ROWS_TO_RECOGNISE = 50
 _TITLE_CHARS = 80
+_OPENING_CHARS = 400
 _PACK_KEY = re.compile(r'\s*\{\s*"(?:format|version|meta|items)"')
 
 
 @dataclass(frozen=True)
 class Summary:
+    """What a whole reading of a log has shown."""
+
     path: Path
     host: Host
-    facts: SessionMetadata
+    metadata: SessionMetadata
+    opening: str = ""
+    """The start of the first prompt, which the title may have been cut from."""
     messages: int = 0
-    """Prompts and replies."""
+    """Prompts and replies that still stand."""
     items: int = 0
     """The whole timeline, without injected context."""
     context_items: int = 0
     last_time: int = 0
+    withdrawn_records: frozenset[int] = frozenset()
+    withdrawn_prompts: int = 0
+    unknown_kinds: dict[str, int] = field(default_factory=dict)
     problem: str = ""
 
 
@@ -41,70 +52,116 @@ class Conversation:
     dsh_homes: Sequence[Path] = ()
     on_progress: Callable[[int], object] = lambda _: None
     host: Host = field(default="pack", init=False)
-    facts: SessionMetadata = field(default_factory=SessionMetadata, init=False)
+    findings: LogFindings = field(default_factory=LogFindings, init=False)
     damage: Damage = field(default_factory=Damage, init=False)
 
-    def items(self) -> Generator[Item, None, None]:
-        self.facts, self.damage = SessionMetadata(), Damage()
-        if is_pack(self.path):
-            pack = read_pack(self.path)
-            self.host, self.facts = "pack", pack.facts
-            yield from pack.items
-            return
-        with closing(read_rows(self.path, self.damage, self.on_progress)) as rest:
-            head: list[Row] = []
-            for row in islice(rest, _ROWS_TO_RECOGNISE):
-                head.append(row)
-                if host := _host_of(row):
-                    break
-            else:
-                raise self._unrecognised()
-            self.host, rows = host, chain(head, rest)
-            if host == "dsh":
-                # A log at <home>/sessions/<project>/<id>/<file> has its images in that home.
-                yield from dsh.read(rows, self.facts, [*self.path.parents[3:4], *self.dsh_homes])
-            else:
-                yield from (codex if host == "codex" else claude).read(rows, self.facts)
+    def scan(self) -> Generator[Item, None, None]:
+        """Yield the items as they are met. Only `summarise` can tell which of them a later record withdraws."""
+        self.findings = LogFindings()
+        self.damage = Damage()
+        with closing(read_rows(self.path, self.damage, self.on_progress)) as rows:
+            for item in self._read_pack() if looks_like_pack(self.path) else self._read_log(rows):
+                has_codes = any("\x1b" in text or "\x9b" in text for text in (item.text, item.reasoning, item.error))
+                yield item.map_texts(strip_terminal_codes) if has_codes else item
 
-    def summary(self) -> Summary:
-        messages = items = context_items = first_time = last_time = 0
-        prompt = command = ""
-        for item in self.items():
-            messages += item.kind in ("user", "assistant") and bool(item.text or item.images)
-            items, context_items = items + (item.kind != "context"), context_items + (item.kind == "context")
-            first_time, last_time = first_time or item.time, max(last_time, item.time)
-            if item.kind == "user":
-                prompt = prompt or short_title(item.text)
+    def summarise(self) -> Summary:
+        """Read the whole file and count what it holds."""
+        kinds: Counter[str] = Counter()
+        # Of each message, its record, whether it is known to be withdrawn, and its start if it is a prompt.
+        messages: list[tuple[int, bool, str | None]] = []
+        first_time = last_time = 0
+        command = ""
+        for item in self.scan():
+            kinds[item.kind] += 1
+            first_time = first_time or item.time
+            last_time = max(last_time, item.time)
+            if item.kind in ("user", "assistant") and (item.text or item.images):
+                messages.append((item.record, item.withdrawn, _cut_opening(item.text) if item.kind == "user" else None))
             elif item.source == "command":
-                command = command or short_title(item.text)
-        self.facts.title = self.facts.title or prompt or command
-        self.facts.created_at = self.facts.created_at or (0 if self.host == "pack" else first_time)
-        return Summary(self.path, self.host, self.facts, messages, items, context_items, last_time, str(self.damage))
+                command = command or _cut_opening(item.text)
+        withdrawn_records = frozenset(self.findings.withdrawn_records)
+        live = [start for record, withdrawn, start in messages if not (withdrawn or record in withdrawn_records)]
+        opening = next(filter(None, live), command)
+        metadata = self.findings.metadata
+        metadata.title = strip_terminal_codes(metadata.title) or shorten_title(opening)
+        metadata.created_at = metadata.created_at or (0 if self.host == "pack" else first_time)
+        return Summary(
+            self.path,
+            self.host,
+            metadata,
+            opening=opening,
+            messages=len(live),
+            items=kinds.total() - kinds["context"],
+            context_items=kinds["context"],
+            last_time=last_time,
+            withdrawn_records=withdrawn_records,
+            withdrawn_prompts=sum(start is not None for *_, start in messages) - (len(live) - live.count(None)),
+            unknown_kinds=dict(self.findings.unknown_kinds),
+            problem=str(self.damage),
+        )
 
-    def _unrecognised(self) -> SeehearError:
-        cause = f": {self.damage}" if self.damage.count else ""
-        return SeehearError("unknown_log", f"{self.path} is not a log of dsh, Claude Code or Codex, nor a pack{cause}.")
+    def _read_pack(self) -> Iterator[Item]:
+        pack = read_pack(self.path)
+        self.host = "pack"
+        self.findings = pack.findings
+        self.damage = Damage()
+        return iter(pack.items)
+
+    def _read_log(self, rest: Iterator[Row]) -> Iterator[Item]:
+        head: list[Row] = []
+        for row in islice(rest, _ROWS_TO_RECOGNISE):
+            head.append(row)
+            if host := _recognise(row):
+                break
+        else:
+            if self.path.suffix.lower() != ".json":
+                cause = f": {self.damage}" if self.damage.count else ""
+                message = f"{self.path} is not a log of dsh, Claude Code or Codex, nor a pack{cause}."
+                raise SeehearError("unknown_log", message)
+            host = "pack"
+        self.host = host
+        if host == "dsh":
+            # A log at <home>/sessions/<project>/<id>/<file> has its images in that home.
+            return dsh.read(chain(head, rest), self.findings, [*self.path.parents[3:4], *self.dsh_homes])
+        if host == "codex":
+            inherited = read_inherited_rows(self.path, head[-1], self.damage, lambda: self.on_progress(0))
+            return codex.read(chain(head, inherited, rest), self.findings)
+        return claude.read(chain(head, rest), self.findings) if host == "claude" else self._read_pack()
 
 
-def is_pack(path: Path) -> bool:
+def looks_like_pack(path: Path) -> bool:
+    """Tell from its start whether a file is a pack. One that gives no sign there is found out as its rows are read."""
     with path.open("rb") as file:
         head = file.read(4096)
     text = head.decode(json.detect_encoding(head), errors="ignore")
     first_line = text.lstrip().partition("\n")[0].strip()
     # A log's first line is a whole record. A pack's is a lone brace, or all of the pack.
     compact = first_line.replace(" ", "")
-    if first_line == "{" or f'"format":"{FORMAT}"' in compact or path.name.lower().endswith(".replay.json"):
+    if first_line == "{" or compact.startswith(f'{{"format":"{FORMAT}"') or path.name.lower().endswith(".replay.json"):
         return True
-    # Another program may have put a pack's keys in another order.
     return path.suffix.lower() == ".json" and _PACK_KEY.match(text) is not None
 
 
-def short_title(text: str) -> str:
+def shorten_title(text: str) -> str:
     words = " ".join(text[: _TITLE_CHARS * 10].split())
     return words if len(words) <= _TITLE_CHARS else words[: _TITLE_CHARS - 1].rstrip() + "…"
 
 
-def _host_of(row: Row) -> Host | None:
+def _cut_opening(text: str) -> str:
+    """Return the start of a prompt, ending between words, since part of a key is too short to be known for one."""
+    text = text.strip()
+    if len(text) <= _OPENING_CHARS:
+        return text
+    start = text[:_OPENING_CHARS]
+    whole_words = start.rstrip("".join(map(chr, range(33, 127))))
+    return whole_words if len(whole_words) > _TITLE_CHARS else start
+
+
+def _recognise(row: Row) -> Host | None:
+    if row.get("format") == FORMAT:
+        return "pack"
     if dsh.recognises(row):
         return "dsh"
-    return "codex" if codex.recognises(row) else "claude" if claude.recognises(row) else None
+    if codex.recognises(row):
+        return "codex"
+    return "claude" if claude.recognises(row) else None

@@ -11,25 +11,26 @@ from typing import Literal
 
 from seehear.context import current_call
 from seehear.errors import SeehearError
+from seehear.files import replace_file
 from seehear.locations import Location, resolve_path, unquoted
 from seehear.replay.catalogue import ConversationInfo
-from seehear.replay.documents import html_pieces, markdown_pieces
+from seehear.replay.documents import render_html, render_markdown
 from seehear.replay.export_filter import ExportFilter
-from seehear.replay.packs import MAX_PACK_BYTES, pack_pieces
+from seehear.replay.packs import MAX_PACK_BYTES, render_pack
 from seehear.replay.rows import MB
-from seehear.replay.summaries import open_conversation
+from seehear.replay.summaries import read_timeline
 from seehear.replay.timeline import SessionMetadata
 from seehear.settings import data_dir
 
 Format = Literal["pack", "html", "md"]
 
-_WRITERS = {"pack": pack_pieces, "html": html_pieces, "md": markdown_pieces}
+_WRITERS = {"pack": render_pack, "html": render_html, "md": render_markdown}
 _ENDINGS = {"pack": ".replay.json", "html": ".html", "md": ".md"}
 _SLUG_CHARS = 48
 
 
 def format_for(out: Location | None) -> Format:
-    """The format that a file's name asks for."""
+    """Return the format that a file's name asks for."""
     name = unquoted(out or "").lower()
     return "html" if name.endswith((".html", ".htm")) else "md" if name.endswith(".md") else "pack"
 
@@ -43,14 +44,15 @@ def export_session(
     notes: str,
     overwrite: bool,
 ) -> Path:
-    """A file with other content is replaced only with `overwrite`. A name that seehear chose gets a number."""
-    conversation = open_conversation(session.summary.path)
-    with closing(conversation.items()) as items:
-        first_prompt = next((item.text for item in items if item.kind == "user"), "")
-    facts = export_filter.shared_facts(_facts(session, notes), first_prompt)
+    """Write the file, which only its owner can read, and return its path.
+
+    A file with other content is replaced only with `overwrite`. A name that seehear chose gets a number.
+    """
+    metadata = export_filter.filter_metadata(replace(session.summary, metadata=_build_metadata(session, notes)))
     target = resolve_path(out) if out else _default_folder()
     is_folder = not out or target.is_dir() or unquoted(out).endswith(("/", "\\"))
-    stem, ending = _slug(facts.title), _ENDINGS[format_]
+    stem = _slugify(metadata.title)
+    ending = _ENDINGS[format_]
     if is_folder:
         target /= stem + ending
     if target.exists() and (not target.is_file() or target.samefile(session.summary.path)):
@@ -61,8 +63,10 @@ def export_session(
     with ExitStack() as stack:
         draft = target.with_name(f".{uuid.uuid4().hex[:12]}.draft")
         stack.callback(draft.unlink, missing_ok=True)
+        draft.touch(mode=0o600)
+        items = stack.enter_context(closing(read_timeline(session.summary)))
         with draft.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
-            file.writelines(_WRITERS[format_](facts, export_filter.shared_items(conversation.items())))
+            file.writelines(_WRITERS[format_](metadata, export_filter.filter_items(items)))
         if format_ == "pack" and draft.stat().st_size > MAX_PACK_BYTES:
             limit = f"over {MAX_PACK_BYTES // MB} MB, the limit for a pack"
             raise SeehearError("too_large", f"The pack would be {limit}. Leave out images, or export html or md.")
@@ -71,16 +75,17 @@ def export_session(
             if not is_folder:
                 raise SeehearError("file_exists", f"{target} exists. Name another file, or add --overwrite.")
             target = target.with_name(f"{stem}-{next(numbers)}{ending}")
-        draft.replace(target)
+        replace_file(draft, target)
     return target
 
 
-def _facts(session: ConversationInfo, notes: str) -> SessionMetadata:
-    summary, facts = session.summary, session.summary.facts
+def _build_metadata(session: ConversationInfo, notes: str) -> SessionMetadata:
+    summary = session.summary
+    metadata = summary.metadata
     if summary.host != "pack":
         # The time of the last item, not of the clock, so that exporting again changes no byte.
-        facts = replace(facts, id=session.id, exported_at=summary.last_time or facts.created_at)
-    return replace(facts, notes=notes or facts.notes)
+        metadata = replace(metadata, id=session.id, exported_at=summary.last_time or metadata.created_at)
+    return replace(metadata, notes=notes or metadata.notes)
 
 
 def _default_folder() -> Path:
@@ -89,5 +94,5 @@ def _default_folder() -> Path:
     return resolve_path(".") if caller.cwd or caller.face in ("cli", "python") else data_dir() / "exports"
 
 
-def _slug(title: str) -> str:
+def _slugify(title: str) -> str:
     return "-".join(re.findall(r"[^\W_]+", title.lower()))[:_SLUG_CHARS].strip("-") or "conversation"

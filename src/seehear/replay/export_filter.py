@@ -1,57 +1,69 @@
-"""What of a conversation leaves the machine in an export."""
+"""What of a conversation may be seen by others: by an agent, or by whoever gets an export."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from seehear.replay.conversation import short_title
+from seehear.replay.conversation import Summary, shorten_title
 from seehear.replay.timeline import Image, Item, SessionMetadata
-from seehear.text.redaction import home_of, redact
+from seehear.text.redaction import hide_secrets, home_of, redact
+
+
+def redact_metadata(summary: Summary) -> SessionMetadata:
+    """Return a conversation's title, folder and notes without their secrets."""
+    metadata = summary.metadata
+    title = hide_secrets(metadata.title)
+    # A title cut from the first prompt may end in part of a key, too short to be known for one.
+    if _starts_with(summary.opening, metadata.title):
+        opening = hide_secrets(summary.opening)
+        if not _starts_with(opening, metadata.title):
+            title = shorten_title(opening)
+    return replace(metadata, title=title, cwd=hide_secrets(metadata.cwd), notes=hide_secrets(metadata.notes))
 
 
 @dataclass
 class ExportFilter:
-    """Drops injected context, redacts the rest, and counts as it goes."""
+    """The choice of what an export holds, and the count of what it has kept and dropped."""
 
     cwd: str
     redacting: bool = True
-    with_images: bool = True
+    with_images: bool = False
     secrets: int = 0
     home_paths: int = 0
     items: int = 0
     images: int = 0
+    images_left_out: int = 0
 
-    def shared_facts(self, facts: SessionMetadata, first_prompt: str) -> SessionMetadata:
-        title = self._clean(facts.title)
-        # A title cut from the first prompt may end in part of a key, too short to be known for one.
-        start = " ".join(facts.title.removesuffix("…").split())
-        if self.redacting and " ".join(first_prompt.split()).startswith(start):
-            prompt = redact(first_prompt, other_homes=self._homes).text
-            if not " ".join(prompt.split()).startswith(" ".join(title.removesuffix("…").split())):
-                title = short_title(prompt)
-        return replace(facts, title=title, cwd=self._clean(facts.cwd), notes=self._clean(facts.notes))
+    def filter_metadata(self, summary: Summary) -> SessionMetadata:
+        metadata = summary.metadata
+        if not self.redacting:
+            return metadata
+        title = self._redact(redact_metadata(summary).title)
+        return replace(metadata, title=title, cwd=self._redact(metadata.cwd), notes=self._redact(metadata.notes))
 
-    def shared_items(self, items: Iterable[Item]) -> Iterator[Item]:
+    def filter_items(self, items: Iterable[Item]) -> Iterator[Item]:
+        """Drop injected context and withdrawn turns, and redact the rest."""
         for item in items:
-            if item.kind != "context":
-                self.items += 1
-                self.images += self.with_images * sum(bool(image.base64 or image.file) for image in item.images)
-                yield replace(
-                    item,
-                    text=self._clean(item.text),
-                    reasoning=self._clean(item.reasoning),
-                    error=self._clean(item.error),
-                    images=item.images if self.with_images else tuple(Image(each.media_type) for each in item.images),
-                )
+            if item.kind == "context" or item.withdrawn:
+                continue
+            self.items += 1
+            pictures = sum(bool(image.base64 or image.file) for image in item.images)
+            if self.with_images:
+                self.images += pictures
+                images = item.images
+            else:
+                self.images_left_out += pictures
+                images = tuple(Image(image.media_type) for image in item.images)
+            yield replace(item.map_texts(self._redact), images=images)
 
-    @property
-    def _homes(self) -> list[str]:
-        # The log may come from another account or machine.
-        return list(filter(None, [home_of(self.cwd)]))
-
-    def _clean(self, text: str) -> str:
+    def _redact(self, text: str) -> str:
         if not (self.redacting and text):
             return text
-        redacted = redact(text, other_homes=self._homes)
+        # The log may come from another account or machine.
+        redacted = redact(text, other_homes=filter(None, [home_of(self.cwd)]))
         self.secrets += redacted.secrets
         self.home_paths += redacted.home_paths
         return redacted.text
+
+
+def _starts_with(text: str, title: str) -> bool:
+    return " ".join(text.split()).startswith(" ".join(title.rstrip("….").split()))

@@ -2,38 +2,50 @@
 
 import hashlib
 
+from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.files import write_atomically
 from seehear.locations import Location, existing_file
-from seehear.replay.catalogue import ConversationInfo, find_session, packs_dir, stored_packs
-from seehear.replay.conversation import is_pack
-from seehear.replay.discovery import LogFile
+from seehear.replay.catalogue import ConversationInfo, find_session
+from seehear.replay.discovery import LogFile, pack_copies_in, packs_in
+from seehear.replay.pack_folder import add_importer, importers_file, pack_folders, packs_dir
 from seehear.replay.packs import read_pack
+from seehear.replay.scope import current_project
+from seehear.replay.summaries import SummaryCache
 
 
 def import_pack(location: Location) -> tuple[ConversationInfo, bool]:
-    """The stored pack, and whether it was there already. Another pack with the same id is never replaced."""
+    """Store a pack, and return it and whether it was there already. Another with the same id is never replaced."""
     path = existing_file(location)
-    if not is_pack(path) and ".jsonl" in path.suffixes:
+    # Finding a stored pack refuses an agent that would get at another project's by importing it.
+    is_stored = any(path.resolve().parent == folder.resolve() for folder in pack_folders())
+    if (is_stored or ".jsonl" in path.suffixes) and find_session(path).summary.host != "pack":
         raise SeehearError("bad_pack", f"{path} is a log, not a pack. `show` and `export` take its path as it is.")
     pack = read_pack(path)
     content = pack.text.encode()
-    taken = {found.name: found.path for found in stored_packs()}
+    taken = {found.name: found.path for found in packs_in(*pack_folders())}
     is_taken_by_another = pack.id in taken and taken[pack.id].read_bytes() != content
     id_ = f"{pack.id}-{hashlib.sha256(content).hexdigest()[:6]}" if is_taken_by_another else pack.id
     target = packs_dir() / f"{id_}.json"
     already = target.exists()
     write_atomically(target, content, private=True)
+    if current_call().caller.face != "web":
+        add_importer(target, current_project())
     return find_session(id_), already
 
 
-def delete_pack(id_: str) -> LogFile:
-    """Only by its whole id, and even if it is damaged."""
-    for pack in stored_packs():
-        if id_ in (pack.name, str(pack.path)):
-            pack.path.unlink()
-            return pack
-    raise SeehearError(
-        "unknown_pack",
-        f"No stored pack has the id {id_!r}. `seehear replay list --host pack` shows them. Logs are never deleted.",
-    )
+def delete_pack(id_: str) -> list[LogFile]:
+    """Delete every stored copy of a pack, even a damaged one, and return them. Only its whole id or path names it."""
+    stored = pack_copies_in(*pack_folders())
+    names = {pack.name for pack in stored if id_ in (pack.name, str(pack.path))}
+    if not names:
+        raise SeehearError(
+            "unknown_pack",
+            f"No stored pack has the id {id_!r}. `seehear replay list --host pack` shows them. Logs are never deleted.",
+        )
+    copies = [pack for pack in stored if pack.name in names]
+    for pack in copies:
+        pack.path.unlink()
+        importers_file(pack.path).unlink(missing_ok=True)
+    SummaryCache().save()
+    return copies

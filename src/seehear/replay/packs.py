@@ -1,6 +1,7 @@
 """`dsh-replay-pack` version 1, as the dsh-record-replay plugin reads and writes it.
 
-The keys `images`, `error` and `source` are additions, which that plugin passes over.
+The keys `images`, `error` and `source` are additions, which that plugin passes over. It would pass over `withdrawn`
+too and rerun the item, so an export leaves such items out.
 """
 
 import hashlib
@@ -13,7 +14,7 @@ from typing import Any, NoReturn
 from seehear.errors import SeehearError
 from seehear.replay.images import image_base64
 from seehear.replay.rows import MB, Row, parse_json
-from seehear.replay.timeline import Image, Item, SessionMetadata
+from seehear.replay.timeline import Image, Item, LogFindings, SessionMetadata
 from seehear.replay.values import as_number, as_row, as_text, as_time, blocks_of, inline_image
 
 FORMAT, VERSION = "dsh-replay-pack", 1
@@ -21,11 +22,13 @@ MAX_PACK_BYTES = 256 * MB
 PLUGIN_MAX_BYTES = 32 * MB
 
 _KINDS = ("user", "assistant", "tool", "result")
+# The plugin's markers hold no words.
+_MARKERS = ("turn", "step")
 
 
 @dataclass(frozen=True)
 class Pack:
-    facts: SessionMetadata
+    findings: LogFindings
     items: list[Item]
     text: str
     """The file as it came, with whatever a later version has added."""
@@ -33,73 +36,83 @@ class Pack:
     @property
     def id(self) -> str:
         """The id that the plugin gives the same pack."""
-        key = f"{self.facts.id}|{self.facts.exported_at}|{self.facts.title}"
+        metadata = self.findings.metadata
+        key = f"{metadata.id}|{metadata.exported_at}|{metadata.title}"
         return hashlib.sha1(key.encode(), usedforsecurity=False).hexdigest()[:12]
 
 
 def read_pack(path: Path) -> Pack:
+    """Read and check a whole pack, or raise `bad_pack` with its first fault."""
+
     def refuse(problem: str) -> NoReturn:
         raise SeehearError("bad_pack", f"{path} is not a replay pack: {problem}.") from None
 
     if path.stat().st_size > MAX_PACK_BYTES:
         raise SeehearError("too_large", f"{path} is over {MAX_PACK_BYTES // MB} MB, the limit for a pack.")
+    raw = path.read_bytes()
     try:
-        text = _decoded(path.read_bytes())
+        text = raw.decode(json.detect_encoding(raw))
         document = as_row(parse_json(text))
     except UnicodeDecodeError:
         refuse("it is not UTF-8 text. Save it again as UTF-8")
     except ValueError as error:
         refuse(f"it is {error}")
-    if problem := _problem(document):
+    if problem := _find_problem(document):
         refuse(problem)
-    # Other kinds, such as the plugin's turn markers, hold no words.
-    items = [_item(entry) for entry in document["items"] if entry["kind"] in _KINDS]
-    return Pack(_facts(document["meta"]), items, text)
+    findings = LogFindings(_read_metadata(document["meta"]))
+    items = []
+    for entry in document["items"]:
+        if (kind := _kind_of(entry)) in _KINDS:
+            items.append(_read_item(entry | {"kind": kind}))
+        elif not kind.startswith(_MARKERS):
+            findings.count_unknown(entry["kind"])
+    return Pack(findings, items, text)
 
 
-def pack_pieces(facts: SessionMetadata, items: Iterable[Item]) -> Iterator[str]:
-    """The file's text: one key a line, in a fixed order, so that a longer conversation only adds lines."""
+def render_pack(metadata: SessionMetadata, items: Iterable[Item]) -> Iterator[str]:
+    """Yield the file's text: one key a line, in a fixed order, so that a longer conversation only adds lines."""
     meta = {
-        "title": facts.title,
-        "cwd": facts.cwd,
-        "createdAt": facts.created_at,
-        "agentPreset": facts.agent_preset,
-        "sourceSessionId": facts.id,
-        "notes": facts.notes,
+        "title": metadata.title,
+        "cwd": metadata.cwd,
+        "createdAt": metadata.created_at,
+        "agentPreset": metadata.agent_preset,
+        "sourceSessionId": metadata.id,
+        "notes": metadata.notes,
     }
-    meta = {key: value for key, value in meta.items() if value} | {"exportedAt": facts.exported_at}
-    yield _pretty({"format": FORMAT, "version": VERSION, "meta": meta}).removesuffix("\n}") + ',\n  "items": ['
+    meta = {key: value for key, value in meta.items() if value} | {"exportedAt": metadata.exported_at}
+    yield _dump({"format": FORMAT, "version": VERSION, "meta": meta}).removesuffix("\n}") + ',\n  "items": ['
     for index, item in enumerate(items):
-        yield ("," if index else "") + ("\n" + _pretty(as_entry(item))).replace("\n", "\n    ")
+        yield ("," if index else "") + ("\n" + _dump(as_entry(item))).replace("\n", "\n    ")
     yield "\n  ]\n}\n"
 
 
 def as_entry(item: Item) -> Row:
-    """An item as a pack holds it."""
+    """Return an item as a pack holds it."""
     entry: Row = {"kind": item.kind, "turn": item.turn, "step": item.step, "time": item.time}
+    entry |= {"withdrawn": True} if item.withdrawn else {}
     if item.kind == "tool":
         return entry | {"name": item.name, "callId": item.call_id, "argsText": item.text}
     if item.kind == "result":
         entry |= {"callId": item.call_id} | ({} if item.ok is None else {"ok": item.ok})
-    images = [_image_entry(image) for image in item.images]
+    images = [_as_image_entry(image) for image in item.images]
     rest = {"reasoning": item.reasoning, "error": item.error, "id": item.id, "source": item.source, "images": images}
     return entry | {"text": item.text} | {key: value for key, value in rest.items() if value}
 
 
-def _image_entry(image: Image) -> Row:
+def _as_image_entry(image: Image) -> Row:
     data = image_base64(image)
     return {"mediaType": image.media_type} | ({"data": data} if data else {})
 
 
-def _pretty(value: Any) -> str:
+def _dump(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, indent=2)
 
 
-def _decoded(raw: bytes) -> str:
-    return raw.decode(json.detect_encoding(raw))
+def _kind_of(entry: Any) -> str:
+    return as_text(as_row(entry).get("kind")).strip().lower()
 
 
-def _problem(document: Row) -> str | None:
+def _find_problem(document: Row) -> str | None:
     if document.get("format") != FORMAT:
         return f'its "format" is not "{FORMAT}"'
     if (version := document.get("version")) != VERSION or version is True:
@@ -109,10 +122,10 @@ def _problem(document: Row) -> str | None:
     if not isinstance(document.get("items"), list):
         return 'its "items" is not a list'
     for index, entry in enumerate(document["items"]):
-        if not as_text(as_row(entry).get("kind")):
+        if not (kind := _kind_of(entry)):
             return f'items[{index}] is not an object with a "kind"'
-        needed = "name" if entry["kind"] == "tool" else "text"
-        if entry["kind"] in _KINDS and not isinstance(entry.get(needed), str):
+        needed = "name" if kind == "tool" else "text"
+        if kind in _KINDS and not isinstance(entry.get(needed), str):
             return f'items[{index}] has no string "{needed}"'
         for key in ("argsText", "reasoning", "callId"):
             if not isinstance(entry.get(key), str | None):
@@ -120,7 +133,7 @@ def _problem(document: Row) -> str | None:
     return None
 
 
-def _facts(meta: Row) -> SessionMetadata:
+def _read_metadata(meta: Row) -> SessionMetadata:
     return SessionMetadata(
         id=as_text(meta.get("sourceSessionId")),
         title=as_text(meta.get("title")),
@@ -132,7 +145,7 @@ def _facts(meta: Row) -> SessionMetadata:
     )
 
 
-def _item(entry: Row) -> Item:
+def _read_item(entry: Row) -> Item:
     images = blocks_of(entry.get("images"))
     return Item(
         entry["kind"],
@@ -148,4 +161,5 @@ def _item(entry: Row) -> Item:
         id=as_text(entry.get("id")),
         source=as_text(entry.get("source")),
         images=tuple(inline_image(image.get("mediaType"), image.get("data")) for image in images),
+        withdrawn=bool(entry.get("withdrawn")),
     )

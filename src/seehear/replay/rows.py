@@ -38,6 +38,8 @@ class Damage:
 
     count: int = 0
     first: str = ""
+    lacks_file: bool = False
+    """Whether another file that the log builds on is absent, and so may yet turn up."""
 
     def note(self, problem: str) -> None:
         self.count += 1
@@ -50,9 +52,13 @@ class Damage:
 
 
 def parse_json(text: str) -> Any:
-    """The value, or a ValueError that ends the sentence "The text is ..."."""
+    """Return the value, or raise a ValueError that ends the sentence "The text is ..."."""
     # Counting is quick, and taking the strings out is not.
-    if len(text) > MAX_VALUES and _marks(text) > MAX_VALUES and _marks(_STRING.sub("", text)) > MAX_VALUES:
+    if (
+        len(text) > MAX_VALUES
+        and _count_values(text) > MAX_VALUES
+        and _count_values(_STRING.sub("", text)) > MAX_VALUES
+    ):
         raise ValueError(f"made of over {MAX_VALUES:,} values")
     try:
         try:
@@ -67,14 +73,23 @@ def parse_json(text: str) -> Any:
         raise ValueError(f"nested over {MAX_DEPTH} deep" if too_deep else f"not valid JSON ({error})") from None
 
 
-def _marks(text: str) -> int:
+def _count_values(text: str) -> int:
     return sum(map(text.count, ",[{"))
 
 
-def read_rows(path: Path, damage: Damage, on_progress: Callable[[int], object]) -> Generator[Row, None, None]:
-    """The objects of a JSON Lines file, plain or zstd. `on_progress` gets the bytes of the file read so far."""
+def read_rows(
+    path: Path, damage: Damage, on_progress: Callable[[int], object] = lambda _: None, *, end_byte: int | None = None
+) -> Generator[Row, None, None]:
+    """Yield the objects of a JSON Lines file, plain or zstd.
+
+    Args:
+        path: The file.
+        damage: Where the lines that cannot be read are noted.
+        on_progress: Gets the bytes of the file read so far.
+        end_byte: Where to stop, counted after decompression.
+    """
     with path.open("rb") as file:
-        content = io.BufferedReader(_Content(file, path, damage, on_progress), MB)
+        content = io.BufferedReader(_LogBytes(file, path, damage, on_progress, end_byte), MB)
         encoding = json.detect_encoding(content.peek(4)[:4])
         with io.TextIOWrapper(content, encoding, "surrogateescape" if "8" in encoding else "replace") as text:
             for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARS), ""), 1):
@@ -86,56 +101,71 @@ def read_rows(path: Path, damage: Damage, on_progress: Callable[[int], object]) 
                     while line and not line.endswith("\n"):
                         line = text.readline(MB)
                     damage.note(f"line {number} is over {MAX_LINE_CHARS // MB} MB")
-                elif not line.isspace() and (row := _row(line, number, damage)):
+                elif not line.isspace() and (row := _parse_row(line, number, damage)):
                     yield row
 
 
-def _row(line: str, number: int, damage: Damage) -> Row | None:
+def _parse_row(line: str, number: int, damage: Damage) -> Row | None:
     try:
         value = parse_json(line)
     except ValueError as error:
         damage.note(f"line {number} is {str(error).partition(' (')[0]}")
         return None
-    return value if isinstance(value, dict) else None
+    if not isinstance(value, dict):
+        damage.note(f"line {number} is not a JSON object")
+        return None
+    return value
 
 
-class _Content(io.RawIOBase):
+class _LogBytes(io.RawIOBase):
     """A log's bytes, decompressed if need be, up to the limits or to the first damaged frame."""
 
-    def __init__(self, file: io.BufferedReader, path: Path, damage: Damage, on_progress: Callable[[int], object]):
-        self._file, self._path, self._damage, self._on_progress = file, path, damage, on_progress
+    def __init__(
+        self,
+        file: io.BufferedReader,
+        path: Path,
+        damage: Damage,
+        on_progress: Callable[[int], object],
+        end_byte: int | None,
+    ) -> None:
+        self._file = file
+        self._path = path
+        self._damage = damage
+        self._on_progress = on_progress
+        self._end_byte = end_byte
         size = path.stat().st_size
         if size > MAX_LOG_BYTES:
             raise SeehearError("too_large", f"{path} is over {MAX_LOG_BYTES // MB:,} MB, the limit for a log.")
         self._limit = min(MAX_LOG_BYTES, MAX_LINE_CHARS + size * MAX_EXPANSION)
         self._given = 0
-        self._pieces = self._decompressed(file) if file.peek(4).startswith(_ZSTD_MAGIC) else None
+        self._read = self._open_frames(file) if file.peek(4).startswith(_ZSTD_MAGIC) else file.read
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        piece = self._pieces(len(buffer)) if self._pieces else self._file.read(len(buffer))
-        buffer[: len(piece)] = piece
-        if (self._given + len(piece)) // MB > self._given // MB:
+        wanted = len(buffer) if self._end_byte is None else min(len(buffer), self._end_byte - self._given)
+        chunk = self._read(wanted) if wanted else b""
+        buffer[: len(chunk)] = chunk
+        if (self._given + len(chunk)) // MB > self._given // MB:
             self._on_progress(self._file.tell())
-        self._given += len(piece)
+        self._given += len(chunk)
         if self._given > self._limit:
             raise SeehearError("too_large", f"{self._path} unpacks to over {self._limit // MB:,} MB, its limit.")
-        return len(piece)
+        return len(chunk)
 
-    def _decompressed(self, file: BinaryIO) -> Callable[[int], bytes]:
+    def _open_frames(self, file: BinaryIO) -> Callable[[int], bytes]:
         import zstandard
 
         frames = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True, closefd=False)
 
-        def piece(size: int) -> bytes:
+        def read(size: int) -> bytes:
             try:
-                # `read` would lose the sound frames that share its call with a damaged one.
+                # `read` would lose the intact frames that share its call with a damaged one.
                 return b"" if frames.closed else frames.read1(size)
             except zstandard.ZstdError:
                 self._damage.note("its compressed data is damaged from some point on")
                 frames.close()  # type: ignore[no-untyped-call]
                 return b""
 
-        return piece
+        return read

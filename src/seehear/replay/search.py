@@ -1,43 +1,92 @@
-"""Choosing the items that a reader asked for."""
+"""Finding words in a timeline, whatever their case, width or Chinese script."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
+from seehear.replay.arguments import split_arguments
 from seehear.replay.timeline import Item
 from seehear.text.script import to_script
 
+_MAX_MATCHES_PER_TEXT = 200
+_TERM = re.compile(r'(?<!\S)["“]([^"“”]*[^\s"“”][^"“”]*)["”](?!\S)|(\S+)')
+
 
 @dataclass(frozen=True)
-class ItemFilter:
-    """Items of any of `kinds` that hold every word of `query`, in either case and either Chinese script."""
+class TextMatch:
+    """Where a term stands in one of an item's texts, counted in code points, and how it is written there."""
 
-    query: str = ""
-    kinds: Sequence[str] = ()
+    field: str
+    start: int
+    end: int
+    text: str
 
-    @cached_property
-    def _words(self) -> list[re.Pattern[str]]:
-        spellings = [
-            {word, to_script(word, "simplified"), to_script(word, "traditional")} for word in self.query.split()
-        ]
-        return [re.compile("|".join(map(re.escape, sorted(ways))), re.IGNORECASE) for ways in spellings]
 
-    @property
-    def takes_all(self) -> bool:
-        return not (self._words or self.kinds)
+@dataclass(frozen=True)
+class TextQuery:
+    """Words that must all occur. Words in double quotes must follow one another."""
+
+    text: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self._terms)
 
     def is_in(self, *texts: str) -> bool:
-        return all(any(word.search(text) for text in texts) for word in self._words)
+        folded = [self._fold(text) for text in texts if text]
+        return all(any(term.search(text) for text in folded) for term in self._terms)
 
-    def position_in(self, text: str) -> int:
-        """Where the first word is found, or 0."""
-        return min((found.start() for word in self._words if (found := word.search(text))), default=0)
+    def is_in_items(self, items: Sequence[Item]) -> bool:
+        return not self or self.is_in(*(text for item in items for text in list_texts(item).values()))
 
-    def chosen(self, items: Iterable[Item], offset: int = 0) -> Iterator[tuple[int, Item]]:
-        """Each match from `offset` on, with its index. Injected context has an index only when it is asked for."""
-        counted = items if "context" in self.kinds else (item for item in items if item.kind != "context")
-        for index, item in enumerate(counted):
-            wanted = not self.kinds or item.kind in self.kinds or ("error" in self.kinds and item.failed)
-            if index >= offset and wanted and self.is_in(item.name, item.text, item.reasoning, item.error):
-                yield index, item
+    def find(self, text: str, field: str = "text") -> list[TextMatch]:
+        """Return the places of the terms in `text`, in order."""
+        folded = self._fold(text) if self else ""
+        spans = {found.span() for term in self._terms for found in islice(term.finditer(folded), _MAX_MATCHES_PER_TEXT)}
+        return [TextMatch(field, start, end, text[start:end]) for start, end in sorted(spans)]
+
+    def find_in_item(self, item: Item) -> list[TextMatch]:
+        return [match for field, text in list_texts(item).items() for match in self.find(text, field)]
+
+    @cached_property
+    def _terms(self) -> list[re.Pattern[str]]:
+        terms = [self._fold(found[1] or found[2]).split() for found in _TERM.finditer(self.text)]
+        return [re.compile(r"\s+".join(map(re.escape, words))) for words in terms if words]
+
+    @cached_property
+    def _folding(self) -> "_Folding":
+        return _Folding(chinese=any(map(_is_han, self.text)))
+
+    def _fold(self, text: str) -> str:
+        return text.lower() if text.isascii() else text.translate(self._folding)
+
+
+def list_texts(item: Item) -> dict[str, str]:
+    """Return the texts of an item that a reader sees, by field. A call's arguments are unescaped."""
+    if item.kind != "tool":
+        return {"text": item.text, "reasoning": item.reasoning, "error": item.error}
+    fields = split_arguments(item.text)
+    values = {f"fields.{number}": field.value for number, field in enumerate(fields)}
+    return values | {"name": item.name, "field_names": " ".join(field.name for field in fields)}
+
+
+class _Folding(dict[int, str]):
+    """A table for `str.translate` that fills itself. One character gives one, so positions hold for the original."""
+
+    def __init__(self, *, chinese: bool) -> None:
+        self._chinese = chinese
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        folded = unicodedata.normalize("NFKC", character).casefold()
+        if self._chinese and _is_han(character):
+            # The way there and back also joins characters that only Taiwan's usage writes alike.
+            folded = to_script(to_script(to_script(folded, "simplified"), "traditional"), "simplified")
+        self[code] = folded if len(folded) == 1 else character.lower()[0]
+        return self[code]
+
+
+def _is_han(character: str) -> bool:
+    return unicodedata.name(character, "").startswith("CJK")

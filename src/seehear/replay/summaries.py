@@ -1,62 +1,77 @@
-"""Summaries of logs, remembered until a file changes, so that listing reads each only once."""
+"""Summaries of logs, cached until a file changes, and the reading of a log that they make possible."""
 
-import json
 import time
-from dataclasses import asdict
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from seehear.context import current_call
-from seehear.diagnostics import tolerate
-from seehear.files import write_atomically
 from seehear.hosts.folders import dsh_home
 from seehear.replay.conversation import Conversation, Summary
-from seehear.replay.timeline import SessionMetadata
-from seehear.settings import cache_dir
+from seehear.replay.timeline import Item
+from seehear.store.cache import CacheEntry
 
-_FILE_NAME = "conversations-1.json"
-"""Its number rises whenever a reader changes what it makes of a log."""
+_READER_VERSION = 2
+"""It rises whenever a reader changes what it makes of a log."""
 _SAVE_SECONDS = 5
 
 
-def open_conversation(path: Path) -> Conversation:
-    call, size = current_call(), path.stat().st_size
-    return Conversation(path, [dsh_home()], lambda done: call.progress("Reading the log", done, size))
+@dataclass(frozen=True)
+class _StampedSummary:
+    stamp: tuple[int, int]
+    summary: Summary
 
 
-class Summaries:
-    """Losing this cache, to another process's write or to damage, costs only time."""
+def read_timeline(summary: Summary) -> Generator[Item, None, None]:
+    """Yield the items that a summary counted, with the withdrawn ones marked.
+
+    What the agent has added since is left for the next summary, as it may withdraw more.
+    """
+    with closing(_open_conversation(summary.path).scan()) as items:
+        for item in islice(items, summary.items + summary.context_items):
+            yield replace(item, withdrawn=True) if item.record in summary.withdrawn_records else item
+
+
+class SummaryCache:
+    """The summaries of all logs in one entry, so that listing opens one file and a deleted log's words go."""
 
     def __init__(self) -> None:
-        self._path = cache_dir() / _FILE_NAME
-        self._stored: dict[str, Any] = {}
+        self._entry = CacheEntry("conversations", dict[str, _StampedSummary], version=_READER_VERSION)
+        self._stored = self._entry.load() or {}
         self._unsaved_since: float | None = None
-        with tolerate(OSError, ValueError, TypeError):
-            self._stored = dict(json.loads(self._path.read_bytes()))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         if self._unsaved_since is not None:
-            self._save()
+            self.save()
 
-    def of(self, path: Path) -> Summary:
-        stat = path.stat()
-        stamp = [stat.st_size, stat.st_mtime_ns]
-        with tolerate(KeyError, TypeError, ValueError):
-            stored_stamp, fields = self._stored[str(path)]
-            if stored_stamp == stamp:
-                return Summary(**fields | {"path": path, "facts": SessionMetadata(**fields["facts"])})
+    def summarise(self, path: Path) -> Summary:
+        """Return a file's summary, reading the file only if it has changed."""
+        status = path.stat()
+        stamp = (status.st_size, status.st_mtime_ns)
+        if (stored := self._stored.get(str(path))) and stored.stamp == stamp:
+            return stored.summary
         self._unsaved_since = self._unsaved_since or time.monotonic()
-        summary = open_conversation(path).summary()
-        self._stored[str(path)] = [stamp, asdict(summary) | {"path": None}]
+        conversation = _open_conversation(path)
+        summary = conversation.summarise()
+        if not conversation.damage.lacks_file:
+            self._stored[str(path)] = _StampedSummary(stamp, summary)
         if time.monotonic() - self._unsaved_since > _SAVE_SECONDS:
-            self._save()
+            self.save()
         return summary
 
-    def _save(self) -> None:
+    def save(self) -> None:
+        """Store the summaries of the files that still exist."""
         self._unsaved_since = None
-        with tolerate(OSError):
-            kept = {path: entry for path, entry in self._stored.items() if Path(path).exists()}
-            write_atomically(self._path, json.dumps(kept), private=True)
+        self._entry.save({path: stored for path, stored in self._stored.items() if Path(path).exists()})
+
+
+def _open_conversation(path: Path) -> Conversation:
+    call = current_call()
+    size = path.stat().st_size
+    return Conversation(path, [dsh_home()], lambda done: call.progress("Reading the log", done, size))

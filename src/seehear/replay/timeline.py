@@ -1,7 +1,8 @@
 """A conversation, whichever agent held it."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
@@ -11,6 +12,12 @@ Host = Literal["dsh", "claude", "codex", "pack"]
 
 FROM_PARENT = "parent"
 """The `source` of a subagent's prompt, which its parent agent wrote."""
+UNSENT = "queue"
+"""The `source` of a prompt that was queued and never reached the model."""
+
+_MAX_UNKNOWN_KINDS = 20
+# What wakes an agent that has given its answer, though nobody typed anything.
+_WAKING_SOURCES = ("task-notification", "teammate-message", "cross-session-message", "channel", "agent")
 
 
 @dataclass(frozen=True)
@@ -42,14 +49,28 @@ class Item:
     id: str = ""
     source: str = ""
     images: tuple[Image, ...] = ()
+    withdrawn: bool = False
+    """Whether the person took it back: it was rewound, rolled back or never sent."""
+    record: int = field(default=0, compare=False)
+    """The number of the log's record that it comes from."""
 
     @property
     def failed(self) -> bool:
         return bool(self.error) or self.ok is False
 
+    def map_texts(self, change: Callable[[str], str]) -> "Item":
+        """Return the item with `change` applied to each of its texts."""
+        return replace(self, text=change(self.text), reasoning=change(self.reasoning), error=change(self.error))
+
     @property
     def label(self) -> str:
-        """Who speaks, for readers."""
+        """Who speaks, and whether it still stands, for readers."""
+        if self.source == UNSENT:
+            return "user (queued, never sent)"
+        return f"{self._speaker} (withdrawn)" if self.withdrawn else self._speaker
+
+    @property
+    def _speaker(self) -> str:
         if self.kind == "tool":
             return f"tool {self.name}"
         if self.kind == "context":
@@ -61,7 +82,7 @@ class Item:
 
 @dataclass
 class SessionMetadata:
-    """What a log says of itself. Its reader fills this in as it goes, since a title may come last."""
+    """What a log says of itself."""
 
     id: str = ""
     title: str = ""
@@ -73,25 +94,44 @@ class SessionMetadata:
     notes: str = ""
 
 
+@dataclass
+class LogFindings:
+    """What a reader learns beside the items. It is whole only at the log's end, where a title or a rewind may come."""
+
+    metadata: SessionMetadata = field(default_factory=SessionMetadata)
+    withdrawn_records: set[int] = field(default_factory=set)
+    unknown_kinds: Counter[str] = field(default_factory=Counter)
+
+    def count_unknown(self, kind: object) -> None:
+        """Count a record of a kind that the reader does not know."""
+        name = kind[:60] if isinstance(kind, str) and kind else "(no type)"
+        has_room = name in self.unknown_kinds or len(self.unknown_kinds) < _MAX_UNKNOWN_KINDS
+        self.unknown_kinds[name if has_room else "(others)"] += 1
+
+
 def as_datetime(milliseconds: int) -> datetime | None:
     return datetime.fromtimestamp(milliseconds / 1000, UTC) if milliseconds else None
 
 
-def in_turns(items: Iterable[Item]) -> Iterator[Item]:
+def number_turns(items: Iterable[Item]) -> Iterator[Item]:
     """Number the turns and steps of a log that has no such numbers, and join each reasoning to its reply."""
     turn = step = 0
     model_is_next = True
-    for item in _with_reasoning_joined(items):
-        if item.kind == "user":
-            turn, step = turn + 1, 0
+    has_answered = False
+    for item in _join_reasoning(items):
+        if item.kind == "user" or (has_answered and item.source in _WAKING_SOURCES):
+            turn += 1
+            step = 0
+            has_answered = False
         elif item.kind in ("assistant", "tool") and model_is_next:
             step += 1
         if item.kind != "context":
             model_is_next = item.kind in ("user", "result")
+            has_answered = item.kind == "assistant"
         yield replace(item, turn=max(turn, 1), step=max(step, 1))
 
 
-def _with_reasoning_joined(items: Iterable[Item]) -> Iterator[Item]:
+def _join_reasoning(items: Iterable[Item]) -> Iterator[Item]:
     thought = None
     for item in items:
         if thought and item.kind == "assistant" and not item.reasoning:

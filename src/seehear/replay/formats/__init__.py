@@ -1,1 +1,1 @@
-"""One reader for each agent's log. Each turns rows into items, and skips what it does not know."""
+"""One reader for each agent's log. Each turns rows into items, and counts the rows that it does not know."""

@@ -1,19 +1,23 @@
 """DeepSeek Harness: formats 0, 3 and 4."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from seehear.replay.formats.dsh_kinds import KNOWN_EVENTS
 from seehear.replay.rows import Row
-from seehear.replay.timeline import FROM_PARENT, Image, Item, SessionMetadata
+from seehear.replay.timeline import FROM_PARENT, UNSENT, Image, Item, LogFindings
 from seehear.replay.values import (
     as_json_text,
     as_number,
     as_row,
     as_text,
     as_time,
+    attachments_of,
     blocks_of,
     inline_image,
     texts_of,
@@ -28,66 +32,114 @@ def recognises(row: Row) -> bool:
     return (kind == "session" and "createdAt" in row) or ("/" in kind and "data" in row)
 
 
-def read(rows: Iterable[Row], facts: SessionMetadata, homes: Sequence[Path] = ()) -> Iterator[Item]:
-    """The timeline. Images are looked for in the dsh homes that are given."""
-    reader = _DshReader(facts, homes)
-    for row in rows:
-        if item := reader.item(row):
-            yield replace(item, turn=reader.turn, step=reader.step, time=as_time(row.get("time")))
+def read(rows: Iterable[Row], findings: LogFindings, homes: Sequence[Path] = ()) -> Iterator[Item]:
+    """Yield the timeline. Images are looked for in the dsh homes that are given."""
+    return _DshReader(findings, homes).read(rows)
 
 
 @dataclass
 class _DshReader:
-    facts: SessionMetadata
+    findings: LogFindings
     homes: Sequence[Path]
     turn: int = 1
     step: int = 1
     inheriting: bool = False
     seed_length: int = 0
+    compacting: bool = False
+    live: list[tuple[int, int, bool]] = field(default_factory=list)
+    """The `seq` and record of each item that still stands, and whether it is a prompt."""
+    inboxes: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
 
-    def item(self, row: Row) -> Item | None:
-        kind, data = row.get("type"), as_row(row.get("data"))
-        if kind == "session":
-            self._header(row)
+    def read(self, rows: Iterable[Row]) -> Iterator[Item]:
+        for number, row in enumerate(rows, 1):
+            if item := self._read_row(row):
+                self.live.append((as_number(row.get("seq")), number, item.kind == "user"))
+                yield replace(item, turn=self.turn, step=self.step, time=as_time(row.get("time")), record=number)
+        for inbox in self.inboxes.values():
+            for item in map(self._read_prompt, inbox):
+                if item.kind == "user":
+                    yield replace(item, turn=self.turn + 1, step=1, source=UNSENT, withdrawn=True)
+
+    def _read_row(self, row: Row) -> Item | None:
+        kind = as_text(row.get("type"))
+        data = as_row(row.get("data"))
+        if kind not in KNOWN_EVENTS:
+            self.findings.count_unknown(kind)
+        elif kind == "session":
+            self._read_header(row)
         elif self.inheriting:
             ends_seed = data.get("inherited") or 0 < self.seed_length <= as_number(row.get("seq"))
             self.inheriting = not (kind == "session/end-seed" and ends_seed)
-        elif kind == "session/title":
-            self.facts.title = as_text(data.get("title"))
-        elif kind == "turn/start":
-            self.turn, self.step = as_number(data.get("turn")) or self.turn + 1, 1
-        elif kind == "step/start":
-            self.step = as_number(data.get("step")) or self.step + 1
-        elif row.get("surfaceOp", "append") == "append":
-            return self._event(kind, data)
-        elif kind == "user/message":
-            # Other replacements only shorten what the log already holds.
-            return Item("context", "\n".join(texts_of(data.get("content"))), source="compaction")
+        elif row.get("surfaceOp", "append") != "append":
+            return self._read_replacement(kind, data, as_row(row["surfaceOp"]))
+        else:
+            self._track_state(kind, data)
+            return self._read_event(kind, data)
         return None
 
-    def _header(self, row: Row) -> None:
-        facts = self.facts
-        facts.id, facts.cwd = as_text(row.get("id")), as_text(row.get("cwd"))
-        facts.created_at, facts.agent_preset = as_time(row.get("createdAt")), as_text(row.get("agentPreset"))
+    def _read_header(self, row: Row) -> None:
+        metadata = self.findings.metadata
+        metadata.id = as_text(row.get("id"))
+        metadata.cwd = as_text(row.get("cwd"))
+        metadata.created_at = as_time(row.get("createdAt"))
+        metadata.agent_preset = as_text(row.get("agentPreset"))
         if row.get("origin") == "subagent":
-            facts.parent = as_text(row.get("parentSession"))
+            metadata.parent = as_text(row.get("parentSession"))
             # A forked subagent starts with a copy of its parent's history.
             self.seed_length = as_number(row.get("seedLength"))
             self.inheriting = bool(row.get("isSeeded") or self.seed_length)
 
-    def _event(self, kind: Any, data: Row) -> Item | None:
+    def _track_state(self, kind: str, data: Row) -> None:
+        if kind == "session/title":
+            self.findings.metadata.title = as_text(data.get("title"))
+        elif kind == "turn/start":
+            self.turn = as_number(data.get("turn")) or self.turn + 1
+            self.step = 1
+            self.compacting = False
+        elif kind == "step/start":
+            self.step = as_number(data.get("step")) or self.step + 1
+        elif kind in ("compaction/start", "compaction/end"):
+            self.compacting = kind == "compaction/start"
+        elif kind == "agent/inbox/spliced":
+            start = as_number(data.get("start"))
+            end = start + as_number(data.get("removedCount"))
+            self.inboxes[as_text(data.get("target"))][start:end] = blocks_of(data.get("inserted"))
+        elif kind == "user/message":
+            for inbox in self.inboxes.values():
+                inbox[:] = [message for message in inbox if message.get("id") != data.get("id")]
+
+    def _read_replacement(self, kind: str, data: Row, span: Row) -> Item | None:
+        """Read a message that takes the place of earlier ones.
+
+        Compaction shortens what still stands. dsh has no rewind of its own: plugins make one by replacing prompts.
+        """
+        source = as_row(data.get("source"))
+        is_compaction = self.compacting or "compact" in as_text(source.get("plugin")) + as_text(source.get("kind"))
+        if kind == "user/message" and is_compaction:
+            return Item("context", "\n".join(texts_of(data.get("content"))), source="compaction")
+        if is_compaction or kind == "tool/result":
+            return None
+        first = bisect_left(self.live, (as_number(span.get("startSeq", span.get("start"))),))
+        last = bisect_right(self.live, (as_number(span.get("endSeq", span.get("end"))) + 1,))
+        if not any(is_prompt for _, _, is_prompt in self.live[first:last]):
+            return None
+        self.findings.withdrawn_records.update(record for _, record, _ in self.live[first:last])
+        del self.live[first:last]
+        return self._read_prompt(data) if kind == "user/message" else None
+
+    def _read_event(self, kind: str, data: Row) -> Item | None:
         if kind == "user/message":
-            return self._prompt(data)
+            return self._read_prompt(data)
         if kind == "assistant/message":
             content = (as_row(data.get("message")) or data).get("content")
             thoughts = [as_text(block.get("text")) for block in blocks_of(content) if block.get("type") == "reasoning"]
             reply = Item("assistant", "\n".join(texts_of(content)), reasoning="\n".join(thoughts))
             return reply if reply.text or reply.reasoning else None
         if kind == "tool/call":
-            name, call_id = as_text(data.get("name")), as_text(data.get("callId"))
-            return Item("tool", as_json_text(data.get("arguments")), name=name, call_id=call_id)
+            arguments = as_json_text(data.get("arguments"))
+            return Item("tool", arguments, name=as_text(data.get("name")), call_id=as_text(data.get("callId")))
         if kind == "tool/result":
-            return self._result(as_row(data.get("message")) or data)
+            return self._read_result(as_row(data.get("message")) or data)
         if kind == "command/run":
             return Item("context", f"/{as_text(data.get('name'))}{as_text(data.get('args'))}", source="command")
         if kind == "turn/end" and (reason := as_row(data.get("reason"))).get("kind") == "error":
@@ -95,40 +147,41 @@ class _DshReader:
             return Item("assistant", error=error or "The model failed.")
         return None
 
-    def _prompt(self, data: Row) -> Item:
-        texts, source = texts_of(data.get("content")), as_text(as_row(data.get("source")).get("kind"))
+    def _read_prompt(self, data: Row) -> Item:
+        texts = texts_of(data.get("content")) + attachments_of(data.get("content"))
+        source = as_text(as_row(data.get("source")).get("kind"))
         if source != "user":
             return Item("context", "\n".join(texts), source=source or "unknown")
-        if self.facts.parent:
+        if self.findings.metadata.parent:
             texts = [text for text in texts if not text.startswith(_NOTE_TO_SUBAGENT)]
         return Item(
             "user",
             "\n".join(texts),
             id=as_text(data.get("id")),
-            source=FROM_PARENT if self.facts.parent else "",
-            images=self._images(data.get("content")),
+            source=FROM_PARENT if self.findings.metadata.parent else "",
+            images=self._read_images(data.get("content")),
         )
 
-    def _result(self, message: Row) -> Item:
+    def _read_result(self, message: Row) -> Item:
         # Before format 4, a block wraps the content and the error flag.
         wrappers = (block for block in blocks_of(message.get("content")) if block.get("type") == "tool-result")
         result = next(wrappers, message)
         return Item(
             "result",
-            "\n".join(texts_of(result.get("content"))),
+            "\n".join(texts_of(result.get("content")) + attachments_of(result.get("content"))),
             call_id=as_text(as_row(message.get("source")).get("callId") or result.get("toolCallId")),
             ok=not result.get("isError"),
-            images=self._images(result.get("content")),
+            images=self._read_images(result.get("content")),
         )
 
-    def _images(self, content: Any) -> tuple[Image, ...]:
+    def _read_images(self, content: Any) -> tuple[Image, ...]:
         attachments = [as_row(block.get("attachment")) for block in blocks_of(content) if block.get("type") == "image"]
         return tuple(
-            replace(inline_image(attachment.get("mediaType"), ""), file=self._stored(attachment))
+            replace(inline_image(attachment.get("mediaType"), ""), file=self._find_stored(attachment))
             for attachment in attachments
         )
 
-    def _stored(self, attachment: Row) -> Path | None:
+    def _find_stored(self, attachment: Row) -> Path | None:
         if found := _ATTACHMENT.fullmatch(as_text(attachment.get("attachmentId"))):
             files = (home / "attachments" / "v1" / "objects" / found[1][:2] / found[1] for home in self.homes)
             return next((file for file in files if file.is_file()), None)

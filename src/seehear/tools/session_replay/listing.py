@@ -1,53 +1,87 @@
 """The list of conversations."""
 
+from dataclasses import dataclass
+
 from seehear.context import current_call
 from seehear.operations import ResultBudget, call_text
+from seehear.operations.paging import numbered, take_fitting
 from seehear.replay.catalogue import ConversationInfo, list_sessions, searched_folders
-from seehear.replay.search import ItemFilter
+from seehear.replay.search import TextQuery
 from seehear.replay.timeline import Host
-from seehear.result import Result
+from seehear.result import Result, Status
 from seehear.text.quoting import wrap_untrusted
-from seehear.tools.session_replay.wording import counted, described
+from seehear.tools._render.conversations import count_noun
+from seehear.tools.session_replay.data import SessionListData
+from seehear.tools.session_replay.wording import as_session_data, describe_scope, describe_session
 
 
-def listing(query: str, host: Host | None, offset: int, limit: int | None) -> Result:
-    def next_call(next_offset: int) -> str:
-        return call_text(
-            "session_replay", action="list", query=query or None, host=host, offset=next_offset, limit=limit
+@dataclass(frozen=True)
+class SessionListRequest:
+    query: str
+    host: Host | None
+    offset: int
+    limit: int | None
+
+    def as_call(self, action: str, offset: int) -> str:
+        query = self.query or None
+        return call_text("session_replay", action=action, query=query, host=self.host, offset=offset, limit=self.limit)
+
+
+def list_conversations(request: SessionListRequest) -> Result[SessionListData]:
+    """Return one page of the list, and offer what has been read so far while new logs are read."""
+    call = current_call()
+    sessions = list_sessions(request.host, lambda so_far: call.publish(lambda: _build_page(request, so_far, "partial")))
+    return _build_page(request, sessions, "complete")
+
+
+def _build_page(
+    request: SessionListRequest, sessions: list[ConversationInfo], status: Status
+) -> Result[SessionListData]:
+    query = TextQuery(request.query)
+    matches = [
+        each for each in sessions if query.is_in(each.id, each.summary.metadata.title, each.summary.metadata.cwd)
+    ]
+
+    def format_page(lines: list[str], end: int) -> str:
+        return "\n".join(
+            [
+                f"{count_noun(len(matches), 'conversation')}, newest first. ↳ marks a subagent.",
+                *describe_scope(),
+                wrap_untrusted("\n".join(lines)),
+                f"Read one: {call_text('session_replay', action='show', id='ID')}",
+                *([f"{len(matches) - end:,} more: {request.as_call('list', end)}"] if end < len(matches) else []),
+            ]
         )
 
-    def result(sessions: list[ConversationInfo], status: str = "complete") -> Result:
-        words = ItemFilter(query)
-        matches = [each for each in sessions if words.is_in(each.id, each.summary.facts.title, each.summary.facts.cwd)]
-        heading = f"{counted(len(matches), 'conversation')}, newest first. ↳ marks a subagent."
-        hint = f"Read one: {call_text('session_replay', action='show', id='ID')}"
-        budget = ResultBudget.for_call()
-        lines: list[str] = []
-        budget.reserve(f"{heading}\n{wrap_untrusted('')}\n{hint}\n{len(matches):,} more: {next_call(len(matches))}")
-        for session in matches[offset:][:limit]:
-            line = ("  " * min(session.depth, 5) + "↳ " if session.summary.facts.parent else "") + described(session)
-            if not budget.try_add(line) and lines:
-                break
-            lines.append(line)
-        end = offset + len(lines)
-        more = [f"{len(matches) - end:,} more: {next_call(end)}"] if end < len(matches) else []
-        data = {
-            "status": status,
-            "sessions": [session.as_data() for session in matches[offset:end]],
-            "total": len(matches),
-            "next_offset": end if more else None,
-        }
-        text = "\n".join([heading, wrap_untrusted("\n".join(lines)), hint, *more])
-        return Result(data, text if lines else _nothing(len(sessions), len(matches)))
-
-    call = current_call()
-    return result(list_sessions(host, lambda so_far: call.publish(lambda: result(so_far, "partial"))))
+    budget = ResultBudget.for_call()
+    # The last line is longest where both of its numbers are.
+    budget.reserve(format_page([], 0) + f"{len(matches)}")
+    wanted = matches[request.offset :][: request.limit]
+    lines = [item.text for item in take_fitting(numbered(map(_format_line, wanted)), budget)]
+    end = request.offset + len(lines)
+    data = SessionListData(
+        status=status,
+        sessions=[as_session_data(session) for session in wanted[: len(lines)]],
+        total=len(matches),
+        next_offset=end if end < len(matches) else None,
+    )
+    if lines:
+        return Result(data, format_page(lines, end))
+    return Result(data, "\n".join([_explain_empty_page(len(sessions), len(matches)), *describe_scope()]))
 
 
-def _nothing(found: int, matching: int) -> str:
+def _format_line(session: ConversationInfo) -> str:
+    indent = "  " * min(session.depth, 5) + "↳ " if session.summary.metadata.parent else ""
+    return indent + describe_session(session)
+
+
+def _explain_empty_page(found: int, matching: int) -> str:
     if matching:
-        return f"The list ends before that offset: it has {counted(matching, 'conversation')}."
+        return f"The list ends before that offset: it has {count_noun(matching, 'conversation')}."
     if found:
-        return f"None of {counted(found, 'conversation')} has those words in its title, folder or id."
+        return (
+            f"None of {count_noun(found, 'conversation')} has those words in its title, folder or id. "
+            "The action `search` looks through their text."
+        )
     folders = ", ".join(map(str, searched_folders()))
     return f"No conversations found in {folders}. DSH_HOME, CLAUDE_CONFIG_DIR and CODEX_HOME name other folders."

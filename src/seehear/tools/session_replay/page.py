@@ -1,45 +1,48 @@
 """One page of a timeline."""
 
-import io
 import math
 import os
-import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from seehear.locations import Location
 from seehear.operations import ResultBudget, call_text
 from seehear.operations.budget import MAX_IMAGES
+from seehear.operations.paging import PageItem, split_text, take_fitting
 from seehear.replay.catalogue import ConversationInfo, find_session
-from seehear.replay.images import image_bytes
-from seehear.replay.packs import as_entry
-from seehear.replay.rows import MB, Row
-from seehear.replay.search import ItemFilter
-from seehear.replay.summaries import open_conversation
-from seehear.replay.timeline import Image, Item
-from seehear.result import Picture, Result
-from seehear.text.quoting import one_line, sanitize, wrap_untrusted
-from seehear.tools.session_replay.wording import counted, damage_note, described, missing_parts
+from seehear.replay.entries import TimelineEntry
+from seehear.replay.rows import MB
+from seehear.replay.scope import current_scope
+from seehear.replay.search import TextQuery
+from seehear.replay.selection import Selection
+from seehear.result import Result
+from seehear.text.quoting import one_line, wrap_untrusted
+from seehear.tools._render.conversations import count_noun, list_damage
+from seehear.tools.session_replay.data import TimelineData
+from seehear.tools.session_replay.item_data import as_item_data
+from seehear.tools.session_replay.item_text import clip_around, format_body, format_heading, load_pictures
+from seehear.tools.session_replay.wording import as_session_data, describe_session, list_missing, list_notes
 
 _ITEMS = 200
 _PAGE_CHARS = 16 * MB
-_CLIP_MESSAGE, _CLIP_OTHER = 2000, 500
-_PREVIEW_PIXELS = 640 * 480
-_MAX_IMAGE_PIXELS = 50_000_000
-_INDENT = "\n    "
-"""No line of an item starts at the margin, so none can pose as the next item."""
+_NOTES_CHARS = 300
+_LARGEST_NUMBER = 10**8
 
 
 @dataclass(frozen=True)
 class TimelinePageRequest:
+    """The arguments of `show`. `cursor` is how much of the first item's text an earlier page held."""
+
     id: Location
     query: str = ""
     kinds: Sequence[str] = ()
     offset: int = 0
     limit: int | None = None
     cursor: int = 0
-    """How much of the first item's text an earlier page held."""
+    paired: bool = False
+    highlight: str = ""
 
     def as_call(self) -> str:
         return call_text(
@@ -51,131 +54,136 @@ class TimelinePageRequest:
             offset=self.offset,
             limit=self.limit,
             cursor=self.cursor or None,
+            paired=self.paired or None,
         )
 
 
-def page(request: TimelinePageRequest) -> Result:
-    session = find_session(request.id)
-    filling = _TimelinePage(request, session, ItemFilter(request.query, request.kinds))
-    with closing(open_conversation(session.summary.path).items()) as items:
-        matches = filling.words.chosen(items, request.offset)
-        for index, item in matches:
-            if not filling.add(index, item):
-                # Without a filter the summary knows how many are left, which saves reading on.
-                rest = session.summary.items - index if filling.words.takes_all else 1 + sum(1 for _ in matches)
-                return filling.result(max(rest, 1), replace(request, offset=index, cursor=filling.cut_at))
-    return filling.result(0, None)
+def show_page(request: TimelinePageRequest) -> Result[TimelineData]:
+    """Return the items from `request.offset` on that fit one result, and the call for the rest."""
+    selection = Selection(TextQuery(request.query), request.kinds, request.paired, current_scope().redacts)
+    return _TimelinePage(request, find_session(request.id), selection).build()
+
+
+@dataclass(frozen=True)
+class _EntryChunk:
+    """An entry's text, or a part of one that is too long for a page. `cut_at` is 0 where the entry ends."""
+
+    entry: TimelineEntry
+    item: PageItem
+    cut_at: int = 0
+    is_clipped: bool = False
 
 
 @dataclass
 class _TimelinePage:
     request: TimelinePageRequest
     session: ConversationInfo
-    words: ItemFilter
-    budget: ResultBudget = field(default_factory=ResultBudget.for_call)
-    blocks: list[str] = field(default_factory=list)
-    entries: list[Row] = field(default_factory=list)
-    pictures: list[Picture] = field(default_factory=list)
-    chars: int = 0
-    first_clipped: int | None = None
-    cut_at: int = 0
+    selection: Selection
+    room: ResultBudget = field(default_factory=ResultBudget.for_call)
+    """What an empty page has for items."""
+    match_indexes: list[int] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        self.clips = self.budget.chars != math.inf and self.request.limit != 1
-        far = replace(self.request, offset=10**7, cursor=10**8)
-        self.budget.reserve(self._text(10**7, far, far.offset if self.clips else None))
+    @property
+    def clips(self) -> bool:
+        return math.isfinite(self.room.chars) and self.request.limit != 1
 
-    def add(self, index: int, item: Item) -> bool:
-        """False when the item, or the rest of it, is for the next page."""
-        if len(self.entries) == (self.request.limit or _ITEMS) or self.chars > _PAGE_CHARS:
-            return False
-        skipped = self.request.cursor if index == self.request.offset else 0
-        whole = _body(item)
-        body = self._clipped(item) if self.clips and not skipped else whole[skipped:]
-        head = f"#{index} {one_line(item.label)[:100]}{' (continued)' if skipped else ''}: "
-        pictures = [] if skipped else self._pictures(item)
-        after = replace(self.budget)
-        fitting = [picture for picture in pictures if after.try_add_image(picture.width, picture.height)]
-        if self.entries and not (after.fits(head + body) and len(fitting) == len(pictures)):
-            return False
-        if not after.fits(head + body):
-            # The page's only item is too long for it: give its true start, and the rest on the next page.
-            body = after.prefix(head + whole[skipped:])[len(head) :] or whole[skipped : skipped + 100]
-            self.cut_at = skipped + len(body) if skipped + len(body) < len(whole) else 0
-        elif body != whole[skipped:] and self.first_clipped is None:
-            self.first_clipped = index
-        self.budget = after
-        self.blocks.append(self.budget.reserve(head + body))
-        self.pictures += fitting
-        self.entries.append(entry := {"index": index, **as_entry(item)})
-        self.chars += len(whole) + sum(len(image.get("data", "")) for image in entry.get("images", ()))
-        return not self.cut_at
+    def build(self) -> Result[TimelineData]:
+        far = replace(self.request, offset=_LARGEST_NUMBER, cursor=_LARGEST_NUMBER)
+        self.room.reserve(self._format_page([""], _LARGEST_NUMBER, far, far.offset if self.clips else None))
+        chunks: list[_EntryChunk] = []
+        with closing(self.selection.select(self.session.summary)) as entries:
+            taken = take_fitting(self._offer_items(entries, chunks), replace(self.room))
+            # Without a filter the summary knows how many are left, which saves reading on.
+            if not self.selection.takes_all:
+                self.match_indexes += (entry.index for entry in entries)
+        return self._build_result([replace(chunk, item=item) for chunk, item in zip(chunks, taken, strict=False)])
 
-    def result(self, remaining: int, following: TimelinePageRequest | None) -> Result:
-        data = {
-            "session": self.session.as_data(),
-            "items": self.entries,
-            "remaining": remaining,
-            "next_offset": following.offset if following else None,
-        }
-        text = self._text(remaining, following, self.first_clipped)
-        return Result(data | missing_parts(self.session), text, self.pictures)
+    def _offer_items(self, entries: Iterable[TimelineEntry], offered: list[_EntryChunk]) -> Iterator[PageItem]:
+        """Yield what the page may hold, and keep in `offered` which entry each item is of."""
+        count = chars = pictures = 0
+        for entry in entries:
+            self.match_indexes.append(entry.index)
+            if entry.index < self.request.offset:
+                continue
+            if count == (self.request.limit or _ITEMS) or chars > _PAGE_CHARS:
+                return
+            count += 1
+            for item in self.selection.list_items(entry):
+                chars += len(item.text) + sum(len(image.base64) for image in item.images)
+            # Over MCP more pictures start the next page. Elsewhere they are in `.data`, and the page goes on.
+            max_pictures = MAX_IMAGES if math.isfinite(self.room.tokens) else MAX_IMAGES - pictures
+            for chunk in self._split_entry(self.selection.prepare(entry), max_pictures):
+                pictures += len(chunk.item.pictures)
+                offered.append(chunk)
+                yield chunk.item
 
-    def _text(self, remaining: int, following: TimelinePageRequest | None, clipped: int | None) -> str:
+    def _split_entry(self, entry: TimelineEntry, max_pictures: int) -> Iterator[_EntryChunk]:
+        skipped = self.request.cursor if entry.index == self.request.offset else 0
+        heading = format_heading(entry, quotes_call=not self.selection.takes_all, continued=bool(skipped))
+        whole = format_body(entry.item)
+        if self.request.paired and entry.result:
+            whole += f"\n  {entry.result.item.label}: {format_body(entry.result.item)}"
+        body = whole[skipped:]
+        if self.clips and not skipped:
+            body = format_body(entry.item, partial(clip_around, self.selection.query))
+        room = replace(self.room)
+        pictures = [] if skipped else load_pictures(entry.item.images[:max_pictures], room, previews=self.clips)
+        pictures = [picture for picture in pictures if room.try_add_image(picture.width, picture.height)]
+        if room.fits(heading + body) or not body:
+            yield _EntryChunk(
+                entry, PageItem(heading + body, entry.index, pictures), is_clipped=body != whole[skipped:]
+            )
+            return
+        # Too long for any page: give its true start, and the rest on the next pages.
+        for number, part in enumerate(split_text(whole[skipped : skipped + int(max(room.chars, 0)) + 1000])):
+            item = PageItem(part.text, entry.index) if number else PageItem(heading + part.text, entry.index, pictures)
+            yield _EntryChunk(entry, item, cut_at=(skipped + part.after) % len(whole))
+
+    def _build_result(self, chunks: list[_EntryChunk]) -> Result[TimelineData]:
         summary = self.session.summary
-        lines = [wrap_untrusted("\n".join([described(self.session), *self.blocks])), *damage_note(self.session)]
-        if not self.entries and not following:
-            lines.append(f"No item from there on matches. The timeline has {counted(summary.items, 'item')}.")
-        if summary.context_items and not self.request.kinds and not self.request.offset:
-            lines.append(f"Hidden: {counted(summary.context_items, 'item')} of injected context (kinds: context).")
+        texts: dict[int, str] = {}
+        for chunk in chunks:
+            texts[chunk.entry.index] = texts.get(chunk.entry.index, "") + chunk.item.text
+        cut_at = chunks[-1].cut_at if chunks else 0
+        resume_at = chunks[-1].entry.index + (not cut_at) if chunks else math.inf
+        later = [index for index in self.match_indexes if index >= resume_at]
+        following = replace(self.request, offset=later[0], cursor=cut_at) if later else None
+        remaining = summary.items - later[0] if later and self.selection.takes_all else len(later)
+        marked = TextQuery(self.request.highlight) or self.selection.query
+        entries = {chunk.entry.index: chunk.entry for chunk in chunks}.values()
+        data = TimelineData(
+            status="partial" if summary.problem else "complete",
+            session=as_session_data(self.session),
+            items=[as_item_data(entry, marked, paired=self.request.paired) for entry in entries],
+            total=summary.items if self.selection.takes_all else len(self.match_indexes),
+            remaining=remaining,
+            next_offset=following.offset if following else None,
+            match_indexes=[] if self.selection.takes_all else self.match_indexes,
+            notes=list_notes(summary),
+            missing=list_missing(summary),
+        )
+        clipped = next((chunk.entry.index for chunk in chunks if chunk.is_clipped), None)
+        pictures = [picture for chunk in chunks for picture in chunk.item.pictures]
+        return Result(data, self._format_page(list(texts.values()), remaining, following, clipped), pictures)
+
+    def _format_page(
+        self, blocks: list[str], remaining: int, following: TimelinePageRequest | None, clipped: int | None
+    ) -> str:
+        summary = self.session.summary
+        is_first = not (self.request.offset or self.request.cursor)
+        heading = [describe_session(self.session)]
+        if is_first and summary.metadata.notes:
+            heading.append(f"Notes: {one_line(summary.metadata.notes)[: _NOTES_CHARS if self.clips else None]}")
+        lines = [*list_damage(summary), wrap_untrusted("\n".join([*heading, *blocks]))]
+        if not blocks:
+            lines.append(f"No item from there on matches. The timeline has {count_noun(summary.items, 'item')}.")
+        if is_first:
+            lines += [note["text"] for note in list_notes(summary)]
+        if is_first and summary.context_items and not self.request.kinds:
+            lines.append(f"Hidden: {count_noun(summary.context_items, 'item')} of injected context (kinds: context).")
         if clipped is not None:
             whole = replace(self.request, query="", offset=clipped, limit=1, cursor=0)
             lines.append(f"[…] marks clipped text. Read an item whole by its number: {whole.as_call()}")
         if following:
-            lines.append(f"{counted(remaining, 'more item')}: {following.as_call()}")
+            lines.append(f"{count_noun(remaining, 'more item')}: {following.as_call()}")
         return "\n".join(lines)
-
-    def _clipped(self, item: Item) -> str:
-        most = _CLIP_MESSAGE if item.kind in ("user", "assistant") else _CLIP_OTHER
-        return _body(replace(item, text=self._clip(item.text, most), reasoning=self._clip(item.reasoning, _CLIP_OTHER)))
-
-    def _clip(self, text: str, most: int) -> str:
-        if len(text) <= most * 1.2:
-            return text
-        start = max(min(self.words.position_in(text) - most // 3, len(text) - most), 0)
-        after = len(text) - start - most
-        return ("[…] " if start else "") + text[start : start + most] + (f" [… {after:,} more]" if after else "")
-
-    def _pictures(self, item: Item) -> list[Picture]:
-        if self.budget.tokens == math.inf:
-            wanted, pixels = item.images[: self.budget.images], math.inf
-        else:
-            wanted = item.images[:MAX_IMAGES]
-            # Half of a whole page stays for words.
-            whole_page = ResultBudget.for_call()
-            pixels = whole_page.pixels_each(len(wanted), keep_tokens=whole_page.tokens / 2)
-            pixels = min(pixels, _PREVIEW_PIXELS) if self.clips else pixels
-        return [picture for image in wanted if (picture := _picture(image, pixels))]
-
-
-def _body(item: Item) -> str:
-    parts = [f"(reasoning) {item.reasoning.strip()}\n"] if item.reasoning else []
-    parts += [item.text.strip(), item.error]
-    for image in item.images:
-        state = f" {image.file}" if image.file else "" if image.base64 else ", not kept"
-        parts.append(f"[image{state}]")
-    return sanitize("\n".join(filter(None, parts)).strip()).replace("\n", _INDENT)
-
-
-def _picture(image: Image, max_pixels: float) -> Picture | None:
-    import PIL.Image
-
-    from seehear.media.pictures import to_picture
-
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            opened = PIL.Image.open(io.BytesIO(image_bytes(image)), formats=("PNG", "JPEG", "GIF", "WEBP"))
-            fits = opened.width * opened.height <= _MAX_IMAGE_PIXELS
-            return to_picture(opened, path=image.file, max_pixels=max_pixels) if fits else None
-    except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError):
-        return None

@@ -9,38 +9,59 @@ from seehear.replay.packs import PLUGIN_MAX_BYTES
 from seehear.replay.rows import MB
 from seehear.result import Result
 from seehear.text.quoting import wrap_untrusted
-from seehear.tools.session_replay.wording import counted, damage_note, described, missing_parts
+from seehear.tools._render.conversations import count_noun, list_damage
+from seehear.tools.session_replay.data import ConversationExportData, PackImportData
+from seehear.tools.session_replay.wording import as_session_data, describe_session, list_missing, list_notes
 
 
-def exported(session: ConversationInfo, path: Path, format_: str, export_filter: ExportFilter) -> Result:
-    lines = [f"Exported {counted(export_filter.items, 'item')} to {path}"]
+def report_export(
+    session: ConversationInfo, path: Path, format_: str, export_filter: ExportFilter
+) -> Result[ConversationExportData]:
+    summary = session.summary
+    notes = list_notes(summary, shows_withdrawn=False)
+    lines = [f"Exported {count_noun(export_filter.items, 'item')} to {path}"]
     if export_filter.redacting:
-        taken = f"{counted(export_filter.secrets, 'secret')} and {counted(export_filter.home_paths, 'home path')}"
+        taken = f"{count_noun(export_filter.secrets, 'secret')} and {count_noun(export_filter.home_paths, 'home path')}"
         lines.append(f"Redacted {taken}. Patterns can miss a secret, so read the file before sharing it.")
     else:
         lines.append("Nothing was redacted: the file may hold keys and passwords.")
     if export_filter.images:
-        without = "`seehear replay export ID --no-images` leaves them out."
-        lines.append(f"It holds {counted(export_filter.images, 'image')}, which cannot be redacted. {without}")
+        lines.append(f"It holds {count_noun(export_filter.images, 'image')}, which cannot be redacted.")
+    if export_filter.images_left_out:
+        keeping = call_text("session_replay", action="export", id=session.id, images=True)
+        lines.append(f"Left out {count_noun(export_filter.images_left_out, 'image')}. To keep pictures: {keeping}")
     if format_ == "pack" and path.stat().st_size > PLUGIN_MAX_BYTES:
         lines.append(f"It is over {PLUGIN_MAX_BYTES // MB} MB, more than the dsh-record-replay plugin imports.")
-    data = {
-        "path": str(path),
-        "format": format_,
-        "items": export_filter.items,
-        "images": export_filter.images,
-        "redactions": export_filter.secrets + export_filter.home_paths,
-        "secrets": export_filter.secrets,
-        "home_paths": export_filter.home_paths,
-    }
-    return Result(data | missing_parts(session), "\n".join(lines + damage_note(session)))
+    data = ConversationExportData(
+        status="partial" if summary.problem else "complete",
+        path=str(path),
+        format=format_,
+        items=export_filter.items,
+        images=export_filter.images,
+        images_left_out=export_filter.images_left_out,
+        redactions=export_filter.secrets + export_filter.home_paths,
+        secrets=export_filter.secrets,
+        home_paths=export_filter.home_paths,
+        notes=notes,
+        missing=list_missing(summary),
+    )
+    return Result(data, "\n".join([*lines, *(note["text"] for note in notes), *list_damage(summary)]))
 
 
-def imported(session: ConversationInfo, already: bool) -> Result:
+def report_import(session: ConversationInfo, already: bool) -> Result[PackImportData]:
+    notes = list_notes(session.summary)
     lines = [
         "This pack was imported before:" if already else "Imported:",
-        wrap_untrusted(described(session)),
+        wrap_untrusted(describe_session(session)),
+        *(note["text"] for note in notes),
         f"Read it: {call_text('session_replay', action='show', id=session.id)}",
     ]
-    data = {"id": session.id, "path": str(session.summary.path), "session": session.as_data(), "already": already}
+    data = PackImportData(
+        status="complete",
+        id=session.id,
+        path=str(session.summary.path),
+        session=as_session_data(session),
+        already=already,
+        notes=notes,
+    )
     return Result(data, "\n".join(lines))

@@ -1,0 +1,63 @@
+"""Which conversations a caller may read. People see all of them whole; an agent sees its project's, redacted."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from seehear.context import current_call
+from seehear.diagnostics import tolerate
+
+WIDENING = "The user can allow all with `seehear config set replay_scope all`."
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A caller's view. `project` is None where it covers every project, and `session` is the caller's own."""
+
+    redacts: bool = False
+    project: Path | None = None
+    session: str | None = None
+
+    def covers(self, cwd: str) -> bool:
+        """Tell whether a conversation that was held in the folder `cwd` belongs to the project."""
+        if self.project is None:
+            return True
+        with tolerate(OSError, ValueError):
+            if (folder := _resolve(cwd)) is None or not folder.is_relative_to(self.project):
+                return False
+            if _holds_home(self.project):
+                return folder == self.project
+            # A repository inside the folder is a project of its own. A worktree's `.git` is a file.
+            between = (folder, *folder.parents)[: len(folder.parts) - len(self.project.parts)]
+            return not any((each / ".git").is_dir() for each in between)
+        return False
+
+
+def current_scope() -> Scope:
+    """Return the view of whoever makes the current call."""
+    call = current_call()
+    if call.caller.face != "mcp":
+        return Scope()
+    project = current_project() if call.settings.replay_scope == "project" else None
+    return Scope(redacts=True, project=project, session=call.caller.session)
+
+
+def current_project() -> Path:
+    """Return the repository that the caller works in, or else its folder."""
+    folder = Path(os.path.realpath(current_call().caller.cwd or Path.cwd()))
+    repositories = (each for each in (folder, *folder.parents) if (each / ".git").exists() and not _holds_home(each))
+    return next(repositories, folder)
+
+
+def _resolve(cwd: str) -> Path | None:
+    # A redacted pack writes the home folder as "~".
+    folder = Path(os.path.expanduser(cwd))  # noqa: PTH111 - Path.expanduser raises for "~name"
+    if not folder.is_absolute():
+        return None
+    # Resolving a network path that a pack names would contact its server.
+    return folder if folder.drive.startswith("\\\\") else Path(os.path.realpath(folder))
+
+
+def _holds_home(folder: Path) -> bool:
+    """Tell whether a folder is so high up that every project lies inside it."""
+    return folder == folder.parent or Path(os.path.realpath(Path.home())).is_relative_to(folder)
