@@ -31,6 +31,7 @@ WINDOWS = [
         ("monitor：２", MonitorNumber(2)),
         ("-1920, -40, 800, 600", Rect(-1920, -40, 800, 600)),
         ("[10，20，30，40]", Rect(10, 20, 30, 40)),
+        ("window:Build [id 41.7]", WindowName("Build", identity=(41, 7))),
         ("window：C:\\a, b", WindowName("C:\\a, b")),
     ],
 )
@@ -55,11 +56,19 @@ def test_malformed_region_is_refused(text):
         (WindowName("edge"), "新闻 - Microsoft\u200b Edge"),
         (WindowName("Microsoft Edge"), "新闻 - Microsoft\u200b Edge"),
         (WindowName("Notes", process="kate"), "Notes about chrome"),
-        (WindowName("An old title", process="chrome"), "New tab"),
+        (WindowName("An old title", identity=(5, 0)), "New tab"),
     ],
 )
 def test_window_is_found_by_exact_title_then_part_then_process(name, title):
     assert find_window(name, WINDOWS).title == title
+
+
+@pytest.mark.parametrize(
+    "name", [WindowName("An old title", process="chrome"), WindowName("New tab", identity=(5, 99))]
+)
+def test_another_window_of_the_same_program_never_stands_in(name):
+    with pytest.raises(SeehearError, match="No window matches"):
+        find_window(name, WINDOWS)
 
 
 @pytest.mark.parametrize(

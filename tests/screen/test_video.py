@@ -25,7 +25,8 @@ def test_frames_keep_their_times_however_late_they_come(path):
     writer = VideoWriter(path, plain(RED), width=1280, fps=30, max_bytes=10**6)
     writer.write(plain(GREEN), 0.7)
     writer.write(plain(BLUE), 7000.25)
-    writer.close(7200)
+    writer.extend_to(7200)
+    writer.close()
 
     changes = {colour_at(image, 9, 9): time for time, image in reversed(decoded(path))}
 
@@ -37,7 +38,7 @@ def test_frames_keep_their_times_however_late_they_come(path):
 def test_resized_window_gets_bars_and_is_not_stretched(path):
     writer = VideoWriter(path, plain(RED, (320, 240)), width=0, fps=30, max_bytes=10**6)
     writer.write(plain(GREEN, (640, 240)), 1)
-    writer.close(1)
+    writer.close()
 
     _, image = decoded(path)[-1]
 

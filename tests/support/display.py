@@ -8,11 +8,11 @@ from functools import cached_property
 import pytest
 from PIL import Image
 
+from seehear.screen.folders import recordings_root, watches_root
 from seehear.screen.jobs import control
 from seehear.screen.jobs.journal import ScreenJob, Started
-from seehear.screen.record.recordings import recordings_root
-from seehear.screen.watch.watches import watches_root
 from tests.support.faces import wait_for
+from tests.support.session import end_process
 from tests.support.shared import need_programs
 
 BLACK, WHITE, RED, GREEN, BLUE = 0x000000, 0xFFFFFF, 0xFF0000, 0x00FF00, 0x0000FF
@@ -27,7 +27,7 @@ class Display:
     def spawn(self, *command, **options):
         """Start a program on this display. It ends with the display."""
         process = subprocess.Popen([str(word) for word in command], env=self._environment, **_QUIET | options)
-        self._cleanup.callback(_end, process)
+        self._cleanup.callback(end_process, process)
         return process
 
     def xdotool(self, *words):
@@ -45,13 +45,14 @@ class Display:
         return int(window)
 
     def paint(self, x, y, width, height, colour=WHITE):
-        """Show a bare patch of colour above everything, as a toast is shown."""
+        """Show a bare patch of colour above everything, as a toast is shown, and give its window id."""
         from xcffib import xproto
 
         window = self._connection.generate_id()
         options = xproto.CW.BackPixel | xproto.CW.OverrideRedirect, [colour, 1]
         self._connection.core.CreateWindow(0, window, self._root, x, y, width, height, 0, 0, 0, *options)
         self._connection.core.MapWindowChecked(window).check()
+        return window
 
     def add_monitor(self, x, y, width, height, primary=False):
         """Declare part of the screen a monitor, as `xrandr --setmonitor` does."""
@@ -90,11 +91,14 @@ def virtual_display(size=(1280, 800), window_manager=True):
         screen = f"{size[0]}x{size[1]}x24"
         command = ["Xvfb", "-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp", "-noreset"]
         server = cleanup.enter_context(subprocess.Popen(command, **_QUIET | {"stdout": subprocess.PIPE}))
-        cleanup.callback(_end, server)
+        cleanup.callback(end_process, server)
         display = Display(f":{int(server.stdout.readline())}", size, cleanup)
         patch.setenv("DISPLAY", display.name)
         for name in ("WAYLAND_DISPLAY", "XDG_SESSION_TYPE"):
             patch.delenv(name, raising=False)
+        # No notification and no recording of sound may reach the desktop of whoever runs the tests.
+        patch.setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent")
+        patch.setenv("PULSE_SERVER", "unix:/nonexistent")
         if window_manager:
             # openbox misses windows that open while it starts, and runs this command once it is ready.
             manager = display.spawn("openbox", "--sm-disable", "--startup", "echo ready", stdout=subprocess.PIPE)
@@ -115,12 +119,3 @@ def colour_at(picture, x, y):
     """The nearest of the eight pure colours, as 0xRRGGBB, in an image or an image file."""
     with nullcontext(picture) if isinstance(picture, Image.Image) else Image.open(picture) as image:
         return int.from_bytes(bytes(255 * (level > 127) for level in image.convert("RGB").getpixel((x, y))))
-
-
-def _end(process):
-    process.terminate()
-    try:
-        process.wait(5)
-    except subprocess.TimeoutExpired:
-        process.kill()
-        process.wait()

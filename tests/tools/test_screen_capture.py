@@ -106,7 +106,7 @@ def test_burst_follows_a_renamed_window_and_keeps_its_frames_when_it_closes(disp
 
     def rename_move_and_close():
         display.xdotool("set_window", "--name", "After", window, "windowmove", "--sync", window, 600, 400)
-        folder = next(Path(os.environ["SEEHEAR_HOME"]).glob("cache/captures/*"))
+        folder = next(Path(os.environ["SEEHEAR_HOME"]).glob("captures/*"))
         saved = len(list(folder.iterdir()))
         wait_for(lambda: len(list(folder.iterdir())) >= saved + 6)
         display.xdotool("windowkill", window)
@@ -120,7 +120,7 @@ def test_burst_follows_a_renamed_window_and_keeps_its_frames_when_it_closes(disp
 
 def test_settings_give_the_defaults(display, configure):
     display.xterm("Title of today", "-bg", "red", geometry="30x8+100+100")
-    configure(screen_region="window:Title of yesterday", screen_process="xterm", screen_width=100)
+    configure(screen_region="window:today", screen_process="xterm", screen_width=100)
 
     path = shot()
 
@@ -152,7 +152,7 @@ def test_too_many_frames_lower_the_rate(display, monkeypatch):
 
 @pytest.mark.anyio
 async def test_paging_over_mcp_delivers_every_frame_once_and_within_the_limits(configure):
-    configure(max_result_tokens=4000)
+    configure(max_result_tokens=4000, screen_enabled=True)
     with virtual_display((2560, 1600)) as display:
         display.xterm("Counter", command=COUNTER)
         async with mcp_client() as client:
@@ -251,7 +251,7 @@ def test_captures_are_private_and_old_ones_are_pruned(display, configure):
 @pytest.mark.parametrize(
     ("variable", "value", "advice"),
     [
-        ("WAYLAND_DISPLAY", "wayland-0", "seehear ui"),
+        ("WAYLAND_DISPLAY", "/nonexistent", "DBUS_SESSION_BUS_ADDRESS"),
         ("DISPLAY", "", "pass DISPLAY"),
         ("DISPLAY", "none", "XAUTHORITY"),
     ],

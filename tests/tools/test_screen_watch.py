@@ -7,10 +7,9 @@ import pytest
 import seehear
 from seehear import SeehearError
 from seehear.notices import pending_notices
+from seehear.screen.display import open_capturer
 from seehear.screen.geometry import Rect
 from seehear.screen.jobs.journal import Started
-from seehear.screen.region_capturer import open_viewfinder
-from seehear.screen.regions import WholeDesktop
 from seehear.screen.watch.tiles import Sample
 from seehear.screen.watch.trigger import Trigger
 from seehear.screen.watch.watches import get_watch
@@ -56,7 +55,7 @@ def blinks(view, count):
 
 
 def test_cursor_blinking_for_thirty_samples_is_no_event(display):
-    with open_viewfinder(WholeDesktop()) as view:
+    with open_capturer("full") as view:
         open_blinking_terminal(display, view)
         first, *rest = map(Sample.of, blinks(view, 30))
 
@@ -65,7 +64,7 @@ def test_cursor_blinking_for_thirty_samples_is_no_event(display):
 
 
 def test_toast_beside_a_blinking_cursor_is_exactly_one_event(display, configure):
-    with open_viewfinder(WholeDesktop()) as view:
+    with open_capturer("full") as view:
         open_blinking_terminal(display, view)
     watch = start()
     display.paint(1600, 980, 300, 80, RED)
@@ -81,7 +80,7 @@ def test_toast_beside_a_blinking_cursor_is_exactly_one_event(display, configure)
 
 def test_new_line_in_a_renamed_window_comes_with_its_text_and_closing_ends_the_watch(display):
     window = display.xterm("Build", *BLINKING, command=("sh", "-c", "read key; echo Build failed with errors; cat"))
-    with open_viewfinder(WholeDesktop()) as view:
+    with open_capturer("full") as view:
         blinks(view, 4)
     watch = start(region="window:Build", ocr=True)
     display.xdotool("set_window", "--name", "Other", window, "key", "Return")
@@ -108,7 +107,8 @@ def test_killed_watch_is_interrupted_and_its_events_are_still_delivered_once(dis
     assert act("wait", watch)["events"] == []
 
 
-def test_watch_tells_claude_code_and_outlives_its_server_with_the_event_still_queued(display):
+def test_watch_tells_claude_code_and_outlives_its_server_with_the_event_still_queued(display, configure):
+    configure(screen_enabled=True)
     with wire(client="claude-code") as server:
         started = server.call("screen_watch", action="start", interval_ms=50)
         display.paint(100, 100, 300, 80)

@@ -1,25 +1,20 @@
-"""Whether the screen can and may be captured, and what is on it."""
+"""Opening the screen for a call, and telling what is on it."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
 
-from seehear.context import current_settings
-from seehear.diagnostics import tolerate
+from seehear.context import current_call
 from seehear.errors import SeehearError
+from seehear.screen.backends import is_wayland, open_desktop
+from seehear.screen.consent import default_region, find_ceiling, require_screen_consent
+from seehear.screen.data import DeviceCheck
+from seehear.screen.desktop import Desktop, ShareRequest, Window
 from seehear.screen.geometry import Rect
-from seehear.settings import Settings, load_settings, settings_path
-
-if TYPE_CHECKING:
-    from seehear.screen.desktop import Desktop, Window
-
-
-@dataclass(frozen=True)
-class DisplayCheck:
-    ready: bool
-    detail: str
-    """One line: the monitors' sizes, or why nothing can be captured."""
+from seehear.screen.region_capturer import RegionCapturer
+from seehear.screen.regions import Region, WindowName, parse_region
+from seehear.screen.shares import forget_shares, lend_restore_tokens
 
 
 @dataclass(frozen=True)
@@ -32,69 +27,67 @@ class Monitor:
         return f"{self.area.width}x{self.area.height}" + (f" at {self.scale:.0%}" if self.scale != 1 else "")
 
 
-def describe_display() -> DisplayCheck:
+@contextmanager
+def open_capturer(region: str, *, mouse: bool = False, width: int = 0, max_fps: int = 30) -> Iterator[RegionCapturer]:
+    """Open a region, as far as the caller may see it.
+
+    `width` is what the pictures will be reduced to, so that the pointer keeps its size in them.
+    """
+    call = current_call()
+    require_screen_consent(call)
+    # `screen_process` narrows the default region, and no other.
+    wanted = default_region(call.settings) if region == call.settings.screen_region else parse_region(region)
+    ceiling = find_ceiling(call)
+    if is_wayland():
+        wanted = _as_picked(wanted)
+        ceiling = ceiling and _as_picked(ceiling)
+    outermost = ceiling or wanted
+    window = outermost.text if isinstance(outermost, WindowName) else ""
+    with _open_desktop(ShareRequest(window, mouse, max_fps, partial(lend_restore_tokens, window))) as desktop:
+        yield RegionCapturer(desktop, wanted, ceiling=ceiling, mouse=mouse, width=width)
+
+
+def describe_display() -> DeviceCheck:
+    """Check that the screen can be captured. No Wayland dialog is opened for it."""
     try:
-        with _desktop() as desktop:
-            monitors = _monitors(desktop)
+        with _open_desktop() as desktop:
+            if is_wayland():
+                return DeviceCheck(True, "Wayland, through the ScreenCast portal")
+            monitors = _list_monitors(desktop)
             desktop.grab(monitors[0].area)
     except SeehearError as error:
-        return DisplayCheck(False, error.message)
-    return DisplayCheck(True, ", ".join(map(str, monitors)))
+        return DeviceCheck(False, error.message)
+    return DeviceCheck(True, ", ".join(map(str, monitors)))
 
 
-def monitors_and_windows() -> tuple[list[Monitor], list["Window"]]:
-    """The windows come front to back."""
-    with _desktop() as desktop:
-        return _monitors(desktop), [window for window in desktop.windows() if window.title]
+def list_monitors_and_windows() -> tuple[list[Monitor], list[Window]]:
+    """Return the monitors, and the windows that have a title, front to back."""
+    with _open_desktop() as desktop:
+        return _list_monitors(desktop), [window for window in desktop.windows() if window.title]
+
+
+def share_monitors(*, add: bool) -> list[Monitor]:
+    """Have a Wayland desktop ask the user which monitors to share, in place of the earlier shares or beside them."""
+    with _open_desktop(ShareRequest(restore_tokens=lend_restore_tokens, ask_for_more=add)) as desktop:
+        if not add:
+            forget_shares()
+        return _list_monitors(desktop)
 
 
 def require_display() -> None:
-    with _desktop():
+    with _open_desktop():
         pass
 
 
-def require_enabled(settings: Settings) -> None:
-    if not settings.screen_enabled:
-        raise SeehearError(
-            "screen_disabled",
-            "Screen capture is turned off. The user can allow it with `seehear config set screen_enabled true`.",
-        )
+def _open_desktop(share: ShareRequest | None = None) -> "closing[Desktop]":
+    require_screen_consent(current_call())
+    return closing(open_desktop(share or ShareRequest(restore_tokens=lend_restore_tokens)))
 
 
-def default_process(region: str) -> str:
-    """The `screen_process` setting narrows the default region, and no other."""
-    settings = current_settings()
-    return settings.screen_process if region == settings.screen_region else ""
+def _as_picked(region: Region) -> Region:
+    """Reduce a window to its name. Wayland tells neither titles nor processes: the user picks the window."""
+    return WindowName(region.text or region.process) if isinstance(region, WindowName) else region
 
 
-class ScreenEnabledCheck:
-    """Notices that `screen_enabled` was turned off, for the price of one `stat`."""
-
-    def __init__(self) -> None:
-        self._checked: tuple[int, int] | None = None
-
-    def check(self) -> None:
-        try:
-            file = settings_path().stat()
-        except OSError:
-            return
-        if (version := (file.st_mtime_ns, file.st_size)) != self._checked:
-            self._checked, settings = version, None
-            # A slip in the file must not cost the user an hour's recording.
-            with tolerate(SeehearError, OSError):
-                settings = load_settings()
-            if settings:
-                require_enabled(settings)
-
-
-@contextmanager
-def _desktop() -> Iterator["Desktop"]:
-    from seehear.screen.backends import open_desktop
-
-    require_enabled(current_settings())
-    with closing(open_desktop()) as desktop:
-        yield desktop
-
-
-def _monitors(desktop: "Desktop") -> list[Monitor]:
+def _list_monitors(desktop: Desktop) -> list[Monitor]:
     return [Monitor(number, area, desktop.scale_of(area)) for number, area in enumerate(desktop.monitors(), 1)]

@@ -1,19 +1,20 @@
-"""Keeping a region in view while windows move and monitors come and go."""
+"""Keeping a region in view while windows move and monitors come and go, and nothing else with it."""
 
+import logging
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 
 from seehear.errors import SeehearError
-from seehear.screen.backends import open_desktop
+from seehear.screen.backends import is_wayland
 from seehear.screen.desktop import Desktop, OutOfSightError, Shot, Window
 from seehear.screen.geometry import Rect, scaled_size
 from seehear.screen.pointer import draw_pointer
-from seehear.screen.regions import MonitorNumber, Region, WindowName, find_window
+from seehear.screen.regions import MonitorNumber, Region, WholeDesktop, WindowName, find_window
 
 _LAYOUT_SECONDS = 5
-# Shadows and the borders of tiled windows overlap their neighbours a little.
+# Shadows and the borders of tiled windows overlap their neighbours a little, which is not worth a remark.
 _SLIVER = 0.01
+_COVERS_NAMED = 3
 
 
 class WindowClosedError(SeehearError):
@@ -21,17 +22,32 @@ class WindowClosedError(SeehearError):
 
 
 class RegionCapturer:
-    """A window is found once by name and then followed by identity, so a new title does not lose it."""
+    """Takes pictures of a region, within a ceiling if there is one.
 
-    def __init__(self, desktop: Desktop, region: Region, *, mouse: bool = False, width: int = 0) -> None:
-        self._desktop, self._region, self._mouse, self._width = desktop, region, mouse, width
+    A window is found once by name and then followed by identity, so a new title does not lose it. Whatever covers it
+    is blanked.
+    """
+
+    def __init__(
+        self, desktop: Desktop, region: Region, *, ceiling: Region | None = None, mouse: bool = False, width: int = 0
+    ) -> None:
+        self.obstruction = ""
+        """What kept part of the region out of the last picture, if anything did."""
+        self.is_covered = False
+        """Whether other windows hid part of the last picture."""
+        self._desktop = desktop
+        self._region = ceiling if ceiling and region == WholeDesktop() else region
+        self._ceiling = ceiling
+        self._exceeds_ceiling = self._region != region
+        self._mouse = mouse
+        self._width = width
         self._read_layout()
-        self._window = find_window(region, desktop.windows()) if isinstance(region, WindowName) else None
+        self._window = self._find_window()
 
     @property
     def subject(self) -> str:
         """What is shown, as a phrase."""
-        if self._window:
+        if self._window and isinstance(self._region, WindowName):
             return f"window {self._window}"
         if isinstance(self._region, MonitorNumber):
             return f"monitor {self._region.number}"
@@ -43,43 +59,87 @@ class RegionCapturer:
         if time.monotonic() > self._layout_expires:
             self._read_layout()
         try:
-            shot = self._desktop.grab(self._visible_area())
+            shot = self._grab_visible()
         except SeehearError as error:
             if error.code != "capture_failed":
                 raise
+            logging.getLogger(__name__).debug("Reading the monitors' layout again after: %s", error)
             self._read_layout()
-            shot = self._desktop.grab(self._visible_area())
+            shot = self._grab_visible()
         if self._mouse and (position := self._desktop.pointer()):
             draw_pointer(shot, position, zoom=shot.size[0] / scaled_size(shot.size, self._width)[0])
         return shot
-
-    def obstruction(self) -> str:
-        """What kept part of the region out of the last picture, or nothing. It costs more than a look."""
-        wanted = self._wanted_area()
-        visible = wanted.overlap(Rect.around(self._monitors)) or wanted
-        remarks = []
-        if visible.pixels < wanted.pixels * (1 - 2 * _SLIVER if self._window else 1):
-            remarks.append("Part of it lies off the screen and is left out.")
-        if covering := self._covering(visible):
-            how = "Wholly" if any(visible.overlap(other.area) == visible for other in covering) else "Partly"
-            remarks.append(f"{how} covered by {', '.join(map(str, covering[:3]))}, which the picture shows instead.")
-        return " ".join(remarks)
 
     def _read_layout(self) -> None:
         self._monitors = self._desktop.monitors()
         self._layout_expires = time.monotonic() + _LAYOUT_SECONDS
 
-    def _visible_area(self) -> Rect:
-        if self._window:
-            self._window = self._followed(self._window)
-        wanted = self._wanted_area()
-        if not any(wanted.overlap(monitor) for monitor in self._monitors):
-            raise OutOfSightError("off_screen", f"Nothing of {self.subject} is on a screen. {self._layout()}")
-        return wanted.overlap(Rect.around(self._monitors)) or wanted
+    def _find_window(self) -> Window | None:
+        names = [region for region in (self._ceiling, self._region) if isinstance(region, WindowName)]
+        if not names:
+            return None
+        candidates = self._desktop.windows()
+        if not self._ceiling:
+            return find_window(names[0], candidates)
+        # The plain refusal lists the open windows, whose titles lie beyond the ceiling too.
+        if isinstance(self._ceiling, WindowName):
+            candidates = [find_window(self._ceiling, candidates, list_others=False)]
+            if self._region == self._ceiling or not isinstance(self._region, WindowName):
+                return candidates[0]
+        else:
+            candidates = [window for window in candidates if window.area.overlap(self._area_of(self._ceiling))]
+        try:
+            return find_window(names[-1], candidates)
+        except SeehearError:
+            raise _beyond_ceiling() from None
 
-    def _followed(self, window: Window) -> Window:
+    def _grab_visible(self) -> Shot:
+        self._window = self._window and self._follow(self._window)
+        area, remarks = self._clip(self._area_of(self._region))
+        shot = self._grab_window(self._window, area, remarks) if self._window else self._desktop.grab(area)
+        self.obstruction = " ".join(remarks)
+        return shot
+
+    def _clip(self, wanted: Rect) -> tuple[Rect, list[str]]:
+        """Cut an area to the ceiling and the screen, and return it with a remark on each cut."""
+        allowed = wanted.overlap(self._area_of(self._ceiling)) if self._ceiling else wanted
+        if not allowed:
+            raise _beyond_ceiling()
+        if not any(allowed.overlap(monitor) for monitor in self._monitors):
+            raise OutOfSightError("off_screen", f"Nothing of {self.subject} is on a screen. {self._describe_layout()}")
+        visible = allowed.overlap(Rect.around(self._monitors)) or allowed
+        remarks = []
+        if self._exceeds_ceiling or allowed != wanted:
+            remarks.append("It is limited to the region that the user lets agents see.")
+        if visible.pixels < allowed.pixels * (1 - 2 * _SLIVER if self._window else 1):
+            remarks.append("Part of it lies off the screen and is left out.")
+        return visible, remarks
+
+    def _grab_window(self, window: Window, area: Rect, remarks: list[str]) -> Shot:
+        # Windows move while the picture is taken, so what is in the way before it or after it is blanked.
+        above = self._desktop.windows_above(window.id)
+        shot = self._desktop.grab(area)
+        above += self._desktop.windows_above(window.id)
+        covers = list(dict.fromkeys(other for other in above if other.area.overlap(area)))
+        vacated = area.minus(self._follow(window).area)
+        uncovered = [area]
+        for cover in covers:
+            uncovered = [rest for part in uncovered for rest in part.minus(cover.area)]
+        if not uncovered:
+            raise OutOfSightError(
+                "window_covered", f"The window {window} is wholly covered by {self._name(covers)}. Raise it to see it."
+            )
+        for hidden in [*vacated, *(area.overlap(cover.area) or area for cover in covers)]:
+            shot.pixels[hidden.slices_in(area, density=shot.size[0] / area.width)] = 0
+        self.is_covered = sum(part.pixels for part in uncovered) < area.pixels * (1 - _SLIVER)
+        if self.is_covered:
+            remarks.append(f"Partly covered by {self._name(covers)}. That part is blanked.")
+        return shot
+
+    def _follow(self, window: Window) -> Window:
         now = self._desktop.window(window.id)
-        if now is None:
+        # X11 gives a closed window's id to the next program that starts.
+        if now is None or now.pid != window.pid:
             raise WindowClosedError("window_closed", f"The window {window} was closed.")
         if now.minimised:
             raise OutOfSightError(
@@ -87,33 +147,27 @@ class RegionCapturer:
             )
         return now
 
-    def _wanted_area(self) -> Rect:
-        if self._window:
+    def _area_of(self, region: Region) -> Rect:
+        if self._window and isinstance(region, WindowName):
             return self._window.area
-        if isinstance(self._region, MonitorNumber):
-            if not 1 <= self._region.number <= len(self._monitors):
-                raise OutOfSightError("no_monitor", f"There is no {self.subject}. {self._layout()}")
-            return self._monitors[self._region.number - 1]
-        return self._region if isinstance(self._region, Rect) else Rect.around(self._monitors)
+        if isinstance(region, MonitorNumber):
+            if not 1 <= region.number <= len(self._monitors):
+                raise OutOfSightError("no_monitor", f"There is no monitor {region.number}. {self._describe_layout()}")
+            return self._monitors[region.number - 1]
+        return region if isinstance(region, Rect) else Rect.around(self._monitors)
 
-    def _covering(self, visible: Rect) -> list[Window]:
-        if not self._window:
-            return []
-        covering = []
-        for other in self._desktop.windows():
-            if other.id == self._window.id:
-                break
-            hidden = visible.overlap(other.area)
-            if hidden and not other.minimised and hidden.pixels > visible.pixels * _SLIVER:
-                covering.append(other)
-        return covering
+    def _name(self, covers: Sequence[Window]) -> str:
+        titled = [] if self._ceiling else list(dict.fromkeys(str(cover) for cover in covers if cover.title))
+        return ", ".join(titled[:_COVERS_NAMED]) or "another window"
 
-    def _layout(self) -> str:
-        return "; ".join(f"Monitor {number} is {area}" for number, area in enumerate(self._monitors, 1)) + "."
+    def _describe_layout(self) -> str:
+        layout = "; ".join(f"Monitor {number} is {area}" for number, area in enumerate(self._monitors, 1))
+        return f"{layout}." + (" The user can share another with `seehear screen share --add`." if is_wayland() else "")
 
 
-@contextmanager
-def open_viewfinder(region: Region, *, mouse: bool = False, width: int = 0) -> Iterator[RegionCapturer]:
-    """`width` is what the pictures will be reduced to, so that the pointer keeps its size in them."""
-    with closing(open_desktop()) as desktop:
-        yield RegionCapturer(desktop, region, mouse=mouse, width=width)
+def _beyond_ceiling() -> OutOfSightError:
+    return OutOfSightError(
+        "outside_region",
+        "That lies outside the region that the user lets agents see. Leave region out, or ask the user to change the "
+        "setting screen_region.",
+    )

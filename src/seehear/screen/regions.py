@@ -1,22 +1,28 @@
 """Regions as callers write them, and finding the window that one means."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from seehear.errors import SeehearError, UsageError
-from seehear.screen.desktop import Window
 from seehear.screen.geometry import Rect
-from seehear.text.quoting import quoted
+from seehear.text.quoting import one_line, quoted
+
+if TYPE_CHECKING:
+    from seehear.screen.desktop import Window
 
 _WINDOWS_NAMED = 15
 _RECTANGLE = re.compile(r"[(\[]?\s*" + r"\s*,\s*".join([r"([-+]?\d{1,9})"] * 4) + r"\s*[)\]]?")
+_WINDOW = re.compile(r"window\s*[:：]\s*(.*?) ?(?:\[id (\d{1,20})\.(\d{1,10})\])?", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
 class WholeDesktop:
-    pass
+    """All monitors, as one picture."""
 
 
 @dataclass(frozen=True)
@@ -28,14 +34,16 @@ class MonitorNumber:
 class WindowName:
     text: str
     process: str = ""
-    """When given, only this program's windows match, and any of them will do if the title has changed."""
+    """When given, only this program's windows match."""
+    identity: tuple[int, int] | None = None
+    """The ids of one window and its process. When given, that window alone matches, whatever its title now is."""
 
 
 Region = WholeDesktop | MonitorNumber | Rect | WindowName
 
 
 def parse_region(text: str, process: str = "") -> Region:
-    plain = _folded(text)
+    plain = _fold(text)
     if plain in ("", "full"):
         return WholeDesktop()
     if number := re.fullmatch(r"monitor ?: ?(\d{1,9})", plain):
@@ -45,7 +53,9 @@ def parse_region(text: str, process: str = "") -> Region:
         if min(rect.size) < 1:
             raise UsageError("bad_region", f"Region {rect} is empty. In x,y,w,h the width and height are above 0.")
         return rect
-    named = re.fullmatch(r"window\s*[:：]\s*(.*)", text.strip(), re.IGNORECASE | re.DOTALL)
+    named = _WINDOW.fullmatch(text.strip())
+    if named and named[2]:
+        return WindowName(named[1], identity=(int(named[2]), int(named[3])))
     if named and (named[1] or process):
         return WindowName(named[1], process)
     raise UsageError(
@@ -53,27 +63,48 @@ def parse_region(text: str, process: str = "") -> Region:
     )
 
 
-def find_window(name: WindowName, windows: Sequence[Window]) -> Window:
-    """By exact title, then part of the title, then process. Among equals, the frontmost that is not minimised."""
-    text = _folded(name.text).strip("\"'“”") or _folded(name.text)
+def format_window_region(window: Window) -> str:
+    """Write the region that means this very window, among others of the same title."""
+    return f"window:{one_line(window.title)[:80]} [id {window.id}.{window.pid}]"
+
+
+def find_window(name: WindowName, windows: Sequence[Window], *, list_others: bool = True) -> Window:
+    """Return the window that `name` means, or raise `no_window`, naming the open ones if `list_others` is set."""
+    if found := _match_identity(name, windows) if name.identity else _match_text(name, windows):
+        return found
+    wanted = quoted(name.text[:100]) + (f" of {quoted(name.process)}" if name.process else "")
+    cause = ": the one that was chosen is closed" if name.identity else ""
+    others = (
+        _list_windows(windows) if list_others else "Ask the user to open it, or to change the setting screen_region."
+    )
+    raise SeehearError("no_window", f"No window matches {wanted}{cause}. {others}")
+
+
+def _match_identity(name: WindowName, windows: Sequence[Window]) -> Window | None:
+    return next((window for window in windows if (window.id, window.pid) == name.identity), None)
+
+
+def _match_text(name: WindowName, windows: Sequence[Window]) -> Window | None:
+    """Match by exact title, then part of the title, then process. Among equals, the frontmost in view wins."""
+    text = _fold(name.text).strip("\"'“”") or _fold(name.text)
     tests: list[Callable[[Window], bool]] = [
         lambda window: window.title == name.text,
-        lambda window: _folded(window.title) == text,
+        lambda window: _fold(window.title) == text,
         # A terminal's title may repeat the very command that names the region.
-        lambda window: text in _folded(window.title).replace(f"window:{text}", ""),
-        lambda window: _program(window.process) == _program(text),
-        lambda window: text in _folded(window.process),
-        lambda window: bool(name.process),
+        lambda window: text in _fold(window.title).replace(f"window:{text}", ""),
+        lambda window: _fold_program(window.process) == _fold_program(text),
+        lambda window: text in _fold(window.process),
     ]
-    eligible = [window for window in windows if not name.process or _program(window.process) == _program(name.process)]
+    eligible = [
+        window for window in windows if not name.process or _fold_program(window.process) == _fold_program(name.process)
+    ]
     for test in tests:
         if matches := list(filter(test, eligible)):
             return min(matches, key=lambda window: window.minimised)
-    wanted = quoted(name.text[:100]) + (f" of {quoted(name.process)}" if name.process else "")
-    raise SeehearError("no_window", f"No window matches {wanted}. {_open_windows(windows)}")
+    return None
 
 
-def _open_windows(windows: Sequence[Window]) -> str:
+def _list_windows(windows: Sequence[Window]) -> str:
     if not windows:
         return "No windows are open."
     more = len(windows) - _WINDOWS_NAMED
@@ -81,11 +112,11 @@ def _open_windows(windows: Sequence[Window]) -> str:
     return f"Open windows: {', '.join(map(str, windows[:_WINDOWS_NAMED]))}{rest}."
 
 
-def _folded(text: str) -> str:
-    """Without case, full-width forms and invisible marks, such as the one inside Edge's own name."""
+def _fold(text: str) -> str:
+    """Drop case, full-width forms and invisible marks, such as the one inside Edge's own name."""
     visible = "".join(char for char in text if unicodedata.category(char) != "Cf")
     return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
 
 
-def _program(process: str) -> str:
-    return _folded(process).removesuffix(".exe")
+def _fold_program(process: str) -> str:
+    return _fold(process).removesuffix(".exe")

@@ -6,8 +6,15 @@ from seehear.settings.group import Group
 class ScreenSettings(Group):
     """Screen"""
 
-    screen_enabled: bool = Field(True, description="Off refuses every capture and ends running ones.")
-    screen_region: str = Field("full", description="The region to capture when a call names none.")
+    screen_enabled: bool | None = Field(
+        None,
+        description="On lets agents see the screen. Unset, only your own commands can. Off refuses every capture and "
+        "ends running ones.",
+    )
+    screen_audio_enabled: bool = Field(False, description="Let recordings hold the microphone and the system's sound.")
+    screen_region: str = Field(
+        "full", description="The region to capture when a call names none. Agents see nothing outside it."
+    )
     screen_process: str = Field("", description="With a `window:` default region, the process that owns the window.")
     screen_fps: float = Field(5, ge=1, le=30, description="Frames a second in a capture.")
     screen_seconds: float = Field(0, ge=0, le=30, description="Length of a capture. 0 is one shot.")

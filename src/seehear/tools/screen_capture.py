@@ -6,6 +6,7 @@ from pydantic import Field
 
 from seehear.operations import CAPTURES_SCREEN, from_setting, tool
 from seehear.result import MissingPart, Result
+from seehear.screen.data import CaptureData
 
 if TYPE_CHECKING:
     from seehear.screen.capture.captures import Capture
@@ -21,11 +22,12 @@ def screen_capture(
     sheet: bool = False,
     frames: Annotated[int, Field(ge=1, le=40)] = 12,
     ocr: bool = from_setting("ocr", "ocr_stills"),
-) -> Result:
-    """See the live screen: one shot, or every frame of a few seconds. Read the rest with screen_frames_read.
+) -> Result[CaptureData]:
+    """See the live screen: one shot, or a few seconds of frames.
 
     Every frame is saved with its true time and listed in a manifest. A capture holds at most 240 frames, and lowers
-    the rate to stay within that. A window is matched by exact title, then part of the title, then process name.
+    the rate to stay within that. A window is matched by exact title, then part of the title, then process name,
+    and whatever covers it is blanked.
 
     Args:
         seconds: 0 is one shot.
@@ -38,24 +40,27 @@ def screen_capture(
         ocr: Add each frame's text.
     """
     from seehear.screen.capture.captures import save_sheet, take_capture
-    from seehear.tools._render.capture_page import CapturePageRequest, capture_page
+    from seehear.tools._render.capture_page import CapturePageRequest, render_capture_page
 
     capture = take_capture(region, seconds=seconds, fps=fps, width=width, mouse=mouse, keep_original=ocr)
     overview = save_sheet(capture, frames) if sheet else None
-    page = capture_page(capture, CapturePageRequest(ocr=ocr), _heading(capture), overview)
+    page = render_capture_page(capture, CapturePageRequest(ocr=ocr), _format_heading(capture), overview)
     manifest = capture.manifest
-    data = dict(page.data) | {
+    data: CaptureData = {
+        **page.data,
+        "subject": manifest.subject,
         "fps": manifest.fps,
         "area": list(manifest.frames[0].area),
         "sheet": str(overview) if overview else None,
         "notes": list(manifest.notes),
     }
     if manifest.gap:
-        data |= {"status": "partial", "missing": [*page.data["missing"], MissingPart("frames", manifest.gap).as_data()]}
+        data["status"] = "partial"
+        data["missing"].append(MissingPart("frames", manifest.gap).as_data())
     return Result(data, page.text, page.images)
 
 
-def _heading(capture: "Capture") -> list[str]:
+def _format_heading(capture: "Capture") -> list[str]:
     manifest = capture.manifest
     first, last = manifest.frames[0], manifest.frames[-1]
     x, y, width, height = first.area

@@ -8,6 +8,7 @@ from seehear.errors import SeehearError
 from seehear.locations import Location
 from seehear.operations import READS_LOCALLY, from_setting, tool
 from seehear.result import Result
+from seehear.screen.data import CapturePageData
 
 
 @tool(command="screen frames MANIFEST", effects=READS_LOCALLY)
@@ -17,20 +18,20 @@ def screen_frames_read(
     count: Annotated[int, Field(ge=1, le=240)] = 20,
     changes_only: bool = False,
     ocr: bool = from_setting("ocr", "ocr_stills"),
-) -> Result:
+) -> Result[CapturePageData]:
     """Page through the frames of a screen_capture.
 
     Args:
-        manifest: The path that screen_capture gave.
+        manifest: From screen_capture.
         offset: First frame, from 0.
         count: Most frames.
-        changes_only: Only name frames that equal the one before.
+        changes_only: Skip repeated frames.
         ocr: Add each frame's text.
     """
     from seehear.screen.capture.captures import read_capture
-    from seehear.tools._render.capture_page import CapturePageRequest, capture_page
+    from seehear.tools._render.capture_page import CapturePageRequest, render_capture_page
 
     capture = read_capture(manifest)
     if offset > (total := len(capture.manifest.frames)):
         raise SeehearError("bad_range", f"offset {offset} is past the end: the frames are numbered 0 to {total - 1}.")
-    return capture_page(capture, CapturePageRequest(offset, count, changes_only, ocr), heading=[])
+    return render_capture_page(capture, CapturePageRequest(offset, count, changes_only, ocr), heading=[])

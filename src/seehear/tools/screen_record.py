@@ -4,8 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
+from seehear.context import current_call
 from seehear.operations import CAPTURES_SCREEN, ResultBudget, Tool, call_text, from_setting
+from seehear.operations.paging import numbered, take_fitting
 from seehear.result import Result
+from seehear.screen.data import AudioChoice, RecordingData, RecordingListData
 from seehear.text.quoting import one_line
 from seehear.timecode import clock
 
@@ -14,7 +17,7 @@ if TYPE_CHECKING:
 
 screen_record = Tool(
     "screen_record",
-    "Record the screen to a video in the background. video_read can read it while it grows.",
+    "Record the screen in the background. video_read can read it meanwhile.",
     effects=CAPTURES_SCREEN,
 )
 
@@ -27,8 +30,11 @@ def start(
     max_mb: Annotated[float, Field(gt=0, le=1_000_000)] = 2000,
     width: Annotated[int, Field(ge=0)] = 1280,
     mouse: bool = True,
-) -> Result:
+    audio: AudioChoice = "none",
+) -> Result[RecordingData]:
     """Start recording. It outlives this call, and stops itself at either limit.
+
+    Sound needs the setting `screen_audio_enabled`. With `both`, the microphone and the system get a track each.
 
     Args:
         seconds: Time limit.
@@ -37,25 +43,26 @@ def start(
         max_mb: Size limit.
         width: Of the video. 0 is true size.
         mouse: Draw the pointer.
+        audio: Sound to record.
     """
-    from seehear.screen.display import default_process
     from seehear.screen.jobs.entries import RecordRequest
     from seehear.screen.record.recordings import start_recording
 
     request = RecordRequest(
         region=region,
-        process=default_process(region),
         seconds=seconds,
         fps=fps,
         max_bytes=round(max_mb * 1e6),
         width=width,
         mouse=mouse,
+        audio=audio,
+        caller=current_call().caller,
     )
     return _report(start_recording(request), f"It stops by itself after {clock(seconds)} or at {max_mb:g} MB.")
 
 
 @screen_record.action("status", command="screen record status")
-def status(id: str | None = None) -> Result:
+def status(id: str | None = None) -> Result[RecordingData | RecordingListData]:
     """Tell how a recording stands. With no id, list them all.
 
     Args:
@@ -65,17 +72,19 @@ def status(id: str | None = None) -> Result:
 
     if id:
         return _report(get_recording(id))
-    recordings, budget = list_recordings(), ResultBudget.for_call()
+    recordings = list_recordings()
+    budget = ResultBudget.for_call()
     budget.reserve("And 0000 older ones.")
-    lines = [line for recording in recordings if budget.try_add(line := f"{_status_line(recording)} {recording.path}")]
+    items = numbered(f"{_format_status(recording)} {recording.path}" for recording in recordings)
+    lines = [item.text for item in take_fitting(items, budget)]
     if older := len(recordings) - len(lines):
         lines.append(f"And {older} older ones.")
-    data = {"recordings": [recording.as_data() for recording in recordings]}
+    data: RecordingListData = {"status": "complete", "recordings": [recording.as_data() for recording in recordings]}
     return Result(data, "\n".join(lines) or "There are no recordings.")
 
 
 @screen_record.action("stop", command="screen record stop")
-def stop(id: str | None = None) -> Result:
+def stop(id: str | None = None) -> Result[RecordingData]:
     """Stop a recording and finish its file.
 
     Args:
@@ -86,17 +95,25 @@ def stop(id: str | None = None) -> Result:
     return _report(stop_recording(id or current_recording_id()))
 
 
-def _report(recording: "Recording", *remarks: str) -> Result:
-    lines = [_status_line(recording), f"Video: {recording.path}", *remarks, *recording.notes]
+def _report(recording: "Recording", *remarks: str) -> Result[RecordingData]:
+    lines = [_format_status(recording), f"Video: {recording.path}", *remarks, *recording.notes]
     if recording.state == "running":
         lines.append(f"Stop it: {call_text('screen_record', action='stop', id=recording.id)}")
     elif recording.state != "finished" and recording.seconds:
         lines.append("What it had recorded is kept and plays.")
     lines.append(f"Read it: {call_text('video_read', path=recording.path)}")
-    return Result(recording.as_data(), "\n".join(lines))
+    data: RecordingData = {
+        "status": "partial" if recording.missing else "complete",
+        **recording.as_data(),
+        "missing": [part.as_data() for part in recording.missing],
+    }
+    return Result(data, "\n".join(lines))
 
 
-def _status_line(recording: "Recording") -> str:
+def _format_status(recording: "Recording") -> str:
     subject = one_line(recording.title) or "a browser's recording"
     state = f"{recording.state} ({recording.reason.rstrip('.')})" if recording.reason else recording.state
-    return f"{recording.id} {state}: {clock(recording.seconds)} of {subject}, {recording.bytes / 1e6:.1f} MB."
+    audio = {"none": "", "both": " with microphone and system audio"}.get(
+        recording.audio, f" with {recording.audio} audio"
+    )
+    return f"{recording.id} {state}: {clock(recording.seconds)} of {subject}{audio}, {recording.bytes / 1e6:.1f} MB."

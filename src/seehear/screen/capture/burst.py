@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seehear.errors import SeehearError
-from seehear.screen.capture.manifest import CapturedFrame
+from seehear.screen.capture.manifest import ManifestFrame
 from seehear.screen.capture.stills import to_jpeg, write_private
 from seehear.screen.desktop import OutOfSightError, Shot
 from seehear.screen.geometry import scaled_size
@@ -25,39 +25,43 @@ _ORIGINAL_NAME = "original.jpg"
 
 @dataclass(frozen=True)
 class Burst:
-    frames: list[CapturedFrame]
+    """The saved frames, with what got in their way. `gap` says why part of the time has none, if so."""
+
+    frames: list[ManifestFrame]
     notes: list[str]
     gap: str | None
 
 
 def take_shot(view: RegionCapturer, folder: Path, *, width: int, keep_original: bool) -> Burst:
     shot = view.grab()
-    frame = _described(shot, 0, 0.0, width)
+    frame = _describe_frame(shot, 0, 0.0, width)
     write_private(folder / frame.file, to_jpeg(shot, (frame.width, frame.height)))
     if keep_original and frame.width != shot.size[0]:
         frame = frame.model_copy(update={"original": _ORIGINAL_NAME})
         write_private(folder / _ORIGINAL_NAME, to_jpeg(shot, shot.size))
-    return Burst([frame], list(filter(None, [view.obstruction()])), None)
+    return Burst([frame], list(filter(None, [view.obstruction])), None)
 
 
 def take_burst(
     view: RegionCapturer, folder: Path, *, seconds: float, fps: float, width: int, check: Callable[[float], object]
 ) -> Burst:
     """Save every shot in `folder`. `check` is told the time now and then, and ends the run by raising."""
-    first_seen, gap = {view.obstruction(): 0.0}, None
-    beat, beats, checked = 0, math.ceil(seconds * fps - 1e-6), 0.0
+    beats = math.ceil(seconds * fps - 1e-6)
+    beat = 0
+    checked = 0.0
+    gap = None
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        saver = _Saver(pool, folder, width)
+        saver = _FrameSaver(pool, folder, width)
         saver.add(view.grab(), 0.0)
         clock = Stopwatch()
+        first_seen = {view.obstruction: 0.0}
         while beat + 1 < beats and (beat := clock.await_beat(beat, fps)) < beats:
             now = clock.seconds()
             try:
-                if is_due := now - checked >= _CHECK_SECONDS:
+                if now - checked >= _CHECK_SECONDS:
                     check(checked := now)
                 saver.add(view.grab(), now)
-                if is_due:
-                    first_seen.setdefault(view.obstruction(), now)
+                first_seen.setdefault(view.obstruction, now)
             except SeehearError as error:
                 first_seen.setdefault(error.message, now)
                 gap = error.message
@@ -70,25 +74,28 @@ def take_burst(
     return Burst(frames, notes[:_MAX_NOTES], gap)
 
 
-class _Saver:
+class _FrameSaver:
     """Encodes beside the grabbing. A shot that equals the one before is not encoded again."""
 
     def __init__(self, pool: ThreadPoolExecutor, folder: Path, width: int) -> None:
-        self._pool, self._folder, self._width = pool, folder, width
+        self._pool = pool
+        self._folder = folder
+        self._width = width
         self._previous: Shot | None = None
-        self._frames: list[CapturedFrame] = []
+        self._frames: list[ManifestFrame] = []
         self._encoded: list[Future[bytes]] = []
         self._written = 0
 
     def add(self, shot: Shot, time: float) -> None:
-        before, self._previous = self._previous, shot
-        frame = _described(shot, len(self._frames), time, self._width, unchanged=bool(before and shot.equals(before)))
+        unchanged = self._previous is not None and shot.equals(self._previous)
+        self._previous = shot
+        frame = _describe_frame(shot, len(self._frames), time, self._width, unchanged=unchanged)
         self._frames.append(frame)
         size = (frame.width, frame.height)
         self._encoded.append(self._encoded[-1] if frame.unchanged else self._pool.submit(to_jpeg, shot, size))
         self._write(may_wait=_MAX_WAITING_BYTES // len(shot.bgra))
 
-    def finish(self) -> list[CapturedFrame]:
+    def finish(self) -> list[ManifestFrame]:
         self._write(may_wait=0)
         return self._frames
 
@@ -102,8 +109,8 @@ class _Saver:
             self._written += 1
 
 
-def _described(shot: Shot, index: int, time: float, width: int, *, unchanged: bool = False) -> CapturedFrame:
+def _describe_frame(shot: Shot, index: int, time: float, width: int, *, unchanged: bool = False) -> ManifestFrame:
     width, height = scaled_size(shot.size, width)
-    return CapturedFrame(
+    return ManifestFrame(
         time=round(time, 3), file=f"{index:04}.jpg", width=width, height=height, area=shot.area, unchanged=unchanged
     )

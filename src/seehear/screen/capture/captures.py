@@ -3,8 +3,7 @@
 import math
 import os
 import shutil
-import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -16,11 +15,9 @@ from seehear.errors import SeehearError
 from seehear.files import replacing
 from seehear.locations import Location, existing_file, is_url, resolve_path
 from seehear.screen.capture.manifest import MANIFEST_NAME, Manifest, read_manifest
-from seehear.screen.display import ScreenEnabledCheck, default_process, require_enabled
-from seehear.screen.folders import private_folder, prune
-from seehear.settings import cache_dir
-
-_SPARE_SECONDS = 2
+from seehear.screen.consent import ConsentCheck
+from seehear.screen.folders import captures_root, create_private_folder, former_captures_root
+from seehear.screen.retention import move_former_captures, prune_screen_data
 
 
 @dataclass(frozen=True)
@@ -56,55 +53,53 @@ class Capture:
 
 
 def is_capture(location: Location) -> bool:
-    """Whether the location names a manifest or its folder, as opposed to a medium."""
+    """Tell whether the location names a manifest or its folder, as opposed to a medium."""
     if is_url(location):
         return False
-    path = resolve_path(location)
+    path = _follow_move(resolve_path(location))
     return path.suffix.lower() == ".json" or (path / MANIFEST_NAME).is_file()
 
 
 def read_capture(location: Location) -> Capture:
-    """The capture whose manifest, or folder, the location names."""
-    path = resolve_path(location)
+    """Return the capture whose manifest, or folder, the location names."""
+    path = _follow_move(resolve_path(location))
     try:
-        path = existing_file(path / MANIFEST_NAME if path.is_dir() else location)
+        path = existing_file(path / MANIFEST_NAME if path.is_dir() else path)
     except SeehearError as error:
         if error.code != "not_found":
             raise
         raise SeehearError("not_found", f"{error.message} Old captures are pruned; capture again.") from None
     capture = Capture(path, read_manifest(path))
-    if path.parent.parent == captures_root().resolve():
+    if _is_own(path):
         # Pruning goes by last use.
         with tolerate(OSError):
             os.utime(path.parent)
     return capture
 
 
-def captures_root() -> Path:
-    return cache_dir() / "captures"
-
-
 def take_capture(region: str, *, seconds: float, fps: float, width: int, mouse: bool, keep_original: bool) -> Capture:
-    """With `keep_original`, a single shot is also saved at true size, where small print can still be read."""
+    """Take and save a capture. `keep_original` also keeps a single shot at true size, for its small print."""
     from seehear.screen.capture.burst import MAX_FRAMES, take_burst, take_shot
     from seehear.screen.capture.stills import write_private
-    from seehear.screen.region_capturer import open_viewfinder
-    from seehear.screen.regions import parse_region
+    from seehear.screen.display import open_capturer
 
-    call, consent, notes = current_call(), ScreenEnabledCheck(), []
-    require_enabled(call.settings)
+    call = current_call()
+    consent = ConsentCheck(call)
+    notes = []
     if seconds * fps > MAX_FRAMES:
-        asked, fps = fps, math.floor(MAX_FRAMES / seconds * 100) / 100
+        asked = fps
+        fps = math.floor(MAX_FRAMES / seconds * 100) / 100
         notes.append(f"Lowered from {asked:g} to {fps:g} fps, since a capture holds at most {MAX_FRAMES} frames.")
 
     def check(elapsed: float) -> None:
         call.progress("Capturing the screen", elapsed, seconds)
         consent.check()
 
-    with open_viewfinder(parse_region(region, default_process(region)), mouse=mouse, width=width) as view:
-        folder, began = private_folder(captures_root(), "cap"), datetime.now().astimezone()
+    with open_capturer(region, mouse=mouse, width=width) as view:
+        folder = create_private_folder(captures_root(), "cap")
+        began = datetime.now().astimezone()
         try:
-            prune(captures_root().glob("cap-*"))
+            prune_screen_data()
             if seconds:
                 burst = take_burst(view, folder, seconds=seconds, fps=fps, width=width, check=check)
             else:
@@ -127,12 +122,13 @@ def take_capture(region: str, *, seconds: float, fps: float, width: int, mouse: 
 
 
 def save_sheet(capture: Capture, tiles: int) -> Path:
-    """An overview of at most `tiles` frames, evenly spread from the first to the last."""
+    """Save an overview of at most `tiles` frames, evenly spread from the first to the last."""
     from PIL import Image
 
     from seehear.media.sheet import contact_sheet
 
-    settings, frames = current_call().settings, capture.frames
+    settings = current_call().settings
+    frames = capture.frames
     tiles = min(tiles, len(frames))
     pictures = []
     for tile in range(tiles):
@@ -145,21 +141,24 @@ def save_sheet(capture: Capture, tiles: int) -> Path:
     return path
 
 
-def frame_texts(frames: Sequence[CapturedFrame]) -> list[str]:
-    """The text of the first frames: of as many as the call has time for, and of one at least."""
-    from seehear.ocr.pipeline import texts_of
+def read_frame_texts(capture: Capture, frames: Sequence[CapturedFrame]) -> Iterator[str]:
+    """Yield the text of each frame, which is read only when it is asked for."""
+    from seehear.ocr.pipeline import read_rows
 
-    call, began = current_call(), time.monotonic()
-
-    def pace(texts: list[str]) -> None:
-        if call.seconds_to_reply() < 2 * (time.monotonic() - began) / len(texts) + _SPARE_SECONDS:
-            raise _OutOfTimeError(texts)
-
-    try:
-        return texts_of([frame.sharpest for frame in frames], pace)
-    except _OutOfTimeError as early:
-        return list(early.args[0])
+    # Pruning deletes what is cached under a capture's name. A manifest elsewhere has nobody to do that.
+    owner = capture.path.parent.name if _is_own(capture.path) else None
+    for _, rows in read_rows([frame.sharpest for frame in frames], owner=owner):
+        yield "\n".join(row.text for row in rows)
 
 
-class _OutOfTimeError(Exception):
-    pass
+def _is_own(manifest: Path) -> bool:
+    return manifest.parent.parent.resolve() == captures_root().resolve()
+
+
+def _follow_move(path: Path) -> Path:
+    """Return the new place of a path that version 0.1.0 gave out, and any other path as it is."""
+    former = former_captures_root().resolve()
+    if not path.is_relative_to(former):
+        return path
+    move_former_captures()
+    return path if path.exists() else captures_root().resolve() / path.relative_to(former)

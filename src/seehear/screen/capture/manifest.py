@@ -18,7 +18,7 @@ class _Record(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
-class CapturedFrame(_Record):
+class ManifestFrame(_Record):
     time: float = Field(ge=0)
     """Seconds since the first frame."""
     file: str = Field(pattern=_BARE_NAME)
@@ -42,7 +42,7 @@ class Manifest(_Record):
     notes: tuple[str, ...] = ()
     gap: str | None = None
     """Why part of the time has no frames, if so."""
-    frames: tuple[CapturedFrame, ...] = Field(min_length=1)
+    frames: tuple[ManifestFrame, ...] = Field(min_length=1)
 
 
 def read_manifest(path: Path) -> Manifest:

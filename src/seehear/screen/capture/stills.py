@@ -19,7 +19,9 @@ def to_jpeg(shot: Shot, size: tuple[int, int]) -> bytes:
     frame = as_video_frame(shot).reformat(*size, "yuvj420p", interpolation="AREA", threads=1)
     encoder = av.CodecContext.create("mjpeg", "w")
     encoder.width, encoder.height = size
-    encoder.pix_fmt, encoder.time_base, encoder.thread_count = "yuvj420p", Fraction(1), 1
+    encoder.pix_fmt = "yuvj420p"
+    encoder.time_base = Fraction(1)
+    encoder.thread_count = 1
     encoder.qmin = encoder.qmax = _QUANTISER
     return b"".join(map(bytes, [*encoder.encode(frame), *encoder.encode(None)]))
 

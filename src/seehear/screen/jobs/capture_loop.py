@@ -4,9 +4,10 @@ import os
 import shutil
 import time
 
+from seehear.context import current_call
 from seehear.errors import SeehearError
+from seehear.screen.consent import ConsentCheck
 from seehear.screen.desktop import OutOfSightError, Shot
-from seehear.screen.display import ScreenEnabledCheck
 from seehear.screen.jobs.journal import STOPPED, JournalNote, ScreenJob, Started
 from seehear.screen.pacing import Stopwatch
 from seehear.screen.region_capturer import RegionCapturer, WindowClosedError
@@ -16,23 +17,31 @@ _MIN_FREE_BYTES = 50_000_000
 
 
 class FinishedError(Exception):
-    """The job is over in good order. The message is the reason."""
+    """The job is over in good order. `reason` is a phrase, and `code` names it for programs."""
+
+    def __init__(self, code: str, reason: str) -> None:
+        super().__init__(reason)
+        self.code = code
+        self.reason = reason
 
 
 class CaptureLoop:
-    """Its clock starts when it is made, which should be at the first picture."""
+    """Paces a watch or recording and ends it at its limits. Create it right after the first grab: that is time 0."""
 
     def __init__(self, job: ScreenJob, view: RegionCapturer, seconds: float) -> None:
         self.clock = Stopwatch()
+        self.consent = ConsentCheck(current_call())
         self._started = Started(subject=view.subject, pid=os.getpid())
-        self._job, self._view, self._seconds = job, view, seconds
-        self._consent = ScreenEnabledCheck()
+        self._job = job
+        self._view = view
+        self._seconds = seconds
         self._checked_at = 0.0
-        self._hindrance, self._out_of_sight = "", False
+        self._obstruction = ""
+        self._is_out_of_sight = False
 
     def announce(self) -> None:
         """Let the call that started the job return."""
-        self.obstruction()
+        self.note_obstruction()
         self._job.write(self._started)
 
     def wait_until(self, moment: float) -> None:
@@ -40,7 +49,7 @@ class CaptureLoop:
         while True:
             now = self.clock.seconds()
             if now >= self._seconds:
-                raise FinishedError("it reached its time limit")
+                raise FinishedError("time_limit", "it reached its time limit")
             if now - self._checked_at >= _CHECK_SECONDS:
                 self._checked_at = now
                 self._check()
@@ -49,38 +58,43 @@ class CaptureLoop:
             time.sleep(min(moment - now, self._seconds - now, _CHECK_SECONDS))
 
     def grab(self) -> Shot | None:
-        """None while the region is out of sight."""
+        """Take a picture, or return None while the region is out of sight."""
         try:
             shot = self._view.grab()
         except WindowClosedError:
-            raise FinishedError("its window was closed") from None
+            raise FinishedError("window_closed", "its window was closed") from None
         except OutOfSightError as error:
-            self._out_of_sight = True
-            self._note(error.message)
+            self._is_out_of_sight = True
+            self._set_obstruction(error.message)
             return None
-        if self._out_of_sight:
-            self._out_of_sight = False
-            self.obstruction()
+        if self._is_out_of_sight:
+            self._is_out_of_sight = False
+            self.note_obstruction()
         return shot
 
-    def obstruction(self) -> str:
-        """What hides part of the region now. A change in that goes into the journal."""
-        if not self._out_of_sight:
-            self._note(self._view.obstruction())
-        return self._hindrance
+    def note_obstruction(self) -> str:
+        """Return what hid part of the region in the last picture. A change in that goes into the journal."""
+        if not self._is_out_of_sight:
+            self._set_obstruction(self._view.obstruction)
+        return self._obstruction
 
-    def _note(self, hindrance: str) -> None:
-        if hindrance != self._hindrance:
-            self._hindrance = hindrance
-            self._job.write(JournalNote(time=self.clock.seconds(), text=hindrance or "In full view again."))
+    def note(self, text: str, missing_part: str | None = None) -> None:
+        self._job.write(JournalNote(time=self.clock.seconds(), text=text, missing_part=missing_part))
+
+    def _set_obstruction(self, obstruction: str) -> None:
+        if obstruction != self._obstruction:
+            self._obstruction = obstruction
+            self.note(obstruction or "In full view again.")
 
     def _check(self) -> None:
         if self._job.should_stop():
-            raise FinishedError(STOPPED)
+            raise FinishedError("stopped", STOPPED)
         try:
-            self._consent.check()
-        except SeehearError:
-            raise FinishedError("screen capture was turned off") from None
+            self.consent.check()
+        except SeehearError as error:
+            is_off = not self.consent.settings.screen_enabled
+            reason = "screen capture was turned off" if is_off else "the user changed the region that agents may see"
+            raise FinishedError(error.code, reason) from None
         # Ending early leaves room to close the files, and to say why.
         if shutil.disk_usage(self._job.folder).free < _MIN_FREE_BYTES:
             raise SeehearError("disk_full", "The disk is full. Free some space.")

@@ -1,5 +1,6 @@
 """Starting and stopping a job's process."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -11,7 +12,6 @@ from typing import Any
 import psutil
 
 from seehear.errors import SeehearError, UsageError
-from seehear.screen.display import require_display
 from seehear.screen.jobs.journal import START_SECONDS, Ended, JournalEntry, ScreenJob, Started
 from seehear.settings import data_dir
 
@@ -30,12 +30,12 @@ os._exit(0)
 
 def launch(root: Path, prefix: str, request: JournalEntry) -> ScreenJob:
     """Return once a new job has its first picture. One that cannot start leaves nothing behind."""
+    from seehear.screen.display import require_display
+
     # Asked here as well, since only a process inside the host's tree can name the host that lacks permission.
     require_display()
-    if (
-        len(running := [job.id for job in ScreenJob.all_in(root) if job.last(Started) and not job.ending()])
-        >= MAX_RUNNING
-    ):
+    running = [job.id for job in ScreenJob.all_in(root) if job.last(Started) and not job.ending()]
+    if len(running) >= MAX_RUNNING:
         raise SeehearError("too_many", f"{len(running)} are running already. Stop one of {', '.join(sorted(running))}.")
     job = ScreenJob.create(root, prefix, request)
     try:
@@ -58,12 +58,10 @@ def stop(job: ScreenJob) -> None:
         time.sleep(_POLL_SECONDS)
 
 
-def only_running(running: Sequence[str], latest: str | None, noun: str) -> str:
-    """The id that a call means when it names none."""
+def choose_id(running: Sequence[str], latest: str | None) -> str | None:
+    """Return the id that a call means when it names none."""
     if len(running) > 1:
         raise UsageError("missing_argument", f"id is required, since these are all running: {', '.join(running)}.")
-    if not latest:
-        raise SeehearError(f"unknown_{noun}", f"There is no {noun}. Start one first.")
     return running[0] if running else latest
 
 
@@ -93,7 +91,7 @@ def _spawn(job: ScreenJob) -> int:
         try:
             return relay(flags, creationflags=flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
         except PermissionError:
-            # The host's job object lets nothing leave, so the job will end with the host.
+            logging.getLogger(__name__).debug("The host's job object lets nothing leave, so %s ends with it", job.id)
             return relay(flags, creationflags=flags)
     else:
         return relay(0, start_new_session=True)

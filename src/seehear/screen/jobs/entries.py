@@ -1,31 +1,52 @@
 """What a job is asked to do, and what a watch sees: the journal entries that are particular to each kind."""
 
+import math
 from typing import Literal
 
 from seehear.context import Caller
+from seehear.screen.data import AudioChoice
 from seehear.screen.jobs.journal import JournalEntry
 
 
 class RecordRequest(JournalEntry):
     kind: Literal["record"] = "record"
     region: str
-    process: str
     seconds: float
     fps: float
     max_bytes: int
     width: int
     mouse: bool
+    audio: AudioChoice = "none"
+    caller: Caller = Caller()
+
+
+class UploadRequest(JournalEntry):
+    kind: Literal["upload"] = "upload"
+    title: str
+    audio: AudioChoice = "none"
+
+
+class UploadChunk(JournalEntry):
+    kind: Literal["piece"] = "piece"
+    count: int
+    total_bytes: int
 
 
 class WatchRequest(JournalEntry):
     kind: Literal["watch"] = "watch"
     region: str
-    process: str
     seconds: float
     interval_seconds: float
     threshold: float
     ocr: bool
     caller: Caller
+    until_text: str = ""
+    until_gone: str = ""
+
+    @property
+    def max_fps(self) -> int:
+        """The frames a second that are worth receiving: enough to see a change settle."""
+        return max(math.ceil(1 / self.interval_seconds), 5)
 
 
 class WatchEvent(JournalEntry):
@@ -38,6 +59,8 @@ class WatchEvent(JournalEntry):
     settled: bool
     note: str = ""
     text: str | None = None
+    outcome: str = ""
+    """What became of the awaited words, as a phrase. An event that has one is the watch's last."""
 
     @property
     def file(self) -> str:

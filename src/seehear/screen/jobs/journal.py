@@ -1,20 +1,24 @@
 """A job's folder and journal, from which any process can tell how the job stands."""
 
+import re
 import shutil
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from seehear.diagnostics import tolerate
-from seehear.screen.folders import private_folder
+from seehear.result import MissingPart
+from seehear.screen.data import JobState
+from seehear.screen.folders import create_private_folder
+from seehear.screen.jobs.journal_file import open_journal
+from seehear.store.locks import lock_path
 from seehear.timecode import clock
-
-State = Literal["running", "finished", "interrupted", "failed"]
 
 START_SECONDS = 60
 """How long a job may take to start before it counts as dead."""
@@ -41,11 +45,13 @@ class JournalNote(JournalEntry):
     kind: Literal["note"] = "note"
     time: float
     text: str
+    missing_part: str | None = None
+    """The part of the recording that is missing from here on, if one is."""
 
 
 class Ended(JournalEntry):
     kind: Literal["ended"] = "ended"
-    state: State
+    state: JobState
     reason: str
     code: str = ""
 
@@ -55,13 +61,13 @@ E = TypeVar("E", bound=JournalEntry)
 
 @dataclass(frozen=True)
 class ScreenJob:
-    """The journal is only ever appended to: Windows cannot replace a file that another process is reading."""
+    """A watch or recording. Its journal is only appended to: Windows cannot replace a file that is being read."""
 
     folder: Path
 
     @classmethod
     def create(cls, root: Path, prefix: str, request: JournalEntry) -> Self:
-        job = cls(private_folder(root, prefix))
+        job = cls(create_private_folder(root, prefix))
         try:
             job._journal.touch(mode=0o600)
             job.write(request)
@@ -73,6 +79,13 @@ class ScreenJob:
     @classmethod
     def all_in(cls, root: Path) -> list[Self]:
         return [cls(journal.parent) for journal in root.glob("*/journal.jsonl")]
+
+    @classmethod
+    def find(cls, root: Path, job_id: str) -> Self | None:
+        """Return the job with an id that a caller gave, which cannot lead out of `root`."""
+        name = job_id.strip()
+        job = cls(root / name)
+        return job if re.fullmatch(r"[\w-]{1,64}", name) and job._journal.is_file() else None
 
     @property
     def id(self) -> str:
@@ -91,13 +104,8 @@ class ScreenJob:
             # The break comes first, so that a line torn by a crash does not spoil the next.
             file.write(b"\n" + entry.model_dump_json().encode())
 
-    def read(self, kind: type[E]) -> list[E]:
-        entries = []
-        with tolerate(FileNotFoundError):
-            for line in self._journal.read_bytes().splitlines():
-                with tolerate(ValidationError):
-                    entries.append(kind.model_validate_json(line))
-        return entries
+    def read(self, kind: type[E]) -> Sequence[E]:
+        return open_journal(self._journal).read(kind)
 
     def last(self, kind: type[E]) -> E | None:
         return next(reversed(self.read(kind)), None)
@@ -109,25 +117,33 @@ class ScreenJob:
             return 0.0
 
     def lock(self) -> FileLock:
-        """Held by the job's process. Unlike a process id, it holds across sandboxes and is never reused."""
-        return FileLock(self.folder / "alive.lock")
+        """Return the lock that the job's process holds. Unlike a process id, it is seen across sandboxes."""
+        path = lock_path(self.id)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return FileLock(path)
 
     def ending(self) -> Ended | None:
-        """How the job's process ended, or None while it runs."""
+        """Return how the job's process ended, or None while it runs."""
         if ended := self.last(Ended):
             return ended
         if not self.last(Started) and time.time() - self.last_written() < START_SECONDS:
             return None
         try:
             with self.lock().acquire(blocking=False):
-                killed = Ended(state="interrupted", reason="its process was killed", at=self.last_written())
+                reason = "its process was killed"
+                killed = Ended(state="interrupted", reason=reason, code="killed", at=self.last_written())
                 return self.last(Ended) or killed
         except Timeout:
             return None
 
     def notes(self) -> tuple[str, ...]:
-        """The latest things that got in the way, each with its time."""
+        """Return the latest things that got in the way, each with its time."""
         return tuple(f"{clock(note.time)} {note.text}" for note in self.read(JournalNote)[-_NOTES_SHOWN:])
+
+    def missing_parts(self) -> tuple[MissingPart, ...]:
+        """Return each part that fell out, with the first time that it did."""
+        first = {note.missing_part: note for note in reversed(self.read(JournalNote)) if note.missing_part}
+        return tuple(MissingPart(part, f"At {clock(note.time)}: {note.text}") for part, note in first.items())
 
     def ask_to_stop(self) -> None:
         (self.folder / "stop").touch()
@@ -137,7 +153,10 @@ class ScreenJob:
 
     def delete(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
+        # No id is used again, so nobody can be let in twice by this.
+        with tolerate(OSError):
+            lock_path(self.id).unlink(missing_ok=True)
 
 
-def local_time(timestamp: float) -> str:
+def format_local_time(timestamp: float) -> str:
     return datetime.fromtimestamp(timestamp).astimezone().isoformat(timespec="seconds")

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from seehear.screen.geometry import Rect
-from seehear.screen.watch.tiles import CELL, Cells, Sample, bounds, changed_cells, fills_a_tile
+from seehear.screen.watch.tiles import CELL, Cells, Sample, changed_cells, fills_a_tile, find_bounds
 
 _SETTLE_SECONDS = 0.5
 _PATIENCE_SECONDS = 3.0
@@ -39,6 +39,7 @@ class Trigger:
         self._waiting_since: float | None = None
 
     def feed(self, time: float, sample: Sample) -> WatchChange | None:
+        """Judge the sample taken at `time`, and return a change if one is to be reported now."""
         self._follow_motion(time, sample)
         news = changed_cells(self._reported, sample)
         is_still = time - self._moved_at >= _SETTLE_SECONDS
@@ -62,23 +63,28 @@ class Trigger:
     def _follow_motion(self, time: float, sample: Sample) -> None:
         if sample.full_size != self._previous.full_size:
             self._busy = sample.no_cells()
-        motion, self._previous = changed_cells(self._previous, sample), sample
+        motion = changed_cells(self._previous, sample)
+        self._previous = sample
         share = min(self._threshold, _MOTION_SHARE)
         if fills_a_tile(motion, share):
             self._moved_at = time
         if fills_a_tile(motion & ~self._busy, share):
             self._moved_elsewhere_at = time
         if time - self._moved_at >= _REST_SECONDS:
-            self._busy, self._gap = sample.no_cells(), 0.0
+            self._busy = sample.no_cells()
+            self._gap = 0.0
 
     def _report_repeat(self, time: float, sample: Sample, cells: Cells, *, settled: bool) -> WatchChange:
         self._gap = min(max(self._gap * 2, 1 if settled else _MOVING_GAP_SECONDS), _LONGEST_GAP_SECONDS)
         return self._report(time, sample, cells, settled=settled)
 
     def _report(self, time: float, sample: Sample, cells: Cells, *, settled: bool) -> WatchChange:
-        self._reported, self._reported_at = sample, time
-        self._waiting_since, self.is_undecided = None, False
-        box, margin = bounds(cells), _BUSY_MARGIN_CELLS
+        self._reported = sample
+        self._reported_at = time
+        self._waiting_since = None
+        self.is_undecided = False
+        box = find_bounds(cells)
+        margin = _BUSY_MARGIN_CELLS
         self._busy[max(box.y - margin, 0) : box.bottom + margin, max(box.x - margin, 0) : box.right + margin] = True
         width, height = sample.full_size
         return WatchChange(

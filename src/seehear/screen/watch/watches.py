@@ -2,17 +2,17 @@
 
 import time
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.notices import Notice, pending_notices, take_notice
-from seehear.screen.folders import prune
+from seehear.screen.consent import require_agent_consent
+from seehear.screen.data import JobState, WatchSummary
+from seehear.screen.folders import watches_root
 from seehear.screen.jobs import control
 from seehear.screen.jobs.entries import WatchEvent, WatchRequest
-from seehear.screen.jobs.journal import ScreenJob, Started, State, local_time
-from seehear.settings import data_dir
+from seehear.screen.jobs.journal import ScreenJob, Started, format_local_time
+from seehear.screen.retention import prune_screen_data
 from seehear.text.quoting import quoted
 
 _POLL_SECONDS = 0.1
@@ -25,7 +25,7 @@ class Watch:
     job: ScreenJob
     region: str
     subject: str
-    state: State
+    state: JobState
     reason: str
     """Why it ended, as a phrase. Empty while it runs."""
     started_at: float
@@ -37,14 +37,14 @@ class Watch:
     def id(self) -> str:
         return self.job.id
 
-    def as_data(self) -> dict[str, Any]:
+    def as_data(self) -> WatchSummary:
         return {
             "id": self.id,
             "state": self.state,
             "reason": self.reason,
             "region": self.region,
             "subject": self.subject,
-            "started_at": local_time(self.started_at),
+            "started_at": format_local_time(self.started_at),
             "seconds": self.seconds,
             "event_count": len(self.events),
             "notes": list(self.notes),
@@ -59,37 +59,32 @@ class PendingEvent:
     notice: Notice | None
 
     def claim(self) -> bool:
-        """Take it off the queue. False when someone else just did."""
+        """Take it off the queue, and return False if someone else just did."""
         return self.notice is None or take_notice(self.notice)
 
 
-def watches_root() -> Path:
-    return data_dir() / "watches"
-
-
 def list_watches() -> list[Watch]:
-    """Newest first."""
-    found = filter(None, map(_described, ScreenJob.all_in(watches_root())))
+    """Return all watches, newest first."""
+    found = filter(None, map(_load_watch, ScreenJob.all_in(watches_root())))
     return sorted(found, key=lambda watch: watch.started_at, reverse=True)
 
 
 def get_watch(watch_id: str | None) -> Watch:
-    """With no id, the one that is running, or else the latest."""
+    """Return a watch by its id or, with none, the one that is running, or else the latest."""
     if not watch_id:
         watches = list_watches()
         running = [watch.id for watch in watches if watch.state == "running"]
-        watch_id = control.only_running(running, watches[0].id if watches else None, "watch")
-    for job in ScreenJob.all_in(watches_root()):
-        if job.id == watch_id.strip() and (watch := _described(job)):
-            return watch
+        if not (watch_id := control.choose_id(running, watches[0].id if watches else None)):
+            raise SeehearError("unknown_watch", "There is no watch. Start one first.")
+    if (job := ScreenJob.find(watches_root(), watch_id)) and (watch := _load_watch(job)):
+        return watch
     latest = ", ".join(watch.id for watch in list_watches()[:5])
     known = f"The latest are {latest}." if latest else "There are none."
     raise SeehearError("unknown_watch", f"No watch has the id {quoted(watch_id)}. {known}")
 
 
 def start_watch(request: WatchRequest) -> Watch:
-    undelivered = {notice.topic for notice in pending_notices() if notice.payload.get("kind") == "change"}
-    prune(job.folder for job in ScreenJob.all_in(watches_root()) if job.id not in undelivered and job.ending())
+    prune_screen_data()
     return get_watch(control.launch(watches_root(), "watch", request).id)
 
 
@@ -101,31 +96,37 @@ def stop_watch(watch_id: str | None) -> Watch:
 
 def await_events(watch_id: str | None, seconds: float) -> tuple[Watch, list[PendingEvent]]:
     """Wait until there are undelivered events, the watch is over or the time is up. Claim those that are used."""
-    call, watch = current_call(), get_watch(watch_id)
-    deadline, known = time.monotonic() + seconds, len(watch.events)
+    call = current_call()
+    require_agent_consent(call)
+    watch = get_watch(watch_id)
+    deadline = time.monotonic() + seconds
+    known = len(watch.events)
     first_missed: float | None = None
     while True:
         notices = pending_notices(watch.id)
         queued = {notice.payload.get("number"): notice for notice in notices}
-        arrivals = [PendingEvent(event, queued[event.number]) for event in watch.events if event.number in queued]
+        pending = [PendingEvent(event, queued[event.number]) for event in watch.events if event.number in queued]
         # A host that wakes its agent takes from the same queue, and must not leave this call waiting.
-        if not arrivals and len(watch.events) > known:
+        if not pending and len(watch.events) > known:
             first_missed = first_missed or time.monotonic()
             if watch.state != "running" or time.monotonic() - first_missed >= _POSTING_SECONDS:
-                arrivals = [PendingEvent(event, None) for event in watch.events[known:]]
+                pending = [PendingEvent(event, None) for event in watch.events[known:]]
         if watch.state != "running" and None in queued:
             take_notice(queued[None])
-        if arrivals or watch.state != "running" or time.monotonic() >= deadline:
-            return watch, arrivals
+        # The event of awaited words is followed at once by the watch's end, and one answer should tell both.
+        is_ending = bool(watch.events and watch.events[-1].outcome)
+        if (pending and not is_ending) or watch.state != "running" or time.monotonic() >= deadline:
+            return watch, pending
         call.progress("Waiting for a change")
         time.sleep(min(_POLL_SECONDS, max(deadline - time.monotonic(), 0)))
         watch = get_watch(watch.id)
 
 
-def _described(job: ScreenJob) -> Watch | None:
+def _load_watch(job: ScreenJob) -> Watch | None:
     # Read first, so that a watch that has ended has all its events.
     ending = job.ending()
-    request, started = job.last(WatchRequest), job.last(Started)
+    request = job.last(WatchRequest)
+    started = job.last(Started)
     if not started:
         return None
     return Watch(

@@ -1,22 +1,24 @@
 """One page of a capture's frames, as `screen_capture` and `screen_frames_read` return it."""
 
-from collections.abc import Sequence
-from copy import copy
-from dataclasses import dataclass, replace
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from seehear.context import current_call
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.media.pictures import picture_from_file
 from seehear.operations import ResultBudget, call_text
-from seehear.result import Picture, Result
-from seehear.screen.capture.captures import Capture, CapturedFrame, frame_texts
+from seehear.operations.paging import PageItem, take_fitting
+from seehear.result import MissingPart, Picture, Result
+from seehear.screen.capture.captures import Capture, CapturedFrame, read_frame_texts
+from seehear.screen.data import CapturedFrameData, CapturePageData
 from seehear.text.quoting import wrap_untrusted
 
 _LINE_TOKENS = 100
-_CUT = "The rest of its text does not fit. Capture a smaller region."
+_SPARE_SECONDS = 2
 _LOST = "Its file is gone or damaged. Capture again."
 
 
@@ -28,147 +30,139 @@ class CapturePageRequest:
     ocr: bool = False
 
 
-@dataclass(frozen=True)
-class _FrameItem:
-    frame: CapturedFrame
-    is_only_named: bool
-    picture: Picture | None = None
-    text: str | None = None
-
-    @property
-    def is_lost(self) -> bool:
-        return not self.is_only_named and self.picture is None
-
-
-def capture_page(
+def render_capture_page(
     capture: Capture, request: CapturePageRequest, heading: Sequence[str], sheet: Path | None = None
-) -> Result:
-    """As many of the requested frames as fit, and always one, so that paging moves on."""
+) -> Result[CapturePageData]:
+    """Return as many of the requested frames as fit, and always one, so that paging moves on."""
     budget = ResultBudget.for_call() if current_call().caller.face == "mcp" else ResultBudget(images=request.count + 1)
     heading = [*heading, f"Overview sheet: {sheet}"] if sheet else heading
-    budget.reserve("\n".join([*heading, *_ending(capture, request, request.offset)]) + " " * 20)
+    budget.reserve("\n".join([*heading, *_format_ending(capture, request, request.offset)]) + " " * 20)
     images = [picture_from_file(sheet, max_pixels=budget.pixels_each(2, _LINE_TOKENS))] if sheet else []
     for image in images:
         budget.try_add_image(image.width, image.height)
-    items, missing = _pictured(capture, request, copy(budget)), []
-    if request.ocr:
-        try:
-            items = _with_texts(items)
-        except SeehearError as error:
-            missing.append({"part": "text", "reason": budget.reserve(error.message)})
-    while len(items) > 1 and not _fits(items, copy(budget)):
-        items.pop()
-    lines = _lines(items) if _fits(items, copy(budget)) else _cut_lines(items[0], budget)
-    lines += [f"The text was not read: {part['reason']}" for part in missing]
-    missing += [{"part": f"frame {item.frame.index}", "reason": _LOST} for item in items if item.is_lost]
-    total, read = len(capture.manifest.frames), request.offset + len(items)
-    data = {
+    frames = _FrameItems(capture, request, budget)
+    items = take_fitting(frames, budget)
+    total = len(capture.frames)
+    read = items[-1].after if items else request.offset
+    missing = [MissingPart("text", frames.unread_reason)] if frames.unread_reason else []
+    missing += [MissingPart(f"frame {index}", _LOST) for index in frames.lost if index < read]
+    data: CapturePageData = {
         "status": "partial" if missing else "complete",
         "manifest": str(capture.path),
         "total_frames": total,
         "read_frames": read,
         "remaining_frames": total - read,
-        "frames": list(map(_data, items)),
-        "next": _next_call(capture, request, read) if read < total else None,
-        "missing": missing,
+        "frames": [
+            _build_data(frame, frames.texts.get(frame.index)) for frame in capture.frames[request.offset : read]
+        ],
+        "next": _format_next_call(capture, request, read) if read < total else None,
+        "missing": [part.as_data() for part in missing],
     }
-    text = "\n".join([*heading, *lines, *_ending(capture, request, read)])
-    return Result(data, text, images + [item.picture for item in items if item.picture])
+    lines = [*heading, *(item.text for item in items)]
+    if frames.unread_reason:
+        lines.append(f"The text was not read: {frames.unread_reason}")
+    text = "\n".join([*lines, *_format_ending(capture, request, read)])
+    return Result(data, text, images + [picture for item in items for picture in item.pictures])
 
 
-def _pictured(capture: Capture, request: CapturePageRequest, budget: ResultBudget) -> list[_FrameItem]:
-    # Whoever asks for the text may not see pictures at all, so a picture leaves half the room to it.
-    max_pixels = budget.pixels_each(2 if request.ocr else 1, _LINE_TOKENS)
-    items: list[_FrameItem] = []
-    for frame in capture.frames[request.offset : request.offset + request.count]:
-        is_only_named = request.changes_only and frame.unchanged
+class _FrameItems:
+    """The requested frames as items of a page. Pictures and text are loaded only as far as the page takes them."""
+
+    def __init__(self, capture: Capture, request: CapturePageRequest, budget: ResultBudget) -> None:
+        self.texts: dict[int, str] = {}
+        self.lost: list[int] = []
+        self.unread_reason = ""
+        self._request = request
+        self._budget = budget
+        self._capture = capture
+        self._frames = capture.frames[request.offset : request.offset + request.count]
+        # Whoever asks for the text may not see pictures at all, so a picture leaves half the room to it.
+        self._max_pixels = budget.pixels_each(2 if request.ocr else 1, _LINE_TOKENS)
+
+    def __iter__(self) -> Iterator[PageItem]:
+        began = time.monotonic()
+        texts = self._read_texts(self._frames)
+        for is_only_named, group in groupby(self._frames, self._is_only_named):
+            run = list(group)
+            if is_only_named:
+                yield PageItem(f"{_format_label(run[0], run[-1])}: unchanged", run[-1].index + 1)
+                continue
+            for frame in run:
+                seconds_each = (time.monotonic() - began) / max(len(self.texts), 1)
+                if self.texts and current_call().seconds_to_reply() < 2 * seconds_each + _SPARE_SECONDS:
+                    return
+                if picture := self._load_picture(frame):
+                    lines = [f"{_format_label(frame, frame)}: {frame.path}", *self._format_text(frame, texts)]
+                    yield PageItem("\n".join(lines), frame.index + 1, [picture])
+                else:
+                    self.lost.append(frame.index)
+                    texts = self._read_texts([later for later in self._frames if later.index > frame.index])
+                    yield PageItem(f"{_format_label(frame, frame)}: {_LOST}", frame.index + 1)
+
+    def _is_only_named(self, frame: CapturedFrame) -> bool:
+        return self._request.changes_only and frame.unchanged
+
+    def _read_texts(self, frames: Sequence[CapturedFrame]) -> Iterator[str]:
+        return read_frame_texts(self._capture, [frame for frame in frames if not self._is_only_named(frame)])
+
+    def _load_picture(self, frame: CapturedFrame) -> Picture | None:
+        with tolerate(OSError):
+            return picture_from_file(frame.path, max_pixels=self._max_pixels)
+        return None
+
+    def _format_text(self, frame: CapturedFrame, texts: Iterator[str]) -> list[str]:
+        if not self._request.ocr or self.unread_reason:
+            return []
+        before = next(reversed(self.texts.values()), None)
         try:
-            picture = None if is_only_named else picture_from_file(frame.path, max_pixels=max_pixels)
-        except OSError:
-            picture = None
-        if picture and not budget.try_add_image(picture.width, picture.height) and items:
-            break
-        items.append(_FrameItem(frame, is_only_named, picture))
-    return items
+            text = self.texts[frame.index] = next(texts)
+        except SeehearError as error:
+            self.unread_reason = error.message
+            self._budget.reserve(f"The text was not read: {error.message}")
+            return []
+        return ["It shows no text." if not text else "Same text." if text == before else wrap_untrusted(text)]
 
 
-def _with_texts(items: list[_FrameItem]) -> list[_FrameItem]:
-    """The items up to the first whose text there was no time to read."""
-    texts = frame_texts([item.frame for item in items if item.picture])
-    read = []
-    for item in items:
-        if item.picture and not texts:
-            break
-        read.append(replace(item, text=texts.pop(0)) if item.picture else item)
-    return read
+def _format_label(first: CapturedFrame, last: CapturedFrame) -> str:
+    if first == last:
+        return f"Frame {first.index} at {first.time:.2f} s"
+    return f"Frames {first.index}-{last.index} at {first.time:.2f}-{last.time:.2f} s"
 
 
-def _fits(items: list[_FrameItem], budget: ResultBudget) -> bool:
-    pictures = [item.picture for item in items if item.picture]
-    return all(budget.try_add_image(picture.width, picture.height) for picture in pictures) and budget.fits(
-        "\n".join(_lines(items))
-    )
+def _build_data(frame: CapturedFrame, text: str | None) -> CapturedFrameData:
+    data: CapturedFrameData = {
+        "index": frame.index,
+        "time": frame.time,
+        "path": str(frame.path),
+        "unchanged": frame.unchanged,
+    }
+    if text is not None:
+        data["text"] = text
+    return data
 
 
-def _lines(items: list[_FrameItem]) -> list[str]:
-    lines, text_before = [], None
-    for is_only_named, group in groupby(items, lambda item: item.is_only_named):
-        run = list(group)
-        if is_only_named:
-            first, last = run[0].frame, run[-1].frame
-            span = f"Frames {first.index}-{last.index} at {first.time:.2f}-{last.time:.2f} s"
-            lines.append(f"{span if run[1:] else _label(first)}: unchanged")
-            continue
-        for item in run:
-            lines.append(f"{_label(item.frame)}: {_LOST if item.is_lost else item.frame.path}")
-            if item.text is not None:
-                same = item.text == text_before
-                lines.append(
-                    "It shows no text." if not item.text else "Same text." if same else wrap_untrusted(item.text)
-                )
-                text_before = item.text
-    return lines
-
-
-def _cut_lines(item: _FrameItem, budget: ResultBudget) -> list[str]:
-    lines = _lines([replace(item, text=None)])
-    if item.picture:
-        budget.try_add_image(item.picture.width, item.picture.height)
-    budget.reserve("\n".join([*lines, wrap_untrusted(""), _CUT]))
-    return [*lines, wrap_untrusted(budget.prefix(item.text)), _CUT] if item.text else lines
-
-
-def _label(frame: CapturedFrame) -> str:
-    return f"Frame {frame.index} at {frame.time:.2f} s"
-
-
-def _data(item: _FrameItem) -> dict[str, Any]:
-    frame = item.frame
-    facts = {"index": frame.index, "time": frame.time, "path": str(frame.path), "unchanged": frame.unchanged}
-    return facts if item.text is None else facts | {"text": item.text}
-
-
-def _ending(capture: Capture, request: CapturePageRequest, read: int) -> list[str]:
+def _format_ending(capture: Capture, request: CapturePageRequest, read: int) -> list[str]:
     rest = capture.frames[read:]
     lines = [f"Read {read} of {read + len(rest)} frames, {len(rest)} remaining."]
     if rest:
-        lines.append(f"Next: {_next_call(capture, request, read)}")
+        lines.append(f"Next: {_format_next_call(capture, request, read)}")
     if not request.changes_only and (unchanged := sum(frame.unchanged for frame in rest)):
         lines.append(f"{unchanged} of those equal the frame before, and changes_only would skip them.")
     if not request.ocr:
-        lines.append(f"To read it as text: {_reading_call(capture, request)}")
+        lines.append(f"To read it as text: {_format_ocr_call(capture, request)}")
     return lines
 
 
-def _reading_call(capture: Capture, request: CapturePageRequest) -> str:
-    manifest, first = capture.manifest, capture.manifest.frames[0]
+def _format_ocr_call(capture: Capture, request: CapturePageRequest) -> str:
+    manifest = capture.manifest
+    first = manifest.frames[0]
     # Small print does not survive in a reduced shot, and a new one is read at true size.
     if not manifest.fps and not first.original and first.width < first.area[2]:
         return call_text("screen_capture", region=manifest.region, ocr=True)
     return call_text("screen_frames_read", manifest=capture.path, offset=request.offset or None, ocr=True)
 
 
-def _next_call(capture: Capture, request: CapturePageRequest, read: int) -> str:
+def _format_next_call(capture: Capture, request: CapturePageRequest, read: int) -> str:
     settings = current_call().settings
     return call_text(
         "screen_frames_read",

@@ -8,13 +8,15 @@ from pydantic import Field
 from seehear.context import current_call
 from seehear.operations import CAPTURES_SCREEN, Tool, from_setting
 from seehear.result import Result
+from seehear.screen.data import WatchData, WatchListData
 
 _REPLY_MARGIN_SECONDS = 1
+_CHANGE_INTERVAL_MS = 2000
+_WORDS_INTERVAL_MS = 300
 
 screen_watch = Tool(
     "screen_watch",
-    "Watch the screen for change in the background, instead of polling. After start, wait returns at the next change "
-    "with its frame and box.",
+    "Watch the screen in the background, instead of polling. After start, wait returns the next change's frame.",
     effects=CAPTURES_SCREEN,
 )
 
@@ -22,14 +24,17 @@ screen_watch = Tool(
 @screen_watch.action("start", command="screen watch start")
 def start(
     region: str = from_setting("screen_region"),
-    interval_ms: Annotated[int, Field(ge=50, le=600_000)] = 2000,
+    interval_ms: Annotated[int, Field(ge=50, le=600_000)] | None = None,
     threshold: Annotated[float, Field(ge=0, le=1)] = 0.02,
     max_minutes: Annotated[float, Field(gt=0, le=1440)] = 30,
     ocr: bool = from_setting("ocr", "ocr_stills"),
-) -> Result:
+    until_text: Annotated[str, Field(max_length=200)] = "",
+    until_gone: Annotated[str, Field(max_length=200)] = "",
+) -> Result[WatchData]:
     """Start watching. The watch outlives this call, and ends by itself.
 
-    A change counts when it fills `threshold` of any tile of 128 by 128 pixels. Text cursors never count.
+    A change counts when it fills `threshold` of any tile of 128 by 128 pixels. Text cursors never count. It looks
+    every 2,000 ms. With `until_text` or `until_gone` it looks every 300 ms, gives one event, and ends.
 
     Args:
         region: full, monitor:N, x,y,w,h or window:<title or process>.
@@ -37,26 +42,30 @@ def start(
         threshold: Share of a tile that must change.
         max_minutes: Time limit.
         ocr: Add the changed box's text.
+        until_text: Report only once, when these plain words show.
+        until_gone: The same, when these go.
     """
-    from seehear.screen.display import default_process
     from seehear.screen.jobs.entries import WatchRequest
     from seehear.screen.watch.watches import start_watch
-    from seehear.tools.screen_watch.report import beginning
+    from seehear.tools.screen_watch.report import report_start
 
+    until_text, until_gone = until_text.strip(), until_gone.strip()
+    interval_ms = interval_ms or (_WORDS_INTERVAL_MS if until_text or until_gone else _CHANGE_INTERVAL_MS)
     request = WatchRequest(
         region=region,
-        process=default_process(region),
         seconds=max_minutes * 60,
         interval_seconds=interval_ms / 1000,
         threshold=threshold,
         ocr=ocr,
         caller=current_call().caller,
+        until_text=until_text,
+        until_gone=until_gone,
     )
-    return beginning(start_watch(request), request)
+    return report_start(start_watch(request), request)
 
 
 @screen_watch.action("wait", command="screen watch wait")
-def wait(id: str | None = None, ocr: bool = from_setting("ocr", "ocr_stills")) -> Result:
+def wait(id: str | None = None, ocr: bool = from_setting("ocr", "ocr_stills")) -> Result[WatchData]:
     """Return the events that have not been delivered, waiting for one until the call budget is spent.
 
     Args:
@@ -64,16 +73,16 @@ def wait(id: str | None = None, ocr: bool = from_setting("ocr", "ocr_stills")) -
         ocr: Add the changed box's text.
     """
     from seehear.screen.watch.watches import await_events
-    from seehear.tools.screen_watch.report import delivery
+    from seehear.tools.screen_watch.report import deliver_events
 
     call = current_call()
     budget = call.seconds_to_reply() - _REPLY_MARGIN_SECONDS
-    watch, arrivals = await_events(id, budget if math.isfinite(budget) else call.settings.call_budget_seconds)
-    return delivery(watch, arrivals, ocr=ocr)
+    watch, pending = await_events(id, budget if math.isfinite(budget) else call.settings.call_budget_seconds)
+    return deliver_events(watch, pending, ocr=ocr)
 
 
 @screen_watch.action("status", command="screen watch status")
-def status(id: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -> Result:
+def status(id: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -> Result[WatchData | WatchListData]:
     """List a watch's events, delivered or not, without taking any from `wait`. With no id, list the watches.
 
     Args:
@@ -81,19 +90,19 @@ def status(id: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -> Re
         offset: Events to skip in status.
     """
     from seehear.screen.watch.watches import get_watch, list_watches
-    from seehear.tools.screen_watch.report import history, overview
+    from seehear.tools.screen_watch.report import report_history, report_watches
 
-    return history(get_watch(id), offset) if id else overview(list_watches())
+    return report_history(get_watch(id), offset) if id else report_watches(list_watches())
 
 
 @screen_watch.action("stop", command="screen watch stop")
-def stop(id: str | None = None) -> Result:
+def stop(id: str | None = None) -> Result[WatchData]:
     """Stop a watch and list its events. Those not yet delivered stay for `wait`.
 
     Args:
         id: From start. It may be left out when only one is running.
     """
     from seehear.screen.watch.watches import stop_watch
-    from seehear.tools.screen_watch.report import history
+    from seehear.tools.screen_watch.report import report_history
 
-    return history(stop_watch(id))
+    return report_history(stop_watch(id))

@@ -1,106 +1,111 @@
 """The results of `screen_watch`."""
 
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Iterator, Sequence
 
 from seehear.context import current_call
+from seehear.diagnostics import tolerate
 from seehear.media.pictures import picture_from_file
 from seehear.operations import ResultBudget, call_text
+from seehear.operations.paging import PageItem, numbered, take_fitting
 from seehear.result import Picture, Result
+from seehear.screen.data import WatchData, WatchListData
 from seehear.screen.jobs.entries import WatchEvent, WatchRequest
-from seehear.screen.watch.notices import MAX_TEXT_CHARS, event_data, event_text, with_text
+from seehear.screen.watch.notices import add_text, build_event_data, format_event
 from seehear.screen.watch.watches import PendingEvent, Watch
+from seehear.text.quoting import quoted
 from seehear.timecode import clock
 
 _MAX_PIXELS = 1280 * 800
-_READING_SECONDS = 8
-_LINE_CHARS = 400
+_OCR_SECONDS = 8
 _OCR_HINT = "To read changes as text, give ocr to start or wait."
 
 
-def beginning(watch: Watch, request: WatchRequest) -> Result:
-    plan = f"every {request.interval_seconds:g} s for up to {clock(request.seconds)}"
-    return _result(watch, [], [f"{watch.id} looks at {watch.subject} {plan}.", *watch.notes, *_next_steps(watch)])
+def report_start(watch: Watch, request: WatchRequest) -> Result[WatchData]:
+    awaited = [(request.until_text, "appears"), (request.until_gone, "is gone")]
+    goal = " or ".join(f"{quoted(words)} {verb}" for words, verb in awaited if words)
+    plan = f"every {request.interval_seconds:g} s for up to {clock(request.seconds)}" + (goal and f", until {goal}")
+    lines = [f"{watch.id} looks at {watch.subject} {plan}.", *watch.notes]
+    # Words that were there from the start have ended the watch, and their event waits.
+    return _build_result(watch, [], [*lines, *_format_next_steps(watch, queued=len(watch.events))])
 
 
-def delivery(watch: Watch, arrivals: Sequence[PendingEvent], *, ocr: bool) -> Result:
-    """As many of the events as fit, and always one. The others stay queued."""
+def deliver_events(watch: Watch, pending: Sequence[PendingEvent], *, ocr: bool) -> Result[WatchData]:
+    """Return as many of the events as fit, and always one. The others stay queued."""
+    heading = [_format_status(watch), *watch.notes]
     budget = ResultBudget.for_call()
-    budget.reserve("\n".join([_status_line(watch), *watch.notes, _OCR_HINT, *_next_steps(watch, len(arrivals))]))
-    max_pixels, allowance = min(budget.pixels_each(2), _MAX_PIXELS), _text_allowance(budget)
-    ready: list[tuple[WatchEvent, str, Picture | None]] = []
-    for arrival in arrivals:
-        if ocr and ready and current_call().seconds_to_reply() < _READING_SECONDS:
-            break
-        event = with_text(watch.job, arrival.event) if ocr else arrival.event
-        text, picture = event_text(watch.job, event, allowance), _picture(watch, event, max_pixels)
-        if (
-            not (budget.try_add(text) and (not picture or budget.try_add_image(picture.width, picture.height)))
-            and ready
-        ):
-            break
-        ready.append((event, text, picture))
+    budget.reserve(
+        "\n".join([*heading, _OCR_HINT, *_format_next_steps(watch, len(pending)), *_format_next_steps(watch)])
+    )
+    max_pixels = min(budget.pixels_each(2), _MAX_PIXELS)
+    read: list[WatchEvent] = []
+
+    def load_items() -> Iterator[PageItem]:
+        for each in pending:
+            if ocr and read and current_call().seconds_to_reply() < _OCR_SECONDS:
+                return
+            read.append(event := add_text(watch.job, each.event) if ocr else each.event)
+            yield PageItem(format_event(watch.job, event), len(read), _load_pictures(watch, event, max_pixels))
+
+    fitting = take_fitting(load_items(), budget)
     # Events leave the queue last, so that a call that fails or is cancelled loses none.
-    taken = [item for item, arrival in zip(ready, arrivals, strict=False) if arrival.claim()]
-    events = [event for event, _, _ in taken]
-    lines = [_status_line(watch), *watch.notes, *([text for _, text, _ in taken] or ["No new change."])]
+    items = [item for item in fitting if pending[item.after - 1].claim()]
+    events = [read[item.after - 1] for item in items]
+    lines = [*heading, *([item.text for item in items] or ["No new change."])]
     if any(event.text is None for event in events) and not ocr:
         lines.append(_OCR_HINT)
-    lines += _next_steps(watch, len(arrivals) - len(ready))
-    return _result(watch, events, lines, [picture for _, _, picture in taken if picture])
+    lines += _format_next_steps(watch, len(pending) - len(fitting))
+    return _build_result(watch, events, lines, [picture for item in items for picture in item.pictures])
 
 
-def history(watch: Watch, offset: int = 0) -> Result:
-    budget, events = ResultBudget.for_call(), watch.events[offset:]
-    budget.reserve("\n".join([_status_line(watch), *watch.notes, _more(watch, len(watch.events)) + "0000"]))
-    allowance = _text_allowance(budget)
-    lines = list(takewhile(budget.try_add, (event_text(watch.job, event, allowance) for event in events)))
+def report_history(watch: Watch, offset: int = 0) -> Result[WatchData]:
+    heading = [_format_status(watch), *watch.notes]
+    budget = ResultBudget.for_call()
+    budget.reserve("\n".join([*heading, _format_more(watch, len(watch.events)) + "0000"]))
+    events = watch.events[offset:]
+    lines = [item.text for item in take_fitting(numbered(format_event(watch.job, event) for event in events), budget)]
     shown = events[: len(lines)]
     if len(shown) < len(events):
-        lines.append(_more(watch, offset + len(shown)))
-    return _result(watch, shown, [_status_line(watch), *watch.notes, *lines])
+        lines.append(_format_more(watch, offset + len(shown)))
+    return _build_result(watch, shown, [*heading, *lines])
 
 
-def overview(watches: Sequence[Watch]) -> Result:
+def report_watches(watches: Sequence[Watch]) -> Result[WatchListData]:
     budget = ResultBudget.for_call()
     budget.reserve("And 0000 older ones.")
-    lines = list(takewhile(budget.try_add, map(_status_line, watches)))
+    lines = [item.text for item in take_fitting(numbered(map(_format_status, watches)), budget)]
     if older := len(watches) - len(lines):
         lines.append(f"And {older} older ones.")
-    return Result({"watches": [watch.as_data() for watch in watches]}, "\n".join(lines) or "There are no watches.")
+    data: WatchListData = {"status": "complete", "watches": [watch.as_data() for watch in watches]}
+    return Result(data, "\n".join(lines) or "There are no watches.")
 
 
-def _result(watch: Watch, events: Sequence[WatchEvent], lines: list[str], images: Sequence[Picture] = ()) -> Result:
-    data = watch.as_data() | {"events": [event_data(watch.job, event) for event in events]}
+def _build_result(
+    watch: Watch, events: Sequence[WatchEvent], lines: list[str], images: Sequence[Picture] = ()
+) -> Result[WatchData]:
+    listed = [build_event_data(watch.job, event) for event in events]
+    data: WatchData = {"status": "complete", **watch.as_data(), "events": listed}
     return Result(data, "\n".join(lines), list(images))
 
 
-def _status_line(watch: Watch) -> str:
+def _format_status(watch: Watch) -> str:
     state = f"{watch.state} ({watch.reason.rstrip('.')})" if watch.reason else watch.state
     count = "1 event" if len(watch.events) == 1 else f"{len(watch.events)} events"
     return f"{watch.id} {state}: {count} in {clock(watch.seconds)} of {watch.subject}."
 
 
-def _next_steps(watch: Watch, queued: int = 0) -> list[str]:
+def _format_next_steps(watch: Watch, queued: int = 0) -> list[str]:
     wait, stop = (call_text("screen_watch", action=action, id=watch.id) for action in ("wait", "stop"))
     if queued:
-        return [f"{queued} more are queued: {wait}"]
+        return [f"{queued} more queued: {wait}"]
     return [f"Next: {wait}, or {stop}"] if watch.state == "running" else []
 
 
-def _more(watch: Watch, offset: int) -> str:
-    return (
-        f"{len(watch.events) - offset} more: {call_text('screen_watch', action='status', id=watch.id, offset=offset)}"
-    )
+def _format_more(watch: Watch, offset: int) -> str:
+    call = call_text("screen_watch", action="status", id=watch.id, offset=offset)
+    return f"{len(watch.events) - offset} more: {call}"
 
 
-def _text_allowance(budget: ResultBudget) -> int:
-    """How many characters of an event's text are sure to fit beside its picture, even in Chinese."""
-    return int(max(min(MAX_TEXT_CHARS, budget.chars - _LINE_CHARS, (budget.tokens - _LINE_CHARS / 2) / 2), 0))
-
-
-def _picture(watch: Watch, event: WatchEvent, max_pixels: float) -> Picture | None:
-    try:
-        return picture_from_file(watch.job.folder / event.file, max_pixels=max_pixels)
-    except OSError:
-        return None
+def _load_pictures(watch: Watch, event: WatchEvent, max_pixels: float) -> list[Picture]:
+    with tolerate(OSError):
+        return [picture_from_file(watch.job.folder / event.file, max_pixels=max_pixels)]
+    return []

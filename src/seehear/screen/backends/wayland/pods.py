@@ -53,7 +53,8 @@ def build_buffer_requests() -> list[bytes]:
         _DATA_TYPE: _build_choice(_FLAGS, _INT, (1 << DATA_MEMFD,)),
     }
     metadata = [
-        {_META_TYPE: _build_value(_ID, kind), _META_SIZE: _build_value(_INT, size)} for kind, size in _META_BYTES.items()
+        {_META_TYPE: _build_value(_ID, kind), _META_SIZE: _build_value(_INT, size)}
+        for kind, size in _META_BYTES.items()
     ]
     return [_build_object(_BUFFERS, buffers), *(_build_object(_META, properties) for properties in metadata)]
 

@@ -72,7 +72,10 @@ class PortalSession:
 
         The desktop shows its dialog unless `restore_token` still holds. The new token is empty if it keeps none.
         """
-        options: dict[str, tuple[str, object]] = {"types": ("u", source_type), "multiple": ("b", source_type == MONITOR)}
+        options: dict[str, tuple[str, object]] = {
+            "types": ("u", source_type),
+            "multiple": ("b", source_type == MONITOR),
+        }
         cursor = _CURSOR_EMBEDDED if mouse else _CURSOR_HIDDEN
         if self._properties.get("AvailableCursorModes", 0) & cursor:
             options["cursor_mode"] = ("u", cursor)

@@ -1,0 +1,58 @@
+"""Finding the sound device of a source, through the SoundCard library."""
+
+import sys
+from typing import Any
+
+from seehear.diagnostics import tolerate
+from seehear.errors import SeehearError
+from seehear.screen.data import AudioSource
+
+# macOS has no loopback of its own. These are the virtual devices that people install for one.
+_MAC_LOOPBACKS = ("blackhole", "loopback audio", "soundflower")
+
+_NO_SOUND_SYSTEM = (
+    "No sound server can be reached. Install pipewire-pulse or PulseAudio, with libpulse. If an agent starts seehear, "
+    "pass XDG_RUNTIME_DIR in the server's environment."
+)
+_NO_MICROPHONE = "There is no microphone. Connect one, and make it the input in the system's sound settings."
+_NO_OUTPUT = "There is no output device whose sound could be recorded. Choose one in the system's sound settings."
+_NO_MAC_LOOPBACK = (
+    "macOS lets system sound be recorded only through a virtual device. Install BlackHole, and play through a "
+    "Multi-Output Device that includes it."
+)
+
+
+def load_soundcard() -> Any:
+    """Import the library, which connects to the sound system as it loads."""
+    try:
+        import soundcard
+    except (OSError, AssertionError, RuntimeError) as error:
+        reason = _NO_SOUND_SYSTEM if sys.platform == "linux" else f"The sound system cannot be used: {error}."
+        raise SeehearError("no_audio_device", reason) from error
+    return soundcard
+
+
+def find_device(soundcard: Any, source: AudioSource) -> Any:
+    """Return the device that is the system's default for `source` right now."""
+    # The library has no error of its own for an absent device.
+    with tolerate(LookupError, RuntimeError, ValueError):
+        if device := _find_microphone(soundcard) if source == "microphone" else _find_loopback(soundcard):
+            return device
+    no_loopback = _NO_MAC_LOOPBACK if sys.platform == "darwin" else _NO_OUTPUT
+    raise SeehearError("no_audio_device", _NO_MICROPHONE if source == "microphone" else no_loopback)
+
+
+def _find_microphone(soundcard: Any) -> Any:
+    device = soundcard.default_microphone()
+    # With no microphone, PulseAudio's default input is what the system plays, which was not asked for.
+    return None if device.isloopback else device
+
+
+def _find_loopback(soundcard: Any) -> Any:
+    if sys.platform == "darwin":
+        inputs = soundcard.all_microphones()
+        return next((device for device in inputs if device.name.lower().startswith(_MAC_LOOPBACKS)), None)
+    # WASAPI gives a loopback the id of its speaker, and PulseAudio adds a suffix.
+    speaker = soundcard.default_speaker().id
+    inputs = soundcard.all_microphones(include_loopback=True)
+    return next((device for device in inputs if device.id in (speaker, f"{speaker}.monitor")), None)

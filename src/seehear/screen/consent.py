@@ -1,0 +1,86 @@
+"""Who may see the screen, how much of it, and whether sound may be recorded."""
+
+from seehear.context import Call
+from seehear.diagnostics import tolerate
+from seehear.errors import SeehearError
+from seehear.screen.regions import Region, WholeDesktop, parse_region
+from seehear.settings import Settings, load_usable_settings, settings_path
+from seehear.settings.file import stored_settings
+
+_ALLOW_SCREEN = "`seehear config set screen_enabled true`"
+
+
+def require_screen_consent(call: Call) -> None:
+    """Refuse everyone while `screen_enabled` is off, and agents until it is on."""
+    _require_screen(call.settings, by_agent=_is_agent(call))
+
+
+def require_agent_consent(call: Call) -> None:
+    """Refuse an agent that has never been allowed the screen, which it would see through a watch of the user's."""
+    if call.settings.screen_enabled is None:
+        require_screen_consent(call)
+
+
+def require_audio_consent(settings: Settings) -> None:
+    if not settings.screen_audio_enabled:
+        raise SeehearError(
+            "audio_disabled",
+            "Recording sound is off. The user can allow it with `seehear config set screen_audio_enabled true`.",
+        )
+
+
+def default_region(settings: Settings) -> Region:
+    return parse_region(settings.screen_region, settings.screen_process)
+
+
+def find_ceiling(call: Call) -> Region | None:
+    """Return the region beyond which this caller may not look. An agent's is the user's default region."""
+    if _is_agent(call) and (region := default_region(call.settings)) != WholeDesktop():
+        return region
+    return None
+
+
+class ConsentCheck:
+    """The consent to a capture that is under way, kept current for the price of one `stat`."""
+
+    def __init__(self, call: Call) -> None:
+        self.settings = call.settings
+        self._by_agent = _is_agent(call)
+        self._ceiling = call.settings.screen_region
+        self._checked_version: tuple[int, ...] | None = None
+
+    def check(self) -> None:
+        """Raise `screen_disabled` if the user has withdrawn what the capture was started under."""
+        if (version := _settings_version()) != self._checked_version:
+            self._checked_version = version
+            # A slip in the file must neither cost an hour's recording, nor hide that capture was turned off.
+            with tolerate(SeehearError, OSError):
+                stored_settings()
+                self.settings, _ = load_usable_settings()
+        _require_screen(self.settings, by_agent=self._by_agent)
+        if self._by_agent and self.settings.screen_region not in (self._ceiling, "full"):
+            raise SeehearError("screen_disabled", "The user changed the region that agents may see. Start again.")
+
+
+def _is_agent(call: Call) -> bool:
+    return call.caller.face == "mcp"
+
+
+def _require_screen(settings: Settings, *, by_agent: bool) -> None:
+    if settings.screen_enabled is False:
+        raise SeehearError(
+            "screen_disabled", f"Screen capture is turned off. The user can allow it with {_ALLOW_SCREEN}."
+        )
+    if settings.screen_enabled is None and by_agent:
+        raise SeehearError(
+            "screen_disabled",
+            f"The user has not allowed agents to see the screen. Ask them to run {_ALLOW_SCREEN} if they agree.",
+        )
+
+
+def _settings_version() -> tuple[int, ...]:
+    try:
+        file = settings_path().stat()
+    except OSError:
+        return ()
+    return file.st_mtime_ns, file.st_size

@@ -1,0 +1,89 @@
+"""Deciding when awaited words have appeared on the screen, or have gone from it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from seehear.screen.geometry import Rect
+from seehear.text.quoting import quoted
+from seehear.text.script import to_script
+
+if TYPE_CHECKING:
+    from seehear.ocr.engine import TextLine
+
+# What OCR reads in place of a character. Curly quotes and dashes are also what people paste.
+_LOOKALIKES = {char: f"[{re.escape(group)}]" for group in ("o0", "il1|", "'‘’`", '"“”', "-–—", ".。") for char in group}
+# Words can vanish for an instant while a program redraws.
+_LOOKS_UNTIL_GONE = 2
+
+
+@dataclass(frozen=True)
+class WordSighting:
+    """The end of a wait. `box` and `text` are of the rows that hold the words, or that last did."""
+
+    outcome: str
+    box: Rect | None
+    text: str | None
+
+
+class WordTrigger:
+    """Waits for `until_text` to be on the screen, or for `until_gone` not to be, whichever is first."""
+
+    def __init__(self, until_text: str, until_gone: str) -> None:
+        self._until_text = until_text
+        self._until_gone = until_gone
+        self._last_seen: Sequence[TextLine] = ()
+        self._looks_without = 0
+
+    def feed(self, rows: "Sequence[TextLine]", *, is_covered: bool = False) -> WordSighting | None:
+        """Judge one look's rows, in reading order. Words that another window may be hiding have not gone."""
+        if self._until_text and (found := find_words(self._until_text, rows)):
+            text = "\n".join(row.text for row in found)
+            return WordSighting(f"{quoted(self._until_text)} is on the screen", _enclose(found), text)
+        if not self._until_gone or is_covered:
+            return None
+        if found := find_words(self._until_gone, rows):
+            self._last_seen = found
+            self._looks_without = 0
+            return None
+        self._looks_without += 1
+        if not self._last_seen:
+            return WordSighting(f"{quoted(self._until_gone)} is not on the screen", None, None)
+        if self._looks_without < _LOOKS_UNTIL_GONE:
+            return None
+        box = _enclose(self._last_seen)
+        instead = "\n".join(row.text for row in rows if _enclose([row]).overlap(box))
+        return WordSighting(f"{quoted(self._until_gone)} is gone", box, instead)
+
+
+def find_words(words: str, rows: "Sequence[TextLine]") -> "list[TextLine]":
+    """Return the rows that hold the first match of plain `words`, which may wrap from one row to the next.
+
+    Case, spacing and the Chinese script do not matter. A match starts where a word starts, so "ready" is not found in
+    "already", and a number matches whole, so "1 failed" is not found in "11 failed".
+    """
+    texts = [f"{_fold(row.text)}\n" for row in rows]
+    if not (match := _compile_words(words).search("".join(texts))):
+        return []
+    ends = accumulate(map(len, texts))
+    spans = ((row, end - len(text), end) for row, text, end in zip(rows, texts, ends, strict=True))
+    return [row for row, start, end in spans if start < match.end() and end > match.start()]
+
+
+def _compile_words(words: str) -> re.Pattern[str]:
+    letters = "".join(_fold(words).split())
+    body = r"\s*".join(_LOOKALIKES.get(char, re.escape(char)) for char in letters)
+    opening = r"(?<![a-z0-9])" if re.match("[a-z0-9]", letters) else ""
+    closing = r"(?![a-z0-9])" if letters[-1:].isdigit() else ""
+    return re.compile(opening + body + closing)
+
+
+def _fold(text: str) -> str:
+    return to_script(unicodedata.normalize("NFKC", text), "simplified").casefold()
+
+
+def _enclose(rows: "Sequence[TextLine]") -> Rect:
+    return Rect.around(Rect.between(row.area.left, row.area.top, row.area.right, row.area.bottom) for row in rows)
