@@ -1,6 +1,8 @@
 import json
 import os
+import re
 import stat
+import subprocess
 import sys
 import tomllib
 from pathlib import Path
@@ -11,7 +13,9 @@ from mcp import Client, StdioServerParameters
 from seehear import SeehearError
 from seehear.hosts import dsh_patches
 from seehear.hosts.catalogue import BUNDLE, HOSTS, SECRETS
+from seehear.hosts.checks import check_hosts
 from seehear.hosts.connections import connected_hosts
+from seehear.settings.file import stored_settings
 from seehear.tools.connect import connect
 from tests.support.faces import cli
 
@@ -31,6 +35,7 @@ USERS_FILES = {
     "codex": "# 我的设置\nmodel = 1\n\n[mcp_servers.docs]  # mine\ncwd='C:\\docs'\n\n# Trusted\n[projects.a]\n",
     "cursor": JSON_WITH_COMMENTS,
     "gemini": JSON_WITH_COMMENTS.replace("    ", "\t"),
+    "hermes": "# 我的设置\nmodel: a\nmcp_servers:\n    docs:   # mine\n        url: x\n        env:\n\n# More\nz: 1\n",
 }
 every_host = pytest.mark.parametrize("host", HOSTS)
 
@@ -39,6 +44,7 @@ every_host = pytest.mark.parametrize("host", HOSTS)
 def _users_home(tmp_path, monkeypatch):
     for name in ("HOME", "USERPROFILE", "GEMINI_CLI_HOME"):
         monkeypatch.setenv(name, str(tmp_path / "user"))
+    monkeypatch.setenv("HERMES_HOME", str(tmp_path / "hermes"))
 
 
 def config_of(host, content=None):
@@ -55,6 +61,15 @@ def text_of(host):
 
 def entry_of(host):
     return HOSTS[host].syntax.entry_in(text_of(host))
+
+
+def server_of(host):
+    entry = entry_of(host)
+    return entry["seehear-mcp"]["config"] if host == "dsh" else entry
+
+
+def check_of(host):
+    return next(check for check in check_hosts() if check.name == host)
 
 
 @every_host
@@ -84,8 +99,7 @@ def test_a_first_connection_names_this_python_and_no_secret(host, content, monke
         monkeypatch.setenv(name, "the-value-itself")
     config_of(host, content)
     connect(host)
-    entry = entry_of(host)
-    assert entry.get("seehear-mcp", {"config": entry})["config"]["command"] == sys.executable
+    assert server_of(host)["command"] == sys.executable
     assert "the-value-itself" not in text_of(host)
     assert os.environ["DSH_HOME"] not in text_of(host)
 
@@ -172,7 +186,8 @@ def test_dsh_gets_the_server_once_whatever_the_layout(content):
     assert text_of("dsh").count("# mine") == content.count("# mine")
 
 
-def test_the_bundle_starts_the_server_as_connect_does():
+def test_the_bundle_starts_the_server_as_connect_does(monkeypatch):
+    monkeypatch.delenv("SEEHEAR_HOME")
     bundled = dsh_patches.entry_in((BUNDLE / "cordis.patch.yml").read_text())["seehear-mcp"]["config"]
     assert HOSTS["dsh"].entry()["seehear-mcp"]["config"] | {"command": "seehear", "args": ["mcp"]} == bundled
 
@@ -187,6 +202,9 @@ def test_the_bundle_starts_the_server_as_connect_does():
         ("codex", "# 我的设置".encode("gbk"), "not UTF-8"),
         ("claude", '{"a": 1\n"b": 2}', "not valid JSON.*line 2"),
         ("cursor", '{"mcpServers": []}', "should hold an object"),
+        ("hermes", "a: 1\n\tb: 2", "not valid YAML on line 2"),
+        ("hermes", "mcp_servers: [docs]", "under mcp_servers"),
+        ("hermes", "mcp_servers:\n  seehear: &shared {command: a}\nother: *shared\n", "--print"),
         ("gemini", "[" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: str(value)[:20],
@@ -228,3 +246,95 @@ async def test_the_registered_command_serves_from_a_project_that_shadows_a_modul
         reply = await client.call_tool("video_frames", {"path": "talk.mp4", "at": [0]})
     # No bundle names the conversation's folder here, so the answer must say where it looked.
     assert f"{tmp_path / 'talk.mp4'}. That is where the relative path leads" in reply.content[0].text
+
+
+@every_host
+def test_connecting_again_keeps_the_values_that_the_user_changed(host):
+    connect(host)
+    config_of(host, re.sub(r"""(RESULT_TOKENS\W+)\d+""", r"\g<1>4321", text_of(host)))
+    assert connect(host).data["changed"] is False
+    assert server_of(host)["env"]["SEEHEAR_MAX_RESULT_TOKENS"] == "4321"
+
+
+@every_host
+def test_the_agent_gets_the_home_that_the_user_chose(host, monkeypatch, tmp_path):
+    for home in (tmp_path / "first", tmp_path / "第二个"):
+        monkeypatch.setenv("SEEHEAR_HOME", str(home))
+        connect(host)
+        assert server_of(host)["env"]["SEEHEAR_HOME"] == str(home)
+
+
+def test_dsh_gets_its_plugin_as_a_url_which_node_takes_on_windows_too():
+    connect("dsh")
+    assert re.fullmatch(r"file:///.*/dsh_bundle/index\.js", entry_of("dsh")["seehear"]["name"])
+
+
+def test_hermes_is_given_only_variables_that_are_set(monkeypatch):
+    monkeypatch.setenv("DISPLAY", ":7")
+    monkeypatch.delenv("HF_TOKEN", raising=False)
+    connect("hermes")
+    entry = entry_of("hermes")
+    assert entry["env"]["DISPLAY"] == "${DISPLAY}"
+    assert "HF_TOKEN" not in entry["env"]
+    assert int(entry["env"]["SEEHEAR_CALL_BUDGET_SECONDS"]) < entry["timeout"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "model: a",
+        "mcp_servers:\n# Next\nmodel: a\n",
+        "mcp_servers: {}\nmodel: a\n",
+        "---\nmodel: a\nnote: |\n  text\n...\n",
+        "mcp_servers:\n  seehear:\n    command: old\n    args:\n    - x\nmodel: a\n",
+        '{"model": "a"}',
+    ],
+)
+def test_hermes_servers_may_be_written_in_any_form(content):
+    config_of("hermes", content)
+    connect("hermes")
+    assert entry_of("hermes")["command"] == sys.executable
+    connect("hermes", remove=True)
+    assert entry_of("hermes") is None
+    assert "model: a" in text_of("hermes")
+    assert text_of("hermes").count("# Next") == content.count("# Next")
+
+
+@every_host
+def test_each_fault_of_a_connection_is_found_and_its_step_mends_it(host, monkeypatch, tmp_path):
+    assert check_of(host).state == "not_installed"
+    config_of(host, USERS_FILES[host])
+    assert check_of(host).state == "not_connected"
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "executable", str(tmp_path / "gone" / "python"))
+        connect(host)
+    assert "is not there" in check_of(host).problem
+    assert f"seehear connect {host}" in check_of(host).step
+    connect(host)
+    assert check_of(host).state == "connected"
+    monkeypatch.setenv("SEEHEAR_HOME", str(tmp_path / "other home"))
+    assert "other home" in check_of(host).problem
+    connect(host)
+    assert check_of(host).state == "connected"
+    config_of(host, "{[")
+    assert (check_of(host).state, str(config_of(host)) in check_of(host).problem) == ("broken", True)
+
+
+def test_a_script_is_not_asked_about_the_screen_and_is_told_the_command(monkeypatch):
+    monkeypatch.delenv("SEEHEAR_SCREEN_ENABLED", raising=False)
+    assert "seehear config set screen_enabled true" in cli("connect", "cursor").stdout
+    assert "screen_enabled" not in stored_settings()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pseudo-terminals")
+@pytest.mark.parametrize(("answer", "stored"), [("y", True), ("", None)])
+def test_a_person_is_asked_once_whether_agents_may_see_the_screen(answer, stored, monkeypatch):
+    monkeypatch.delenv("SEEHEAR_SCREEN_ENABLED", raising=False)
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, f"{answer}\ny\n".encode())
+    command = [sys.executable, "-m", "seehear", "connect", "cursor"]
+    runs = [subprocess.run(command, stdin=terminal, capture_output=True, text=True, check=True) for _ in range(2)]
+    os.close(keyboard)
+    os.close(terminal)
+    assert ["see your screen?" in run.stderr for run in runs] == [True, False]
+    assert stored_settings().get("screen_enabled") is stored

@@ -10,13 +10,14 @@ _ID = re.compile(r"(?:sha256:)?([0-9a-f]{64})")
 
 
 def attachment_path(attachment_id: str) -> Path:
-    """Uploads keep their name in a folder of their own. Images are stored under the bare hash."""
+    """Return an attachment's file. Uploads keep their name in a folder of their own, and images have the bare hash."""
     if not (match := _ID.fullmatch(attachment_id.strip().lower())):
         raise UsageError(
             "bad_attachment",
             f"attachment_id {attachment_id!r:.100} is not `sha256:` and 64 hex digits. Give a file as path instead.",
         )
-    digest, root = match[1], dsh_home() / "attachments" / "v1"
+    digest = match[1]
+    root = dsh_home() / "attachments" / "v1"
     places = [*sorted((root / "files" / digest[:2] / digest).glob("*")), root / "objects" / digest[:2] / digest]
     # Finder and editors leave hidden files beside the upload.
     for path in sorted(places, key=lambda path: path.name.startswith(".")):

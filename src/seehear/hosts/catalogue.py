@@ -6,10 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from seehear.hosts import dsh_patches, json_servers, toml_servers
+from seehear.hosts import dsh_patches, json_servers, toml_servers, yaml_servers
 from seehear.hosts.dsh_patches import PATCH_NAME, PLUGIN_ID, SERVER_ID, Js
-from seehear.hosts.entries import SERVER_NAME, Entry, Syntax
-from seehear.hosts.folders import claude_config, codex_home, cursor_home, dsh_home, gemini_home
+from seehear.hosts.entries import HOME_VARIABLE, SERVER_NAME, Entry, Syntax
+from seehear.hosts.folders import claude_config, codex_home, cursor_home, dsh_home, gemini_home, hermes_home
+from seehear.settings import data_dir
 from seehear.settings.schema import ENV_PREFIX
 
 BUNDLE = Path(__file__).with_name("dsh_bundle")
@@ -21,11 +22,12 @@ SECRETS = ("SEEHEAR_ASR_API_KEY", "SEEHEAR_VISION_API_KEY", "HF_TOKEN", "BILI_SE
 _STARTUP_SECONDS = 60
 # -P keeps the agent's project off the import path, where a file such as `random.py` would stop the server.
 _PYTHON_OPTIONS = ["-P", "-m", "seehear"]
-# Codex passes on little more than HOME and PATH.
-_NEEDED_UNDER_CODEX = (
+# Codex and Hermes pass on little more than HOME and PATH.
+_NEEDED_VARIABLES = (
     *("DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
     *("XDG_CACHE_HOME", "LOCALAPPDATA", "HF_ENDPOINT", "SSL_CERT_FILE", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"),
     *("NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy", "DSH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"),
+    *("XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "PULSE_SERVER"),
 )
 
 
@@ -43,6 +45,8 @@ class Budgets:
 
 @dataclass(frozen=True)
 class Host:
+    """An agent that `connect` knows."""
+
     title: str
     config_path: Callable[[], Path]
     syntax: Syntax
@@ -50,11 +54,21 @@ class Host:
     build_entry: Callable[[Entry], Entry]
 
     def entry(self) -> Entry:
-        command = {"command": sys.executable, "args": [*_PYTHON_OPTIONS, "mcp"], "env": self.budgets.as_variables()}
-        return self.build_entry(command)
+        """Build the entry that starts this installation, with the settings and data that it has here."""
+        env = self.budgets.as_variables() | _home_variable()
+        return self.build_entry({"command": sys.executable, "args": [*_PYTHON_OPTIONS, "mcp"], "env": env})
 
 
-def _for_dsh(command: Entry) -> Entry:
+def _home_variable() -> dict[str, str]:
+    return {HOME_VARIABLE: str(data_dir())} if os.environ.get(HOME_VARIABLE) else {}
+
+
+def _list_needed_variables(command: Entry) -> list[str]:
+    in_use = sorted(name for name in os.environ if name.startswith(ENV_PREFIX) and name not in command["env"])
+    return list(dict.fromkeys([*_NEEDED_VARIABLES, *SECRETS, HOME_VARIABLE, *in_use]))
+
+
+def _build_for_dsh(command: Entry) -> Entry:
     # dsh withholds its own variables, and every name that holds KEY or TOKEN.
     env = command["env"] | {
         # Its default model takes no images.
@@ -63,25 +77,34 @@ def _for_dsh(command: Entry) -> Entry:
         **{name: Js(f"process.env.{name} ?? ''") for name in SECRETS},
     }
     server = {"serverName": SERVER_NAME, "transport": "stdio", "toolCallTimeoutMs": TIMEOUT_SECONDS * 1000}
+    plugin = {"command": [sys.executable, *_PYTHON_OPTIONS], "env": _home_variable()}
     return {
         SERVER_ID: {"name": "@deepseek-ai/dsh-mcp-client", "config": server | command | {"env": env}},
-        PLUGIN_ID: {"name": str(BUNDLE / "index.js"), "config": {"command": [sys.executable, *_PYTHON_OPTIONS]}},
+        # Older releases hand the name to Node as it is, which takes a Windows drive for an unknown scheme.
+        PLUGIN_ID: {"name": (BUNDLE / "index.js").as_uri(), "config": plugin},
     }
 
 
-def _for_codex(command: Entry) -> Entry:
-    in_use = sorted(name for name in os.environ if name.startswith(ENV_PREFIX) and name not in command["env"])
-    names = list(dict.fromkeys([*_NEEDED_UNDER_CODEX, *SECRETS, "SEEHEAR_HOME", *in_use]))
+def _build_for_codex(command: Entry) -> Entry:
+    names = _list_needed_variables(command)
     return command | {"startup_timeout_sec": _STARTUP_SECONDS, "tool_timeout_sec": TIMEOUT_SECONDS, "env_vars": names}
 
 
-def _for_gemini(command: Entry) -> Entry:
+def _build_for_gemini(command: Entry) -> Entry:
     # Gemini CLI withholds names that look secret, unless the entry names them.
     env = command["env"] | {name: f"${{{name}}}" for name in SECRETS}
     return command | {"env": env, "timeout": TIMEOUT_SECONDS * 1000}
 
 
-def _as_stdio(command: Entry) -> Entry:
+def _build_for_hermes(command: Entry) -> Entry:
+    # It leaves the placeholder of an unset variable as it stands, so only those that are set are named.
+    forwarded = {name: f"${{{name}}}" for name in _list_needed_variables(command) if os.environ.get(name)}
+    # It saves a tool's images to files, and gives its model their paths.
+    env = {"SEEHEAR_OCR_STILLS": "true"} | forwarded | command["env"]
+    return command | {"env": env, "timeout": TIMEOUT_SECONDS, "connect_timeout": _STARTUP_SECONDS}
+
+
+def _build_for_stdio(command: Entry) -> Entry:
     return {"type": "stdio", **command}
 
 
@@ -89,21 +112,33 @@ _LONG_CALL = TIMEOUT_SECONDS - 30
 
 HOSTS = {
     # Past about 12,500 tokens or 50,000 characters, dsh moves the middle of a result to a file.
-    "dsh": Host("dsh", lambda: dsh_home() / PATCH_NAME, dsh_patches, Budgets(_LONG_CALL, 11_000, 40_000), _for_dsh),
+    "dsh": Host(
+        "dsh", lambda: dsh_home() / PATCH_NAME, dsh_patches, Budgets(_LONG_CALL, 11_000, 40_000), _build_for_dsh
+    ),
     # It cuts a result at 25,000 of its own tokens, and times and paths make more of those than prose does.
-    "claude": Host("Claude Code", claude_config, json_servers, Budgets(_LONG_CALL, 16_000, 30_000), _as_stdio),
+    "claude": Host("Claude Code", claude_config, json_servers, Budgets(_LONG_CALL, 16_000, 30_000), _build_for_stdio),
     # Some of its models get only 10 KB of a result's text.
     "codex": Host(
-        "Codex", lambda: codex_home() / "config.toml", toml_servers, Budgets(_LONG_CALL, 9_000, 9_000), _for_codex
+        "Codex", lambda: codex_home() / "config.toml", toml_servers, Budgets(_LONG_CALL, 9_000, 9_000), _build_for_codex
     ),
     # Its time-out cannot be set and is not published, so a call stays under the minute that is MCP's default.
-    "cursor": Host("Cursor", lambda: cursor_home() / "mcp.json", json_servers, Budgets(50, 9_000, 12_000), _as_stdio),
+    "cursor": Host(
+        "Cursor", lambda: cursor_home() / "mcp.json", json_servers, Budgets(50, 9_000, 12_000), _build_for_stdio
+    ),
     # It cuts text at 40,000 characters.
     "gemini": Host(
         "Gemini CLI",
         lambda: gemini_home() / "settings.json",
         json_servers,
         Budgets(_LONG_CALL, 16_000, 36_000),
-        _for_gemini,
+        _build_for_gemini,
+    ),
+    # Past 100,000 characters, it moves a result to a file.
+    "hermes": Host(
+        "Hermes",
+        lambda: hermes_home() / "config.yaml",
+        yaml_servers,
+        Budgets(_LONG_CALL, 16_000, 40_000),
+        _build_for_hermes,
     ),
 }

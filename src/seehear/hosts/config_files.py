@@ -26,7 +26,7 @@ def config_errors(path: Path) -> Iterator[None]:
 
 
 def read_config(path: Path) -> str:
-    """The text with plain line ends, or nothing when there is no file."""
+    """Return the text with plain line ends, or nothing when there is no file."""
     if not path.exists():
         return ""
     if not path.is_file():
@@ -40,7 +40,7 @@ def read_config(path: Path) -> str:
 
 
 def write_config(path: Path, text: str) -> Path | None:
-    """Write UTF-8, keeping the file's line ends, permissions and links. Gives the backup, if there was a file."""
+    """Write UTF-8, keeping the file's line ends, permissions and links. Return the backup, if there was a file."""
     backup = _back_up(path) if path.exists() else None
     newline = "\r\n" if backup and b"\r\n" in backup.read_bytes().replace(b"\0", b"") else "\n"
     with replacing(path.resolve()) as draft:

@@ -8,11 +8,13 @@ from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.hosts.catalogue import HOSTS, Host
 from seehear.hosts.config_files import config_errors, read_config, write_config
-from seehear.hosts.entries import merged
+from seehear.hosts.entries import merge_entries
 
 
 @dataclass(frozen=True)
 class ConfigChange:
+    """What was done to a host's file."""
+
     path: Path
     changed: bool
     backup: Path | None = None
@@ -21,7 +23,7 @@ class ConfigChange:
 def connect_host(host: Host) -> ConfigChange:
     def edit(text: str) -> str:
         old = host.syntax.entry_in(text)
-        entry = merged(old, host.entry())
+        entry = merge_entries(old, host.entry())
         return text if entry == old else host.syntax.with_entry(text, entry)
 
     return _edit_config(host, edit)
@@ -37,12 +39,12 @@ def disconnect_host(host: Host) -> ConfigChange:
 
 
 def entry_text(host: Host) -> str:
-    """The entry as a file of its own."""
+    """Return the entry as a file of its own."""
     return host.syntax.with_entry("", host.entry())
 
 
 def connected_hosts() -> list[str]:
-    """The hosts whose configuration starts seehear, by the names that `seehear connect` takes."""
+    """Return the hosts whose configuration starts seehear, by the names that `seehear connect` takes."""
     return [name for name, host in HOSTS.items() if _is_connected(host)]
 
 

@@ -4,6 +4,10 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 SERVER_NAME = "seehear"
+HOME_VARIABLE = "SEEHEAR_HOME"
+
+# What says which seehear starts, and how. All else in an entry is the user's to change.
+_OWN_KEYS = ("command", "args", "type", "transport", "name", "serverName", HOME_VARIABLE)
 
 Entry = dict[str, Any]
 
@@ -18,14 +22,14 @@ class Syntax(Protocol):
     def without_entry(self, text: str) -> str: ...
 
 
-def merged(old: Any, new: Entry) -> Entry:
-    """The new entry, with whatever the user has added to the old one."""
+def merge_entries(old: Any, new: Entry) -> Entry:
+    """Return the new entry, with whatever the user has added to the old one or changed in it."""
     entry = dict(old) if isinstance(old, Mapping) else {}
     for key, value in new.items():
         if isinstance(value, dict):
-            entry[key] = merged(entry.get(key), value)
+            entry[key] = merge_entries(entry.get(key), value)
         elif key == "env_vars" and isinstance(names := entry.get(key), list):
             entry[key] = names + [name for name in value if name not in names]
-        else:
+        elif key in _OWN_KEYS or key not in entry:
             entry[key] = value
     return entry

@@ -24,21 +24,21 @@ class _Member:
 
 
 def entry_in(text: str) -> Entry | None:
-    entry = (_document(text).get(_SERVERS) or {}).get(SERVER_NAME)
+    entry = (_load_document(text).get(_SERVERS) or {}).get(SERVER_NAME)
     return entry if isinstance(entry, dict) else None
 
 
 def with_entry(text: str, entry: Entry) -> str:
-    if not _without_comments(text).strip():
+    if not _blank_comments(text).strip():
         text = f"{text.rstrip()}\n{{}}\n".lstrip()
-    if _document(text).get(_SERVERS) is None:
-        return _with_member(text, _without_comments(text).index("{"), _SERVERS, {SERVER_NAME: entry})
-    return _with_member(text, _servers_start(text), SERVER_NAME, entry)
+    if _load_document(text).get(_SERVERS) is None:
+        return _set_member(text, _blank_comments(text).index("{"), _SERVERS, {SERVER_NAME: entry})
+    return _set_member(text, _find_servers(text), SERVER_NAME, entry)
 
 
 def without_entry(text: str) -> str:
-    bare = _without_comments(text)
-    members = _members(bare, _servers_start(text))
+    bare = _blank_comments(text)
+    members = _list_members(bare, _find_servers(text))
     ours = [member for member in members if member.key == SERVER_NAME][-1]
     following = len(bare) - len(bare[ours.end :].lstrip())
     comma = following if bare[following] == "," else bare.rfind(",", 0, ours.start) if len(members) > 1 else None
@@ -50,9 +50,9 @@ def without_entry(text: str) -> str:
     return text
 
 
-def _document(text: str) -> dict[str, Any]:
+def _load_document(text: str) -> dict[str, Any]:
     try:
-        document = json.loads(_plain(text).rstrip() or "{}")
+        document = json.loads(_to_plain_json(text).rstrip() or "{}")
     except ValueError as error:
         raise MalformedError(f"is not valid JSON: {error}") from None
     if not isinstance(document, dict) or not isinstance(document.get(_SERVERS), dict | None):
@@ -60,39 +60,41 @@ def _document(text: str) -> dict[str, Any]:
     return document
 
 
-def _blanked(found: re.Match[str]) -> str:
-    """Strings stay, and anything else becomes spaces, so that every offset holds for the original too."""
+def _blank_out(found: re.Match[str]) -> str:
+    """Keep a string and turn anything else into spaces, so that every offset holds for the original too."""
     return found[1] or re.sub(r"[^\n]", " ", found[0])
 
 
-def _without_comments(text: str) -> str:
-    return _COMMENT.sub(_blanked, text)
+def _blank_comments(text: str) -> str:
+    return _COMMENT.sub(_blank_out, text)
 
 
-def _plain(text: str) -> str:
-    return _TRAILING_COMMA.sub(_blanked, _without_comments(text))
+def _to_plain_json(text: str) -> str:
+    return _TRAILING_COMMA.sub(_blank_out, _blank_comments(text))
 
 
-def _members(text: str, brace: int) -> list[_Member]:
-    plain, members, position = _plain(text), [], brace + 1
+def _list_members(text: str, brace: int) -> list[_Member]:
+    plain = _to_plain_json(text)
+    members = []
+    position = brace + 1
     while key := _KEY.match(plain, position):
         _, position = json.JSONDecoder().raw_decode(plain, key.end())
         members.append(_Member(json.loads(key[1]), key.start(1), key.end(), position))
     return members
 
 
-def _servers_start(text: str) -> int:
-    members = _members(text, _without_comments(text).index("{"))
+def _find_servers(text: str) -> int:
+    members = _list_members(text, _blank_comments(text).index("{"))
     return [member for member in members if member.key == _SERVERS][-1].value_start
 
 
-def _with_member(text: str, brace: int, key: str, value: Entry) -> str:
+def _set_member(text: str, brace: int, key: str, value: Entry) -> str:
     first_indent = re.search(r'^[ \t]+(?=")', text, re.MULTILINE)
     step = first_indent[0] if first_indent else "  "
     depth = 1 if key == _SERVERS else 2
     line = "\n" + step * depth
     written = json.dumps(value, ensure_ascii=False, indent=step).replace("\n", line)
-    members = _members(text, brace)
+    members = _list_members(text, brace)
     if old := [member for member in members if member.key == key]:
         return text[: old[-1].value_start] + written + text[old[-1].end :]
     # In first place, it needs no comma put between a neighbour and its comment.

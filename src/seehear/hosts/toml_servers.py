@@ -40,7 +40,7 @@ def with_entry(text: str, entry: Entry) -> str:
 def without_entry(text: str) -> str:
     document: Any = tomlkit.parse(text)
     del document[_SERVERS][SERVER_NAME]
-    return _with_comments_kept(text, tomlkit.dumps(document))
+    return _restore_comments(text, tomlkit.dumps(document))
 
 
 def _update(table: MutableMapping[str, Any], values: Entry) -> None:
@@ -51,8 +51,8 @@ def _update(table: MutableMapping[str, Any], values: Entry) -> None:
             table[key] = value
 
 
-def _with_comments_kept(before: str, after: str) -> str:
-    """tomlkit deletes a table together with the comments that stand above the next one."""
+def _restore_comments(before: str, after: str) -> str:
+    """Put back the comments above the next table, which tomlkit deletes together with a table."""
     old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
     kept: list[str] = []
     for change, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():

@@ -88,6 +88,7 @@ def _rate_key(word: str, before: str, name: str) -> Secrecy:
     kind = word.removesuffix("key") or before
     if kind in _SECRET_KEYS:
         return Secrecy.SURE
-    if kind in _OTHER_KEYS:
+    # A monkey is no key, and a SENDGRIDKEY may be one.
+    if kind in _OTHER_KEYS or (word != "key" and not name.isupper() and not kind.endswith("api")):
         return Secrecy.NONE
     return Secrecy.LIKELY if word == "key" and before and name.isupper() else Secrecy.POSSIBLE
