@@ -7,7 +7,7 @@ from seehear import SeehearError
 from seehear.frames import scans
 from seehear.frames.screen_changes import find_changes
 from seehear.frames.selection import FrameRequest, select_frames
-from seehear.frames.sheets import sheet_of
+from seehear.frames.sheets import save_sheet
 from seehear.frames.shots import find_shots
 from seehear.media import video as decoding
 from seehear.sources.resolution import open_source
@@ -132,14 +132,14 @@ def test_a_stopped_scan_resumes_with_nothing_lost_or_doubled(tmp_path, monkeypat
 def test_frames_are_taken_once_and_again_only_when_their_cache_is_damaged(tmp_path, home):
     video = make_video(tmp_path / "a.mp4", seconds=4)
     first = picked(video, 2)
-    sheet, path = sheet_of(open_source(video), first.frames), first.frames[1].path
+    sheet, path = save_sheet(open_source(video), first.frames), first.frames[1].path
     whole, written = {file: file.read_bytes() for file in (sheet, path)}, path.stat().st_ino
     assert (picked(video, 2), path.stat().st_ino) == (first, written)
     for damaged in ([path], [sheet], list(home.glob("cache/media/*/results/*.json"))):
         for file in damaged:
             file.write_bytes(file.read_bytes()[:40])
         assert picked(video, 2) == first
-        assert sheet_of(open_source(video), first.frames) == sheet
+        assert save_sheet(open_source(video), first.frames) == sheet
         assert {file: file.read_bytes() for file in whole} == whole
 
 

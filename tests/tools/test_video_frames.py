@@ -61,7 +61,7 @@ def test_a_wrong_request_names_the_cause(video, arguments, message):
 
 
 def test_sound_has_no_stills(tmp_path):
-    with pytest.raises(SeehearError, match="has sound but no picture"):
+    with pytest.raises(SeehearError, match="has audio but no picture"):
         seehear.video_frames(make_audio(tmp_path / "a.wav"), at=0)
 
 

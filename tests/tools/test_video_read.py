@@ -99,6 +99,10 @@ def test_changes_gives_a_short_toast_with_its_box(tmp_path):
     assert (first["box"], 3 <= toast["time"] < 4 <= gone["time"]) == (None, True)
     assert toast["box"] == pytest.approx([440, 300, 180, 40], abs=12)
     assert f"box {','.join(map(str, toast['box']))}  {toast['path']}" in result.text
+    sheet, crop, _ = result.images
+    assert (str(sheet.path), str(crop.path)) == (result.data["sheet"], toast["crop"])
+    assert (pixels_of(io.BytesIO(crop.data))[..., 0] < 128).sum() == pytest.approx(181 * 41, rel=0.05)
+    assert crop.height < 150
 
 
 def test_sound_alone_and_a_picture_alone_are_read(tmp_path):
@@ -140,6 +144,10 @@ def test_a_file_cut_short_is_read_as_far_as_it_goes(talk, tmp_path):
         ("a.mp4 --mode best", 2, "bad_argument", "'even', 'scenes' or 'changes'"),
         ("a.mp4 --frames 41", 2, "bad_argument", "40"),
         ("a.mp4 --cursor next", 2, "bad_cursor", "Leave it out"),
+        ("a.mp4 --ignore corner", 2, "bad_crop", "x,y,w,h"),
+        ("a.mp4 --ignore 0,0,99,99", 1, "bad_crop", "covers the whole picture"),
+        ("a.mp4 --ignore 64,0,9,9", 1, "bad_crop", "outside the picture, which is 64x48"),
+        ("a.mp4 --audio-track 2", 2, "bad_argument", "has 1 audio track"),
         ("a.mp4 --colour", 2, "usage", "--colour"),
     ],
 )

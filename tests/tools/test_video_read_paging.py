@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -7,6 +8,8 @@ from hypothesis import strategies as st
 
 import seehear
 from seehear.context import Call, Caller, calling
+from seehear.frames.selection import Selection
+from seehear.frames.stills import SavedFrame
 from seehear.mcp.content import as_reply
 from seehear.operations import ResultBudget
 from seehear.operations.budget import text_tokens
@@ -15,8 +18,9 @@ from seehear.settings import load_settings
 from seehear.sources.resolution import open_source
 from seehear.speech.transcript import Line, Transcript
 from seehear.timecode import Span
-from seehear.tools.video_read.pipeline import MediaContents, ReadOptions
-from seehear.tools.video_read.wording import sections_of
+from seehear.tools.video_read.options import ReadOptions
+from seehear.tools.video_read.pipeline import MediaContents
+from seehear.tools.video_read.sections import list_sections
 from tests.support.media import make_audio, make_video
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
@@ -105,20 +109,26 @@ def sound(tmp_path_factory):
 @given(
     said=st.lists(st.tuples(st.sampled_from([0, 0.0004, 0.5, 3]), st.integers(1, 3)), min_size=1, max_size=40),
     steps=st.lists(st.floats(0.1, 20), max_size=6),
+    timeline=st.booleans(),
 )
-def test_a_transcript_that_grows_and_changes_its_labels_between_pages_shows_each_line_once(sound, said, steps):
+def test_a_transcript_that_grows_and_changes_its_labels_shows_each_line_once(sound, said, steps, timeline):
     lines, time, span = [], 0, Span(0, 200)
     for number, (gap, speaker) in enumerate(said):
         time += gap
         lines.append(Line(time, time + 0.4, f"#{number}# some words", f"S{speaker}"))
-    wishes = ReadOptions(span, True, 0, "even", 0, False, False, True, "auto", 0, True, "base")
-    positions, seen = {}, []
+    frames = [SavedFrame(time, Path(f"{time}.jpg"), 64, 48) for time in (0, 3, 6.5, 30)]
+    texts = [f"@{number}@ on screen" for number in range(4)]
+    positions, seen, screens = {}, [], []
     for turn, reached in enumerate([*(sum(steps[: n + 1]) for n in range(len(steps))), *[200] * 40]):
         covered = Span(0, reached)
         known = [replace(line, speaker="S1") if turn % 2 else line for line in lines if line.start < covered.end]
-        reading = MediaContents(sound, wishes, [], transcript=Transcript(span, tuple(known), (covered,), diarized=True))
-        page = fill_page(sections_of(reading, positions), positions, ResultBudget(chars=1500))
+        contents = MediaContents(sound, ReadOptions(timeline=timeline), span, ["transcript"] if reached < 200 else [])
+        contents.selection, contents.texts = Selection(frames), texts
+        contents.transcript = Transcript(span, tuple(known), (covered,), diarized=True)
+        page = fill_page(list_sections(contents, positions, {}), positions, ResultBudget(chars=1500))
+        screens += re.findall(r"@(\d)@", page.text)
         positions, seen = page.positions, seen + re.findall(r"#(\d+)#", page.text)
         if reached == 200 and not page.left:
             break
     assert seen == [str(number) for number in range(len(said))]
+    assert screens == list("0123")

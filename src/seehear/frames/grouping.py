@@ -9,7 +9,7 @@ import numpy as np
 from seehear.frames.cells import CELL, expand_cells
 from seehear.frames.looks import Look, Relation, compare_looks
 from seehear.frames.regions import Box
-from seehear.frames.views import View
+from seehear.frames.views import VideoView
 from seehear.timecode import Span
 
 T = TypeVar("T")
@@ -41,9 +41,9 @@ class Shot:
         return sum(span.seconds for span in self.spans)
 
 
-def join_stages(views: Iterable[View[T]]) -> Iterator[View[T]]:
+def join_stages(views: Iterable[VideoView[T]]) -> Iterator[VideoView[T]]:
     """Join each run of views that only adds to one picture, and give black and fleeting ones to a neighbour."""
-    held: View[T] | None = None
+    held: VideoView[T] | None = None
     for view in views:
         if held is None:
             held = view
@@ -62,10 +62,10 @@ def join_stages(views: Iterable[View[T]]) -> Iterator[View[T]]:
         yield held
 
 
-def group_shots(views: Iterable[View[T]]) -> list[Shot]:
+def group_shots(views: Iterable[VideoView[T]]) -> list[Shot]:
     """Return each distinct shot once, in order of first appearance, with the fullest picture of it."""
     shots: list[Shot] = []
-    fullest: list[View[T]] = []
+    fullest: list[VideoView[T]] = []
     outlines: list[np.ndarray] = []
     for view in join_stages(views):
         span, outline = Span(view.start, view.end), view.look.grey[1::CELL, 1::CELL].astype(np.int16)
@@ -84,13 +84,13 @@ def group_shots(views: Iterable[View[T]]) -> list[Shot]:
     return shots
 
 
-def _is_filler(view: View[T]) -> bool:
+def _is_filler(view: VideoView[T]) -> bool:
     """Return whether a view is black, or a moment of a slide on its way in or out."""
     is_fleeting = not view.is_still and view.end - view.start < _FLEETING_SECONDS
     return view.look.is_black or is_fleeting
 
 
-def _compare_views(before: View[T], after: View[T]) -> Relation:
+def _compare_views(before: VideoView[T], after: VideoView[T]) -> Relation:
     relation = compare_looks(before.look, after.look)
     return Relation.DIFFERS if relation is Relation.GREW and not before.is_still else relation
 
@@ -104,7 +104,7 @@ def _find_nearest(outlines: list[np.ndarray], outline: np.ndarray, look: Look) -
     return [first + int(index) for index in np.argsort(differing.sum(axis=(1, 2)), kind="stable")[:_CANDIDATES]]
 
 
-def _choose_fuller(earlier: View[T], later: View[T]) -> View[T] | None:
+def _choose_fuller(earlier: VideoView[T], later: VideoView[T]) -> VideoView[T] | None:
     """Return the view that shows all that both do, or None if they are different shots."""
     relation = _compare_views(earlier, later)
     if relation is Relation.SAME:

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from seehear.frames.cells import CELL, Grey, Mask, dilate, find_blobs, reduce_cells, subtract
-from seehear.frames.regions import Box, Size, as_slices, pad_box
+from seehear.frames.regions import Box, Size, as_slices, join_boxes, overlap, pad_box
 
 RESTLESS_SECONDS = 2.2
 """What moves for this long is no transition between slides."""
@@ -76,9 +76,9 @@ class InsetFinder:
     def _add_neighbours(self, time: float, moved: Mask) -> None:
         """Widen an inset over what alone moves right beside it: a hand, or the next digit of a timecode."""
         if self._seen_at:
-            box = reduce(_join, find_blobs(moved))
+            box = reduce(join_boxes, find_blobs(moved))
             reach = pad_box(box, (_REACH, _REACH), self._size)
-            if self._share(box) <= _MAX_SPINNER and any(_overlap(reach, known) for known in self._seen_at):
+            if self._share(box) <= _MAX_SPINNER and any(overlap(reach, known) for known in self._seen_at):
                 self._remember(reach, time)
 
     def _add_corners(self, time: float, before: Grey, grey: Grey, moved: Mask) -> None:
@@ -89,7 +89,7 @@ class InsetFinder:
         if filled.mean() > _MAX_FILLED:
             return
         for blob in find_blobs(moved & filled):
-            if any(_join(blob, known) == known for known in self._seen_at):
+            if any(join_boxes(blob, known) == known for known in self._seen_at):
                 continue
             box = _grow_over(blob, filled)
             is_solid = filled[as_slices(box)].mean() > 0.7 and 0.4 < box[2] / box[3] < 2.5
@@ -98,10 +98,10 @@ class InsetFinder:
 
     def _remember(self, box: Box, time: float) -> None:
         for known in self.boxes:
-            if _overlap(known, box):
-                if self._share(_join(known, box)) > _MAX_INSET:
+            if overlap(known, box):
+                if self._share(join_boxes(known, box)) > _MAX_INSET:
                     return
-                box = _join(known, box)
+                box = join_boxes(known, box)
                 del self._seen_at[known]
         if self._share(box) <= _MAX_INSET:
             self._seen_at[box] = time
@@ -169,14 +169,3 @@ def _grow_over(box: Box, filled: Mask) -> Box:
         bottom += bool(bottom < filled.shape[0] and filled[bottom, left:right].mean() > 0.5)
         if (left, top, right, bottom) == before:
             return left, top, right - left, bottom - top
-
-
-def _overlap(one: Box, other: Box) -> bool:
-    both = _join(one, other)
-    return both[2] < one[2] + other[2] and both[3] < one[3] + other[3]
-
-
-def _join(one: Box, other: Box) -> Box:
-    left, top = min(one[0], other[0]), min(one[1], other[1])
-    right, bottom = max(one[0] + one[2], other[0] + other[2]), max(one[1] + one[3], other[1] + other[3])
-    return left, top, right - left, bottom - top

@@ -1,4 +1,4 @@
-"""Rectangles of a picture, as people type them."""
+"""Rectangles of a picture, as people type them and as algorithms combine them."""
 
 import math
 import re
@@ -61,3 +61,14 @@ def as_slices(box: Box) -> tuple[slice, slice]:
     """Return the rows and columns of `box`, to index an array with."""
     x, y, width, height = box
     return slice(y, y + height), slice(x, x + width)
+
+
+def overlap(one: Box, other: Box) -> bool:
+    both = join_boxes(one, other)
+    return both[2] < one[2] + other[2] and both[3] < one[3] + other[3]
+
+
+def join_boxes(one: Box, other: Box) -> Box:
+    left, top = min(one[0], other[0]), min(one[1], other[1])
+    right, bottom = max(one[0] + one[2], other[0] + other[2]), max(one[1] + one[3], other[1] + other[3])
+    return left, top, right - left, bottom - top

@@ -11,7 +11,7 @@ from seehear.frames.cells import Grey
 from seehear.frames.cuts import DELAY_SECONDS, CutDetector
 from seehear.frames.looks import Colour, look_size
 from seehear.frames.regions import Box, Size, as_slices, pad_box, scale_box
-from seehear.frames.views import REST_TICKS, TICK_SECONDS, Sample, View, ViewTracker
+from seehear.frames.views import REST_TICKS, TICK_SECONDS, TickSample, VideoView, ViewTracker
 from seehear.media.frames import GreyScaler, thin_frames
 from seehear.media.video import TOLERANCE, Decoded, VideoReader
 from seehear.timecode import Span
@@ -33,13 +33,13 @@ class ViewScanner:
         self._tracker = ViewTracker[Decoded](size, span.start, split_seconds=split_seconds)
         self._cuts = CutDetector()
 
-    def peek(self) -> View[Decoded] | None:
+    def peek(self) -> VideoView[Decoded] | None:
         """Return the view that is showing at `position`."""
         return self._tracker.peek(self.position)
 
-    def __iter__(self) -> Iterator[View[Decoded]]:
+    def __iter__(self) -> Iterator[VideoView[Decoded]]:
         # A cut is known only a moment after it, so samples wait until those before them are.
-        waiting: deque[Sample[Decoded]] = deque()
+        waiting: deque[TickSample[Decoded]] = deque()
         for sample in self._take_samples():
             waiting.append(sample)
             while sample.time - waiting[0].tick > DELAY_SECONDS:
@@ -48,13 +48,13 @@ class ViewScanner:
             yield from self._track(sample)
         yield from self._tracker.cut(self._span.end)
 
-    def _track(self, sample: Sample[Decoded]) -> Iterator[View[Decoded]]:
+    def _track(self, sample: TickSample[Decoded]) -> Iterator[VideoView[Decoded]]:
         for cut in self._cuts.take_until(sample.time):
             yield from self._tracker.cut(cut)
         yield from self._tracker.feed(sample, min(self._cuts.next_cut, self._span.end))
         self.position = sample.tick
 
-    def _take_samples(self) -> Iterator[Sample[Decoded]]:
+    def _take_samples(self) -> Iterator[TickSample[Decoded]]:
         """Yield what shows at each tick, and note the cuts. A frame that stays is repeated only until at rest."""
         width, height = look_size(self._size)
         to_step = GreyScaler(self._reader, (width // 2, height // 2), rough=True)
@@ -65,14 +65,14 @@ class ViewScanner:
         next_tick = 0
         is_slow = False
 
-        def sample_until(time: float) -> Iterator[Sample[Decoded]]:
+        def sample_until(time: float) -> Iterator[TickSample[Decoded]]:
             nonlocal steps, next_tick
             first, next_tick = next_tick, max(math.ceil((time - self._span.start - TOLERANCE) / TICK_SECONDS), 0)
             if showing is not None and next_tick > first:
                 grey = self._hide_ignored(np.asarray(to_look.scale(showing)))
                 colour = _find_main_colour(showing, to_colours)
                 for tick in range(first, min(next_tick, first + 2 * REST_TICKS + 1)):
-                    yield Sample(self._span.start + tick * TICK_SECONDS, steps[-1][0], grey, colour, steps, showing)
+                    yield TickSample(self._span.start + tick * TICK_SECONDS, steps[-1][0], grey, colour, steps, showing)
                     steps = steps[-1:]
 
         for decoded in thin_frames(self._reader.play(self._span), _MAX_FRAMES_PER_SECOND):

@@ -1,11 +1,12 @@
 """Choosing the few frames that stand for a stretch of video."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal, TypeVar
 
-from seehear.frames.regions import Box, Size, pad_box
+from seehear.frames.regions import Box, Size, overlap, pad_box
 from seehear.frames.screen_changes import ScreenChange, find_changes
 from seehear.frames.stills import STAGE, SavedFrame, list_damage, open_video, require_video, save_targets
 from seehear.media.video import Target, VideoReader
@@ -17,6 +18,7 @@ Mode = Literal["even", "scenes", "changes"]
 T = TypeVar("T")
 
 _VERSION = 2
+_BRIEF_SECONDS = 3.0
 # Room for the start of a line, and for a line above and below, on a screen of 1080 rows.
 _CROP_MARGIN = (120, 32)
 
@@ -76,7 +78,7 @@ def _select_shots(source: Source, request: FrameRequest, on_partial: OnPartial |
     report = (lambda found: on_partial(summarize(found))) if on_partial else None
     found = find_shots(source, request.span, ignore=request.ignore, on_partial=report)
     with open_video(source, STAGE) as reader:
-        chosen = _spread(found.shots, request.count, lambda shot: shot.seconds)
+        chosen = _spread(found.shots, request.count, lambda shot: (shot.seconds,))
         shots = {reader.locate(shot.time): shot for shot in chosen}
         frames = [
             replace(frame, spans=shots[target].spans)
@@ -89,13 +91,19 @@ def _select_changes(source: Source, request: FrameRequest, on_partial: OnPartial
     report = (lambda found: on_partial(Selection(changes=found.changes))) if on_partial else None
     found = find_changes(source, request.span, ignore=request.ignore, on_partial=report)
     with open_video(source, STAGE) as reader:
-        chosen = _spread(found.changes, request.count, lambda change: change.box[2] * change.box[3])
+        brief = {one for one, following in pairwise(found.changes) if _is_undone(one, following)}
+        chosen = _spread(found.changes, request.count, lambda change: (change in brief, math.prod(change.box[2:])))
         boxes = {reader.locate(change.time): change.box for change in chosen}
         targets: list[Target] = [reader.locate(request.span.start)] if len(boxes) < request.count else []
         crops = {target: _widen_for_reading(box, require_video(source)) for target, box in boxes.items()}
         saved = save_targets(source, reader, [*targets, *boxes], request.width, crops=crops)
         frames = [replace(frame, box=boxes.get(target)) for target, frame in saved.items()]
         return _add_frames(Selection(changes=found.changes, damaged=found.damaged), reader, frames)
+
+
+def _is_undone(change: ScreenChange, following: ScreenChange) -> bool:
+    """Return whether a change is soon drawn over, so that no later frame would show it."""
+    return following.began - change.began <= _BRIEF_SECONDS and overlap(change.box, following.box)
 
 
 def _add_frames(selection: Selection, reader: VideoReader, frames: list[SavedFrame]) -> Selection:
@@ -109,7 +117,7 @@ def _widen_for_reading(box: Box, size: Size) -> Box:
     return pad_box(box, (round(_CROP_MARGIN[0] * density), round(_CROP_MARGIN[1] * density)), size)
 
 
-def _spread(items: Sequence[T], count: int, weight: Callable[[T], float]) -> list[T]:
+def _spread(items: Sequence[T], count: int, weight: Callable[[T], tuple[float, ...]]) -> list[T]:
     """Return all the items if they fit, else the weightiest of each of `count` equal runs."""
     count = min(count, len(items))
     return [max(items[len(items) * run // count : len(items) * (run + 1) // count], key=weight) for run in range(count)]

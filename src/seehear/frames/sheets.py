@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from PIL import Image
@@ -14,14 +15,17 @@ from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
 
 
-def sheet_of(source: Source, frames: Sequence[SavedFrame]) -> Path:
-    """One picture of all `frames`, laid out by the settings, with the box of each change drawn in."""
-    settings, (width, height) = current_settings(), require_video(source)
+def save_sheet(source: Source, frames: Sequence[SavedFrame]) -> Path:
+    """Save one picture of all `frames`, laid out by the settings, with the box of each change drawn in."""
+    settings = current_settings()
+    width, height = require_video(source)
     entry = CacheEntry(source.key, Path, "sheet", settings.columns, settings.tile_width, list(frames))
     if path := entry.load():
         return path
+    with ThreadPoolExecutor(2) as pool:
+        tiles = list(pool.map(lambda frame: (frame.time, _load_tile(frame, settings.tile_width)), frames))
     sheet = contact_sheet(
-        [(frame.time, _reduced(frame, settings.tile_width)) for frame in frames],
+        tiles,
         columns=settings.columns,
         tile_width=settings.tile_width,
         outlines=[
@@ -35,8 +39,9 @@ def sheet_of(source: Source, frames: Sequence[SavedFrame]) -> Path:
     return entry.save(path, [path])
 
 
-def _reduced(frame: SavedFrame, tile_width: int) -> Image.Image:
+def _load_tile(frame: SavedFrame, tile_width: int) -> Image.Image:
     with Image.open(frame.path) as image:
+        size = tile_size(image.size, tile_width)
         # JPEG decodes several times faster at a half or a quarter of its size.
-        image.draft("RGB", tile_size(image.size, tile_width))
-        return image.convert("RGB")
+        image.draft("RGB", size)
+        return image.convert("RGB").resize(size, Image.Resampling.BICUBIC, reducing_gap=1.5)

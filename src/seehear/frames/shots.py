@@ -17,7 +17,7 @@ from seehear.frames.regions import Box, Size
 from seehear.frames.sampling import ViewScanner
 from seehear.frames.scans import Checkpoint, resume_scan, with_run_up
 from seehear.frames.stills import list_damage, require_video
-from seehear.frames.views import View
+from seehear.frames.views import VideoView
 from seehear.media.display import Geometry, displayed
 from seehear.media.frames import frames_at
 from seehear.media.video import VideoReader
@@ -113,14 +113,14 @@ class _StoredView:
     live: str
 
     @classmethod
-    def of(cls, view: View[T]) -> Self:
+    def of(cls, view: VideoView[T]) -> Self:
         grey = _encode(Image.fromarray(view.look.grey), "PNG" if view.is_still else "JPEG")
         live = _encode(Image.fromarray(view.look.live), "PNG")
         return cls(view.start, view.end, view.time, view.insets, view.is_still, view.look.colour, grey, live)
 
-    def restore(self, size: Size) -> View[None]:
+    def restore(self, size: Size) -> VideoView[None]:
         look = Look(_decode(self.grey), self.colour, _decode(self.live), speck_size(size))
-        return View(self.start, self.end, self.time, look, self.insets, self.is_still, None)
+        return VideoView(self.start, self.end, self.time, look, self.insets, self.is_still, None)
 
 
 def _encode(image: Image.Image, kind: str) -> str:

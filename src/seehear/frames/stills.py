@@ -24,6 +24,9 @@ from seehear.timecode import Span, merge_spans, precise_clock
 
 STAGE = "Taking frames"
 _MAX_PLACES_NAMED = 5
+_ABOVE_BLACK = [0] * 4 + [255] * 252
+_FLAT_COLOURS = 4
+_FLAT_SHARE = 0.6
 _WRITERS = min(os.cpu_count() or 1, 4)
 
 
@@ -33,6 +36,7 @@ class SavedFrame:
 
     Attributes:
         width: That of the file, as is `height`.
+        is_flat: Whether it is mostly a few flat colours with something on them, as a screen is.
         box: What changed, for the frame after a change.
         crop: The file that shows `box` and its surroundings at full size.
         spans: When its shot is up, for the frame of a shot.
@@ -42,6 +46,7 @@ class SavedFrame:
     path: Path
     width: int
     height: int
+    is_flat: bool = False
     box: Box | None = None
     crop: Path | None = None
     spans: tuple[Span, ...] = ()
@@ -131,12 +136,20 @@ def _write_frames(source: Source) -> Iterator[Callable[[float, Image.Image, Box 
             writing.append(writers.submit(_write, image, path))
         if len(writing) > _WRITERS:
             writing.popleft().result()
-        return SavedFrame(time, path, *image.size)
+        return SavedFrame(time, path, *image.size, is_flat=_is_flat(image))
 
     with ThreadPoolExecutor(_WRITERS) as writers:
         yield write
         for job in writing:
             job.result()
+
+
+def _is_flat(image: Image.Image) -> bool:
+    """Judge by a histogram. `Look.is_graphic` is finer, but importing NumPy takes as long as a dozen frames do."""
+    grey = image.resize((192, 108), Image.Resampling.NEAREST).convert("L")
+    # Black bars around a camera's picture are flat too.
+    counts = sorted(grey.crop(grey.point(_ABOVE_BLACK).getbbox()).histogram(), reverse=True)
+    return counts[0] < sum(counts) and sum(counts[:_FLAT_COLOURS]) >= _FLAT_SHARE * sum(counts)
 
 
 def _narrow(image: Image.Image, width: int) -> Image.Image:

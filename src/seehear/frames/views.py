@@ -44,7 +44,7 @@ _DRIFT_SHARE = 0.08
 
 
 @dataclass(frozen=True)
-class Sample(Generic[T]):
+class TickSample(Generic[T]):
     """What is on screen at one tick of a steady clock.
 
     Attributes:
@@ -65,7 +65,7 @@ class Sample(Generic[T]):
 
 
 @dataclass(frozen=True)
-class View(Generic[T]):
+class VideoView(Generic[T]):
     """A stretch that shows one thing, and the frame at `time` that shows it best. `insets` are in video pixels."""
 
     start: float
@@ -97,10 +97,10 @@ class _OpenView(Generic[T]):
     ticks_at_rest: int = 0
     recent: deque[Look] = field(default_factory=lambda: deque(maxlen=REST_TICKS))
     movement: _Movement | None = None
-    best: View[T] | None = None
+    best: VideoView[T] | None = None
     """The sharpest and calmest frame."""
     best_score: float = -1.0
-    settled: View[T] | None = None
+    settled: VideoView[T] | None = None
     """The frame at rest that shows the final state."""
     settled_since: float = 0.0
     first_rest: Look | None = None
@@ -122,14 +122,14 @@ class ViewTracker(Generic[T]):
         self._before: Grey | None = None
         self._view = self._open(start)
 
-    def cut(self, time: float) -> list[View[T]]:
+    def cut(self, time: float) -> list[VideoView[T]]:
         """End the present view at `time`, and return it. One that no sample has shown joins the next."""
         if (view := self.peek(time)) is None:
             return []
         self._view = self._open(time)
         return [view]
 
-    def peek(self, end: float) -> View[T] | None:
+    def peek(self, end: float) -> VideoView[T] | None:
         """Return the present view as it would be if it ended at `end`."""
         state = self._view
         is_still = state.ticks_at_rest >= _STILL_SHARE * (state.ticks - REST_TICKS)
@@ -143,7 +143,7 @@ class ViewTracker(Generic[T]):
             look = replace(look, live=look.live | live)
         return replace(state.best, end=end, look=look)
 
-    def feed(self, sample: Sample[T], next_cut: float = math.inf) -> list[View[T]]:
+    def feed(self, sample: TickSample[T], next_cut: float = math.inf) -> list[VideoView[T]]:
         """Take a sample, and return the view that it shows to have ended, if any."""
         before = sample.grey if self._before is None else self._before
         self._before = sample.grey
@@ -171,13 +171,13 @@ class ViewTracker(Generic[T]):
                 sample, look, math.inf if has_drifted else _score(sample, before, look, state.start, next_cut)
             )
         if at_rest:
-            self._settle(sample, look)
+            self._settle(sample, look, next_cut)
         return ended
 
     def _open(self, start: float) -> _OpenView[T]:
         return _OpenView(start, np.zeros(self._cells[::-1], bool))
 
-    def _follow_movement(self, sample: Sample[T], look: Look, share: float) -> None:
+    def _follow_movement(self, sample: TickSample[T], look: Look, share: float) -> None:
         movement = self._view.movement = self._view.movement or _Movement(sample.time, sample.time)
         movement.largest_share = max(movement.largest_share, share)
         if self._view.first_rest is None and not look.is_graphic:
@@ -191,7 +191,7 @@ class ViewTracker(Generic[T]):
             if step > _TRANSITION_SHARE * movement.largest_step:
                 movement.ended = time
 
-    def _find_boundary(self, sample: Sample[T], look: Look, at_rest: bool) -> float | None:
+    def _find_boundary(self, sample: TickSample[T], look: Look, at_rest: bool) -> float | None:
         """Return when the present view ended, if this sample shows another though no cut was found."""
         state, movement = self._view, self._view.movement
         is_long = movement is not None and sample.time - movement.began > RESTLESS_SECONDS
@@ -214,7 +214,7 @@ class ViewTracker(Generic[T]):
             return None
         return movement.ended if movement else sample.time
 
-    def _has_drifted(self, sample: Sample[T], look: Look) -> bool:
+    def _has_drifted(self, sample: TickSample[T], look: Look) -> bool:
         state = self._view
         if state.best is None or sample.time - state.start < self._split_seconds:
             return False
@@ -222,28 +222,30 @@ class ViewTracker(Generic[T]):
             return False
         return look.sharpness > state.best.look.sharpness / 2 and differing_share(state.best.look, look) > _DRIFT_SHARE
 
-    def _consider(self, sample: Sample[T], look: Look, score: float) -> None:
+    def _consider(self, sample: TickSample[T], look: Look, score: float) -> None:
         if score > self._view.best_score:
             self._view.best_score = score
             self._view.best = self._as_view(sample, look, is_still=False)
 
-    def _settle(self, sample: Sample[T], look: Look) -> None:
+    def _settle(self, sample: TickSample[T], look: Look, next_cut: float) -> None:
         state = self._view
+        changed = find_differing_cells(state.settled.look.grey, look.grey) if state.settled else look.live
+        if next_cut - sample.time < _EDGE_SECONDS:
+            changed = changed & ~look.live
         # Even a change too small to count, such as the last digit typed, belongs to the final state.
-        if state.settled is None or (
-            look.is_graphic and find_differing_cells(state.settled.look.grey, look.grey).any()
-        ):
+        if state.settled is None or (look.is_graphic and changed.any()):
             state.settled_since = sample.tick
-        if sample.tick - state.settled_since < _SHARPENING_SECONDS:
+            state.settled = self._as_view(sample, look, is_still=True)
+        elif sample.tick - state.settled_since < _SHARPENING_SECONDS and next_cut - sample.time >= _EDGE_SECONDS:
             state.settled = self._as_view(sample, look, is_still=True)
         state.first_rest = state.first_rest or look
         state.last_rest = look
         state.ticks_at_rest += 1
         state.movement = None
 
-    def _as_view(self, sample: Sample[T], look: Look, *, is_still: bool) -> View[T]:
+    def _as_view(self, sample: TickSample[T], look: Look, *, is_still: bool) -> VideoView[T]:
         insets = tuple(scale_box(box, self._cells, self._size) for box in self._insets.boxes)
-        return View(self._view.start, sample.tick, sample.time, look, insets, is_still, sample.frame)
+        return VideoView(self._view.start, sample.tick, sample.time, look, insets, is_still, sample.frame)
 
 
 def _has_moved(earlier: Look, look: Look) -> bool:
@@ -253,7 +255,7 @@ def _has_moved(earlier: Look, look: Look) -> bool:
     return not is_only_specks(moved, look.speck) or earlier.differs_in_colour(look)
 
 
-def _score(sample: Sample[T], before: Grey, look: Look, start: float, end: float) -> float:
+def _score(sample: TickSample[T], before: Grey, look: Look, start: float, end: float) -> float:
     """Rate a frame of footage: sharp and calm is good, and its first and last moments may belong to a transition."""
     motion = float(subtract(before[::2], sample.grey[::2]).mean())
     score = 0.0 if look.is_black else (look.sharpness + 0.1) / (1 + motion / 16)

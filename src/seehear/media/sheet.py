@@ -22,7 +22,7 @@ def contact_sheet(
     tile_width: int = 320,
     outlines: Sequence[tuple[float, float, float, float] | None] = (),
 ) -> Image.Image:
-    """Timed pictures in rows, each with its time burnt in.
+    """Lay out timed pictures in rows, each with its time burnt in.
 
     `outlines` gives a box to draw on each: left, top, right and bottom, as shares of the picture.
     """
@@ -32,7 +32,7 @@ def contact_sheet(
     rows = math.ceil(len(frames) / columns)
     sheet = Image.new("RGB", (columns * (tile[0] + _GAP) - _GAP, rows * (tile[1] + _GAP) - _GAP), _BACKGROUND)
     font = ImageFont.load_default(max(round(max(tile) / 19), 11))
-    labels = _labels([time for time, _ in frames])
+    labels = _write_labels([time for time, _ in frames])
     for index, (_, image) in enumerate(frames):
         scale = min(tile[0] / image.width, tile[1] / image.height)
         size = tile if image.size == first.size else (math.ceil(image.width * scale), math.ceil(image.height * scale))
@@ -43,12 +43,13 @@ def contact_sheet(
 
 
 def tile_size(size: tuple[int, int], tile_width: int) -> tuple[int, int]:
+    """Return the size of a picture of `size` on the sheet."""
     scale = min(tile_width / size[0], tile_width * _TALLEST_TILE / size[1])
     return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
 
 
-def _labels(times: list[float]) -> list[str]:
-    """Whole seconds where frames lie far apart, else the true times."""
+def _write_labels(times: list[float]) -> list[str]:
+    """Label with whole seconds where frames lie far apart, else the true times."""
     close = len(times) == 1 or any(abs(later - earlier) < 10 for earlier, later in pairwise(times))
     return [precise_clock(time) if close else clock(time) for time in times]
 
@@ -64,7 +65,7 @@ def _annotate(
     if outline:
         corners = (outline[0] * right - 2, outline[1] * bottom - 2, outline[2] * right + 2, outline[3] * bottom + 2)
         inside = (max(corners[0], 0), max(corners[1], 0), min(corners[2], right), min(corners[3], bottom))
-        pen.rectangle(inside, outline=_BOX_COLOUR, width=2)
+        pen.rectangle(inside, outline=_BOX_COLOUR, width=1)
     _, top, width, base = font.getbbox(label)
     pen.rectangle((0, bottom - (base - top) - 8, width + 9, bottom), "black")
     pen.text((5, bottom - base - 3), label, "white", font)

@@ -1,1 +1,4 @@
 """Optical character recognition of pictures and video frames."""
+
+OCR_VERSION = 3
+"""Raise it when the same picture would be read differently."""

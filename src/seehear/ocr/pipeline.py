@@ -11,6 +11,7 @@ from PIL import Image
 from seehear.context import current_call
 from seehear.media.frames import frames_at, render
 from seehear.media.video import VideoReader
+from seehear.ocr import OCR_VERSION
 from seehear.ocr.engine import Area, TextLine
 from seehear.ocr.order import as_text, in_reading_order
 from seehear.ocr.reader import ScreenReader
@@ -21,8 +22,6 @@ from seehear.timecode import Span
 
 __all__ = ["OCR_VERSION", "TimedText", "read_frames", "read_picture", "read_pictures", "read_rows", "read_screen_text"]
 
-# Raise it when the same picture would be read differently.
-OCR_VERSION = 3
 STAGE = "Reading on-screen text"
 
 _CHUNK_SECONDS = 30

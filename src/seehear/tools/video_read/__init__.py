@@ -1,13 +1,23 @@
 """The tool that reads a video or audio file from end to end."""
 
+import re
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from seehear.locations import Location
 from seehear.operations import READS_FILES_OR_URLS, from_setting, tool
 from seehear.result import Result
-from seehear.timecode import Time, parse_span
+from seehear.timecode import Time
+from seehear.tools._render.boxes import BoxText
+from seehear.tools.video_read.data import VideoReadData
+
+
+def _split_terms(items: Sequence[object]) -> list[str]:
+    """Part terms at commas alone, since a name may hold a space."""
+    terms = (term.strip(" []\"'") for item in items for term in re.split(r"[,，、;；\n]", str(item)))
+    return [term for term in terms if term]
 
 
 @tool(command="read PATH", effects=READS_FILES_OR_URLS)
@@ -26,7 +36,12 @@ def video_read(
     model: str = from_setting("asr_model"),
     cursor: str | None = None,
     ocr: bool = from_setting("ocr"),
-) -> Result:
+    vocabulary: Annotated[list[str], BeforeValidator(_split_terms)] | None = None,
+    audio_track: Annotated[int, Field(ge=1)] | None = None,
+    ignore: BoxText = None,
+    timeline: bool = False,
+    images: bool = from_setting("images"),
+) -> Result[VideoReadData]:
     """Start here for any video or audio: a contact sheet, subtitles and who said what. Then use video_frames to look
     closer.
 
@@ -34,8 +49,8 @@ def video_read(
 
     Args:
         path: File or URL.
-        frames: How many at most.
-        mode: scenes follows cuts and slides; changes suits screen recordings.
+        frames: At most.
+        mode: scenes: each shot or slide once; changes: for screen recordings.
         start: Seconds or 1:30.
         end: The same.
         transcript: Transcribe the speech.
@@ -43,37 +58,42 @@ def video_read(
         speakers: 0 infers the count.
         diarize: Tell speakers apart.
         subtitles: Embedded and sidecar.
-        width: Of saved frames; 0 is full size.
-        model: Whisper size.
+        width: Of saved frames; 0 is full.
+        model: auto, parakeet or a Whisper size.
         cursor: From the last page.
-        ocr: Add each frame's text.
+        ocr: Add on-screen text.
+        vocabulary: Names and jargon.
+        audio_track: Only this one, from 1.
+        ignore: x,y,w,h that mode disregards.
+        timeline: Interleave frames, text and speech.
+        images: Attach pictures.
     """
-    arguments = dict(locals())
-
     from seehear.media.container import reuse_containers
     from seehear.operations.paging import parse_cursor
     from seehear.sources.resolution import open_source
     from seehear.speech.languages import language_code
-    from seehear.tools.video_read.answer import answer
-    from seehear.tools.video_read.pipeline import ReadOptions
+    from seehear.tools.video_read.answer import read_page
+    from seehear.tools.video_read.options import ReadOptions
 
     positions = parse_cursor(cursor or "")
-    language = language_code(language)
+    options = ReadOptions(
+        frames=frames,
+        mode=mode,
+        start=None if start == "" else start,
+        end=None if end == "" else end,
+        transcript=transcript,
+        language=language_code(language),
+        speakers=speakers,
+        diarize=diarize,
+        subtitles=subtitles,
+        width=width,
+        model=model,
+        ocr=ocr,
+        vocabulary=vocabulary or None,
+        audio_track=audio_track,
+        ignore=ignore or None,
+        timeline=timeline,
+        images=images,
+    )
     with reuse_containers():
-        source = open_source(path)
-        span = parse_span(None if start == "" else start, None if end == "" else end, source.info.duration)
-        options = ReadOptions(
-            span=span,
-            to_end=end in (None, ""),
-            frames=frames,
-            mode=mode,
-            width=width,
-            ocr=ocr,
-            subtitles=subtitles,
-            transcript=transcript,
-            language=language,
-            speakers=speakers,
-            diarize=diarize,
-            model=model,
-        )
-        return answer(source, options, positions, arguments | {"path": source.location})
+        return read_page(open_source(path), options, positions)

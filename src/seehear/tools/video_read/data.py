@@ -1,70 +1,122 @@
-"""A reading as data for programs. It is never paged."""
+"""The shape of `video_read`'s data."""
 
-from dataclasses import asdict
-from typing import Any
+from typing import Any, Literal, NotRequired, TypedDict
 
-from seehear.sources.resolution import Source
-from seehear.sources.subtitles import Track
-from seehear.tools.video_read.pipeline import MediaContents
+from seehear.result import MissingPartData, ResultData
 
 
-def as_data(reading: MediaContents) -> dict[str, Any]:
-    picked, span = reading.picked, reading.options.span
-    frames: list[dict[str, Any]] = [{"time": frame.time, "path": str(frame.path)} for frame in picked.frames]
-    for entry, text in zip(frames, reading.texts, strict=False):
-        entry["text"] = text
-    data = {
-        "status": "partial" if reading.pending or reading.missing else "complete",
-        "source": _source(reading.source),
-        "range": {"start": span.start, "end": round(span.end, 3)},
-        "frames": frames,
-        "sheet": reading.sheet and str(reading.sheet),
-        "cuts": picked.cuts,
-        "subtitles": [_track(track) for track in reading.subtitles.tracks],
-        "skipped_subtitles": [{"name": track.name, "reason": track.reason} for track in reading.subtitles.skipped],
-        "transcript": _transcript(reading),
-        "missing": [asdict(part) for part in reading.missing],
-    }
-    if reading.options.mode == "changes":
-        data["changes"] = [vars(change) | {"box": list(change.box)} for change in picked.changes]
-        for entry, frame in zip(frames, picked.frames, strict=True):
-            entry["box"] = frame.box and list(frame.box)
-    return data
+class ReadSpanData(TypedDict):
+    start: float
+    end: float
 
 
-def _source(source: Source) -> dict[str, Any]:
-    info = source.info
-    audio = info.audio and {name: value for name, value in asdict(info.audio).items() if name != "channel_names"}
-    main = {"video": info.video and asdict(info.video), "audio": audio}
-    return {
-        "location": source.location,
-        "title": info.title or source.title,
-        "format": info.format,
-        "duration_seconds": round(info.duration, 3),
-        "width": info.video and info.video.width,
-        "height": info.video and info.video.height,
-        "streams": [asdict(stream) | ((stream.main and main.get(stream.type)) or {}) for stream in info.streams],
-        "chapters": [asdict(chapter) for chapter in info.chapters],
-    }
+class ChapterData(ReadSpanData):
+    title: str
 
 
-def _track(track: Track) -> dict[str, Any]:
-    return vars(track) | {"path": track.path and str(track.path), "cues": [dict(vars(cue)) for cue in track.cues]}
+class SourceData(TypedDict):
+    location: str
+    title: str | None
+    format: str
+    duration_seconds: float
+    width: int | None
+    height: int | None
+    streams: list[dict[str, Any]]
+    chapters: list[ChapterData]
 
 
-def _transcript(reading: MediaContents) -> dict[str, Any] | None:
-    if (transcript := reading.transcript) is None:
-        return None
-    return {
-        "language": transcript.language,
-        "languages": list(transcript.languages),
-        "model": transcript.model,
-        "diarized": transcript.diarized,
-        "provisional": transcript.provisional,
-        "speakers": transcript.talk_time,
-        "turns": [
-            {"start": round(turn.start, 3), "end": round(turn.end, 3), "speaker": turn.speaker, "text": turn.text}
-            for turn in transcript.turns
-        ],
-        "srt": reading.srt and str(reading.srt),
-    }
+class ReadFrameData(TypedDict):
+    """`spans` comes with `scenes`, `box` and `crop` with `changes`, and the last three with `ocr`."""
+
+    time: float
+    path: str
+    spans: NotRequired[list[ReadSpanData]]
+    box: NotRequired[list[int] | None]
+    crop: NotRequired[str | None]
+    text: NotRequired[str]
+    appeared: NotRequired[list[str]]
+    vanished: NotRequired[list[str]]
+
+
+class ScreenChangeData(TypedDict):
+    time: float
+    began: float
+    box: list[int]
+    settled: bool
+
+
+class CueData(ReadSpanData):
+    text: str
+
+
+class SubtitleTrackData(TypedDict):
+    language: str | None
+    origin: str
+    title: str | None
+    stream: int | None
+    path: str | None
+    encoding: str | None
+    stands_for_speech: bool
+    note: str | None
+    cues: list[CueData]
+
+
+class SkippedTrackData(TypedDict):
+    name: str
+    reason: str
+
+
+class SpokenWordData(ReadSpanData):
+    text: str
+    confidence: float | None
+
+
+class SpokenTurnData(ReadSpanData):
+    speaker: str
+    text: str
+    words: list[SpokenWordData]
+
+
+class ReadTranscriptData(TypedDict):
+    """`vocabulary` holds the terms that the call and the on-screen text added to the setting's."""
+
+    language: str
+    languages: list[str]
+    model: str
+    diarized: bool
+    provisional: bool
+    estimated_times: bool
+    tracks: list[int]
+    vocabulary: list[str]
+    speakers: dict[str, float]
+    other_speaker_count: int | None
+    turns: list[SpokenTurnData]
+    srt: str | None
+
+
+class TimelineEntryData(TypedDict):
+    """A frame, with its index in `frames` and what it shows anew, or words that were said after it."""
+
+    kind: Literal["frame", "speech", "subtitle"]
+    start: float
+    text: str
+    frame: NotRequired[int]
+    end: NotRequired[float]
+    speaker: NotRequired[str]
+
+
+class VideoReadData(ResultData):
+    """All that was read. Only the text is paged. `changes` comes with that mode, and `timeline` with that argument."""
+
+    source: SourceData
+    range: ReadSpanData
+    frames: list[ReadFrameData]
+    sheet: str | None
+    cuts: list[float]
+    changes: NotRequired[list[ScreenChangeData]]
+    subtitles: list[SubtitleTrackData]
+    skipped_subtitles: list[SkippedTrackData]
+    transcript: ReadTranscriptData | None
+    timeline: NotRequired[list[TimelineEntryData]]
+    missing: list[MissingPartData]
+    cursor: str | None

@@ -11,7 +11,7 @@ _MAX_TITLE = 200
 _CHANNELS = {1: "mono", 2: "stereo"}
 
 
-def fact_lines(source: Source, span: Span) -> Iterator[str]:
+def describe_facts(source: Source, span: Span) -> Iterator[str]:
     info = source.info
     yield one_line(source.location)
     if title := info.title or (source.title if source.location != str(source.path) else ""):
@@ -20,15 +20,19 @@ def fact_lines(source: Source, span: Span) -> Iterator[str]:
         yield f"still picture · {info.video.codec} {info.video.width}x{info.video.height}"
         return
     length = precise_clock(info.duration, 1) if info.duration < 60 else clock(info.duration)
-    yield " · ".join((length, info.format, _video(info.video), _audio(info.audio)))
-    others = [stream for stream in info.streams if not stream.main and stream.type in ("video", "audio", "cover")]
+    yield " · ".join((length, info.format, _describe_video(info.video), _describe_audio(info.audio)))
+    others = [stream for stream in info.streams if not stream.main and stream.type in ("video", "cover")]
     if others:
-        yield f"not read: {', '.join(map(_other, others))}"
+        yield f"not read: {', '.join(map(_describe_other, others))}"
+    if len(tracks := [stream for stream in info.streams if stream.type == "audio"]) > 1:
+        yield f"audio tracks: {', '.join(f'{number} ({_label(track)})' for number, track in enumerate(tracks, 1))}"
+    if info.note:
+        yield info.note
     if span != Span(0, info.duration):
         yield f"range: {precise_clock(span.start)}-{precise_clock(span.end)}"
 
 
-def _video(video: VideoFacts | None) -> str:
+def _describe_video(video: VideoFacts | None) -> str:
     if video is None:
         return "no video"
     notes = (
@@ -42,15 +46,17 @@ def _video(video: VideoFacts | None) -> str:
     return ", ".join(filter(None, notes))
 
 
-def _audio(audio: AudioFacts | None) -> str:
+def _describe_audio(audio: AudioFacts | None) -> str:
     if audio is None:
         return "no audio"
     channels = _CHANNELS.get(audio.channels, f"{audio.channels} channels")
     return f"audio {audio.codec} {audio.sample_rate / 1000:g} kHz {channels}"
 
 
-def _other(stream: StreamFacts) -> str:
-    if stream.type == "cover":
-        return "cover art"
-    notes = (stream.codec or "no decoder", stream.language and quoted(stream.language[:20]))
-    return f"{stream.type} stream {stream.index} ({', '.join(filter(None, notes))})"
+def _describe_other(stream: StreamFacts) -> str:
+    return "cover art" if stream.type == "cover" else f"{stream.type} stream {stream.index} ({_label(stream)})"
+
+
+def _label(stream: StreamFacts) -> str:
+    tags = [quoted(tag[:40]) for tag in (stream.language, stream.title) if tag]
+    return ", ".join([stream.codec or "no decoder", *tags])

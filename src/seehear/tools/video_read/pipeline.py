@@ -4,55 +4,49 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
 from seehear.context import current_call
 from seehear.errors import SeehearError
-from seehear.frames.selection import FrameRequest, Mode, Selection, select_frames
-from seehear.frames.sheets import sheet_of
+from seehear.files import write_atomically
+from seehear.frames.selection import Selection, select_frames
+from seehear.frames.sheets import save_sheet
 from seehear.frames.stills import damage_reason
+from seehear.ocr.differences import LineChanges, diff_lines
 from seehear.result import MissingPart
 from seehear.sources.resolution import Source
-from seehear.sources.subtitles import Subtitles, subtitles_of
+from seehear.sources.subtitles import Subtitles, Track, subtitles_of
 from seehear.speech.transcript import Transcript
 from seehear.store.cache import CacheEntry
-from seehear.timecode import Span, precise_clock
+from seehear.timecode import Span
+from seehear.tools.video_read.options import ReadOptions
 
-Part = Literal["subtitles", "frames", "text", "transcript"]
+Part = Literal["subtitles", "frames", "text", "bitmaps", "transcript"]
 
 _BAD_INPUT = ("unknown_language", "unknown_model")
 
 
-@dataclass(frozen=True)
-class ReadOptions:
-    """`to_end` is set when no end was given, so that subtitles which outlast the medium still count."""
-
-    span: Span
-    to_end: bool
-    frames: int
-    mode: Mode
-    width: int
-    ocr: bool
-    subtitles: bool
-    transcript: bool
-    language: str
-    speakers: int
-    diarize: bool
-    model: str
-
-
 @dataclass
 class MediaContents:
-    """What is known so far. `pending` lists the parts that are still to come or still growing."""
+    """What is known so far.
+
+    Attributes:
+        pending: The parts that are still to come or still growing.
+        texts: The on-screen text of the first few frames, and in the end of all.
+        vocabulary: The terms that the call and the on-screen text gave the speech engine.
+    """
 
     source: Source
     options: ReadOptions
+    span: Span
     pending: list[Part]
     subtitles: Subtitles = field(default_factory=Subtitles)
-    picked: Selection = field(default_factory=Selection)
+    selection: Selection = field(default_factory=Selection)
     sheet: Path | None = None
     texts: list[str] = field(default_factory=list)
+    vocabulary: list[str] = field(default_factory=list)
     transcript: Transcript | None = None
     srt: Path | None = None
     problems: list[MissingPart] = field(default_factory=list)
@@ -61,121 +55,161 @@ class MediaContents:
     def missing(self) -> list[MissingPart]:
         return list(dict.fromkeys([*self.problems, *(self.transcript.missing if self.transcript else ())]))
 
+    @property
+    def timeline_track(self) -> Track | None:
+        """The subtitles that take the transcript's place in the timeline, where there is none."""
+        if not self.options.timeline or self.transcript or "transcript" in self.pending:
+            return None
+        return next(iter(self.subtitles.speech_tracks), None)
+
+    def diff_texts(self) -> list[LineChanges]:
+        """Return how the text of each frame differs from that of the one before."""
+        return [diff_lines(*pair) for pair in pairwise(text.splitlines() for text in ["", *self.texts])]
+
 
 OnPartial = Callable[[MediaContents], object]
 
 
 def read_medium(source: Source, options: ReadOptions, on_partial: OnPartial) -> MediaContents:
-    """The quick parts first, so that a call that runs out of time has them."""
+    """Gather each part that is asked for, the quick ones first, so that a call that runs out of time has them."""
     info = source.info
+    span = options.request_frames(source).span
+    options.check_audio_track(source)
     has_frames = info.video is not None and options.frames > 0
     steps: dict[Part, tuple[bool, Callable[[MediaContents, OnPartial], None]]] = {
         "subtitles": (options.subtitles, _add_subtitles),
         "frames": (has_frames or (info.video is not None and options.mode != "even"), _add_frames),
         "text": (has_frames and options.ocr, _add_texts),
+        "bitmaps": (False, _add_bitmap_subtitles),
         "transcript": (info.audio is not None and options.transcript, _add_transcript),
     }
-    reading = MediaContents(source, options, [part for part, (wanted, _) in steps.items() if wanted])
-    if info.claimed_duration:
-        claimed, found = precise_clock(info.claimed_duration, 1), precise_clock(info.duration, 1)
-        reason = f"The file is cut short: it should last {claimed} but ends at {found}. Copy or download it again."
-        reading.problems.append(MissingPart("end", reason))
-    while reading.pending:
-        on_partial(reading)
-        with _reporting_failure(reading, reading.pending[0]):
-            steps[reading.pending[0]][1](reading, on_partial)
-        del reading.pending[0]
-    if reading.sheet and not reading.sheet.exists():
-        # Other calls have cleared the cache, or pushed this medium out of it, during a long transcription.
-        with _reporting_failure(reading, "frames"):
-            _add_frames(reading, lambda _: None)
-    if has_frames and not reading.picked.frames and info.audio is None and reading.picked.damaged:
+    contents = MediaContents(source, options, span, [part for part, (wanted, _) in steps.items() if wanted])
+    if info.damage:
+        contents.problems.append(MissingPart("end", info.damage))
+    while contents.pending:
+        on_partial(contents)
+        with _report_failure(contents, contents.pending[0]):
+            steps[contents.pending[0]][1](contents, on_partial)
+        del contents.pending[0]
+    if contents.sheet and not contents.sheet.exists():
+        # The user has deleted the cache by hand during a long transcription.
+        with _report_failure(contents, "frames"):
+            _add_frames(contents, lambda _: None)
+    if has_frames and not contents.selection.frames and info.audio is None and contents.selection.damaged:
         raise SeehearError("damaged_media", f"No frame of {source.location} can be decoded there. It is damaged.")
-    return reading
+    return contents
 
 
 @contextmanager
-def _reporting_failure(reading: MediaContents, part: Part) -> Iterator[None]:
+def _report_failure(contents: MediaContents, part: Part) -> Iterator[None]:
+    name = "subtitles" if part == "bitmaps" else part
     try:
         yield
     except SeehearError as error:
         if error.code in _BAD_INPUT:
             raise
-        reading.problems.append(MissingPart(part, error.message))
+        contents.problems.append(MissingPart(name, error.message))
     except OSError:
         # A full or read-only disk stops every part alike, and is reported once for the call.
         raise
     except Exception as error:
-        logging.getLogger(__name__).exception("Reading the %s of %s failed", part, reading.source.location)
-        reading.problems.append(MissingPart(part, f"An unexpected {type(error).__name__} stopped it: {error}"))
+        logging.getLogger(__name__).exception("Reading the %s of %s failed", part, contents.source.location)
+        contents.problems.append(MissingPart(name, f"An unexpected {type(error).__name__} stopped it: {error}"))
 
 
-def _add_subtitles(reading: MediaContents, _: OnPartial) -> None:
-    found, span, to_end = subtitles_of(reading.source), reading.options.span, reading.options.to_end
-    tracks = [
-        replace(
-            track,
-            cues=[
-                cue
-                for cue in track.cues
-                if (cue.end > span.start or cue.start >= span.start) and (to_end or cue.start < span.end)
-            ],
-        )
-        for track in found.tracks
-    ]
-    reading.subtitles = Subtitles(tracks, [track for track in found.skipped if not track.faulty])
-    reading.problems += [MissingPart("subtitles", track.reason) for track in found.skipped if track.faulty]
+def _add_subtitles(contents: MediaContents, _: OnPartial) -> None:
+    found = subtitles_of(contents.source)
+    _show_subtitles(contents, found)
+    if found.bitmap_tracks:
+        # They take minutes for a film, so the frames go first.
+        contents.pending.insert(len(contents.pending) - ("transcript" in contents.pending), "bitmaps")
 
 
-def _add_frames(reading: MediaContents, on_partial: OnPartial) -> None:
-    source, options = reading.source, reading.options
+def _add_bitmap_subtitles(contents: MediaContents, _: OnPartial) -> None:
+    from seehear.ocr.subtitles import read_all_subtitles
 
-    def show(picked: Selection) -> None:
-        reading.picked = picked
-        if picked.frames:
-            reading.sheet = picked.frames[0].path if source.info.is_still else sheet_of(source, picked.frames)
+    _show_subtitles(contents, read_all_subtitles(contents.source, contents.span))
+
+
+def _show_subtitles(contents: MediaContents, found: Subtitles) -> None:
+    tracks = [_correct_and_trim(contents, track) for track in found.tracks]
+    contents.subtitles = Subtitles(tracks, [track for track in found.skipped if not track.faulty])
+    contents.problems += [MissingPart("subtitles", fault) for fault in found.faults]
+
+
+def _correct_and_trim(contents: MediaContents, track: Track) -> Track:
+    from seehear.speech.edits import correct_cues
+
+    span = contents.span
+    # Without an end, subtitles that outlast the medium still count.
+    to_end = contents.options.end is None
+    cues = correct_cues(contents.source.key, track.cues)
+    begun = [cue for cue in cues if cue.end > span.start or cue.start >= span.start]
+    return replace(track, cues=[cue for cue in begun if to_end or cue.start < span.end])
+
+
+def _add_frames(contents: MediaContents, on_partial: OnPartial) -> None:
+    source = contents.source
+    request = contents.options.request_frames(source)
+
+    def show(selection: Selection) -> None:
+        contents.selection = selection
+        if selection.frames:
+            contents.sheet = selection.frames[0].path if source.info.is_still else save_sheet(source, selection.frames)
 
     def show_scan(found: Selection) -> None:
-        # Evenly spaced frames stand in until a long scan is done. Only a face with a budget would show them.
-        if current_call().on_partial:
-            if not reading.picked.frames:
-                show(select_frames(source, FrameRequest(options.span, options.frames, "even", options.width)))
-            reading.picked = replace(reading.picked, cuts=found.cuts, changes=found.changes)
-            on_partial(reading)
+        # Evenly spaced frames stand in until a long scan is done.
+        if not contents.selection.frames:
+            show(select_frames(source, replace(request, mode="even", ignore=None)))
+        contents.selection = replace(contents.selection, cuts=found.cuts, changes=found.changes)
+        on_partial(contents)
 
-    mode = "even" if source.info.is_still else options.mode
-    show(select_frames(source, FrameRequest(options.span, options.frames, mode, options.width), show_scan))
-    if reading.picked.damaged:
-        reading.problems.append(MissingPart("frames", damage_reason(reading.picked.damaged)))
+    show(select_frames(source, request, show_scan if current_call().on_partial else None))
+    if contents.selection.damaged:
+        contents.problems.append(MissingPart("frames", damage_reason(contents.selection.damaged)))
 
 
-def _add_texts(reading: MediaContents, on_partial: OnPartial) -> None:
+def _add_texts(contents: MediaContents, on_partial: OnPartial) -> None:
     from seehear.ocr.pipeline import read_frames
 
     def show(texts: list[str]) -> None:
-        reading.texts = texts
-        on_partial(reading)
+        contents.texts = texts
+        on_partial(contents)
 
-    times = [frame.time for frame in reading.picked.frames]
-    reading.texts = read_frames(reading.source, times, show)
+    ignore = contents.options.request_frames(contents.source).ignore
+    times = [frame.time for frame in contents.selection.frames]
+    contents.texts = read_frames(contents.source, times, show, ignore=[ignore] if ignore else [])
 
 
-def _add_transcript(reading: MediaContents, on_partial: OnPartial) -> None:
-    from seehear.speech.pipeline import transcribe, write_srt
+def _add_transcript(contents: MediaContents, on_partial: OnPartial) -> None:
+    from seehear.export.subtitles import transcript_srt
+    from seehear.ocr.vocabulary import pick_terms
+    from seehear.speech.pipeline import transcribe
 
     def show(transcript: Transcript) -> None:
-        reading.transcript = transcript
-        on_partial(reading)
+        contents.transcript = transcript
+        on_partial(contents)
 
-    source, options = reading.source, reading.options
-    language, speakers, diarize, model = options.language, options.speakers, options.diarize, options.model
+    source, options = contents.source, contents.options
+    contents.vocabulary = list(dict.fromkeys([*(options.vocabulary or ()), *pick_terms(contents.texts)]))
     try:
-        reading.transcript = transcribe(
-            source, options.span, language=language, speakers=speakers, diarize=diarize, model=model, on_partial=show
+        contents.transcript = transcribe(
+            source,
+            contents.span,
+            language=options.language,
+            speakers=options.speakers,
+            diarize=options.diarize,
+            model=options.model,
+            vocabulary=contents.vocabulary,
+            audio_track=options.audio_track,
+            on_partial=show,
         )
     finally:
-        if reading.transcript and not reading.transcript.covered:
-            reading.transcript = None
-    if reading.transcript:
-        place = CacheEntry(source.key, Path, "srt", options.span, language, speakers, diarize, model)
-        reading.srt = write_srt(reading.transcript, place.folder / f"transcript_{place.name}.srt")
+        if contents.transcript and not contents.transcript.covered:
+            contents.transcript = None
+    if transcript := contents.transcript:
+        # It is written on every call, since the user's names and corrections change it.
+        place = CacheEntry(
+            source.key, Path, "srt", contents.span, transcript.edition, options.speakers, options.diarize
+        )
+        contents.srt = write_atomically(place.folder / f"transcript_{place.name}.srt", transcript_srt(transcript))
