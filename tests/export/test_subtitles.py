@@ -101,14 +101,9 @@ def test_any_speech_keeps_the_rules_and_all_its_words(drawn, as_subtitles):
 
 
 def test_subtitles_that_keep_the_rules_stay_as_they_are_and_others_are_split_by_language():
-    lines = [
-        Line(0, 2, "- Ready?\n- Yes."),
-        Line(
-            2,
-            8,
-            "我们上周迁移了集群，因为旧机器每天都出故障\nWe moved the cluster last week, as the old machines kept failing",
-        ),
-    ]
+    chinese = "我们上周迁移了集群，因为旧机器每天都出故障"
+    english = "We moved the cluster last week, as the old machines kept failing"
+    lines = [Line(0, 2, "- Ready?\n- Yes."), Line(2, 8, f"{chinese}\n{english}")]
     assert [cue.text for cue in cues_from_subtitles(lines, 10)] == [
         "- Ready?\n- Yes.",
         "我们上周迁移了集群，\nWe moved the cluster last week,",

@@ -1,0 +1,217 @@
+"""Edits over real transcripts, and the exports that are made from those."""
+
+import json
+import shutil
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+
+import seehear
+from seehear import SeehearError
+from seehear.media.subtitles import read_subtitle_file
+from seehear.speech.edits import edit_revisions, forget_edits
+from seehear.store.identity import media_key
+from tests.support.exports import seconds_of, write_sidecar
+from tests.support.faces import cli, cli_json, mcp_client, text_of
+from tests.support.media import make_video
+from tests.support.speech import make_speech, need_speech_models
+
+SCRIPT = [
+    ("a", "Good morning everyone, and welcome to the meeting."),
+    ("b", "Thank you. The garden looks very good this year."),
+    ("a", "We should plant more trees in the garden before the winter."),
+    ("b", "I will order them on Monday, when the shop is open."),
+]
+NEXT_WEEK = [
+    ("b", "The trees have arrived, and they are standing behind the house."),
+    ("a", "That is very good news. We can start to dig tomorrow morning."),
+    ("b", "I will bring the tools and something to drink."),
+    ("a", "Then everything is ready, and we can all go home."),
+]
+
+
+@pytest.fixture(scope="module")
+def transcribed(tmp_path_factory):
+    """A meeting, its true turns, and a home in which it has been read."""
+    need_speech_models()
+    folder = tmp_path_factory.mktemp("meeting")
+    turns = make_speech(folder / "meeting.wav", SCRIPT)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SEEHEAR_HOME", str(folder / "home"))
+        seehear.video_read(folder / "meeting.wav")
+    return folder / "meeting.wav", turns, folder / "home"
+
+
+@pytest.fixture
+def meeting(transcribed, home):
+    shutil.copytree(transcribed[2], home, dirs_exist_ok=True)
+    return transcribed[0]
+
+
+@pytest.fixture
+def subtitled(tmp_path):
+    video = make_video(tmp_path / "talk.mp4", seconds=20, fps=1)
+    write_sidecar(video, (1, 3, "Catching is hard."), (11, 13, "So is catching a ball."))
+    return video
+
+
+def turns_of(path, **options):
+    turns = seehear.video_read(path, **options).data["transcript"]["turns"]
+    return [(turn["speaker"], turn["text"]) for turn in turns]
+
+
+def speakers_of(path, **options):
+    return [speaker for speaker, _ in turns_of(path, **options)]
+
+
+def cues_of(path):
+    return [cue["text"] for cue in seehear.video_read(path, frames=0).data["subtitles"][0]["cues"]]
+
+
+def fail(code, *args, **options):
+    with pytest.raises(SeehearError) as caught:
+        seehear.transcript_edit(*args, **options)
+    assert caught.value.code == code
+    return caught.value.message
+
+
+def test_names_and_corrections_show_at_once_in_reading_and_in_every_export(meeting, tmp_path):
+    cli_json("transcript", "name", meeting, "s1", "王芳")
+    edits = cli_json("transcript", "correct", meeting, "garden", "orchard")["edits"]
+
+    assert [(edit["id"], edit["kind"]) for edit in edits] == [(1, "name"), (2, "correction")]
+    assert edits[1]["count"] == 2
+    assert speakers_of(meeting) == ["王芳", "S2", "王芳", "S2"]
+    paths = [seehear.video_read(meeting).data["transcript"]["srt"]]
+    paths += [
+        seehear.video_export(meeting, tmp_path / f"out.{end}").data["path"] for end in ("vtt", "txt", "json", "md")
+    ]
+    for path in paths:
+        text = Path(path).read_text(encoding="utf-8")
+        assert "王芳" in text and "orchard" in text and "garden" not in text, path
+
+
+def test_edits_survive_clearing_the_cache_and_another_model(meeting):
+    need_speech_models("tiny")
+    seehear.transcript_edit("name", meeting, "S2", "Bea")
+    last_turn = seehear.video_read(meeting).data["transcript"]["turns"][-1]
+    seehear.transcript_edit("correct", meeting, "Monday", "Friday", at=int(last_turn["start"]))
+    assert cli("cache", "clear").returncode == 0
+    speaker, text = turns_of(meeting, model="tiny")[-1]
+    assert speaker == "Bea"
+    assert "Friday" in text
+
+
+def test_a_name_is_withheld_when_its_speaker_is_merged_with_another_and_returns_after(meeting):
+    seehear.transcript_edit("name", meeting, "S1", "Ann")
+    assert set(speakers_of(meeting, speakers=1)) == {"S1"}
+    assert "not in effect" in seehear.transcript_edit("list", meeting).text
+    assert speakers_of(meeting, speakers=2, start=6)[-2:] == ["Ann", "S2"]
+
+
+def test_a_name_can_be_changed_taken_off_and_undone(meeting):
+    seehear.transcript_edit("name", meeting, "S1", "Ann")
+    seehear.transcript_edit("name", meeting, "ann", "Anne")
+    assert 'S1 ("Anne"), S2' in fail("unknown_speaker", "name", meeting, "S3", "Cy")
+    seehear.transcript_edit("name", meeting, "Anne", "S1")
+    assert speakers_of(meeting)[0] == "S1"
+    seehear.transcript_edit("undo", meeting)
+    assert speakers_of(meeting)[0] == "Anne"
+    assert "same name" in fail("bad_argument", "name", meeting, "S2", "S1")
+    fail("bad_argument", "name", meeting, "S2", " \n")
+
+
+def test_a_voice_is_known_in_the_next_meeting_only_when_asked_and_until_forgotten(meeting, tmp_path):
+    make_speech(tmp_path / "next.wav", NEXT_WEEK)
+    seehear.transcript_edit("name", meeting, "S2", "Bea")
+    seehear.transcript_edit("name", meeting, "S1", "Anm", remember=True)
+    seehear.transcript_edit("name", meeting, "S1", "Ann", remember=True)
+    assert [voice["name"] for voice in cli_json("transcript", "voices")["voices"]] == ["Ann"]
+    assert speakers_of(tmp_path / "next.wav") == ["S1", "Ann", "S1", "Ann"]
+
+    assert '"Ann"' in fail("unknown_voice", "voices", forget="Bea")
+    assert cli_json("transcript", "voices", "--forget", "ann")["voices"] == []
+    assert speakers_of(tmp_path / "next.wav") == ["S1", "S2", "S1", "S2"]
+    assert speakers_of(meeting)[0] == "Ann"
+
+
+def test_undoing_a_name_forgets_the_voice_that_came_with_it(meeting):
+    seehear.transcript_edit("name", meeting, "S1", "Ann", remember=True)
+    seehear.transcript_edit("undo", meeting)
+    assert seehear.transcript_edit("voices").data["voices"] == []
+    assert speakers_of(meeting)[0] == "S1"
+
+
+def test_a_quote_is_cut_in_the_pauses_around_it(meeting, transcribed, tmp_path):
+    before, quoted, after = transcribed[1][1:4]
+    quote = turns_of(meeting)[2][1]
+    data = seehear.video_export(meeting, tmp_path / "quote.wav", quote=quote.upper()).data
+    assert before[1] < data["start"] < quoted[0]
+    assert quoted[1] - 0.35 < data["end"] < after[0]
+    assert seconds_of(data["path"]) == pytest.approx(data["end"] - data["start"], abs=0.002)
+    assert data["text"] == quote
+
+
+def test_a_part_of_a_subtitle_is_timed_by_the_speech(meeting, transcribed, tmp_path):
+    copy = shutil.copy(meeting, tmp_path / "copy.wav")
+    first, second = transcribed[1][:2]
+    write_sidecar(copy, (first[0], second[1], f"{first[3]} {second[3]}"))
+    data = seehear.video_export(copy, tmp_path / "quote.wav", quote=second[3]).data
+    assert first[1] < data["start"] < second[0]
+
+
+def test_subtitles_saved_beside_the_medium_do_not_replace_its_transcript(meeting, tmp_path):
+    copy = shutil.copy2(meeting, tmp_path / "copy.wav")
+    seehear.video_export(copy, tmp_path / "copy.srt")
+    seehear.transcript_edit("name", copy, "S1", "Ann")
+    seehear.video_export(copy, tmp_path / "copy.srt", overwrite=True)
+    seehear.video_export(copy, tmp_path / "words.json")
+    assert read_subtitle_file(tmp_path / "copy.srt").cues[0].text.startswith("Ann: Good morning")
+    assert json.loads((tmp_path / "words.json").read_bytes())["turns"][0]["words"][0]["text"] == "Good"
+
+
+def test_subtitles_are_corrected_in_one_place_or_everywhere_and_their_file_never_changes(subtitled):
+    before = subtitled.with_suffix(".srt").read_bytes()
+    seehear.transcript_edit("correct", subtitled, "catching", "caching", at="0:01")
+    assert cues_of(subtitled) == ["Caching is hard.", "So is catching a ball."]
+    seehear.transcript_edit("correct", subtitled, "is", "was")
+    assert cues_of(subtitled) == ["Caching was hard.", "So was catching a ball."]
+    assert [edit["id"] for edit in seehear.transcript_edit("undo", subtitled, id=1).data["edits"]] == [2]
+    assert cues_of(subtitled) == ["Catching was hard.", "So was catching a ball."]
+    assert subtitled.with_suffix(".srt").read_bytes() == before
+
+
+def test_a_correction_that_would_change_nothing_is_refused_with_what_is_there(subtitled):
+    assert "Catching is hard" in fail("words_not_found", "correct", subtitled, "cashing", "caching")
+    assert "It is said at: 0:12" in fail("words_not_found", "correct", subtitled, "ball", "bell", at=2)
+    assert "has no edits" in fail("unknown_edit", "undo", subtitled)
+    assert seehear.transcript_edit("list", subtitled).data["edits"] == []
+
+
+def test_every_change_gives_a_new_revision_and_forgetting_leaves_no_word(subtitled, home):
+    key = media_key(subtitled)
+    revisions = [edit_revisions([key])[key]]
+    for arguments in (("correct", subtitled, "ball", "bell"), ("correct", subtitled, "hard", "Zanzibar")):
+        seehear.transcript_edit(*arguments)
+        revisions.append(edit_revisions([key])[key])
+    seehear.transcript_edit("undo", subtitled, id=1)
+    assert len({*revisions, edit_revisions([key])[key]}) == 4
+    forget_edits(key)
+    assert not any(b"Zanzibar" in path.read_bytes() for path in home.rglob("*") if path.is_file())
+
+
+@pytest.mark.anyio
+async def test_a_long_list_of_edits_is_paged_for_an_agent(subtitled, configure):
+    configure(max_text_chars=2000)
+    words = ["ball", *(f"{'long' * 20}{number}" for number in range(15))]
+    for old, new in pairwise(words):
+        seehear.transcript_edit("correct", subtitled, old, new)
+    async with mcp_client() as client:
+        first = text_of(await client.call_tool("transcript_edit", {"action": "list", "path": str(subtitled)}))
+        offset = first.count("Edit ")
+        arguments = {"action": "list", "path": str(subtitled), "offset": offset}
+        second = text_of(await client.call_tool("transcript_edit", arguments))
+    assert len(first) <= 2000
+    assert first.endswith(f"offset={offset})")
+    assert second.startswith(f"Edit {offset + 1},")
