@@ -183,7 +183,7 @@ def test_subtitles_are_corrected_in_one_place_or_everywhere_and_their_file_never
 
 
 def test_a_correction_that_would_change_nothing_is_refused_with_what_is_there(subtitled):
-    assert "Catching is hard" in fail("words_not_found", "correct", subtitled, "cashing", "caching")
+    assert 'Nearest: 0:01-0:02 "Catching"' in fail("words_not_found", "correct", subtitled, "cashing", "caching")
     assert "It is said at: 0:12" in fail("words_not_found", "correct", subtitled, "ball", "bell", at=2)
     assert "has no edits" in fail("unknown_edit", "undo", subtitled)
     assert seehear.transcript_edit("list", subtitled).data["edits"] == []

@@ -14,21 +14,14 @@ from seehear.export.subtitles.fillers import drop_fillers
 from seehear.export.words import SpokenText, WordSources
 from seehear.media.audio import read_audio, to_mono
 from seehear.sources.resolution import Source
-from seehear.speech.edits.phrases import (
-    Occurrence,
-    describe_occurrences,
-    find_letters,
-    find_similar,
-    fold_terms,
-    locate_words,
-)
+from seehear.speech.edits.candidates import describe_nearest, describe_occurrences
+from seehear.speech.edits.phrases import Occurrence, find_letters, find_similar, fold_terms, locate_words
 from seehear.speech.transcript import Line
 from seehear.text.quoting import quoted
 from seehear.timecode import Span
 
 _RATE = 16000
 _CONTEXT_SECONDS = 2.0
-_MAX_CANDIDATES = 3
 # Text that is this like the quote is the same words, misheard or misquoted.
 _SAME_WORDS = 0.75
 # Times in a search result or a transcript's text are rounded.
@@ -52,8 +45,8 @@ def find_quote(sources: WordSources, quote: str, within: Span) -> FoundQuote:
     """Find the one place where `quote` is said. Several, or none, raise an error that lists the candidates."""
     if not fold_terms(quote):
         raise UsageError("bad_argument", f"quote {quoted(quote[:100])} holds no words.")
-    near: list[tuple[float, Sequence[Line], Occurrence]] = []
-    for spoken in _list_texts(sources, within, near):
+    searched = []
+    for spoken in _list_texts(sources, quote, within):
         lines = [line for line in spoken.lines if _is_near(Span(line.start, line.end), within)]
         lines, found = _find_exact(lines, quote, within)
         if len(found) == 1:
@@ -64,18 +57,15 @@ def find_quote(sources: WordSources, quote: str, within: Span) -> FoundQuote:
                 f"The quote occurs {len(found)} times in {spoken.origin}: {describe_occurrences(lines, found)}. "
                 "Quote more words, or add a start and an end around the one that you mean.",
             )
-        near += [(likeness, lines, each) for likeness, each in find_similar(lines, quote, _MAX_CANDIDATES)]
-    near.sort(key=lambda entry: -entry[0])
-    candidates = list(dict.fromkeys(describe_occurrences(lines, [each]) for _, lines, each in near))[:_MAX_CANDIDATES]
-    hint = f"Nearest: {'; '.join(candidates)}. Quote one of them, or give its start and end."
+        searched.append(lines)
+    nearest = describe_nearest(searched, quote)
+    hint = f"Nearest: {nearest}. Quote those words, or give a start and an end." if nearest else "No words were found."
     where = sources.source.location + ("" if within == Span(0, sources.source.info.duration) else f" within {within}")
-    raise SeehearError("words_not_found", f"The quote is not in {where}. {hint if near else 'No words were found.'}")
+    raise SeehearError("words_not_found", f"The quote is not in {where}. {hint}")
 
 
-def _list_texts(
-    sources: WordSources, within: Span, near: list[tuple[float, Sequence[Line], Occurrence]]
-) -> Iterator[SpokenText]:
-    """Yield the texts to search, cheapest first. `near` holds the likest words of those searched so far."""
+def _list_texts(sources: WordSources, quote: str, within: Span) -> Iterator[SpokenText]:
+    """Yield the texts to search for a quote, cheapest first."""
     if stored := sources.load_transcript():
         yield stored
     tracks = sources.load_subtitles()
@@ -84,10 +74,14 @@ def _list_texts(
         return
     if not tracks:
         yield sources.transcribe(within)
-    elif sources.allows_speech and all(likeness < _SAME_WORDS for likeness, _, _ in near):
+    elif sources.allows_speech and not any(_find_misquoted(track.lines, quote) for track in tracks):
         # Subtitles that have nothing like the quote may be a translation.
         with tolerate(SeehearError):
             yield sources.transcribe(within)
+
+
+def _find_misquoted(lines: Sequence[Line], quote: str) -> Occurrence | None:
+    return next((found for likeness, found in find_similar(lines, quote, 1) if likeness >= _SAME_WORDS), None)
 
 
 def _is_near(span: Span, within: Span) -> bool:
@@ -118,9 +112,8 @@ def _time_quote(sources: WordSources, spoken: SpokenText, lines: Sequence[Line],
         with tolerate(SeehearError):
             around = Span(max(cues.start - 1, 0), min(cues.end + 1, sources.source.info.duration))
             heard = sources.transcribe(around).within(around)
-            for likeness, occurrence in find_similar(heard.lines, text, 1):
-                if likeness >= _SAME_WORDS:
-                    return replace(quote, span=occurrence.span(heard.lines), timed=heard)
+            if occurrence := _find_misquoted(heard.lines, text):
+                return replace(quote, span=occurrence.span(heard.lines), timed=heard)
         _log.debug("The quote was not heard at %s, so its subtitles are taken whole", cues)
     return replace(quote, text=" ".join(whole.split()), span=cues)
 

@@ -14,14 +14,17 @@ from seehear.media.subtitles import Cue
 
 _BLACK, _WHITE, _NO_COLOUR = 16, 235, 128
 _MIN_FONT_SIZE = 10
-_LINE_HEIGHT = 1.3
+_LINE_HEIGHT = 1.4
+_BASELINE = 1.05
+# An outline alone is hard to read on a white slide.
+_BOX_OPACITY = 190
 
 # How much of the picture shows through, and what is added to it.
 _Layer = tuple[NDArray[np.floating], NDArray[np.floating]]
 
 
 class SubtitleBurner:
-    """Draws white text with a black outline at the foot of yuv420p frames. It refuses text that no font has."""
+    """Draws white text on a dark box at the foot of yuv420p frames. It refuses text that no font has."""
 
     def __init__(self, cues: Sequence[Cue], size: Size) -> None:
         self.changes = [time for cue in cues for time in (cue.start, cue.end)]
@@ -53,20 +56,21 @@ class SubtitleBurner:
         return copy
 
     def _draw(self, rows: list[str]) -> Image.Image:
-        """Return a band for the foot of the picture, with the outline's cover in red and the letters' in green."""
-        outline = max(round(self._font_size / 14), 1)
+        """Return a band for the foot of the picture, with the boxes' opacity in red and the letters' in green."""
+        padding = self._font_size // 3
         row_height = round(self._font_size * _LINE_HEIGHT)
         row_runs = [self._split_runs(row) for row in rows]
         widths = [sum(font.getlength(text) for font, text in runs) for runs in row_runs]
-        width = max(self._size[0], round(max(widths)) + 4 * outline)
-        image = Image.new("RGB", (width, row_height * len(rows) + self._font_size))
+        width = max(self._size[0], round(max(widths)) + 2 * padding)
+        image = Image.new("RGB", (width, row_height * len(rows) + self._font_size * 2 // 3))
         pen = ImageDraw.Draw(image)
-        for stroke, fill in ((outline, "red"), (0, "yellow")):
-            for number, (runs, row_width) in enumerate(zip(row_runs, widths, strict=True), 1):
-                x = (width - row_width) / 2
-                for font, text in runs:
-                    pen.text((x, number * row_height), text, fill, font, "ls", stroke_width=stroke)
-                    x += font.getlength(text)
+        for number, (runs, row_width) in enumerate(zip(row_runs, widths, strict=True)):
+            x = (width - row_width) / 2
+            top = number * row_height
+            pen.rectangle((x - padding, top, x + row_width + padding, top + row_height), (_BOX_OPACITY, 0, 0))
+            for font, text in runs:
+                pen.text((x, top + self._font_size * _BASELINE), text, (255, 255, 0), font, "ls")
+                x += font.getlength(text)
         # Text that is wider than a narrow picture shrinks to fit.
         height = min(round(image.height * self._size[0] / width), self._size[1])
         return image.resize((self._size[0], max(height - height % 2, 2)))

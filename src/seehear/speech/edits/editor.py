@@ -10,10 +10,11 @@ from seehear.errors import SeehearError, UsageError
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import subtitles_of
 from seehear.speech.edits import db
+from seehear.speech.edits.candidates import describe_nearest, describe_occurrences
 from seehear.speech.edits.corrections import apply_correction, choose_nearest, describe_place, find_misheard
 from seehear.speech.edits.names import anchor_name, is_label, match_names
 from seehear.speech.edits.overlay import correct_lines, cues_as_lines, resolve_names
-from seehear.speech.edits.phrases import Occurrence, describe_occurrences, find_similar, fold_terms
+from seehear.speech.edits.phrases import Occurrence, fold_terms
 from seehear.speech.edits.records import Correction, Edit, Naming, VoiceSample
 from seehear.speech.edits.voices import MIN_SPEECH_SECONDS
 from seehear.speech.pipeline import stored_transcript, transcribe
@@ -22,7 +23,6 @@ from seehear.text.quoting import one_line, quoted
 from seehear.timecode import precise_clock
 
 _MAX_NAME_CHARACTERS = 80
-_MAX_CANDIDATES = 3
 
 
 @dataclass(frozen=True)
@@ -151,12 +151,8 @@ class TranscriptEditor:
             if found := find_misheard(lines, old, everywhere=False):
                 where = "within one sentence. Give its time" if at is None else f"at {precise_clock(at)}. It is said at"
                 return SeehearError("words_not_found", f"{absent} {where}: {describe_occurrences(lines, found)}.")
-        near = [
-            (likeness, lines, each) for lines in texts for likeness, each in find_similar(lines, old, _MAX_CANDIDATES)
-        ]
-        near.sort(key=lambda entry: -entry[0])
-        listed = "; ".join(describe_occurrences(lines, [each]) for _, lines, each in near[:_MAX_CANDIDATES])
-        return SeehearError("words_not_found", f"{absent}. " + (f"Nearest: {listed}." if near else "It has no words."))
+        nearest = describe_nearest(texts, old)
+        return SeehearError("words_not_found", f"{absent}. {f'Nearest: {nearest}.' if nearest else 'It has no words.'}")
 
 
 def find_voice_name(name: str) -> str:

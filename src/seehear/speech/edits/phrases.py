@@ -4,7 +4,7 @@ import unicodedata
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 from heapq import nlargest
@@ -13,17 +13,13 @@ from itertools import accumulate
 import regex
 
 from seehear.speech.transcript import Line, Word, estimate_words, join_text
-from seehear.text.quoting import quoted
 from seehear.text.script import to_script
-from seehear.timecode import Span, precise_clock
+from seehear.timecode import Span
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 # "C++" is not "C" and "don't" is not "Don", but "Istio's" holds "Istio".
 _TERM = regex.compile(rf"(?V1i){_UNSPACED}\p{{M}}*|[\w--{_UNSPACED}]+(?:[+#]+(?!\w)|['’](?:t|ll|re|ve|d|m)\b)?")
 _CLOSING_MARKS = regex.compile(r"[%.?!。？！…]+")
-_MAX_DESCRIBED = 8
-_CONTEXT_CHARACTERS = 30
-_MAX_QUOTED_CHARACTERS = 400
 _CACHED_TEXTS = 2**14
 _WINDOWS_COMPARED = 200
 
@@ -171,21 +167,6 @@ def find_similar(lines: Sequence[Line], phrase: str, limit: int) -> list[tuple[f
             lasts = range(stop - 1, min(stop + 2, len(totals)))
             best.append(max(compare(first, last) for first in firsts for last in lasts if first < last))
     return [(likeness, terms.occurrence(start, stop)) for likeness, start, stop in sorted(best, reverse=True)]
-
-
-def describe_occurrences(lines: Sequence[Line], occurrences: Sequence[Occurrence]) -> str:
-    """List the first few occurrences for a message, each with its times and the words around it."""
-    entries = []
-    for occurrence in occurrences[:_MAX_DESCRIBED]:
-        span = occurrence.span(lines)
-        before = [term.start for term in split_terms(lines[occurrence.first_line].text)]
-        after = [term.end for term in split_terms(lines[occurrence.last_line].text)]
-        start = min(start for start in before if start >= occurrence.start - _CONTEXT_CHARACTERS)
-        end = max(end for end in after if end <= occurrence.end + _CONTEXT_CHARACTERS)
-        text = replace(occurrence, start=start, end=end).text(lines, with_marks=True)[:_MAX_QUOTED_CHARACTERS]
-        entries.append(f"{precise_clock(span.start, 1)}-{precise_clock(span.end, 1)} {quoted(text)}")
-    more = len(occurrences) - len(entries)
-    return "; ".join(entries) + (f"; and {more} more" if more else "")
 
 
 def _letter_pairs(term: str) -> list[str]:
