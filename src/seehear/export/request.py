@@ -74,7 +74,8 @@ class Export:
     def word_sources(self) -> "WordSources":
         from seehear.export.words import WordSources
 
-        return WordSources(self.source, self.request.words, self.request.audio_track, self.request.destination.path)
+        request = self.request
+        return WordSources(self.source, request.span, request.words, request.audio_track, request.destination.path)
 
     def choose_tracks(self) -> dict[int, "StreamFacts"]:
         """Return audio tracks by number: the one asked for, else those that were transcribed, else the player's."""

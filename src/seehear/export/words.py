@@ -6,6 +6,7 @@ from pathlib import Path
 
 from seehear.errors import SeehearError
 from seehear.export.excerpts import cut_lines, trim_subtitles
+from seehear.ocr.subtitles import read_all_subtitles
 from seehear.result import MissingPart
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import Track, subtitles_of
@@ -50,14 +51,16 @@ class WordSources:
     """The places that a medium's words may come from, as far as the caller allows them.
 
     Attributes:
+        span: The part of the medium that words may be wanted from.
         choice: `auto`, `speech`, `subtitles`, or the language of a subtitle track.
         output: The file being written. It may lie beside the medium, and is not its own source.
     """
 
     source: Source
-    choice: str = AUTO
-    audio_track: int | None = None
-    output: Path | None = None
+    span: Span
+    choice: str
+    audio_track: int | None
+    output: Path
 
     @property
     def allows_speech(self) -> bool:
@@ -92,6 +95,9 @@ class WordSources:
         if self.choice == SPEECH:
             return []
         found = subtitles_of(self.source)
+        if not any(self.choice == AUTO or self._is_chosen(track) for track in found.speech_tracks):
+            # Reading subtitles that are stored as pictures is slow, so they come last.
+            found = read_all_subtitles(self.source, self.span)
         tracks = found.speech_tracks + [track for track in found.tracks if not track.stands_for_speech]
         if self.choice == AUTO:
             tracks = [track for track in tracks if track.stands_for_speech or not speech_only]

@@ -16,6 +16,7 @@ from seehear.frames.regions import clip_ignored
 from seehear.frames.shots import Shot, find_shots
 from seehear.frames.stills import damage_reason, require_video, save_frames
 from seehear.ocr.pipeline import read_frames
+from seehear.ocr.vocabulary import pick_terms
 from seehear.result import MissingPart
 from seehear.speech.transcript import Line
 
@@ -28,7 +29,7 @@ def export_notes(export: Export) -> None:
     shots = _find_shots(export) if source.info.video else []
     pictures = _save_pictures(export, shots)
     texts = _read_screens(export, shots)
-    lines = _read_speech(export, required=not shots)
+    lines = _read_speech(export, texts, required=not shots)
     showings = share_words(lines, [span for shot in shots for span in shot.spans] or [report.span])
     sections = [
         NoteSection(picture, text, [showings[span] for span in shot.spans])
@@ -74,12 +75,13 @@ def _read_screens(export: Export, shots: Sequence[Shot]) -> list[str]:
     return texts
 
 
-def _read_speech(export: Export, *, required: bool) -> Sequence[Line]:
+def _read_speech(export: Export, screen_texts: Sequence[str], *, required: bool) -> Sequence[Line]:
+    """Return the words. If they have yet to be transcribed, the slides teach the engine their jargon."""
     sources, span = export.word_sources, export.report.span
-    if not sources.load_subtitles() and not sources.allows_speech:
+    if not sources.allows_speech and not sources.load_subtitles():
         return []
     try:
-        spoken = sources.read(span).within(span)
+        spoken = sources.read(span, vocabulary=pick_terms(screen_texts)).within(span)
     except SeehearError as error:
         if required:
             raise
