@@ -101,7 +101,7 @@ def test_over_mcp_pages_fit_and_hold_the_whole_draft_once(video, configure):
     while cursor:
         with calling(Call(Caller("mcp"))):
             pages.append(seehear.skill_draft(video, cursor=cursor[0]).text)
-        cursor = re.findall(r'cursor="(\d+)"', pages[-1])
+        cursor = re.findall(r'cursor="(.+?)"', pages[-1])
 
     assert len(pages) > 1
     assert max(map(len, pages)) <= 2000

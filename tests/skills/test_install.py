@@ -8,8 +8,10 @@ from ruamel.yaml import YAML
 
 import seehear
 from seehear import SeehearError
+from seehear.context import Call, Caller, calling
 from seehear.skills.document import compose_skill, parse_skill
 from seehear.tools.skill_install import skill_install_file
+from tests.support.wire import wire
 
 
 def skill(name="deploy-site", description="Deploys the site.", body="1. Run `make`."):
@@ -100,8 +102,42 @@ def test_a_skill_of_that_name_is_replaced_only_when_told(folder, place):
         seehear.skill_install(skill())
     assert "Mine." in (folder / place).read_text()
 
-    assert seehear.skill_install(skill(), overwrite=True).data["replaced"]
+    result = seehear.skill_install(skill(), overwrite=True).data
+
+    assert result["replaced"]
     assert "make" in (folder / place).read_text()
+    assert Path(result["backup"]).read_text() == skill(body="Mine.")
+
+
+def test_over_mcp_a_skill_goes_to_the_host_that_calls():
+    with wire(client="claude-code") as server:
+        server.call("skill_install", content=skill())
+
+    assert Path(os.environ["CLAUDE_CONFIG_DIR"], "skills", "deploy-site", "SKILL.md").is_file()
+    assert not Path(os.environ["DSH_HOME"]).exists()
+
+
+def test_an_unknown_client_gets_the_only_host_there_is_or_must_name_one(tmp_path, monkeypatch):
+    for name in ("DSH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+        monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+
+    with calling(Call(Caller("mcp", host="cursor"))):
+        with pytest.raises(SeehearError, match="host is required"):
+            seehear.skill_install(skill())
+        (tmp_path / ".claude").mkdir()
+        assert seehear.skill_install(skill()).data["host"] == "claude"
+
+
+def test_a_secret_is_refused_by_its_line_and_a_placeholder_is_not(folder):
+    with pytest.raises(SeehearError, match="on line 7") as caught:
+        seehear.skill_install(skill(body="1. Sign in.\n2. Run `DB_PASSWORD=hunter2Xq9z make`."))
+    assert (caught.value.code, "hunter2" in caught.value.message) == ("skill_has_secret", False)
+    assert not folder.exists()
+
+    body = "Run `DB_PASSWORD=$PASSWORD make`, with password: [REDACTED] and token: <your token>."
+    assert body in installed(seehear.skill_install(skill(body=body)))
 
 
 @pytest.mark.skipif(os.name == "nt", reason="links need a privilege on Windows")

@@ -68,8 +68,8 @@ def _notify_over_dbus(title: str, body: str) -> None:
 
     name = "org.freedesktop.Notifications"
     server = DBusAddress("/org/freedesktop/Notifications", name, name)
-    # The body is markup.
-    arguments: tuple[object, ...] = ("seehear", 0, "media-record", title, escape(body, quote=False), [], {}, _SHOWN_MILLISECONDS)
+    markup = escape(body, quote=False)
+    arguments: tuple[object, ...] = ("seehear", 0, "media-record", title, markup, [], {}, _SHOWN_MILLISECONDS)
     with open_session_bus() as bus:
         message = new_method_call(server, "Notify", "susssasa{sv}i", arguments)
         reply = bus.send_and_get_reply(message, timeout=_TIMEOUT_SECONDS)

@@ -31,7 +31,7 @@ _PLAIN_VALUE = re.compile(
 
 @dataclass(frozen=True)
 class Skill:
-    """`text` is the whole file."""
+    """A valid skill. `text` is its whole file."""
 
     name: str
     description: str
@@ -41,23 +41,25 @@ class Skill:
 def parse_skill(content: str) -> Skill:
     """Check a skill as people and models write it, and write its frontmatter anew."""
     if len(content) > MAX_CHARACTERS:
-        raise _bad(f"It is over the limit of {MAX_CHARACTERS:,} characters.")
+        raise _bad_skill(f"It is over the limit of {MAX_CHARACTERS:,} characters.")
     text = re.sub(r"\r\n?", "\n", content.removeprefix("\ufeff")).strip()
     parts = _PARTS.match(_CHAT_FENCE.sub(r"\2", text).lstrip())
     if not parts:
-        raise _bad("It must start with frontmatter: a line ---, then name: and description:, then another ---.")
-    return compose_skill(_fields(parts[1]), parts[2])
+        raise _bad_skill("It must start with frontmatter: a line ---, then name: and description:, then another ---.")
+    return compose_skill(_parse_fields(parts[1]), parts[2])
 
 
 def compose_skill(fields: MutableMapping[str, Any], body: str) -> Skill:
-    name, description = check_name(_required(fields, "name")), _required(fields, "description")
+    """Check the frontmatter's fields, and join them with the instructions into one file."""
+    name = check_name(_require_text(fields, "name"))
+    description = _require_text(fields, "description")
     if len(description) > MAX_DESCRIPTION:
-        raise _bad(f"Its description has {len(description)} characters. Hosts take at most {MAX_DESCRIPTION}.")
+        raise _bad_skill(f"Its description has {len(description)} characters. Hosts take at most {MAX_DESCRIPTION}.")
     if not body.strip():
-        raise _bad("It has no instructions after the frontmatter.")
+        raise _bad_skill("It has no instructions after the frontmatter.")
     fields.update(name=DoubleQuotedScalarString(name), description=DoubleQuotedScalarString(description))
     frontmatter = io.StringIO()
-    _yaml().dump(fields, frontmatter)
+    _make_yaml().dump(fields, frontmatter)
     instructions = body.lstrip("\n").rstrip()
     return Skill(name, description, f"---\n{frontmatter.getvalue()}---\n\n{instructions}\n")
 
@@ -65,50 +67,51 @@ def compose_skill(fields: MutableMapping[str, Any], body: str) -> Skill:
 def check_name(name: str) -> str:
     if _NAME.fullmatch(name) and len(name) <= MAX_NAME and not _WINDOWS_DEVICE.fullmatch(name):
         return name
-    raise _bad(
+    raise _bad_skill(
         f"The name {quoted(name[:100])} must be kebab-case: up to {MAX_NAME} lowercase ASCII letters and digits "
         "joined by single hyphens, such as deploy-site, and not a Windows device name."
     )
 
 
-def kebab_case(words: str) -> str:
-    """A valid name made of the ASCII words in a text. Empty if there is none."""
+def to_kebab_case(words: str) -> str:
+    """Make a valid name of the ASCII words in a text, or return nothing if it has none."""
     name = "-".join(re.findall(r"[a-z0-9]+", words.lower()))[:MAX_NAME].rstrip("-")
     return "" if _WINDOWS_DEVICE.fullmatch(name) else name
 
 
-def _fields(frontmatter: str) -> MutableMapping[str, Any]:
-    def literal(found: re.Match[str]) -> str:
+def _parse_fields(frontmatter: str) -> MutableMapping[str, Any]:
+    def quote_value(found: re.Match[str]) -> str:
         return f"{found[1]}: {json.dumps(' '.join(found[2].split()), ensure_ascii=False)}"
 
     if len(frontmatter) > _MAX_FRONTMATTER:
-        raise _bad(f"Its frontmatter is over the limit of {_MAX_FRONTMATTER:,} characters.")
-    text = _PLAIN_VALUE.sub(literal, frontmatter)
+        raise _bad_skill(f"Its frontmatter is over the limit of {_MAX_FRONTMATTER:,} characters.")
+    text = _PLAIN_VALUE.sub(quote_value, frontmatter)
     try:
         # The safe loader refuses tags that no host would know. The other keeps comments and order.
         YAML(typ="safe", pure=True).load(text)
-        fields = _yaml().load(text)
+        fields = _make_yaml().load(text)
     except (YAMLError, ValueError, TypeError, LookupError, RecursionError) as error:
         line = f" at line {mark.line + 2}" if (mark := getattr(error, "problem_mark", None)) else ""
         problem = quoted(str(getattr(error, "problem", None) or error)[:200])
-        raise _bad(f"Its frontmatter is not valid YAML{line}: {problem}.") from None
+        raise _bad_skill(f"Its frontmatter is not valid YAML{line}: {problem}.") from None
     if not isinstance(fields, MutableMapping):
-        raise _bad("Its frontmatter must hold name: and description:, each with a plain colon and a space.")
+        raise _bad_skill("Its frontmatter must hold name: and description:, each with a plain colon and a space.")
     return fields
 
 
-def _required(fields: MutableMapping[str, Any], key: str) -> str:
+def _require_text(fields: MutableMapping[str, Any], key: str) -> str:
     value = fields.get(key)
     if not isinstance(value, str) or not value.strip():
-        raise _bad(f"Its frontmatter needs a {key} that is text.")
+        raise _bad_skill(f"Its frontmatter needs a {key} that is text.")
     return " ".join(value.split())
 
 
-def _yaml() -> YAML:
+def _make_yaml() -> YAML:
     yaml = YAML()
-    yaml.preserve_quotes, yaml.width = True, _MAX_FRONTMATTER
+    yaml.preserve_quotes = True
+    yaml.width = _MAX_FRONTMATTER
     return yaml
 
 
-def _bad(problem: str) -> SeehearError:
+def _bad_skill(problem: str) -> SeehearError:
     return SeehearError("bad_skill", f"That is not a valid skill. {problem}")

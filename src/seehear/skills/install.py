@@ -4,27 +4,63 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from seehear.hosts.folders import claude_home, codex_home, dsh_home
+from seehear.diagnostics import tolerate
+from seehear.errors import SeehearError
+from seehear.hosts.config_files import write_config
 from seehear.skills.document import Skill, parse_skill
-from seehear.skills.folder import place_skill
 from seehear.store.locks import named_lock
+from seehear.text.redaction import redact
+
+_LINES_NAMED = 5
 
 
 @dataclass(frozen=True)
-class Installed:
+class InstalledSkill:
+    """A skill in its place. `backup` is a copy of the one that it replaced, if it did."""
+
     skill: Skill
     path: Path
-    replaced: bool
+    backup: Path | None
 
 
-def skills_folder(host: str) -> Path:
-    if host == "codex":
-        # Codex documents the shared folder, and still reads its own, which is what someone who moved it expects.
-        return (codex_home() if os.environ.get("CODEX_HOME", "").strip() else Path.home() / ".agents") / "skills"
-    return (claude_home() if host == "claude" else dsh_home()) / "skills"
-
-
-def install_skill(content: str, host: str, *, overwrite: bool) -> Installed:
+def install_skill(content: str, folder: Path, *, overwrite: bool) -> InstalledSkill:
+    """Check a skill and write it into a host's folder of skills."""
     skill = parse_skill(content)
+    _refuse_secrets(content)
     with named_lock("skills"):
-        return Installed(skill, *place_skill(skill, skills_folder(host), overwrite=overwrite))
+        existing = _find_holder(skill.name, folder)
+        target = existing or folder / skill.name / "SKILL.md"
+        if not target.resolve().is_relative_to(folder.resolve()):
+            raise SeehearError(
+                "skill_outside_folder", f"{target} leads outside {folder} through a link. Choose another name."
+            )
+        if existing and not overwrite:
+            raise SeehearError(
+                "skill_exists", f"The skill {skill.name} is already at {target}. Choose another name, or set overwrite."
+            )
+        return InstalledSkill(skill, target, write_config(target, skill.text))
+
+
+def _refuse_secrets(content: str) -> None:
+    """Refuse a skill that holds a secret, since a host sends its skills to a model, and people share them."""
+    if not redact(content).secrets:
+        return
+    numbers = [str(number) for number, line in enumerate(content.splitlines(), 1) if redact(line).secrets]
+    where = f" on line {', '.join(numbers[:_LINES_NAMED])}" if numbers else ""
+    raise SeehearError(
+        "skill_has_secret",
+        f"The skill was not installed: it holds a password, key or token{where}. Put a variable such as $TOKEN in "
+        "its place, or have the skill ask the user for it.",
+    )
+
+
+def _find_holder(name: str, folder: Path) -> Path | None:
+    """Return the file that a new skill would replace or hide. Hosts go by the name inside a file, not by its own."""
+    for usual in (folder / name / "SKILL.md", folder / f"{name}.md"):
+        if os.path.lexists(usual):
+            return usual
+    for path in sorted([*folder.glob("*/SKILL.md"), *folder.glob("*.md")]):
+        with tolerate(SeehearError, OSError, UnicodeDecodeError):
+            if path.is_file() and parse_skill(path.read_text(encoding="utf-8")).name == name:
+                return path
+    return None

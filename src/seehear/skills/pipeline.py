@@ -7,10 +7,10 @@ from time import monotonic
 from seehear.errors import SeehearError
 from seehear.skills.document import Skill
 from seehear.skills.draft import DraftStep, draft_skill
-from seehear.skills.recording import Recorded
 from seehear.skills.screens import Screen
-from seehear.skills.settled_screens import watch
+from seehear.skills.settled_screens import read_settled_screens
 from seehear.skills.steps import Remark, Step, find_steps, narrate
+from seehear.skills.task_video import TaskVideo
 from seehear.speech.spoken import said_in
 from seehear.text.quoting import sanitize
 from seehear.text.redaction import redact
@@ -21,6 +21,8 @@ _SECONDS_BETWEEN_PARTIALS = 5
 
 @dataclass(frozen=True)
 class Draft:
+    """A skill and the steps that it was made from. `missing` has the reason for each part that it lacks."""
+
     steps: list[DraftStep]
     skill: Skill
     redactions: int
@@ -28,30 +30,31 @@ class Draft:
     refined_by: str = ""
 
 
-def draft_from(recorded: Recorded, span: Span, on_partial: Callable[[Callable[[], Draft]], object]) -> Draft:
-    """`on_partial` gets a function that makes the draft so far."""
+def draft_from_video(video: TaskVideo, span: Span, on_partial: Callable[[Callable[[], Draft]], object]) -> Draft:
+    """Find the steps in `span` and draft their skill. `on_partial` gets a function that makes the draft so far."""
     next_partial = 0.0
 
     def offer(screens: list[Screen]) -> None:
         nonlocal next_partial
         if monotonic() >= next_partial:
-            on_partial(lambda: _drafted(recorded.title, screens, [], {}))
+            on_partial(lambda: _build_draft(video.title, screens, [], {}))
             next_partial = monotonic() + _SECONDS_BETWEEN_PARTIALS
 
-    watched = watch(recorded.source, span, offer)
-    missing, remarks = dict(watched.missing), []
-    if recorded.is_running:
+    settled = read_settled_screens(video.source, span, offer)
+    missing = dict(settled.missing)
+    remarks = []
+    if video.is_running:
         missing["end"] = "The recording is still running. Stop it, then draft again."
-    if recorded.source.info.audio:
-        on_partial(lambda: _drafted(recorded.title, watched.screens, [], missing))
+    if video.source.info.audio:
+        on_partial(lambda: _build_draft(video.title, settled.screens, [], missing))
     try:
-        remarks = [Remark(cue.start, cue.end, cue.text) for cue in said_in(recorded.source, span)]
+        remarks = [Remark(cue.start, cue.end, cue.text) for cue in said_in(video.source, span)]
     except SeehearError as error:
         missing["narration"] = error.message
-    return _drafted(recorded.title, watched.screens, remarks, missing)
+    return _build_draft(video.title, settled.screens, remarks, missing)
 
 
-def _drafted(title: str, screens: Sequence[Screen], remarks: Sequence[Remark], missing: dict[str, str]) -> Draft:
+def _build_draft(title: str, screens: Sequence[Screen], remarks: Sequence[Remark], missing: dict[str, str]) -> Draft:
     redactions = 0
 
     def clean(text: str) -> str:
@@ -60,8 +63,9 @@ def _drafted(title: str, screens: Sequence[Screen], remarks: Sequence[Remark], m
         redactions += redacted.count
         return redacted.text
 
-    def cleaned(number: int, step: Step) -> DraftStep:
-        screen, text = step.screen, clean("\n".join(row.text for row in step.rows))
+    def clean_step(number: int, step: Step) -> DraftStep:
+        screen = step.screen
+        text = clean("\n".join(row.text for row in step.rows))
         return DraftStep(
             number=number,
             time=screen.time,
@@ -76,6 +80,6 @@ def _drafted(title: str, screens: Sequence[Screen], remarks: Sequence[Remark], m
 
     found = find_steps(screens)
     opening = narrate(found, remarks)
-    steps = [cleaned(number, step) for number, step in enumerate(found, 1)]
+    steps = [clean_step(number, step) for number, step in enumerate(found, 1)]
     skill = draft_skill(clean(title), clean(" ".join(opening)), steps)
     return Draft(steps, skill, redactions, missing)

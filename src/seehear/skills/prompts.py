@@ -22,8 +22,8 @@ class Prompts:
     def __init__(self, lines: Iterable[str]) -> None:
         self._waiting = {line for line in lines if _DOUBTFUL.fullmatch(line)}
 
-    def typed(self, line: str) -> str | None:
-        """What follows the prompt. None for a line that has no prompt."""
+    def strip_prompt(self, line: str) -> str | None:
+        """Return what follows the prompt, or None for a line that has no prompt."""
         found = _UNMISTAKABLE.match(line)
         if not found and (doubtful := _DOUBTFUL.match(line)) and doubtful[0] in self._waiting:
             found = doubtful

@@ -1,5 +1,6 @@
 """Having a model rewrite a draft. If it cannot, the draft stays."""
 
+import logging
 import re
 import tempfile
 from dataclasses import replace
@@ -15,7 +16,7 @@ from seehear.endpoints.vision import ask_vision
 from seehear.errors import SeehearError
 from seehear.hosts.dsh_conversation import ask_dsh
 from seehear.skills.document import Skill, parse_skill
-from seehear.skills.draft import refining_prompt
+from seehear.skills.draft import build_refining_prompt
 from seehear.skills.pipeline import Draft
 from seehear.text.quoting import CLOSE, OPEN
 from seehear.text.redaction import redact
@@ -26,25 +27,27 @@ _FENCED_FILE = re.compile(r"^(`{3,})\w*[ \t]*\n(---[ \t]*\n.*)^\1[ \t]*$", re.DO
 _BARE_FILE = re.compile(r"^---[ \t]*\n(?=\w+:).*", re.DOTALL | re.MULTILINE)
 
 
-def refined(draft: Draft, writer: Literal["vision", "dsh"]) -> Draft:
+def refine_draft(draft: Draft, writer: Literal["vision", "dsh"]) -> Draft:
+    """Return the draft as `writer` rewrites it, or as it was, with the reason."""
     name = "dsh" if writer == "dsh" else current_settings().vision_model
     try:
-        answer = redact(_from_dsh(draft) if writer == "dsh" else _from_vision(draft))
-        skill = _skill_in(answer.text)
+        answer = redact(_rewrite_with_dsh(draft) if writer == "dsh" else _rewrite_with_vision(draft))
+        skill = _extract_skill(answer.text)
     except SeehearError as error:
         reason = f"The answer of {name} was not used. {error.message}" if error.code == "bad_skill" else error.message
         return replace(draft, missing=draft.missing | {"refinement": reason})
     return replace(draft, skill=skill, redactions=draft.redactions + answer.count, refined_by=name)
 
 
-def _from_dsh(draft: Draft) -> str:
+def _rewrite_with_dsh(draft: Draft) -> str:
     # dsh has tools, so it works where there is nothing of the user's.
     with tempfile.TemporaryDirectory(prefix="seehear-skill-", ignore_cleanup_errors=True) as folder:
-        return ask_dsh(f"{refining_prompt(draft.skill)} Use no tools.", Path(folder))
+        return ask_dsh(f"{build_refining_prompt(draft.skill)} Use no tools.", Path(folder))
 
 
-def _from_vision(draft: Draft) -> str:
-    steps, prompt = [step for step in draft.steps if not step.shows_secret], refining_prompt(draft.skill)
+def _rewrite_with_vision(draft: Draft) -> str:
+    steps = [step for step in draft.steps if not step.shows_secret]
+    prompt = build_refining_prompt(draft.skill)
     count = min(len(steps), _MAX_FRAMES, current_settings().vision_frames)
     frames: list[Part | Image.Image] = []
     for step in (steps[(index + 1) * len(steps) // count - 1] for index in range(count)):
@@ -55,11 +58,12 @@ def _from_vision(draft: Draft) -> str:
     except EndpointError as error:
         if not frames or error.code not in ("endpoint_refused", "endpoint_failed"):
             raise
+        logging.getLogger(__name__).debug("Asking again without the frames after: %s", error.code)
     return ask_vision([prompt])
 
 
-def _skill_in(answer: str) -> Skill:
-    """Models put a word before the file, a fence around it, or both."""
+def _extract_skill(answer: str) -> Skill:
+    """Parse the skill in an answer. Models put a word before the file, a fence around it, or both."""
     for tag in (OPEN, CLOSE):
         answer = answer.replace(tag, "").replace(tag.replace("<", "‹"), "")
     if found := _FENCED_FILE.search(answer):

@@ -19,6 +19,7 @@ class Row:
 
     @property
     def key(self) -> str:
+        """The text in a form that two readings of one row share."""
         return self.text.translate(_LOOKALIKES)
 
     def is_level_with(self, box: Box) -> bool:
@@ -28,13 +29,13 @@ class Row:
         return abs(self.box[0] - other.box[0]) <= 2 * max(self.box[3], other.box[3])
 
     def continues(self, earlier: "Row") -> bool:
-        """Whether this is `earlier` with more typed. A cursor may have been read as its last character."""
+        """Tell whether this is `earlier` with more typed. A cursor may have been read as its last character."""
         return self.starts_where(earlier) and self.key.startswith(earlier.key[:-1] or earlier.key)
 
 
 @dataclass(frozen=True)
 class Screen:
-    """It started to differ from the one before at `began`, within `box`. `rows` are in reading order."""
+    """A screen at rest, which began to differ from the one before at `began`, within `box`. `rows` are in order."""
 
     time: float
     began: float
@@ -44,8 +45,8 @@ class Screen:
     settled: bool = True
 
 
-def differences(before: Sequence[Row], after: Sequence[Row]) -> tuple[list[Row], list[Row]]:
-    """The rows that went and those that came. One that only scrolled is in neither."""
+def diff_rows(before: Sequence[Row], after: Sequence[Row]) -> tuple[list[Row], list[Row]]:
+    """Return the rows that went and those that came. One that only scrolled is in neither."""
     matcher = SequenceMatcher(None, [row.key for row in before], [row.key for row in after], autojunk=False)
     edits = [edit[1:] for edit in matcher.get_opcodes() if edit[0] != "equal"]
     went = [row for first, last, _, _ in edits for row in before[first:last]]
@@ -56,7 +57,7 @@ def differences(before: Sequence[Row], after: Sequence[Row]) -> tuple[list[Row],
     return [row for row in went if row not in still], [row for row in came if row not in still]
 
 
-def enclosing(one: Box, other: Box) -> Box:
+def enclose(one: Box, other: Box) -> Box:
     left, top = min(one[0], other[0]), min(one[1], other[1])
     right, bottom = max(one[0] + one[2], other[0] + other[2]), max(one[1] + one[3], other[1] + other[3])
     return left, top, right - left, bottom - top

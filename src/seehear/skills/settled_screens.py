@@ -14,11 +14,11 @@ from seehear.frames.screen_changes import ScreenChange, find_changes
 from seehear.frames.stills import damage_reason, open_video, require_video, save_frames
 from seehear.media.frames import thumbnails
 from seehear.ocr.engine import TextLine
-from seehear.ocr.pipeline import PIPELINE, rows_of
+from seehear.ocr.pipeline import OCR_VERSION, read_rows
 from seehear.ocr.wrapping import unwrapped
 from seehear.skills.prompts import Prompts
 from seehear.skills.screens import Row, Screen
-from seehear.skills.steps import may_hide_a_command, prompts_in
+from seehear.skills.steps import find_prompts, may_hide_a_command
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
 from seehear.timecode import Span, clock
@@ -30,16 +30,19 @@ _JUMP_SHARE_OF_LARGEST = 0.4
 
 
 @dataclass(frozen=True)
-class Watched:
+class SettledScreens:
+    """A video's screens, and the reason for each part that could not be read."""
+
     screens: list[Screen]
     missing: dict[str, str] = field(default_factory=dict)
 
 
-def watch(source: Source, span: Span, on_partial: Callable[[list[Screen]], object]) -> Watched:
-    entry = CacheEntry(source.key, Watched, "screens", PIPELINE, float(span.start), float(span.end))
-    if watched := entry.load():
-        return watched
-    found, missing = find_changes(source, span), {}
+def read_settled_screens(source: Source, span: Span, on_partial: Callable[[list[Screen]], object]) -> SettledScreens:
+    entry = CacheEntry(source.key, SettledScreens, "screens", OCR_VERSION, float(span.start), float(span.end))
+    if settled := entry.load():
+        return settled
+    found = find_changes(source, span)
+    missing = {}
     if found.damaged:
         missing["frames"] = damage_reason(found.damaged)
     if rest := found.changes[MAX_CHANGES:]:
@@ -47,15 +50,15 @@ def watch(source: Source, span: Span, on_partial: Callable[[list[Screen]], objec
             f"Only the first {MAX_CHANGES} changes are read. For more, set start to {clock(rest[0].began)}."
         )
     start = ScreenChange(span.start, span.start, (0, 0, *require_video(source)))
-    screens = _read(source, [start, *found.changes[:MAX_CHANGES]], on_partial, missing)
+    screens = _read_screens(source, [start, *found.changes[:MAX_CHANGES]], on_partial, missing)
     if not screens:
         raise SeehearError("damaged_media", f"No frame of {source.location} can be decoded. It is damaged.")
-    screens = sorted(screens + _vanished_commands(source, screens, missing), key=lambda screen: screen.time)
-    watched = Watched(screens, missing)
-    return watched if "text" in missing else entry.save(watched, {screen.path for screen in screens})
+    screens = sorted(screens + _find_vanished_commands(source, screens, missing), key=lambda screen: screen.time)
+    settled = SettledScreens(screens, missing)
+    return settled if "text" in missing else entry.save(settled, {screen.path for screen in screens})
 
 
-def _read(
+def _read_screens(
     source: Source,
     changes: Sequence[ScreenChange],
     on_partial: Callable[[list[Screen]], object],
@@ -68,32 +71,33 @@ def _read(
         if frame
     ]
     try:
-        for index, (image, lines) in enumerate(rows_of([screen.path for screen in screens])):
-            screens[index] = replace(screens[index], rows=_rows(image, lines))
+        for index, (image, lines) in enumerate(read_rows([screen.path for screen in screens], owner=source.key)):
+            screens[index] = replace(screens[index], rows=_unwrap_rows(image, lines))
             on_partial(screens[: index + 1])
     except SeehearError as error:
         missing["text"] = error.message
     return screens
 
 
-def _rows(image: Image.Image, lines: list[TextLine]) -> tuple[Row, ...]:
-    whole = unwrapped(lines, image, Prompts(()).typed)
+def _unwrap_rows(image: Image.Image, lines: list[TextLine]) -> tuple[Row, ...]:
+    whole = unwrapped(lines, image, Prompts(()).strip_prompt)
     return tuple(Row(line.text, (line.area.left, line.area.top, line.area.width, line.area.height)) for line in whole)
 
 
-def _vanished_commands(source: Source, screens: list[Screen], missing: dict[str, str]) -> list[Screen]:
-    """The screen just before Enter, wherever a command never came to rest in view."""
-    prompts, changes = prompts_in(screens), []
+def _find_vanished_commands(source: Source, screens: list[Screen], missing: dict[str, str]) -> list[Screen]:
+    """Return the screen just before Enter, wherever a command never came to rest in view."""
+    prompts = find_prompts(screens)
+    changes = []
     for before, after in pairwise(screens):
         if may_hide_a_command(before, after, prompts):
-            time = _before_the_jump(source, Span(before.time, after.time))
+            time = _find_end_of_typing(source, Span(before.time, after.time))
             if before.time < time < after.time:
                 changes.append(ScreenChange(time, min(after.began, time), after.box))
-    return _read(source, changes, lambda _: None, missing) if changes else []
+    return _read_screens(source, changes, lambda _: None, missing) if changes else []
 
 
-def _before_the_jump(source: Source, span: Span) -> float:
-    """When the typing ended. A key changes a few pixels, and Enter many."""
+def _find_end_of_typing(source: Source, span: Span) -> float:
+    """Return when the typing ended. A key changes a few pixels, and Enter many."""
     current_call().progress("Finding commands")
     with open_video(source, "Finding commands") as reader:
         frames = thumbnails(

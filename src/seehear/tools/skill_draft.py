@@ -1,15 +1,16 @@
 """`skill_draft`: the steps of a screen recording, and a SKILL.md to improve."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired, TypedDict
 
 from seehear.context import current_call
 from seehear.errors import SeehearError, UsageError
 from seehear.files import write_atomically
 from seehear.locations import Location, resolve_path
 from seehear.operations import READS_LOCALLY, NotOverMcp, ResultBudget, call_text, tool
-from seehear.result import MissingPart, Picture, Result
-from seehear.text.quoting import CLOSE, OPEN, one_line, sanitize, wrap_untrusted
+from seehear.operations.paging import PageItem, Positions, Section, cursor_text, fill_page, numbered, parse_cursor
+from seehear.result import MissingPart, MissingPartData, Result, ResultData
+from seehear.text.quoting import one_line, sanitize
 from seehear.timecode import Time, parse_span, precise_clock
 
 if TYPE_CHECKING:
@@ -20,8 +21,30 @@ Writer = Literal["auto", "vision", "dsh", "none"]
 
 _STEPS_PER_PAGE = 12
 _STEP_CHARACTERS = 600
-_TEXT_SHARE = 0.6
-_DRAFT_TITLE = "SKILL.md:"
+_PICTURE_SHARE = 0.55
+_STEPS = "s"
+_DRAFT = "d"
+
+
+class SkillStepData(TypedDict):
+    number: int
+    time: float
+    path: str
+    box: list[int]
+    text: str
+    command: str
+    output: str
+    narration: str
+
+
+class SkillDraftData(ResultData):
+    steps: list[SkillStepData]
+    skill: str
+    refined_by: str | None
+    prompt: str | None
+    redactions: int
+    missing: list[MissingPartData]
+    path: NotRequired[str]
 
 
 @tool(command="skill draft RECORDING", effects=READS_LOCALLY)
@@ -32,46 +55,44 @@ def skill_draft(
     cursor: str = "",
     with_: Annotated[Writer, NotOverMcp] = "auto",
     output: Annotated[Location | None, NotOverMcp] = None,
-) -> Result:
-    """Find the steps in a screen recording and draft a SKILL.md. Improve the draft, then call skill_install.
+) -> Result[SkillDraftData]:
+    """Find the steps in a screen recording and draft a SKILL.md. Improve it, then call skill_install.
 
     A step has its frame, the box that changed, the command or text that appeared, and what was said. Secrets and the
     home path are taken out of all text.
 
     Args:
-        recording: A video, a screen_record id or a dsh recording's folder.
+        recording: A video, screen_record id or dsh recording's folder.
         start: Such as 90 or 1:30.
         end: The end of the task.
         cursor: From the last page.
         with_: Who rewrites the draft. `auto` is the vision endpoint if one is set. Over MCP the caller does.
         output: Save the SKILL.md as this new file.
     """
-    from seehear.skills.pipeline import draft_from
-    from seehear.skills.recording import open_recorded
+    from seehear.skills.pipeline import draft_from_video
+    from seehear.skills.task_video import open_task_video
 
-    call, first = current_call(), _position(cursor)
-    target, writer = _new_file(output) if output else None, _writer(with_)
-    recorded = open_recorded(recording)
-    request = {"recording": recorded.name, "start": start, "end": end}
-    span = parse_span(start, end, recorded.source.info.duration)
-    draft = draft_from(recorded, span, lambda so_far: call.publish(lambda: _result(so_far(), request, is_final=False)))
+    call = current_call()
+    positions = parse_cursor(cursor)
+    target = _resolve_new_file(output) if output else None
+    writer = _choose_writer(with_)
+    video = open_task_video(recording)
+    request = {"recording": video.name, "start": start, "end": end}
+    span = parse_span(start, end, video.source.info.duration)
+    draft = draft_from_video(
+        video, span, lambda so_far: call.publish(lambda: _render(so_far(), request, {}, is_final=False))
+    )
     if writer and draft.steps:
-        from seehear.skills.refinement import refined
+        from seehear.skills.refinement import refine_draft
 
-        call.publish(lambda: _result(draft, request, is_final=False))
-        draft = refined(draft, writer)
+        call.publish(lambda: _render(draft, request, {}, is_final=False))
+        draft = refine_draft(draft, writer)
     if target:
         write_atomically(target, draft.skill.text)
-    return _result(draft, request, first=first, saved=target)
+    return _render(draft, request, positions, saved=target)
 
 
-def _position(cursor: str) -> int:
-    if cursor and not (cursor.strip().isdecimal() and len(cursor) < 10):
-        raise UsageError("bad_cursor", "That cursor is not from skill_draft. Call again without it.")
-    return int(cursor or 0)
-
-
-def _new_file(output: Location) -> Path:
+def _resolve_new_file(output: Location) -> Path:
     path = resolve_path(output)
     path = path / "SKILL.md" if path.is_dir() else path
     if path.exists():
@@ -79,7 +100,7 @@ def _new_file(output: Location) -> Path:
     return path
 
 
-def _writer(choice: Writer) -> Literal["vision", "dsh"] | None:
+def _choose_writer(choice: Writer) -> Literal["vision", "dsh"] | None:
     from seehear.endpoints.vision import has_vision_endpoint, vision_endpoint
 
     if current_call().caller.face == "mcp" or choice == "none":
@@ -91,43 +112,52 @@ def _writer(choice: Writer) -> Literal["vision", "dsh"] | None:
     return choice
 
 
-def _result(
-    draft: "Draft", request: dict[str, Any], *, first: int = 0, is_final: bool = True, saved: Path | None = None
-) -> Result:
-    """The steps, then the lines of the skill, are numbered in one run. A cursor is a place in it."""
-    steps, budget = draft.steps, ResultBudget.for_call()
-    entries = [*map(_entry, steps), *([_DRAFT_TITLE, *draft.skill.text.splitlines()] if is_final else [])]
-    if first and first >= len(entries):
+def _render(
+    draft: "Draft", request: dict[str, Any], positions: Positions, *, is_final: bool = True, saved: Path | None = None
+) -> Result[SkillDraftData]:
+    """Return a page of the steps, followed by the lines of the skill once all steps have been shown."""
+    budget = ResultBudget.for_call()
+    heading = [] if positions else _format_heading(draft, request["recording"], is_final)
+    advice = _format_advice(draft, saved) if is_final else []
+    longest_rest = _format_rest(request, {_STEPS: 10**4, _DRAFT: 10**4}, steps_left=10**4)
+    budget.reserve("\n".join([*heading, longest_rest, *advice]))
+    steps = draft.steps[positions.get(_STEPS, 0) :]
+    candidates = steps[:_STEPS_PER_PAGE] if current_call().caller.face == "mcp" else steps
+    sections = [Section(_STEPS, "steps", _build_step_items(candidates, budget), lead=True, foreign=True)]
+    if is_final and len(candidates) == len(steps):
+        sections.append(Section(_DRAFT, "lines", numbered(draft.skill.text.splitlines()), "SKILL.md:", foreign=True))
+    page = fill_page(sections, positions, budget)
+    if positions and not page.text and is_final:
         raise UsageError("bad_cursor", "That cursor is past the end. Call again without it.")
-
-    def rest(shown: int) -> str:
-        left = f"{len(steps) - shown} more steps and the draft" if shown < len(steps) else "The rest of the draft"
-        return f"{left}: {call_text('skill_draft', **request, cursor=str(shown))}"
-
-    heading = [budget.reserve(line) for line in ([] if first else _heading(draft, request["recording"], is_final))]
-    advice = _advice(draft, saved) if is_final else []
-    budget.reserve("\n".join([OPEN, CLOSE, OPEN, CLOSE, rest(0), rest(len(entries)), *advice]))
-    last = _end_of_page(entries, first, len(steps), budget)
-    listed, lines = entries[first : min(last, len(steps))], entries[max(first, len(steps) + 1) : last]
-    text = [*heading, *([wrap_untrusted("\n".join(listed))] if listed else [])]
-    text += [_DRAFT_TITLE, wrap_untrusted("\n".join(lines))] if lines else []
-    text += [rest(last)] if is_final and last < len(entries) else advice
-    data = _data(draft, is_final) | ({"path": str(saved)} if saved else {})
-    return Result(data, "\n".join(text), _pictures(steps[first:last], budget))
+    steps_left = len(draft.steps) - page.positions.get(_STEPS, 0)
+    ending = [_format_rest(request, page.positions, steps_left)] if is_final and (steps_left or page.left) else advice
+    data = _build_data(draft, is_final)
+    if saved:
+        data["path"] = str(saved)
+    return Result(data, "\n".join(filter(None, [*heading, page.text, *ending])), page.pictures)
 
 
-def _end_of_page(entries: list[str], first: int, step_count: int, budget: ResultBudget) -> int:
-    share, last = ResultBudget(budget.tokens * _TEXT_SHARE, budget.chars), first
-    limit = len(entries)
-    if current_call().caller.face == "mcp" and first + _STEPS_PER_PAGE < step_count:
-        limit = first + _STEPS_PER_PAGE
-    while last < limit and (share.try_add(entries[last]) or last == first):
-        budget.reserve(entries[last])
-        last += 1
-    return last
+def _build_step_items(steps: "list[DraftStep]", budget: ResultBudget) -> list[PageItem]:
+    """Make an item of each step, with its frame unless that shows a secret or is attached already."""
+    from seehear.media.pictures import picture_from_file
+
+    takes_pictures = current_call().caller.face not in ("cli", "web")
+    unattached = {step.path for step in steps if takes_pictures and not step.shows_secret}
+    max_pixels = ResultBudget(budget.tokens * _PICTURE_SHARE).pixels_each(len(unattached))
+    items = []
+    for step in steps:
+        pictures = [picture_from_file(step.path, max_pixels=max_pixels)] if step.path in unattached else []
+        unattached.discard(step.path)
+        items.append(PageItem(_format_step(step), step.number, pictures))
+    return items
 
 
-def _heading(draft: "Draft", name: str, is_final: bool) -> list[str]:
+def _format_rest(request: dict[str, Any], positions: Positions, steps_left: int) -> str:
+    left = f"{steps_left} more steps and the draft" if steps_left else "The rest of the draft"
+    return f"{left}: {call_text('skill_draft', **request, cursor=cursor_text(positions))}"
+
+
+def _format_heading(draft: "Draft", name: str, is_final: bool) -> list[str]:
     count = len(draft.steps)
     lines = [f"{count} step{'s' * (count != 1)} in {one_line(name)}{'' if is_final else ' so far'}."]
     if is_final and not count:
@@ -137,7 +167,7 @@ def _heading(draft: "Draft", name: str, is_final: bool) -> list[str]:
     return lines + [f"Missing {part}: {one_line(reason)}" for part, reason in draft.missing.items()]
 
 
-def _entry(step: "DraftStep") -> str:
+def _format_step(step: "DraftStep") -> str:
     box = ",".join(map(str, step.box))
     lines = [f"Step {step.number} at {precise_clock(step.time, 1)}, box {box}, frame {step.path}"]
     fields = {"command": step.command, "typed" if step.typed else "appeared": step.text, "said": step.narration}
@@ -148,7 +178,7 @@ def _entry(step: "DraftStep") -> str:
     return sanitize("\n".join(lines))
 
 
-def _advice(draft: "Draft", saved: Path | None) -> list[str]:
+def _format_advice(draft: "Draft", saved: Path | None) -> list[str]:
     from seehear.skills.draft import HOW_TO_REFINE
 
     if current_call().caller.face == "mcp":
@@ -170,8 +200,8 @@ def _advice(draft: "Draft", saved: Path | None) -> list[str]:
     return [*lines, "Save it with --output SKILL.md, then run: seehear skill install SKILL.md"]
 
 
-def _data(draft: "Draft", is_final: bool) -> dict[str, Any]:
-    from seehear.skills.draft import refining_prompt
+def _build_data(draft: "Draft", is_final: bool) -> SkillDraftData:
+    from seehear.skills.draft import build_refining_prompt
 
     return {
         "status": "complete" if is_final and not draft.missing else "partial",
@@ -190,17 +220,7 @@ def _data(draft: "Draft", is_final: bool) -> dict[str, Any]:
         ],
         "skill": draft.skill.text,
         "refined_by": draft.refined_by or None,
-        "prompt": None if draft.refined_by else refining_prompt(draft.skill),
+        "prompt": None if draft.refined_by else build_refining_prompt(draft.skill),
         "redactions": draft.redactions,
         "missing": [MissingPart(part, reason).as_data() for part, reason in draft.missing.items()],
     }
-
-
-def _pictures(steps: "list[DraftStep]", budget: ResultBudget) -> list[Picture]:
-    """A frame that shows a secret is not attached."""
-    from seehear.media.pictures import picture_from_file
-
-    if current_call().caller.face in ("cli", "web"):
-        return []
-    paths = list(dict.fromkeys(step.path for step in steps if not step.shows_secret))
-    return [picture_from_file(path, max_pixels=budget.pixels_each(len(paths))) for path in paths]

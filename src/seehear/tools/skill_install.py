@@ -1,14 +1,12 @@
 """`skill_install`, and its command, which takes a file."""
 
-from typing import Literal
-
+from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.locations import Location, existing_file
 from seehear.operations import Effects, tool
-from seehear.result import Result
+from seehear.result import Result, ResultData
+from seehear.skills.hosts import SkillHost, choose_host, is_present, skills_folder
 from seehear.text.decoding import decode_text
-
-Host = Literal["dsh", "claude", "codex"]
 
 _HOW_TO_USE = {
     "dsh": "dsh offers it within seconds, and /{name} loads it.",
@@ -19,36 +17,61 @@ _DSH_DESCRIPTION = 500
 _MAX_FILE_BYTES = 2_000_000
 
 
+class SkillInstallData(ResultData):
+    path: str
+    name: str
+    host: SkillHost
+    replaced: bool
+    backup: str | None
+
+
 @tool(effects=Effects(open_world=False))
-def skill_install(content: str, host: Host = "dsh", overwrite: bool = False) -> Result:
+def skill_install(content: str, host: SkillHost | None = None, overwrite: bool = False) -> Result[SkillInstallData]:
     """Check a skill and save it in an agent's skills folder.
 
+    A skill that holds a password, key or token is refused. One that is replaced is kept as a backup.
+
     Args:
-        content: The whole SKILL.md, with frontmatter that has a kebab-case name and a description.
-        host: Whose folder.
+        content: The whole SKILL.md, with a kebab-case name and a description in its frontmatter.
+        host: Default: the caller.
         overwrite: Replace a skill of that name. Ask the user first.
     """
     from seehear.skills.install import install_skill
 
-    installed = install_skill(content, host, overwrite=overwrite)
+    host = host or choose_host(current_call().caller)
+    is_new_host = not is_present(host)
+    installed = install_skill(content, skills_folder(host), overwrite=overwrite)
     name = installed.skill.name
     lines = [
-        f"{'Replaced' if installed.replaced else 'Installed'} the skill {name} at {installed.path}.",
-        _HOW_TO_USE[host].format(name=name),
+        f"{'Replaced' if installed.backup else 'Installed'} the skill {name} at {installed.path}.",
+        f"{host} has not been used on this machine. For another agent, give host."
+        if is_new_host
+        else _HOW_TO_USE[host].format(name=name),
     ]
+    if installed.backup:
+        lines.append(f"The old one is kept as {installed.backup}.")
     if host == "dsh" and len(installed.skill.description) > _DSH_DESCRIPTION:
         lines.append(f"dsh shows its model only the first {_DSH_DESCRIPTION} characters of the description.")
-    data = {"path": str(installed.path), "name": name, "host": host, "replaced": installed.replaced}
+    data: SkillInstallData = {
+        "status": "complete",
+        "path": str(installed.path),
+        "name": name,
+        "host": host,
+        "replaced": installed.backup is not None,
+        "backup": str(installed.backup) if installed.backup else None,
+    }
     return Result(data, "\n".join(lines))
 
 
 @tool(command="skill install FILE", offered=False)
-def skill_install_file(file: Location, host: Host = "dsh", overwrite: bool = False) -> Result:
+def skill_install_file(
+    file: Location, host: SkillHost | None = None, overwrite: bool = False
+) -> Result[SkillInstallData]:
     """Check a SKILL.md and copy it to an agent's skills folder.
 
     Args:
         file: The SKILL.md.
-        host: Whose folder: dsh's, Claude Code's or Codex's.
+        host: Whose folder: dsh's, Claude Code's or Codex's. By default dsh's, or else that of the only one here.
         overwrite: Replace a skill of that name.
     """
     path = existing_file(file)

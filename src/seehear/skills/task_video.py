@@ -1,6 +1,7 @@
 """From what a caller names to the video of a task."""
 
 import json
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,8 +22,8 @@ _MAX_METADATA_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
-class Recorded:
-    """`name` opens it again. `title` is empty unless a person chose one."""
+class TaskVideo:
+    """The video of a task. `name` opens it again. `title` is empty unless a person chose one."""
 
     source: Source
     name: str
@@ -30,49 +31,51 @@ class Recorded:
     is_running: bool = False
 
 
-def open_recorded(location: Location) -> Recorded:
-    """A video, a recording's id, or one of dsh's recordings by its folder or its id."""
+def open_task_video(location: Location) -> TaskVideo:
+    """Open a video, a recording's id, or one of dsh's recordings by its folder or its id."""
     if is_url(location):
-        return _of_video(location)
-    name, path = unquoted(location), resolve_path(location)
+        return _open_video(location)
+    name = unquoted(location)
+    path = resolve_path(location)
     if path.is_dir():
         own = find_recording(path.name)
-        return _of_recording(own) if own else _of_folder(path)
+        return _open_recording(own) if own else _open_dsh_folder(path)
     if not path.exists() and Path(name).name == name and not path.suffix:
         folder = dsh_home() / "recordings" / name
-        return _of_folder(folder) if folder.is_dir() else _of_recording(get_recording(name))
+        return _open_dsh_folder(folder) if folder.is_dir() else _open_recording(get_recording(name))
     own = find_recording(path.stem)
-    return _of_recording(own) if own and own.path == path else _of_video(location)
+    return _open_recording(own) if own and own.path == path else _open_video(location)
 
 
-def _of_video(location: Location) -> Recorded:
+def _open_video(location: Location) -> TaskVideo:
     source = open_source(location)
     if source.info.is_still:
         raise SeehearError("no_video", f"{source.location} is a single picture. Steps are found in a video.")
-    return Recorded(source, source.location, source.title)
+    return TaskVideo(source, source.location, source.title)
 
 
-def _of_recording(recording: Recording) -> Recorded:
+def _open_recording(recording: Recording) -> TaskVideo:
     title = recording.title if recording.origin == "browser" else ""
-    return Recorded(open_source(recording.path), recording.id, title, recording.state == "running")
+    return TaskVideo(open_source(recording.path), recording.id, title, recording.state == "running")
 
 
-def _of_folder(folder: Path) -> Recorded:
+def _open_dsh_folder(folder: Path) -> TaskVideo:
     frames = sorted(folder.glob("frames/frame-*.png"), key=lambda path: (len(path.name), path.name))
     try:
         source = open_source(folder / "video.webm")
     except SeehearError as error:
         if frames:
-            source = open_source(_slideshow(frames))
+            logging.getLogger(__name__).debug("Reading the frames of %s in place of its video: %s", folder, error)
+            source = open_source(_build_slideshow(frames))
         elif error.code == "not_found":
             problem = f"{folder} holds neither video.webm nor frames, as a recording of dsh does. Name a video."
             raise SeehearError("not_a_recording", problem) from None
         else:
             raise
-    return Recorded(source, str(folder), _title_in(folder / "metadata.json"))
+    return TaskVideo(source, str(folder), _read_title(folder / "metadata.json"))
 
 
-def _slideshow(frames: list[Path]) -> Path:
+def _build_slideshow(frames: list[Path]) -> Path:
     target = media_folder(media_key(frames[-1])) / f"slideshow-{len(frames)}-{media_key(frames[0])}.mkv"
     if not target.exists():
         with replacing(target) as draft:
@@ -80,7 +83,7 @@ def _slideshow(frames: list[Path]) -> Path:
     return target
 
 
-def _title_in(metadata: Path) -> str:
+def _read_title(metadata: Path) -> str:
     with tolerate(OSError, ValueError, RecursionError):
         if metadata.is_file() and metadata.stat().st_size <= _MAX_METADATA_BYTES:
             match json.loads(metadata.read_bytes()):
