@@ -23,9 +23,9 @@ import numpy as np
 import seehear
 from benchmarks.harness import PROJECT, Row, cold_home, timed
 from benchmarks.search import Cue, load, write_srt
-from seehear.search.library.embedding_model import load_meaning
+from seehear.search.loaded_models import find_embedding_model
 from seehear.search.ranking.embedding import Embedder
-from seehear.search.ranking.terms import terms_of
+from seehear.search.ranking.terms import extract_terms
 from seehear.store.database import connect
 
 BATCHES, HOURS_PER_BATCH = 10, 100
@@ -36,7 +36,7 @@ def run(repeats: int) -> Iterator[Row]:
     sentences = [(end - start, text) for cues in load("tutorialvqa")[0].values() for start, end, text in cues]
     sentences = [(seconds, " ".join(text.split())) for seconds, text in sentences if seconds > 0 and text.strip()]
     with tempfile.TemporaryDirectory() as folder, cold_home() as variables, patch.dict(os.environ, variables):
-        embedder, texts = load_meaning().embedder, [text for _, text in sentences]
+        embedder, texts = find_embedding_model().embedder, [text for _, text in sentences]
         began = time.perf_counter()
         vectors = dict(zip(texts, embedder.embed(texts), strict=True))
         per_hour = (time.perf_counter() - began) / sum(seconds for seconds, _ in sentences) * 3600
@@ -75,7 +75,7 @@ def index_batch(folder: Path, sentences: Sequence[tuple[float, str]], seed: int)
 def plain_bm25(question: str) -> list[object]:
     with connect() as database:
         query = "SELECT rowid FROM library_terms WHERE library_terms MATCH ? ORDER BY rank LIMIT 5"
-        return database.execute(query, (" OR ".join(f'"{term}"' for term in terms_of(question)),)).fetchall()
+        return database.execute(query, (" OR ".join(f'"{term}"' for term in extract_terms(question)),)).fetchall()
 
 
 def slow_milliseconds(ask: Callable[[str], object], questions: Sequence[str]) -> float:

@@ -21,6 +21,10 @@ class SearchSettings(Group):
     search_cache_days: float = Field(30, ge=0, description="How long the words of videos found on a site are kept.")
     search_window_seconds: float = Field(45, ge=5, le=600, description="The length of a passage, and of a clip.")
     search_stride_seconds: float = Field(30, ge=1, le=600, description="The time from one passage to the next.")
+    search_rerank: bool = Field(
+        True, description="Have a second model read the best clips for an English question. Better, and a bit slower."
+    )
+    index_visual: bool = Field(False, description="Index what videos and photos look like, as well as their words.")
     site_pause_seconds: float = Field(0.3, ge=0, le=60, description="The pause between two requests to a site.")
     allow_private_urls: bool = Field(False, description="Let URLs lead to loopback and private addresses.")
     max_download_mb: float = Field(2000, gt=0, description="The largest download from a URL.")

@@ -1,93 +1,163 @@
 """`library_search`: the moment that answers a question, in the user's own media."""
 
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from pydantic import Field
 
 from seehear.context import current_call
-from seehear.errors import SeehearError
-from seehear.locations import Location
-from seehear.operations import READS_LOCALLY, call_text, from_setting, tool
+from seehear.errors import SeehearError, UsageError
+from seehear.locations import Location, existing_file
+from seehear.operations import READS_FILES_OR_URLS, CommaSeparated, call_text, from_setting, tool
 from seehear.result import MissingPart, Result
 from seehear.text.quoting import one_line
 from seehear.timecode import clock
-from seehear.tools._render.clips import checked_query, clips_data, clips_text, counted
+from seehear.tools._render.clips import ClipsData, check_query, format_count, make_clips_data, render_clips
 
 if TYPE_CHECKING:
-    from seehear.search.library.indexer import Report
-    from seehear.search.library.retrieval import Findings
+    from seehear.search.library import Medium
+    from seehear.search.library.index_report import IndexReport
+    from seehear.search.retrieval.clips import Findings, SearchRequest
 
 _MAX_NAMED = 5
+# The kinds that are indexed only on request: what they are called, and the switch of `video_index` that adds them.
+_OPTIONAL_KINDS = {"screen": ("Text on screen was", "ocr"), "visual": ("Pictures were", "visual")}
 
 
-@tool(command="find QUERY", effects=READS_LOCALLY)
+class UnsearchedSourceData(TypedDict):
+    source: str
+    reason: str
+
+
+class LibrarySearchData(ClipsData):
+    searched: int
+    failed: list[UnsearchedSourceData]
+    changed: list[str]
+
+
+@tool(command="find QUERY", effects=READS_FILES_OR_URLS)
 def library_search(
-    query: str,
+    query: str = "",
     paths: list[Location] | None = None,
     max_clips: Annotated[int, Field(ge=1, le=10)] = from_setting("search_max_clips"),
-) -> Result:
-    """Find the moments that answer a question in the user's own videos and audio: all that is indexed or was
-    transcribed. Gives times, words and jump links. The query stays on this machine.
+    kinds: Annotated[list[str], CommaSeparated] | None = None,
+    image: Location | None = None,
+) -> Result[LibrarySearchData]:
+    """Find moments in the user's own indexed or transcribed media, by what is said, written or seen. Gives times,
+    words, frames and jump links. The query stays on this machine.
 
     Words and meaning both count, so a paraphrase or a question in another language is found too.
 
     Args:
-        query: A question or keywords, in any language.
+        query: A question, keywords or a description, in any language.
         paths: Only these files, folders or URLs, which are indexed first.
         max_clips: How many clips at most.
+        kinds: Only speech, subtitles, screen or visual.
+        image: A picture to find the like of.
     """
-    from seehear.search.library.query import search_as_it_stands, search_library
+    from seehear.search.retrieval.library_query import search_library
 
-    call, query = current_call(), checked_query(query)
-    report = None
-    if paths:
-        from seehear.search.library.indexer import index_sources
-
-        def offer(so_far: "Report") -> None:
-            if so_far.locations:
-                call.publish(lambda: _result(search_as_it_stands(query, max_clips, so_far.locations), so_far))
-
-        report = index_sources(paths, ocr=call.settings.ocr, on_step=offer)
-        if report.failed and not report.locations:
-            raise SeehearError(report.failed[0].code, " ".join(_failures(report)))
-    locations = report.locations if report else None
-    findings = search_library(query, max_clips, locations, lambda early: call.publish(lambda: _result(early, report)))
-    return _result(findings, report)
+    call = current_call()
+    request = _make_request(query, max_clips, kinds, image)
+    report = _index_first(paths, request) if paths else None
+    findings = search_library(
+        request,
+        report.locations if report else None,
+        lambda early: call.publish(lambda: _make_result(request, early, report)),
+    )
+    if request.image and not any("visual" in medium.kinds for medium in findings.searched):
+        index = call_text("video_index", paths=["FOLDER"], visual=True)
+        raise SeehearError("no_pictures", f"No pictures are indexed to compare the image with. To add some: {index}")
+    return _make_result(request, findings, report)
 
 
-def _result(findings: "Findings", report: "Report | None") -> Result:
-    failed = [{"source": failure.source, "reason": failure.reason} for failure in report.failed] if report else []
-    missing = [MissingPart("meaning", findings.words_only).as_data()] if findings.words_only else []
-    missing += [MissingPart(medium.location, _changed(medium.location)).as_data() for medium in findings.changed]
-    data = clips_data(findings) | {
-        "status": "partial" if failed or missing else "complete",
+def _make_request(query: str, count: int, kinds: list[str] | None, image: Location | None) -> "SearchRequest":
+    from seehear.search.extractors import EXTRACTORS
+    from seehear.search.retrieval.clips import SearchRequest
+
+    known = [extractor.kind for extractor in EXTRACTORS]
+    wanted = frozenset(kind.lower() for kind in kinds or ())
+    if unknown := wanted - set(known):
+        raise UsageError("bad_argument", f"kinds cannot hold {min(unknown)!r:.100}. Choose from {', '.join(known)}.")
+    if image and wanted and "visual" not in wanted:
+        raise UsageError("bad_argument", "image finds only pictures. Add visual to kinds, or leave kinds out.")
+    query = check_query(query, may_be_empty=bool(image))
+    return SearchRequest(query, count, wanted or None, existing_file(image) if image else None)
+
+
+def _index_first(paths: list[Location], request: "SearchRequest") -> "IndexReport":
+    from seehear.search.extractors import IndexOptions
+    from seehear.search.library.indexer import index_sources
+    from seehear.search.retrieval.library_query import search_as_it_stands
+
+    call = current_call()
+
+    def offer(so_far: "IndexReport") -> None:
+        call.publish(lambda: _make_result(request, search_as_it_stands(request, so_far.locations), so_far))
+
+    by_default = {"screen": call.settings.ocr, "visual": call.settings.index_visual or bool(request.image)}
+    kinds = request.kinds or {kind for kind, is_on in by_default.items() if is_on}
+    report = index_sources(paths, IndexOptions(frozenset(kinds)), on_step=offer)
+    if report.failed and not report.locations:
+        raise SeehearError(report.failed[0].code, " ".join(_describe_failures(report)))
+    return report
+
+
+def _make_result(
+    request: "SearchRequest", findings: "Findings", report: "IndexReport | None"
+) -> Result[LibrarySearchData]:
+    failures = report.failed if report else []
+    lacking = [note for note in report.notes if note.state != "wordless"] if report else []
+    missing = [MissingPart("meaning", findings.words_only)] if findings.words_only else []
+    missing += findings.missing
+    missing += [MissingPart(medium.location, _describe_change(medium)) for medium in findings.changed]
+    missing += [MissingPart(note.source, note.reason) for note in lacking]
+    data: LibrarySearchData = {
+        **make_clips_data(findings, [part.as_data() for part in missing], has_failures=bool(failures)),
         "searched": len(findings.searched),
-        "failed": failed,
-        "missing": missing,
+        "failed": [{"source": failure.source, "reason": failure.reason} for failure in failures],
+        "changed": [medium.location for medium in findings.changed],
     }
-    notes = [_changed(medium.location) for medium in findings.changed[:_MAX_NAMED]]
-    notes += _failures(report) if report else []
-    if not findings.searched and not notes:
+    notes = [part.reason for part in findings.missing]
+    notes += [_describe_change(medium) for medium in findings.changed[:_MAX_NAMED]]
+    notes += _describe_failures(report) if report else []
+    notes += [one_line(f"Note on {note.source}: {note.reason}") for note in lacking[:_MAX_NAMED]]
+    if not (findings.searched or notes):
         example = call_text("video_index", paths=["FOLDER"])
-        return Result(data, f"The library is empty. Give paths, or index files, folders or URLs first: {example}")
-    if unfinished := [medium for medium in findings.searched if not medium.is_whole and medium.shelf == "read"]:
-        rest = call_text("video_index", paths=[medium.location for medium in unfinished[:_MAX_NAMED]])
-        notes.append(f"Only partly transcribed: {counted(len(unfinished), 'source')}. To add the rest: {rest}")
-    unseen = [medium for medium in findings.searched if not medium.screen_read]
-    if unseen and not findings.has_good_match:
-        shown = call_text("video_index", paths=[medium.location for medium in unseen[:_MAX_NAMED]], ocr=True)
-        notes.append(f"Text on screen was not searched in {counted(len(unseen), 'source')}. To add it (slow): {shown}")
-    seconds = sum(medium.covered for medium in findings.searched)
+        empty = f"The library is empty. Give paths, or index files, folders or URLs first: {example}"
+        return Result(data, "Nothing is indexed there yet." if report else empty)
+    text, pictures = render_clips(findings, _describe_scope(findings.searched), notes + _list_gaps(request, findings))
+    return Result(data, text, pictures)
+
+
+def _describe_scope(media: Sequence["Medium"]) -> str:
+    seconds = sum(medium.covered for medium in media)
     length = clock(seconds) if seconds < 3600 else f"{seconds / 3600:,.1f} hours"
-    return Result(data, clips_text(findings, f"{counted(len(findings.searched), 'source')} ({length})", notes))
+    return format_count(len(media), "source") + (f" ({length})" if seconds else "")
 
 
-def _changed(location: str) -> str:
-    again = call_text("video_index", paths=[location])
+def _list_gaps(request: "SearchRequest", findings: "Findings") -> list[str]:
+    """Say what could be indexed and is not, with the call that adds it."""
+    notes = []
+    if unfinished := [medium for medium in findings.searched if not medium.is_whole]:
+        rest = call_text("video_index", paths=[medium.location for medium in unfinished[:_MAX_NAMED]])
+        notes.append(f"Only partly transcribed: {format_count(len(unfinished), 'source')}. To add the rest: {rest}")
+    if findings.has_good_match:
+        return notes
+    for kind, (subject, switch) in _OPTIONAL_KINDS.items():
+        unseen = [medium for medium in findings.searched if kind not in medium.versions and medium.may_have_picture]
+        if unseen and request.covers(kind):
+            add = call_text("video_index", paths=[medium.location for medium in unseen[:_MAX_NAMED]], **{switch: True})
+            notes.append(f"{subject} not searched in {format_count(len(unseen), 'source')}. To add that (slow): {add}")
+    return notes
+
+
+def _describe_change(medium: "Medium") -> str:
+    again = call_text("video_index", paths=[medium.location])
     return f"A file that matched has changed since it was indexed, and was left out. To index it again: {again}"
 
 
-def _failures(report: "Report") -> list[str]:
+def _describe_failures(report: "IndexReport") -> list[str]:
     lines = [one_line(f"Not searched: {failure.source}: {failure.reason}") for failure in report.failed[:_MAX_NAMED]]
     more = len(report.failed) - _MAX_NAMED
     return [*lines, f"{more} more could not be indexed."] if more > 0 else lines

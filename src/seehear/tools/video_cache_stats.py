@@ -1,20 +1,43 @@
 """`video_cache_stats`: how much can be searched, and the space that it takes."""
 
+from typing import TypedDict
+
 from seehear.operations import READS_LOCALLY, tool
-from seehear.result import Result
-from seehear.tools._render.clips import counted
+from seehear.result import Result, ResultData
+from seehear.tools._render.clips import format_count
+
+
+class ShelfData(TypedDict):
+    videos: int
+    hours: float
+
+
+class OwnShelfData(ShelfData):
+    gone: int
+
+
+class CacheStatsData(ResultData):
+    videos: int
+    hours: float
+    bytes: int
+    library: OwnShelfData
+    from_sites: ShelfData
+    database_bytes: int
+    cache_bytes: int
 
 
 @tool(command="cache stats", effects=READS_LOCALLY)
-def video_cache_stats() -> Result:
+def video_cache_stats() -> Result[CacheStatsData]:
     """Count the stored videos, their hours of transcript and the disk space used."""
-    from seehear.search.library.maintenance import storage_stats
+    from seehear.search.library.maintenance import measure_storage
     from seehear.settings import cache_dir, data_dir
 
-    held = storage_stats()
-    own_hours, site_hours = (sum(m.covered for m in media) / 3600 for media in (held.library, held.from_sites))
+    held = measure_storage()
+    own_hours = sum(medium.covered for medium in held.library) / 3600
+    site_hours = sum(medium.covered for medium in held.from_sites) / 3600
     gone = sum(medium.gone for medium in held.library)
-    data = {
+    data: CacheStatsData = {
+        "status": "complete",
         "videos": len(held.library) + len(held.from_sites),
         "hours": round(own_hours + site_hours, 4),
         "bytes": held.total_bytes,
@@ -24,9 +47,9 @@ def video_cache_stats() -> Result:
         "cache_bytes": held.cache_bytes,
     }
     lines = [
-        f"Library: {counted(len(held.library), 'source')}, {own_hours:,.2f} hours"
+        f"Library: {format_count(len(held.library), 'source')}, {own_hours:,.2f} hours"
         + (f" ({gone:,} whose file is gone)." if gone else "."),
-        f"From site searches: {counted(len(held.from_sites), 'video')}, {site_hours:,.2f} hours.",
+        f"From site searches: {format_count(len(held.from_sites), 'video')}, {site_hours:,.2f} hours.",
         f"Database: {held.database_bytes / 1e6:,.1f} MB in {data_dir()}",
         f"Frames and downloads: {held.cache_bytes / 1e6:,.1f} MB in {cache_dir()} (`seehear cache clear` frees it)",
     ]

@@ -1,7 +1,7 @@
 """`video_search`: the moment that answers a question, in videos on a site."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from pydantic import Field
 
@@ -11,12 +11,33 @@ from seehear.operations import READS_FILES_OR_URLS, call_text, from_setting, too
 from seehear.result import MissingPart, Result
 from seehear.text.quoting import quoted
 from seehear.timecode import clock
-from seehear.tools._render.clips import checked_query, clips_data, clips_text, counted
+from seehear.tools._render.clips import ClipsData, check_query, format_count, make_clips_data, render_clips
 
 if TYPE_CHECKING:
     from seehear.search.sites import SiteFindings, SiteQuery, VideoState
 
-_LEAST_SECONDS, _MOST_SECONDS, _MOST_VIDEOS = 60, 1800, 5
+_LEAST_SECONDS = 60
+_MOST_SECONDS = 1800
+_MOST_VIDEOS = 5
+
+
+class SearchedPartData(TypedDict):
+    url: str
+    origin: str
+    covered_seconds: float
+    duration_seconds: float
+
+
+class SearchedVideoData(TypedDict):
+    url: str
+    title: str
+    part_count: int
+    parts: list[SearchedPartData]
+
+
+class VideoSearchData(ClipsData):
+    videos: list[SearchedVideoData]
+    next: str | None
 
 
 @tool(command="search QUERY", offered=lambda settings: settings.search_site != "none", effects=READS_FILES_OR_URLS)
@@ -27,9 +48,9 @@ def video_search(
     max_clips: Annotated[int, Field(ge=1, le=10)] = from_setting("search_max_clips"),
     audio_seconds: Annotated[int, Field(ge=0, le=_MOST_SECONDS)] = from_setting("search_audio_seconds"),
     budget_seconds: Annotated[float, Field(gt=0)] = from_setting("search_budget_seconds"),
-) -> Result:
-    """Search a video site, then inside its top videos, for the moments that answer a question. Gives times, words
-    and jump links. The query is sent to the site: for the user's own files use library_search.
+) -> Result[VideoSearchData]:
+    """Search a video site, then inside its top videos, for the moments that answer a question. The query is sent
+    to the site: for the user's own files use library_search.
 
     Subtitles are searched whole. A video without them is transcribed on this machine, from its start.
 
@@ -48,62 +69,62 @@ def video_search(
         )
     if 0 < audio_seconds < _LEAST_SECONDS:
         raise UsageError("bad_argument", f"audio_seconds cannot be {audio_seconds}. Give 60 to 1800, or 0 for all.")
-    query = checked_query(query)
+    query = check_query(query)
     from seehear.search.sites import SiteQuery, search_site
 
     request = SiteQuery(query, site, max_videos, max_clips, audio_seconds, budget_seconds)
-    found = search_site(request, lambda so_far: call.publish(lambda: _result(request, so_far())))
+    found = search_site(request, lambda so_far: call.publish(lambda: _make_result(request, so_far())))
     errors = [video.error for video in found.videos if video.error]
     if errors and not found.findings.searched and not found.out_of_time:
-        lead = f"{site} found {counted(len(found.videos), 'video')}, but none could be searched."
+        lead = f"{site} found {format_count(len(found.videos), 'video')}, but none could be searched."
         raise SeehearError(errors[0].code, f"{lead} {errors[0].message}")
-    return _result(request, found)
+    return _make_result(request, found)
 
 
-def _result(request: "SiteQuery", found: "SiteFindings") -> Result:
-    findings, videos = found.findings, found.videos
+def _make_result(request: "SiteQuery", found: "SiteFindings") -> Result[VideoSearchData]:
+    findings = found.findings
+    videos = found.videos
     missing = [MissingPart(video.url, video.error.message).as_data() for video in videos if video.error]
     missing += [MissingPart("meaning", findings.words_only).as_data()] if findings.words_only else []
     if found.out_of_time:
         missing.append(MissingPart("videos", f"The budget of {request.budget_seconds:g} s ran out.").as_data())
-    advice, next_call = _next_step(request, found)
-    data = clips_data(findings) | {
-        "status": "partial" if missing else "complete",
-        "videos": [_video_data(video) for video in videos],
-        "missing": missing,
+    advice, next_call = _suggest_next_step(request, found)
+    data: VideoSearchData = {
+        **make_clips_data(findings, missing),
+        "videos": [_make_video_data(video) for video in videos],
         "next": next_call,
     }
     if not videos and not found.out_of_time:
         return Result(data, f"{request.site} answered, and has no video for these words. Try fewer or other words.")
     notes = [f"{advice} {next_call or ''}".strip()] if advice else []
-    notes += [f"- {quoted(video.title[:80])} {video.url}: {_coverage(video)}" for video in videos]
-    scope = f"{counted(sum(bool(video.parts) for video in videos), 'video')} on {request.site}"
-    return Result(data, clips_text(findings, scope, notes))
+    notes += [f"- {quoted(video.title[:80])} {video.url}: {_describe_coverage(video)}" for video in videos]
+    scope = f"{format_count(sum(bool(video.parts) for video in videos), 'video')} on {request.site}"
+    return Result(data, *render_clips(findings, scope, notes))
 
 
-def _video_data(video: "VideoState") -> dict[str, Any]:
-    parts = [
+def _make_video_data(video: "VideoState") -> SearchedVideoData:
+    parts: list[SearchedPartData] = [
         {"url": url, "origin": part.origin, "covered_seconds": part.covered, "duration_seconds": part.duration}
         for url, part in video.parts.items()
     ]
     return {"url": video.url, "title": video.title, "part_count": video.part_count, "parts": parts}
 
 
-def _coverage(video: "VideoState") -> str:
+def _describe_coverage(video: "VideoState") -> str:
     facts = []
     for url, part in video.parts.items():
         number = f"part {url.rpartition('=')[2]}, " if video.part_count > 1 else ""
         extent = f"all {clock(part.duration)}" if part.is_whole else f"{clock(part.covered)} of {clock(part.duration)}"
         facts.append(f"{number}{extent} by {part.origin}" + (f" ({part.note})" if part.note else ""))
     if video.parts and (others := video.part_count - len(video.parts)):
-        facts.append(f"{counted(others, 'other part')} not searched")
+        facts.append(f"{format_count(others, 'other part')} not searched")
     if video.error:
         facts.append(video.error.message)
     return "; ".join(facts) or "not searched yet"
 
 
-def _next_step(request: "SiteQuery", found: "SiteFindings") -> tuple[str, str | None]:
-    """What to do for more, and the call that does it."""
+def _suggest_next_step(request: "SiteQuery", found: "SiteFindings") -> tuple[str, str | None]:
+    """Return what to do for more, and the call that does it."""
 
     def again(**changes: float) -> str:
         return call_text("video_search", **(asdict(request) | changes))

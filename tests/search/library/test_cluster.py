@@ -42,7 +42,7 @@ def cluster(ray, monkeypatch):
 def kill_a_busy_worker():
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
-            if "entry_for_file" in " ".join(process.cmdline()):
+            if "index_on_worker" in " ".join(process.cmdline()):
                 process.kill()
                 return True
     return False

@@ -19,8 +19,8 @@ def without_the_model():
         raise SeehearError("download_failed", "The hub cannot be reached.")
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("seehear.search.library.embedding_model.installed_path", lambda _: None)
-        patch.setattr("seehear.search.library.embedding_model.ensure_model", unreachable)
+        patch.setattr("seehear.search.loaded_models.installed_path", lambda _: None)
+        patch.setattr("seehear.search.loaded_models.ensure_model", unreachable)
         yield patch
 
 

@@ -1,14 +1,15 @@
-"""Looking passages up."""
+"""Looking passages and pictures up."""
 
 import json
 import sqlite3
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 from seehear.search.db.library import LINE_COLUMNS
-from seehear.search.db.rows import EvidenceLine, Excerpt
+from seehear.search.db.rows import LINES_BEFORE, EvidenceLine, Excerpt, PackedPictures
 from seehear.store.database import connect
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Index:
@@ -17,57 +18,78 @@ class Index:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def passage_count(self) -> int:
+    def count_passages(self) -> int:
         return int(self._database.execute("SELECT count(*) FROM library_passages").fetchone()[0])
 
-    def passages_with(self, term: str) -> int:
+    def count_passages_with(self, term: str) -> int:
         row = self._database.execute("SELECT doc FROM library_term_counts WHERE term = ?", (term,)).fetchone()
         return int(row[0]) if row else 0
 
-    def matching(self, terms: Sequence[str], media: Sequence[int], count: int) -> list[int]:
-        """The ids of the passages in `media` that BM25 ranks first."""
+    def match_terms(self, terms: Sequence[str], media: Sequence[int], kinds: Collection[str], count: int) -> list[int]:
+        """Return the ids of the passages of `kinds` in `media` that BM25 ranks first."""
         if not terms:
             return []
         # In quotes, a term is never an operator.
         expression = " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
         # CROSS JOIN and the plus make SQLite run the match once, not once for each passage.
         rows = self._database.execute(
-            """SELECT id FROM library_terms CROSS JOIN library_passages ON id = library_terms.rowid
-            WHERE library_terms MATCH ? AND +medium IN (SELECT value FROM json_each(?))
+            f"""SELECT id FROM library_terms CROSS JOIN library_passages ON id = library_terms.rowid
+            WHERE library_terms MATCH ? AND +medium {_AMONG} AND kind {_AMONG}
             ORDER BY bm25(library_terms) LIMIT ?""",
-            (expression, json.dumps(media), count),
+            (expression, json.dumps(media), json.dumps(list(kinds)), count),
         )
         return [row[0] for row in rows]
 
-    def vectors(self, medium: int) -> tuple[int, bytes]:
-        """The id of a medium's first passage, and the packed vectors of all."""
-        query = "SELECT first_passage, vectors FROM library_vectors WHERE medium = ?"
-        row = self._database.execute(query, (medium,)).fetchone()
-        return (row[0], row[1]) if row else (0, b"")
+    def list_passages_of(self, kinds: Collection[str]) -> list[int]:
+        query = f"SELECT id FROM library_passages WHERE kind {_AMONG}"
+        return [row[0] for row in self._database.execute(query, (json.dumps(list(kinds)),))]
 
-    def media_marks(self) -> set[tuple[int, float]]:
-        return {(row[0], row[1]) for row in self._database.execute("SELECT id, stored_at FROM library_media")}
+    def read_passage_embeddings(self, media: Sequence[int]) -> Iterator[tuple[int, bytes]]:
+        """Yield for each medium the id of its first passage, and the packed embeddings of all."""
+        query = f"SELECT first_passage, CAST(vectors AS BLOB) FROM library_vectors WHERE medium {_AMONG}"
+        for first, embeddings in self._database.execute(query, (json.dumps(media),)):
+            yield first, embeddings or b""
 
-    def excerpts(self, passages: Iterable[int], with_vectors_of: Container[int]) -> list[Excerpt]:
+    def read_pictures(self, media: Sequence[int]) -> Iterator[tuple[int, PackedPictures]]:
+        """Yield each medium's id with its pictures."""
+        columns = "medium, CAST(times AS BLOB), CAST(embeddings AS BLOB)"
+        query = f"SELECT {columns} FROM library_pictures WHERE medium {_AMONG}"
+        for medium, times, embeddings in self._database.execute(query, (json.dumps(media),)):
+            yield medium, PackedPictures(times or b"", embeddings or b"")
+
+    def read_excerpts(self, passages: Iterable[int], with_embeddings_of: Container[int]) -> list[Excerpt]:
         found = self._database.execute(
-            """SELECT medium, first_line, last_line, reach FROM library_passages
-            WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id""",
+            f"SELECT medium, first_line, last_line, reach FROM library_passages WHERE id {_AMONG} ORDER BY id",
             (json.dumps(list(passages)),),
         ).fetchall()
-        excerpts, taken = [], 0
+        excerpts = []
+        taken = 0
         for medium, first, last, reach in found:
             # Neighbours overlap, and a line need open only one clip.
-            first, taken = max(first, taken + 1), last
-            if first <= last:
-                excerpt = self._excerpt(medium, first, last, reach)
-                excerpts.append(excerpt if medium in with_vectors_of else replace(excerpt, vectors=b""))
+            first = max(first, taken + 1)
+            taken = last
+            if excerpt := self._read_excerpt(medium, range(first, last + 1), reach, medium in with_embeddings_of):
+                excerpts.append(excerpt)
         return excerpts
 
-    def _excerpt(self, medium: int, first: int, last: int, reach: int) -> Excerpt:
-        query = f"SELECT terms, vector, {LINE_COLUMNS} FROM library_lines WHERE id BETWEEN ? AND ? ORDER BY id"
-        rows = self._database.execute(query, (first, reach)).fetchall()
-        lines, terms = [EvidenceLine(*row[2:]) for row in rows], [row[0].split() for row in rows]
-        return Excerpt(medium, last - first + 1, lines, terms, b"".join(row[1] for row in rows))
+    def _read_excerpt(self, medium: int, openings: range, reach: int, with_embeddings: bool) -> Excerpt | None:
+        rows = self._database.execute(
+            f"""SELECT id, coalesce(terms || '', ''), CAST(vector AS BLOB), {LINE_COLUMNS} FROM library_lines
+            WHERE id BETWEEN :first - {LINES_BEFORE} AND :reach
+            AND (+medium, kind, track) = (SELECT medium, kind, track FROM library_lines WHERE id = :first)
+            ORDER BY id""",
+            {"first": openings.start, "reach": reach},
+        ).fetchall()
+        numbers = [number for number, row in enumerate(rows) if row[0] in openings]
+        if not numbers:
+            return None
+        return Excerpt(
+            medium,
+            range(numbers[0], numbers[-1] + 1),
+            [EvidenceLine(*row[3:]) for row in rows],
+            [row[1].split() for row in rows],
+            b"".join(row[2] or b"" for row in rows) if with_embeddings else b"",
+        )
 
 
 @contextmanager

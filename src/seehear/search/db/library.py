@@ -1,42 +1,80 @@
-"""Putting media into the library, and taking them out."""
+"""Putting media into the library, reading them back, and taking them out."""
 
+import json
 import sqlite3
 import time
-from collections.abc import Iterable
-from dataclasses import asdict, astuple, fields, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple, fields, replace
+from functools import lru_cache
 from operator import attrgetter
+from typing import Any
 
-from seehear.search.db.rows import EvidenceLine, IndexEntry, Medium
+from seehear.diagnostics import tolerate
+from seehear.search.db.rows import Contents, EvidenceLine, EvidenceTrack, IndexEntry, Medium, PackedPictures
 from seehear.store.database import connect, transaction
 
-LINE_COLUMNS = 'start, "end", text, kind, speaker, track'
-_MEDIUM_COLUMNS = ", ".join(field.name for field in fields(Medium))
-_columns_of = attrgetter("start", "end", "text", "kind", "speaker", "track")
+# The casts turn a damaged value into a harmless one of the right type.
+LINE_COLUMNS = """coalesce(start + 0.0, 0), coalesce("end" + 0.0, 0), coalesce(text || '', ''), kind, speaker, track"""
+_MEDIUM_FIELDS = [field.name for field in fields(Medium)]
+_VERSIONS = _MEDIUM_FIELDS.index("versions")
+_line_values = attrgetter("start", "end", "text", "kind", "speaker", "track")
 
 
-def all_media() -> list[Medium]:
-    return _media("ORDER BY id")
+def list_media() -> list[Medium]:
+    """Return all media, those of site searches too, oldest first."""
+    return _select_media("ORDER BY id")
 
 
 def medium_at(location: str, *, on_site_shelf: bool = False) -> Medium | None:
-    return next(iter(_media("WHERE location = ? AND (shelf = 'site') = ?", location, on_site_shelf)), None)
+    return next(iter(_select_media("WHERE location = ? AND (shelf = 'site') = ?", location, on_site_shelf)), None)
 
 
 def media_with_key(key: str) -> list[Medium]:
-    return _media("WHERE key = ? ORDER BY id", key)
+    """Return the copies of one file, oldest first."""
+    return _select_media("WHERE key = ? ORDER BY id", key)
 
 
-def _media(clause: str, *values: object) -> list[Medium]:
+def _select_media(clause: str, *values: object) -> list[Medium]:
     with connect() as database:
-        query = f"SELECT {_MEDIUM_COLUMNS} FROM library_media {clause}"
-        return [Medium(*row) for row in database.execute(query, values)]
+        rows = database.execute(f"SELECT {', '.join(_MEDIUM_FIELDS)} FROM library_media {clause}", values)
+        return [_parse_medium(list(row)) for row in rows]
 
 
-def lines_of(medium: Medium) -> list[tuple[EvidenceLine, bytes]]:
-    """Each line with its packed vector."""
+def _parse_medium(row: list[Any]) -> Medium:
+    row[_VERSIONS : _VERSIONS + 2] = _parse_kinds(*row[_VERSIONS : _VERSIONS + 2])
+    return Medium(*row)
+
+
+@lru_cache(maxsize=256)
+def _parse_kinds(versions: str, tracks: str) -> tuple[Mapping[str, int], tuple[EvidenceTrack, ...]]:
+    """Read the two JSON columns. Where they are damaged, the medium is extracted again by the next indexing."""
+    with tolerate(ValueError, TypeError):
+        return dict(json.loads(versions)), tuple(EvidenceTrack(*track) for track in json.loads(tracks))
+    return {}, ()
+
+
+def load_lines(medium: Medium) -> list[EvidenceLine]:
+    """Return the lines as a search shows them, by track and then by time."""
     with connect() as database:
-        query = f"SELECT {LINE_COLUMNS}, vector FROM library_lines WHERE medium = ? ORDER BY id"
-        return [(EvidenceLine(*row[:-1]), row[-1]) for row in database.execute(query, (medium.id,))]
+        query = f"SELECT {LINE_COLUMNS} FROM library_lines WHERE medium = ? ORDER BY id"
+        return [EvidenceLine(*row) for row in database.execute(query, (medium.id,))]
+
+
+def load_contents(medium: Medium) -> Contents:
+    """Return all that is needed to index a medium again without its file."""
+    with connect() as database, database:
+        database.execute("BEGIN")
+        place = (medium.id,)
+        query = f"SELECT vector, {LINE_COLUMNS} FROM library_lines WHERE medium = ? ORDER BY id"
+        rows = database.execute(query, place).fetchall()
+        originals = database.execute("SELECT lines FROM library_originals WHERE medium = ?", place).fetchone()
+        pictures = database.execute("SELECT times, embeddings FROM library_pictures WHERE medium = ?", place).fetchone()
+    lines = [EvidenceLine(*row[1:]) for row in rows]
+    embeddings = {line.text: row[0] for line, row in zip(lines, rows, strict=True) if row[0]}
+    if originals:
+        with tolerate(ValueError, TypeError):
+            lines = [EvidenceLine(*line) for line in json.loads(originals[0])]
+    return Contents(medium, lines, PackedPictures(*pictures or ()), embeddings)
 
 
 def save_entry(entry: IndexEntry, *, instead_of: Medium | None = None) -> None:
@@ -49,47 +87,61 @@ def save_entry(entry: IndexEntry, *, instead_of: Medium | None = None) -> None:
         if instead_of and instead_of.id not in former:
             return
         _delete(database, former)
-        values = asdict(replace(medium, stored_at=medium.stored_at or time.time())) | {"id": None}
-        insert = f"INSERT INTO library_media ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
-        medium_id = database.execute(insert, list(values.values())).lastrowid
-        if entry.lines:
-            _insert_contents(database, medium_id, entry)
+        medium_id = _insert_medium(database, replace(medium, stored_at=medium.stored_at or time.time()))
+        _insert_lines(database, medium_id, entry)
+        if entry.originals:
+            originals = json.dumps([_line_values(line) for line in entry.originals])
+            database.execute("INSERT INTO library_originals VALUES (?, ?)", (medium_id, originals))
+        if entry.pictures:
+            database.execute("INSERT INTO library_pictures VALUES (?, ?, ?)", (medium_id, *astuple(entry.pictures)))
 
 
-def _insert_contents(database: sqlite3.Connection, medium_id: int | None, entry: IndexEntry) -> None:
-    line_id, passage_id = (
-        database.execute(f"SELECT coalesce(max(id), 0) + 1 FROM {table}").fetchone()[0]
-        for table in ("library_lines", "library_passages")
-    )
+def _insert_medium(database: sqlite3.Connection, medium: Medium) -> int | None:
+    values = {name: getattr(medium, name) for name in _MEDIUM_FIELDS if name != "id"}
+    values["versions"] = json.dumps(dict(medium.versions), sort_keys=True)
+    values["tracks"] = json.dumps([astuple(track) for track in medium.tracks])
+    insert = f"INSERT INTO library_media ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
+    return database.execute(insert, list(values.values())).lastrowid
+
+
+def _insert_lines(database: sqlite3.Connection, medium_id: int | None, entry: IndexEntry) -> None:
+    line_id = _next_id(database, "library_lines")
+    passage_id = _next_id(database, "library_passages")
     terms = [" ".join(terms) for terms in entry.terms]
-    size = len(entry.line_vectors) // len(entry.lines)
-    vectors = (entry.line_vectors[row * size : (row + 1) * size] for row in range(len(entry.lines)))
     database.executemany(
-        f"INSERT INTO library_lines (id, medium, {LINE_COLUMNS}, terms, vector) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO library_lines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
-            (line_id + row, medium_id, *_columns_of(line), terms[row], vector)
-            for row, (line, vector) in enumerate(zip(entry.lines, vectors, strict=True))
+            (line_id + row, medium_id, *_line_values(line), terms[row], entry.line_embeddings[row])
+            for row, line in enumerate(entry.lines)
         ),
     )
     numbered = list(enumerate(entry.passages, passage_id))
     database.executemany(
-        "INSERT INTO library_passages VALUES (?, ?, ?, ?, ?)",
-        ((number, medium_id, *(line_id + row for row in astuple(passage))) for number, passage in numbered),
+        "INSERT INTO library_passages VALUES (?, ?, ?, ?, ?, ?)",
+        (
+            (number, medium_id, *(line_id + row for row in astuple(passage)), entry.lines[passage.first].kind)
+            for number, passage in numbered
+        ),
     )
     database.executemany(
         "INSERT INTO library_terms (rowid, terms) VALUES (?, ?)",
         ((number, " ".join(terms[passage.first : passage.last + 1])) for number, passage in numbered),
     )
-    if entry.passage_vectors:
-        database.execute("INSERT INTO library_vectors VALUES (?, ?, ?)", (medium_id, passage_id, entry.passage_vectors))
+    if entry.passage_embeddings:
+        values = (medium_id, passage_id, entry.passage_embeddings)
+        database.execute("INSERT INTO library_vectors VALUES (?, ?, ?)", values)
+
+
+def _next_id(database: sqlite3.Connection, table: str) -> int:
+    return int(database.execute(f"SELECT coalesce(max(id), 0) + 1 FROM {table}").fetchone()[0])
 
 
 def relabel(medium: Medium) -> None:
-    """Store a change of location, title, shelf or revision, which leaves the lines as they are."""
+    """Store a change of location, title or revisions, which leaves the lines as they are."""
     with transaction() as database:
         database.execute(
-            "UPDATE OR IGNORE library_media SET location = ?, title = ?, shelf = ?, revision = ? WHERE id = ?",
-            (medium.location, medium.title, medium.shelf, medium.revision, medium.id),
+            "UPDATE OR IGNORE library_media SET location = ?, title = ?, revision = ?, edits = ? WHERE id = ?",
+            (medium.location, medium.title, medium.revision, medium.edits, medium.id),
         )
 
 
@@ -107,9 +159,16 @@ def _delete(database: sqlite3.Connection, medium_ids: list[int]) -> None:
         database.execute("DELETE FROM library_media WHERE id = ?", (medium_id,))
 
 
-def compact() -> None:
-    """Give the space of deleted words back to the disk, and leave no trace of them in the file."""
+def has_free_pages() -> bool:
+    """Tell whether the file holds space that deleted rows left."""
     with connect() as database:
+        return bool(database.execute("PRAGMA freelist_count").fetchone()[0])
+
+
+def compact() -> None:
+    """Give the space of deleted rows back to the disk, and leave no trace of them in the file or its log."""
+    with connect() as database:
+        # FTS5 only marks terms as deleted, until its segments are merged.
         database.execute("INSERT INTO library_terms (library_terms) VALUES ('optimize')")
         database.execute("VACUUM")
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,46 +1,105 @@
 """What the library stores."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-Kind = Literal["subtitles", "speech", "screen"]
+from seehear.media.suffixes import AUDIO_SUFFIXES, SUBTITLE_SUFFIXES
+
 AddedBy = Literal["indexed", "read", "site"]
 """Why a medium is there: it was indexed, it was transcribed for another tool, or a site search found it."""
+
+SUBTITLES = "subtitles"
+SPEECH = "speech"
+SCREEN = "screen"
+VISUAL = "visual"
+
+LINES_BEFORE = 4
+"""How many lines before an opening have a say in its score."""
 
 
 @dataclass(frozen=True)
 class EvidenceLine:
-    """Words said or shown. Each language of subtitles is a track, and so is the screen."""
+    """Words said or shown. `track` counts within the kind: each language of subtitles is one."""
 
     start: float
     end: float
     text: str
-    kind: Kind
+    kind: str
     speaker: str = ""
     track: int = 0
 
 
 @dataclass(frozen=True)
+class EvidenceTrack:
+    """A series of lines or pictures that a medium holds. `label` is its language or title, where that is known."""
+
+    kind: str
+    number: int = 0
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class PackedPictures:
+    """The embeddings of a medium's frames, with their times, as the table `library_pictures` describes them."""
+
+    times: bytes = field(default=b"", repr=False)
+    embeddings: bytes = field(default=b"", repr=False)
+
+    def __bool__(self) -> bool:
+        return bool(self.times)
+
+
+@dataclass(frozen=True)
 class Medium:
+    """One file or URL in the library."""
+
     location: str
     key: str
     title: str
     duration: float
     shelf: AddedBy
-    origin: Literal["subtitles", "speech", ""]
-    covered: float
-    """How many seconds of it the stored words stand for."""
+    origin: str = ""
+    """The kind of evidence that stands for its speech, if any does."""
+    covered: float = 0.0
+    """How many seconds of it the stored evidence stands for."""
+    versions: Mapping[str, int] = field(default_factory=dict, hash=False)
+    """Each kind that was looked for, with the version of its extractor."""
+    tracks: tuple[EvidenceTrack, ...] = ()
+    is_still: bool = False
+    note: str = ""
+    """What else is lacking, such as subtitles that could not be read."""
+    damage: str = ""
+    """Where the file is cut short or does not decode."""
     stamp: str = ""
     """The state of its subtitle files."""
     revision: str = ""
-    """That of the stored transcript which the lines were last compared with."""
-    screen_read: bool = False
-    note: str = ""
+    """The revision of the stored transcripts that the lines were last compared with."""
+    edition: str = ""
+    """The transcript that it was indexed with on purpose. Without one, the library follows the best that is stored."""
+    speech_options: str = ""
+    """A digest of the language, speaker count and vocabulary that were asked for."""
+    edits: str = ""
+    """The revision of the user's names and corrections that the lines show."""
     layout: str = ""
     embedder: str = ""
     stored_at: float = 0.0
     id: int = 0
+
+    @property
+    def kinds(self) -> frozenset[str]:
+        """The kinds of evidence that it holds."""
+        return frozenset(track.kind for track in self.tracks)
+
+    @property
+    def has_words(self) -> bool:
+        return any(track.kind != VISUAL for track in self.tracks)
+
+    @property
+    def may_have_picture(self) -> bool:
+        """Whether its name allows it to be a video or a photo."""
+        return Path(self.location).suffix.lower() not in AUDIO_SUFFIXES | SUBTITLE_SUFFIXES | {".json"}
 
     @property
     def is_url(self) -> bool:
@@ -59,6 +118,17 @@ class Medium:
 
 
 @dataclass(frozen=True)
+class Contents:
+    """A medium with its evidence as it was extracted, before the user's corrections to subtitles."""
+
+    medium: Medium
+    lines: list[EvidenceLine] = field(repr=False)
+    pictures: PackedPictures = field(default_factory=PackedPictures)
+    embeddings: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    """The packed embedding of each text that has one already, by the medium's `embedder`."""
+
+
+@dataclass(frozen=True)
 class Passage:
     """Numbers of lines. A clip may open at any from `first` to `last`, and then run on as far as `reach`."""
 
@@ -69,22 +139,25 @@ class Passage:
 
 @dataclass(frozen=True)
 class IndexEntry:
-    """A medium with all that is stored for it. The vectors are packed, and empty without an embedder."""
+    """A medium with all that is stored for it. Embeddings are packed, and empty where there is none."""
 
     medium: Medium
-    lines: list[EvidenceLine]
+    lines: list[EvidenceLine] = field(repr=False)
+    originals: list[EvidenceLine] = field(repr=False)
+    """The lines before the user's corrections, if those changed any."""
     terms: list[list[str]] = field(repr=False)
-    line_vectors: bytes = field(repr=False)
+    line_embeddings: list[bytes] = field(repr=False)
     passages: list[Passage] = field(repr=False)
-    passage_vectors: bytes = field(repr=False)
+    passage_embeddings: bytes = field(repr=False)
+    pictures: PackedPictures
 
 
 @dataclass(frozen=True)
 class Excerpt:
-    """A passage's lines, of which the first `openings` may open a clip."""
+    """Consecutive lines of one track. Those numbered in `openings` may open a clip."""
 
     medium: int
-    openings: int
+    openings: range
     lines: list[EvidenceLine]
     terms: list[list[str]]
-    vectors: bytes
+    embeddings: bytes

@@ -1,6 +1,19 @@
-"""The library: the words of media, kept so that they can be searched."""
+"""The library: the words and pictures of media, kept so that they can be searched. Nothing here loads a model."""
 
-from seehear.search.db.rows import EvidenceLine, Medium
-from seehear.search.library.catalogue import forget, known_media, stored_lines
+from seehear.search.db.library import media_with_key
+from seehear.search.db.rows import EvidenceLine, EvidenceTrack, Medium
+from seehear.search.library.catalogue import known_media, states_of, stored_lines
+from seehear.search.library.forgetting import Forgotten, forget, uploads_root
 
-__all__ = ["EvidenceLine", "Medium", "forget", "known_media", "stored_lines"]
+__all__ = [
+    "EvidenceLine",
+    "EvidenceTrack",
+    "Forgotten",
+    "Medium",
+    "forget",
+    "known_media",
+    "media_with_key",
+    "states_of",
+    "stored_lines",
+    "uploads_root",
+]

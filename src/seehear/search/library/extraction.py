@@ -1,111 +1,203 @@
-"""Getting the words out of one source: subtitles first, else speech, and the screen if asked."""
+"""Running the extractors on one source, and keeping what an earlier run found where it still holds."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+import logging
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.locations import existing_file
-from seehear.media.subtitles import Cue, parse_subtitles, read_subtitle_file
-from seehear.search.db.rows import EvidenceLine, Medium
-from seehear.search.library.catalogue import speech_lines
-from seehear.search.library.folders import SUBTITLE_SUFFIXES
+from seehear.media.sidecars import find_sidecars
+from seehear.media.subtitles import parse_subtitles, read_subtitle_file
+from seehear.media.suffixes import is_subtitle_file
+from seehear.search.db.rows import SPEECH, SUBTITLES, VISUAL, Contents, EvidenceTrack, Medium, PackedPictures
+from seehear.search.extractors import EXTRACTORS, Evidence, IndexOptions
+from seehear.search.extractors.subtitles import make_subtitle_lines
 from seehear.sources.resolution import Source, open_source
-from seehear.sources.subtitles import sidecars_of, subtitles_of
-from seehear.speech.db import transcribed_media
 from seehear.store.identity import media_key
 from seehear.text.decoding import decode_text
-from seehear.timecode import Span
 
 if TYPE_CHECKING:
     from seehear.sources.downloads import OpenPage
 
-Words = tuple[Medium, list[EvidenceLine]]
+FATAL_CODES = ("disk_full", "database_damaged", "database_error", "newer_home")
+"""These would fail every kind and every source in turn."""
 
-_MAX_TRACKS = 4
-_SCREEN_TRACK = 100
-
-
-def is_subtitle_file(path: Path) -> bool:
-    return path.suffix.lower() in SUBTITLE_SUFFIXES | {".json"}
+_log = logging.getLogger(__name__)
 
 
-def sidecar_stamp(path: Path) -> str:
-    """Changes when a subtitle file beside a medium comes, goes or is edited."""
-    sidecars = [] if is_subtitle_file(path) else sidecars_of(path)
-    facts = [(sidecar.stat().st_size, sidecar.stat().st_mtime_ns) for sidecar in sidecars]
+@dataclass(frozen=True)
+class Extraction:
+    """A source's evidence. `failures` says why a kind that was asked for is not among it."""
+
+    contents: Contents
+    failures: tuple[str, ...] = ()
+
+
+def stamp_sidecars(path: Path) -> str:
+    """Return a value that changes when a subtitle file beside a medium comes, goes or is edited."""
+    sidecars = [] if is_subtitle_file(path) else find_sidecars(path)
+    facts = [(status.st_size, status.st_mtime_ns) for status in (sidecar.path.stat() for sidecar in sidecars)]
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:12] if facts else ""
 
 
-def words_of_file(location: str, *, ocr: bool) -> Words:
+def find_current_kinds(medium: Medium, stamp: str, options: IndexOptions) -> set[str]:
+    """Return the kinds whose stored evidence still holds, for a medium whose own file is unchanged."""
+    kinds = {extractor.kind for extractor in EXTRACTORS if medium.versions.get(extractor.kind) == extractor.version}
+    if medium.stamp != stamp:
+        kinds.discard(SUBTITLES)
+    if not medium.is_whole or (medium.origin == SPEECH and options.speech_digest not in ("", medium.speech_options)):
+        kinds.discard(SPEECH)
+    return kinds
+
+
+def is_up_to_date(medium: Medium, stamp: str, options: IndexOptions) -> bool:
+    """Tell whether a medium, whose own file is unchanged, holds all that indexing it would store."""
+    wanted = {extractor.kind for extractor in EXTRACTORS if options.wants(extractor)}
+    if not medium.is_url and is_subtitle_file(Path(medium.location)):
+        wanted = {SUBTITLES}
+    return medium.shelf == "indexed" and wanted <= find_current_kinds(medium, stamp, options)
+
+
+def extract_file(location: str, options: IndexOptions, earlier: Contents | None) -> Extraction:
     path = existing_file(location)
-    if is_subtitle_file(path):
-        key, lines = media_key(path), _subtitle_lines([read_subtitle_file(path).cues])
-        end = max((line.end for line in lines), default=0)
-        return Medium(location, key, path.stem, end, "indexed", "subtitles", end, screen_read=True), lines
-    stamp = sidecar_stamp(path)
-    medium, lines = words_of_source(open_source(path), ocr=ocr)
-    return replace(medium, stamp=stamp), lines
+    if not is_subtitle_file(path):
+        stamp = stamp_sidecars(path)
+        return extract_source(replace(open_source(path), location=location), stamp, options, earlier)
+    key = media_key(path)
+    file = read_subtitle_file(path)
+    evidence = Evidence(make_subtitle_lines([file.cues]), stands_for_speech=True, note=file.fault or "")
+    end = max((cue.end for cue in file.cues), default=0)
+    return Extraction(_assemble_subtitles(Medium(location, key, path.stem, end, "indexed"), evidence))
 
 
-def words_of_page(visit: "OpenPage") -> Words | None:
-    """A site's subtitles, for which nothing need be downloaded."""
+def extract_page(page: "OpenPage") -> Contents | None:
+    """Return a site's subtitles, for which nothing need be downloaded."""
     tracks = []
-    for track in visit.subtitles:
-        try:
-            tracks.append(parse_subtitles(decode_text(track.content)[0]))
-        except SeehearError:
-            continue
-    page, lines = visit.page, _subtitle_lines(tracks)
-    if not (lines and page.identity):
-        return None
-    duration = page.duration or max(line.end for line in lines)
-    return Medium(page.url, page.identity, page.title, duration, "indexed", "subtitles", duration), lines
-
-
-def words_of_source(source: Source, *, ocr: bool) -> Words:
-    duration, subtitles = source.info.duration, subtitles_of(source)
-    faults = " ".join(track.reason for track in subtitles.skipped if track.faulty)
-    medium = Medium(source.location, source.key, source.title, duration, "indexed", "", duration, note=faults)
-    if lines := _subtitle_lines([track.cues for track in subtitles.tracks]):
-        medium = replace(medium, origin="subtitles")
-    elif source.info.audio:
-        medium, lines = _transcribed(source, medium)
-    elif not ocr:
-        hint = faults or "With ocr, the text on its screen is indexed."
-        raise SeehearError("no_words", f"It has neither sound nor subtitles. {hint}")
-    return _with_screen_text(source, medium, lines) if ocr else (medium, lines)
-
-
-def _transcribed(source: Source, medium: Medium) -> Words:
-    from seehear.speech.pipeline import transcribe
-
-    transcript = transcribe(source)
-    revision = "".join(str(known.revision) for known in transcribed_media(source.key))
-    notes = [medium.note, *(missing.reason for missing in transcript.missing if missing.part == "audio")]
-    return replace(medium, origin="speech", revision=revision, note=" ".join(notes).strip()), speech_lines(transcript)
-
-
-def _with_screen_text(source: Source, medium: Medium, lines: list[EvidenceLine]) -> Words:
-    from seehear.ocr.pipeline import timed_screen_text
-
-    try:
-        shown = timed_screen_text(source, Span(0, source.info.duration))
-    except SeehearError as error:
-        if not medium.origin:
-            raise
-        return replace(medium, note=f"{medium.note} Its screen was not read. {error.message}".strip()), lines
-    screen = [EvidenceLine(text.start, text.end, text.text, "screen", track=_SCREEN_TRACK) for text in shown]
-    return replace(medium, screen_read=True), lines + screen
-
-
-def _subtitle_lines(tracks: Iterable[Sequence[Cue]]) -> list[EvidenceLine]:
+    for track in page.subtitles:
+        with tolerate(SeehearError):
+            tracks.append((track.language, parse_subtitles(decode_text(track.content)[0])))
     # The longest first: a "forced" track holds only a few signs.
-    fullest = sorted(filter(None, tracks), key=lambda cues: -len(cues).bit_length())[:_MAX_TRACKS]
-    return [
-        EvidenceLine(cue.start, cue.end, cue.text, "subtitles", track=track)
-        for track, cues in enumerate(fullest)
-        for cue in cues
-    ]
+    tracks.sort(key=lambda track: -len(track[1]).bit_length())
+    lines = make_subtitle_lines([cues for _, cues in tracks])
+    video = page.page
+    if not (lines and video.identity):
+        return None
+    medium = Medium(
+        video.url, video.identity, video.title, video.duration or max(line.end for line in lines), "indexed"
+    )
+    evidence = Evidence(lines, labels=[language for language, _ in tracks], stands_for_speech=True)
+    return _assemble_subtitles(medium, evidence)
+
+
+def extract_source(source: Source, stamp: str, options: IndexOptions, earlier: Contents | None) -> Extraction:
+    """Run each extractor that is wanted and whose evidence `earlier` lacks. One that fails spoils no other."""
+    if earlier is None or earlier.medium.key != source.key:
+        earlier = Contents(Medium(source.location, source.key, source.title, source.info.duration, "indexed"), [])
+    # Where an earlier run found nothing, it may have had no reason to look, so that is not relied on.
+    reusable = find_current_kinds(earlier.medium, stamp, options) & earlier.medium.kinds
+    versions = dict(earlier.medium.versions)
+    found: dict[str, Evidence] = {}
+    errors: dict[str, SeehearError] = {}
+    for extractor in EXTRACTORS:
+        kind = extractor.kind
+        if not extractor.applies_to(source, found):
+            versions |= {kind: extractor.version} if options.wants(extractor) else {}
+        elif kind in reusable or not options.wants(extractor):
+            found[kind] = _recall_evidence(earlier, kind)
+        else:
+            try:
+                found[kind] = extractor.extract(source, options, found)
+                versions[kind] = extractor.version
+            except SeehearError as error:
+                if error.code in FATAL_CODES:
+                    raise
+                _log.debug("The extractor of %s failed: %s", kind, error.message)
+                errors[kind] = error
+                versions.pop(kind, None)
+                found[kind] = _recall_evidence(earlier, kind)
+    _require_evidence(source, options, found, errors)
+    medium = replace(
+        earlier.medium,
+        duration=source.info.duration,
+        shelf="indexed",
+        covered=earlier.medium.covered if SPEECH in errors else source.info.duration,
+        versions=versions,
+        is_still=source.info.is_still,
+        damage=_join_sentences([earlier.medium.damage, source.info.damage or ""]),
+        stamp=stamp,
+        speech_options=earlier.medium.speech_options if SPEECH in {*reusable, *errors} else options.speech_digest,
+    )
+    failures = (f"Its {kind} evidence is not indexed. {error.message}" for kind, error in errors.items())
+    return Extraction(_assemble(medium, found), tuple(failures))
+
+
+def _require_evidence(
+    source: Source, options: IndexOptions, found: Mapping[str, Evidence], errors: Mapping[str, SeehearError]
+) -> None:
+    """Raise where nothing was found because something failed, or because there was nothing to look at."""
+    if any(evidence.lines or evidence.pictures for evidence in found.values()):
+        return
+    if errors:
+        raise next(iter(errors.values()))
+    if source.info.audio is None and not options.needs_picture:
+        faults = _join_sentences(evidence.note for evidence in found.values())
+        hint = faults or "With visual, its pictures are indexed, and with ocr, the text in them."
+        raise SeehearError("no_words", f"It has neither sound nor subtitles. {hint}")
+
+
+def _recall_evidence(contents: Contents, kind: str) -> Evidence:
+    """Return the stored evidence of one kind, as its extractor gave it."""
+    medium = contents.medium
+    labels = {track.number: track.label for track in medium.tracks if track.kind == kind}
+    return Evidence(
+        [line for line in contents.lines if line.kind == kind],
+        contents.pictures if kind == VISUAL else PackedPictures(),
+        [labels.get(number, "") for number in range(max(labels, default=-1) + 1)],
+        stands_for_speech=medium.origin == kind,
+        note=medium.note if kind == SUBTITLES else "",
+        revision=medium.revision,
+        edition=medium.edition,
+    )
+
+
+def _assemble_subtitles(medium: Medium, evidence: Evidence) -> Contents:
+    """Make the contents of a source that is known by its subtitles alone, so that no default kind is lacking."""
+    versions = {extractor.kind: extractor.version for extractor in EXTRACTORS if extractor.is_default}
+    return _assemble(replace(medium, covered=medium.duration, versions=versions), {SUBTITLES: evidence})
+
+
+def _assemble(medium: Medium, found: Mapping[str, Evidence]) -> Contents:
+    origin = next((kind for kind, evidence in found.items() if evidence.stands_for_speech), "")
+    spoken = found.get(origin, Evidence())
+    medium = replace(
+        medium,
+        origin=origin,
+        tracks=tuple(track for kind, evidence in found.items() for track in _list_tracks(kind, evidence)),
+        note=_join_sentences(evidence.note for evidence in found.values()),
+        damage=_join_sentences([medium.damage, *(evidence.damage for evidence in found.values())]),
+        revision=spoken.revision,
+        edition=spoken.edition,
+        edits="",
+    )
+    lines = [line for evidence in found.values() for line in evidence.lines]
+    pictures = next((evidence.pictures for evidence in found.values() if evidence.pictures), PackedPictures())
+    return Contents(medium, lines, pictures)
+
+
+def _list_tracks(kind: str, evidence: Evidence) -> list[EvidenceTrack]:
+    numbers = {0} if evidence.pictures else {line.track for line in evidence.lines}
+    labels = dict(enumerate(evidence.labels))
+    return [EvidenceTrack(kind, number, labels.get(number, "")) for number in sorted(numbers)]
+
+
+def _join_sentences(sentences: Iterable[str]) -> str:
+    """Join sentences, each of them once."""
+    joined = ""
+    for sentence in sentences:
+        if sentence not in joined:
+            joined = f"{joined} {sentence}".strip()
+    return joined

@@ -1,38 +1,64 @@
 """Finding the media in a folder."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from seehear.context import current_call
-from seehear.diagnostics import tolerate
-from seehear.sources.subtitles import sidecars_of
+from seehear.media.sidecars import SidecarIndex
+from seehear.media.suffixes import PICTURE_SUFFIXES, SUBTITLE_SUFFIXES, is_media_file
 
-SUBTITLE_SUFFIXES = frozenset((".ass", ".bcc", ".srt", ".ssa", ".vtt"))
-_MEDIA_SUFFIXES = frozenset(
-    ".3gp .aac .aif .aiff .amr .ape .asf .avi .caf .f4v .flac .flv .m2ts .m4a .m4b .m4v .mka .mkv .mov .mp3 .mp4 .mpeg "  # noqa: SIM905
-    ".mpg .mts .mxf .oga .ogg .ogv .opus .rm .rmvb .ts .vob .wav .webm .wma .wmv".split()
-)
-_TRANSPORT_PACKET_BYTES = 188
+_UNWANTED_FOLDERS = (".", "$RECYCLE", "node_modules")
 
 
-def sources_in(folder: Path, on_error: Callable[[OSError], object]) -> Iterator[Path]:
-    """Media at any depth, and subtitles that belong to none. Hidden names and links to folders are passed over."""
-    for parent, folders, names in os.walk(folder, onerror=on_error):
-        current_call().progress("Looking for media")
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "$RECYCLE", "node_modules")))
-        files = [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
-        media = [path for path in files if _is_media(path)]
-        subtitles = [path for path in files if path.suffix.lower() in SUBTITLE_SUFFIXES]
-        sidecars = {sidecar for path in media for sidecar in sidecars_of(path)} if subtitles else set()
-        yield from media
-        yield from (path for path in subtitles if path not in sidecars)
+@dataclass
+class FolderScan:
+    """What a folder holds. `passed_over` counts the other files by their suffix."""
+
+    sources: list[Path] = field(default_factory=list)
+    passed_over: Counter[str] = field(default_factory=Counter)
+    errors: list[OSError] = field(default_factory=list)
 
 
-def _is_media(path: Path) -> bool:
-    if path.suffix.lower() in (".ts", ".mts") and path.is_file():
-        # TypeScript has these suffixes too. A transport stream has a "G" in each packet, at most 4 bytes in.
-        with tolerate(OSError), path.open("rb") as file:
-            head = file.read(3 * (_TRANSPORT_PACKET_BYTES + 4))
-            return any(head[lead :: _TRANSPORT_PACKET_BYTES + lead][:3] == b"GGG" for lead in (0, 4))
-    return path.suffix.lower() in _MEDIA_SUFFIXES
+def scan_folder(folder: Path, wants_picture: Callable[[Path], bool]) -> FolderScan:
+    """List media at any depth, subtitles that belong to none, and the pictures that are wanted.
+
+    Hidden names are left out. A link to a folder is followed, unless that folder is reached anyway.
+    """
+    scan = FolderScan()
+    visited: set[Path] = set()
+    # Links wait until the real folders are done, so that a file is known by its own path where it has one.
+    roots = [folder]
+    while roots:
+        for parent, folders, names in os.walk(roots.pop(0), onerror=scan.errors.append):
+            current_call().progress("Looking for media")
+            real = Path(parent).resolve()
+            if real in visited:
+                folders.clear()
+                continue
+            visited.add(real)
+            folders[:] = sorted(name for name in folders if not name.startswith(_UNWANTED_FOLDERS))
+            links = [path for name in folders if (path := Path(parent, name)).is_symlink()]
+            # A link to a folder above would bring in all that lies beside this one.
+            roots += [link for link in links if not folder.resolve().is_relative_to(os.path.realpath(link))]
+            _sort_files(Path(parent), [name for name in names if not name.startswith(".")], scan, wants_picture)
+    return scan
+
+
+def is_picture_file(path: Path) -> bool:
+    return path.suffix.lower() in PICTURE_SUFFIXES
+
+
+def _sort_files(parent: Path, names: list[str], scan: FolderScan, wants_picture: Callable[[Path], bool]) -> None:
+    files = [parent / name for name in sorted(names)]
+    media = [path for path in files if is_media_file(path)]
+    sidecar_index = SidecarIndex(parent, names)
+    taken = {*media, *(sidecar.path for path in media for sidecar in sidecar_index.find(path))}
+    scan.sources += media
+    for path in (path for path in files if path not in taken):
+        if path.suffix.lower() in SUBTITLE_SUFFIXES or (is_picture_file(path) and wants_picture(path)):
+            scan.sources.append(path)
+        else:
+            scan.passed_over[path.suffix.lower()] += 1

@@ -2,225 +2,271 @@
 
 import errno
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 
 from seehear.context import current_call
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.locations import Location, existing_file, is_url, unquoted
+from seehear.media.suffixes import PICTURE_SUFFIXES
 from seehear.search.db import library as store
-from seehear.search.db.rows import IndexEntry, Medium
-from seehear.search.library.catalogue import is_within, known_media, location_of, screen_lines
-from seehear.search.library.embedding_model import EmbeddingModel, load_meaning
-from seehear.search.library.entries import make_entry, outdated, refresh
-from seehear.search.library.extraction import Words, sidecar_stamp, words_of_file, words_of_page, words_of_source
-from seehear.search.library.folders import sources_in
+from seehear.search.db.rows import SCREEN, VISUAL, Contents, Medium
+from seehear.search.extractors import IndexOptions
+from seehear.search.library.catalogue import known_media
+from seehear.search.library.entries import find_outdated, refresh
+from seehear.search.library.extraction import (
+    FATAL_CODES,
+    Extraction,
+    extract_page,
+    extract_source,
+    is_up_to_date,
+    stamp_sidecars,
+)
+from seehear.search.library.folders import is_picture_file, scan_folder
+from seehear.search.library.index_report import IndexProgress, IndexReport, SourceFailure
+from seehear.search.library.places import is_within, spell_location
+from seehear.search.library.tasks import (
+    FileTask,
+    IndexedSource,
+    TaskOutcome,
+    index_extraction,
+    run_on_threads,
+    run_task,
+)
+from seehear.search.loaded_models import EmbeddingModel, count_workers, find_embedding_model
 from seehear.sources.links import bilibili_video, canonical_url
 from seehear.sources.resolution import downloaded_source
+from seehear.store.cache_folders import delete_media_folder
 from seehear.store.identity import media_key
 
-# These would fail every source in turn.
-_FATAL_CODES = ("disk_full", "database_damaged", "database_error", "newer_home")
 # The stamp of a video on a site, which does not change as a plain file on a server may.
 _FIXED = "site"
 
 
-@dataclass(frozen=True)
-class Failure:
-    source: str
-    code: str
-    reason: str
-
-
-@dataclass
-class Report:
-    """How an indexing run stands. `waiting` counts the sources that it has not come to yet."""
-
-    indexed: list[Medium] = field(default_factory=list)
-    unchanged: list[Medium] = field(default_factory=list)
-    gone: list[Medium] = field(default_factory=list)
-    failed: list[Failure] = field(default_factory=list)
-    waiting: int = 0
-    words_only: str = ""
-    """Why meaning is not indexed, if it is not."""
-
-    @property
-    def locations(self) -> set[str]:
-        return {medium.location for medium in (*self.indexed, *self.unchanged, *self.gone)}
-
-
 def index_sources(
-    places: Sequence[Location], *, ocr: bool, ray_address: str | None = None, on_step: Callable[[Report], object]
-) -> Report:
-    """Index what is new or changed. `on_step` runs before each source that takes work."""
-    run = _IndexRun(ocr, on_step)
+    places: Sequence[Location],
+    options: IndexOptions,
+    *,
+    ray_address: str | None = None,
+    on_step: Callable[[IndexReport], object],
+) -> IndexReport:
+    """Index what is new or changed. `on_step` gets the report so far before sources that take work."""
+    run = _IndexRun(options, on_step)
     files, urls = run.gather(places)
     run.report.waiting = len(files) + len(urls)
     changed = [location for location in files if run.needs_work(location)]
     if ray_address and changed:
         run.index_on_cluster(changed, ray_address)
     else:
-        for location in changed:
-            with run.working_on(location):
-                run.save(words_of_file(location, ocr=ocr))
+        run.index_here(changed)
     run.index_urls(urls)
-    if kept := run.report.unchanged + run.report.gone:
-        refresh(outdated(kept, run.meaning), run.meaning)
+    run.refresh_kept()
     return run.report
 
 
 class _IndexRun:
-    def __init__(self, ocr: bool, on_step: Callable[[Report], object]) -> None:
-        self.report = Report()
-        self._ocr, self._on_step = ocr, on_step
+    def __init__(self, options: IndexOptions, on_step: Callable[[IndexReport], object]) -> None:
+        self.report = IndexReport()
+        self._options = options
         self._known = {medium.location: medium for medium in known_media()}
-
-    @cached_property
-    def meaning(self) -> EmbeddingModel:
-        meaning = load_meaning()
-        self.report.words_only = meaning.unavailable_reason
-        return meaning
+        self._progress = IndexProgress(self.report, on_step)
+        self._model: EmbeddingModel | None = None
+        self._kept: list[Medium] = []
 
     def gather(self, places: Sequence[Location]) -> tuple[list[str], list[str]]:
+        """Return the distinct files and URLs that `places` stand for."""
         files: list[str] = []
         urls = [unquoted(place) for place in places if is_url(place)]
         for place in (place for place in places if not is_url(place)):
             with self._record_failure(unquoted(place)):
-                files += self._files_at(place)
+                files += self._list_files(place)
         return list(dict.fromkeys(files)), list(dict.fromkeys(urls))
 
-    def _files_at(self, place: Location) -> list[str]:
-        location = location_of(place)
-        below = (medium for medium in self._known.values() if is_within(medium.location, location))
-        gone = [medium for medium in below if medium.gone]
-        self.report.gone += [medium for medium in gone if medium not in self.report.gone]
-        if Path(location).is_dir():
-            found = [str(path) for path in sources_in(Path(location), lambda error: self._fail(error.filename, error))]
-            if not found and not gone:
-                raise SeehearError("no_media", "The folder holds no video, audio or subtitle files.")
-            return found
-        return [] if gone else [str(existing_file(place))]
-
     def needs_work(self, location: str) -> bool:
+        """Tell whether a file must be read. One that need not be, or cannot be, is counted here."""
         current_call().progress("Looking for changes")
         with self._record_failure(location):
             path = existing_file(location)
             location.encode()
             key = media_key(path)
-            known = self._known.get(location) or self._moved_to(path, key)
-            if not (known and (known.key, known.stamp) == (key, sidecar_stamp(path)) and self._keeps(known)):
+            known = self._known.get(location) or self._follow_move(path, key)
+            if not (known and known.key == key and self._keep(known, stamp_sidecars(path))):
                 return True
         self.report.waiting -= 1
         return False
 
-    def _moved_to(self, path: Path, key: str) -> Medium | None:
-        former = next((medium for medium in store.media_with_key(key) if medium.gone), None)
-        if former is None:
-            return None
-        self.report.gone = [medium for medium in self.report.gone if medium.id != former.id]
-        moved = replace(former, location=str(path), title=path.stem)
-        store.relabel(moved)
-        return moved
+    def index_here(self, files: Sequence[str]) -> None:
+        # A photo keeps only one core busy. The first goes alone, so that a download of the model shows its progress.
+        photos = [location for location in files if is_picture_file(Path(location))][1:]
+        side_by_side = set(photos) if SCREEN not in self._options.extra_kinds else set()
+        for task in self._make_tasks(location for location in files if location not in side_by_side):
+            with self._progress.working_on(task.location):
+                self._store_outcome(task, run_task(task, self._find_model))
+        if side_by_side:
+            self._store_outcomes(run_on_threads(self._make_tasks(photos), self._find_model, count_workers()))
 
-    def _keeps(self, known: Medium) -> bool:
-        """Count a medium as unchanged, if it holds all that this run would store."""
-        if known.shelf != "indexed" or not known.is_whole or (self._ocr and not known.screen_read):
-            return False
-        self.report.unchanged.append(known)
-        return True
+    def index_on_cluster(self, files: Sequence[str], address: str) -> None:
+        from seehear.search.library.cluster import run_on_cluster
 
-    @contextmanager
-    def working_on(self, source: str) -> Iterator[None]:
-        report = self.report
-        done = len(report.indexed)
-        current_call().progress("Indexing", done, done + report.waiting)
-        self._on_step(report)
-        with self._record_failure(source):
-            yield
-        report.waiting -= 1
-
-    def save(self, words: Words) -> None:
-        self._store(make_entry(*words, self.meaning, store.medium_at(words[0].location)))
-
-    def _store(self, entry: IndexEntry) -> None:
-        medium = entry.medium
-        earlier = store.medium_at(medium.location)
-        # New subtitles do not undo the reading of an unchanged picture.
-        if earlier and earlier.key == medium.key and not medium.screen_read and (shown := screen_lines(earlier)):
-            entry = make_entry(replace(medium, screen_read=True), entry.lines + shown, self.meaning, earlier)
-        store.save_entry(entry)
-        self.report.indexed.append(entry.medium)
-
-    def index_on_cluster(self, files: list[str], address: str) -> None:
-        from seehear.search.library.cluster import entries_from_cluster
-
-        self._on_step(self.report)
-        for location, outcome in entries_from_cluster(files, address, ocr=self._ocr):
-            with self.working_on(location):
-                if isinstance(outcome, Exception):
-                    raise outcome
-                self._store(outcome)
+        self._progress.publish()
+        self._store_outcomes(run_on_cluster(self._make_tasks(files), address, self._progress.beat))
 
     def index_urls(self, urls: list[str]) -> None:
         # Only the URLs that were given may be lists, so that lists of lists come to an end.
-        queue, seen = deque((url, True) for url in urls), set(urls)
+        queue = deque((url, True) for url in urls)
+        seen = set(urls)
         while queue:
             url, may_list = queue.popleft()
-            with self.working_on(_without_password(url)):
+            shown = _hide_password(url)
+            with self._progress.working_on(shown), self._record_failure(shown):
                 listed = [other for other in self._index_url(url, may_list=may_list) if other not in seen]
                 seen.update(listed)
                 queue.extend((other, False) for other in listed)
                 self.report.waiting += len(listed)
 
+    def refresh_kept(self) -> None:
+        """Embed and cut again the media that were not read, where the model or the settings have changed."""
+        if kept := [medium for medium in (*self._kept, *self.report.gone.values()) if medium.has_words]:
+            refresh(find_outdated(kept, self._find_model()), self._find_model())
+
+    def _find_model(self) -> EmbeddingModel:
+        if self._model is None:
+            self._model = find_embedding_model()
+            self.report.words_only = self._model.unavailable_reason
+        return self._model
+
+    def _list_files(self, place: Location) -> list[str]:
+        location = spell_location(place)
+        if Path(location).is_file():
+            return [str(existing_file(place))]
+        gone = {known.id: known for known in self._known.values() if is_within(known.location, location) and known.gone}
+        self.report.gone |= gone
+        if not Path(location).is_dir():
+            return [] if gone else [str(existing_file(place))]
+        scan = scan_folder(Path(location), self._wants_picture)
+        for error in scan.errors:
+            self._fail(error.filename, error)
+        self.report.passed_over += scan.passed_over
+        if not (scan.sources or gone):
+            hint = " With visual, its pictures are indexed." if scan.passed_over.keys() & PICTURE_SUFFIXES else ""
+            raise SeehearError("no_media", f"The folder holds no video, audio or subtitle files.{hint}")
+        return [str(path) for path in scan.sources]
+
+    def _wants_picture(self, path: Path) -> bool:
+        # A search of a folder must not leave out the photos that an earlier run indexed.
+        return VISUAL in self._options.extra_kinds or str(path) in self._known
+
+    def _follow_move(self, path: Path, key: str) -> Medium | None:
+        former = next((medium for medium in store.media_with_key(key) if medium.gone), None)
+        if former is None:
+            return None
+        self.report.gone.pop(former.id, None)
+        moved = replace(former, location=str(path), title=path.stem)
+        store.relabel(moved)
+        return moved
+
+    def _keep(self, known: Medium, stamp: str) -> bool:
+        """Count a medium as unchanged, if it holds all that this run would store."""
+        if is_kept := is_up_to_date(known, stamp, self._options):
+            self.report.add(known, is_new=False)
+            self._kept.append(known)
+        return is_kept
+
+    def _make_tasks(self, files: Iterable[str]) -> Iterator[FileTask]:
+        return (FileTask(location, self._options, _load_earlier(location)) for location in files)
+
+    def _store_outcomes(self, outcomes: Iterable[TaskOutcome]) -> None:
+        for task, outcome in outcomes:
+            with self._progress.working_on(task.location):
+                self._store_outcome(task, outcome)
+
+    def _store_outcome(self, task: FileTask, outcome: IndexedSource | Exception) -> None:
+        with self._record_failure(task.location):
+            if isinstance(outcome, Exception):
+                raise outcome
+            self._store(outcome, task.earlier)
+
+    def _store(self, indexed: IndexedSource, earlier: Contents | None) -> None:
+        medium = indexed.entry.medium
+        store.save_entry(indexed.entry)
+        # What was cached of a file's old content could never be found again, not even to forget it.
+        if earlier and not store.media_with_key(earlier.medium.key):
+            delete_media_folder(earlier.medium.key)
+        self.report.add(medium, is_new=not _adds_nothing(indexed, earlier), failures=indexed.failures)
+
     def _index_url(self, url: str, *, may_list: bool) -> Sequence[str]:
         """Index one video, or return the URLs of its parts or of a playlist's entries."""
-        from seehear.sources.downloads import PlaylistError, download_visited, open_page, open_session
+        from seehear.sources.downloads import PlaylistError, open_session
         from seehear.sources.sites import bilibili_parts
 
         address = canonical_url(url)
         known = self._known.get(address)
-        if known and known.stamp == _FIXED and self._keeps(known):
+        if known and self._keep(known, _FIXED):
             return ()
         if may_list and (video := bilibili_video(address)) and video[1] is None:
             with open_session() as session:
                 if len(parts := bilibili_parts(session, video[0])) > 1:
                     return [part.url for part in parts]
         try:
-            with open_page(url, audio_only=not self._ocr) as visit:
-                words = None if self._ocr else words_of_page(visit)
-                if words is None:
-                    source = downloaded_source(download_visited(visit))
-                    known = self._known.get(source.location)
-                    if known and known.key == source.key and self._keeps(known):
-                        return ()
-                    words = words_of_source(source, ocr=self._ocr)
+            self._index_page(url)
         except PlaylistError as playlist:
             if may_list and playlist.urls:
                 return playlist.urls
             raise
-        self.save((replace(words[0], stamp=_FIXED if visit.page.identity else ""), words[1]))
         return ()
+
+    def _index_page(self, url: str) -> None:
+        from seehear.sources.downloads import download_visited, open_page
+
+        needs_picture = self._options.needs_picture
+        with open_page(url, audio_only=not needs_picture) as page:
+            stamp = _FIXED if page.page.identity else ""
+            earlier = _load_earlier(page.page.url)
+            has_more = earlier is not None and not earlier.medium.kinds <= {earlier.medium.origin}
+            if not (needs_picture or has_more) and (contents := extract_page(page)):
+                extraction = Extraction(replace(contents, medium=replace(contents.medium, stamp=stamp)))
+            else:
+                source = downloaded_source(download_visited(page))
+                earlier = _load_earlier(source.location)
+                if earlier and earlier.medium.key == source.key and self._keep(earlier.medium, stamp):
+                    return
+                extraction = extract_source(source, stamp, self._options, earlier)
+        self._store(index_extraction(extraction, earlier, self._find_model), earlier)
 
     @contextmanager
     def _record_failure(self, source: str) -> Iterator[None]:
         try:
             yield
         except (SeehearError, OSError, UnicodeEncodeError) as error:
-            if getattr(error, "code", "") in _FATAL_CODES or getattr(error, "errno", 0) == errno.ENOSPC:
+            if getattr(error, "code", "") in FATAL_CODES or getattr(error, "errno", 0) == errno.ENOSPC:
                 raise
             self._fail(source, error)
 
     def _fail(self, source: str, error: Exception) -> None:
         reason = "Its name is not valid Unicode. Rename it." if isinstance(error, UnicodeError) else str(error)
         code = error.code if isinstance(error, SeehearError) else "io_error"
-        self.report.failed.append(Failure(source.encode(errors="replace").decode(), code, reason))
+        self.report.failed.append(SourceFailure(source.encode(errors="replace").decode(), code, reason))
 
 
-def _without_password(url: str) -> str:
-    try:
+def _load_earlier(location: str) -> Contents | None:
+    medium = store.medium_at(location)
+    return store.load_contents(medium) if medium else None
+
+
+def _adds_nothing(indexed: IndexedSource, earlier: Contents | None) -> bool:
+    """Tell whether a source was only read again for a newer extractor, which found the same."""
+    if earlier is None:
+        return False
+    old, new = earlier.medium, indexed.entry.medium
+    is_same_file = (old.key, old.stamp, old.shelf, old.covered) == (new.key, new.stamp, new.shelf, new.covered)
+    is_same_request = new.versions.keys() <= old.versions.keys() and old.speech_options == new.speech_options
+    return is_same_file and is_same_request and set(earlier.lines) == set(indexed.entry.lines)
+
+
+def _hide_password(url: str) -> str:
+    with tolerate(SeehearError):
         return canonical_url(url)
-    except SeehearError:
-        return url.rpartition("@")[2]
+    return url.rpartition("@")[2]

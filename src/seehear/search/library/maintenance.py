@@ -1,16 +1,20 @@
 """How much is stored, and clearing it."""
 
+import shutil
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from seehear.context import current_settings
 from seehear.search.db import library as store
 from seehear.search.db.rows import Medium
-from seehear.search.library.catalogue import SITE_KEY_PREFIX, known_media
+from seehear.search.library.catalogue import known_media
+from seehear.search.library.forgetting import erase, uploads_root
+from seehear.search.library.intake import SITE_KEY_PREFIX
 from seehear.settings import cache_dir
-from seehear.speech.db import forget_transcript, transcribed_media
-from seehear.store.cache_folders import clear_cache_folders, folder_bytes
+from seehear.speech.edits import edited_keys, forget_edits
+from seehear.speech.pipeline import transcribed_media
+from seehear.store.cache_folders import folder_bytes
 from seehear.store.database import database_path
 
 _DAY_SECONDS = 24 * 3600
@@ -28,33 +32,46 @@ class StorageStats:
         return self.database_bytes + self.cache_bytes
 
 
-def storage_stats() -> StorageStats:
+def measure_storage() -> StorageStats:
     expire_site_media()
-    library, from_sites, path = known_media(), _site_media(), database_path()
-    database_bytes = sum(file.stat().st_size for file in (path, path.with_name(f"{path.name}-wal")) if file.exists())
-    return StorageStats(library, from_sites, database_bytes, folder_bytes(cache_dir()))
+    return StorageStats(known_media(), _list_site_media(), _measure_database(), folder_bytes(cache_dir()))
+
+
+def measure_bytes() -> int:
+    """Return the space that clearing could free. It works on a full disk, and where the database is damaged."""
+    return _measure_database() + folder_bytes(cache_dir()) + folder_bytes(uploads_root())
 
 
 def expire_site_media() -> None:
     oldest = time.time() - current_settings().search_cache_days * _DAY_SECONDS
-    _remove(medium for medium in _site_media() if medium.stored_at < oldest)
+    expired = [medium for medium in _list_site_media() if medium.stored_at < oldest]
+    erase(expired, {medium.key for medium in expired})
 
 
-def clear_cache(*, library_too: bool) -> None:
-    # Files go first, since the database cannot be written on a full disk.
-    clear_cache_folders()
-    _remove(store.all_media() if library_too else _site_media())
-    for transcribed in transcribed_media():
-        if library_too or transcribed.key.startswith(SITE_KEY_PREFIX):
-            forget_transcript(transcribed.key)
+def clear_site_words() -> None:
+    """Delete the words of the videos that site searches found."""
+    keys = {known.key for known in transcribed_media() if known.key.startswith(SITE_KEY_PREFIX)}
+    _erase_and_compact(_list_site_media(), keys)
+
+
+def clear_library() -> None:
+    """Forget every medium: its words, pictures, transcripts, names, corrections and uploaded copy."""
+    shutil.rmtree(uploads_root(), ignore_errors=True)
+    for key in edited_keys():
+        forget_edits(key)
+    media = store.list_media()
+    _erase_and_compact(media, {medium.key for medium in media} | {known.key for known in transcribed_media()})
+
+
+def _erase_and_compact(media: Sequence[Medium], keys: set[str]) -> None:
+    erase(media, keys)
     store.compact()
 
 
-def _site_media() -> list[Medium]:
-    return [medium for medium in store.all_media() if medium.shelf == "site"]
+def _list_site_media() -> list[Medium]:
+    return [medium for medium in store.list_media() if medium.shelf == "site"]
 
 
-def _remove(media: Iterable[Medium]) -> None:
-    for medium in media:
-        forget_transcript(medium.key)
-        store.delete_media([medium])
+def _measure_database() -> int:
+    path = database_path()
+    return sum(file.stat().st_size for file in (path, path.with_name(f"{path.name}-wal")) if file.exists())

@@ -1,4 +1,4 @@
-"""Sentences as vectors that lie close when they mean the same, in any language."""
+"""Sentences as embeddings that lie close when they mean the same, in any language, and their packed form."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -6,26 +6,30 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-Vectors = NDArray[np.float32]
+from seehear.runtimes import import_runtime
+
+Embeddings = NDArray[np.float32]
 
 _MAX_TOKENS = 128
 _BATCH = 16
+# So many rows, turned into floats, stay in the processor's cache until they are multiplied.
+_ROWS_AT_ONCE = 256
 
 
 class Embedder:
     """A CTranslate2 encoder with mean pooling."""
 
     def __init__(self, folder: Path, threads: int = 0) -> None:
-        import ctranslate2
         from tokenizers import Tokenizer, Truncation
 
-        self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=threads)
+        self._encoder = import_runtime("ctranslate2").Encoder(str(folder), compute_type="int8", intra_threads=threads)
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MAX_TOKENS)
+        tokenizer.padding = None
+        tokenizer.truncation = Truncation(max_length=_MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
 
-    def embed(self, texts: Sequence[str], on_done: Callable[[int], object] | None = None) -> Vectors:
-        """One unit vector for each of at least one text."""
+    def embed(self, texts: Sequence[str], on_done: Callable[[int], object] | None = None) -> Embeddings:
+        """Return a unit embedding for each of at least one text."""
         tokens = [list(self._tokenizer.encode(text).ids) for text in texts]
         # Texts of like length share a batch, so that little of it is padding.
         order = sorted(range(len(tokens)), key=lambda index: len(tokens[index]))
@@ -37,19 +41,54 @@ class Embedder:
                 pooled[index] = state[: len(tokens[index])].mean(axis=0)
             if on_done:
                 on_done(len(pooled))
-        return unit(np.stack([pooled[index] for index in range(len(tokens))]))
+        return normalize(np.stack([pooled[index] for index in range(len(tokens))]))
+
+    def count_tokens(self, text: str) -> int:
+        """Return how many tokens a text has, without the two that frame it."""
+        return len(self._tokenizer.encode(text).ids) - 2
 
 
-def unit(vectors: Vectors) -> Vectors:
-    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-9))
-    return scaled
+class EmbeddingTable:
+    """Packed embeddings that are compared with a query as they are, in a quarter of the memory of floats."""
+
+    def __init__(self, packed: bytes | bytearray, dimensions: int) -> None:
+        self._rows = np.frombuffer(packed, dtype=np.int8).reshape(-1, dimensions)
+        self._lengths = np.maximum(self._map_rows(lambda rows: np.sqrt(np.einsum("ij,ij->i", rows, rows))), 1)
+
+    def compare(self, query: Embeddings) -> Embeddings:
+        """Return each row's cosine to a unit embedding."""
+        return np.asarray(self._map_rows(lambda rows: rows @ query) / self._lengths)
+
+    def read(self, row: int) -> Embeddings:
+        """Return one row as a unit embedding."""
+        return np.asarray(self._rows[row] / self._lengths[row])
+
+    def _map_rows(self, function: Callable[[Embeddings], Embeddings]) -> Embeddings:
+        results = np.empty(len(self._rows), dtype=np.float32)
+        for first in range(0, len(results), _ROWS_AT_ONCE):
+            rows = slice(first, first + _ROWS_AT_ONCE)
+            results[rows] = function(self._rows[rows].astype(np.float32))
+        return results
 
 
-def packed(vectors: Vectors) -> bytes:
-    """One byte a number. Only a vector's direction is kept."""
-    peaks = np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-9)
-    return bytes(np.rint(vectors / peaks * 127).astype(np.int8).tobytes())
+def find_highest(scores: Embeddings, count: int) -> list[int]:
+    """Return the places of the `count` highest scores, the highest first."""
+    best = np.argpartition(-scores, count)[:count] if len(scores) > count else np.arange(len(scores))
+    return list(best[np.argsort(-scores[best], kind="stable")].tolist())
 
 
-def unpacked(data: bytes, dimensions: int) -> Vectors:
-    return unit(np.frombuffer(data, dtype=np.int8).reshape(-1, dimensions).astype(np.float32))
+def normalize(embeddings: Embeddings) -> Embeddings:
+    """Scale embeddings to unit length."""
+    lengths = np.linalg.norm(embeddings, axis=-1, keepdims=True)
+    return np.asarray(embeddings / np.maximum(lengths, np.float32(1e-9)))
+
+
+def pack(embeddings: Embeddings) -> bytes:
+    """Store embeddings in one byte a number. Only their direction is kept."""
+    peaks = np.maximum(np.abs(embeddings).max(axis=-1, keepdims=True), 1e-9)
+    return bytes(np.rint(embeddings / peaks * 127).astype(np.int8).tobytes())
+
+
+def unpack(packed: bytes, dimensions: int) -> Embeddings:
+    """Return the unit embeddings that `pack` stored."""
+    return normalize(np.frombuffer(packed, dtype=np.int8).reshape(-1, dimensions).astype(np.float32))

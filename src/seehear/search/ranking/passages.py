@@ -8,22 +8,22 @@ from itertools import groupby
 import numpy as np
 
 from seehear.search.db.rows import EvidenceLine, Passage
-from seehear.search.ranking.embedding import Vectors, unit
+from seehear.search.ranking.embedding import Embeddings, normalize
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Passages last `window` seconds and begin every `stride`."""
+    """The shape of passages: they last `window` seconds, and one begins every `stride`."""
 
     window: float
     stride: float
 
 
 def cut_passages(lines: Sequence[EvidenceLine], layout: Layout) -> list[Passage]:
-    """Passages that begin and end with whole lines and leave none out. `lines` are in order of track, then time."""
+    """Cut lines, given by track and time, into passages that begin and end with whole lines and leave none out."""
     passages: list[Passage] = []
     offset = 0
-    for _, track in groupby(lines, key=lambda line: line.track):
+    for _, track in groupby(lines, key=lambda line: (line.kind, line.track)):
         starts = [line.start for line in track]
         first = 0
         while first < len(starts):
@@ -35,11 +35,12 @@ def cut_passages(lines: Sequence[EvidenceLine], layout: Layout) -> list[Passage]
     return passages
 
 
-def weighted(line_vectors: Vectors, term_counts: Sequence[int]) -> Vectors:
-    """Vectors ready to be summed. A long line counts for more than "OK", though not in proportion."""
-    return line_vectors * np.sqrt(np.asarray(term_counts, dtype=np.float32))[:, None]
+def weigh_lines(line_embeddings: Embeddings, term_counts: Sequence[int]) -> Embeddings:
+    """Scale embeddings for summing. A long line counts for more than "OK", though not in proportion."""
+    return line_embeddings * np.sqrt(np.asarray(term_counts, dtype=np.float32))[:, None]
 
 
-def passage_vectors(passages: Sequence[Passage], line_vectors: Vectors, term_counts: Sequence[int]) -> Vectors:
-    vectors = weighted(line_vectors, term_counts)
-    return unit(np.stack([vectors[passage.first : passage.last + 1].sum(axis=0) for passage in passages]))
+def pool_passages(passages: Sequence[Passage], line_embeddings: Embeddings, term_counts: Sequence[int]) -> Embeddings:
+    """Return each passage's embedding, made from those of its lines."""
+    embeddings = weigh_lines(line_embeddings, term_counts)
+    return normalize(np.stack([embeddings[passage.first : passage.last + 1].sum(axis=0) for passage in passages]))

@@ -1,131 +1,151 @@
-"""Choosing the line at which an answer starts.
-
-Each line is scored as the opening of a clip: by BM25 and by meaning, over itself and the lines that follow, which
-count for less the later they come. So the best score falls where the matching words begin.
-"""
+"""From scored openings to the clips that are shown: reranked, apart from each other, and judged."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from seehear.search.db.rows import EvidenceLine, Excerpt
-from seehear.search.ranking.embedding import Vectors, unit, unpacked
-from seehear.search.ranking.passages import Layout, weighted
-from seehear.search.ranking.terms import is_pair
+from seehear.search.db.rows import EvidenceLine, Medium
+from seehear.search.ranking.openings import Opening, WordQuery, limit_seconds
+from seehear.search.ranking.passages import Layout
+from seehear.search.ranking.sentences import find_sentence
+from seehear.search.ranking.terms import extract_terms, is_english_prose
 
-_K1, _B = 1.2, 0.75
-# A line at the far end of the window counts e^-3, a twentieth.
-_FADE = 3.0
-# Below this, with no word in common, a clip has nothing to do with the query.
-_UNRELATED = 0.2
-_GOOD_WORDS, _GOOD_MEANING, _GOOD_TOGETHER = 0.6, 0.5, 0.75
-_MAX_STARTS_PER_PASSAGE = 200
+Rerank = Callable[[str, Sequence[str]], list[float]]
+"""Gives the log odds that each passage answers a query."""
 
+_RERANKED = 12
+_RERANKED_SECONDS_APART = 12
+_RERANKER_WEIGHT = 0.3
+# An answer may start at any of several lines, so each lends its likelihood to those this near it.
+_NEAR_SECONDS = 10
 
-@dataclass(frozen=True)
-class Query:
-    weights: Mapping[str, float]
-    """Each term's share of the whole, by its rarity."""
-    vector: Vectors | None
+_GOOD_WORDS = 0.6
+_GOOD_MEANING = 0.5
+_GOOD_TOGETHER = 0.75
+# The reranker's log odds for a passage that surely answers, and for one that surely does not.
+_SURELY_RELEVANT = 2.0
+_SURELY_IRRELEVANT = -9.0
+# A clip this far behind the best, in log odds, is no rival answer.
+_FAR_BEHIND = 5.0
+# The log odds at which a good clip's score is three quarters.
+_TYPICAL_LOG_ODDS = 6.0
 
 
 @dataclass(frozen=True)
 class Moment:
-    medium: int
+    """A clip's lines. `match` is the best sentence, and `score` lies between 0 and 1: over a half if it is good."""
+
+    medium: Medium
     lines: tuple[EvidenceLine, ...]
     start: float
     end: float
-    words: float
-    """About 1 when the opening line has each of the query's terms once."""
-    meaning: float
-    """The cosine to the query. 0 without embeddings."""
-
-    @property
-    def score(self) -> float:
-        return self.words + self.meaning
-
-    @property
-    def is_good(self) -> bool:
-        return self.words >= _GOOD_WORDS or self.meaning >= _GOOD_MEANING or self.score >= _GOOD_TOGETHER
+    match: EvidenceLine
+    score: float
+    is_good: bool
 
 
-def term_weights(passages_with: Mapping[str, int], passage_count: int) -> dict[str, float]:
-    """Inverse document frequencies that sum to 1. A term that is nowhere still counts: no clip has the whole query."""
-    # But a pair that is nowhere most likely straddles two words.
-    counts = {term: count for term, count in passages_with.items() if count or not is_pair(term)}
-    rarity = {term: math.log(1 + (passage_count - count + 0.5) / (count + 0.5)) for term, count in counts.items()}
-    total = sum(rarity.values())
-    return {term: value / total for term, value in rarity.items()}
+def choose_moments(
+    query: WordQuery, openings: Sequence[Opening], count: int, layout: Layout, rerank: Rerank | None
+) -> list[Moment]:
+    """Return the best `count` clips that leave each other room, given `openings` with the best first."""
+    if not openings:
+        return []
+    if rerank:
+        openings = _rerank(query, openings, rerank)
+    chosen = _drop_overlaps(_pool_neighbours(openings), count, layout)
+    moments = [_make_moment(opening, seconds, chosen[0][0].log_odds) for opening, seconds in chosen]
+    return sorted(moments, key=lambda moment: -moment.score)
 
 
-def best_moments(query: Query, excerpts: Sequence[Excerpt], layout: Layout) -> Iterator[Moment]:
-    """A moment for each line that could open a clip, best first. They overlap: see `without_overlap`."""
-    if not excerpts:
-        return
-    fades = [_fading(excerpt, layout.window) for excerpt in excerpts]
-    sizes = [[len(terms) for terms in excerpt.terms] for excerpt in excerpts]
-    lengths = [fade @ size for fade, size in zip(fades, sizes, strict=True)]
-    usual_length = max(float(np.concatenate(lengths).mean()), 1.0)
-    openings = []
-    for excerpt, fade, size, length in zip(excerpts, fades, sizes, lengths, strict=True):
-        words = _bm25(query.weights, excerpt, fade, length / usual_length)
-        meaning = np.zeros_like(words)
-        if query.vector is not None and excerpt.vectors:
-            meaning = unit(fade @ weighted(unpacked(excerpt.vectors, len(query.vector)), size)) @ query.vector
-        openings += [(float(words[row]), float(meaning[row]), excerpt, row) for row in range(len(words))]
-    for by_words, by_meaning, excerpt, row in sorted(openings, key=lambda opening: -opening[0] - opening[1]):
-        if by_words > 0 or by_meaning >= _UNRELATED:
-            yield _moment(excerpt.medium, excerpt.lines[row:], layout.window, by_words, by_meaning)
+def _rerank(query: WordQuery, openings: Sequence[Opening], rerank: Rerank) -> Sequence[Opening]:
+    """Have the reranker read the best few English clips, and move each opening as it moves the nearest of those."""
+    read = _select_for_reranker(query, openings)
+    if not read:
+        return openings
+    relevances = rerank(query.text, [_join_lines(opening) for opening in read])
+    # Clips that it did not read, such as those in other languages, stay where they were.
+    usual = float(np.mean(relevances))
+    moved = []
+    for opening in openings:
+        distance, relevance = min(zip((_measure_gap(opening, other) for other in read), relevances, strict=True))
+        if distance < _RERANKED_SECONDS_APART:
+            log_odds = opening.log_odds + _RERANKER_WEIGHT * (relevance - usual)
+            opening = replace(opening, log_odds=log_odds, relevance=relevance)
+        moved.append(opening)
+    return moved
 
 
-def without_overlap(moments: Iterable[Moment], count: int, same_as: Mapping[int, str], layout: Layout) -> list[Moment]:
-    """The first `count` that leave each other room. Media with one value in `same_as` are copies of each other."""
-    chosen: list[Moment] = []
-    for moment in moments:
-        rivals = [other for other in chosen if same_as[other.medium] == same_as[moment.medium]]
-        if any(other.start <= moment.start < other.end for other in rivals):
+def _select_for_reranker(query: WordQuery, openings: Sequence[Opening]) -> list[Opening]:
+    distinct: list[Opening] = []
+    for opening in openings:
+        if all(_measure_gap(opening, other) >= _RERANKED_SECONDS_APART for other in distinct):
+            distinct.append(opening)
+        if len(distinct) == _RERANKED:
+            break
+    english = [opening for opening in distinct if is_english_prose(_join_lines(opening))]
+    # A question in another Latin script shares few words with English answers, and the reranker cannot read it.
+    shared = query.weights.keys() & {term for opening in english for term in extract_terms(_join_lines(opening))}
+    return english if 2 * len(shared) >= len(query.weights) or is_english_prose(query.text) else []
+
+
+def _join_lines(opening: Opening) -> str:
+    return " ".join(line.text for line in opening.lines[:12])
+
+
+def _measure_gap(first: Opening, second: Opening) -> float:
+    """Return the seconds between two openings of one track."""
+    return abs(first.start - second.start) if _name_track(first) == _name_track(second) else math.inf
+
+
+def _name_track(opening: Opening) -> tuple[int, str, int]:
+    return opening.medium.id, opening.lines[0].kind, opening.lines[0].track
+
+
+def _pool_neighbours(openings: Sequence[Opening]) -> list[Opening]:
+    """Add to each opening's likelihood that of the openings near it, and put the best first."""
+    numbers: dict[tuple[int, str, int], int] = {}
+    tracks = np.array([numbers.setdefault(_name_track(opening), len(numbers)) for opening in openings])
+    starts = np.array([opening.start for opening in openings])
+    nearness = (tracks == tracks[:, None]) * np.exp(-np.abs(starts - starts[:, None]) / _NEAR_SECONDS)
+    pooled = np.log(nearness @ np.exp([opening.log_odds for opening in openings]))
+    return [replace(openings[number], log_odds=float(pooled[number])) for number in np.argsort(-pooled, kind="stable")]
+
+
+def _drop_overlaps(openings: Sequence[Opening], count: int, layout: Layout) -> list[tuple[Opening, float]]:
+    """Return the first `count` openings that leave each other room, each with the seconds that its clip may last."""
+    chosen: list[tuple[Opening, float]] = []
+    for opening in openings:
+        # Copies of a file have one key, and give one clip.
+        rivals = [(other.start, seconds) for other, seconds in chosen if other.medium.key == opening.medium.key]
+        if any(start <= opening.start < start + seconds for start, seconds in rivals):
             continue
-        room = min((other.start - moment.start for other in rivals if other.start > moment.start), default=math.inf)
+        room = min((start - opening.start for start, _ in rivals if start > opening.start), default=math.inf)
+        longest = limit_seconds(opening.lines[0], layout.window)
         # A clip that ran into a better one so soon would owe its score to that one's words.
-        if room < _longest(moment.lines[0], layout.window) * 2 / 3:
-            continue
-        chosen.append(_moment(moment.medium, moment.lines, min(room, layout.window), moment.words, moment.meaning))
+        if room >= longest * 2 / 3:
+            chosen.append((opening, min(room, longest)))
         if len(chosen) == count:
             break
     return chosen
 
 
-def _longest(opening: EvidenceLine, window: float) -> float:
-    """How long a clip may last. One of a slide ends with that slide."""
-    return min(window, max(opening.end - opening.start, 1)) if opening.kind == "screen" else window
+def _make_moment(opening: Opening, seconds: float, best_log_odds: float) -> Moment:
+    lines = tuple(line for line in opening.lines if line.start < opening.start + seconds)
+    end = min(max(line.end for line in lines), opening.start + seconds)
+    match = find_sentence(lines, best=int(np.argmax(opening.line_scores[: len(lines)])))
+    is_good = _is_good(opening, best_log_odds)
+    strength = 1 / (1 + math.exp((_TYPICAL_LOG_ODDS - opening.log_odds) / 3))
+    return Moment(opening.medium, lines, opening.start, end, match, (is_good + strength) / 2, is_good)
 
 
-def _fading(excerpt: Excerpt, window: float) -> Vectors:
-    """For each opening line, how much each line counts."""
-    starts = np.array([line.start for line in excerpt.lines])
-    openings = np.arange(min(excerpt.openings, _MAX_STARTS_PER_PASSAGE))
-    later = starts[None, :] - starts[openings, None]
-    longest = np.array([_longest(excerpt.lines[row], window) for row in openings])
-    follows = (np.arange(len(starts))[None, :] >= openings[:, None]) & (later < longest[:, None])
-    fade: Vectors = (np.exp(-_FADE * np.abs(later) / window) * follows).astype(np.float32)
-    return fade
-
-
-def _bm25(weights: Mapping[str, float], excerpt: Excerpt, fade: Vectors, lengths: NDArray[np.float64]) -> Vectors:
-    column_of = {term: column for column, term in enumerate(weights)}
-    counts = np.zeros((len(excerpt.lines), len(weights)), dtype=np.float32)
-    for row, terms in enumerate(excerpt.terms):
-        for term in filter(column_of.__contains__, terms):
-            counts[row, column_of[term]] += 1
-    frequency = fade @ counts
-    saturated = frequency * (_K1 + 1) / (frequency + _K1 * (1 - _B + _B * lengths[:, None]))
-    return np.asarray(saturated @ np.array(list(weights.values()), dtype=np.float32))
-
-
-def _moment(medium: int, lines: Sequence[EvidenceLine], seconds: float, words: float, meaning: float) -> Moment:
-    start, seconds = lines[0].start, _longest(lines[0], seconds)
-    within = tuple(line for line in lines if line.start < start + seconds)
-    return Moment(medium, within, start, min(max(line.end for line in within), start + seconds), words, meaning)
+def _is_good(opening: Opening, best_log_odds: float) -> bool:
+    """Tell whether a clip is likely to be an answer, and not merely the closest thing in the library."""
+    if opening.words >= _GOOD_WORDS:
+        return True
+    if best_log_odds - opening.log_odds > _FAR_BEHIND:
+        return False
+    if opening.relevance is not None and not _SURELY_IRRELEVANT < opening.relevance < _SURELY_RELEVANT:
+        return opening.relevance >= _SURELY_RELEVANT
+    return opening.meaning >= _GOOD_MEANING or opening.words + opening.meaning >= _GOOD_TOGETHER

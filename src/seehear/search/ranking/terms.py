@@ -1,7 +1,8 @@
 """Text as the terms that a search matches."""
 
 import unicodedata
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cache, lru_cache
 
 import regex
 from Stemmer import Stemmer
@@ -14,7 +15,7 @@ TERMS_VERSION = 1
 # Scripts that put no spaces between words, or join particles to them.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]"
-_PIECE = regex.compile(rf"({_UNSPACED}+)|({_LETTER}+(?:['’]{_LETTER}+)?(?:(?:\+\+|#)(?!{_LETTER}))?)", regex.V1)
+_TOKEN = regex.compile(rf"({_UNSPACED}+)|({_LETTER}+(?:['’]{_LETTER}+)?(?:(?:\+\+|#)(?!{_LETTER}))?)", regex.V1)
 _PAIR = regex.compile(rf"{_UNSPACED}{{2}}")
 _HAN = regex.compile(r"\p{Han}")
 _ACCENTS = regex.compile(r"(?<=\p{Latin})\p{Mn}+")
@@ -31,16 +32,21 @@ _FILLER = """
     me my of on or our should so that the their them then there these they this those to us was we were what when
     where which who why will with would you your
 """
+_ENGLISH_FILLER = frozenset(_FILLER.split())
+_LEAST_FILLER_SHARE = 0.2
 _CHINESE_FILLER = "的 了 吗 呢 吧 啊 是 在 和 与 怎 么 怎么 什 什么 如何 为什 哪"
 
 
-def terms_of(text: str) -> list[str]:
-    """Stems of words, and the single characters and pairs of unspaced scripts. Both Chinese scripts give the same."""
+def fold(text: str) -> str:
+    """Remove the differences of case, of Unicode form, and between the two Chinese scripts."""
     text = unicodedata.normalize("NFKC", text).casefold()
-    if _HAN.search(text):
-        text = to_script(text, "simplified")
+    return to_script(text, "simplified") if _HAN.search(text) else text
+
+
+def extract_terms(text: str) -> list[str]:
+    """Return the stems of words, and the single characters and pairs of unspaced scripts."""
     terms = []
-    for run, word in _PIECE.findall(text):
+    for run, word in _TOKEN.findall(fold(text)):
         if word:
             terms.append(_stem(word))
         else:
@@ -49,15 +55,37 @@ def terms_of(text: str) -> list[str]:
     return terms
 
 
-def query_terms(query: str) -> list[str]:
-    """The distinct terms of a query, without filler unless it has nothing else."""
-    terms = list(dict.fromkeys(terms_of(query)))
-    filler = {*map(_stem, _FILLER.split()), *_CHINESE_FILLER.split()}
-    return [term for term in terms if term not in filler] or terms
+def extract_query_terms(query: str) -> list[str]:
+    """Return the distinct terms of a query, without filler unless it has nothing else."""
+    terms = list(dict.fromkeys(extract_terms(query)))
+    return drop_filler(terms) or terms
+
+
+def drop_filler(terms: Iterable[str]) -> list[str]:
+    filler = _list_filler_terms()
+    return [term for term in terms if term not in filler]
+
+
+def may_be_english(text: str) -> bool:
+    """Tell whether a text has letters, all of them English ones."""
+    letters = "".join(filter(str.isalpha, text))
+    return bool(letters) and letters.isascii()
+
+
+def is_english_prose(text: str) -> bool:
+    """Tell English sentences from other languages and from lists of words, by their share of function words."""
+    words = regex.findall(r"\p{L}+", text.lower())
+    return sum(word in _ENGLISH_FILLER for word in words) > len(words) * _LEAST_FILLER_SHARE
 
 
 def is_pair(term: str) -> bool:
+    """Tell whether a term is two characters of an unspaced script."""
     return bool(_PAIR.fullmatch(term))
+
+
+@cache
+def _list_filler_terms() -> frozenset[str]:
+    return frozenset((*map(_stem, _ENGLISH_FILLER), *_CHINESE_FILLER.split()))
 
 
 @lru_cache(maxsize=100_000)

@@ -1,4 +1,4 @@
-"""Getting each part's subtitles or sound, on a thread that runs ahead of the transcription."""
+"""Getting each part's subtitles or audio, on a thread that runs ahead of the transcription."""
 
 import math
 import queue
@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from seehear.context import Call, Progress, calling, current_call
 from seehear.errors import SeehearError
 from seehear.search.db import library as store
-from seehear.search.db.rows import EvidenceLine, Medium
-from seehear.search.library.catalogue import SITE_KEY_PREFIX
-from seehear.search.library.extraction import words_of_page
+from seehear.search.db.rows import SPEECH, Contents, Medium
+from seehear.search.library.extraction import extract_page
+from seehear.search.library.intake import SITE_KEY_PREFIX
 from seehear.search.sites.candidates import Candidate
 from seehear.sources.downloads import download_visited, open_page
 from seehear.sources.resolution import Source, downloaded_source
@@ -23,20 +23,14 @@ _LEAST_SPEECH_SECONDS = 10
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredPart:
     """A part of which enough is known already."""
 
     medium: Medium
 
 
 @dataclass(frozen=True)
-class Subtitled:
-    medium: Medium
-    lines: list[EvidenceLine]
-
-
-@dataclass(frozen=True)
-class Spoken:
+class SpokenPart:
     """A part whose first `seconds` are to be transcribed."""
 
     medium: Medium
@@ -44,8 +38,8 @@ class Spoken:
     seconds: float
 
 
-Fetched = tuple[Candidate, Stored | Subtitled | Spoken | SeehearError | None]
-"""None follows the last part of a video."""
+Fetched = tuple[Candidate, StoredPart | Contents | SpokenPart | SeehearError | None]
+"""A video with one of its parts. `Contents` are those of subtitles, and None follows the last part."""
 
 
 class StoppedError(Exception):
@@ -54,7 +48,7 @@ class StoppedError(Exception):
 
 @contextmanager
 def fetching(candidates: Sequence[Candidate], audio_seconds: float) -> Iterator[Iterator[Fetched]]:
-    """The parts as they arrive. The wait for one reports progress, which is where a caller can end it."""
+    """Yield the parts as they arrive. The wait for one reports progress, which is where a caller can end it."""
     call = current_call()
     fetcher = _Fetcher(call)
     # As a daemon, so that a server which never answers cannot keep the process alive.
@@ -92,7 +86,7 @@ class _Fetcher:
         try:
             with calling(own):
                 for candidate in candidates:
-                    for part in _parts_of(candidate, audio_seconds or math.inf):
+                    for part in _fetch_parts(candidate, audio_seconds or math.inf):
                         self._arrived.put((candidate, part))
                     self._arrived.put((candidate, None))
         except Exception as error:
@@ -104,8 +98,8 @@ class _Fetcher:
         self._latest = progress
 
 
-def _parts_of(candidate: Candidate, allowance: float) -> Iterator[Stored | Subtitled | Spoken | SeehearError]:
-    """The allowance of speech is the whole video's. Subtitles use none of it."""
+def _fetch_parts(candidate: Candidate, allowance: float) -> Iterator[StoredPart | Contents | SpokenPart | SeehearError]:
+    """Yield a video's parts. The allowance of speech is the whole video's. Subtitles use none of it."""
     for hit in candidate.parts[:MAX_PARTS]:
         try:
             part = _fetch(hit, allowance)
@@ -113,23 +107,24 @@ def _parts_of(candidate: Candidate, allowance: float) -> Iterator[Stored | Subti
             yield error
             return
         yield part
-        allowance -= part.medium.duration if part.medium.origin == "speech" else 0
+        allowance -= part.medium.duration if part.medium.origin == SPEECH else 0
         if allowance < _LEAST_SPEECH_SECONDS:
             return
 
 
-def _fetch(hit: Hit, allowance: float) -> Stored | Subtitled | Spoken:
+def _fetch(hit: Hit, allowance: float) -> StoredPart | Contents | SpokenPart:
     known = store.medium_at(hit.url, on_site_shelf=True)
     if known and (known.is_whole or known.covered >= allowance - 1):
-        return Stored(known)
+        return StoredPart(known)
     with open_page(hit.url, audio_only=True) as visit:
-        if words := words_of_page(visit):
-            return Subtitled(replace(words[0], location=hit.url, key=_site_key(words[0].key), shelf="site"), words[1])
+        if subtitled := extract_page(visit):
+            medium = replace(subtitled.medium, location=hit.url, key=_site_key(subtitled.medium.key), shelf="site")
+            return replace(subtitled, medium=medium)
         source = downloaded_source(download_visited(visit))
     source = replace(source, key=_site_key(source.key))
-    duration, note = source.info.duration, "; ".join(visit.page.notes)
-    medium = Medium(hit.url, source.key, source.title, duration, "site", "speech", 0, note=note)
-    return Spoken(medium, source, min(allowance, duration))
+    duration = source.info.duration
+    medium = Medium(hit.url, source.key, source.title, duration, "site", SPEECH, note="; ".join(visit.page.notes))
+    return SpokenPart(medium, source, min(allowance, duration))
 
 
 def _site_key(key: str) -> str:

@@ -10,14 +10,15 @@ from seehear.context import Call, Progress, calling, current_call, current_setti
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.search.db import library as store
-from seehear.search.db.rows import EvidenceLine, Medium
-from seehear.search.library.catalogue import speech_lines
-from seehear.search.library.embedding_model import load_meaning
-from seehear.search.library.entries import make_entry, outdated, refresh
+from seehear.search.db.rows import SPEECH, Contents, EvidenceTrack, Medium
+from seehear.search.extractors.speech import make_speech_lines
+from seehear.search.library.entries import find_outdated, make_entry, refresh
 from seehear.search.library.maintenance import expire_site_media
-from seehear.search.library.retrieval import Findings, find_clips
+from seehear.search.loaded_models import find_embedding_model, load_reranker
+from seehear.search.retrieval.clips import Findings, SearchRequest
+from seehear.search.retrieval.merging import find_clips
 from seehear.search.sites.candidates import Candidate, find_candidates
-from seehear.search.sites.prefetcher import Spoken, StoppedError, Stored, Subtitled, fetching
+from seehear.search.sites.prefetcher import SpokenPart, StoppedError, StoredPart, fetching
 from seehear.speech.transcript import Transcript
 from seehear.timecode import Span
 
@@ -56,21 +57,23 @@ class SiteFindings:
 
 
 def search_site(request: SiteQuery, on_partial: Callable[[Callable[[], SiteFindings]], object]) -> SiteFindings:
-    """`on_partial` is handed a way to rank what is known so far, whenever that has grown."""
+    """Ask a site and search its top videos. `on_partial` is handed a way to rank what is known so far."""
     expire_site_media()
-    search = _Search(request, on_partial)
+    search = _SiteSearch(request, on_partial)
     out_of_time = True
-    with tolerate(StoppedError), _within(request.budget_seconds):
+    with tolerate(StoppedError), _limit_time(request.budget_seconds):
         search.gather()
-        search.add_meaning()
+        search.add_embeddings()
         out_of_time = False
     return search.outcome(out_of_time=out_of_time)
 
 
 @contextmanager
-def _within(seconds: float) -> Iterator[None]:
+def _limit_time(seconds: float) -> Iterator[None]:
     """Raise `StoppedError` from this thread's first report of progress after the time is up."""
-    outer, deadline, thread = current_call(), time.monotonic() + seconds, threading.current_thread()
+    outer = current_call()
+    deadline = time.monotonic() + seconds
+    thread = threading.current_thread()
 
     def check(progress: Progress) -> None:
         if outer.on_progress:
@@ -84,11 +87,12 @@ def _within(seconds: float) -> Iterator[None]:
         yield
 
 
-class _Search:
+class _SiteSearch:
     def __init__(self, request: SiteQuery, on_partial: Callable[[Callable[[], SiteFindings]], object]) -> None:
-        self._request, self._on_partial = request, on_partial
+        self._request = request
+        self._on_partial = on_partial
         self._videos: dict[str, VideoState] = {}
-        self._meaning = load_meaning(fetch=False)
+        self._model = find_embedding_model(fetch=False)
         self._call = current_call()
 
     def gather(self) -> None:
@@ -102,56 +106,58 @@ class _Search:
             for candidate, part in arrivals:
                 self._take(candidate, part)
 
-    def add_meaning(self) -> None:
-        """Last, so that a first download of the model does not keep the words waiting."""
-        if media := self._media():
-            self._meaning = load_meaning()
-            refresh(outdated(media, self._meaning), self._meaning)
+    def add_embeddings(self) -> None:
+        """Embed the parts. It comes last, so that a first download of the model does not keep the words waiting."""
+        if media := self._load_media():
+            self._model = find_embedding_model()
+            refresh(find_outdated(media, self._model), self._model)
 
     def outcome(self, *, out_of_time: bool = False) -> SiteFindings:
-        findings = find_clips(self._request.query, self._media(), self._request.max_clips, self._meaning)
+        request = SearchRequest(self._request.query, self._request.max_clips)
+        findings = find_clips(request, self._load_media(), self._model, load_reranker(request.query))
         return SiteFindings(findings, list(self._videos.values()), out_of_time)
 
-    def _media(self) -> list[Medium]:
+    def _load_media(self) -> list[Medium]:
         # Read anew, since storing a medium gives it another id.
         parts = [location for video in self._videos.values() for location in video.parts]
         return [medium for location in parts if (medium := store.medium_at(location, on_site_shelf=True))]
 
-    def _take(self, candidate: Candidate, part: Stored | Subtitled | Spoken | SeehearError | None) -> None:
+    def _take(self, candidate: Candidate, part: StoredPart | Contents | SpokenPart | SeehearError | None) -> None:
         video = self._videos[candidate.video.url]
         match part:
             case None:
                 video.finished = True
             case SeehearError():
                 video.error = part
-            case Stored(medium):
+            case StoredPart(medium):
                 video.parts[medium.location] = medium
-            case Subtitled(medium, lines):
-                self._store(video, medium, lines)
-            case Spoken():
+            case Contents():
+                self._store(video, part)
+            case SpokenPart():
                 self._transcribe(video, part)
 
-    def _transcribe(self, video: VideoState, part: Spoken) -> None:
+    def _transcribe(self, video: VideoState, part: SpokenPart) -> None:
         from seehear.speech.pipeline import stored_transcript, transcribe
 
         def keep(transcript: Transcript | None) -> None:
             if transcript and transcript.covered_seconds:
-                medium = replace(part.medium, covered=transcript.covered_seconds)
-                self._store(video, medium, speech_lines(transcript))
+                medium = replace(part.medium, covered=transcript.covered_seconds, tracks=(EvidenceTrack(SPEECH),))
+                self._store(video, Contents(medium, make_speech_lines(transcript)))
 
-        model, span = current_settings().search_asr_model, Span(0, part.seconds)
+        model = current_settings().search_asr_model
         try:
-            keep(transcribe(part.source, span, diarize=False, model=model, on_partial=keep))
+            keep(transcribe(part.source, Span(0, part.seconds), diarize=False, model=model, on_partial=keep))
         except SeehearError as error:
             video.error = error
         except StoppedError:
             keep(stored_transcript(part.source.key))
             raise
 
-    def _store(self, video: VideoState, medium: Medium, lines: list[EvidenceLine]) -> None:
+    def _store(self, video: VideoState, contents: Contents) -> None:
+        medium = contents.medium
         # Outside the budget: words that are in hand should not be lost to it.
         with calling(self._call):
             earlier = store.medium_at(medium.location, on_site_shelf=True)
-            store.save_entry(make_entry(medium, lines, self._meaning, earlier))
+            store.save_entry(make_entry(contents, self._model, store.load_contents(earlier) if earlier else None))
             video.parts[medium.location] = medium
             self._on_partial(self.outcome)

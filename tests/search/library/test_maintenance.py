@@ -62,7 +62,7 @@ def test_when_told_it_leaves_no_word_of_the_library_and_still_spares_packs(talks
     dsh_log("session-1", dsh_prompt("Hello"))
     seehear.session_replay("import", seehear.session_replay("export", "session-1", out=tmp_path).data["path"])
 
-    cache_clear(library=True)
+    cache_clear(library=True, yes=True)
 
     assert seehear.video_cache_stats().data["videos"] == 0
     assert not any(b"yeast" in path.read_bytes() for path in home.rglob("*") if path.is_file())

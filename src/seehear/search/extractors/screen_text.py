@@ -1,0 +1,23 @@
+"""The text on a video's screen, or in a screenshot."""
+
+from collections.abc import Mapping
+
+from seehear.search.db.rows import SCREEN, EvidenceLine
+from seehear.search.extractors.interface import Evidence, IndexOptions
+from seehear.sources.resolution import Source
+from seehear.timecode import Span
+
+
+class ScreenTextExtractor:
+    kind = SCREEN
+    version = 1
+    is_default = False
+
+    def applies_to(self, source: Source, found: Mapping[str, Evidence]) -> bool:
+        return source.info.video is not None
+
+    def extract(self, source: Source, options: IndexOptions, found: Mapping[str, Evidence]) -> Evidence:
+        from seehear.ocr.pipeline import read_screen_text
+
+        shown = read_screen_text(source, Span(0, source.info.duration))
+        return Evidence([EvidenceLine(text.start, text.end, text.text, SCREEN) for text in shown])

@@ -1,0 +1,45 @@
+"""Speech, transcribed where no subtitles stand for it."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from seehear.search.db.rows import SPEECH, EvidenceLine
+from seehear.search.extractors.interface import Evidence, IndexOptions
+from seehear.sources.resolution import Source
+
+if TYPE_CHECKING:
+    from seehear.speech.transcript import Transcript
+
+
+class SpeechExtractor:
+    kind = SPEECH
+    version = 1
+    is_default = True
+
+    def applies_to(self, source: Source, found: Mapping[str, Evidence]) -> bool:
+        return source.info.audio is not None and not any(evidence.stands_for_speech for evidence in found.values())
+
+    def extract(self, source: Source, options: IndexOptions, found: Mapping[str, Evidence]) -> Evidence:
+        from seehear.speech.pipeline import transcribe, transcribed_media
+
+        vocabulary = list(options.vocabulary)
+        transcript = transcribe(source, language=options.language, speakers=options.speakers, vocabulary=vocabulary)
+        return Evidence(
+            make_speech_lines(transcript),
+            labels=[transcript.language],
+            stands_for_speech=True,
+            damage=describe_damage(transcript),
+            revision="".join(str(known.revision) for known in transcribed_media(source.key)),
+            edition=transcript.edition if vocabulary or options.speech_digest else "",
+        )
+
+
+def make_speech_lines(transcript: "Transcript") -> list[EvidenceLine]:
+    return [
+        EvidenceLine(line.start, line.end, line.text, SPEECH, line.speaker if transcript.diarized else "")
+        for line in transcript.lines
+    ]
+
+
+def describe_damage(transcript: "Transcript") -> str:
+    return " ".join(missing.reason for missing in transcript.missing if missing.part == "audio")

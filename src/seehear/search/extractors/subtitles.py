@@ -1,0 +1,36 @@
+"""Subtitles: every track inside a medium, and every file beside it."""
+
+from collections.abc import Mapping, Sequence
+
+from seehear.media.subtitles import Cue
+from seehear.search.db.rows import SUBTITLES, EvidenceLine
+from seehear.search.extractors.interface import Evidence, IndexOptions
+from seehear.sources.resolution import Source
+from seehear.sources.subtitles import subtitles_of
+
+
+class SubtitleExtractor:
+    kind = SUBTITLES
+    version = 2
+    is_default = True
+
+    def applies_to(self, source: Source, found: Mapping[str, Evidence]) -> bool:
+        return not source.info.is_still
+
+    def extract(self, source: Source, options: IndexOptions, found: Mapping[str, Evidence]) -> Evidence:
+        subtitles = subtitles_of(source)
+        tracks = subtitles.speech_tracks + [track for track in subtitles.tracks if not track.stands_for_speech]
+        return Evidence(
+            make_subtitle_lines([track.cues for track in tracks]),
+            labels=[track.language or track.title or "" for track in tracks],
+            stands_for_speech=bool(subtitles.speech_tracks),
+            note=" ".join(subtitles.faults),
+        )
+
+
+def make_subtitle_lines(tracks: Sequence[Sequence[Cue]]) -> list[EvidenceLine]:
+    return [
+        EvidenceLine(cue.start, cue.end, cue.text, SUBTITLES, track=number)
+        for number, cues in enumerate(tracks)
+        for cue in cues
+    ]

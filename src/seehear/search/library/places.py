@@ -1,0 +1,39 @@
+"""Where media are: paths and URLs as the library spells them, and what lies there now."""
+
+import os
+from pathlib import Path
+
+from seehear.diagnostics import tolerate
+from seehear.locations import Location, is_url, resolve_path, unquoted
+from seehear.search.db.rows import Medium
+from seehear.sources.download_cache import download_dir, saved_download
+from seehear.sources.links import canonical_url
+from seehear.store.identity import media_key
+
+
+def spell_location(given: Location) -> str:
+    """Return the absolute path or the canonical URL."""
+    return canonical_url(unquoted(given)) if is_url(given) else str(resolve_path(given))
+
+
+def is_within(location: str, place: str) -> bool:
+    """Tell whether a medium is the place itself, a file below that folder, or a part of that video."""
+    if is_url(place) or is_url(location):
+        return location == place or location.startswith(f"{place}?p=")
+    location, place = os.path.normcase(location), os.path.normcase(place)
+    return location == place or location.startswith(place.rstrip(os.sep) + os.sep)
+
+
+def key_on_disk(location: str) -> str | None:
+    """Return the key of what lies at a location now, if anything does. No request is made."""
+    if is_url(location):
+        saved = saved_download(download_dir(location, audio_only=False))
+        return saved.key if saved else None
+    with tolerate(OSError, ValueError):
+        return media_key(Path(location)) if Path(location).is_file() else None
+    return None
+
+
+def has_changed(medium: Medium) -> bool:
+    """Tell whether a medium's file is there, but no longer holds what was indexed."""
+    return not medium.is_url and key_on_disk(medium.location) not in (None, medium.key)

@@ -1,0 +1,1 @@
+"""Finding moments by what they look like."""

@@ -1,0 +1,1 @@
+"""Answering a query from what is stored. Site searches and the library share this."""

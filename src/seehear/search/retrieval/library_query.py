@@ -1,0 +1,92 @@
+"""A search of the user's own library."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+from seehear.context import current_call
+from seehear.errors import SeehearError
+from seehear.models import installed_path
+from seehear.models.search_models import PICTURES
+from seehear.result import MissingPart
+from seehear.search.db.rows import VISUAL, Medium
+from seehear.search.library.catalogue import known_media, list_own_media
+from seehear.search.library.entries import find_outdated, refresh
+from seehear.search.loaded_models import NOT_LOADED, EmbeddingModel, find_embedding_model, load_reranker
+from seehear.search.ranking.picture_ranker import PictureQuery
+from seehear.search.retrieval.clips import Findings, SearchRequest
+from seehear.search.retrieval.merging import find_clips
+from seehear.search.retrieval.names import add_named_clips
+from seehear.search.retrieval.pictures import attach_frames, embed_request
+
+# Embedding this much speech takes a few seconds.
+_BRIEF_SECONDS = 3600
+
+
+def search_library(
+    request: SearchRequest, locations: Collection[str] | None, on_partial: Callable[[Findings], object]
+) -> Findings:
+    """Return the best clips at `locations`, or anywhere. `on_partial` gets what words find before a long wait."""
+    media = _select(known_media(), locations)
+    if not media:
+        return Findings()
+    has_offered = False
+
+    def offer_early() -> None:
+        nonlocal has_offered
+        if current_call().on_partial and not has_offered:
+            has_offered = True
+            on_partial(find_clips(request, media, NOT_LOADED))
+
+    model = EmbeddingModel()
+    reranker = None
+    if request.query and any(request.covers(kind) for kind in _list_kinds(media) - {VISUAL}):
+        model = _prepare_embeddings(media, offer_early)
+        if find_outdated(media, model):
+            media = _select(list_own_media(), locations)
+        reranker = load_reranker(request.query, before_fetch=offer_early)
+    picture_queries, missing = _prepare_pictures(request, media, offer_early)
+    findings = find_clips(request, media, model, reranker, picture_queries)
+    clips = attach_frames(add_named_clips(findings.clips, request, findings.searched))
+    return replace(findings, clips=clips, missing=missing)
+
+
+def search_as_it_stands(request: SearchRequest, locations: Collection[str]) -> Findings:
+    """Search the words that are stored so far, indexing and downloading nothing."""
+    return find_clips(request, _select(list_own_media(), locations), find_embedding_model(fetch=False))
+
+
+def _prepare_embeddings(media: Sequence[Medium], before_waiting: Callable[[], None]) -> EmbeddingModel:
+    """Return the sentence model, once all of `media` are embedded by it."""
+    model = find_embedding_model(fetch=False)
+    if not model.name:
+        before_waiting()
+        model = find_embedding_model()
+    pending = find_outdated(media, model)
+    if sum(medium.covered for medium in pending) > _BRIEF_SECONDS:
+        before_waiting()
+    refresh(pending, model)
+    return model
+
+
+def _prepare_pictures(
+    request: SearchRequest, media: Sequence[Medium], before_waiting: Callable[[], None]
+) -> tuple[list[PictureQuery], list[MissingPart]]:
+    """Return the queries for pictures, or why pictures cannot be searched though words can."""
+    if not request.covers(VISUAL) or VISUAL not in _list_kinds(media):
+        return [], []
+    try:
+        if not installed_path(PICTURES):
+            before_waiting()
+        return embed_request(request), []
+    except SeehearError as error:
+        if request.image or request.kinds == frozenset([VISUAL]):
+            raise
+        return [], [MissingPart(VISUAL, f"Pictures were not searched. {error.message}")]
+
+
+def _list_kinds(media: Sequence[Medium]) -> set[str]:
+    return {track.kind for medium in media for track in medium.tracks}
+
+
+def _select(media: list[Medium], locations: Collection[str] | None) -> list[Medium]:
+    return media if locations is None else [medium for medium in media if medium.location in locations]

@@ -1,0 +1,109 @@
+"""Finding clips by what is said or written."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seehear.search.db.index import Index, open_index
+from seehear.search.db.rows import VISUAL, Medium
+from seehear.search.library.entries import current_layout
+from seehear.search.loaded_models import EmbeddingModel
+from seehear.search.ranking.embedding import Embeddings, EmbeddingTable, find_highest
+from seehear.search.ranking.openings import WordQuery, score_openings, weigh_terms
+from seehear.search.ranking.ranker import Moment, choose_moments
+from seehear.search.ranking.reranker import Reranker
+from seehear.search.ranking.terms import extract_query_terms
+from seehear.search.retrieval.clips import Clip, SearchRequest
+from seehear.search.retrieval.table_cache import TableCache
+
+# Passages taken by words, and as many by embeddings, to be ranked line by line.
+_CANDIDATES = 50
+# BM25 costs time for each passage that holds a term, so the commonest terms only rank and do not find.
+_MAX_POSTINGS = 40_000
+# A word that the model must spell in shorter bits than this is unknown to it.
+_LEAST_LETTERS_PER_TOKEN = 2.2
+
+
+@dataclass(frozen=True)
+class _PassageTable:
+    ids: NDArray[np.int64]
+    embeddings: EmbeddingTable
+
+
+_tables = TableCache[_PassageTable]()
+
+
+def find_word_clips(
+    request: SearchRequest, media: Sequence[Medium], model: EmbeddingModel, reranker: Reranker | None
+) -> list[Clip]:
+    held = {track.kind for medium in media for track in medium.tracks} - {VISUAL}
+    kinds = set(filter(request.covers, held))
+    terms = extract_query_terms(request.query)
+    # Bare punctuation has an embedding too, which lies close to any small talk.
+    if not (kinds and terms):
+        return []
+    by_id = {medium.id: medium for medium in media if medium.has_words}
+    embedded = {medium.id: medium for medium in by_id.values() if model.name and medium.embedder == model.name}
+    with open_index() as index:
+        passages_with = {term: index.count_passages_with(term) for term in terms}
+        embedding = _embed_query(request.query, model, is_known=any(passages_with.values()))
+        query = WordQuery(request.query, weigh_terms(passages_with, index.count_passages()), embedding)
+        passages = set(index.match_terms(_select_rarest(passages_with), list(by_id), kinds, _CANDIDATES))
+        if embedding is not None and embedded:
+            passages.update(_find_nearest(index, embedding, list(embedded.values()), None if kinds == held else kinds))
+        excerpts = index.read_excerpts(passages, with_embeddings_of=embedded)
+    found = {excerpt.medium: by_id[excerpt.medium] for excerpt in excerpts}
+    layout = current_layout()
+    openings = score_openings(query, excerpts, found, layout)
+    moments = choose_moments(query, openings, request.count, layout, reranker.score if reranker else None)
+    return [_make_clip(moment) for moment in moments]
+
+
+def _embed_query(query: str, model: EmbeddingModel, *, is_known: bool) -> Embeddings | None:
+    """Embed a query, unless it is a string of letters that neither the library nor the model knows as a word.
+
+    The embedding of such a string lies close to any other noise, such as "oop boop".
+    """
+    if (embedder := model.embedder) is None:
+        return None
+    letters = sum(character.isalnum() for character in query)
+    if not is_known and query.isascii() and letters < _LEAST_LETTERS_PER_TOKEN * embedder.count_tokens(query):
+        return None
+    return np.asarray(embedder.embed([query])[0])
+
+
+def _select_rarest(passages_with: dict[str, int]) -> list[str]:
+    terms: list[str] = []
+    postings = 0
+    for term in sorted(filter(passages_with.get, passages_with), key=passages_with.__getitem__):
+        postings += passages_with[term]
+        if not terms or postings <= _MAX_POSTINGS:
+            terms.append(term)
+    return terms
+
+
+def _find_nearest(index: Index, query: Embeddings, media: list[Medium], kinds: Collection[str] | None) -> list[int]:
+    table = _tables.get(media, lambda: _load_table(index, media, len(query)))
+    ids = table.ids
+    cosines = table.embeddings.compare(query)
+    if kinds is not None:
+        wanted = np.isin(ids, index.list_passages_of(kinds))
+        ids, cosines = ids[wanted], cosines[wanted]
+    return list(ids[find_highest(cosines, _CANDIDATES)].tolist())
+
+
+def _load_table(index: Index, media: list[Medium], dimensions: int) -> _PassageTable:
+    ids: list[int] = []
+    packed = bytearray()
+    for first, embeddings in index.read_passage_embeddings([medium.id for medium in media]):
+        if len(embeddings) % dimensions == 0:
+            ids += range(first, first + len(embeddings) // dimensions)
+            packed += embeddings
+    return _PassageTable(np.array(ids, dtype=np.int64), EmbeddingTable(packed, dimensions))
+
+
+def _make_clip(moment: Moment) -> Clip:
+    text = " ".join(line.text for line in moment.lines)
+    return Clip(moment.medium, moment.start, moment.end, text, moment.match, moment.score, moment.is_good)
