@@ -5,9 +5,10 @@ import pytest
 
 import seehear
 from seehear import SeehearError
+from seehear.analysis import frame_analyzer
 from seehear.timecode import parse_time
 from tests.support.faces import mcp_client, text_of
-from tests.support.internet import FILES
+from tests.support.internet import FILES, json_reply
 from tests.support.media import make_video, marker_corner, stamp_of, stamped
 from tests.support.vision import answer, refusal
 
@@ -24,7 +25,10 @@ def test_a_local_endpoint_gets_timed_frames_then_speech_then_the_question(server
     *pictures, speech, question = message.parts
     shown = [stamp_of(image) for image in pictures[1::2]]
     assert shown == pytest.approx([0.25 + index / 2 for index in range(16)], abs=0.06)
-    assert shown == [parse_time(re.search(r"\d[\d:.]*\d", label)[0]) for label in pictures[::2]] == times_of(result)
+    # mlx-vlm joins all the text, so the labels must pair with the pictures by number alone.
+    labels = re.findall(r"Picture (\d+) is at ([\d:.]+)\.", " ".join(pictures[::2]))
+    assert [(int(number), parse_time(time)) for number, time in labels] == list(enumerate(shown, 1))
+    assert shown == times_of(result)
     assert {image.size for image in message.images} == {(448, 252)}
     assert re.search(r"0:01.*Hello there\n.*0:06.*再见", speech)
     assert question == QUESTION
@@ -100,6 +104,50 @@ def test_a_server_that_drops_images_without_a_word_can_be_given_sheets(server, v
     assert [len(message.images) for message in server.received] == [1]
 
 
+def overflow(tokens_each):
+    """A rule that refuses as Ollama and llama.cpp do, with a context of 4,096 tokens."""
+
+    def rule(message):
+        tokens = 100 + tokens_each * len(message.images)
+        words = f"request ({tokens} tokens) exceeds the available context size (4096 tokens), try increasing it"
+        return refusal(400, words) if tokens > 4096 else None
+
+    return rule
+
+
+@pytest.mark.parametrize(("tokens_each", "images"), [(1024, [16, 1]), (400, [16, 8, 8, 0])])
+def test_a_refusal_that_gives_its_sizes_is_met_only_once(server, video, tokens_each, images):
+    server.rule = overflow(tokens_each)
+    result = seehear.video_analyze(video, QUESTION)
+    assert [len(message.images) for message in server.received] == images
+    assert ("OLLAMA_CONTEXT_LENGTH" in result.text) == (tokens_each == 1024)
+
+
+@pytest.mark.parametrize(
+    ("fingerprint", "tokens", "images"),
+    [("fp_ollama", 3000, [16, 1]), ("other", 250, [16, 1]), ("fp_ollama", 16_500, [16]), ("other", 2400, [16])],
+)
+def test_frames_that_a_server_dropped_in_silence_go_again_as_a_sheet(server, video, fingerprint, tokens, images):
+    reply = {"usage": {"prompt_tokens": tokens}, "system_fingerprint": fingerprint}
+    server.rule = lambda message: json_reply(reply | {"choices": [{"message": {"content": f"{len(message.images)}"}}]})
+    result = seehear.video_analyze(video, QUESTION)
+    assert ([len(message.images) for message in server.received], result.data["answer"]) == (images, f"{images[-1]}")
+
+
+def test_ollama_is_sent_a_sheet_from_the_start(server, internet, video, monkeypatch):
+    monkeypatch.setattr(frame_analyzer, "_OLLAMA_PORT", internet.server_port)
+    result = seehear.video_analyze(video, QUESTION)
+    assert ([len(message.images) for message in server.received], len(times_of(result))) == ([1], 16)
+
+
+def test_an_answer_about_a_file_that_is_cut_short_is_partial(server, tmp_path):
+    path = make_video(tmp_path / "a.mkv", seconds=8)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    result = seehear.video_analyze(path, QUESTION)
+    assert (result.status, result.data["answer"]) == ("partial", "Answer 1")
+    assert "cut short" in result.text
+
+
 def test_a_model_that_takes_no_images_fails_with_the_servers_words(server, video):
     server.rule = lambda message: refusal(400, "this model does not support image input")
     with pytest.raises(SeehearError, match="does not support image input"):
@@ -149,7 +197,7 @@ async def test_over_mcp_a_long_answer_is_paged_without_asking_again(server, vide
     arguments = {"video_url": str(video), "question": QUESTION}
     async with mcp_client() as client:
         first = text_of(await client.call_tool("video_analyze", arguments))
-        cursor = re.search(r"[0-9a-f]{12}:\d+", first)[0]
+        cursor = re.search(r"a\d+-\d+", first)[0]
         second = text_of(await client.call_tool("video_analyze", arguments | {"cursor": cursor}))
     assert len(first) <= 12000
     assert re.findall(r"\bw\d+\b", first + second) == words

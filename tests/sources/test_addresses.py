@@ -1,8 +1,11 @@
 """The guard as a pure function: nothing here looks a name up or opens a socket."""
 
+import ipaddress
+
 import pytest
 
 from seehear import SeehearError
+from seehear.sources import addresses
 from seehear.sources.addresses import require_public
 from seehear.sources.links import canonical_url, jump_link
 
@@ -33,6 +36,24 @@ def test_a_private_address_is_refused_in_any_spelling(host):
 @pytest.mark.parametrize("host", ["93.184.215.14", "[2606:2800:21f::1]", "localhost.example.com", "172.32.0.1"])
 def test_a_public_address_passes(host):
     assert require_public(f"https://{host}/a.mp4", look_up=False) is None
+
+
+def answer_with(monkeypatch, *answers):
+    monkeypatch.setattr(addresses, "_resolve", lambda _: list(map(ipaddress.ip_address, answers)))
+
+
+@pytest.mark.parametrize("placeholder", ["fdfe:dcba:9876::b4", "2001:2::5", "fc00::3"])
+def test_a_proxys_placeholders_pass_as_answers_but_not_as_hosts(monkeypatch, placeholder):
+    answer_with(monkeypatch, "198.18.0.182", placeholder)
+    assert require_public("https://videos.example/a", look_up=True) is None
+    with pytest.raises(SeehearError, match="private"):
+        require_public(f"https://[{placeholder}]/a", look_up=True)
+
+
+def test_one_private_answer_beside_placeholders_is_refused(monkeypatch):
+    answer_with(monkeypatch, "198.18.0.182", "fd12:3456::1")
+    with pytest.raises(SeehearError, match="private"):
+        require_public("https://videos.example/a", look_up=True)
 
 
 @pytest.mark.parametrize(

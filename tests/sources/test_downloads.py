@@ -2,15 +2,21 @@
 
 import gc
 import gzip
+import ipaddress
 import itertools
 import os
+import socket
 
 import pytest
+from yt_dlp.networking._urllib import UrllibRH
 
 import seehear
 from seehear import SeehearError
 from seehear.models import EMBEDDING
-from seehear.sources.download_cache import downloads_root
+from seehear.sources import addresses
+from seehear.sources.download_cache import delete_downloads, downloads_root
+from seehear.sources.downloads import download, open_session
+from seehear.sources.site_client import SiteClient
 from tests.support.bilibili import PICTURE, Bilibili, Part
 from tests.support.internet import FILES, Reply, html_reply, loopback_internet
 from tests.support.library import talk
@@ -217,3 +223,64 @@ def test_a_url_without_a_video_names_the_cause_and_not_the_password(internet, re
 
     assert words in message
     assert "hunter2" not in message
+
+
+def test_a_name_whose_answer_changes_after_the_check_gets_no_request(internet, video, monkeypatch):
+    internet.files["/v.mp4"] = video
+    monkeypatch.setenv("no_proxy", "files.example")
+    monkeypatch.setattr(addresses, "_resolve", lambda _: [ipaddress.ip_address("93.184.215.14")])
+    look_up = socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda _, *rest, **options: look_up("127.0.0.1", *rest, **options))
+    assert refusal(f"http://files.example:{internet.server_port}/v.mp4").code == "private_url"
+    assert internet.requests == []
+
+
+def test_no_url_is_read_if_yt_dlp_stops_calling_the_address_check(internet, video, monkeypatch):
+    internet.files["/v.mp4"] = video
+    build_unchecked = super(SiteClient, SiteClient).build_request_director
+    monkeypatch.setattr(SiteClient, "build_request_director", lambda self, *_: build_unchecked(self, [UrllibRH]))
+    assert "no longer lets seehear check" in refusal(f"{FILES}/v.mp4").message
+    assert internet.requests == []
+
+
+@pytest.mark.parametrize(("audio_only", "chosen"), [(True, "small-en"), (False, "720+large-en")])
+def test_a_videos_own_audio_is_chosen_over_its_dubs(internet, audio_only, chosen):
+    def stream(name, **facts):
+        return {
+            "format_id": name,
+            "url": f"{FILES}/{name}",
+            "ext": "mp4",
+            "acodec": "mp4a.40.2",
+            "vcodec": "none",
+        } | facts
+
+    formats = [
+        stream("tiny-de", language_preference=-1, filesize=1, quality=1),
+        stream("described", language_preference=-10, filesize=1, quality=1),
+        stream("damaged-en", language_preference=10, filesize=2, quality=1, preference=-10),
+        stream("small-en", language_preference=10, filesize=5, quality=2),
+        stream("large-en", language_preference=10, filesize=50, quality=3),
+        stream("huge-hi", language_preference=-1, filesize=90, quality=4),
+        stream("360", language_preference=10, vcodec="avc1", height=360, quality=6),
+        stream("720", language_preference=-1, vcodec="avc1", acodec="none", height=720, quality=8),
+    ]
+    # The order of fields is the one that yt-dlp's YouTube extractor asks for.
+    order = ("quality", "res", "fps", "hdr:12", "source", "vcodec", "channels", "acodec", "lang", "proto")
+    page = {"id": "a", "title": "a", "extractor": "test", "formats": formats, "_format_sort_fields": order}
+    with open_session(audio_only=audio_only) as session:
+        assert session.process_ie_result(page, download=False)["format_id"] == chosen
+
+
+def test_a_failure_without_a_javascript_runtime_names_the_cure():
+    with open_session() as session:
+        session.report_warning("No supported JavaScript runtime could be found. Only deno is enabled by default")
+        assert "Deno or Node.js" in session.explain_failure("https://www.youtube.com/x", "not available").message
+
+
+def test_a_forgotten_url_leaves_no_download_and_spares_the_others(on_bilibili, internet, video):
+    internet.files["/v.mp4"] = video
+    key = download(on_bilibili, audio_only=True).key
+    download(on_bilibili)
+    other = download(f"{FILES}/v.mp4")
+    assert delete_downloads(f"{on_bilibili}&vd_source=1") == [key]
+    assert list(downloads_root().iterdir()) == [other.path.parent]

@@ -3,7 +3,7 @@ from urllib.parse import parse_qsl
 import pytest
 from yt_dlp.extractor.bilibili import BiliBiliIE
 
-from seehear.sources.sites import mixed_key, signed_query
+from seehear.sources.sites import mix_key, sign_query
 from tests.support.bilibili import IMAGE_URL, SIGNING_KEY, SUB_URL
 
 
@@ -17,7 +17,7 @@ def extractor(monkeypatch):
 
 
 def test_the_key_is_the_one_that_yt_dlp_derives(extractor):
-    assert mixed_key(IMAGE_URL, SUB_URL) == extractor._get_wbi_key("") == SIGNING_KEY
+    assert mix_key(IMAGE_URL, SUB_URL) == extractor._get_wbi_key("") == SIGNING_KEY
 
 
 @pytest.mark.parametrize("keyword", ["python", "酵母发面", "C++/C#&a=b%", "it's(not)*so!", "~😀"])
@@ -25,8 +25,8 @@ def test_the_signature_is_the_one_that_yt_dlp_makes(extractor, keyword):
     arguments = {"search_type": "video", "keyword": keyword, "page": 1}
     theirs = extractor._sign_wbi(dict(arguments), "")
 
-    assert dict(parse_qsl(signed_query(arguments, SIGNING_KEY, int(theirs["wts"])))) == theirs
+    assert dict(parse_qsl(sign_query(arguments, SIGNING_KEY, int(theirs["wts"])))) == theirs
 
 
 def test_a_space_is_sent_as_percent_20():
-    assert signed_query({"keyword": "a b"}, SIGNING_KEY, 1).startswith("keyword=a%20b&wts=1&w_rid=")
+    assert sign_query({"keyword": "a b"}, SIGNING_KEY, 1).startswith("keyword=a%20b&wts=1&w_rid=")

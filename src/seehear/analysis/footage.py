@@ -19,7 +19,7 @@ from seehear.timecode import Span
 
 @dataclass(frozen=True)
 class Footage:
-    """A medium has a `source`, and a capture has `captured` frames."""
+    """A medium, which has a `source`, or a capture, which has `captured` frames."""
 
     location: str
     key: str
@@ -32,27 +32,27 @@ class Footage:
         """The source, if it is a moving picture."""
         return self.source if self.source and not self.source.info.is_still else None
 
-    def frames(self, span: Span, count: int, width: int) -> list[Frame]:
-        """Up to `count` different frames, evenly spaced."""
+    def take_frames(self, span: Span, count: int, width: int) -> list[Frame]:
+        """Return up to `count` different frames, evenly spaced."""
         times = [span.start + (index + 0.5) * span.seconds / count for index in range(count)]
-        frames = _decoded(self.source, times, width) if self.source else self._captured(span, count)
+        frames = _decode_frames(self.source, times, width) if self.source else self._pick_captured(span, count)
         if not frames:
             raise SeehearError("no_frames", f"No frame of {self.location} can be read in {span}.")
         return frames
 
-    def speech(self, span: Span) -> tuple[list[PartNote], str]:
-        """What is said, from subtitles where there are any, and the reason if that could not be had."""
+    def read_speech(self, span: Span) -> tuple[list[PartNote], str]:
+        """Return what is said, from subtitles where there are any, and the reason if that could not be had."""
         try:
             cues = said_in(self.video, span) if self.video else []
         except SeehearError as error:
             return [], error.message
         return [PartNote(Span(cue.start, cue.end), cue.text) for cue in cues], ""
 
-    def _captured(self, span: Span, count: int) -> list[Frame]:
+    def _pick_captured(self, span: Span, count: int) -> list[Frame]:
         inside = [frame for frame in self.captured if span.start <= frame.time <= span.end]
         inside = inside or [frame for frame in self.captured if frame.time <= span.start][-1:]
         chosen = dict.fromkeys(inside[int((index + 0.5) * len(inside) / count)] for index in range(count) if inside)
-        return [Frame(frame.time, _opened(frame)) for frame in chosen]
+        return [Frame(frame.time, _open_frame(frame)) for frame in chosen]
 
 
 def open_footage(location: Location) -> Footage:
@@ -64,16 +64,16 @@ def open_footage(location: Location) -> Footage:
         return Footage(str(capture.path), media_key(capture.path), duration, captured=frames)
     source = open_source(location)
     if source.info.video is None:
-        raise SeehearError("no_video", f"{source.location} has sound only. Use video_read or listen for it.")
+        raise SeehearError("no_video", f"{source.location} has audio only. Use video_read or listen for it.")
     return Footage(source.location, source.key, source.info.duration, source)
 
 
-def _decoded(source: Source, times: list[float], width: int) -> list[Frame]:
+def _decode_frames(source: Source, times: list[float], width: int) -> list[Frame]:
     with VideoReader(source.path, lambda: current_call().progress("Taking frames")) as reader:
         targets = [reader.locate(time) for time in dict.fromkeys(times)]
         return list({frame.time: frame for _, frame in render(reader, targets, width)}.values())
 
 
-def _opened(frame: CapturedFrame) -> Image.Image:
+def _open_frame(frame: CapturedFrame) -> Image.Image:
     with Image.open(frame.path, formats=("JPEG", "PNG")) as image:
         return image.convert("RGB")

@@ -16,21 +16,26 @@ class PartNote:
     text: str
 
 
-def timed_frames(frames: Sequence[tuple[float, Attachment]]) -> list[Part]:
-    return [part for time, picture in frames for part in (f"Frame at {precise_clock(time)}:", picture)]
+def label_frames(frames: Sequence[tuple[float, Attachment]]) -> list[Part]:
+    """Put each frame after its number and time. mlx-vlm parts text from pictures, and only the numbers pair them."""
+    return [
+        part
+        for number, (time, picture) in enumerate(frames, 1)
+        for part in (f"Picture {number} is at {precise_clock(time)}.", picture)
+    ]
 
 
-def timed_sheet(times: Sequence[float], sheet: Attachment) -> list[Part]:
+def label_sheet(times: Sequence[float], sheet: Attachment) -> list[Part]:
     stamps = ", ".join(map(precise_clock, times))
     return [f"Frames of one video in a grid, row by row, at {stamps}:", sheet]
 
 
-def timed_video(span: Span | None, video: Attachment) -> list[Part]:
-    """`span` is the stretch that was cut, if one was."""
+def label_video(span: Span | None, video: Attachment) -> list[Part]:
+    """Say which `span` of a longer video a clip is, if it was cut from one."""
     return [f"This clip is {span} of a longer video. Give times as in that video.", video] if span else [video]
 
 
-def speech(lines: Sequence[PartNote]) -> list[Part]:
+def quote_speech(lines: Sequence[PartNote]) -> list[Part]:
     said = "\n".join(f"[{clock(line.span.start)}] {one_line(line.text)}" for line in lines)
     return [f"What is said:\n{wrap_untrusted(said)}"] if lines else []
 

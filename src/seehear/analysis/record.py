@@ -1,5 +1,6 @@
 """What an analysis has sent, and what it has learnt."""
 
+import logging
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -9,7 +10,7 @@ from seehear.timecode import Span
 
 @dataclass
 class VideoAnalysis:
-    """It grows as the work goes on. `answer` is empty until the end."""
+    """The record of one question, which grows as the work goes on. `answer` is empty until the end."""
 
     span: Span
     address: str
@@ -27,6 +28,7 @@ class VideoAnalysis:
     fallbacks: list[str] = field(default_factory=list)
     missing: dict[str, str] = field(default_factory=dict)
 
-    def fell_back(self, sentence: str) -> None:
+    def note_fallback(self, sentence: str) -> None:
         if sentence not in self.fallbacks:
+            logging.getLogger(__name__).debug(sentence)
             self.fallbacks.append(sentence)

@@ -15,6 +15,10 @@ _TOO_MUCH = re.compile(
     r"|more than one|maximum|超过|超出|过长",
     re.IGNORECASE,
 )
+_CONTEXT_SIZES = re.compile(r"\(([1-9]\d{0,8}) tokens\) exceeds the available context size \(([1-9]\d{0,8}) tokens\)")
+_OLLAMA_CONTEXT = 4096
+_OLLAMA_IMAGE_TOKENS = 768
+_FEWEST_IMAGE_TOKENS = 48
 _ONE_IMAGE = re.compile(r"\b(?:one|1|single|multiple|multi).image", re.IGNORECASE)
 
 
@@ -29,37 +33,62 @@ class Attachment:
 Part = str | Attachment
 
 
+@dataclass(frozen=True)
+class ChatReply:
+    """A model's answer. `prompt_tokens` is how much of the message it was given, if the server says."""
+
+    text: str
+    prompt_tokens: int | None = None
+    is_from_ollama: bool = False
+
+    def missed_images(self, count: int) -> bool:
+        """Tell whether the server may have dropped some of `count` images, as some do without an error."""
+        if self.prompt_tokens is None or count < 2:
+            return False
+        # Ollama reckons this much for an image, and drops those that do not fit from the start of the message.
+        overflowed = self.prompt_tokens <= _OLLAMA_CONTEXT < count * _OLLAMA_IMAGE_TOKENS
+        return (
+            self.is_from_ollama and overflowed
+        ) or _FEWEST_IMAGE_TOKENS <= self.prompt_tokens < count * _FEWEST_IMAGE_TOKENS
+
+
 def ask(
     endpoint: Endpoint, model: str, parts: Sequence[Part], *, timeout: float, while_waiting: Callable[[], object]
-) -> str:
-    """The model's answer to one message made of `parts`, in their order."""
-    message = {"role": "user", "content": [_encoded(part) for part in parts]}
+) -> ChatReply:
+    """Return the model's answer to one message made of `parts`, in their order."""
+    message = {"role": "user", "content": [_encode_part(part) for part in parts]}
     body = {"model": model, "messages": [message], "stream": False}
-    return request(endpoint, "/chat/completions", _answer_in, timeout=timeout, while_waiting=while_waiting, json=body)
+    return request(endpoint, "/chat/completions", _read_answer, timeout=timeout, while_waiting=while_waiting, json=body)
 
 
-def served_models(endpoint: Endpoint, timeout: float) -> list[str]:
-    return request(endpoint, "/models", _model_names_in, timeout=timeout, method="GET", attempts=1)
+def list_served_models(endpoint: Endpoint, timeout: float) -> list[str]:
+    return request(endpoint, "/models", _read_model_names, timeout=timeout, method="GET", attempts=1)
 
 
 def was_too_much(error: EndpointError) -> bool:
-    """Whether a smaller request may pass. Servers say so only in words, each in its own."""
+    """Tell whether a smaller request may pass. Servers say so only in words, each in its own."""
     about_content = error.code in ("endpoint_refused", "endpoint_failed")
     return error.status == 413 or (about_content and bool(_TOO_MUCH.search(error.detail)))
+
+
+def read_overflow(error: EndpointError) -> float | None:
+    """Return how many times its context a refused request was, where llama.cpp or Ollama gives both sizes."""
+    sizes = _CONTEXT_SIZES.search(error.detail)
+    return int(sizes[1]) / int(sizes[2]) if sizes else None
 
 
 def takes_one_image(error: EndpointError) -> bool:
     return was_too_much(error) and bool(_ONE_IMAGE.search(error.detail))
 
 
-def _encoded(part: Part) -> dict[str, Any]:
+def _encode_part(part: Part) -> dict[str, Any]:
     if isinstance(part, str):
         return {"type": "text", "text": part.encode(errors="replace").decode()}
     kind = "video_url" if part.mime_type.startswith("video/") else "image_url"
     return {"type": kind, kind: {"url": f"data:{part.mime_type};base64,{base64.b64encode(part.data).decode()}"}}
 
 
-def _answer_in(reply: Any) -> str | None:
+def _read_answer(reply: Any) -> ChatReply | None:
     match reply:
         case {"choices": [{"message": {"content": str(text)}}, *_]}:
             pass
@@ -67,10 +96,15 @@ def _answer_in(reply: Any) -> str | None:
             text = "".join(str(block.get("text") or "") for block in blocks if isinstance(block, dict))
         case _:
             return None
-    return sanitize(_THINKING.sub("", text)).strip() or None
+    if not (answer := sanitize(_THINKING.sub("", text)).strip()):
+        return None
+    match reply:
+        case {"usage": {"prompt_tokens": int(tokens)}}:
+            return ChatReply(answer, tokens, reply.get("system_fingerprint") == "fp_ollama")
+    return ChatReply(answer)
 
 
-def _model_names_in(reply: Any) -> list[str]:
+def _read_model_names(reply: Any) -> list[str]:
     match reply:
         case {"data": list(entries)}:
             return [str(entry.get("id")) for entry in entries if isinstance(entry, dict)]

@@ -2,6 +2,7 @@
 
 import ipaddress
 import json
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -9,9 +10,10 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-import httpx
-from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
+import httpx2
+from tenacity import RetryCallState, Retrying, before_sleep_log, retry_if_exception_type, stop_after_attempt
 
+from seehear.endpoints.http import open_client
 from seehear.errors import SeehearError
 from seehear.text.quoting import quoted
 
@@ -21,12 +23,13 @@ ATTEMPTS = 3
 _CONNECT_SECONDS = 5
 _FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 20
+_MIN_KEY_CHARACTERS = 12
 _MAX_REPLY_BYTES = 32 * 1024**2
-_PASSING_STATUSES = (408, 429, 500, 502, 503, 504, 529)
+_RETRYABLE_STATUSES = (408, 429, 500, 502, 503, 504, 529)
 
 
 class EndpointError(SeehearError):
-    """`status` and `detail` are the server's HTTP status and its own words, where it gave any."""
+    """A failed request. `status` and `detail` are the server's HTTP status and its own words, where it gave any."""
 
     status = 0
     detail = ""
@@ -48,7 +51,7 @@ class Endpoint:
     api_key: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
-        if _parsed(self.base_url) is None:
+        if _parse_url(self.base_url) is None:
             raise SeehearError("bad_settings", f"{self.setting} is not a URL such as http://localhost:11434/v1.")
         if not (self.api_key.isascii() and self.api_key.isprintable()):
             raise SeehearError("bad_settings", f"{self.key_variable} holds characters that no key has. Copy it again.")
@@ -60,11 +63,11 @@ class Endpoint:
     @property
     def address(self) -> str:
         """The URL without the password or key that it may hold."""
-        url = httpx.URL(self.base_url)
+        url = httpx2.URL(self.base_url)
         return f"{url.scheme}://{url.netloc.decode()}{url.path}".rstrip("/")
 
     def check_upload(self, allow_uploads: bool, what: str) -> None:
-        """Refuse to let `what`, such as "sound", leave this machine without the user's consent."""
+        """Refuse to let `what`, such as "audio", leave this machine without the user's consent."""
         if not (self.is_local or allow_uploads):
             raise SeehearError(
                 "uploads_not_allowed",
@@ -73,18 +76,21 @@ class Endpoint:
             )
 
 
-def _parsed(url: str) -> httpx.URL | None:
+def _parse_url(url: str) -> httpx2.URL | None:
     # The parser that judges the host must be the one that connects to it.
     try:
-        parsed = httpx.URL(url)
-        return parsed if parsed.scheme in ("http", "https") and parsed.host and (parsed.port or 0) < 65536 else None
-    except (httpx.InvalidURL, ValueError):
+        parsed = httpx2.URL(url)
+    except (httpx2.InvalidURL, ValueError):
         return None
+    # A password with a slash in it may read as a port and a path, which are shown.
+    is_misread = parsed.port is not None and not parsed.userinfo and "@" in url
+    is_whole = parsed.scheme in ("http", "https") and parsed.host and "%" not in parsed.host
+    return parsed if is_whole and (parsed.port or 0) < 65536 and not is_misread else None
 
 
 def is_local(url: str) -> bool:
-    """Whether the URL's host is this machine. No name is looked up."""
-    parsed = _parsed(url)
+    """Tell whether the URL's host is this machine. No name is looked up."""
+    parsed = _parse_url(url)
     if parsed is None:
         return False
     try:
@@ -112,24 +118,28 @@ def request(
     """
 
     def attempt() -> T:
-        reply = _awaited(lambda: _exchange(endpoint, method, path, timeout, body), timeout, while_waiting)
+        reply = _wait_for(lambda: _exchange(endpoint, method, path, timeout, body), timeout, while_waiting)
         if reply is None:
-            raise _too_slow(endpoint, timeout)
-        return _content(endpoint, reply, read)
+            raise _make_timeout_error(endpoint, timeout)
+        return _read_content(endpoint, reply, read)
 
     retrying = Retrying(
-        retry=retry_if_exception_type(_RetryableError), stop=stop_after_attempt(attempts), wait=_pause, reraise=True
+        retry=retry_if_exception_type(_RetryableError),
+        stop=stop_after_attempt(attempts),
+        wait=_choose_pause,
+        before_sleep=before_sleep_log(logging.getLogger(__name__), logging.DEBUG),
+        reraise=True,
     )
     return retrying(attempt)
 
 
-def _pause(state: RetryCallState) -> float:
+def _choose_pause(state: RetryCallState) -> float:
     asked: float = getattr(state.outcome and state.outcome.exception(), "retry_after", 0.0)
     return min(max(asked, _FIRST_PAUSE_SECONDS * 2.0 ** (state.attempt_number - 1)), _LONGEST_PAUSE_SECONDS)
 
 
-def _awaited(work: Callable[[], T], timeout: float, while_waiting: Callable[[], object]) -> T | None:
-    """The result of `work`, or None after `timeout`. A daemon thread lets Ctrl+C end the wait."""
+def _wait_for(work: Callable[[], T], timeout: float, while_waiting: Callable[[], object]) -> T | None:
+    """Return the result of `work`, or None after `timeout`. A daemon thread lets Ctrl+C end the wait."""
     outcome: Future[T] = Future()
 
     def run() -> None:
@@ -157,7 +167,7 @@ class _EndpointReply:
 def _exchange(
     endpoint: Endpoint, method: str, path: str, timeout: float, body: dict[str, Any]
 ) -> _EndpointReply | None:
-    base = httpx.URL(endpoint.base_url)
+    base = httpx2.URL(endpoint.base_url)
     # People paste the whole URL, and Windows cannot connect to the 0.0.0.0 that servers print.
     url = base.copy_with(
         path=base.path.rstrip("/").removesuffix(path) + path, host="127.0.0.1" if base.host == "0.0.0.0" else base.host
@@ -167,8 +177,8 @@ def _exchange(
     try:
         # A proxy or a redirect would take the media somewhere that the user did not name.
         with (
-            httpx.Client(trust_env=not endpoint.is_local, follow_redirects=False, headers=headers) as client,
-            client.stream(method, url, timeout=httpx.Timeout(timeout, connect=_CONNECT_SECONDS), **body) as response,
+            open_client(use_proxies=not endpoint.is_local, follow_redirects=False, headers=headers) as client,
+            client.stream(method, url, timeout=httpx2.Timeout(timeout, connect=_CONNECT_SECONDS), **body) as response,
         ):
             received = bytearray()
             for chunk in response.iter_bytes():
@@ -179,62 +189,69 @@ def _exchange(
                     raise EndpointError("endpoint_bad_reply", f"{endpoint.address} sent a reply of over 32 MB.")
             pause = response.headers.get("retry-after", "")
             return _EndpointReply(response.status_code, float(pause) if pause.isdecimal() else 0.0, bytes(received))
-    except (httpx.ReadTimeout, httpx.WriteTimeout):
+    except (httpx2.ReadTimeout, httpx2.WriteTimeout):
         return None
-    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+    except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
         raise _RetryableError(
             "endpoint_unreachable",
             f"Cannot connect to {endpoint.address} ({error}). Start the server, or change {endpoint.setting}.",
         ) from None
-    except httpx.HTTPError as error:
+    except httpx2.HTTPError as error:
         raise _RetryableError(
             "endpoint_failed", f"{endpoint.address} broke off the connection ({type(error).__name__}). See its log."
         ) from None
 
 
-def _too_slow(endpoint: Endpoint, timeout: float) -> EndpointError:
+def _make_timeout_error(endpoint: Endpoint, timeout: float) -> EndpointError:
     return EndpointError("endpoint_timeout", f"{endpoint.address} gave no answer within {timeout:g} s.")
 
 
-def _content(endpoint: Endpoint, reply: _EndpointReply, read: Callable[[Any], T | None]) -> T:
+def _read_content(endpoint: Endpoint, reply: _EndpointReply, read: Callable[[Any], T | None]) -> T:
     try:
         document = json.loads(reply.body)
     except (ValueError, RecursionError):
         document = None
     # Some servers report a failure under status 200.
     complaint = document.get("error") if isinstance(document, dict) else None
-    if complaint or not httpx.codes.is_success(reply.status):
+    if complaint or not httpx2.codes.is_success(reply.status):
         words = complaint.get("message", complaint) if isinstance(complaint, dict) else complaint
-        raise _refusal(endpoint, reply, str(words or reply.body[:2000].decode(errors="replace")))
+        raise _make_refusal(endpoint, reply, str(words or reply.body[:2000].decode(errors="replace")))
     if document is None and reply.body.strip():
         raise EndpointError(
-            "endpoint_bad_reply", f"{endpoint.address} did not answer in JSON. {_base_url_hint(endpoint)}"
+            "endpoint_bad_reply", f"{endpoint.address} did not answer in JSON. {_advise_on_base_url(endpoint)}"
         )
     if document is None or (content := read(document)) is None:
         raise _RetryableError("endpoint_empty", f"{endpoint.address} returned an empty answer. Try another model.")
     return content
 
 
-def _base_url_hint(endpoint: Endpoint) -> str:
+def _advise_on_base_url(endpoint: Endpoint) -> str:
     return f"Check {endpoint.setting}, which ends in /v1 for most servers."
 
 
-def _refusal(endpoint: Endpoint, reply: _EndpointReply, detail: str) -> EndpointError:
-    if endpoint.api_key:
-        detail = detail.replace(endpoint.api_key, "[key]")
+def _make_refusal(endpoint: Endpoint, reply: _EndpointReply, detail: str) -> EndpointError:
+    url = httpx2.URL(endpoint.base_url)
+    url_secrets = [url.password, *(value for value in url.params.values() if len(value) >= _MIN_KEY_CHARACTERS)]
+    for secret in filter(None, [endpoint.api_key, *url_secrets]):
+        detail = detail.replace(secret, "[key]")
     if reply.status in (401, 403):
-        code, advice = "endpoint_unauthorized", f"Set {endpoint.key_variable} to a key that it accepts."
+        code = "endpoint_unauthorized"
+        advice = f"Set {endpoint.key_variable} to a key that it accepts."
     elif reply.status == 429:
-        code, advice = "endpoint_rate_limited", "Its rate limit is reached. Wait, then call again."
-    elif reply.status == 404 or httpx.codes.is_redirect(reply.status):
-        code, advice = "endpoint_not_found", f"{_base_url_hint(endpoint)} Check the model's name too."
+        code = "endpoint_rate_limited"
+        advice = "Its rate limit is reached. Wait, then call again."
+    elif reply.status == 404 or httpx2.codes.is_redirect(reply.status):
+        code = "endpoint_not_found"
+        advice = f"{_advise_on_base_url(endpoint)} Check the model's name too."
     else:
-        code, advice = "endpoint_failed" if reply.status >= 500 else "endpoint_refused", ""
+        code = "endpoint_failed" if reply.status >= 500 else "endpoint_refused"
+        advice = ""
     said = f": {quoted(detail[:300])}" if detail.strip() else ""
     message = f"{endpoint.address} answered HTTP {reply.status}{said}. {advice}".strip()
     error = EndpointError(code, message)
-    if reply.status in _PASSING_STATUSES:
+    if reply.status in _RETRYABLE_STATUSES:
         error = _RetryableError(code, message)
         error.retry_after = reply.retry_after
-    error.status, error.detail = reply.status, detail
+    error.status = reply.status
+    error.detail = detail
     return error

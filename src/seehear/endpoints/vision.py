@@ -8,7 +8,7 @@ from PIL import Image
 
 from seehear.context import current_call, current_settings
 from seehear.endpoints import chat
-from seehear.endpoints.chat import Attachment, Part
+from seehear.endpoints.chat import Attachment, ChatReply, Part
 from seehear.endpoints.client import Endpoint, EndpointError
 from seehear.errors import SeehearError
 from seehear.media.pictures import fitted_size, to_picture
@@ -23,7 +23,7 @@ _STATUS_SECONDS = 2
 
 @dataclass(frozen=True)
 class EndpointStatus:
-    """`note` is a sentence for people: where the model is, or what to mend."""
+    """The state of the vision endpoint. `note` is a sentence for people: where the model is, or what to mend."""
 
     configured: bool
     ready: bool
@@ -37,7 +37,7 @@ def has_vision_endpoint() -> bool:
 
 
 def vision_endpoint() -> Endpoint:
-    """The endpoint, once it is known to be set and allowed to see pictures."""
+    """Return the endpoint, once it is known to be set and allowed to see pictures."""
     settings = current_settings()
     if not settings.vision_base_url:
         instead = "Without one, video_read gives what is said, and with ocr the text on screen."
@@ -54,24 +54,30 @@ def vision_endpoint() -> Endpoint:
     return endpoint
 
 
-def ask_vision(
+def ask_vision(parts: Sequence[Part | Image.Image], *, long_edge: int | None = None) -> str:
+    """Return just the text of `fetch_vision_reply`."""
+    return fetch_vision_reply(parts, long_edge=long_edge).text
+
+
+def fetch_vision_reply(
     parts: Sequence[Part | Image.Image],
     *,
     long_edge: int | None = None,
     while_waiting: Callable[[], object] | None = None,
-) -> str:
-    """The model's answer to text and pictures. Put the question last: a server short of context drops the start.
+) -> ChatReply:
+    """Ask the model about text and pictures. Put the question last: a server short of context drops the start.
 
     Pictures shrink to `long_edge`, by default the setting's.
     """
-    call, endpoint = current_call(), vision_endpoint()
+    call = current_call()
+    endpoint = vision_endpoint()
     settings = call.settings
     edge = long_edge or settings.vision_long_edge
     try:
         return chat.ask(
             endpoint,
             settings.vision_model,
-            [attached(part, edge) if isinstance(part, Image.Image) else part for part in parts],
+            [attach_image(part, edge) if isinstance(part, Image.Image) else part for part in parts],
             timeout=settings.vision_timeout_seconds,
             while_waiting=while_waiting or (lambda: call.progress(f"Asking {settings.vision_model}")),
         )
@@ -82,19 +88,20 @@ def ask_vision(
         raise
 
 
-def attached(image: Image.Image, long_edge: int) -> Attachment:
-    """A picture as a JPEG no longer than `long_edge`."""
+def attach_image(image: Image.Image, long_edge: int) -> Attachment:
+    """Encode a picture as a JPEG no longer than `long_edge`."""
     return Attachment(to_picture(image.resize(fitted_size(image.size, max_edge=long_edge), reducing_gap=2)).data)
 
 
 def describe_vision_endpoint() -> EndpointStatus:
-    """Whether `video_analyze` can work. Only an endpoint on this machine is asked."""
+    """Say whether `video_analyze` can work. Only an endpoint on this machine is asked."""
     model = current_settings().vision_model
     try:
         endpoint = vision_endpoint()
     except SeehearError as error:
         return EndpointStatus(has_vision_endpoint(), False, "", model, error.message)
-    ready, note = True, f"{model} at {endpoint.address}, off this machine. It was not contacted."
+    ready = True
+    note = f"{model} at {endpoint.address}, off this machine. It was not contacted."
     if endpoint.is_local:
         ready, note = _ask_for_model(endpoint, model)
     return EndpointStatus(True, ready, endpoint.address, model, note)
@@ -102,7 +109,7 @@ def describe_vision_endpoint() -> EndpointStatus:
 
 def _ask_for_model(endpoint: Endpoint, model: str) -> tuple[bool, str]:
     try:
-        served = chat.served_models(endpoint, _STATUS_SECONDS)
+        served = chat.list_served_models(endpoint, _STATUS_SECONDS)
     except EndpointError as error:
         return False, error.message
     # llama.cpp and others answer to any name, so a model that is not listed may still work.

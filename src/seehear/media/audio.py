@@ -38,7 +38,8 @@ def read_audio(
     with open_media(path) as container:
         stream = _choose_stream(path, container, stream_index)
         rate = rate or stream.codec_context.sample_rate
-        position, last = round(span.start * rate), round(span.end * rate)
+        position = round(span.start * rate)
+        last = round(span.end * rate)
         for time, samples in _read_runs(container, stream, span, rate):
             first = round(time * rate)
             if first > position:

@@ -29,7 +29,8 @@ _STEP_SECONDS = 10
 
 def is_plain_mp4(info: MediaInfo) -> bool:
     """Tell whether the streams are ones that every server reads, and need no turning or tone mapping."""
-    video, audio = info.video, info.audio
+    video = info.video
+    audio = info.audio
     plain = video is not None and video.codec == "h264" and not (video.rotation or video.mirrored or video.hdr)
     return plain and info.parts == 1 and info.format in ("mp4", "mov") and (audio is None or audio.codec == "aac")
 
@@ -68,7 +69,8 @@ def encode_clip(path: Path, info: MediaInfo, span: Span, max_bytes: int, on_time
             for target, shown in render(reader, list(targets), video.codec_context.width):
                 on_time(target.asked - span.start)
                 frame = _make_frame(shown.image, video)
-                frame.pts, frame.time_base = targets[target], Fraction(1, _FRAME_RATE)
+                frame.pts = targets[target]
+                frame.time_base = Fraction(1, _FRAME_RATE)
                 packets = video.encode(frame)
                 video_bytes += sum(packet.size for packet in packets)
                 output.mux(packets)
@@ -92,7 +94,8 @@ def write_slideshow(pictures: Sequence[Path], seconds_each: int, target: Path) -
                 if not video.codec_context.is_open:
                     video.codec_context.width, video.codec_context.height = image.size
                 frame = _make_frame(image, video)
-                frame.pts, frame.time_base = index, Fraction(seconds_each)
+                frame.pts = index
+                frame.time_base = Fraction(seconds_each)
                 output.mux(video.encode(frame))
         if not video.codec_context.is_open:
             raise SeehearError("damaged_media", f"No picture in {pictures[0].parent} can be read.")
@@ -114,7 +117,8 @@ def _add_audio(output: OutputContainer, path: Path, span: Span, on_time: Callabl
     for block in read_audio(path, span, rate=_SAMPLE_RATE):
         on_time(0)
         frame = av.AudioFrame.from_ndarray(to_mono(block)[None].copy(), "fltp", "mono")
-        frame.sample_rate, frame.pts = _SAMPLE_RATE, position
+        frame.sample_rate = _SAMPLE_RATE
+        frame.pts = position
         position += frame.samples
         output.mux(audio.encode(frame))
     output.mux(audio.encode())

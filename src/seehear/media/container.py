@@ -14,9 +14,9 @@ from av.container import InputContainer
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
-from seehear.media.joined import JoinedContainer, PartFile
+from seehear.media.joined import JoinedContainer, PartReader
 from seehear.media.packets import is_cover_art, main_audio, main_video, origin_of, read_packets
-from seehear.media.structure.parts import Layout, Part, find_layout
+from seehear.media.structure.parts import FileLayout, FilePart, find_layout
 from seehear.media.timeline import Timeline, build_timeline
 
 __all__ = [
@@ -134,7 +134,7 @@ def read_timeline(path: Path) -> Timeline | None:
     return None if layout.is_plain else _read_timeline(path, read_version(path), layout)
 
 
-def read_layout(path: Path) -> Layout:
+def read_layout(path: Path) -> FileLayout:
     """Return what a file's bytes say of its structure. It is remembered for as long as the file does not change."""
     return _read_layout(path, read_version(path))
 
@@ -145,9 +145,9 @@ def read_version(path: Path) -> tuple[int, ...]:
     return facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
 
 
-def open_part(path: Path, part: Part | None = None) -> InputContainer:
+def open_part(path: Path, part: FilePart | None = None) -> InputContainer:
     """Open a whole file, or one recording in it, so that FFmpeg can reach no other file or address."""
-    source: str | PartFile = f"file:{path}" if part is None else PartFile(path, part)
+    source: str | PartReader = f"file:{path}" if part is None else PartReader(path, part)
     container: InputContainer = av.open(
         source, "r", options=dict(PIXEL_LIMIT), container_options=dict(_OPTIONS), **_LENIENT_TAGS
     )
@@ -162,17 +162,17 @@ def _open(path: Path) -> InputContainer:
 
 
 @lru_cache(maxsize=64)
-def _read_layout(path: Path, _version: tuple[int, ...]) -> Layout:
+def _read_layout(path: Path, _version: tuple[int, ...]) -> FileLayout:
     size = path.stat().st_size
     # Some file systems cannot map a file into memory.
     with tolerate(OSError, ValueError):
         return find_layout(path, lambda offset: current_call().progress(_SCANNING, offset, size))
-    return Layout((Part(0, size),))
+    return FileLayout((FilePart(0, size),))
 
 
 @lru_cache(maxsize=64)
-def _read_timeline(path: Path, _version: tuple[int, ...], layout: Layout) -> Timeline:
-    def open_and_report(part: Part) -> InputContainer:
+def _read_timeline(path: Path, _version: tuple[int, ...], layout: FileLayout) -> Timeline:
+    def open_and_report(part: FilePart) -> InputContainer:
         current_call().progress(_SCANNING)
         return open_part(path, part)
 

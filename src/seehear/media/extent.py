@@ -10,7 +10,7 @@ from av.container import InputContainer
 from seehear.media.container import open_part, read_layout, read_timeline
 from seehear.media.duration import measure_duration
 from seehear.media.structure.parts import Flaw
-from seehear.media.timeline import Recording, Timeline
+from seehear.media.timeline import TimedPart, Timeline
 from seehear.timecode import Span, precise_clock
 
 _MAX_LISTED = 4
@@ -34,7 +34,7 @@ def measure_extent(path: Path, container: InputContainer) -> Extent:
     if timeline is None or not timeline.recordings:
         part = layout.parts[0]
         seconds, claimed = measure_duration(container, partial(open_part, path), is_cut=part.is_cut)
-        whole = Recording(part, Span(0, seconds), 0, claimed if part.declares_length else None, {}, ())
+        whole = TimedPart(part, Span(0, seconds), 0, claimed if part.declares_length else None, {}, ())
         timeline = Timeline((whole,), ())
     problems = list(_describe_problems(timeline, layout.flaws))
     if len(problems) > _MAX_LISTED:
@@ -79,7 +79,7 @@ def _describe_problems(timeline: Timeline, flaws: tuple[Flaw, ...]) -> Iterator[
         yield f"{size:,} bytes after {_format_time(time)} lie unread, since no readable header describes them."
 
 
-def _describe_cut(recording: Recording, cut: Flaw | None) -> str:
+def _describe_cut(recording: TimedPart, cut: Flaw | None) -> str:
     seconds = recording.span.seconds
     ending = f"ends at {_format_time(recording.span.end)}"
     if recording.claimed:

@@ -12,8 +12,8 @@ from av.packet import PacketSideData, packet_sidedata_type_from_literal
 from av.stream import Stream
 
 from seehear.media.packets import read_packets
-from seehear.media.structure.parts import Part
-from seehear.media.timeline import OpenPart, Recording, Timeline
+from seehear.media.structure.parts import FilePart
+from seehear.media.timeline import OpenPart, TimedPart, Timeline
 
 # Seeks in MPEG-TS land late, so one to the start of a recording would pass its first keyframe.
 _NEAR_START_SECONDS = 1.0
@@ -21,10 +21,10 @@ _NEAR_START_SECONDS = 1.0
 _STRAY_SECONDS = 2.0
 
 
-class PartFile(io.RawIOBase):
+class PartReader(io.RawIOBase):
     """One part of a file, with its header, as a file of its own."""
 
-    def __init__(self, path: Path, part: Part) -> None:
+    def __init__(self, path: Path, part: FilePart) -> None:
         self._path = path
         self._part = part
         self._size = len(part.header) + part.end - part.start
@@ -120,7 +120,7 @@ class JoinedContainer:
         self._reader = self._reader or self._open_part(self._recordings[self._number].part)
         return self._reader
 
-    def _adopt(self, packet: "av.Packet[Any]", recording: Recording) -> "av.Packet[Any]":
+    def _adopt(self, packet: "av.Packet[Any]", recording: TimedPart) -> "av.Packet[Any]":
         """Put a packet on the joined timeline and, where one decoder serves both, into the first recording's stream."""
         own = packet.stream
         lead = self._lead.streams[recording.streams[own.index]]
@@ -131,7 +131,8 @@ class JoinedContainer:
                 _attach_extradata(packet, own.codec_context.extradata)
         stream = own if own.type == "audio" and recording is not self._recordings[0] else lead
         shift = recording.span.start + self._recordings[0].origin - recording.origin
-        own_tick, tick = float(own.time_base), float(stream.time_base or 1)
+        own_tick = float(own.time_base)
+        tick = float(stream.time_base or 1)
         packet.pts, packet.dts = (
             None if stamp is None else round((stamp * own_tick + shift) / tick) for stamp in (packet.pts, packet.dts)
         )
@@ -141,7 +142,7 @@ class JoinedContainer:
         return packet
 
 
-def _is_stray(packet: "av.Packet[Any]", recording: Recording) -> bool:
+def _is_stray(packet: "av.Packet[Any]", recording: TimedPart) -> bool:
     if packet.pts is None or packet.is_discard:
         return False
     time = float(packet.pts * packet.time_base) - recording.origin

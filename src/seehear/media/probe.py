@@ -111,7 +111,8 @@ def probe(path: Path) -> MediaInfo:
 @lru_cache(maxsize=64)
 def _probe(path: Path, _version: tuple[int, ...]) -> MediaInfo:
     with open_media(path, leave_open=True) as container:
-        video, audio = main_video(container), main_audio(container)
+        video = main_video(container)
+        audio = main_audio(container)
         _refuse_unreadable(path, container, video)
         picture = _read_video_facts(container, video) if video else None
         decoder = audio.codec_context if audio else None
@@ -176,7 +177,8 @@ def _read_video_facts(container: InputContainer, stream: av.VideoStream) -> Vide
     rate = stream.average_rate
     frame_rate = round(float(rate), 3) if rate else None
     if (frame := _decode_first_frame(container, stream)) is None:
-        width, height = stream.codec_context.width, stream.codec_context.height
+        width = stream.codec_context.width
+        height = stream.codec_context.height
         return VideoFacts(codec, width, height, frame_rate) if width and height else None
     shape = Geometry.of(frame, stream)
     looks = (shape.rotation, shape.mirrored, hdr_kind(frame), bool(frame.interlaced_frame))

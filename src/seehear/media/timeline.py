@@ -11,16 +11,16 @@ from av.stream import Stream
 
 from seehear.media.duration import measure_duration
 from seehear.media.packets import is_cover_art, origin_of
-from seehear.media.structure.parts import Part
+from seehear.media.structure.parts import FilePart
 from seehear.timecode import Span
 
-OpenPart = Callable[[Part], InputContainer]
+OpenPart = Callable[[FilePart], InputContainer]
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Recording:
+class TimedPart:
     """One part of a file, at its place on the file's timeline.
 
     Attributes:
@@ -30,7 +30,7 @@ class Recording:
         unread: The types of its streams that continue none.
     """
 
-    part: Part
+    part: FilePart
     span: Span
     origin: float
     claimed: float | None
@@ -40,17 +40,17 @@ class Recording:
 
 @dataclass(frozen=True)
 class Timeline:
-    recordings: tuple[Recording, ...]
-    unreadable: tuple[Part, ...]
+    recordings: tuple[TimedPart, ...]
+    unreadable: tuple[FilePart, ...]
 
     @property
     def duration(self) -> float:
         return self.recordings[-1].span.end if self.recordings else 0.0
 
 
-def build_timeline(parts: Sequence[Part], open_part: OpenPart) -> Timeline:
+def build_timeline(parts: Sequence[FilePart], open_part: OpenPart) -> Timeline:
     """Measure each part and put it after the one before. The first that can be read gives the file its streams."""
-    recordings: list[Recording] = []
+    recordings: list[TimedPart] = []
     unreadable = []
     lead_streams: list[tuple[int, str]] = []
     for part in parts:
@@ -70,7 +70,7 @@ def build_timeline(parts: Sequence[Part], open_part: OpenPart) -> Timeline:
         start = recordings[-1].span.end if recordings else 0.0
         streams, unread = _match_streams(kinds, lead_streams)
         claimed = claimed if part.declares_length else None
-        recordings.append(Recording(part, Span(start, start + seconds), origin, claimed, streams, unread))
+        recordings.append(TimedPart(part, Span(start, start + seconds), origin, claimed, streams, unread))
     return Timeline(tuple(recordings), tuple(unreadable))
 
 

@@ -1,23 +1,28 @@
 """Fetching one file: resumed by Range, verified, then moved into place."""
 
 import hashlib
+import logging
 import os
 import re
 from collections.abc import Callable
 from pathlib import Path
 
-import httpx
+import httpx2
 
+from seehear.endpoints.http import open_client
 from seehear.errors import SeehearError
+from seehear.files import replace_file
 from seehear.models.catalogue import ModelFile
 
-_TIMEOUT = httpx.Timeout(60, connect=5)
+_TIMEOUT = httpx2.Timeout(60, connect=5)
 _MAX_ATTEMPTS_WITHOUT_PROGRESS = 3
 _MAX_UNPINNED_BYTES = 20 * 1024**3
 
+_log = logging.getLogger(__name__)
+
 
 def download(url: str, file: ModelFile, target: Path, on_bytes: Callable[[int], None], token: str = "") -> None:
-    """Raises `model_unreachable` when the source cannot be connected to, and other codes when it answers badly."""
+    """Fetch `file` to `target`. Raise `model_unreachable` without a connection, and other codes for a bad answer."""
     partial = target.with_name(target.name + ".part")
     partial.parent.mkdir(parents=True, exist_ok=True)
     if partial.exists() and partial.stat().st_size:
@@ -27,6 +32,7 @@ def download(url: str, file: ModelFile, target: Path, on_bytes: Callable[[int], 
             # A crash may have spoilt the bytes that were kept, which is no fault of the source.
             if error.code != "model_corrupt":
                 raise
+            _log.debug("Fetching %s from its start: %s", file.name, error.message)
     return _complete(url, file, partial, target, on_bytes, token)
 
 
@@ -35,42 +41,56 @@ def _complete(
 ) -> None:
     partial.touch()
     headers = {"Accept-Encoding": "identity"} | ({"Authorization": f"Bearer {token}"} if token else {})
-    declared, attempts = None, 0
-    with httpx.Client(timeout=_TIMEOUT, follow_redirects=True, headers=headers) as client:
+    declared = None
+    attempts = 0
+    with open_client(timeout=_TIMEOUT, follow_redirects=True, headers=headers) as client:
         while declared is None:
             before = partial.stat().st_size
             try:
                 declared = _fetch_rest(client, url, partial, file.size or _MAX_UNPINNED_BYTES, on_bytes)
-            except (httpx.HTTPError, httpx.InvalidURL) as error:
+            except (httpx2.HTTPError, httpx2.InvalidURL) as error:
                 attempts = 0 if partial.stat().st_size > before else attempts + 1
-                cannot_connect = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError)
+                cannot_connect = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError)
                 if cannot_connect or attempts >= _MAX_ATTEMPTS_WITHOUT_PROGRESS:
-                    reason = str(error) or type(error).__name__
-                    raise SeehearError("model_unreachable", f"cannot reach {_host(url)} ({reason})") from None
+                    raise SeehearError("model_unreachable", _describe_failure(url, error)) from None
+                _log.debug("Resuming %s after %s", file.name, type(error).__name__)
     _verify(partial, file.sha256 or declared, url)
-    partial.replace(target)
+    replace_file(partial, target)
+
+
+def _describe_failure(url: str, error: Exception) -> str:
+    """Name the host that failed. A mirror may redirect to the hub or its storage, which is then the one to blame."""
+    reason = str(error) or type(error).__name__
+    failed = str(error.request.url) if isinstance(error, httpx2.RequestError) else url
+    return f"cannot reach {_name_route(url, failed)} ({reason})"
+
+
+def _name_route(url: str, reached: str) -> str:
+    asked = _read_host(url)
+    answering = _read_host(reached)
+    return asked if answering == asked else f"{answering} (to which {asked} redirects)"
 
 
 def is_intact(target: Path, file: ModelFile) -> bool:
-    """Whether an earlier run left the file, and it still matches its pin."""
+    """Tell whether an earlier run left the file, and it still matches its pin."""
     if not target.exists():
         return False
     with target.open("rb") as content:
         return not file.sha256 or hashlib.file_digest(content, "sha256").hexdigest() == file.sha256
 
 
-def _fetch_rest(client: httpx.Client, url: str, partial: Path, limit: int, on_bytes: Callable[[int], None]) -> str:
+def _fetch_rest(client: httpx2.Client, url: str, partial: Path, limit: int, on_bytes: Callable[[int], None]) -> str:
     """Append what is missing, and return the hash that the source declares."""
     # Asking for the last byte again keeps the range valid when the file is already whole.
     offset = max(partial.stat().st_size - 1, 0)
     with client.stream("GET", url, headers={"Range": f"bytes={offset}-"} if offset else {}) as response:
-        if response.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
+        if response.status_code == httpx2.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
             partial.unlink()
         if not response.is_success:
-            code = "model_absent" if response.status_code == httpx.codes.NOT_FOUND else "model_refused"
-            raise SeehearError(code, f"{_host(url)} answered HTTP {response.status_code}")
+            code = "model_absent" if response.status_code == httpx2.codes.NOT_FOUND else "model_refused"
+            raise SeehearError(code, f"{_name_route(url, str(response.url))} answered HTTP {response.status_code}")
         with partial.open("r+b") as output:
-            output.seek(offset if response.status_code == httpx.codes.PARTIAL_CONTENT else 0)
+            output.seek(offset if response.status_code == httpx2.codes.PARTIAL_CONTENT else 0)
             output.truncate()
             for chunk in response.iter_bytes():
                 output.write(chunk)
@@ -81,11 +101,13 @@ def _fetch_rest(client: httpx.Client, url: str, partial: Path, limit: int, on_by
             os.fsync(output.fileno())
         if partial.stat().st_size > limit:
             partial.unlink()
-            raise SeehearError("too_large", f"{_host(url)} sent more than the {limit:,} bytes allowed for the file")
-        return _declared_hash(response)
+            raise SeehearError(
+                "too_large", f"{_read_host(url)} sent more than the {limit:,} bytes allowed for the file"
+            )
+        return _read_declared_hash(response)
 
 
-def _declared_hash(response: httpx.Response) -> str:
+def _read_declared_hash(response: httpx2.Response) -> str:
     # The hub names a large file's SHA-256 on its redirect; the ETag of the storage behind it is something else.
     linked = [
         step.headers["x-linked-etag"] for step in (*response.history, response) if "x-linked-etag" in step.headers
@@ -104,9 +126,9 @@ def _verify(partial: Path, expected: str, url: str) -> None:
     if found != expected:
         partial.unlink()
         problem = "does not match its checksum" if expected else "came with no checksum"
-        raise SeehearError("model_corrupt", f"the file from {_host(url)} {problem}, so it was deleted")
+        raise SeehearError("model_corrupt", f"the file from {_read_host(url)} {problem}, so it was deleted")
 
 
-def _host(url: str) -> str:
+def _read_host(url: str) -> str:
     # Never the whole URL, which may hold a password.
     return url.partition("://")[2].partition("/")[0].rpartition("@")[2]

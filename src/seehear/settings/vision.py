@@ -11,7 +11,8 @@ class VisionSettings(Group):
     vision_base_url: str = Field("", description="An OpenAI-compatible endpoint with a vision model.")
     vision_model: str = Field("", description="The model to ask there.")
     vision_route: Literal["auto", "frames", "sheet", "video"] = Field(
-        "auto", description="What the endpoint is sent. `auto` is frames on this machine and the video elsewhere."
+        "auto",
+        description="What is sent. `auto` is frames on this machine (sheets for Ollama) and the video elsewhere.",
     )
     vision_frames: int = Field(16, ge=1, le=256, description="The most frames in one request.")
     vision_long_edge: int = Field(448, ge=64, le=1568, description="The longer side of those frames, in pixels.")

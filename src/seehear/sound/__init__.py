@@ -1,5 +1,5 @@
-"""Measuring sound as it streams by, in flat memory.
+"""Measuring audio as it streams by, in flat memory.
 
-A `Sound` holds the block that is passing and the stages that several features share, such as a spectrum.
+An `AudioFeed` holds the block that is passing and the stages that several features share, such as a spectrum.
 Each feature is a `Meter`, which takes what it needs from every block and can report at any moment.
 """

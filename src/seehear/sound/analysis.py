@@ -1,4 +1,4 @@
-"""Running several meters over one sound, so that one that fails takes no other with it."""
+"""Running several meters over one feed of audio, so that one that fails takes no other with it."""
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from seehear.errors import SeehearError
 from seehear.sound.evidence import Meter
-from seehear.sound.stream import Array, Sound
+from seehear.sound.stream import Array, AudioFeed
 
 _log = logging.getLogger(__name__)
 
@@ -14,27 +14,27 @@ _log = logging.getLogger(__name__)
 _LARGEST_SAMPLE = 1e6
 
 
-class SoundAnalysis:
-    """Each feature is in `meters` or in `failures`."""
+class AudioAnalysis:
+    """The meters of one pass. Each feature is in `meters` or in `failures`."""
 
-    def __init__(self, sound: Sound, makers: Mapping[str, Callable[[Sound], Meter]]) -> None:
-        self.sound = sound
+    def __init__(self, audio: AudioFeed, makers: Mapping[str, Callable[[AudioFeed], Meter]]) -> None:
+        self.audio = audio
         self.meters: dict[str, Meter] = {}
         self.failures: dict[str, SeehearError] = {}
         for feature, make in makers.items():
             with self.capture_failure(feature):
-                self.meters[feature] = make(sound)
+                self.meters[feature] = make(audio)
 
     def add(self, samples: Array | None) -> None:
         """Measure the next block, or with None finish."""
-        self.sound.advance(None if samples is None else samples.clip(-_LARGEST_SAMPLE, _LARGEST_SAMPLE))
+        self.audio.advance(None if samples is None else samples.clip(-_LARGEST_SAMPLE, _LARGEST_SAMPLE))
         for feature, meter in list(self.meters.items()):
             with self.capture_failure(feature):
                 meter.add()
 
     @contextmanager
     def capture_failure(self, feature: str) -> Iterator[None]:
-        """Any exception inside becomes that feature's failure."""
+        """Record any exception inside as that feature's failure."""
         try:
             yield
         except Exception as error:

@@ -7,25 +7,43 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from seehear.media.pictures import MAX_EDGE
-from seehear.sound.axes import Tick, hz_of_mel, linear_ticks, mel_of, mel_ticks, round_step, time_ticks
-from seehear.sound.spectrum import triangular_bands
-from seehear.sound.stream import Array, Sound
-from seehear.sound.traces import COLUMNS, MEL_BANDS, Trace, View
+from seehear.sound.axes import (
+    Tick,
+    hz_to_mel,
+    mel_to_hz,
+    place_linear_ticks,
+    place_mel_ticks,
+    place_time_ticks,
+    round_step,
+)
+from seehear.sound.spectrum import build_triangular_bands
+from seehear.sound.stream import Array, AudioFeed
+from seehear.sound.traces import COLUMNS, MEL_BANDS, ChartOptions, Trace
 
 # The palette starts with greys, so that smoothed text blends between neighbouring entries.
-_BLACK, _GRID, _PALE, _WHITE = 0, 84, 116, 127
-_ENVELOPE, _RMS, _CLIPPED, _FIRST_HEAT = 128, 129, 130, 131
+_BLACK = 0
+_GRID = 84
+_PALE = 116
+_WHITE = 127
+_ENVELOPE = 128
+_RMS = 129
+_CLIPPED = 130
+_FIRST_HEAT = 131
 _HEATS = 60
 _HEAT_STOPS = (0, 0, 8), (60, 15, 110), (160, 40, 110), (235, 100, 55), (250, 190, 70), (255, 255, 215)
 _DEPTH_DB = 90
 
-_LEFT, _KEY_WIDTH, _ABOVE, _BELOW = 62, 84, 22, 22
+_LEFT = 62
+_KEY_WIDTH = 84
+_ABOVE = 22
+_BELOW = 22
 _NARROW_WIDTH = 660
 _PANEL_SHARES = 0.15, 0.5, 0.35
 _TALLEST_TRACE = 780
 _TALLEST_STACK = 1100
 _FONT_SIZE = 13
-_PIXELS_PER_TIME_LABEL, _PIXELS_PER_LEVEL_LABEL = 62, 17
+_PIXELS_PER_TIME_LABEL = 62
+_PIXELS_PER_LEVEL_LABEL = 17
 
 
 @dataclass(frozen=True)
@@ -51,14 +69,15 @@ class _Canvas:
     def write(self, x: int, y: int, text: str, anchor: str) -> None:
         self._pen.text((x, y), text, _BLACK, self._font, anchor)
 
-    def panel(self, box: _Box, title: str, pixels: Array, across: list[Tick], upward: list[Tick]) -> None:
-        """`pixels` has its lowest row first, and is stretched to the box."""
+    def draw_panel(self, box: _Box, title: str, pixels: Array, across: list[Tick], upward: list[Tick]) -> None:
+        """Draw `pixels`, whose lowest row comes first, stretched to the box and with its axes."""
         stretched = Image.fromarray(pixels[::-1].astype(np.uint8)).resize(
             (box.width, box.height), Image.Resampling.NEAREST
         )
         self.image.paste(stretched, (box.left, box.top))
         self.write(box.left, box.top - 4, title, "ls")
-        right, bottom = box.left + box.width, box.top + box.height
+        right = box.left + box.width
+        bottom = box.top + box.height
         self._pen.rectangle((box.left - 1, box.top - 1, right, bottom), outline=_BLACK)
         for tick in across:
             x = box.x(tick.share)
@@ -72,75 +91,82 @@ class _Canvas:
             self.write(box.left - 7, y, tick.label, "rm")
 
 
-def draw_chart(traces: list[Trace], sound: Sound, view: View) -> Image.Image:
-    """A waveform and two spectrograms for each trace. `info["plot"]` has the first one's left and right edges."""
+def draw_chart(traces: list[Trace], audio: AudioFeed, view: ChartOptions) -> Image.Image:
+    """Return a waveform and two spectrograms for each trace.
+
+    `info["plot"]` has the first one's left and right edges.
+    """
     stacks, width = (1, COLUMNS) if len(traces) <= 2 else (2, _NARROW_WIDTH)
     rows = math.ceil(len(traces) / stacks)
     margins = len(_PANEL_SHARES) * (_ABOVE + _BELOW)
     room = min(_TALLEST_TRACE, _TALLEST_STACK // rows, MAX_EDGE // rows - margins)
     canvas = _Canvas(stacks * (_LEFT + width) + _KEY_WIDTH, rows * (room + margins))
-    frequencies = np.fft.rfftfreq(view.fft_size, 1 / sound.rate)
+    frequencies = np.fft.rfftfreq(view.fft_size, 1 / audio.rate)
     heights = [int(room * share) for share in _PANEL_SHARES]
-    linear = [_linear_rows(trace.power, frequencies, view, heights[1]) for trace in traces]
+    linear = [_pool_linear_rows(trace.power, frequencies, view, heights[1]) for trace in traces]
     top_db = 10 * math.ceil(math.log10(max(*(float(power.max()) for power in linear), 1e-6)))
-    low_mel, high_mel = mel_of(np.array(view.range_hz))
-    mel_edges = hz_of_mel(np.linspace(low_mel, high_mel, 2 * MEL_BANDS + 1))
-    mel_bands = triangular_bands(np.pad(mel_edges[1::2], 1, "reflect", reflect_type="odd"), frequencies)
+    low_mel, high_mel = hz_to_mel(np.array(view.range_hz))
+    mel_edges = mel_to_hz(np.linspace(low_mel, high_mel, 2 * MEL_BANDS + 1))
+    mel_bands = build_triangular_bands(np.pad(mel_edges[1::2], 1, "reflect", reflect_type="odd"), frequencies)
     peak = max(max(-float(trace.lows.min()), float(trace.highs.max())) for trace in traces)
     reach = peak if 1 < peak < 2 else round_step(max(peak, 1e-4))
-    times = time_ticks(sound.start, sound.start + sound.seconds, width / _PIXELS_PER_TIME_LABEL)
+    times = place_time_ticks(audio.start, audio.start + audio.seconds, width / _PIXELS_PER_TIME_LABEL)
     for index, trace in enumerate(traces):
-        left, top = _LEFT + index % stacks * (_LEFT + width), index // stacks * (room + margins) + _ABOVE
+        left = _LEFT + index % stacks * (_LEFT + width)
+        top = index // stacks * (room + margins) + _ABOVE
         panels = {
             "waveform: peak and RMS, clipping in red": (
-                _waveform(trace, reach, sound.clip_level, heights[0]),
+                _draw_waveform(trace, reach, audio.clip_level, heights[0]),
                 [Tick(share, f"{(2 * share - 1) * reach:.3g}") for share in (0, 0.5, 1)],
             ),
             f"spectrogram in Hz (FFT {view.fft_size})": (
-                _heat(linear[index], top_db),
-                linear_ticks(*view.range_hz, heights[1] / _PIXELS_PER_LEVEL_LABEL),
+                _map_heat(linear[index], top_db),
+                place_linear_ticks(*view.range_hz, heights[1] / _PIXELS_PER_LEVEL_LABEL),
             ),
             f"mel spectrogram in Hz ({MEL_BANDS} bands)": (
-                _heat((trace.power @ mel_bands).T, top_db),
-                mel_ticks(*view.range_hz, heights[2] / (1.3 * _PIXELS_PER_LEVEL_LABEL)),
+                _map_heat((trace.power @ mel_bands).T, top_db),
+                place_mel_ticks(*view.range_hz, heights[2] / (1.3 * _PIXELS_PER_LEVEL_LABEL)),
             ),
         }
         for height, (title, (pixels, ticks)) in zip(heights, panels.items(), strict=True):
-            canvas.panel(_Box(left, top, width, height), f"{trace.name}: {title}", pixels, times, ticks)
+            canvas.draw_panel(_Box(left, top, width, height), f"{trace.name}: {title}", pixels, times, ticks)
             top += height + _ABOVE + _BELOW
     key = _Box(canvas.image.width - 40, 2 * _ABOVE + _BELOW + heights[0], 14, max(heights[1], 200))
-    canvas.panel(key, "dBFS", _FIRST_HEAT + np.arange(_HEATS)[:, None], [], linear_ticks(top_db - _DEPTH_DB, top_db, 9))
-    canvas.image.putpalette(_palette())
+    canvas.draw_panel(
+        key, "dBFS", _FIRST_HEAT + np.arange(_HEATS)[:, None], [], place_linear_ticks(top_db - _DEPTH_DB, top_db, 9)
+    )
+    canvas.image.putpalette(_build_palette())
     canvas.image.info["plot"] = {"left": _LEFT, "right": _LEFT + width}
     return canvas.image
 
 
-def _palette() -> bytes:
+def _build_palette() -> bytes:
     greys = np.linspace((0, 0, 0), (255, 255, 255), _WHITE + 1)
     stops = np.linspace(0, _HEATS - 1, len(_HEAT_STOPS))
     heats = np.transpose([np.interp(np.arange(_HEATS), stops, part) for part in np.transpose(_HEAT_STOPS)])
     return np.vstack([greys, (110, 160, 220), (25, 70, 150), (220, 30, 30), heats]).round().astype(np.uint8).tobytes()
 
 
-def _linear_rows(power: Array, frequencies: Array, view: View, height: int) -> Array:
-    """Power as `(rows, columns)`. A row that holds several bins shows the strongest, so that no tone is lost."""
+def _pool_linear_rows(power: Array, frequencies: Array, view: ChartOptions, height: int) -> Array:
+    """Return power as `(rows, columns)`. A row that holds several bins shows the strongest, so that no tone is lost."""
     edges = np.linspace(*view.range_hz, height + 1) / frequencies[1]
     if edges[1] - edges[0] >= 1:
         starts = np.ceil(edges).astype(np.intp)
         return np.maximum.reduceat(power[:, : starts[-1]], starts[:-1], axis=1).T
     below, share = np.divmod((edges[:-1] + edges[1:]) / 2, 1)
-    lower, upper = power[:, below.astype(np.intp)], power[:, below.astype(np.intp) + 1]
+    lower = power[:, below.astype(np.intp)]
+    upper = power[:, below.astype(np.intp) + 1]
     rows: Array = (lower ** (1 - share) * upper**share).T
     return rows
 
 
-def _heat(power: Array, top_db: float) -> Array:
+def _map_heat(power: Array, top_db: float) -> Array:
     shares = 1 + (10 * np.log10(power + 1e-30) - top_db) / _DEPTH_DB
     pixels: Array = _FIRST_HEAT + (shares * _HEATS).clip(0, _HEATS - 1).astype(np.uint8)
     return pixels
 
 
-def _waveform(trace: Trace, reach: float, clip_level: float, height: int) -> Array:
+def _draw_waveform(trace: Trace, reach: float, clip_level: float, height: int) -> Array:
     levels = ((np.arange(height) + 0.5) / height * 2 - 1)[:, None] * reach
     # Reaching back to the column before joins the dots where a column holds few samples.
     lows = np.minimum(trace.lows, np.append(np.inf, trace.highs[:-1]))

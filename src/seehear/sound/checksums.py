@@ -8,16 +8,21 @@ from pathlib import Path
 
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
+from seehear.sources.resolution import Source
+from seehear.store.cache import CacheEntry
+from seehear.store.identity import media_key
 
 _CHUNK_BYTES = 4 * 1024**2
 
 
 class Checksum:
-    """`sha256` is None until the whole file is read, and stays so if it cannot be."""
+    """A file's hash in the making. `sha256` is None until the whole file is read, and stays so if it cannot be."""
 
-    def __init__(self, path: Path) -> None:
-        self.sha256: str | None = None
-        self._path, self._size, self._done = path, path.stat().st_size, 0
+    def __init__(self, path: Path, known: str | None) -> None:
+        self.sha256 = known
+        self._path = path
+        self._size = path.stat().st_size
+        self._done = 0
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._read, daemon=True)
         self._thread.start()
@@ -25,7 +30,7 @@ class Checksum:
     def _read(self) -> None:
         digest = hashlib.sha256()
         with tolerate(OSError), self._path.open("rb") as file:
-            while not self._stopping.is_set():
+            while not (self.sha256 or self._stopping.is_set()):
                 if not (chunk := file.read(_CHUNK_BYTES)):
                     self.sha256 = digest.hexdigest()
                     return
@@ -33,7 +38,7 @@ class Checksum:
                 self._done += len(chunk)
 
     def wait(self, seconds: float) -> bool:
-        """Whether the reading has ended by then."""
+        """Wait for up to `seconds`, and return whether the reading has ended."""
         self._thread.join(seconds)
         if reading := self._thread.is_alive():
             current_call().progress("Hashing the file", self._done, self._size)
@@ -45,9 +50,14 @@ class Checksum:
 
 
 @contextmanager
-def hashing(path: Path) -> Iterator[Checksum]:
-    checksum = Checksum(path)
+def hash_in_background(source: Source) -> Iterator[Checksum]:
+    """Hash a medium's file while the block runs, unless an earlier call has."""
+    # A site's video has one key for its audio alone and for the whole, which are two files.
+    entry = CacheEntry(source.key, str, "sha256", media_key(source.path))
+    checksum = Checksum(source.path, known := entry.load())
     try:
         yield checksum
     finally:
         checksum.stop()
+        if checksum.sha256 and not known:
+            entry.save(checksum.sha256)

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from seehear.sound.evidence import PITCH_CLASSES, Evidence, midi_of, rounded
-from seehear.sound.frequencies import tonal_parameters
-from seehear.sound.spectrum import Stft, fine_in_frequency
-from seehear.sound.stream import Array, Sound, vertex
+from seehear.sound.evidence import PITCH_CLASSES, Evidence, hz_to_midi, round_plain
+from seehear.sound.frequencies import describe_tonal_stft
+from seehear.sound.spectrum import Stft, choose_frequency_resolution
+from seehear.sound.stream import Array, AudioFeed, find_vertex
 
 _RANGE_HZ = 40, 5000
 _STEPS_PER_SEMITONE = 20
@@ -29,25 +29,29 @@ _PROFILES = {
 
 
 class Chroma:
-    """Only peaks count, each at its refined frequency, so drums and noise add little and tuning can be measured."""
+    """The meter of pitch classes.
 
-    def __init__(self, sound: Sound) -> None:
-        self._sound, self._resolution = sound, fine_in_frequency(sound)
-        self._bin_hz = sound.rate / self._resolution.size
+    Only peaks count, each at its refined frequency, so drums and noise add little and tuning can be measured.
+    """
+
+    def __init__(self, audio: AudioFeed) -> None:
+        self._audio = audio
+        self._resolution = choose_frequency_resolution(audio)
+        self._bin_hz = audio.rate / self._resolution.size
         self._steps = np.zeros(12 * _STEPS_PER_SEMITONE)
         self._tonal_amplitude = self._amplitude = 0.0
 
     def add(self) -> None:
-        power = self._sound.shared(Stft, self._resolution).mean[:, : int(_RANGE_HZ[1] / self._bin_hz) + 3]
+        power = self._audio.share_stage(Stft, self._resolution).mean[:, : int(_RANGE_HZ[1] / self._bin_hz) + 3]
         levels = 10 * np.log10(power + 1e-30)
-        frames, bins = _prominent_peaks(levels)
-        offsets, heights = vertex(levels[frames, bins - 1], levels[frames, bins], levels[frames, bins + 1])
+        frames, bins = _find_prominent_peaks(levels)
+        offsets, heights = find_vertex(levels[frames, bins - 1], levels[frames, bins], levels[frames, bins + 1])
         hz = (bins + offsets) * self._bin_hz
         amplitudes = np.where((hz >= _RANGE_HZ[0]) & (hz <= _RANGE_HZ[1]), 10 ** (heights / 20), 0)
-        places = np.rint(midi_of(hz) * _STEPS_PER_SEMITONE).astype(np.intp) % len(self._steps)
+        places = np.rint(hz_to_midi(hz) * _STEPS_PER_SEMITONE).astype(np.intp) % len(self._steps)
         self._steps += np.bincount(places, amplitudes / np.hypot(1, hz / _OVERTONES_FROM_HZ), len(self._steps))
         self._tonal_amplitude += np.sqrt(np.bincount(frames, np.square(amplitudes))).sum()
-        self._amplitude += float(np.sqrt(self._sound.shared(Stft, self._resolution).mean.sum(axis=1)).sum())
+        self._amplitude += float(np.sqrt(self._audio.share_stage(Stft, self._resolution).mean.sum(axis=1)).sum())
 
     def report(self, limit: int) -> Evidence:
         semitones = np.arange(len(self._steps)) / _STEPS_PER_SEMITONE
@@ -56,24 +60,24 @@ class Chroma:
         tonal = classes.any() and self._tonal_amplitude > _LEAST_TONAL_SHARE * self._amplitude
         shares = classes / (classes.sum() or 1)
         values: dict[str, Any] = {
-            "pitch_classes": {name: rounded(share, 3) for name, share in zip(PITCH_CLASSES, shares, strict=True)},
+            "pitch_classes": {name: round_plain(share, 3) for name, share in zip(PITCH_CLASSES, shares, strict=True)},
             "tuning_cents": round(100 * tuning) if tonal else None,
-            "keys": _ranked_keys(shares) if tonal else [],
+            "keys": _rank_keys(shares) if tonal else [],
         }
         if not tonal:
-            values["remark"] = "no key: the sound holds no steady tones"
+            values["remark"] = "no key: the audio holds no steady tones"
         elif np.count_nonzero(shares > shares.max() / 5) < 4:
             values["remark"] = "Too few pitch classes sound to settle a key."
         return Evidence(
             "chroma-key-v1",
             values,
             {"pitch_classes": "shares", "score": "correlation with the key's profile, -1 to 1"},
-            {"range_hz": [_RANGE_HZ[0], min(_RANGE_HZ[1], self._sound.nyquist)]},
-            tonal_parameters(self._sound),
+            {"range_hz": [_RANGE_HZ[0], min(_RANGE_HZ[1], self._audio.nyquist)]},
+            describe_tonal_stft(self._audio),
         )
 
 
-def _prominent_peaks(levels: Array) -> tuple[Array, Array]:
+def _find_prominent_peaks(levels: Array) -> tuple[Array, Array]:
     inner = levels[:, 1:-1]
     audible = inner > levels.max(axis=1, keepdims=True) - _FRAME_RANGE_DB
     frames, bins = np.nonzero((inner > levels[:, :-2]) & (inner >= levels[:, 2:]) & audible)
@@ -83,7 +87,7 @@ def _prominent_peaks(levels: Array) -> tuple[Array, Array]:
     return frames[prominent], bins[prominent] + 1
 
 
-def _ranked_keys(shares: Array) -> list[dict[str, Any]]:
+def _rank_keys(shares: Array) -> list[dict[str, Any]]:
     def standard(values: Array) -> Array:
         centred: Array = values - values.mean()
         return centred / (float(np.linalg.norm(centred)) or 1)
@@ -94,4 +98,4 @@ def _ranked_keys(shares: Array) -> list[dict[str, Any]]:
         for tonic, name in enumerate(PITCH_CLASSES)
     }
     ranked = sorted(scores, key=lambda key: -scores[key])[:_KEYS_SHOWN]
-    return [{"key": name, "mode": mode, "score": rounded(scores[name, mode], 3)} for name, mode in ranked]
+    return [{"key": name, "mode": mode, "score": round_plain(scores[name, mode], 3)} for name, mode in ranked]

@@ -12,25 +12,30 @@ import numpy as np
 
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
-from seehear.sound.evidence import Evidence, rounded, shortened
+from seehear.runtimes import import_runtime
+from seehear.sound.evidence import Evidence, describe_omission, round_plain
 from seehear.sound.mono import MONO_RATE, Mono
-from seehear.sound.stream import Array, Framer, Sound
+from seehear.sound.stream import Array, AudioFeed, Framer
 from seehear.sound.summaries import Best
 
-_WINDOW, _HOP = 15600, 7680
+_WINDOW = 15600
+_HOP = 7680
 _LABELS_SHOWN = 10
 _LEAST_SCORE = 0.01
 # An interval opens at the higher score and lasts until the score falls under the lower.
-_OPENING_SCORE, _CLOSING_SCORE = 0.4, 0.15
+_OPENING_SCORE = 0.4
+_CLOSING_SCORE = 0.15
 _OPENINGS_PER_WINDOW = 3
 _SILENCE = "Silence"
 # YAMNet's answer depends on the level, which says little about the source. So it hears three, one of them the true one.
-_LEVELS, _LEVEL_STEP_DB, _LOUD_DBFS = 3, 12, -15
+_LEVELS = 3
+_LEVEL_STEP_DB = 12
+_LOUD_DBFS = -15
 
 
 @contextmanager
-def _stderr_muted() -> Iterator[None]:
-    """LiteRT announces its accelerator from C++, in the middle of the progress bar, and has no switch for that."""
+def _mute_stderr() -> Iterator[None]:
+    """Mute stderr. LiteRT announces its accelerator from C++, in the middle of the progress bar, with no switch."""
     with ExitStack() as stack:
         # A process without a console has no stderr.
         with tolerate(OSError):
@@ -43,18 +48,13 @@ def _stderr_muted() -> Iterator[None]:
 
 class Yamnet:
     def __init__(self, path: Path) -> None:
-        try:
-            from ai_edge_litert.interpreter import Interpreter
-        except ImportError as error:
-            raise SeehearError(
-                "runtime_missing", f"Naming sounds needs ai-edge-litert, which has no build for this system ({error})."
-            ) from None
+        litert = import_runtime("ai_edge_litert.interpreter")
         try:
             with zipfile.ZipFile(path) as archive:
                 self.labels = archive.read("yamnet_label_list.txt").decode().splitlines()
             # LiteRT cannot open a path outside the code page on Windows.
-            self._interpreter = Interpreter(model_content=path.read_bytes(), num_threads=1)
-            with _stderr_muted():
+            self._interpreter = litert.Interpreter(model_content=path.read_bytes(), num_threads=1)
+            with _mute_stderr():
                 self._interpreter.allocate_tensors()
         except (zipfile.BadZipFile, KeyError, ValueError, RuntimeError):
             raise SeehearError(
@@ -71,8 +71,9 @@ class Yamnet:
 
 
 class Events:
-    def __init__(self, sound: Sound, model: Yamnet) -> None:
-        self._sound, self._model = sound, model
+    def __init__(self, audio: AudioFeed, model: Yamnet) -> None:
+        self._audio = audio
+        self._model = model
         self._framer = Framer(_WINDOW, _HOP, lead=(_WINDOW - _HOP) // 2)
         self._silence = model.labels.index(_SILENCE)
         self._sums, self._peaks = np.zeros((2, len(model.labels)))
@@ -84,21 +85,21 @@ class Events:
 
     def add(self) -> None:
         # The padding completes the window of a last hop that is at least a quarter full, or of the only one.
-        padding = (_WINDOW + _HOP) // 2 - (_HOP // 4 if self._framer.count else 0) if self._sound.ended else 0
-        for window in self._framer.cut(self._sound.shared(Mono), padding):
+        padding = (_WINDOW + _HOP) // 2 - (_HOP // 4 if self._framer.count else 0) if self._audio.ended else 0
+        for window in self._framer.cut(self._audio.share_stage(Mono), padding):
             scores = self._model.scores(window)
             self._follow(scores)
             self._windows += 1
             self._peaks = np.maximum(self._peaks, scores)
             if scores.argmax() != self._silence:
-                others = [self._model.scores(window * gain) for gain in self._other_gains(window)]
+                others = [self._model.scores(window * gain) for gain in self._choose_other_gains(window)]
                 self._sums += np.mean([scores, *others], axis=0)
                 self._sounding_windows += 1
-        if self._sound.ended:
+        if self._audio.ended:
             self._follow(np.zeros_like(self._sums))
 
-    def _other_gains(self, window: Array) -> list[float]:
-        """Lower ones for a loud recording, and higher ones for a faint one."""
+    def _choose_other_gains(self, window: Array) -> list[float]:
+        """Return lower gains for a loud recording, and higher ones for a faint one."""
         self._loudest_power = max(self._loudest_power, float(np.square(window).mean()))
         headroom = round((_LOUD_DBFS - 10 * math.log10(self._loudest_power)) / _LEVEL_STEP_DB)
         top = min(max(headroom, 0), _LEVELS - 1)
@@ -124,18 +125,18 @@ class Events:
         labels = [
             {
                 "label": self._model.labels[label],
-                "score": rounded(means[label], 3),
-                "peak": rounded(max(self._peaks[label], means[label]), 2),
+                "score": round_plain(means[label], 3),
+                "peak": round_plain(max(self._peaks[label], means[label]), 2),
             }
             for label in np.argsort(-means, kind="stable")[:_LABELS_SHOWN].tolist()
             if means[label] >= _LEAST_SCORE
         ]
-        intervals = [self._interval(*row) for row in self._intervals.in_time_order(limit).tolist()]
+        intervals = [self._describe_interval(*row) for row in self._intervals.list_by_time(limit).tolist()]
         values = {
             "labels": labels,
-            "silent_share": rounded(1 - self._sounding_windows / max(self._windows, 1), 2),
+            "silent_share": round_plain(1 - self._sounding_windows / max(self._windows, 1), 2),
             "intervals": intervals,
-            "remark": shortened(len(intervals), self._intervals.total, "clearest intervals"),
+            "remark": describe_omission(len(intervals), self._intervals.total, "clearest intervals"),
         }
         return Evidence(
             "yamnet-v1",
@@ -144,11 +145,11 @@ class Events:
             {"window_seconds": _WINDOW / MONO_RATE, "hop_seconds": _HOP / MONO_RATE, "threshold": _OPENING_SCORE},
         )
 
-    def _interval(self, first: float, last: float, label: float, score: float) -> dict[str, Any]:
-        start, end = (self._sound.start + min(n * _HOP / MONO_RATE, self._sound.seconds) for n in (first, last))
+    def _describe_interval(self, first: float, last: float, label: float, score: float) -> dict[str, Any]:
+        start, end = (self._audio.start + min(n * _HOP / MONO_RATE, self._audio.seconds) for n in (first, last))
         return {
-            "from": rounded(start, 2),
-            "to": rounded(end, 2),
+            "from": round_plain(start, 2),
+            "to": round_plain(end, 2),
             "label": self._model.labels[int(label)],
-            "score": rounded(score, 2),
+            "score": round_plain(score, 2),
         }

@@ -39,29 +39,29 @@ class Meter(Protocol):
         """Take in the block that is passing."""
 
     def report(self, limit: int) -> Evidence:
-        """The findings so far, with each series summarised to about `limit` items."""
+        """Return the findings so far, with each series summarised to about `limit` items."""
 
 
-def rounded(value: float, decimals: int) -> float:
-    """A plain float, never -0.0."""
+def round_plain(value: float, decimals: int) -> float:
+    """Return a plain float, never -0.0."""
     return round(float(value), decimals) + 0.0
 
 
-def decibels(power: float) -> float | None:
-    """None stands for digital silence."""
-    return rounded(10 * math.log10(power), 2) if power > 0 else None
+def to_decibels(power: float) -> float | None:
+    """Return a power in dB. None stands for digital silence."""
+    return round_plain(10 * math.log10(power), 2) if power > 0 else None
 
 
-def midi_of(hz: Array) -> Array:
+def hz_to_midi(hz: Array) -> Array:
     numbers: Array = 69 + 12 * np.log2(hz / 440)
     return numbers
 
 
-def hz_of(midi: float) -> float:
-    return rounded(440 * 2 ** ((midi - 69) / 12), 2)
+def midi_to_hz(midi: float) -> float:
+    return round_plain(440 * 2 ** ((midi - 69) / 12), 2)
 
 
-def note_name(midi: float) -> str:
+def name_note(midi: float) -> str:
     octave, pitch_class = divmod(round(midi), 12)
     return f"{PITCH_CLASSES[pitch_class]}{octave - 1}"
 
@@ -70,6 +70,6 @@ def cents_off(midi: float) -> int:
     return round(100 * (midi - round(midi)))
 
 
-def shortened(shown: int, total: int, what: str) -> str:
-    """The remark for a series that was cut to its first ranks, such as "strongest onsets"."""
+def describe_omission(shown: int, total: int, what: str) -> str:
+    """Return the remark for a series that was cut to its first ranks, such as "strongest onsets"."""
     return f"The {shown} {what} of {total}. Narrow from and to for the rest." if shown < total else ""

@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
-from seehear.sound.evidence import rounded
-from seehear.sound.stream import Array, Framer, Sound, StreamingFilter
+from seehear.sound.evidence import round_plain
+from seehear.sound.stream import Array, AudioFeed, Framer, StreamingFilter
 from seehear.sound.summaries import Histogram
 
 _ABSOLUTE_GATE = -70.0
 _STEPS_PER_SECOND = 10
-_MOMENTARY_STEPS, _SHORT_TERM_STEPS = 4, 30
+_MOMENTARY_STEPS = 4
+_SHORT_TERM_STEPS = 30
 _OFFSET = -0.691
 
 # The standard gives K-weighting as two biquads at 48 kHz.
@@ -20,13 +21,13 @@ _HIGH_PASS = (1.0, -2.0, 1.0), (1.0, -1.99004745483398, 0.99007225036621)
 
 
 def _k_weighting(hz: Array) -> Array:
-    """The same response at any sample rate. It is level from long before 24 kHz."""
+    """Return the same response at any sample rate. It is level from long before 24 kHz."""
     z = np.exp(2j * np.pi * np.minimum(hz / _STANDARD_RATE, 0.5))
     response: Array = np.prod([np.polyval(b, z) / np.polyval(a, z) for b, a in (_SHELF, _HIGH_PASS)], axis=0)
     return response
 
 
-def _channel_weight(name: str) -> float:
+def _weigh_channel(name: str) -> float:
     return 0.0 if name.startswith("LFE") else 1.41 if name in ("BL", "BC", "BR", "SL", "SR") else 1.0
 
 
@@ -52,33 +53,35 @@ class _Windows:
         return max(self.mean_above(_ABSOLUTE_GATE) - below_mean, _ABSOLUTE_GATE)
 
     def loudest(self) -> float | None:
-        return rounded(self.levels.quantile(1), 2) if self.audible else None
+        return round_plain(self.levels.quantile(1), 2) if self.audible else None
 
 
 class Loudness:
-    def __init__(self, sound: Sound) -> None:
-        self._sound = sound
-        step = max(round(sound.rate / _STEPS_PER_SECOND), 1)
-        self._filter = StreamingFilter(_k_weighting, sound.rate, memory=step // 2 + 1)
+    def __init__(self, audio: AudioFeed) -> None:
+        self._audio = audio
+        step = max(round(audio.rate / _STEPS_PER_SECOND), 1)
+        self._filter = StreamingFilter(_k_weighting, audio.rate, memory=step // 2 + 1)
         self._steps = Framer(step, step)
-        self._weights = np.array([_channel_weight(name) for name in sound.channel_names]) / step
-        self._momentary, self._short_term = _Windows(_MOMENTARY_STEPS), _Windows(_SHORT_TERM_STEPS)
+        self._weights = np.array([_weigh_channel(name) for name in audio.channel_names]) / step
+        self._momentary = _Windows(_MOMENTARY_STEPS)
+        self._short_term = _Windows(_SHORT_TERM_STEPS)
 
     def add(self) -> None:
-        steps = self._steps.cut(self._filter.apply(self._sound.samples, last=self._sound.ended))
+        steps = self._steps.cut(self._filter.apply(self._audio.samples, last=self._audio.ended))
         powers = self._weights @ np.einsum("csn,csn->cs", steps, steps)
         self._momentary.add(powers)
         self._short_term.add(powers)
 
     def report(self) -> dict[str, float | None]:
-        """A figure is None where the sound is below -70 LUFS, or shorter than its window of 0.4 or 3 s."""
-        momentary, short_term = self._momentary, self._short_term
+        """Return a figure is None where the audio is below -70 LUFS, or shorter than its window of 0.4 or 3 s."""
+        momentary = self._momentary
+        short_term = self._short_term
         spread = None
         if short_term.audible:
             low, high = (short_term.levels.quantile(share, short_term.gate(20)) for share in (0.1, 0.95))
-            spread = rounded(high - low, 2)
+            spread = round_plain(high - low, 2)
         return {
-            "integrated_lufs": rounded(momentary.mean_above(momentary.gate(10)), 2) if momentary.audible else None,
+            "integrated_lufs": round_plain(momentary.mean_above(momentary.gate(10)), 2) if momentary.audible else None,
             "range_lu": spread,
             "max_momentary_lufs": momentary.loudest(),
             "max_short_term_lufs": short_term.loudest(),
@@ -86,13 +89,14 @@ class Loudness:
 
 
 OVERSAMPLING = 4
-_ROW, _REACH = 32, 12
+_ROW = 32
+_REACH = 12
 # The interpolated wave stays under about twice the samples around it, so quieter rows cannot hold the peak.
 _WORTH_A_LOOK = 0.45
 
 
-def _interpolator() -> Array:
-    """A matrix that gives the points between a row's samples, from the row and `_REACH` more on each side."""
+def _build_interpolator() -> Array:
+    """Return a matrix that gives the points between a row's samples, from the row and `_REACH` more on each side."""
     between = (np.arange(_ROW)[:, None] + np.arange(1, OVERSAMPLING) / OVERSAMPLING).ravel()
     distance = np.arange(-_REACH, _ROW + _REACH)[:, None] - between
     kaiser = np.i0(6 * np.sqrt((1 - np.square(distance / _REACH)).clip(min=0)))
@@ -105,11 +109,11 @@ class TruePeak:
 
     def __init__(self, channels: int) -> None:
         self._framer = Framer(_ROW + 2 * _REACH, _ROW)
-        self._interpolator = _interpolator()
+        self._build_interpolator = _build_interpolator()
         self.peaks = np.zeros(channels)
 
     def add(self, samples: Array, magnitudes: Array) -> None:
         self.peaks = np.maximum(self.peaks, magnitudes.max(axis=1, initial=0))
         for channel, rows in enumerate(self._framer.cut(samples)):
             loud = rows[(np.abs(rows) > float(_WORTH_A_LOOK * self.peaks[channel])).any(axis=1)]
-            self.peaks[channel] = max(self.peaks[channel], np.abs(loud @ self._interpolator).max(initial=0))
+            self.peaks[channel] = max(self.peaks[channel], np.abs(loud @ self._build_interpolator).max(initial=0))

@@ -1,4 +1,4 @@
-"""Measuring a medium's sound: one decode feeds every feature."""
+"""Measuring a medium's audio: one decode feeds every feature."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from seehear.context import current_call, current_settings
 from seehear.errors import SeehearError
 from seehear.media.audio import read_audio
 from seehear.models import EVENTS, ensure_model
-from seehear.sound.analysis import SoundAnalysis
+from seehear.sound.analysis import AudioAnalysis
 from seehear.sound.chroma import Chroma
 from seehear.sound.energy import Energy
 from seehear.sound.events import Events, Yamnet
@@ -19,9 +19,9 @@ from seehear.sound.frequencies import BandEnergy, SpectralPeaks
 from seehear.sound.levels import Levels
 from seehear.sound.onsets import Onsets
 from seehear.sound.pitch import Pitch, PitchFrames
-from seehear.sound.stream import Sound
+from seehear.sound.stream import AudioFeed
 from seehear.sound.tempo import Tempo
-from seehear.sound.traces import Traces, View
+from seehear.sound.traces import ChartOptions, Traces
 from seehear.sources.resolution import Source
 from seehear.timecode import Span, merge_spans, precise_clock
 
@@ -32,11 +32,13 @@ SAMPLE_RATES = 100, 768_000
 _FULL_SCALES = {"pcm_u8": 127 / 128, "pcm_s8": 127 / 128, "pcm_mulaw": 32124 / 32768, "pcm_alaw": 32256 / 32768}
 
 
-def sound_of(source: Source, span: Span) -> Sound:
-    """The medium's sound, before any of it has passed."""
-    if (audio := source.info.audio) is None:
-        raise SeehearError("no_audio", f"{source.location} has no audio stream. Give a file with sound.")
-    rate, codec, names = audio.sample_rate, audio.codec, list(audio.channel_names)
+def open_feed(source: Source, span: Span) -> AudioFeed:
+    """Return the medium's audio, before any of it has passed."""
+    if (facts := source.info.audio) is None:
+        raise SeehearError("no_audio", f"{source.location} has no audio stream. Give a file with audio.")
+    rate = facts.sample_rate
+    codec = facts.codec
+    names = list(facts.channel_names)
     if not (1 <= len(names) <= MAX_CHANNELS and SAMPLE_RATES[0] <= rate <= SAMPLE_RATES[1]):
         raise SeehearError(
             "unsupported_audio",
@@ -47,16 +49,16 @@ def sound_of(source: Source, span: Span) -> Sound:
         # A plain WAV file names no speakers, and players assume the usual ones. Its third is seldom the subwoofer.
         names = [channel.name for channel in av.AudioLayout("3.0" if len(names) == 3 else f"{len(names)}c").channels]
     channels = ("mono",) if len(names) == 1 else tuple(names)
-    return Sound(rate, channels, span.start, span.seconds, _FULL_SCALES.get(codec, 1.0))
+    return AudioFeed(rate, channels, span.start, span.seconds, _FULL_SCALES.get(codec, 1.0))
 
 
-def _events(sound: Sound) -> Meter:
+def _make_events(audio: AudioFeed) -> Meter:
     if not current_settings().listen_events:
-        raise switched_off("listen_events")
-    return Events(sound, Yamnet(ensure_model(EVENTS)))
+        raise make_switch_error("listen_events")
+    return Events(audio, Yamnet(ensure_model(EVENTS)))
 
 
-def switched_off(setting: str) -> SeehearError:
+def make_switch_error(setting: str) -> SeehearError:
     return SeehearError(
         "switched_off", f"It is switched off. The user can run `seehear config set {setting} true` to allow it."
     )
@@ -68,33 +70,33 @@ class Measurement:
 
     source: Source
     span: Span
-    sound: Sound
+    audio: AudioFeed
     features: Sequence[str]
     band_hz: tuple[float, float]
-    view: View
+    view: ChartOptions
     damage: list[Span] = field(default_factory=list)
-    """Stretches that could not be decoded. They were measured as silence, unless the sound never came back."""
+    """Stretches that could not be decoded. They were measured as silence, unless the audio never came back."""
 
     @cached_property
-    def analysis(self) -> SoundAnalysis:
-        makers: dict[str, Callable[[Sound], Meter]] = {
+    def analysis(self) -> AudioAnalysis:
+        makers: dict[str, Callable[[AudioFeed], Meter]] = {
             "levels": Levels,
             "energy": Energy,
             "spectral_peaks": SpectralPeaks,
-            "band_energy": lambda sound: BandEnergy(sound, self.band_hz),
+            "band_energy": lambda audio: BandEnergy(audio, self.band_hz),
             "chroma": Chroma,
             "pitch": Pitch,
             "pitch_frames": PitchFrames,
             "onsets": Onsets,
             "tempo": Tempo,
-            "signal_image": lambda sound: Traces(sound, self.view),
-            "events": _events,
+            "signal_image": lambda audio: Traces(audio, self.view),
+            "events": _make_events,
         }
-        return SoundAnalysis(self.sound, {feature: makers[feature] for feature in self.features})
+        return AudioAnalysis(self.audio, {feature: makers[feature] for feature in self.features})
 
     @property
     def covered(self) -> Span:
-        return Span(self.span.start, self.span.start + self.sound.seconds)
+        return Span(self.span.start, self.span.start + self.audio.seconds)
 
     def run(self, after_block: Callable[[], None]) -> None:
         if not self.analysis.meters:
@@ -103,16 +105,16 @@ class Measurement:
         try:
             for block in read_audio(self.source.path, self.span, on_gap=self._note_damage):
                 self.analysis.add(block)
-                call.progress("Listening", self.sound.seconds, self.span.seconds)
+                call.progress("Listening", self.audio.seconds, self.span.seconds)
                 after_block()
         except SeehearError:
-            if not self.sound.count:
+            if not self.audio.count:
                 raise
             self._note_damage(Span(self.covered.end, self.span.end))
-        if not self.sound.count:
+        if not self.audio.count:
             raise SeehearError(
                 "no_audio",
-                f"{self.source.location} holds no sound that can be decoded between "
+                f"{self.source.location} holds no audio that can be decoded between "
                 f"{precise_clock(self.span.start)} and {precise_clock(self.span.end)}. Try an earlier or wider range.",
             )
         self.analysis.add(None)

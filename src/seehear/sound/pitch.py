@@ -6,9 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from seehear.sound.evidence import MAX_ITEMS, Evidence, cents_off, hz_of, midi_of, note_name, rounded, shortened
+from seehear.sound.evidence import (
+    MAX_ITEMS,
+    Evidence,
+    cents_off,
+    describe_omission,
+    hz_to_midi,
+    midi_to_hz,
+    name_note,
+    round_plain,
+)
 from seehear.sound.pitch_tracking import HIGHEST_HZ, HOP_SECONDS, LOWEST_HZ, PARAMETERS, PitchTracker
-from seehear.sound.stream import Array, Sound
+from seehear.sound.stream import Array, AudioFeed
 from seehear.sound.summaries import Best, Histogram
 
 _NO_PITCH = f"no pitch: nothing repeats steadily between {LOWEST_HZ} and {HIGHEST_HZ} Hz"
@@ -22,7 +31,7 @@ _CANDIDATES_SHOWN = 3
 
 
 class _NoteSplitter:
-    """Cuts the track into notes where it stops, or leaves a note and stays away."""
+    """A splitter of the track into notes, where it stops, or leaves a note and stays away."""
 
     def __init__(self) -> None:
         self.notes = Best(3)
@@ -56,61 +65,71 @@ class _NoteSplitter:
 
     def _restart(self, end: int, start: int, held: list[float]) -> tuple[int, int, float] | None:
         note = (self._start, end, median(self._held)) if len(self._held) >= _SHORTEST_NOTE_WINDOWS else None
-        self._start, self._held, self._sum, self._strayed = start, held, sum(held), []
+        self._start = start
+        self._held = held
+        self._sum = sum(held)
+        self._strayed = []
         return note
 
 
 class Pitch:
-    def __init__(self, sound: Sound) -> None:
-        self._sound = sound
+    def __init__(self, audio: AudioFeed) -> None:
+        self._audio = audio
         self._windows = 0
         self._midis = Histogram(30, 90, 0.001)
         self._splitter = _NoteSplitter()
 
     def add(self) -> None:
-        hz = self._sound.shared(PitchTracker).hz
-        midis = np.where(hz > 0, midi_of(hz.clip(min=1)), 0)
+        hz = self._audio.share_stage(PitchTracker).hz
+        midis = np.where(hz > 0, hz_to_midi(hz.clip(min=1)), 0)
         self._windows += len(hz)
         self._midis.add(midis[hz > 0])
-        self._splitter.add(midis.tolist(), last=self._sound.ended)
+        self._splitter.add(midis.tolist(), last=self._audio.ended)
 
     def report(self, limit: int) -> Evidence:
         voiced = self._midis.count()
         values: dict[str, Any] = {"median_hz": None, "voiced_share": 0.0, "notes": [], "remark": _NO_PITCH}
         if voiced:
             middle = self._midis.quantile(0.5)
-            notes = self._splitter.notes.in_time_order(limit)
+            notes = self._splitter.notes.list_by_time(limit)
             values = {
-                "median_hz": hz_of(middle),
-                "median_note": note_name(middle),
+                "median_hz": midi_to_hz(middle),
+                "median_note": name_note(middle),
                 "median_cents": cents_off(middle),
-                "quantiles_hz": {f"p{share}": hz_of(self._midis.quantile(share / 100)) for share in (5, 25, 75, 95)},
-                "voiced_share": rounded(voiced / self._windows, 3),
-                "note_shares": self._note_shares(),
-                "notes": [self._note(*note) for note in notes.tolist()],
-                "remark": shortened(len(notes), self._splitter.notes.total, "longest notes"),
+                "quantiles_hz": {
+                    f"p{share}": midi_to_hz(self._midis.quantile(share / 100)) for share in (5, 25, 75, 95)
+                },
+                "voiced_share": round_plain(voiced / self._windows, 3),
+                "note_shares": self._share_out_notes(),
+                "notes": [self._describe_note(*note) for note in notes.tolist()],
+                "remark": describe_omission(len(notes), self._splitter.notes.total, "longest notes"),
             }
         units = {"voiced_share": "of the time", "note_shares": "of the voiced time"}
         return Evidence("yin-viterbi-v1", values, units, {"voices": 1}, PARAMETERS)
 
-    def _note_shares(self) -> dict[str, float]:
+    def _share_out_notes(self) -> dict[str, float]:
         shares = np.bincount(np.rint(self._midis.values).astype(np.intp), self._midis.counts) / self._midis.count()
         commonest = np.argsort(-shares)[:_COMMONEST_NOTES].tolist()
-        return {note_name(midi): rounded(shares[midi], 2) for midi in commonest if shares[midi] >= 0.01}
+        return {name_note(midi): round_plain(shares[midi], 2) for midi in commonest if shares[midi] >= 0.01}
 
-    def _note(self, first: float, last: float, midi: float) -> dict[str, Any]:
-        start, end = (self._sound.start + min(window * HOP_SECONDS, self._sound.seconds) for window in (first, last))
-        return {"from": rounded(start, 2), "to": rounded(end, 2), "note": note_name(midi), "hz": hz_of(midi)}
+    def _describe_note(self, first: float, last: float, midi: float) -> dict[str, Any]:
+        start, end = (self._audio.start + min(window * HOP_SECONDS, self._audio.seconds) for window in (first, last))
+        return {
+            "from": round_plain(start, 2),
+            "to": round_plain(end, 2),
+            "note": name_note(midi),
+            "hz": midi_to_hz(midi),
+        }
 
 
 class PitchFrames:
-    def __init__(self, sound: Sound) -> None:
-        self._sound = sound
-        self._stride = math.ceil(sound.expected_seconds / HOP_SECONDS / MAX_ITEMS) or 1
+    def __init__(self, audio: AudioFeed) -> None:
+        self._audio = audio
+        self._stride = math.ceil(audio.expected_seconds / HOP_SECONDS / MAX_ITEMS) or 1
         self._windows: list[tuple[float, list[float], list[float]]] = []
 
     def add(self) -> None:
-        track = self._sound.shared(PitchTracker)
+        track = self._audio.share_stage(PitchTracker)
         kept = slice(-track.first % self._stride, None, self._stride)
         columns: tuple[Array, ...] = (
             track.hz.round(2),
@@ -123,7 +142,11 @@ class PitchFrames:
         stride = math.ceil(len(self._windows) / limit) or 1
         step = stride * self._stride * HOP_SECONDS
         frames = [
-            {"time": round(self._sound.start + index * step, 3), "hz": hz or None, "candidates": _listed(hz, *rest)}
+            {
+                "time": round(self._audio.start + index * step, 3),
+                "hz": hz or None,
+                "candidates": _list_candidates(hz, *rest),
+            }
             for index, (hz, *rest) in enumerate(self._windows[::stride])
         ]
         remark = ""
@@ -133,15 +156,18 @@ class PitchFrames:
             remark = _NO_PITCH
         return Evidence(
             "yin-viterbi-v1",
-            {"step_seconds": rounded(step, 2), "frames": frames, "remark": remark},
+            {"step_seconds": round_plain(step, 2), "frames": frames, "remark": remark},
             {"hz": "the candidate on the smoothest path, null if unvoiced", "confidence": "periodicity, 0-1"},
             {},
             PARAMETERS,
         )
 
 
-def _listed(chosen: float, candidates: list[float], confidences: list[float]) -> list[dict[str, float]]:
-    """The chosen candidate, then its rivals. Any multiple of a period repeats too, and is no rival unless better."""
+def _list_candidates(chosen: float, candidates: list[float], confidences: list[float]) -> list[dict[str, float]]:
+    """Return the chosen candidate, then its rivals.
+
+    Any multiple of a period repeats too, and is no rival unless better.
+    """
     ranked = sorted(zip(candidates, confidences, strict=True), key=lambda pair: (pair[0] != chosen, -pair[1], -pair[0]))
     listed: list[dict[str, float]] = []
     for hz, confidence in ranked:

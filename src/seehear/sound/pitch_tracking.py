@@ -6,12 +6,24 @@ import numpy as np
 
 from seehear.sound.evidence import ParameterSet
 from seehear.sound.mono import MONO_RATE, Mono
-from seehear.sound.stream import Array, Framer, Sound, StreamingFilter, batches, power_of, spectra_of, vertex
+from seehear.sound.stream import (
+    Array,
+    AudioFeed,
+    Framer,
+    StreamingFilter,
+    compute_power,
+    compute_spectra,
+    find_vertex,
+    split_batches,
+)
 
-LOWEST_HZ, HIGHEST_HZ = 60, 1000
+LOWEST_HZ = 60
+HIGHEST_HZ = 1000
 HOP_SECONDS = 0.01
 
-_WINDOW, _HOP, _FFT = 720, 160, 1024
+_WINDOW = 720
+_HOP = 160
+_FFT = 1024
 # A note on the edge of the range must not be lost to rounding.
 _MARGIN = 1.02
 _LONGEST_LAG = int(_MARGIN * MONO_RATE / LOWEST_HZ) + 2
@@ -25,7 +37,8 @@ _UNVOICED_COST = 0.4
 _VOICING_CHANGE_COST = 0.5
 _JUMP_COST_PER_OCTAVE = 1.0
 _LOWER_OCTAVE_COST = 0.02
-_QUIET_FROM_DB, _QUIET_COST_PER_DB = 30, 0.02
+_QUIET_FROM_DB = 30
+_QUIET_COST_PER_DB = 0.02
 
 PARAMETERS = ParameterSet(
     "pitch_tracker",
@@ -44,40 +57,44 @@ class PitchTrack:
 
 
 def _band_pass(hz: Array) -> Array:
-    """Second-order Butterworth edges. Rumble hides the period, and high partials make its dip too narrow to place."""
+    """Return a band's response, with second-order Butterworth edges.
+
+    Rumble hides the period, and high partials make its dip too narrow to place.
+    """
     low, high = (1j * hz / edge for edge in _PASS_BAND_HZ)
     response: Array = low**2 / ((low**2 + 2**0.5 * low + 1) * (high**2 + 2**0.5 * high + 1))
     return response
 
 
 class PitchTracker:
-    def __init__(self, sound: Sound) -> None:
-        self._sound = sound
+    def __init__(self, audio: AudioFeed) -> None:
+        self._audio = audio
         self._filter = StreamingFilter(_band_pass, MONO_RATE, memory=1000)
         self._framer = Framer(_WINDOW, _HOP, lead=_WINDOW // 2)
         self._last_octaves = np.zeros(_CANDIDATES)
         self._last_costs = np.append(np.full(_CANDIDATES, np.inf), 0)
 
     def process(self) -> PitchTrack:
-        first, ended = self._framer.count, self._sound.ended
-        filtered = self._filter.apply(self._sound.shared(Mono), last=ended)
+        first = self._framer.count
+        ended = self._audio.ended
+        filtered = self._filter.apply(self._audio.share_stage(Mono), last=ended)
         frames = self._framer.cut(filtered, _WINDOW // 2 - 1 if ended else 0)
         if not len(frames):
             return PitchTrack(first, np.zeros(0), *np.zeros((2, 0, _CANDIDATES)))
-        parts = [_difference(frames[rows]) for rows in batches(len(frames), _FFT)]
+        parts = [_compute_difference(frames[rows]) for rows in split_batches(len(frames), _FFT)]
         difference, powers = (np.concatenate(column) for column in zip(*parts, strict=True))
-        hz, aperiodicity, costs = _candidates(difference)
+        hz, aperiodicity, costs = _list_candidates(difference)
         below_loudest = 10 * np.log10((powers.max() + _SILENT_POWER) / (powers + _SILENT_POWER))
         costs += _QUIET_COST_PER_DB * (below_loudest - _QUIET_FROM_DB).clip(min=0)[:, None]
         costs[powers < _SILENT_POWER] = np.inf
-        path = self._cheapest_path(np.log2(hz), costs)
+        path = self._find_cheapest_path(np.log2(hz), costs)
         # Tones above the range are followed too, or else their subharmonics would pass for pitches.
         hz = np.where((hz <= HIGHEST_HZ * _MARGIN) & np.isfinite(costs), hz, 0)
         chosen = np.pad(hz, [(0, 0), (0, 1)])[np.arange(len(path)), path]
         return PitchTrack(first, chosen, hz, (1 - aperiodicity).clip(0, 1))
 
-    def _cheapest_path(self, octaves: Array, costs: Array) -> Array:
-        """Viterbi's path through one block, going on from the last. State `_CANDIDATES` is unvoiced."""
+    def _find_cheapest_path(self, octaves: Array, costs: Array) -> Array:
+        """Return Viterbi's path through one block, going on from the last. State `_CANDIDATES` is unvoiced."""
         previous = np.vstack([self._last_octaves, octaves[:-1]])
         steps = np.full((len(costs), _CANDIDATES + 1, _CANDIDATES + 1), _VOICING_CHANGE_COST)
         steps[:, :-1, :-1] = _JUMP_COST_PER_OCTAVE * np.abs(octaves[:, :, None] - previous[:, None, :])
@@ -87,18 +104,19 @@ class PitchTracker:
         for step in steps:
             step += totals
             totals = np.minimum.reduce(step, axis=1)
-        self._last_octaves, self._last_costs = octaves[-1], totals - totals.min()
+        self._last_octaves = octaves[-1]
+        self._last_costs = totals - totals.min()
         path = [int(totals.argmin())]
         for origins in steps[:0:-1].argmin(axis=2).tolist():
             path.append(origins[path[-1]])
         return np.array(path[::-1])
 
 
-def _difference(frames: Array) -> tuple[Array, Array]:
-    """How unlike itself each frame is at each lag, from 0 for the same to 2 for the opposite; and its power."""
+def _compute_difference(frames: Array) -> tuple[Array, Array]:
+    """Return how unlike itself each frame is at each lag, from 0 for the same to 2 for the opposite; and its power."""
     padded = np.zeros((len(frames), _FFT), np.float32)
     padded[:, :_WINDOW] = frames
-    spectra = power_of(spectra_of(padded)).astype(np.complex64)
+    spectra = compute_power(compute_spectra(padded)).astype(np.complex64)
     products = np.fft.irfft(spectra, norm="ortho")[:, : _LONGEST_LAG + 1] * _FFT**0.5
     # At each lag, one more sample at either end has no partner.
     unpaired = np.square(frames[:, :_LONGEST_LAG]) + np.square(frames[:, : -_LONGEST_LAG - 1 : -1])
@@ -106,15 +124,16 @@ def _difference(frames: Array) -> tuple[Array, Array]:
     return 1 - 2 * products / np.maximum(energies, 1e-4 * products[:, :1] + 1e-20), products[:, 0] / _WINDOW
 
 
-def _candidates(difference: Array) -> tuple[Array, Array, Array]:
-    """The frequency, the aperiodicity and the cost of each frame's best dips. A missing one costs infinity."""
+def _list_candidates(difference: Array) -> tuple[Array, Array, Array]:
+    """Return the frequency, the aperiodicity and the cost of each frame's best dips. A missing one costs infinity."""
     inner = difference[:, 1:-1]
     rows, lags = np.nonzero((inner < difference[:, :-2]) & (inner <= difference[:, 2:]))
     lags = lags + 1
-    offsets, depths = vertex(difference[rows, lags - 1], difference[rows, lags], difference[rows, lags + 1])
+    offsets, depths = find_vertex(difference[rows, lags - 1], difference[rows, lags], difference[rows, lags + 1])
     # YIN's division by the running mean keeps slow sound from looking periodic at short lags.
     means = difference.cumsum(axis=1)[rows, lags] / lags
-    periods, aperiodicity = np.ones_like(difference), np.full_like(difference, np.inf)
+    periods = np.ones_like(difference)
+    aperiodicity = np.full_like(difference, np.inf)
     periods[rows, lags] = np.maximum(lags + offsets, 1)
     aperiodicity[rows, lags] = depths.clip(min=0) / means.clip(1e-6, 1)
     costs = aperiodicity + _LOWER_OCTAVE_COST * np.log2(periods * HIGHEST_HZ / MONO_RATE)

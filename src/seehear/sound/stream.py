@@ -1,4 +1,4 @@
-"""A sound that passes block by block, and the stages that its meters share."""
+"""Audio that passes block by block, and the stages that its meters share."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -21,8 +21,11 @@ class Stage(Protocol[Output_co]):
 
 
 @dataclass
-class Sound:
-    """`samples` is the block that is passing, as `(channels, samples)`. The last one is empty and has `ended` set."""
+class AudioFeed:
+    """Audio on its way past the meters.
+
+    `samples` is the block that is passing, as `(channels, samples)`. The last one is empty and has `ended` set.
+    """
 
     rate: int
     channel_names: tuple[str, ...]
@@ -66,8 +69,11 @@ class Sound:
         self.count += self.samples.shape[1]
         self._outputs.clear()
 
-    def shared(self, stage: Callable[..., Stage[Output_co]], *options: Hashable) -> Output_co:
-        """This block's output of a stage, computed once however many meters ask. They must ask on every block."""
+    def share_stage(self, stage: Callable[..., Stage[Output_co]], *options: Hashable) -> Output_co:
+        """Return this block's output of a stage, computed once however many meters ask.
+
+        They must ask on every block.
+        """
         key = (stage, options)
         if key not in self._stages:
             self._stages[key] = stage(self, *options)
@@ -78,15 +84,17 @@ class Sound:
 
 
 class Framer:
-    """Cuts the last axis of a stream into overlapping frames. It starts with `lead` zeros."""
+    """A cutter of a stream's last axis into overlapping frames. It starts with `lead` zeros."""
 
     def __init__(self, size: int, hop: int, lead: int = 0) -> None:
-        self._size, self._hop, self._lead = size, hop, lead
+        self._size = size
+        self._hop = hop
+        self._lead = lead
         self._rest: Array | None = None
         self.count = 0
 
     def cut(self, block: Array, padding: int = 0) -> Array:
-        """A view `(..., frames, size)` of the frames that `block`, followed by `padding` zeros, completes."""
+        """Return a view `(..., frames, size)` of the frames that `block`, followed by `padding` zeros, completes."""
         outer = block.shape[:-1]
         rest = np.zeros((*outer, self._lead), block.dtype) if self._rest is None else self._rest
         joined = np.concatenate([rest, block, np.zeros((*outer, padding), block.dtype)], axis=-1)
@@ -99,7 +107,7 @@ class Framer:
 
 
 class StreamingFilter:
-    """Applies a frequency response whose impulse dies away within `memory` samples, by overlap and save."""
+    """A filter whose impulse dies away within `memory` samples, applied by overlap and save."""
 
     def __init__(self, response_at: Callable[[Array], Array], rate: int, memory: int) -> None:
         self._memory = memory
@@ -109,11 +117,11 @@ class StreamingFilter:
         self._owed = 0
 
     def apply(self, block: Array, *, last: bool) -> Array:
-        """The filtered samples that are ready. After the last block there have been as many as went in."""
+        """Return the filtered samples that are ready. After the last block there have been as many as went in."""
         frames = self._framer.cut(block, self._size - self._memory - 1 if last else 0)
         filtered = np.empty((*frames.shape[:-1], self._size - self._memory), block.dtype)
-        for rows in batches(frames.shape[-2], self._size):
-            spectra = spectra_of(frames[..., rows, :]) * self._response
+        for rows in split_batches(frames.shape[-2], self._size):
+            spectra = compute_spectra(frames[..., rows, :]) * self._response
             filtered[..., rows, :] = np.fft.irfft(spectra, norm="ortho")[..., self._memory :]
         self._owed += block.shape[-1]
         ready = filtered.reshape(*block.shape[:-1], -1)[..., : self._owed]
@@ -121,24 +129,27 @@ class StreamingFilter:
         return ready
 
 
-def batches(count: int, size: int) -> list[slice]:
-    """Runs of `count` frames that stay in the processor's cache. A whole block at once takes three times as long."""
+def split_batches(count: int, size: int) -> list[slice]:
+    """Return runs of `count` frames that stay in the processor's cache.
+
+    A whole block at once takes three times as long.
+    """
     step = max(_BATCH_SAMPLES // size, 4)
     return [slice(first, first + step) for first in range(0, count, step)]
 
 
-def spectra_of(frames: Array, size: int | None = None) -> Array:
+def compute_spectra(frames: Array, size: int | None = None) -> Array:
     # Without a norm, NumPy takes single precision through double, which is four times slower.
     return np.fft.rfft(frames, size, norm="ortho")
 
 
-def power_of(spectra: Array) -> Array:
+def compute_power(spectra: Array) -> Array:
     power: Array = np.square(np.abs(spectra))
     return power
 
 
-def vertex(before: Array, peak: Array, after: Array) -> tuple[Array, Array]:
-    """The offset and the height of the turning point of a parabola through three evenly spaced values."""
+def find_vertex(before: Array, peak: Array, after: Array) -> tuple[Array, Array]:
+    """Return the offset and the height of the turning point of a parabola through three evenly spaced values."""
     curvature = before - 2 * peak + after
     offset = np.divide(before - after, 2 * curvature, out=np.zeros_like(curvature), where=curvature != 0).clip(-1, 1)
     return offset, peak - (before - after) * offset / 4

@@ -12,7 +12,8 @@ class Histogram:
     """Counts of values between `low` and `high`, to the nearest `step`. Those outside count as the nearer end."""
 
     def __init__(self, low: float, high: float, step: float) -> None:
-        self._low, self._step = low, step
+        self._low = low
+        self._step = step
         self.values = low + step * np.arange(round((high - low) / step) + 1)
         self.counts = np.zeros(len(self.values), np.int64)
 
@@ -24,7 +25,7 @@ class Histogram:
         return int(self.counts[self.values > above].sum())
 
     def quantile(self, share: float, above: float = -math.inf) -> float:
-        """Of the values above a threshold, of which there must be some."""
+        """Return a quantile of the values above a threshold, of which there must be some."""
         totals = np.where(self.values > above, self.counts, 0).cumsum()
         return float(self.values[np.searchsorted(totals, max(share * totals[-1], 1))])
 
@@ -39,16 +40,18 @@ class Best:
 
     def add(self, rows: Array, ranks: Array) -> None:
         self.total += len(rows)
-        self._rows, self._ranks = np.concatenate([self._rows, rows]), np.concatenate([self._ranks, ranks])
+        self._rows = np.concatenate([self._rows, rows])
+        self._ranks = np.concatenate([self._ranks, ranks])
         if len(self._rows) > 2 * MAX_ITEMS:
-            kept = self._best(MAX_ITEMS)
-            self._rows, self._ranks = self._rows[kept], self._ranks[kept]
+            kept = self._select_best(MAX_ITEMS)
+            self._rows = self._rows[kept]
+            self._ranks = self._ranks[kept]
 
-    def in_time_order(self, limit: int) -> Array:
-        rows = self._rows[self._best(min(limit, MAX_ITEMS))]
+    def list_by_time(self, limit: int) -> Array:
+        rows = self._rows[self._select_best(min(limit, MAX_ITEMS))]
         return rows[rows[:, 0].argsort(kind="stable")]
 
-    def _best(self, count: int) -> Array:
+    def _select_best(self, count: int) -> Array:
         return np.argsort(-self._ranks, kind="stable")[:count]
 
 
@@ -59,6 +62,6 @@ def pool_into(totals: Array, values: Array, places: Array, combine: np.ufunc = n
         totals[targets] = combine(totals[targets], combine.reduceat(values, starts))
 
 
-def runs_of(flags: Array) -> Array:
-    """The start and the end of each run of true values."""
+def find_runs(flags: Array) -> Array:
+    """Return the start and the end of each run of true values."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)

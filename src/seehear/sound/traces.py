@@ -1,17 +1,13 @@
-"""The numbers behind the signal image, pooled into columns as the sound passes."""
+"""The numbers behind the signal image, pooled into columns as the audio passes."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from seehear.sound.evidence import Evidence, rounded
-from seehear.sound.spectrum import Resolution, Stft, fine_in_time
-from seehear.sound.stream import Array, Sound
+from seehear.sound.evidence import Evidence, round_plain
+from seehear.sound.spectrum import Resolution, Stft, choose_time_resolution
+from seehear.sound.stream import Array, AudioFeed
 from seehear.sound.summaries import pool_into
-
-if TYPE_CHECKING:
-    from PIL import Image
 
 COLUMNS = 1000
 MEL_BANDS = 128
@@ -29,51 +25,49 @@ class Trace:
 
 
 @dataclass(frozen=True)
-class View:
+class ChartOptions:
     fft_size: int
     range_hz: tuple[float, float]
     separate_channels: bool
 
 
 class Traces:
-    def __init__(self, sound: Sound, view: View) -> None:
-        self._sound, self._view = sound, view
-        self._columns = min(COLUMNS, sound.expected_count)
+    def __init__(self, audio: AudioFeed, view: ChartOptions) -> None:
+        self.audio = audio
+        self.view = view
+        self._columns = min(COLUMNS, audio.expected_count)
         # Every column gets a frame, and every sample lies in one.
-        hop = min(fine_in_time(sound).hop, view.fft_size // 2, sound.expected_count // self._columns)
+        hop = min(choose_time_resolution(audio).hop, view.fft_size // 2, audio.expected_count // self._columns)
         self._resolution = Resolution(view.fft_size, hop)
-        self._names = sound.channel_names if view.separate_channels or sound.channels == 1 else ("all channels",)
-        self._lows, self._highs = (np.full((self._columns, sound.channels), edge) for edge in (np.inf, -np.inf))
-        self._squares = np.zeros((self._columns, sound.channels))
+        self._names = audio.channel_names if view.separate_channels or audio.channels == 1 else ("all channels",)
+        self._lows, self._highs = (np.full((self._columns, audio.channels), edge) for edge in (np.inf, -np.inf))
+        self._squares = np.zeros((self._columns, audio.channels))
         self._power = np.zeros((len(self._names), self._columns, view.fft_size // 2 + 1), np.float32)
         self._sample_counts, self._frame_counts = np.zeros((2, self._columns))
 
-    def _column_of(self, samples: Array) -> Array:
-        columns: Array = (samples * self._columns // self._sound.expected_count).clip(max=self._columns - 1)
+    def _find_columns(self, samples: Array) -> Array:
+        columns: Array = (samples * self._columns // self.audio.expected_count).clip(max=self._columns - 1)
         return columns
 
     def add(self) -> None:
-        sound = self._sound
-        samples, places = sound.samples.T, self._column_of(np.arange(sound.count - sound.samples.shape[1], sound.count))
+        audio = self.audio
+        samples = audio.samples.T
+        places = self._find_columns(np.arange(audio.count - audio.samples.shape[1], audio.count))
         pool_into(self._lows, samples, places, np.minimum)
         pool_into(self._highs, samples, places, np.maximum)
         pool_into(self._squares, np.square(samples), places)
         self._sample_counts += np.bincount(places, minlength=self._columns)
-        spectra = sound.shared(Stft, self._resolution)
-        inside = slice(*np.searchsorted(spectra.centres, [0, sound.count]))
-        places = self._column_of(spectra.centres[inside])
+        spectra = audio.share_stage(Stft, self._resolution)
+        inside = slice(*np.searchsorted(spectra.centres, [0, audio.count]))
+        places = self._find_columns(spectra.centres[inside])
         for total, power in zip(self._power, spectra.power if len(self._names) > 1 else [spectra.mean], strict=True):
             pool_into(total, power[inside], places)
         self._frame_counts += np.bincount(places, minlength=self._columns)
 
-    def draw(self) -> "Image.Image":
-        from seehear.sound.chart import draw_chart
-
-        return draw_chart(self._traces(), self._sound, self._view)
-
-    def _traces(self) -> list[Trace]:
+    def collect(self) -> list[Trace]:
+        """Return a trace of what has passed so far, for each channel or for all as one."""
         covered = max(int(np.count_nonzero(self._sample_counts)), 1)
-        # The frames trail the samples by half a window until the sound ends.
+        # The frames trail the samples by half a window until the audio ends.
         framed = np.arange(covered).clip(max=max(int(np.count_nonzero(self._frame_counts)) - 1, 0))
         groups = [slice(n, n + 1) for n in range(len(self._names))] if len(self._names) > 1 else [slice(None)]
         return [
@@ -88,16 +82,17 @@ class Traces:
         ]
 
     def report(self, limit: int) -> Evidence:
-        resolution, view = self._resolution, self._view
+        resolution = self._resolution
+        view = self.view
         return Evidence(
             "signal-image-v1",
             {
                 "panels": ["waveform", "stft_db", f"mel_{MEL_BANDS}_db"],
-                "seconds_per_column": rounded(self._sound.expected_seconds / self._columns, 6),
+                "seconds_per_column": round_plain(self.audio.expected_seconds / self._columns, 6),
             },
             {"x": "seconds", "y": "amplitude or Hz", "colour": "dBFS per FFT bin"},
             {
-                **resolution.described("", self._sound.rate).values,
+                **resolution.describe("", self.audio.rate).values,
                 "frequency_range_hz": list(view.range_hz),
                 "channel_view": "separate" if view.separate_channels else "power_mean",
             },

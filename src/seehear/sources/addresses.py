@@ -9,12 +9,15 @@ from seehear.errors import SeehearError
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
-# Proxies such as Clash answer every look-up from this range and route by name.
-_PROXY_PLACEHOLDERS = ipaddress.ip_network("198.18.0.0/15")
+# Proxies such as Clash answer every look-up from these ranges and route by name. The IPv6 ones are mihomo's,
+# Clash Verge's and sing-box's, and no real network is numbered from them.
+_PROXY_PLACEHOLDERS = tuple(
+    map(ipaddress.ip_network, ("198.18.0.0/15", "fdfe:dcba:9876::/48", "2001:2::/48", "fc00::/18"))
+)
 
 
 def is_private(address: Address) -> bool:
-    """Whether an address is anything but one host on the public internet."""
+    """Tell whether an address is anything but one host on the public internet."""
     if isinstance(address, ipaddress.IPv6Address):
         translated = ipaddress.IPv4Address(address.packed[-4:]) if address in _NAT64 else None
         address = address.ipv4_mapped or address.sixtofour or translated or address
@@ -22,10 +25,11 @@ def is_private(address: Address) -> bool:
 
 
 def host_of(url: str) -> str:
-    """The host of an http(s) URL. Any other URL is refused."""
+    """Return the host of an http(s) URL. Any other URL is refused."""
     try:
         parts = urlsplit(url)
-        host, _ = parts.hostname, parts.port
+        host = parts.hostname
+        _ = parts.port
     except ValueError as error:
         raise SeehearError("bad_url", f"That is not a valid URL: {error}.") from None
     if parts.scheme not in ("http", "https"):
@@ -38,20 +42,34 @@ def host_of(url: str) -> str:
 def require_public(url: str, *, look_up: bool) -> None:
     """Refuse a URL that leads to this machine or its network. Behind a proxy, names are not looked up here."""
     host = host_of(url).rstrip(".")
-    if literal := _as_address(host):
+    if literal := _parse_address(host):
         private = is_private(literal)
     elif host.rpartition(".")[2] == "localhost":
         private = True
     else:
-        private = look_up and any(is_private(found) for found in _resolved(host) if found not in _PROXY_PLACEHOLDERS)
+        private = look_up and any(map(_is_private_answer, _resolve(host)))
     if private:
-        raise SeehearError(
-            "private_url",
-            f"{host} is a loopback or private address. To allow it, run `seehear config set allow_private_urls true`.",
-        )
+        raise _make_refusal(host)
 
 
-def _as_address(host: str) -> Address | None:
+def require_public_peer(url: str, peer: str) -> None:
+    """Refuse a connection that reached a private address, as it does if a name's answer changed after its check."""
+    if _is_private_answer(ipaddress.ip_address(peer)):
+        raise _make_refusal(host_of(url))
+
+
+def _is_private_answer(address: Address) -> bool:
+    return is_private(address) and not any(address in network for network in _PROXY_PLACEHOLDERS)
+
+
+def _make_refusal(host: str) -> SeehearError:
+    return SeehearError(
+        "private_url",
+        f"{host} is a loopback or private address. To allow it, run `seehear config set allow_private_urls true`.",
+    )
+
+
+def _parse_address(host: str) -> Address | None:
     try:
         return ipaddress.ip_address(host)
     except ValueError:
@@ -63,7 +81,7 @@ def _as_address(host: str) -> Address | None:
         return None
 
 
-def _resolved(host: str) -> list[Address]:
+def _resolve(host: str) -> list[Address]:
     try:
         return [ipaddress.ip_address(found[4][0]) for found in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
     except (OSError, UnicodeError):

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import shutil
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from seehear.diagnostics import tolerate
 from seehear.files import sampled_hash, write_atomically
 from seehear.settings import cache_dir
+from seehear.sources.links import canonical_url
 from seehear.store.cache_folders import evict, use_folder
 
 _FORMAT = 1
@@ -34,7 +36,7 @@ def download_dir(url: str, *, audio_only: bool) -> Path:
 
 
 def saved_download(folder: Path) -> Download | None:
-    """The folder's download, marked as just used, if it is whole."""
+    """Return the folder's download, marked as just used, if it is whole."""
     with tolerate(OSError, ValueError, LookupError, TypeError):
         record = json.loads((folder / _RECORD).read_bytes())
         download = Download(**record["download"])
@@ -53,6 +55,22 @@ def save_download(download: Download) -> None:
 
 def is_unfinished(folder: Path) -> bool:
     return not (folder / _RECORD).exists()
+
+
+def delete_downloads(url: str) -> list[str]:
+    """Delete every download of a URL, whole or not, with its subtitles, and return the keys of their media."""
+    address = canonical_url(url)
+    named = {download_dir(address, audio_only=audio_only) for audio_only in (True, False)}
+    keys = []
+    # A short link, or another name of the same video, has a folder of its own.
+    for folder in list(downloads_root().glob("*/")):
+        record = {}
+        with tolerate(OSError, ValueError, LookupError, TypeError):
+            record = dict(json.loads((folder / _RECORD).read_bytes())["download"])
+        if folder in named or record.get("url") == address:
+            keys += [record["key"]] if "key" in record else []
+            shutil.rmtree(folder)
+    return list(dict.fromkeys(keys))
 
 
 def evict_downloads(max_bytes: float) -> None:

@@ -56,7 +56,7 @@ def open_session(*, audio_only: bool = False) -> SiteClient:
 
 @contextmanager
 def open_page(url: str, *, audio_only: bool) -> Iterator[OpenPage]:
-    """Read a video's page and subtitles. Its picture and sound are not fetched yet."""
+    """Read a video's page and subtitles. Its video and audio are not fetched yet."""
     current_call().progress(f"Opening {canonical_url(url)}")
     with open_session(audio_only=audio_only) as session:
         page = describe(session, url)
@@ -72,21 +72,22 @@ def open_page(url: str, *, audio_only: bool) -> Iterator[OpenPage]:
 
 
 def download(url: str, *, audio_only: bool = False) -> Download:
-    """The URL's medium on disk, fetched unless the copy here is still good."""
-    if (saved := _saved(url, audio_only=audio_only)) and _is_current(saved, url):
+    """Return the URL's medium on disk, fetched unless the copy here is still good."""
+    if (saved := _find_saved(url, audio_only=audio_only)) and _is_current(saved, url):
         return saved
     with open_page(url, audio_only=audio_only) as visit:
         return download_visited(visit)
 
 
 def downloaded_file(url: str) -> Path | None:
-    """The copy on disk, if there is one. No request is made."""
-    saved = _saved(url, audio_only=True)
+    """Return the copy on disk, if there is one. No request is made."""
+    saved = _find_saved(url, audio_only=True)
     return saved.path if saved else None
 
 
 def download_visited(visit: OpenPage) -> Download:
-    call, page = current_call(), visit.page
+    call = current_call()
+    page = visit.page
     version = None if page.identity else file_version(visit.session, visit.url)
     # A plain file is the same whichever of its streams is wanted.
     audio_only = visit.audio_only and len(page.info.get("formats") or ()) > 1
@@ -97,7 +98,7 @@ def download_visited(visit: OpenPage) -> Download:
         # Only a site's video is sure to be the same as when its download was cut off.
         if not (page.identity and is_unfinished(folder)):
             shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(exist_ok=True, mode=0o700)
+        folder.mkdir(exist_ok=True)
         path = _fetch(visit, folder)
         for track in reversed(visit.subtitles):
             language = re.sub(r"[^A-Za-z0-9-]", "", track.language)[:20] or "und"
@@ -109,7 +110,8 @@ def download_visited(visit: OpenPage) -> Download:
 
 
 def _fetch(visit: OpenPage, folder: Path) -> Path:
-    call, stage = current_call(), f"Downloading {visit.page.url}"
+    call = current_call()
+    stage = f"Downloading {visit.page.url}"
     limit = call.settings.max_download_mb * 1e6
     try:
         return download_streams(
@@ -121,7 +123,7 @@ def _fetch(visit: OpenPage, folder: Path) -> Path:
         raise
 
 
-def _saved(url: str, *, audio_only: bool) -> Download | None:
+def _find_saved(url: str, *, audio_only: bool) -> Download | None:
     address = canonical_url(url)
     whole = saved_download(download_dir(address, audio_only=False))
     return whole or (saved_download(download_dir(address, audio_only=True)) if audio_only else None)

@@ -19,7 +19,7 @@ def bilibili_url(video_id: str, part: int | None = None) -> str:
 
 
 def bilibili_video(url: str) -> tuple[str, int | None] | None:
-    """The id and the part that a Bilibili URL names."""
+    """Return the id and the part that a Bilibili URL names."""
     if not (match := _BILIBILI.match(url)):
         return None
     part = parse_qs(urlsplit(url).query).get("p", [""])[-1]
@@ -27,7 +27,7 @@ def bilibili_video(url: str) -> tuple[str, int | None] | None:
 
 
 def canonical_url(url: str) -> str:
-    """The URL without a password, a start time or the tracking that sharing adds."""
+    """Return the URL without a password, a start time or the tracking that sharing adds."""
     host_of(url)
     if video := bilibili_video(url):
         return bilibili_url(*video)
@@ -43,7 +43,7 @@ def is_video_site(url: str) -> bool:
 
 
 def jump_link(location: str, seconds: float) -> str:
-    """A link that opens a canonical URL or an absolute path at a time."""
+    """Return a link that opens a canonical URL or an absolute path at a time."""
     if is_video_site(location):
         return f"{location}{'&' if '?' in location else '?'}t={int(seconds)}"
     base = location.partition("#")[0] if location.startswith(("http:", "https:")) else Path(location).as_uri()

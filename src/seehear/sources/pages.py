@@ -12,7 +12,7 @@ from seehear.sources.sites import bilibili_parts
 
 _MAX_SUBTITLE_BYTES = 20 * 1024**2
 _MAX_TRACKS = 3
-_SUBTITLE_FORMATS = ("srt", "vtt", "ass", "ssa")
+_SUBTITLE_FORMATS = ("srt", "vtt", "ass", "ssa", "ttml", "json3")
 # Viewers' comments, which yt-dlp lists as subtitles.
 _NOT_SPEECH = ("danmaku", "live_chat", "rechat", "comments")
 _ANY_SITE = ("Generic", "HTML5MediaEmbed")
@@ -53,52 +53,55 @@ def describe(session: SiteClient, url: str) -> VideoPage | Playlist:
         if len(entries) == 1:
             info = session.process_ie_result(entries[0], download=False)
     if info.get("_type") == "multi_video":
-        raise SeehearError("url_failed", f"{address} is served in separate pieces, which cannot be joined.")
+        raise SeehearError("url_failed", f"{address} is served in separate segments, which cannot be joined.")
     if info.get("_type") == "playlist":
         return Playlist(tuple(filter(None, (entry.get("url") or entry.get("webpage_url") for entry in entries))))
     if info.get("is_live"):
         raise SeehearError("url_failed", f"{address} is a live stream. Read it once it has ended.")
     if not info.get("formats") and (video := bilibili_video(address)) and video[1]:
         _require_part(session, video[0], video[1])
-    site, video_id, duration = info["extractor_key"], str(info["id"]), float(info.get("duration") or 0)
+    site = info["extractor_key"]
+    video_id = str(info["id"])
+    duration = float(info.get("duration") or 0)
     if site == "BiliBili":
         bvid, _, part = video_id.partition("_p")
-        address, video_id = bilibili_url(bvid, int(part or 0)), f"{bvid}_p{part or 1}"
-    identity = "" if site in _ANY_SITE else _digest(f"{site}:{video_id}:{duration:.0f}")
+        address = bilibili_url(bvid, int(part or 0))
+        video_id = f"{bvid}_p{part or 1}"
+    identity = "" if site in _ANY_SITE else _hash_text(f"{site}:{video_id}:{duration:.0f}")
     notes = tuple(note for sign, note in _NOTES.items() if any(sign in line for line in session.log.warnings))
     return VideoPage(address, str(info.get("title") or address), duration, identity, notes, info)
 
 
 def _require_part(session: SiteClient, video_id: str, part: int) -> None:
-    """yt-dlp asks for a part beyond the last all the same, and gets a page with no streams."""
+    """Refuse a part beyond the last. yt-dlp asks for it all the same, and gets a page with no streams."""
     if part > (count := len(bilibili_parts(session, video_id))):
         parts = f"{count} part{'s' * (count > 1)}"
         raise SeehearError("url_failed", f"{bilibili_url(video_id)} has {parts}, so there is no p={part}.")
 
 
 def file_version(session: SiteClient, url: str) -> str:
-    """What the server says of a plain file's content. Empty when it says nothing that would show a change."""
+    """Return what the server says of a plain file's content. Empty when it says nothing that would show a change."""
     with session.translate_errors(url), session.urlopen(url) as response:
         marks = [response.headers.get(name, "") for name in ("ETag", "Last-Modified", "Content-Length")]
-    return _digest(repr(marks)) if any(marks[:2]) else ""
+    return _hash_text(repr(marks)) if any(marks[:2]) else ""
 
 
 def fetch_subtitles(session: SiteClient, page: VideoPage, languages: Sequence[str]) -> list[SiteSubtitles]:
-    """The tracks that hold what is said: the video's own language first, then `languages`."""
+    """Fetch the tracks that hold what is said: the video's own language first, then `languages`."""
     tracks = dict(page.info.get("subtitles") or {})
-    tracks = {name: forms for name, forms in tracks.items() if name not in _NOT_SPEECH and _readable(forms)}
+    tracks = {name: forms for name, forms in tracks.items() if name not in _NOT_SPEECH and _choose_readable(forms)}
     # The other automatic tracks are machine translations of this one.
     automatic = page.info.get("automatic_captions") or {}
     tracks = tracks or {name.removesuffix("-orig"): automatic[name] for name in automatic if name.endswith("-orig")}
     wanted = [language.partition("-")[0] for language in (page.info.get("language") or "", *languages)]
 
-    def preference(name: str) -> tuple[bool, int]:
+    def rank(name: str) -> tuple[bool, int]:
         language = name.removeprefix("ai-").partition("-")[0]
         return name.startswith("ai-"), wanted.index(language) if language in wanted else len(wanted)
 
     found = []
-    for name in sorted(tracks, key=preference)[:_MAX_TRACKS]:
-        if form := _readable(tracks[name]):
+    for name in sorted(tracks, key=rank)[:_MAX_TRACKS]:
+        if form := _choose_readable(tracks[name]):
             inline = form.get("data")
             headers = page.info.get("http_headers")
             content = inline.encode() if inline is not None else session.read(form["url"], _MAX_SUBTITLE_BYTES, headers)
@@ -107,10 +110,10 @@ def fetch_subtitles(session: SiteClient, page: VideoPage, languages: Sequence[st
     return found
 
 
-def _readable(forms: list[dict[str, Any]]) -> dict[str, Any] | None:
+def _choose_readable(forms: list[dict[str, Any]]) -> dict[str, Any] | None:
     whole = [form for form in forms if not str(form.get("protocol")).startswith("m3u8")]
     return next((form for suffix in _SUBTITLE_FORMATS for form in whole if form.get("ext") == suffix), None)
 
 
-def _digest(text: str) -> str:
+def _hash_text(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:20]

@@ -2,7 +2,7 @@
 
 
 def decode_text(raw: bytes) -> tuple[str, str]:
-    """The text, without a byte order mark, and the name of the encoding that was chosen."""
+    """Return the text, without a byte order mark, and the name of the encoding that was chosen."""
     import chardet
 
     encoding = chardet.detect(raw, max_bytes=max(len(raw), 1), prefer_superset=True)["encoding"] or "utf-8"

@@ -1,40 +1,82 @@
 """`video_analyze`: a question for the vision model in the settings."""
 
-import hashlib
-import re
-from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+import zlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, cast
 
 from seehear.context import current_call
 from seehear.errors import SeehearError, UsageError
-from seehear.files import write_atomically
 from seehear.locations import Location
 from seehear.operations import READS_FILES_OR_URLS, ResultBudget, call_text, tool
-from seehear.result import MissingPart, Result
+from seehear.operations.paging import Positions, Section, cursor_text, fill_page, parse_cursor, split_text
+from seehear.result import MissingPart, MissingPartData, Result, ResultData
 from seehear.text.quoting import one_line, wrap_untrusted
 from seehear.timecode import Time, parse_span, precise_clock
 
 if TYPE_CHECKING:
     from seehear.analysis.record import VideoAnalysis
+    from seehear.store.cache import CacheEntry
+
+
+class SentFrameData(TypedDict):
+    time: float
+
+
+class PartNoteData(TypedDict):
+    start: float
+    end: float
+    text: str
+
+
+class UploadData(TypedDict):
+    to: str
+    local: bool
+    model: str
+    requests: int
+    frames: int
+    sheet: bool
+    speech: bool
+    video_bytes: int
+
+
+class AnalysisData(ResultData):
+    answer: str
+    route: Literal["frames", "video"]
+    source: str
+    start: float
+    end: float
+    frames: list[SentFrameData]
+    notes: list[PartNoteData]
+    sent: UploadData
+    fallbacks: list[str]
+    missing: list[MissingPartData]
+
+
+@dataclass(frozen=True)
+class _KeptAnswer:
+    """An answer, or the notes so far, that goes on over several pages, with the `.data` of the first."""
+
+    words: str
+    data: Mapping[str, Any]
 
 
 @tool(command="analyze VIDEO_URL QUESTION", effects=READS_FILES_OR_URLS)
 def video_analyze(
     video_url: Location, question: str, start: Time | None = None, end: Time | None = None, cursor: str = ""
-) -> Result:
-    """Ask the user's vision model about a video or picture. Use it when you cannot see images and the text on screen
-    is not enough. It may take minutes; a short range is faster and more exact.
+) -> Result[AnalysisData]:
+    """Ask the user's vision model about a video or picture, if you cannot see images and ocr is not enough. Slow:
+    prefer a short range.
 
     The model is the one in the settings `vision_base_url` and `vision_model`. An endpoint on this machine is sent
     frames and what is said. Any other needs `allow_uploads`, and is sent the video.
 
     Args:
-        video_url: Path or URL of a video or image, or a capture manifest.
+        video_url: Path, URL or capture manifest.
         question: What to find out.
-        start: Such as 90 or 1:30.
-        end: The end of the range.
-        cursor: From the last page of a long answer.
+        start: 90 or 1:30.
+        end: End.
+        cursor: From the last page.
     """
     from seehear.analysis.footage import open_footage
     from seehear.analysis.routes import analyze
@@ -46,31 +88,35 @@ def video_analyze(
     vision_endpoint()
     footage = open_footage(video_url)
 
-    def page(answer: str, offset: int, budget: ResultBudget) -> list[str]:
-        def next_call(cursor: str) -> str:
-            arguments = {"video_url": footage.location, "question": question, "start": start, "end": end}
-            return call_text("video_analyze", **arguments, cursor=cursor)
+    def write_call(cursor: str) -> str:
+        return call_text(
+            "video_analyze", video_url=footage.location, question=question, start=start, end=end, cursor=cursor
+        )
 
-        return _page(answer, offset, budget, footage.key, next_call)
+    if positions := parse_cursor(cursor):
+        return _continue_answer(footage.key, positions, write_call)
 
-    if cursor:
-        answer, offset = _kept_answer(footage.key, cursor)
-        return Result({"answer": answer[offset:]}, "\n".join(page(answer, offset, ResultBudget.for_call())))
-
-    def result(analysis: "VideoAnalysis") -> Result:
+    def build_result(analysis: "VideoAnalysis") -> Result[AnalysisData]:
         budget = ResultBudget.for_call()
-        lines = [budget.reserve(line) for line in _upload_summary(analysis, footage.duration > 0)]
+        lines = [budget.reserve(line) for line in _summarise_upload(analysis, footage.duration > 0)]
+        data = _build_data(analysis, footage.location)
         notes = "\n\n".join(f"[{note.span}]\n{note.text}" for note in analysis.notes)
         if words := analysis.answer or notes:
             title = f"{one_line(analysis.model)} answers:" if analysis.answer else "No answer yet. Notes so far:"
-            lines = [budget.reserve(title), *page(words, 0, budget), *lines]
-        return Result(_data(analysis, footage.location), "\n".join(lines))
+            lines = [
+                budget.reserve(title),
+                *_fill_answer_page(_KeptAnswer(words, data), 0, budget, footage.key, write_call),
+                *lines,
+            ]
+        return Result(data, "\n".join(lines))
 
     span = parse_span(start, end, footage.duration)
-    return result(analyze(footage, question, span, lambda so_far: current_call().publish(lambda: result(so_far))))
+    return build_result(
+        analyze(footage, question, span, lambda so_far: current_call().publish(lambda: build_result(so_far)))
+    )
 
 
-def _data(analysis: "VideoAnalysis", location: str) -> dict[str, Any]:
+def _build_data(analysis: "VideoAnalysis", location: str) -> AnalysisData:
     return {
         "status": "complete" if analysis.answer and not analysis.missing else "partial",
         "answer": analysis.answer,
@@ -95,10 +141,11 @@ def _data(analysis: "VideoAnalysis", location: str) -> dict[str, Any]:
     }
 
 
-def _upload_summary(analysis: "VideoAnalysis", has_range: bool) -> list[str]:
-    """What was sent where, and what the answer therefore cannot know."""
+def _summarise_upload(analysis: "VideoAnalysis", has_range: bool) -> list[str]:
+    """Say what was sent where, and what the answer therefore cannot know."""
     where = f"{analysis.address}, {'on' if analysis.is_local else 'off'} this machine"
-    span, count = analysis.span, len(analysis.frame_times)
+    span = analysis.span
+    count = len(analysis.frame_times)
     sent = [f"the video ({analysis.video_bytes / 1e6:.2f} MB)"] if analysis.video_bytes else []
     if count:
         sent.append(f"{count} frame{'s' * (count > 1)}" + " on contact sheets" * analysis.used_sheet)
@@ -114,28 +161,35 @@ def _upload_summary(analysis: "VideoAnalysis", has_range: bool) -> list[str]:
     return [*lines, *analysis.fallbacks, *(f"Missing {part}: {reason}" for part, reason in analysis.missing.items())]
 
 
-def _page(answer: str, offset: int, budget: ResultBudget, key: str, next_call: Callable[[str], str]) -> list[str]:
-    """As much as fits. The rest is kept, since the model would not say the same again."""
-    if budget.fits(whole := wrap_untrusted(answer[offset:])):
+def _fill_answer_page(
+    answer: _KeptAnswer, position: int, budget: ResultBudget, media_key: str, write_call: Callable[[str], str]
+) -> list[str]:
+    """Return as much as fits from `position` on. The rest is kept, since the model would not say the same again."""
+    if budget.fits(whole := wrap_untrusted(answer.words[position:])):
         return [whole]
-    name = hashlib.sha256(encoded := answer.encode()).hexdigest()[:12]
-    write_atomically(_answer_path(key, name), encoded)
-    budget.reserve(f"{wrap_untrusted('')}\n{len(answer)} more characters: {next_call(f'{name}:{len(answer)}')}")
-    shown = budget.prefix(answer[offset:]) or answer[offset : offset + 100]
-    # A word or a number that is cut in two reads as two others.
-    shown = re.sub(r"(?<=\s)\S{1,40}\Z", "", shown)
-    offset += len(shown)
-    return [wrap_untrusted(shown), f"{len(answer) - offset} more characters: {next_call(f'{name}:{offset}')}"]
+    # The section's key names the answer, so that a cursor finds it again.
+    key = f"a{zlib.crc32(answer.words.encode())}"
+    _find_kept_answer(media_key, key).save(answer)
+
+    def write_footer(reached: int) -> str:
+        return f"{len(answer.words) - reached} more characters: {write_call(cursor_text({key: reached}))}"
+
+    budget.reserve(write_footer(len(answer.words)) + str(len(answer.words)))
+    section = Section(key, "words", split_text(answer.words), foreign=True, separator="")
+    page = fill_page([section], {key: position}, budget)
+    return [page.text, write_footer(page.positions[key])] if page.left else [page.text]
 
 
-def _kept_answer(key: str, cursor: str) -> tuple[str, int]:
-    found = re.fullmatch(r"([0-9a-f]{12}):([0-9]{1,9})", cursor.strip())
-    if not found or not _answer_path(key, found[1]).is_file():
+def _continue_answer(media_key: str, positions: Positions, write_call: Callable[[str], str]) -> Result[AnalysisData]:
+    key, position = next(iter(positions.items()))
+    if (answer := _find_kept_answer(media_key, key).load()) is None:
         raise SeehearError("bad_cursor", "No answer is kept for that cursor. Ask again without it.")
-    return _answer_path(key, found[1]).read_bytes().decode(errors="replace"), int(found[2])
+    lines = _fill_answer_page(answer, position, ResultBudget.for_call(), media_key, write_call)
+    data = cast(AnalysisData, {**answer.data, "answer": answer.words[position:]})
+    return Result(data, "\n".join(lines))
 
 
-def _answer_path(key: str, name: str) -> Path:
-    from seehear.store.cache_folders import media_folder
+def _find_kept_answer(media_key: str, key: str) -> "CacheEntry[_KeptAnswer]":
+    from seehear.store.cache import CacheEntry
 
-    return media_folder(key) / "answers-v1" / f"{name}.txt"
+    return CacheEntry(media_key, _KeptAnswer, "vision answer", key)

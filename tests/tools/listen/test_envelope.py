@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import seehear
+from seehear.sound import checksums
 from seehear.sound.chroma import Chroma
 from tests.support.faces import mcp_client, text_of
 from tests.support.media import DEMO, make_audio, make_video
@@ -153,3 +154,18 @@ async def test_over_mcp_long_series_are_summarised_and_split_mode_offers_four_to
         ["events"],
         ["transcript"],
     ]
+
+
+def test_a_file_is_hashed_once(tmp_path, monkeypatch):
+    path = make_audio(tmp_path / "a.wav")
+    first = seehear.listen(path, ["levels"]).data["source"]["sha256"]
+    monkeypatch.setattr(checksums, "_CHUNK_BYTES", 0)
+    assert seehear.listen(path, ["energy"]).data["source"]["sha256"] == first
+
+
+def test_a_file_that_is_cut_short_is_partial(tmp_path):
+    path = make_audio(tmp_path / "a.wav", seconds=4)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    result = seehear.listen(path, ["levels"])
+    assert (result.status, result.data["available_features"]) == ("partial", ["levels"])
+    assert "should last about 0:04 but ends at 0:02" in result.data["coverage"]["remark"]

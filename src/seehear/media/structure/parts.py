@@ -28,7 +28,7 @@ _TAG_BYTES = 128
 
 
 @dataclass(frozen=True)
-class Part:
+class FilePart:
     """The bytes of one recording. `header`, if any, stands before them in place of one that is absent or wrong."""
 
     start: int
@@ -50,8 +50,8 @@ class Flaw:
 
 
 @dataclass(frozen=True)
-class Layout:
-    parts: tuple[Part, ...]
+class FileLayout:
+    parts: tuple[FilePart, ...]
     flaws: tuple[Flaw, ...] = ()
 
     @property
@@ -60,7 +60,7 @@ class Layout:
         return len(self.parts) == 1 and not self.parts[0].header
 
 
-def find_layout(path: Path, on_offset: Callable[[int], object] = lambda _: None) -> Layout:
+def find_layout(path: Path, on_offset: Callable[[int], object] = lambda _: None) -> FileLayout:
     """Return the recordings in a file. Of a sound one, only the headers and some dozens of packets are read.
 
     `on_offset` hears how far the reading is, when a long file has to be read whole.
@@ -73,17 +73,17 @@ class _Splitter:
     def __init__(self, data: mmap, on_offset: Callable[[int], object]) -> None:
         self._data = data
         self._on_offset = on_offset
-        self._parts: list[Part] = []
+        self._parts: list[FilePart] = []
         self._flaws: list[Flaw] = []
 
-    def split(self) -> Layout:
+    def split(self) -> FileLayout:
         size = len(self._data)
         offset = 0
         while offset < size and len(self._parts) < MAX_PARTS:
             offset = self._add_recording(offset)
         if (reached := self._parts[:MAX_PARTS][-1].end) < size:
             self._flaws.append(Flaw("unread", reached, size - reached))
-        return Layout(tuple(self._parts[:MAX_PARTS]), tuple(self._flaws))
+        return FileLayout(tuple(self._parts[:MAX_PARTS]), tuple(self._flaws))
 
     def _add_recording(self, offset: int) -> int:
         """Add the parts of the recording that begins at `offset`, and return its end."""
@@ -91,20 +91,22 @@ class _Splitter:
         size = len(data)
         start = skip_id3(data, offset)
         if (form := identify_format(data, start)) is None:
-            self._parts.append(Part(offset, size))
+            self._parts.append(FilePart(offset, size))
             return size
         if (declared := form.find_end(data, start)) is None:
             return self._add_stream(form, offset, start)
         if declared <= size and (end := self._find_following(form, declared)) is not None:
             # FFmpeg counts a long tag after an MP3 as audio.
-            self._parts.append(Part(offset, end, declares_length=form is not MP3 or end - declared < _TRAILER_BYTES))
+            self._parts.append(
+                FilePart(offset, end, declares_length=form is not MP3 or end - declared < _TRAILER_BYTES)
+            )
             return end
         end = self._search_header(form, start)
         if declared > end:
             self._flaws.append(Flaw("cut", end, declared - end))
-            self._parts.append(Part(offset, end, is_cut=True))
+            self._parts.append(FilePart(offset, end, is_cut=True))
         else:
-            self._add_understated(form, Part(offset, end), start, declared)
+            self._add_understated(form, FilePart(offset, end), start, declared)
         return end
 
     def _find_following(self, form: Format, declared: int) -> int | None:
@@ -141,15 +143,15 @@ class _Splitter:
                 return header.start()
         return size
 
-    def _add_understated(self, form: Format, part: Part, start: int, declared: int) -> None:
+    def _add_understated(self, form: Format, part: FilePart, start: int, declared: int) -> None:
         """Add a recording that is followed by bytes which its header does not count."""
         data = self._data
         excess = part.end - declared
         is_trailer = excess < _TRAILER_BYTES
         if form is WAV and not is_trailer and (samples := find_wav_samples(data, start)):
-            self._parts.append(Part(samples, part.end, _unsize_wav(data[start:samples])))
+            self._parts.append(FilePart(samples, part.end, _unsize_wav(data[start:samples])))
         elif form is MATROSKA and data.find(MATROSKA_CLUSTER, declared, part.end) >= 0:
-            self._add_restarts(form, Part(part.start, part.end, declares_length=False), start)
+            self._add_restarts(form, FilePart(part.start, part.end, declares_length=False), start)
         else:
             self._parts.append(part)
             # FFmpeg looks for MP3 frames up to the end of the file.
@@ -162,13 +164,13 @@ class _Splitter:
         size = len(data)
         if form.read_stamps is None:
             end = self._search_header(form, start) if size - start < _MAX_BLIND_SEARCH_BYTES else size
-            self._parts.append(Part(offset, end))
+            self._parts.append(FilePart(offset, end))
         elif size - start > _SMALL_BYTES and self._looks_continuous(form, start):
             end = size
-            self._parts.append(Part(offset, end))
+            self._parts.append(FilePart(offset, end))
         else:
             end = self._search_header(form, start)
-            self._add_restarts(form, Part(offset, end), start)
+            self._add_restarts(form, FilePart(offset, end), start)
         if form.is_cut(data, start, end):
             self._flaws.append(Flaw("cut", end))
         return end
@@ -181,7 +183,7 @@ class _Splitter:
             return False
         return looks_continuous(lambda *edges: read(self._data, start, *edges), start, len(self._data), form.clock)
 
-    def _add_restarts(self, form: Format, whole: Part, start: int) -> None:
+    def _add_restarts(self, form: Format, whole: FilePart, start: int) -> None:
         stamps = list(self._read_all_stamps(form, start, whole.end))
         is_counted = form.clock.max_step == 1
         if is_counted:
@@ -190,7 +192,7 @@ class _Splitter:
         cuts = [(whole.start, b""), *form.cut(self._data, start, restarts)]
         ends = [*(offset for offset, _ in cuts[1:]), whole.end]
         self._parts += [
-            Part(offset, end, header, whole.declares_length and len(cuts) == 1)
+            FilePart(offset, end, header, whole.declares_length and len(cuts) == 1)
             for (offset, header), end in zip(cuts, ends, strict=True)
             if end > offset
         ]

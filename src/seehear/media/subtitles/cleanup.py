@@ -120,7 +120,8 @@ def _unroll(cues: list[Cue]) -> list[Cue]:
 def _count_repeated_lines(before: Cue, cue: Cue) -> int:
     if cue.start - before.end > _TOUCHING_SECONDS:
         return 0
-    old, new = before.text.split("\n"), cue.text.split("\n")
+    old = before.text.split("\n")
+    new = cue.text.split("\n")
     return next((count for count in (1, 2, 3) if len(new) >= count and old[-count:] == new[:count]), 0)
 
 

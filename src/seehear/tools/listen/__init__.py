@@ -8,6 +8,7 @@ from seehear.operations import READS_FILES_OR_URLS, CommaSeparated, tool
 from seehear.result import Result
 from seehear.settings import Settings
 from seehear.timecode import Time
+from seehear.tools.listen.data import ListenData
 from seehear.tools.listen.request import Band, ChannelView, DspFeature, Feature, ListenRequest, SpectralDetail
 
 __all__ = ["audio_dsp", "audio_events", "audio_signal", "audio_transcript", "listen"]
@@ -20,7 +21,7 @@ def _is_split(settings: Settings) -> bool:
     return settings.listen_mode == "split"
 
 
-def _answer(request: ListenRequest) -> Result:
+def _answer(request: ListenRequest) -> Result[ListenData]:
     from seehear.tools.listen.run import answer
 
     return answer(request)
@@ -37,15 +38,15 @@ def listen(
     channel_view: ChannelView = "separate",
     dsp_band_hz: Band = None,
     attachment_id: str | None = None,
-) -> Result:
+) -> Result[ListenData]:
     """Measure the sound of an audio or video file, as JSON. What is it: events. Clipping, loudness: levels.
     Key: chroma. Hum: spectral_peaks. Narrow from/to for detail.
 
     Any length is measured in one pass. A feature that fails does not lose the others.
 
     Args:
-        path: The file. Give this or attachment_id.
-        features: What to measure, such as levels,events.
+        path: Or give attachment_id.
+        features: What to measure.
         from_: Start: 90 or 1:30.
         to: End.
         spectral_detail: For signal_image.
@@ -67,11 +68,11 @@ def audio_signal(
     frequency_range_hz: Band = None,
     channel_view: ChannelView = "separate",
     attachment_id: str | None = None,
-) -> Result:
+) -> Result[ListenData]:
     """Draw a file's sound (waveform, spectrograms) and give its levels. For more numbers call audio_dsp.
 
     Args:
-        path: The file. Give this or attachment_id.
+        path: Or give attachment_id.
         from_: Start: 90 or 1:30.
         to: End.
         spectral_detail: Sharp in time, or in frequency.
@@ -88,11 +89,11 @@ def audio_signal(
 @tool(offered=_is_split, effects=READS_FILES_OR_URLS)
 def audio_transcript(
     path: Location | None = None, from_: Time = 0, to: Time | None = None, attachment_id: str | None = None
-) -> Result:
+) -> Result[ListenData]:
     """Who said what in an audio or video file, with times.
 
     Args:
-        path: The file. Give this or attachment_id.
+        path: Or give attachment_id.
         from_: Start: 90 or 1:30.
         to: End.
         attachment_id: A dsh attachment, sha256:...
@@ -103,11 +104,11 @@ def audio_transcript(
 @tool(offered=_is_split, effects=READS_FILES_OR_URLS)
 def audio_events(
     path: Location | None = None, from_: Time = 0, to: Time | None = None, attachment_id: str | None = None
-) -> Result:
+) -> Result[ListenData]:
     """Name the sounds in an audio or video file, overall and with times.
 
     Args:
-        path: The file. Give this or attachment_id.
+        path: Or give attachment_id.
         from_: Start: 90 or 1:30.
         to: End.
         attachment_id: A dsh attachment, sha256:...
@@ -123,11 +124,11 @@ def audio_dsp(
     to: Time | None = None,
     dsp_band_hz: Band = None,
     attachment_id: str | None = None,
-) -> Result:
+) -> Result[ListenData]:
     """Measure a file's sound. Clipping, loudness: levels. Key: chroma. Hum: spectral_peaks.
 
     Args:
-        path: The file. Give this or attachment_id.
+        path: Or give attachment_id.
         features: What to measure.
         from_: Start: 90 or 1:30.
         to: End.

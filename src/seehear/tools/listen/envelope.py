@@ -8,74 +8,96 @@ from typing import Any
 
 from seehear.errors import SeehearError
 from seehear.operations import ResultBudget
+from seehear.operations.paging import CLIPPED, numbered, take_fitting
 from seehear.sound.evidence import MAX_ITEMS, Evidence
+from seehear.tools.listen.data import AudioSourceData, ListenData
 
 Report = Callable[[int], Evidence]
 """A feature's evidence, with its series summarised to a number of items."""
 
+_MODEL_CODES = ("model_conversion", "model_damaged", "model_device", "model_missing", "model_unavailable")
 # Nothing went wrong in these cases: the feature cannot be had here, or not yet.
-_UNAVAILABLE = ("switched_off", "pending", "no_room", "runtime_missing", "uploads_not_allowed", "model_")
+_UNAVAILABLE = ("switched_off", "pending", "no_room", "runtime_missing", "uploads_not_allowed", *_MODEL_CODES)
 _FEWEST_CHARS_PER_ITEM = 15
 
 
 @dataclass(frozen=True)
 class Envelope:
-    head: Mapping[str, Any]
-    """The source and the coverage."""
-    outcomes: Mapping[str, Report | SeehearError]
-    whole: bool
-    """Whether all of the range went into the features that are ready."""
-    call_for: Callable[[Sequence[str]], str]
+    """All that a call has found so far. `is_whole` says that all of the range went into the features that are ready."""
 
-    def fitted(self, budget: ResultBudget) -> dict[str, Any]:
-        """Series get shorter first. Then the explanations go, and last whole features, largest first."""
+    source: AudioSourceData
+    coverage: dict[str, Any]
+    outcomes: Mapping[str, Report | SeehearError]
+    is_whole: bool
+    write_call: Callable[[Sequence[str]], str]
+
+    def fit(self, budget: ResultBudget) -> ListenData:
+        """Return data that fits. Series are summarised first, then the explanations go, and last whole features."""
         most = int(min(budget.chars / _FEWEST_CHARS_PER_ITEM, MAX_ITEMS))
-        if budget.fits(as_text(data := self._data(most))):
+        if budget.fits(format_json(data := self._build_data(most))):
             return data
-        if limit := bisect_left(range(1, most), True, key=lambda limit: not budget.fits(as_text(self._data(limit)))):
-            return self._data(limit)
-        shorter, data = self, self._data(1, terse=True)
-        while not budget.fits(as_text(data)) and (ready := data["available_features"]):
-            largest = max(ready, key=lambda feature: len(as_text(data["evidence"][feature])))
-            no_room = SeehearError("no_room", "It did not fit. See next.")
-            shorter = replace(shorter, outcomes={**shorter.outcomes, largest: no_room})
-            data = shorter._data(1, terse=True)
-        if not budget.fits(as_text(data)):
-            data |= {"evidence": {}, "next": "Ask for fewer features in one call, or raise max_text_chars."}
+        if limit := bisect_left(
+            range(1, most), True, key=lambda limit: not budget.fits(format_json(self._build_data(limit)))
+        ):
+            return self._build_data(limit)
+        if not budget.fits(format_json(data := self._build_data(1, terse=True))):
+            data = self._leave_features_for_later(data, budget)
+        if not budget.fits(format_json(data)):
+            data["evidence"] = {}
+            data["next"] = "Ask for fewer features in one call, or raise max_text_chars."
         return data
 
-    def _data(self, limit: int, *, terse: bool = False) -> dict[str, Any]:
-        blocks, parameter_sets = {}, {}
+    def _leave_features_for_later(self, data: ListenData, budget: ResultBudget) -> ListenData:
+        """Keep the features that fit, smallest first, and give the call for the others."""
+        blocks = {feature: format_json(data["evidence"][feature]) for feature in data["available_features"]}
+        ready = sorted(blocks, key=lambda feature: len(blocks[feature]))
+
+        def leave_out(features: list[str]) -> ListenData:
+            no_room = dict.fromkeys(features, SeehearError("no_room", "It did not fit. See next."))
+            return replace(self, outcomes={**self.outcomes, **no_room})._build_data(1, terse=True)
+
+        room = replace(budget)
+        room.reserve(format_json(leave_out(ready)))
+        taken = take_fitting(numbered(blocks[feature] for feature in ready), room)
+        return leave_out(ready[sum(not item.text.endswith(CLIPPED) for item in taken) :])
+
+    def _build_data(self, limit: int, *, terse: bool = False) -> ListenData:
+        blocks = {}
+        parameter_sets = {}
         for feature, outcome in self.outcomes.items():
             if isinstance(outcome, SeehearError):
-                blocks[feature] = _missing_block(outcome)
+                blocks[feature] = _build_missing_block(outcome)
                 continue
             evidence = outcome(limit)
             if terse:
                 evidence = Evidence(evidence.method, evidence.values)
-            blocks[feature] = _ready_block(evidence)
+            blocks[feature] = _build_ready_block(evidence)
             if evidence.shared:
                 parameter_sets[evidence.shared.name] = evidence.shared.values
         ready = [feature for feature, block in blocks.items() if block["status"] == "ready"]
         missing = [feature for feature in blocks if feature not in ready]
         left_out = [feature for feature in missing if blocks[feature]["code"] == "no_room"]
         in_sight = ready or left_out or any(blocks[feature]["code"] == "pending" for feature in missing)
-        return {
-            "status": "complete" if self.whole and not missing else "partial" if in_sight else "failed",
-            **self.head,
+        data: ListenData = {
+            "status": "complete" if self.is_whole and not missing else "partial" if in_sight else "failed",
+            "source": self.source,
+            "coverage": self.coverage,
             "requested_features": list(blocks),
             "available_features": ready,
             "missing_features": missing,
             "parameter_sets": parameter_sets,
             "evidence": blocks,
-        } | ({"next": self.call_for(left_out)} if left_out else {})
+        }
+        if left_out:
+            data["next"] = self.write_call(left_out)
+        return data
 
 
-def as_text(data: Mapping[str, Any]) -> str:
+def format_json(data: Mapping[str, Any]) -> str:
     return json.dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
 
 
-def _ready_block(evidence: Evidence) -> dict[str, Any]:
+def _build_ready_block(evidence: Evidence) -> dict[str, Any]:
     return {
         "status": "ready",
         "method": evidence.method,
@@ -86,6 +108,6 @@ def _ready_block(evidence: Evidence) -> dict[str, Any]:
     }
 
 
-def _missing_block(error: SeehearError) -> dict[str, Any]:
-    status = "unavailable" if error.code.startswith(_UNAVAILABLE) else "failed"
+def _build_missing_block(error: SeehearError) -> dict[str, Any]:
+    status = "unavailable" if error.code in _UNAVAILABLE else "failed"
     return {"status": status, "code": error.code, "reason": error.message}

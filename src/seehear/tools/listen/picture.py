@@ -9,6 +9,7 @@ from seehear.files import write_atomically
 from seehear.media.pictures import MAX_BYTES, fitted_size, to_picture
 from seehear.operations import ResultBudget
 from seehear.result import Picture
+from seehear.sound.chart import draw_chart
 from seehear.sound.evidence import Evidence
 from seehear.sound.traces import Traces
 from seehear.store.cache_folders import media_folder
@@ -17,11 +18,13 @@ _TOKENS_KEPT_FOR_TEXT = 3000
 _IN_WORDS = "If you cannot see it, ask for spectral_peaks, band_energy, energy and onsets, which give it as numbers."
 
 
-def signal_image(traces: Traces, budget: ResultBudget, media_key: str | None) -> tuple[Evidence, Picture]:
-    """Draw what has passed so far. With a key, the full-size file is kept among that medium's artifacts."""
-    image, buffer = traces.draw(), io.BytesIO()
+def draw_signal_image(traces: Traces, budget: ResultBudget, media_key: str | None) -> tuple[Evidence, Picture]:
+    """Draw what has passed so far. With a key, the full-size file is kept in that medium's cache folder."""
+    image = draw_chart(traces.collect(), traces.audio, traces.view)
+    buffer = io.BytesIO()
     image.save(buffer, "PNG", compress_level=2)
-    data, path = buffer.getvalue(), None
+    data = buffer.getvalue()
+    path = None
     if media_key:
         # A full disk must not cost the attachment.
         with tolerate(OSError):

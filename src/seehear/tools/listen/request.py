@@ -47,8 +47,8 @@ class ListenRequest:
         return list(dict.fromkeys(self.asked_features))
 
 
-def checked_band(name: str, band: Band, rate: int) -> tuple[float, float]:
-    """The band's edges. None is the whole spectrum."""
+def check_band(name: str, band: Band, rate: int) -> tuple[float, float]:
+    """Return the band's edges. None is the whole spectrum."""
     if not band:
         return 0, rate / 2
     valid = f"Give [low, high] in Hz with 0 <= low < high <= {rate / 2:g}."
@@ -56,5 +56,5 @@ def checked_band(name: str, band: Band, rate: int) -> tuple[float, float]:
     if len(band) != 2 or band[0] < 0 or band[1] - band[0] < 1e-3:
         raise UsageError("bad_band", f"{given} is not a band. {valid}")
     if band[1] > rate / 2:
-        raise SeehearError("bad_band", f"{given} goes above the Nyquist frequency of sound at {rate} Hz. {valid}")
+        raise SeehearError("bad_band", f"{given} goes above the Nyquist frequency of audio at {rate} Hz. {valid}")
     return band[0], band[1]

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
-from seehear.sound.evidence import MAX_ITEMS, Evidence, rounded
+from seehear.sound.evidence import MAX_ITEMS, Evidence, round_plain
 from seehear.speech.transcript import Transcript, Turn
 from seehear.text.quoting import one_line
 
@@ -13,7 +13,7 @@ from seehear.text.quoting import one_line
 _TOUCH_SECONDS = 0.01
 
 
-def transcript_report(transcript: Transcript, call_from: Callable[[float], str]) -> Callable[[int], Evidence]:
+def prepare_transcript_report(transcript: Transcript, call_from: Callable[[float], str]) -> Callable[[int], Evidence]:
     start = transcript.span.start
     transcript = replace(
         transcript, lines=tuple(line for line in transcript.lines if line.end > start + _TOUCH_SECONDS)
@@ -21,8 +21,8 @@ def transcript_report(transcript: Transcript, call_from: Callable[[float], str])
     turns = transcript.turns
     listed = [
         {
-            "start": rounded(turn.start, 2),
-            "end": rounded(turn.end, 2),
+            "start": round_plain(turn.start, 2),
+            "end": round_plain(turn.end, 2),
             "speaker": turn.speaker,
             "text": one_line(turn.text),
         }
@@ -30,7 +30,7 @@ def transcript_report(transcript: Transcript, call_from: Callable[[float], str])
     ]
 
     def report(limit: int) -> Evidence:
-        shown = len(turns) if limit >= min(len(turns), MAX_ITEMS) else _page_end(turns, limit)
+        shown = len(turns) if limit >= min(len(turns), MAX_ITEMS) else _find_page_end(turns, limit)
         values: dict[str, Any] = {"language": transcript.language or None, "speakers": transcript.talk_time}
         values["turns"] = listed[:shown]
         if shown < len(turns):
@@ -39,9 +39,9 @@ def transcript_report(transcript: Transcript, call_from: Callable[[float], str])
                 "next": call_from(math.floor(turns[shown].start * 1000) / 1000),
             }
         if transcript.missing:
-            values["missing"] = [asdict(part) for part in transcript.missing]
+            values["missing"] = [part.as_data() for part in transcript.missing]
         if transcript.provisional:
-            values["covered_seconds"] = rounded(transcript.covered_seconds, 1)
+            values["covered_seconds"] = round_plain(transcript.covered_seconds, 1)
             values["remark"] = "More turns will come, and speaker labels may change."
         elif not turns:
             values["remark"] = "no speech"
@@ -53,9 +53,10 @@ def transcript_report(transcript: Transcript, call_from: Callable[[float], str])
     return report
 
 
-def _page_end(turns: tuple[Turn, ...], limit: int) -> int:
-    """The next page starts at a time, so end this one where nobody is in mid-sentence."""
-    talking_until, ends = -math.inf, []
+def _find_page_end(turns: tuple[Turn, ...], limit: int) -> int:
+    """End the page where nobody is in mid-sentence, since the next one starts at a time."""
+    talking_until = -math.inf
+    ends = []
     for index, turn in enumerate(turns[: limit + 1]):
         if index and turn.start >= talking_until - _TOUCH_SECONDS / 2:
             ends.append(index)
