@@ -40,7 +40,7 @@ def test_with_no_endpoint_the_error_shows_the_settings_for_ollama(ask):
 def test_bad_input_reaches_no_server(server, ask, video, tmp_path):
     with pytest.raises(SeehearError, match="question is empty"):
         ask(" ")
-    with pytest.raises(SeehearError, match="sound only"):
+    with pytest.raises(SeehearError, match="audio only"):
         seehear.video_analyze(make_audio(tmp_path / "a.wav"), "What is it?")
     with pytest.raises(SeehearError, match="start"):
         seehear.video_analyze(video, "What is it?", 5, 2)

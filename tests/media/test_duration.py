@@ -27,7 +27,7 @@ def test_sound_of_variable_bit_rate_with_no_header_is_read_to_its_true_end(tmp_p
         tmp_path / name, codec, np.concatenate([*parts[:: 1 if noise_first else -1], tone(2)])
     )
     info = probe(path)
-    assert (info.duration, info.claimed_duration) == (pytest.approx(20, abs=0.2), None)
+    assert (info.duration, info.damage) == (pytest.approx(20, abs=0.2), None)
     ending = np.concatenate(list(read_audio(path, Span(18.3, 19.8))), axis=1)[0]
     assert np.abs(np.fft.rfft(ending)).argmax() / 1.5 == pytest.approx(440, abs=1)
 
@@ -35,10 +35,11 @@ def test_sound_of_variable_bit_rate_with_no_header_is_read_to_its_true_end(tmp_p
 @pytest.mark.parametrize("name", ["a.mp3", "a.flac"])
 def test_a_sound_file_that_is_cut_short_says_what_it_should_last(tmp_path, name):
     path = make_audio(tmp_path / name, seconds=20)
-    assert probe(path).claimed_duration is None
+    assert probe(path).damage is None
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     info = probe(path)
-    assert (info.duration, info.claimed_duration) == pytest.approx((10, 20), abs=1.5)
+    assert info.duration == pytest.approx(10, abs=1.5)
+    assert "should last 0:20" in info.damage
 
 
 def test_one_wild_timestamp_does_not_stretch_the_file(tmp_path):

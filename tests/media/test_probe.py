@@ -20,20 +20,20 @@ def test_streams_and_chapters_are_listed(tmp_path):
         ("subtitle", "subrip", "chi"),
     ]
     assert info.chapters == (Chapter(0, 1.5, "开场"), Chapter(1.5, 2, "End"))
-    assert (info.video.frame_rate, info.audio.sample_rate, info.claimed_duration) == (10, 16000, None)
+    assert (info.video.frame_rate, info.audio.sample_rate, info.damage) == (10, 16000, None)
 
 
 @pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.mp3", "a.m4a", "a.ogg", "a.webm"])
 def test_sound_files_have_their_length_and_no_video(tmp_path, name):
     info = probe(make_audio(tmp_path / name, seconds=3))
-    assert (info.duration, info.video, info.claimed_duration) == (pytest.approx(3, abs=0.15), None, None)
+    assert (info.duration, info.video, info.damage) == (pytest.approx(3, abs=0.15), None, None)
 
 
 @pytest.mark.parametrize(("name", "options"), [("a.mkv", {}), ("a.mp4", {"movflags": "faststart"})])
 def test_a_file_cut_short_lasts_as_long_as_its_data(tmp_path, name, options):
     info = probe(cut(make_video(tmp_path / name, seconds=20, audio=True, size=(160, 96), format_options=options), 0.5))
     assert 7 < info.duration < 11
-    assert info.claimed_duration == pytest.approx(20, abs=0.2)
+    assert "should last 0:20" in info.damage
 
 
 def test_a_changed_file_is_probed_anew(tmp_path):

@@ -21,7 +21,6 @@ class Extent:
     """The seconds that can be read, with what `MediaInfo` says of the rest."""
 
     duration: float
-    claimed: float | None = None
     damage: str | None = None
     note: str | None = None
     parts: int = 1
@@ -41,7 +40,6 @@ def measure_extent(path: Path, container: InputContainer) -> Extent:
         problems[_MAX_LISTED:] = [f"It has {len(problems) - _MAX_LISTED} more such faults."]
     return Extent(
         duration=timeline.duration,
-        claimed=timeline.recordings[-1].claimed,
         damage=" ".join([*problems, "Copy or download it again."]) if problems else None,
         note=_describe_joins(timeline),
         parts=len(timeline.recordings),

@@ -88,8 +88,6 @@ class MediaInfo:
     chapters: tuple[Chapter, ...] = ()
     title: str | None = None
     is_still: bool = False
-    claimed_duration: float | None = None
-    """What the header promises, when the file is cut short of it."""
     damage: str | None = None
     """What of the file is lost or cannot be read, and what to do. Any result about such a file is partial."""
     note: str | None = None
@@ -132,7 +130,6 @@ def _probe(path: Path, _version: tuple[int, ...]) -> MediaInfo:
             chapters=_read_chapters(container, extent.duration),
             title=_read_tag(container.metadata, "title"),
             is_still=is_still,
-            claimed_duration=extent.claimed,
             damage=extent.damage,
             note=extent.note,
             parts=extent.parts,

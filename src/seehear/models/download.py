@@ -84,7 +84,7 @@ def _fetch_rest(client: httpx2.Client, url: str, partial: Path, limit: int, on_b
     # Asking for the last byte again keeps the range valid when the file is already whole.
     offset = max(partial.stat().st_size - 1, 0)
     with client.stream("GET", url, headers={"Range": f"bytes={offset}-"} if offset else {}) as response:
-        if response.status_code == httpx2.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
+        if response.status_code == httpx2.codes.RANGE_NOT_SATISFIABLE:
             partial.unlink()
         if not response.is_success:
             code = "model_absent" if response.status_code == httpx2.codes.NOT_FOUND else "model_refused"

@@ -23,6 +23,7 @@ from seehear.sources.links import canonical_url
 from seehear.sources.pages import Playlist, SiteSubtitles, VideoPage, describe, fetch_subtitles, file_version
 from seehear.sources.site_client import Access, SiteClient
 from seehear.sources.streams import download_streams
+from seehear.store.cache_folders import use_folder
 from seehear.store.locks import named_lock
 
 _STEM = "media"
@@ -98,7 +99,7 @@ def download_visited(visit: OpenPage) -> Download:
         # Only a site's video is sure to be the same as when its download was cut off.
         if not (page.identity and is_unfinished(folder)):
             shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(exist_ok=True)
+        use_folder(folder)
         path = _fetch(visit, folder)
         for track in reversed(visit.subtitles):
             language = re.sub(r"[^A-Za-z0-9-]", "", track.language)[:20] or "und"

@@ -109,7 +109,9 @@ def test_no_scratch_file_outlives_a_call(tmp_path, monkeypatch, home):
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     monkeypatch.chdir(scratch)
     all_of(make_audio(tmp_path / "a.mp3"))
-    assert [path for folder in (scratch, home) for path in folder.rglob("*") if path.is_file()] == []
+    assert list(scratch.iterdir()) == []
+    # The home keeps the file's hash, and no audio.
+    assert sum(path.stat().st_size for path in home.rglob("*") if path.is_file()) < 200
 
 
 def test_a_longer_range_takes_no_more_memory(tmp_path):
