@@ -44,6 +44,16 @@ def test_a_clip_has_exactly_its_frames_and_its_audio_in_step(tmp_path, name, fir
     assert seconds_of(result.data["path"]) == pytest.approx(1.5, abs=0.01)
 
 
+def test_a_clip_runs_across_the_seam_of_joined_recordings(tmp_path):
+    first = make_video(tmp_path / "1.ts", audio=beep_at(0.1, 2))
+    second = make_video(tmp_path / "2.ts", audio=beep_at(0.5, 2), draw=lambda time: stamped(10 + time))
+    (tmp_path / "both.ts").write_bytes(first.read_bytes() + second.read_bytes())
+    seehear.video_export(tmp_path / "both.ts", tmp_path / "clip.mp4", start=1.5, end=3.2)
+    times = {stamp_of(image): time for time, image in frames_of(tmp_path / "clip.mp4")}
+    assert {1.8, 1.9, 10, 10.1} < times.keys()
+    assert onset_of(tmp_path / "clip.mp4") == pytest.approx(times[10.5], abs=0.02)
+
+
 def test_a_range_on_frame_times_holds_its_first_frame_and_not_its_last(tmp_path):
     video = make_video(tmp_path / "a.mp4", fps=30)
     seehear.video_export(video, tmp_path / "clip.mp4", start=0.333, end=0.667)

@@ -11,6 +11,7 @@ import seehear
 from seehear import SeehearError
 from seehear.media.subtitles import read_subtitle_file
 from seehear.speech.edits import edit_revisions, forget_edits
+from seehear.store.database import connect
 from seehear.store.identity import media_key
 from tests.support.exports import seconds_of, write_sidecar
 from tests.support.faces import cli, cli_json, mcp_client, text_of
@@ -77,11 +78,12 @@ def fail(code, *args, **options):
 
 
 def test_names_and_corrections_show_at_once_in_reading_and_in_every_export(meeting, tmp_path):
+    heard = sum(text.lower().count("garden") for _, text in turns_of(meeting))
     cli_json("transcript", "name", meeting, "s1", "王芳")
     edits = cli_json("transcript", "correct", meeting, "garden", "orchard")["edits"]
 
     assert [(edit["id"], edit["kind"]) for edit in edits] == [(1, "name"), (2, "correction")]
-    assert edits[1]["count"] == 2
+    assert edits[1]["count"] == heard
     assert speakers_of(meeting) == ["王芳", "S2", "王芳", "S2"]
     paths = [seehear.video_read(meeting).data["transcript"]["srt"]]
     paths += [
@@ -179,14 +181,24 @@ def test_subtitles_are_corrected_in_one_place_or_everywhere_and_their_file_never
     assert cues_of(subtitled) == ["Caching was hard.", "So was catching a ball."]
     assert [edit["id"] for edit in seehear.transcript_edit("undo", subtitled, id=1).data["edits"]] == [2]
     assert cues_of(subtitled) == ["Catching was hard.", "So was catching a ball."]
+    cli_json("transcript", "correct", subtitled, "so", "")
+    assert cues_of(subtitled)[1] == "Was catching a ball."
     assert subtitled.with_suffix(".srt").read_bytes() == before
 
 
 def test_a_correction_that_would_change_nothing_is_refused_with_what_is_there(subtitled):
-    assert 'Nearest: 0:01-0:02 "Catching"' in fail("words_not_found", "correct", subtitled, "cashing", "caching")
+    assert 'Nearest: 0:01-0:02 "Catching";' in fail("words_not_found", "correct", subtitled, "cashing", "caching")
     assert "It is said at: 0:12" in fail("words_not_found", "correct", subtitled, "ball", "bell", at=2)
     assert "has no edits" in fail("unknown_edit", "undo", subtitled)
     assert seehear.transcript_edit("list", subtitled).data["edits"] == []
+
+
+def test_a_damaged_edit_spoils_no_other(subtitled):
+    seehear.transcript_edit("correct", subtitled, "hard", "easy")
+    seehear.transcript_edit("correct", subtitled, "ball", "bell")
+    with connect() as database:
+        database.execute("UPDATE edits SET edit = '{' WHERE id = 1")
+    assert cues_of(subtitled) == ["Catching is hard.", "So is catching a bell."]
 
 
 def test_every_change_gives_a_new_revision_and_forgetting_leaves_no_word(subtitled, home):

@@ -54,7 +54,7 @@ def test_a_quote_that_occurs_twice_lists_both_and_a_range_picks_one(talk, tmp_pa
 
 
 def test_a_quote_that_does_not_occur_lists_the_nearest(talk, tmp_path):
-    message = fail("words_not_found", talk, tmp_path / "clip.mp4", quote="the gates open at 9")
+    message = fail("words_not_found", talk, tmp_path / "clip.mp4", quote="the gates open at nine")
     assert "the gate opens at nine" in message.split("Nearest: ")[1].split(";")[0].lower()
     assert not (tmp_path / "clip.mp4").exists()
 

@@ -60,6 +60,7 @@ def _settle_span(export: Export) -> None:
         report.quote = found.text
         report.span = found.span
         timed = found.timed
+        report.is_cut_estimated = timed.transcript is not None and not timed.has_word_times
     else:
         timed = export.word_sources.load_transcript() or next(iter(export.word_sources.load_subtitles()), None)
     duration = export.source.info.duration

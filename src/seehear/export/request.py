@@ -46,12 +46,14 @@ class ExportReport:
 
     Attributes:
         quote: The words that the quote matched.
+        is_cut_estimated: Whether the quote was timed by a transcript that only guesses its words' times.
         origin: Where the words come from, for a reader.
         tracks: The audio tracks in a clip, counted from 1.
     """
 
     span: Span
     quote: str | None = None
+    is_cut_estimated: bool = False
     origin: str | None = None
     size: tuple[int, int] | None = None
     tracks: list[int] = field(default_factory=list)

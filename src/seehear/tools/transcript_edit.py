@@ -109,11 +109,11 @@ def list_(path: Location, offset: Annotated[int, Field(ge=0)] = 0) -> Result[Edi
 
 
 @transcript_edit.action("undo", command="transcript undo PATH")
-def undo(path: Location, id: Annotated[int, Field(ge=0)] | None = None) -> Result[EditsData]:
+def undo(path: Location, id: Annotated[int, Field(ge=0)] = 0) -> Result[EditsData]:
     """Take back an edit, with any voice that it remembered.
 
     Args:
-        id: To undo; default the newest.
+        id: To undo; 0 is the newest.
     """
     editor = _open_editor(path)
     undone = editor.undo(id)

@@ -156,6 +156,8 @@ def _describe(source: "Source", data: VideoExportData, report: "ExportReport") -
         lines.append(f"Audio track {' and '.join(map(str, report.tracks))} of {count}. audio_track picks another.")
     if report.cues and data["start"] and not report.size:
         lines.append(f"Its times count from {precise_clock(data['start'])}, so it fits a clip of the same range.")
+    if report.is_cut_estimated:
+        lines.append("This transcript's word times are estimates, so a cut within a sentence may be a word off.")
     if report.quote:
         shortened = report.quote[:_MAX_QUOTE_SHOWN] + ("…" if report.quote[_MAX_QUOTE_SHOWN:] else "")
         lines.append(wrap_untrusted(shortened))

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, Literal
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
+from seehear.diagnostics import tolerate
 from seehear.speech.edits.records import Correction, Edit, Naming, VoiceSample
 from seehear.store.database import connect, transaction
 
@@ -19,10 +20,14 @@ def kind_of(edit: Edit) -> EditKind:
 
 
 def load_edits(key: str) -> dict[int, Edit]:
-    """Return a medium's edits by id, oldest first."""
+    """Return a medium's edits by id, oldest first. A damaged one is passed over."""
     with connect() as database:
         rows = database.execute("SELECT id, kind, edit FROM edits WHERE key = ? ORDER BY id", (key,)).fetchall()
-    return {row["id"]: _adapter(row["kind"]).validate_json(row["edit"]) for row in rows}
+    edits: dict[int, Edit] = {}
+    for edit_id, kind, text in rows:
+        with tolerate(ValidationError):
+            edits[edit_id] = _adapter(kind).validate_json(text)
+    return edits
 
 
 def save_edit(key: str, edit: Edit, samples: Sequence[VoiceSample] = ()) -> int:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError, UsageError
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import subtitles_of
@@ -80,9 +79,6 @@ class TranscriptEditor:
             raise UsageError("bad_argument", f"old {quoted(old[:100])} holds no words.")
         if not self._transcript and not self._subtitles:
             self._transcribe()
-        if not self._holds(old) and not self._transcript and self._source.info.audio:
-            with tolerate(SeehearError):
-                self._transcribe()
         texts = self._correct_texts(self._load_edits())
         for lines, heard in texts:
             found = find_misheard(lines, old, everywhere=at is None)
@@ -114,8 +110,8 @@ class TranscriptEditor:
             statuses.append(EditStatus(edit_id, edit, count))
         return statuses
 
-    def undo(self, edit_id: int | None) -> Edit:
-        """Delete and return an edit, by default the newest."""
+    def undo(self, edit_id: int) -> Edit:
+        """Delete and return an edit. 0 stands for the newest."""
         edits = db.load_edits(self._source.key)
         edit_id = edit_id or max(edits, default=0)
         if edit_id not in edits:
@@ -141,9 +137,6 @@ class TranscriptEditor:
         texts: list[tuple[Sequence[Line], bool]] = [(self._transcript.lines, True)] if self._transcript else []
         texts += [(lines, False) for lines in self._subtitles]
         return [(correct_lines(lines, edits, heard=heard), heard) for lines, heard in texts]
-
-    def _holds(self, old: str) -> bool:
-        return any(find_misheard(lines, old, everywhere=False) for lines, _ in self._correct_texts(self._load_edits()))
 
     def _explain_absence(self, texts: Sequence[Sequence[Line]], old: str, at: float | None) -> SeehearError:
         absent = f"{quoted(old[:200])} is not said in {self._source.location}"

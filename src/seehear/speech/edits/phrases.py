@@ -166,7 +166,11 @@ def find_similar(lines: Sequence[Line], phrase: str, limit: int) -> list[tuple[f
             firsts = range(max(start - 1, 0), min(start + 2, stop))
             lasts = range(stop - 1, min(stop + 2, len(totals)))
             best.append(max(compare(first, last) for first in firsts for last in lasts if first < last))
-    return [(likeness, terms.occurrence(start, stop)) for likeness, start, stop in sorted(best, reverse=True)]
+    return [(likeness, terms.occurrence(start, stop)) for likeness, start, stop in sorted(best, key=_best_first)]
+
+
+def _best_first(run: tuple[float, int, int]) -> tuple[float, int]:
+    return -run[0], run[1]
 
 
 def _letter_pairs(term: str) -> list[str]:
