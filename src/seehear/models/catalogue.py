@@ -1,10 +1,6 @@
-"""Every model that seehear uses, pinned by revision and SHA-256."""
+"""How a model is pinned by revision and SHA-256, and the small models. `speech.py` has the recognizers."""
 
-import re
 from dataclasses import dataclass
-
-from seehear.errors import SeehearError
-from seehear.locations import resolve_path
 
 
 @dataclass(frozen=True)
@@ -38,6 +34,19 @@ class Model:
     url: str = ""
     """The maker's own address for a single file, tried before the hub."""
 
+    @property
+    def download_bytes(self) -> int:
+        """The size of the download, or 0 where it is not pinned."""
+        return sum(file.size or 0 for file in self.files)
+
+
+def describe_size(model: Model) -> str:
+    """Return the size of the download in brackets after a space, or nothing where it is not known."""
+    size = model.download_bytes
+    if not size:
+        return ""
+    return f" ({size / 1e9:.1f} GB)" if size >= 1e9 else f" ({max(size / 1e6, 1):.0f} MB)"
+
 
 SEGMENTATION = Model(
     "segmentation",
@@ -46,6 +55,7 @@ SEGMENTATION = Model(
     "733a93b6473d019a773298e08cefa686894b1854",
     (ModelFile("onnx/model.onnx", 5986908, "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25"),),
     path_setting="segmentation_model_path",
+    runtime="onnxruntime",
 )
 
 _CAMPLUS = "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx"
@@ -56,6 +66,7 @@ VOICES = Model(
     "0743f301363dec56491a490f6d6cbc9d67f9a3bf",
     (ModelFile(_CAMPLUS, 28281164, "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2"),),
     path_setting="voices_model_path",
+    runtime="onnxruntime",
 )
 
 _YAMNET = "lite-model_yamnet_classification_tflite_1.tflite"
@@ -63,9 +74,10 @@ EVENTS = Model(
     "events",
     "yamnet.tflite",
     "thelou1s/yamnet",
-    "main",
+    "e90ce378296ec8c5130f2bbceed762a2b0d383c5",
     (ModelFile(_YAMNET, 4126810, "10c95ea3eb9a7bb4cb8bddf6feb023250381008177ac162ce169694d05c317de"),),
     path_setting="events_model_path",
+    runtime="ai_edge_litert",
     url="https://storage.googleapis.com/download.tensorflow.org/models/tflite/task_library/"
     f"audio_classification/android/{_YAMNET}",
 )
@@ -83,56 +95,3 @@ EMBEDDING = Model(
     path_setting="embedding_model_path",
     converter="bert",
 )
-
-_WHISPER_TOKENIZER = ModelFile(
-    "tokenizer.json", 2480466, "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566"
-)
-_PINNED_WHISPERS = {
-    "openai/whisper-tiny": (
-        "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
-        ModelFile("config.json", 1983, "ffdccec4f3211f4c63310f2b7098f309fe70f3952cedc5e4d11e43f5b2379b98"),
-        ModelFile("generation_config.json", 3747, "a5d5325911f16e74001a72fa13d6e208eee51548f994646de1f4b4cc8b35b512"),
-        ModelFile("model.safetensors", 151061672, "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395"),
-    ),
-    "openai/whisper-base": (
-        "e37978b90ca9030d5170a5c07aadb050351a65bb",
-        ModelFile("config.json", 1983, "a153c53883a6799b6f056b4a8d1a515c9926d03994682ba88a7616618d7da0c1"),
-        ModelFile("generation_config.json", 3807, "444b3f636d2fff89dd9ecf549e2a085b61f7ff0fa0246d4628bac6a3b8cc9ba4"),
-        ModelFile("model.safetensors", 290403936, "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b"),
-    ),
-    "openai/whisper-small": (
-        "973afd24965f72e36ca33b3055d56a652f456b4d",
-        ModelFile("config.json", 1967, "e6a2b489da1b5aed65a8eb8d1e7466fa867ad5643a8bc138ba708bd56b2875c4"),
-        ModelFile("generation_config.json", 3868, "71565b8ef50d0bf7a1193ed4bbed195b94e70c18894d81bba2f1233dcec3ab53"),
-        ModelFile("model.safetensors", 966995080, "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b"),
-    ),
-}
-_UNPINNED_WHISPER_FILES = (
-    ModelFile("config.json"),
-    ModelFile("generation_config.json", optional=True),
-    # Many fine-tunes ship no tokenizer.json, only the parts of one.
-    ModelFile("tokenizer.json", optional=True),
-    ModelFile("vocab.json", optional=True),
-    ModelFile("merges.txt", optional=True),
-    ModelFile("added_tokens.json", optional=True),
-    ModelFile("model.safetensors"),
-)
-WHISPER_SIZES = ("tiny", "base", "small", "medium", "large-v3", "large-v3-turbo")
-
-
-def speech_model(name: str) -> Model:
-    """The model for a Whisper size, a fine-tune's `owner/name` on the hub, or a folder."""
-    size = name.removeprefix("whisper-")
-    if size not in WHISPER_SIZES and (folder := resolve_path(name)).is_dir():
-        return Model("speech", folder.name, "", "", (), own_path=str(folder), converter="whisper")
-    repo = f"openai/whisper-{size}" if size in WHISPER_SIZES else name
-    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", repo, re.ASCII):
-        raise SeehearError(
-            "unknown_model",
-            f"Unknown speech model {name!r}. Choose {', '.join(WHISPER_SIZES)}, owner/name on the hub, or a folder.",
-        )
-    local_name = repo.removeprefix("openai/").replace("/", "--")
-    if repo not in _PINNED_WHISPERS:
-        return Model("speech", local_name, repo, "main", _UNPINNED_WHISPER_FILES, converter="whisper")
-    revision, *files = _PINNED_WHISPERS[repo]
-    return Model("speech", local_name, repo, revision, (_WHISPER_TOKENIZER, *files), converter="whisper")

@@ -8,9 +8,9 @@ from importlib.util import find_spec
 from seehear.context import current_settings
 from seehear.errors import SeehearError
 from seehear.models import EMBEDDING, EVENTS, SEGMENTATION, VOICES, Model, installed_path, speech_model
-from seehear.models.install import install_model, own_copy
-
-_RUNTIMES = {"segmentation": "onnxruntime", "voices": "onnxruntime", "events": "ai_edge_litert"}
+from seehear.models.install import find_own_copy, install_model
+from seehear.models.search_models import PICTURES, RERANKER
+from seehear.models.speech import AUTO_MODEL, IDENTIFIER, PARAKEET, WHISPER_FOR_AUTO
 
 
 @dataclass(frozen=True)
@@ -27,15 +27,31 @@ class Component:
     """Why it cannot be used, when more is wrong than not having been fetched yet."""
 
 
-def chosen_models(names: Collection[str]) -> list[Model]:
-    models = [speech_model(current_settings().asr_model), SEGMENTATION, VOICES, EVENTS, EMBEDDING]
-    return [model for model in models if "all" in names or model.component in names]
+def choose_models(names: Collection[str], *, with_optional: bool) -> list[Model]:
+    """Return the models of the components in `names`. Unless `with_optional`, `all` leaves out picture search."""
+    models = [*_list_speech_models(), SEGMENTATION, VOICES, EVENTS, EMBEDDING, RERANKER, PICTURES]
+    return [
+        model
+        for model in models
+        if {model.component, model.component.partition("_")[0]} & set(names)
+        or ("all" in names and (with_optional or model != PICTURES))
+    ]
+
+
+def _list_speech_models() -> list[Model]:
+    """Return every model that the setting `asr_model` may call for."""
+    name = current_settings().asr_model
+    model = speech_model(name)
+    identifier = replace(IDENTIFIER, component="speech_languages")
+    if name.lower() == AUTO_MODEL:
+        return [model, identifier, replace(WHISPER_FOR_AUTO, component="speech_other")]
+    return [model, identifier] if model.converter == PARAKEET.converter else [model]
 
 
 def inspect_model(model: Model) -> Component:
-    absent = Component(model.component, model.local_name, model.revision[:12], sum(f.size or 0 for f in model.files))
-    if (runtime := _RUNTIMES.get(model.component)) and not find_spec(runtime):
-        return replace(absent, reason=f"It needs the package {runtime}, which has no build for this platform.")
+    absent = Component(model.component, model.local_name, model.revision[:12], model.download_bytes)
+    if model.runtime and not find_spec(model.runtime):
+        return replace(absent, reason=f"It needs the package {model.runtime}, which has no build for this platform.")
     try:
         path = installed_path(model)
     except SeehearError as error:
@@ -43,12 +59,15 @@ def inspect_model(model: Model) -> Component:
     if path is None:
         return absent
     size = sum(file.stat().st_size for file in (path.rglob("*") if path.is_dir() else [path]))
-    return replace(absent, ready=True, path=str(path), bytes=size, version="own" if own_copy(model) else absent.version)
+    return replace(
+        absent, ready=True, path=str(path), bytes=size, version="own" if find_own_copy(model) else absent.version
+    )
 
 
 def install_component(model: Model, mirror: str) -> Component:
-    """The state after trying. A failure is its `reason`."""
-    began, before = time.monotonic(), inspect_model(model)
+    """Install a model and return its state. A failure is its `reason`."""
+    began = time.monotonic()
+    before = inspect_model(model)
     if before.reason:
         return before
     try:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import shutil
 import subprocess
 import sys
@@ -9,39 +10,41 @@ import time
 from pathlib import Path
 
 from seehear.context import current_call, current_settings
-from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
-from seehear.files import locked, sampled_hash, write_atomically
-from seehear.models.catalogue import Model
+from seehear.files import locked, replace_file, sampled_hash, write_atomically
+from seehear.models.catalogue import Model, describe_size
 from seehear.settings.folders import shared_models_dir
+
+_log = logging.getLogger(__name__)
 
 _RETRY_AFTER_SECONDS = 15 * 60
 
 
 def ensure_model(model: Model) -> Path:
-    """The model's file or CTranslate2 folder, fetched first where the settings allow. Errors say how to mend it."""
+    """Return the model's file or folder, fetched first where the settings allow. Errors say how to mend it."""
     if path := installed_path(model):
         return path
     settings = current_settings()
-    if not settings.auto_setup and not own_copy(model):
+    if not settings.auto_setup and not find_own_copy(model):
         raise SeehearError(
             "model_missing",
-            f"The {model.component} model {model.local_name} is not installed, and auto_setup is off. "
-            f"Run `seehear setup install` (tool video_reader_setup), or {_where_to_put(model)}.",
+            f"The {model.component} model {model.local_name}{describe_size(model)} is not installed, "
+            "and auto_setup is off. "
+            f"Run `seehear setup install` (tool video_reader_setup), or {_advise_copy(model)}.",
         )
     return install_model(model, settings.mirror, retry=False)
 
 
 def installed_path(model: Model) -> Path | None:
-    """Where the model is ready for use, if it is. Nothing is fetched."""
-    own = own_copy(model)
+    """Return where the model is ready for use, if it is. Nothing is fetched."""
+    own = find_own_copy(model)
     if own and (not model.converter or (own / model.converted_file).exists()):
         return own
-    path = _cached_path(model)
+    path = _locate_in_cache(model)
     return path if _is_whole(path) else None
 
 
-def own_copy(model: Model) -> Path | None:
+def find_own_copy(model: Model) -> Path | None:
     settings = current_settings()
     if named := model.own_path or (model.path_setting and getattr(settings, model.path_setting)):
         path = Path(named).expanduser().absolute()
@@ -59,64 +62,66 @@ def own_copy(model: Model) -> Path | None:
 
 def install_model(model: Model, mirror: str, *, retry: bool) -> Path:
     """Download and convert. Without `retry`, a recent failure is repeated from memory."""
-    call, path = current_call(), _cached_path(model)
-    with locked(_beside(path, ".lock"), lambda: call.progress(f"Waiting for the download of {model.local_name}")):
+    call = current_call()
+    path = _locate_in_cache(model)
+    with locked(_add_suffix(path, ".lock"), lambda: call.progress(f"Waiting for the download of {model.local_name}")):
         if _is_whole(path):
             return path
-        work = _beside(path, ".download")
-        source = own_copy(model) or _download(model, work, mirror, retry=retry)
+        work = _add_suffix(path, ".download")
+        source = find_own_copy(model) or _download(model, work, mirror, retry=retry)
         made = _convert(model, source, work) if model.converter else source / Path(model.files[0].name).name
         if path.is_dir():
             shutil.rmtree(path)
-        made.replace(path)
-        write_atomically(_beside(path, ".json"), json.dumps(_stamp(path)))
+        replace_file(made, path)
+        write_atomically(_add_suffix(path, ".json"), json.dumps(_stamp(path)))
         shutil.rmtree(work, ignore_errors=True)
     return path
 
 
-def _cache_root() -> Path:
+def _locate_cache() -> Path:
     chosen = current_settings().model_cache_dir
     return Path(chosen).expanduser().absolute() if chosen else shared_models_dir()
 
 
-def _cached_path(model: Model) -> Path:
+def _locate_in_cache(model: Model) -> Path:
     version = model.revision[:12]
-    if own := own_copy(model):
+    if own := find_own_copy(model):
         weights = sorted(
             (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in own.glob("*.safetensors")
         )
         version = hashlib.sha256(repr((str(own), weights)).encode()).hexdigest()[:12]
-    return _cache_root() / version / model.local_name
+    return _locate_cache() / version / model.local_name
 
 
-def _beside(path: Path, suffix: str) -> Path:
+def _add_suffix(path: Path, suffix: str) -> Path:
     return path.with_name(path.name + suffix)
 
 
 def _stamp(path: Path) -> dict[str, str]:
-    """Sizes and sampled content, cheap enough to compare on every use."""
+    """Return hashes of sizes and sampled content, cheap enough to compare on every use."""
     return {file.name: sampled_hash(file)[:16] for file in (sorted(path.iterdir()) if path.is_dir() else [path])}
 
 
 def _is_whole(path: Path) -> bool:
     try:
-        return bool(json.loads(_beside(path, ".json").read_bytes()).items() <= _stamp(path).items())
-    except (OSError, ValueError, AttributeError):
+        return bool(json.loads(_add_suffix(path, ".json").read_bytes()).items() <= _stamp(path).items())
+    except (OSError, ValueError, AttributeError) as error:
+        _log.debug("%s is not installed: %s", path.name, error)
         return False
 
 
 def _download(model: Model, work: Path, mirror: str, *, retry: bool) -> Path:
-    from seehear.models.sources import fetch_model, hubs
+    from seehear.models.sources import fetch_model, list_hubs
 
-    candidates = hubs(mirror)
+    candidates = list_hubs(mirror)
     failure = work / f"failed-{hashlib.sha256(repr(candidates).encode()).hexdigest()[:12]}"
     if not retry and failure.exists() and time.time() - failure.stat().st_mtime < _RETRY_AFTER_SECONDS:
-        raise _unavailable(model, failure.read_text(encoding="utf-8", errors="replace"))
+        raise _explain_unavailable(model, failure.read_text(encoding="utf-8", errors="replace"))
     try:
         fetch_model(model, work / "files", candidates)
     except SeehearError as error:
         write_atomically(failure, error.message)
-        raise _unavailable(model, error.message) from None
+        raise _explain_unavailable(model, error.message) from None
     return work / "files"
 
 
@@ -132,22 +137,24 @@ def _convert(model: Model, source: Path, work: Path) -> Path:
     ) as child:
         while child.returncode is None:
             current_call().progress(f"Converting {model.local_name}")
-            with tolerate(subprocess.TimeoutExpired):
+            try:
                 complaint = child.communicate(timeout=1)[1]
+            except subprocess.TimeoutExpired:
+                continue
     if child.returncode:
         reason = (complaint.decode(errors="replace").strip() or f"exit code {child.returncode}").splitlines()[-1]
         raise SeehearError("model_conversion", f"Cannot convert the {model.component} model in {source}: {reason}")
     return target
 
 
-def _unavailable(model: Model, reason: str) -> SeehearError:
+def _explain_unavailable(model: Model, reason: str) -> SeehearError:
     return SeehearError(
         "model_unavailable",
         f"Cannot download the {model.component} model {model.repo}: {reason}. "
-        f"Try again with `seehear setup install` (tool video_reader_setup), or {_where_to_put(model)}.",
+        f"Try again with `seehear setup install` (tool video_reader_setup), or {_advise_copy(model)}.",
     )
 
 
-def _where_to_put(model: Model) -> str:
+def _advise_copy(model: Model) -> str:
     folder = current_settings().models_dir or "a folder that SEEHEAR_MODELS_DIR names"
     return f"put a copy named {model.local_name} in {folder}"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from seehear.context import current_call
 from seehear.errors import SeehearError
-from seehear.models.catalogue import Model, ModelFile
+from seehear.models.catalogue import Model, ModelFile, describe_size
 from seehear.models.download import download, is_intact
 
 HUB = "https://huggingface.co"
@@ -16,23 +16,29 @@ MIRROR = "https://hf-mirror.com"
 _SHARD_INDEX = "model.safetensors.index.json"
 
 
-def own_hub() -> str:
+def find_own_hub() -> str:
     return (os.environ.get("HF_ENDPOINT") or HUB).rstrip("/")
 
 
-def hubs(mirror: str) -> list[str]:
-    ordered = {"off": [own_hub()], "auto": [own_hub(), MIRROR]}.get(mirror, [mirror.rstrip("/"), own_hub()])
+def list_hubs(mirror: str) -> list[str]:
+    ordered = {"off": [find_own_hub()], "auto": [find_own_hub(), MIRROR]}.get(
+        mirror, [mirror.rstrip("/"), find_own_hub()]
+    )
     return list(dict.fromkeys(ordered))
 
 
 def fetch_model(model: Model, folder: Path, candidates: list[str]) -> None:
     """Download the files that `folder` still lacks."""
-    call, total = current_call(), sum(file.size or 0 for file in model.files) or None
+    call = current_call()
     finished_bytes = 0
 
     def report(size: int) -> None:
-        call.progress(f"Downloading {model.local_name}", finished_bytes + size, total)
+        call.progress(
+            f"Downloading {model.local_name}{describe_size(model)}", finished_bytes + size, model.download_bytes or None
+        )
 
+    # The size is said before the first byte.
+    report(0)
     wanted = list(model.files)
     while wanted:
         file = wanted.pop(0)
@@ -67,7 +73,7 @@ def _fetch(model: Model, file: ModelFile, target: Path, candidates: list[str], o
             reasons.append(error.message)
     while candidates:
         hub = candidates[0]
-        token = os.environ.get("HF_TOKEN", "") if hub == own_hub() else ""
+        token = os.environ.get("HF_TOKEN", "") if hub == find_own_hub() else ""
         try:
             return download(f"{hub}/{model.repo}/resolve/{model.revision}/{file.name}", file, target, on_bytes, token)
         except SeehearError as error:

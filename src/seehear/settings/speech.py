@@ -9,9 +9,13 @@ from seehear.text.script import Script
 class SpeechSettings(Group):
     """Speech"""
 
-    asr_model: str = Field("small", description="A Whisper size, a fine-tune on the hub, or a model folder.")
-    asr_device: Literal["cpu", "cuda"] = Field("cpu", description="Where speech is recognised.")
+    asr_model: str = Field(
+        "auto",
+        description="`auto` picks by language. Or `parakeet`, a Whisper size, a fine-tune on the hub, or a folder.",
+    )
+    asr_device: Literal["cpu", "cuda"] = Field("cpu", description="Where Whisper runs. Parakeet runs on the CPU.")
     language: str = Field("auto", description="The spoken language, or `auto`.")
+    vocabulary: str = Field("", description="Names and jargon to expect in all speech, with commas between them.")
     speakers: int = Field(0, ge=0, description="The number of speakers. 0 infers it.")
     diarize: bool = Field(True, description="Tell speakers apart.")
     diarization_threshold: float = Field(0.45, gt=0, lt=2, description="Voices further apart than this differ.")

@@ -1,4 +1,4 @@
-"""The form of sound that every speech model takes, and where it is quiet."""
+"""The form of audio that every speech model takes, its level, and where it is quiet."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -6,44 +6,72 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from seehear.timecode import Span
+
 RATE = 16000
 Floats = NDArray[np.float32]
-"""As sound: one channel at `RATE`."""
+"""As audio: one channel at `RATE`."""
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 """`map`, or a pool's version of it."""
 
 LEVEL_SECONDS = 0.02
 _PAUSE_SECONDS = 0.4
 _FLOOR_DECIBELS = -90.0
-_PAUSE_DECIBELS = -25.0
+_SPEECH_DECIBELS = -20.0
+_SILENT_PEAK = 3e-4
+_BAND_FRAME = 256
+_NARROW_SHARE = 1e-3
 
 
-def cut(sound: Floats, start: float, end: float) -> Floats:
-    return sound[max(round(start * RATE), 0) : max(round(end * RATE), 0)]
+def cut(audio: Floats, start: float, end: float) -> Floats:
+    return audio[max(round(start * RATE), 0) : max(round(end * RATE), 0)]
 
 
-def levels(sound: Floats) -> Floats:
-    """Decibels below full scale, one for every `LEVEL_SECONDS`."""
+def measure_levels(audio: Floats) -> Floats:
+    """Return decibels below full scale, one for every `LEVEL_SECONDS`."""
     size = round(LEVEL_SECONDS * RATE)
-    frames = sound[: len(sound) // size * size].reshape(-1, size)
+    frames = audio[: len(audio) // size * size].reshape(-1, size)
     return np.asarray(10 * np.log10(frames.var(axis=1) + 10 ** (_FLOOR_DECIBELS / 10)), np.float32)
 
 
-def sounding_seconds(sound: Floats) -> NDArray[np.float64]:
-    """For every `LEVEL_SECONDS` from 0 on, how much of the sound before it is no pause."""
-    loudness = levels(sound)
-    loudest = np.percentile(loudness, 95) if len(loudness) else 0
-    return np.asarray(np.cumsum([0, *(loudness > loudest + _PAUSE_DECIBELS)]) * LEVEL_SECONDS)
+def is_silent(audio: Floats) -> bool:
+    return bool(np.abs(audio).max(initial=0) < _SILENT_PEAK)
 
 
-def quietest_moment(sound: Floats, start: float, end: float) -> float:
-    """The best time between `start` and `end` to cut speech: the middle of its longest, deepest pause."""
+def normalize_level(audio: Floats) -> Floats:
+    """Bring the loud parts to the level of close speech. Spectrograms have a floor that hides quiet talk."""
+    levels = measure_levels(audio)
+    gain = _SPEECH_DECIBELS - float(np.percentile(levels, 95)) if len(levels) else 0.0
+    return audio * np.float32(10 ** (gain / 20))
+
+
+def is_narrow_band(audio: Floats) -> bool:
+    """Return whether `audio` has next to nothing above the 4 kHz at which a phone line ends."""
+    frames = audio[: len(audio) // _BAND_FRAME * _BAND_FRAME].reshape(-1, _BAND_FRAME)
+    power = np.square(np.abs(np.fft.rfft(frames * np.hanning(_BAND_FRAME).astype(np.float32)))).sum(axis=0)
+    hertz = np.fft.rfftfreq(_BAND_FRAME, 1 / RATE)
+    return bool(
+        power[(hertz > 4600) & (hertz < 7000)].sum() < _NARROW_SHARE * power[(hertz > 1000) & (hertz < 3400)].sum()
+    )
+
+
+def find_pause(audio: Floats, start: float, end: float) -> float:
+    """Return the best time between `start` and `end` to cut speech: the middle of its longest, deepest pause."""
     width = round(_PAUSE_SECONDS / LEVEL_SECONDS)
-    loudness = levels(cut(sound, start, end))
-    if len(loudness) <= width:
+    levels = measure_levels(cut(audio, start, end))
+    if len(levels) <= width:
         return (start + end) / 2
     window = np.hanning(width + 2)[1:-1]
-    smoothed = np.convolve(loudness, window / window.sum(), "valid")
+    smoothed = np.convolve(levels, window / window.sum(), "valid")
     # Among equally quiet moments, the most central wins.
     smoothed += np.abs(np.linspace(-0.5, 0.5, len(smoothed)))
     return start + (int(smoothed.argmin()) + width / 2) * LEVEL_SECONDS
+
+
+def split_at_pauses(audio: Floats, span: Span, max_seconds: float) -> list[Span]:
+    """Cut `span` into few parts of similar length, none longer than `max_seconds`."""
+    if span.seconds <= max_seconds:
+        return [span]
+    even = span.seconds / np.ceil(span.seconds / max_seconds)
+    pause = find_pause(audio, span.start + 0.7 * even, span.start + min(1.3 * even, max_seconds))
+    return [Span(span.start, float(pause)), *split_at_pauses(audio, Span(float(pause), span.end), max_seconds)]

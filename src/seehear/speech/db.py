@@ -1,64 +1,33 @@
-"""Transcripts, piece by piece: utterances with their voices, words, and labels, each kept apart."""
+"""Transcripts, chunk by chunk: segments with their embeddings, words, and labels, each kept apart."""
 
-import json
+import logging
 import sqlite3
 import time
-from dataclasses import dataclass
-from typing import Any
+from collections import defaultdict
+from dataclasses import replace
 
+from pydantic import TypeAdapter, ValidationError
+
+from seehear.diagnostics import tolerate
+from seehear.speech.engines.recognizer import Passage
+from seehear.speech.records import (
+    ChunkAnalysis,
+    Grouping,
+    Recognition,
+    SpeakerLabels,
+    StoredChunk,
+    TranscribedMedium,
+    TranscriptKey,
+)
+from seehear.speech.transcript import estimate_words
 from seehear.store.database import connect, transaction
 from seehear.timecode import Span
 
-Labels = dict[int, list[str | None]]
+_log = logging.getLogger(__name__)
 
-
-@dataclass(frozen=True)
-class TranscribedMedium:
-    key: str
-    location: str
-    title: str
-    duration: float
-    revision: int = 0
-    """Changes whenever the medium's words or labels do."""
-
-
-@dataclass(frozen=True)
-class TranscriptKey:
-    """One way of transcribing one medium. Editions of one pipeline share utterances and voices."""
-
-    key: str
-    pipeline: str
-    model: str
-    language: str
-
-
-@dataclass(frozen=True)
-class Grouping:
-    """How voices are grouped into speakers."""
-
-    speakers: int
-    threshold: float
-
-
-@dataclass(frozen=True)
-class StoredPiece:
-    """The schema describes the lists. `lines` is None until the edition's words are there."""
-
-    index: int
-    span: Span
-    utterances: list[Any]
-    gaps: list[Any]
-    voice_model: str | None = None
-    voices: bytes | None = None
-    lines: list[Any] | None = None
-
-
-@dataclass(frozen=True)
-class EndpointWords:
-    model: str
-    span: Span
-    diarized: bool
-    lines: list[Any]
+_ANALYSIS = TypeAdapter(ChunkAnalysis)
+_PASSAGES = TypeAdapter(tuple[Passage, ...])
+_LABELS = TypeAdapter(dict[int, list[str | None]])
 
 
 def remember_medium(medium: TranscribedMedium) -> None:
@@ -68,113 +37,144 @@ def remember_medium(medium: TranscribedMedium) -> None:
             """INSERT INTO media VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
             SET location = excluded.location, title = excluded.title, revision = excluded.revision
             WHERE location != excluded.location OR title != excluded.title""",
-            (medium.key, _storable(medium.location), _storable(medium.title), medium.duration, _now()),
+            (medium.key, _make_storable(medium.location), _make_storable(medium.title), medium.duration, _read_clock()),
         )
 
 
 def transcribed_media(key: str | None = None) -> list[TranscribedMedium]:
-    """The media with any stored piece of a transcript, or the one with `key`."""
+    """Return the media with any stored words, or the one with `key`."""
     with connect() as database:
         rows = database.execute(
             """SELECT key, location, title, duration, revision FROM media WHERE (:key IS NULL OR key = :key)
-            AND (EXISTS (SELECT 1 FROM speech_words WHERE key = media.key)
-                OR EXISTS (SELECT 1 FROM speech_endpoint_words WHERE key = media.key))
-            ORDER BY location""",
+            AND EXISTS (SELECT 1 FROM speech_passages WHERE key = media.key) ORDER BY location""",
             {"key": key},
         )
         return [TranscribedMedium(*row) for row in rows]
 
 
 def forget_transcript(key: str) -> None:
-    """Delete a medium's words, voices and labels."""
+    """Delete a medium's words, embeddings and labels."""
     with connect() as database:
         database.execute("DELETE FROM media WHERE key = ?", (key,))
 
 
 def load_borders(key: str) -> dict[int, float]:
     with connect() as database:
-        return dict(database.execute("SELECT piece, time FROM speech_borders WHERE key = ?", (key,)).fetchall())
+        return dict(database.execute("SELECT chunk, time FROM speech_borders WHERE key = ?", (key,)).fetchall())
 
 
-def settle_border(key: str, piece: int, proposal: float) -> float:
-    """The border in force, which is the first that anyone proposed."""
+def settle_border(key: str, chunk: int, proposal: float) -> float:
+    """Store `proposal` as the start of a chunk unless it has one, and return the stored value."""
     with transaction() as database:
-        database.execute("INSERT OR IGNORE INTO speech_borders VALUES (?, ?, ?)", (key, piece, proposal))
-        row = database.execute("SELECT time FROM speech_borders WHERE key = ? AND piece = ?", (key, piece)).fetchone()
+        database.execute("INSERT OR IGNORE INTO speech_borders VALUES (?, ?, ?)", (key, chunk, proposal))
+        row = database.execute("SELECT time FROM speech_borders WHERE key = ? AND chunk = ?", (key, chunk)).fetchone()
         return float(row["time"])
 
 
-def load_pieces(transcript_key: TranscriptKey, only: int | None = None) -> dict[int, StoredPiece]:
+def list_transcripts(key: str) -> dict[TranscriptKey, float]:
+    """Return the seconds that each of a medium's transcripts covers, the oldest first."""
     with connect() as database:
         rows = database.execute(
-            """SELECT pieces.*, lines FROM speech_pieces AS pieces LEFT JOIN speech_words AS words
-            ON (words.key, words.pipeline, words.piece, model, language)
-                = (pieces.key, pieces.pipeline, pieces.piece, :model, :language)
-            WHERE pieces.key = :key AND pieces.pipeline = :pipeline AND pieces.piece BETWEEN :first AND :last
-            ORDER BY pieces.piece""",
-            vars(transcript_key) | {"first": only or 0, "last": 2**31 if only is None else only},
+            """SELECT key, pipeline, model, language, vocabulary, sum(end - start) FROM speech_passages WHERE key = ?
+            GROUP BY pipeline, model, language, vocabulary ORDER BY min(rowid)""",
+            (key,),
         )
-        return {
-            row["piece"]: StoredPiece(
-                row["piece"],
-                Span(row["start"], row["end"]),
-                json.loads(row["utterances"]),
-                json.loads(row["gaps"]),
-                row["voice_model"],
-                row["voices"],
-                json.loads(row["lines"] or "null"),
-            )
-            for row in rows
-        }
+        return {TranscriptKey(*row[:-1]): row[-1] for row in rows}
 
 
-def save_piece(transcript_key: TranscriptKey, piece: StoredPiece) -> None:
-    place = (transcript_key.key, transcript_key.pipeline, piece.index)
-    found = (piece.span.start, piece.span.end, _json(piece.utterances), _json(piece.gaps))
+def load_chunks(transcript_key: TranscriptKey, only: int | None = None) -> dict[int, StoredChunk]:
+    """Return the stored chunks, or the one at `only`. A damaged row is deleted, so that it is computed again."""
+    arguments = vars(transcript_key) | {"first": only or 0, "last": 2**31 if only is None else only}
+    where = "key = :key AND pipeline = :pipeline AND chunk BETWEEN :first AND :last"
+    recognitions: dict[int, list[Recognition]] = defaultdict(list)
+    chunks = {}
+    with connect() as database:
+        # As bytes, since damaged text may not be UTF-8.
+        for rowid, index, start, end, passages in database.execute(
+            f"""SELECT rowid, chunk, start, end, CAST(passages AS BLOB) FROM speech_passages WHERE {where}
+            AND model = :model AND language = :language AND vocabulary = :vocabulary ORDER BY chunk, start""",
+            arguments,
+        ).fetchall():
+            try:
+                recognitions[index].append(Recognition(Span(start, end), _read_passages(passages)))
+            except ValidationError:
+                _delete_damaged(database, "speech_passages", rowid)
+        for rowid, index, start, end, analysis, model, embeddings in database.execute(
+            f"""SELECT rowid, chunk, start, end, CAST(analysis AS BLOB), embedding_model, embeddings
+            FROM speech_chunks WHERE {where} ORDER BY chunk""",
+            arguments,
+        ).fetchall():
+            try:
+                found = _ANALYSIS.validate_json(analysis)
+                chunks[index] = StoredChunk(
+                    index, Span(start, end), found, model, embeddings, tuple(recognitions[index])
+                )
+            except ValidationError:
+                _delete_damaged(database, "speech_chunks", rowid)
+    return chunks
+
+
+def _read_passages(stored: bytes) -> tuple[Passage, ...]:
+    """Parse passages. Those that came from before words were timed hold a whole line as one word."""
+    return tuple(
+        replace(passage, words=estimate_words(passage.words[0].text, passage.words[0].start, passage.words[0].end))
+        if passage.estimated_times and len(passage.words) == 1
+        else passage
+        for passage in _PASSAGES.validate_json(stored)
+    )
+
+
+def _delete_damaged(database: sqlite3.Connection, table: str, rowid: int) -> None:
+    _log.debug("Row %d of %s is damaged, and will be computed again", rowid, table)
+    database.execute(f"DELETE FROM {table} WHERE rowid = ?", (rowid,))
+
+
+def save_chunk(transcript_key: TranscriptKey, chunk: StoredChunk) -> None:
+    place = (transcript_key.key, transcript_key.pipeline, chunk.index)
+    edition = (transcript_key.model, transcript_key.language, transcript_key.vocabulary)
+    analysis = _ANALYSIS.dump_json(chunk.analysis, exclude_defaults=True).decode()
     with transaction() as database:
         database.execute(
-            """INSERT INTO speech_pieces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-            ON CONFLICT DO UPDATE SET voice_model = excluded.voice_model, voices = excluded.voices""",
-            (*place, *found, piece.voice_model, piece.voices),
+            """INSERT INTO speech_chunks VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+            SET embedding_model = excluded.embedding_model, embeddings = excluded.embeddings
+            WHERE excluded.embedding_model IS NOT NULL AND analysis = excluded.analysis""",
+            (*place, chunk.span.start, chunk.span.end, analysis, chunk.embedding_model, chunk.embeddings),
         )
-        if piece.lines is not None:
+        for recognition in chunk.recognitions:
+            passages = _PASSAGES.dump_json(recognition.passages, exclude_defaults=True).decode()
             database.execute(
-                "INSERT OR IGNORE INTO speech_words VALUES (?, ?, ?, ?, ?, ?)",
-                (*place, transcript_key.model, transcript_key.language, _json(piece.lines)),
+                "INSERT OR IGNORE INTO speech_passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (*place, *edition, recognition.span.start, recognition.span.end, passages),
             )
-        _touch(database, transcript_key.key)
+        _touch_medium(database, transcript_key.key)
 
 
-def fullest_edition(key: str) -> TranscriptKey | None:
-    """The edition with the most pieces, and of those the newest."""
+def load_labels(transcript_key: TranscriptKey, grouping: Grouping) -> SpeakerLabels:
     with connect() as database:
         row = database.execute(
-            """SELECT key, pipeline, model, language FROM speech_words WHERE key = ?
-            GROUP BY pipeline, model, language ORDER BY count(*) DESC, max(rowid) DESC""",
-            (key,),
-        ).fetchone()
-        return TranscriptKey(*row) if row else None
-
-
-def load_labels(transcript_key: TranscriptKey, grouping: Grouping) -> Labels:
-    with connect() as database:
-        row = database.execute(
-            "SELECT labels FROM speech_labels WHERE key = ? AND pipeline = ? AND speakers = ? AND threshold = ?",
+            """SELECT CAST(labels AS BLOB), other_count FROM speech_labels
+            WHERE key = ? AND pipeline = ? AND speakers = ? AND threshold = ?""",
             (transcript_key.key, transcript_key.pipeline, grouping.speakers, grouping.threshold),
         ).fetchone()
-        return {int(piece): names for piece, names in json.loads(row["labels"]).items()} if row else {}
+    if row:
+        with tolerate(ValidationError):
+            return SpeakerLabels(_LABELS.validate_json(row[0]), row[1])
+    return SpeakerLabels()
 
 
-def save_labels(transcript_key: TranscriptKey, grouping: Grouping, labels: Labels) -> None:
+def save_labels(transcript_key: TranscriptKey, grouping: Grouping, labels: SpeakerLabels) -> None:
+    """Store the labels, and make `grouping` the latest."""
+    place = (transcript_key.key, transcript_key.pipeline, grouping.speakers, grouping.threshold)
     with transaction() as database:
         database.execute(
-            "REPLACE INTO speech_labels VALUES (?, ?, ?, ?, ?)",
-            (transcript_key.key, transcript_key.pipeline, grouping.speakers, grouping.threshold, _json(labels)),
+            "REPLACE INTO speech_labels VALUES (?, ?, ?, ?, ?, ?)",
+            (*place, _LABELS.dump_json(labels.by_chunk).decode(), labels.other_count),
         )
-        _touch(database, transcript_key.key)
+        _touch_medium(database, transcript_key.key)
 
 
-def latest_grouping(transcript_key: TranscriptKey) -> Grouping | None:
+def load_latest_grouping(transcript_key: TranscriptKey) -> Grouping | None:
+    """Return the grouping whose labels the user saw last."""
     with connect() as database:
         row = database.execute(
             "SELECT speakers, threshold FROM speech_labels WHERE key = ? AND pipeline = ? ORDER BY rowid DESC",
@@ -183,36 +183,26 @@ def latest_grouping(transcript_key: TranscriptKey) -> Grouping | None:
         return Grouping(*row) if row else None
 
 
-def load_endpoint_words(key: str) -> EndpointWords | None:
+def save_latest_edition(key: str, edition: str) -> None:
     with connect() as database:
-        row = database.execute("SELECT * FROM speech_endpoint_words WHERE key = ?", (key,)).fetchone()
-    return row and EndpointWords(
-        row["model"], Span(row["start"], row["end"]), bool(row["diarized"]), json.loads(row["lines"])
-    )
+        database.execute("REPLACE INTO speech_latest SELECT key, ? FROM media WHERE key = ?", (edition, key))
 
 
-def save_endpoint_words(key: str, words: EndpointWords) -> None:
-    with transaction() as database:
-        database.execute(
-            "REPLACE INTO speech_endpoint_words VALUES (?, ?, ?, ?, ?, ?)",
-            (key, words.model, words.span.start, words.span.end, words.diarized, _json(words.lines)),
-        )
-        _touch(database, key)
+def load_latest_edition(key: str) -> str | None:
+    with connect() as database:
+        row = database.execute("SELECT edition FROM speech_latest WHERE key = ?", (key,)).fetchone()
+        return row["edition"] if row else None
 
 
-def _touch(database: sqlite3.Connection, key: str) -> None:
-    database.execute("UPDATE media SET revision = max(revision + 1, ?) WHERE key = ?", (_now(), key))
+def _touch_medium(database: sqlite3.Connection, key: str) -> None:
+    database.execute("UPDATE media SET revision = max(revision + 1, ?) WHERE key = ?", (_read_clock(), key))
 
 
-def _now() -> int:
+def _read_clock() -> int:
     # A clock and not a counter, so that a medium that is forgotten and transcribed again has a new revision.
     return time.time_ns() // 1000
 
 
-def _json(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))
-
-
-def _storable(text: str) -> str:
-    """A file name that is not valid UTF-8 holds surrogates, which SQLite refuses."""
+def _make_storable(text: str) -> str:
+    """Replace the surrogates of a file name that is not valid UTF-8, which SQLite refuses."""
     return text.encode(errors="replace").decode()

@@ -26,13 +26,28 @@ uk ukrainian; ur urdu; uz uzbek; vi vietnamese; yi yiddish; yo yoruba; yue canto
 zh chinese mandarin zho chi cmn cn 中文 汉语 漢語 普通话 国语 國語 简体中文 繁體中文
 """
 _CODES = {name: names[0] for row in _TABLE.split(";") for names in [row.split()] for name in names}
+PARAKEET_SCRIPTS = (
+    dict.fromkeys("cs da de en es et fi fr hr hu it lt lv mt nl pl pt ro sk sl sv".split(), "LATIN")  # noqa: SIM905
+    | dict.fromkeys(("bg", "ru", "uk"), "CYRILLIC")
+    | {"el": "GREEK"}
+)
+"""The languages that Parakeet knows, each with its script as Unicode names it."""
 _QUALIFIERS = ("simplified", "traditional", "american", "british", "brazilian")
 
 
-def language_code(name: str) -> str:
-    """`auto`, or Whisper's code for `zh`, `zh-CN`, `Chinese`, `中文` and the like."""
+def find_language(name: str) -> str | None:
+    """Return Whisper's code for `zh`, `zh-CN`, `Chinese`, `中文` and the like, if it knows the language."""
+    return _CODES.get(_find_main_word(name))
+
+
+def _find_main_word(name: str) -> str:
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).lower())
-    word = next((word for word in words if word not in _QUALIFIERS), "")
+    return next((word for word in words if word not in _QUALIFIERS), "")
+
+
+def language_code(name: str) -> str:
+    """Return `auto` or the language's code. Raises `unknown_language` with a suggestion."""
+    word = _find_main_word(name)
     if word == AUTO or not name.strip():
         return AUTO
     if word in _CODES:

@@ -1,58 +1,72 @@
-"""Sentence-sized lines, timed within their utterance."""
+"""One speaker's words as sentence-sized lines."""
 
 import re
-from itertools import accumulate
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 
-import numpy as np
+from seehear.speech.transcript import Line, Word, join_words
+from seehear.timecode import Span, merge_spans
 
-from seehear.speech.audio import LEVEL_SECONDS, Floats, quietest_moment, sounding_seconds
-from seehear.speech.diarization.utterances import Utterance
-from seehear.speech.engines.hallucinations import letters
-from seehear.speech.engines.whisper_decoder import Words
-from seehear.speech.languages import is_chinese
-from seehear.speech.transcript import Line
-
-_FULL_WIDTH = str.maketrans(",?!;:.﹐﹑", "，？！；：。，、")
-_AFTER_HAN = re.compile(r"(?<=[\u3400-\u9fff])\s*([,?!;:.﹐﹑])[\s,.，。]*")
 # A full stop after a short capitalised word, as in "Mr." or "U.S.", ends no sentence.
-_SENTENCE_END = re.compile(r"""(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\bMrs)[.?!।؟]["'”»]?\s|[。？！]”?""")
-_CLAUSE_END = re.compile(r"[,;:]\s|[，；、]")
-_MIN_LINE_BYTES, _MAX_LINE_BYTES = 15, 100
-_REACH_SECONDS = 0.8
-_MIN_LINE_SECONDS = 0.2
+_SENTENCE_END = re.compile(r"""(?:(?<!\b[A-Z])(?<!\b[MDS][rst])(?<!\bMrs)\.|[?!।؟。？！])["'”»]?$""")
+_CLAUSE_END = re.compile(r"[,;:，；、]$")
+_MIN_LINE_BYTES = 15
+_MAX_LINE_BYTES = 100
+_MAX_UNBROKEN_BYTES = 200
+_MAX_PAUSE_SECONDS = 1.5
+_BREATH_SECONDS = 0.5
+_MAX_WIDENING_SECONDS = 3.0
 
 
-def lines_of(utterance: Utterance, clip: Floats, words: Words) -> list[Line]:
-    """Each line gets a share of the speech by its length, and starts in the deepest pause near there."""
-    if not words.text:
-        return []
-    texts = _split(_punctuated(words.text) if is_chinese(words.language) else words.text)
-    sizes = np.cumsum([len(letters(text).encode()) + 1 for text in texts])
-    sounding = sounding_seconds(clip)
-    guesses = np.searchsorted(sounding, sizes[:-1] / sizes[-1] * sounding[-1]) * LEVEL_SECONDS
-    pauses = [quietest_moment(clip, max(guess - _REACH_SECONDS, 0), guess + _REACH_SECONDS) for guess in guesses]
-    starts = [utterance.start, *(utterance.clip.start + float(pause) for pause in pauses)]
-    starts = list(accumulate(starts, lambda last, start: min(max(start, last + _MIN_LINE_SECONDS), utterance.end)))
+def split_into_lines(words: Sequence[Word], speaker: str, language: str) -> list[Line]:
+    """Cut at long pauses and the ends of sentences, and at clauses where a sentence is too long for a subtitle."""
+    ends = [
+        place
+        for place, (word, following) in enumerate(pairwise(words), 1)
+        if following.start - word.end > _MAX_PAUSE_SECONDS or _SENTENCE_END.search(word.text)
+    ]
+    sentences = [tuple(words[first:last]) for first, last in pairwise([0, *ends, len(words)])]
     return [
-        Line(start, end, text.strip(), language=words.language)
-        for text, start, end in zip(texts, starts, [*starts[1:], utterance.end], strict=True)
+        Line(part[0].start, max(word.end for word in part), join_words(part), speaker, language, part)
+        for sentence in sentences
+        for part in _split_sentence(sentence)
     ]
 
 
-def _split(text: str) -> list[str]:
-    """At the ends of sentences, and of clauses where a sentence is too long for a subtitle."""
-    for pattern in (_SENTENCE_END, _CLAUSE_END) if len(text.encode()) > _MAX_LINE_BYTES else (_SENTENCE_END,):
-        places = [
-            match.end()
-            for match in pattern.finditer(text)
-            if min(len(text[: match.end()].encode()), len(text[match.end() :].encode())) >= _MIN_LINE_BYTES
-        ]
-        if places:
-            middle = min(places, key=lambda place: abs(2 * place - len(text)))
-            return _split(text[:middle]) + _split(text[middle:])
-    return [text]
+def _split_sentence(words: tuple[Word, ...]) -> list[tuple[Word, ...]]:
+    size = _count_bytes(words)
+    if size <= _MAX_LINE_BYTES:
+        return [words]
+    before = {place: _count_bytes(words[:place]) for place in range(1, len(words))}
+    places = [place for place in before if _MIN_LINE_BYTES <= before[place] <= size - _MIN_LINE_BYTES]
+    if clauses := [place for place in places if _CLAUSE_END.search(words[place - 1].text)]:
+        best = min(clauses, key=lambda place: abs(2 * before[place] - size))
+    elif places and size > _MAX_UNBROKEN_BYTES:
+        best = max(
+            places, key=lambda place: words[place].start - words[place - 1].end - abs(before[place] / size - 0.5)
+        )
+    else:
+        return [words]
+    return _split_sentence(words[:best]) + _split_sentence(words[best:])
 
 
-def _punctuated(text: str) -> str:
-    text = _AFTER_HAN.sub(lambda match: match[1].translate(_FULL_WIDTH), text).rstrip("，、")
-    return text + "。" if text[-1:].isalnum() else text
+def _count_bytes(words: Sequence[Word]) -> int:
+    """Return the length in UTF-8, which is about the same for a sentence in every script."""
+    return sum(len(word.text.encode()) + word.text.isascii() for word in words)
+
+
+def widen_lines(lines: Sequence[Line], activity: list[Span]) -> list[Line]:
+    """Stretch one speaker's lines over the hesitations and laughter around them, in which that speaker is heard."""
+    widened = list(lines)
+    for stretch in merge_spans(activity, _BREATH_SECONDS):
+        if inside := [
+            place for place, line in enumerate(lines) if line.start < stretch.end and line.end > stretch.start
+        ]:
+            first = widened[inside[0]]
+            earliest = max(stretch.start, first.start - _MAX_WIDENING_SECONDS)
+            widened[inside[0]] = replace(first, start=min(first.start, earliest))
+            last = widened[inside[-1]]
+            latest = min(stretch.end, last.end + _MAX_WIDENING_SECONDS)
+            widened[inside[-1]] = replace(last, end=max(last.end, latest))
+    return widened

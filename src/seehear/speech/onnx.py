@@ -1,16 +1,16 @@
 """ONNX Runtime sessions that keep to their share of the cores."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from seehear.errors import SeehearError
+from seehear.runtimes import import_runtime
 
 
-def open_session(path: Path, threads: int) -> Any:
-    try:
-        import onnxruntime
-    except ImportError as error:
-        raise SeehearError("runtime_missing", f"ONNX Runtime is not available on this machine ({error}).") from None
+def open_session(path: Path, threads: int, rewrite: Callable[[Path], bytes] | None = None) -> Any:
+    """Load the model at `path`, or the one that `rewrite` makes of it. Raises `model_damaged` if it does not load."""
+    onnxruntime = import_runtime("onnxruntime")
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
@@ -20,6 +20,6 @@ def open_session(path: Path, threads: int) -> Any:
     # Inputs differ in length, and a plan kept for each length would grow without end.
     options.enable_mem_pattern = False
     try:
-        return onnxruntime.InferenceSession(str(path), options, ["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(rewrite(path) if rewrite else str(path), options, ["CPUExecutionProvider"])
     except Exception as error:  # Its exceptions share no narrower base.
         raise SeehearError("model_damaged", f"{path} is not an ONNX model that loads. Replace or delete it.") from error

@@ -9,7 +9,8 @@ from itertools import accumulate
 from seehear.result import MissingPart
 from seehear.timecode import Span
 
-DOUBTFUL_CONFIDENCE = 0.5
+DOUBTFUL_CONFIDENCE = 0.4
+_HOLDING_PAUSE_SECONDS = 0.5
 
 # Scripts from the CJK radicals upwards put no spaces between words. Hangul, which lies among them, does.
 _UNSPACED = "\u2e80-\u312f\u3190-\uabff\uf900-\ufaff\ufe30-\uffef\U00020000-\U0003ffff"
@@ -114,20 +115,23 @@ class Transcript:
 
 
 def merge_turns(lines: Iterable[Line], *, max_gap: float = 1.5, max_seconds: float = 30.0) -> list[Turn]:
-    """Join consecutive lines of one speaker. A monologue becomes several turns, so that it keeps its times."""
+    """Join one speaker's consecutive lines, also across an interjection for which that speaker hardly paused.
+
+    A monologue becomes several turns, so that it keeps its times.
+    """
     turns: list[Turn] = []
+    latest: dict[str, int] = {}
     for line in lines:
-        last = turns[-1] if turns else None
-        if (
-            last
-            and last.speaker == line.speaker
-            and line.start - last.end <= max_gap
-            and line.end - last.start <= max_seconds
-        ):
-            text = join_text(last.text, line.text)
-            turns[-1] = replace(last, end=max(last.end, line.end), text=text, words=last.words + line.words)
-        else:
-            turns.append(Turn(line.start, line.end, line.speaker, line.text, line.words))
+        place = latest.get(line.speaker)
+        if place is not None:
+            turn = turns[place]
+            allowed_gap = max_gap if place == len(turns) - 1 else _HOLDING_PAUSE_SECONDS
+            if line.start - turn.end <= allowed_gap and line.end - turn.start <= max_seconds:
+                text = join_text(turn.text, line.text)
+                turns[place] = replace(turn, end=max(turn.end, line.end), text=text, words=turn.words + line.words)
+                continue
+        latest[line.speaker] = len(turns)
+        turns.append(Turn(line.start, line.end, line.speaker, line.text, line.words))
     return turns
 
 
@@ -147,6 +151,16 @@ def estimate_words(text: str, start: float, end: float) -> tuple[Word, ...]:
     sizes = [0, *accumulate(len(word.encode(errors="replace")) + 1 for word in texts)]
     times = [round(start + (end - start) * size / max(sizes[-1], 1), 2) for size in sizes]
     return tuple(Word(times[index], times[index + 1], word) for index, word in enumerate(texts))
+
+
+def is_unspaced(text: str) -> bool:
+    """Return whether `text` starts in a script that puts no spaces between words."""
+    return bool(re.match(f"[{_UNSPACED}]", text))
+
+
+def fold_letters(text: str) -> str:
+    """Return the letters and digits of `text` in lower case, so that spellings can be compared."""
+    return "".join(character for character in text.lower() if character.isalnum())
 
 
 def _sum_seconds(named_lines: Iterable[tuple[str, Line]]) -> dict[str, float]:

@@ -1,22 +1,46 @@
 """The state of the models and of what else seehear depends on."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired, TypedDict, cast
 
 from pydantic import Field
 
 from seehear.context import current_call
+from seehear.errors import SeehearError
 from seehear.operations import CommaSeparated, Effects, Tool, call_text, from_setting
-from seehear.result import MissingPart, Result
+from seehear.result import MissingPart, MissingPartData, Result, ResultData, Status
 from seehear.settings.models import MIRROR_PATTERN
 
 if TYPE_CHECKING:
     from seehear.models.components import Component
 
 Components = Annotated[
-    list[Literal["all", "speech", "segmentation", "voices", "events", "embedding"]], CommaSeparated, Field(min_length=1)
+    list[Literal["all", "speech", "segmentation", "voices", "events", "embedding", "reranker", "pictures"]],
+    CommaSeparated,
+    Field(min_length=1),
 ]
 _ALL: Components = ["all"]
+
+
+class ComponentData(TypedDict):
+    name: str
+    model: str
+    version: str
+    download_bytes: int
+    ready: bool
+    path: str | None
+    bytes: int
+    install_seconds: float | None
+    reason: str | None
+
+
+class SetupData(ResultData):
+    components: list[ComponentData]
+    missing: list[MissingPartData]
+    display: NotRequired[dict[str, Any]]
+    vision: NotRequired[dict[str, Any]]
+    hosts: NotRequired[list[str]]
+
 
 video_reader_setup = Tool(
     "video_reader_setup",
@@ -27,70 +51,81 @@ video_reader_setup = Tool(
 
 
 @video_reader_setup.action("status", command="setup status")
-def status(components: Components = _ALL) -> Result:
+def status(components: Components = _ALL) -> Result[SetupData]:
     """Show each model's state, path, version and size, with the display, the vision endpoint and connected hosts.
 
     Args:
         components: Which models.
     """
-    from seehear.models.components import chosen_models, inspect_model
+    from seehear.models.components import choose_models, inspect_model
 
-    models = _report([inspect_model(model) for model in chosen_models(components)])
-    if "all" not in components:
-        return models
-    rest = _environment_status()
-    return Result({**models.data, **rest.data}, f"{models.text}\n{rest.text}")
+    models = _report([inspect_model(model) for model in choose_models(components, with_optional=True)])
+    return _add_environment(models) if "all" in components else models
 
 
 @video_reader_setup.action("install", command="setup install")
 def install(
     components: Components = _ALL, mirror: Annotated[str, Field(pattern=MIRROR_PATTERN)] = from_setting("mirror")
-) -> Result:
+) -> Result[SetupData]:
     """Download the models that are missing. A download that was interrupted resumes.
 
     Args:
         components: Which models.
-        mirror: auto, off or a hub's URL.
+        mirror: auto or off. Outside MCP, also a hub's URL.
     """
-    from seehear.models.components import chosen_models, inspect_model, install_component
+    from seehear.models.components import choose_models, inspect_model, install_component
 
-    models = chosen_models(components)
+    call = current_call()
+    # A hub also supplies the checksums of unpinned models, so only the user may choose one.
+    if call.caller.face == "mcp" and mirror not in ("off", "auto", call.settings.mirror):
+        raise SeehearError(
+            "mirror_not_allowed",
+            "Only the user can choose a mirror, with `seehear config set mirror URL`. Leave mirror out.",
+        )
+    models = choose_models(components, with_optional=False)
     found = [inspect_model(model) for model in models]
     for index, model in enumerate(models):
         if not found[index].ready:
-            current_call().publish(lambda: _report(found))
+            call.publish(lambda: _report(found))
             found[index] = install_component(model, mirror)
     return _report(found)
 
 
-def _report(components: list["Component"]) -> Result:
-    lines = [_line(component) for component in components]
+def _report(components: list["Component"]) -> Result[SetupData]:
+    lines = [_describe_component(component) for component in components]
     missing = [MissingPart(component.name, component.reason).as_data() for component in components if component.reason]
-    if waiting := [component.name for component in components if not component.ready and not component.reason]:
+    absent = [component.name for component in components if not component.ready and not component.reason]
+    if waiting := list(dict.fromkeys(name.partition("_")[0] for name in absent)):
         fetched = "They download on first use, or now with" if current_call().settings.auto_setup else "Fetch them with"
         step = call_text(video_reader_setup.name, action="install", components=waiting)
         lines.append(f"Some are not installed. {fetched} {step}")
-    state = "complete" if not missing else "partial" if any(component.ready for component in components) else "failed"
-    data = {"status": state, "components": [asdict(component) for component in components], "missing": missing}
-    return Result(data, "\n".join(lines))
+    state: Status = (
+        "complete" if not missing else "partial" if any(component.ready for component in components) else "failed"
+    )
+    rows = [cast(ComponentData, asdict(component)) for component in components]
+    return Result(SetupData(status=state, components=rows, missing=missing), "\n".join(lines))
 
 
-def _environment_status() -> Result:
-    """These are optional, so their absence leaves the status complete."""
+def _add_environment(models: Result[SetupData]) -> Result[SetupData]:
+    """Add the display, the vision endpoint and the hosts. They are optional, so the status stays as it is."""
     from seehear.endpoints.vision import describe_vision_endpoint
     from seehear.hosts.connections import connected_hosts
     from seehear.screen.display import describe_display
 
-    display, vision, hosts = describe_display(), describe_vision_endpoint(), connected_hosts()
+    display = describe_display()
+    vision = describe_vision_endpoint()
+    hosts = connected_hosts()
     lines = [
+        models.text,
         f"display: {'ready, ' if display.ready else ''}{display.detail}",
         f"vision endpoint: {'ready, ' if vision.ready else ''}{vision.note}",
         f"connected hosts: {', '.join(hosts) or 'none. Run `seehear connect dsh|claude|codex|cursor|gemini`.'}",
     ]
-    return Result({"display": asdict(display), "vision": asdict(vision), "hosts": hosts}, "\n".join(lines))
+    data: SetupData = {**models.data, "display": asdict(display), "vision": asdict(vision), "hosts": list(hosts)}
+    return Result(data, "\n".join(lines))
 
 
-def _line(component: "Component") -> str:
+def _describe_component(component: "Component") -> str:
     name = f"{component.name} ({component.model})"
     if not component.ready:
         size = f", {component.download_bytes / 1e6:.0f} MB to download" if component.download_bytes else ""

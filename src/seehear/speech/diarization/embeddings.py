@@ -1,40 +1,55 @@
-"""What a voice sounds like, as a vector from the CAM++ model."""
+"""Speaker embeddings from the CAM++ model."""
 
 from pathlib import Path
 
 import numpy as np
 
-from seehear.speech.audio import RATE, Floats, cut
-from seehear.speech.diarization.utterances import Phrase
+from seehear.runtimes import import_runtime
+from seehear.speech.audio import RATE, Floats, cut, normalize_level
+from seehear.speech.diarization.segments import Segment
 from seehear.speech.onnx import open_session
 
-# More sound costs time in proportion and tells voices apart little better.
-_SAMPLE_SECONDS = 3.0
+EMBEDDING_MODEL = "cam++-2"
+"""Embeddings can be compared only if they were stored under the same name."""
 _MIN_SECONDS = 0.5
+_MIN_CLEAN_SECONDS = 0.2
 
 
-class VoiceModel:
+class SpeakerEmbedder:
+    """The CAM++ model."""
+
     def __init__(self, path: Path, threads: int = 1) -> None:
-        self._session = open_session(path, threads)
+        self._kaldi = import_runtime("kaldi_native_fbank")
+        self._session = open_session(path, threads, _remove_final_relu)
         self._input = self._session.get_inputs()[0].name
 
-    def voice_of(self, sound: Floats, phrase: Phrase) -> Floats:
-        """A vector of length one."""
-        speech = np.concatenate([cut(sound, span.start, span.end) for span in phrase])
-        middle = len(speech) / RATE / 2
-        sample = cut(speech, middle - _SAMPLE_SECONDS / 2, middle + _SAMPLE_SECONDS / 2)
-        features = _filter_banks(np.resize(sample, max(len(sample), round(_MIN_SECONDS * RATE))))
+    def embed(self, audio: Floats, segment: Segment) -> Floats:
+        """Return a vector of length one for the segment's voice, from where it is heard alone if it ever is."""
+        spans = segment.alone if segment.clean_seconds >= _MIN_CLEAN_SECONDS else segment.spans
+        sample = normalize_level(np.concatenate([cut(audio, span.start, span.end) for span in spans]))
+        features = self._compute_filter_banks(np.resize(sample, max(len(sample), round(_MIN_SECONDS * RATE))))
         vector = np.nan_to_num(self._session.run(None, {self._input: (features - features.mean(axis=0))[None]})[0][0])
         return np.asarray(vector / max(np.linalg.norm(vector), 1e-9), np.float32)
 
+    def _compute_filter_banks(self, audio: Floats) -> Floats:
+        options = self._kaldi.FbankOptions()
+        options.frame_opts.dither = 0
+        options.mel_opts.num_bins = 80
+        banks = self._kaldi.OnlineFbank(options)
+        banks.accept_waveform(RATE, audio.tolist())
+        banks.input_finished()
+        return np.stack([banks.get_frame(index) for index in range(banks.num_frames_ready)])
 
-def _filter_banks(sound: Floats) -> Floats:
-    import kaldi_native_fbank as kaldi
 
-    options = kaldi.FbankOptions()
-    options.frame_opts.dither = 0
-    options.mel_opts.num_bins = 80
-    banks = kaldi.OnlineFbank(options)
-    banks.accept_waveform(RATE, sound.tolist())
-    banks.input_finished()
-    return np.stack([banks.get_frame(index) for index in range(banks.num_frames_ready)])
+def _remove_final_relu(path: Path) -> bytes:
+    """Return the model without the ReLU that some exports end in.
+
+    The model was trained without it. It discards half of each embedding, and makes strangers look alike.
+    """
+    import onnx
+
+    model = onnx.load(path)
+    for node in model.graph.node:
+        if node.op_type == "Relu" and node.output[0] == model.graph.output[0].name:
+            node.op_type = "Identity"
+    return bytes(model.SerializeToString())

@@ -1,126 +1,171 @@
-"""The OpenAI-compatible `/audio/transcriptions` route."""
+"""The OpenAI-compatible `/audio/transcriptions` route as a recognizer."""
 
 import io
+import logging
 import math
-import re
 import wave
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from seehear.endpoints.client import Endpoint, EndpointError, request
+from seehear.speech.audio import RATE, Floats, Mapper, is_silent
+from seehear.speech.engines.recognizer import Passage, Speech, SpeechHints
+from seehear.speech.languages import AUTO, find_language
+from seehear.speech.transcript import Word, estimate_words, fold_letters
+from seehear.timecode import Span
 
-RATE = 16000
+_log = logging.getLogger(__name__)
 
-_SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?])\s+")
-
-
-@dataclass(frozen=True)
-class Segment:
-    start: float
-    end: float
-    text: str
-
-
-@dataclass(frozen=True)
-class EndpointTranscript:
-    """`language` is a code or a name, as the server gave it. Without `timed`, the times are estimates."""
-
-    segments: tuple[Segment, ...] = ()
-    language: str = ""
-    timed: bool = True
+# Servers refuse less than a tenth of a second.
+_SHORTEST_SECONDS = 0.1
+# From the most to the least that a server can be asked. Models such as gpt-4o-transcribe give no times.
+_FORMATS: tuple[dict[str, Any], ...] = (
+    {"response_format": "verbose_json", "timestamp_granularities[]": ["word", "segment"]},
+    {"response_format": "verbose_json"},
+    {"response_format": "json"},
+)
 
 
-@dataclass
-class Transcriber:
-    endpoint: Endpoint
-    model: str
-    language: str
-    """A code, or empty to let the server decide."""
-    timeout: float
-    while_waiting: Callable[[], object]
-    _format: str = "verbose_json"
+class EndpointRecognizer:
+    """`while_waiting` runs every second of a request, and may end it by raising."""
 
-    def transcribe(self, samples: NDArray[np.float32]) -> EndpointTranscript:
-        """The words in mono sound at `RATE`, timed from its start."""
-        try:
-            return self._ask(samples)
-        except EndpointError as error:
-            # Models that give no times, such as gpt-4o-transcribe, refuse the verbose format.
-            if self._format == "json" or error.status not in (400, 422):
-                raise
-        self._format = "json"
-        return self._ask(samples)
+    def __init__(self, endpoint: Endpoint, model: str, timeout: float, while_waiting: Callable[[], object]) -> None:
+        self._endpoint = endpoint
+        self._model = model
+        self._timeout = timeout
+        self._while_waiting = while_waiting
+        self._formats = list(_FORMATS)
 
-    def _ask(self, samples: NDArray[np.float32]) -> EndpointTranscript:
-        fields = {"model": self.model, "response_format": self._format, "language": self.language}
+    def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[Passage]:
+        audio = speech.read(speech.span)
+        # Servers invent words for silence.
+        if speech.span.seconds < _SHORTEST_SECONDS or is_silent(audio):
+            return []
+        while True:
+            try:
+                return self._ask(audio, speech, hints)
+            except EndpointError as error:
+                if len(self._formats) == 1 or error.status not in (400, 422):
+                    raise
+                _log.debug("The endpoint refused %s, so it is asked for less", self._formats.pop(0))
+
+    def _ask(self, audio: Floats, speech: Speech, hints: SpeechHints) -> list[Passage]:
+        language = "" if hints.language == AUTO else hints.language
+        fields = {"model": self._model, "language": language, "prompt": ", ".join(hints.vocabulary)} | self._formats[0]
         return request(
-            self.endpoint,
+            self._endpoint,
             "/audio/transcriptions",
-            lambda reply: _read_reply(reply, len(samples) / RATE, self.language),
-            timeout=self.timeout,
-            while_waiting=self.while_waiting,
+            lambda reply: _read_reply(reply, speech, Passage((), language, self._model)),
+            timeout=self._timeout,
+            while_waiting=self._while_waiting,
             data={name: value for name, value in fields.items() if value},
-            files={"file": ("audio.wav", _as_wav(samples), "audio/wav")},
+            files={"file": ("audio.wav", _encode_wav(audio), "audio/wav")},
         )
 
 
-def _as_wav(samples: NDArray[np.float32]) -> bytes:
+def _encode_wav(audio: Floats) -> bytes:
     buffer = io.BytesIO()
     with wave.open(buffer, "wb") as file:
-        file.setparams((1, 2, RATE, len(samples), "NONE", ""))
-        file.writeframes(np.rint(samples.clip(-1, 1) * 32767).astype(np.int16).tobytes())
+        file.setparams((1, 2, RATE, len(audio), "NONE", ""))
+        file.writeframes(np.rint(audio.clip(-1, 1) * 32767).astype(np.int16).tobytes())
     return buffer.getvalue()
 
 
-def _read_reply(reply: Any, seconds: float, asked_language: str) -> EndpointTranscript | None:
+def _read_reply(reply: Any, speech: Speech, blank: Passage) -> list[Passage] | None:
+    """Return the reply's passages, or None if it is not a transcript."""
     if not isinstance(reply, dict):
         return None
-    language = reply["language"] if isinstance(reply.get("language"), str) else asked_language
+    if isinstance(reply.get("language"), str):
+        blank = replace(blank, language=find_language(reply["language"]) or blank.language)
     # MLX servers call Parakeet's segments sentences.
     entries = reply.get("segments") or reply.get("sentences")
-    if isinstance(entries, list) and all(map(_is_timed, entries)):
-        segments = [_segment(entry, seconds) for entry in entries if _is_speech(entry)]
-        return EndpointTranscript(tuple(sorted(segments, key=lambda segment: segment.start)), language)
-    if isinstance(reply.get("text"), str):
-        segments = _spread(reply["text"], seconds)
-        return EndpointTranscript(tuple(segments), language, timed=not segments)
-    return None
+    timed = _read_words(reply.get("words"), speech.span)
+    if isinstance(entries, list) and all(_is_timed(entry, "text") for entry in entries):
+        timed = timed or [word for entry in entries for word in _read_words(entry.get("words"), speech.span)]
+        texts = [(_read_span(entry, speech.span), _clean(entry["text"]), _is_speech(entry)) for entry in entries]
+        rough = [estimate_words(text, span.start, span.end) for span, text, _ in texts]
+        wanted = [is_speech for _, _, is_speech in texts]
+    elif isinstance(reply.get("text"), str):
+        rough = [_spread_over_speech(_clean(reply["text"]), speech)]
+        wanted = [True]
+    else:
+        return None
+    exact = _take_times(rough, timed)
+    return [
+        replace(blank, words=words, estimated_times=exact is None)
+        for words, is_wanted in zip(exact or rough, wanted, strict=True)
+        if words and is_wanted
+    ]
+
+
+def _take_times(texts: list[tuple[Word, ...]], timed: list[Word]) -> list[tuple[Word, ...]] | None:
+    """Give the text's words the server's times, letter by letter, since its list of words may have no punctuation."""
+    owners = [word for word in timed for _ in fold_letters(word.text)]
+    if not owners or len(owners) != sum(len(fold_letters(word.text)) for words in texts for word in words):
+        return None
+    place = 0
+    retimed = []
+    for words in texts:
+        passage = []
+        for word in words:
+            size = len(fold_letters(word.text))
+            own = owners[place : place + size] or [owners[max(place - 1, 0)]]
+            passage.append(Word(own[0].start, max(own[0].start, own[-1].end), word.text, own[0].confidence))
+            place += size
+        retimed.append(tuple(passage))
+    return retimed
+
+
+def _spread_over_speech(text: str, speech: Speech) -> tuple[Word, ...]:
+    """Share out the time in which someone speaks among words that came with no times."""
+    spans = speech.voiced or [speech.span]
+    spoken = np.cumsum([0, *(span.seconds for span in spans)])
+    knots = np.repeat(spoken, 2)[1:-1]
+    times = [time for span in spans for time in (span.start, span.end)]
+    return tuple(
+        Word(float(np.interp(word.start, knots, times)), float(np.interp(word.end, knots, times)), word.text)
+        for word in estimate_words(text, 0, float(spoken[-1]))
+    )
+
+
+def _read_words(entries: Any, sent: Span) -> list[Word]:
+    if not isinstance(entries, list) or not all(_is_timed(entry, "word") for entry in entries):
+        return []
+    return [
+        Word(span.start, span.end, _clean(entry["word"]), probability if _is_number(probability) else None)
+        for entry in entries
+        for span, probability in [(_read_span(entry, sent), entry.get("probability"))]
+    ]
+
+
+def _read_span(entry: dict[str, Any], sent: Span) -> Span:
+    start = min(max(entry["start"], 0), sent.seconds)
+    return Span(sent.start + start, sent.start + min(max(entry["end"], start), sent.seconds))
+
+
+def _clean(text: str) -> str:
+    """Return `text` without the lone surrogates that JSON may hold, which cannot be stored."""
+    return text.encode(errors="replace").decode().strip()
 
 
 def _is_number(value: Any) -> bool:
     return isinstance(value, int | float) and abs(value) < math.inf
 
 
-def _is_timed(entry: Any) -> bool:
+def _is_timed(entry: Any, text_key: str) -> bool:
     return (
         isinstance(entry, dict)
-        and isinstance(entry.get("text"), str)
+        and isinstance(entry.get(text_key), str)
         and _is_number(entry.get("start"))
         and _is_number(entry.get("end"))
     )
 
 
 def _is_speech(entry: dict[str, Any]) -> bool:
-    """Whisper's own rule for words that it made up over silence."""
-    silence, certainty = entry.get("no_speech_prob", 0), entry.get("avg_logprob", 0)
-    invented = _is_number(silence) and _is_number(certainty) and silence > 0.6 and certainty < -1
-    return bool(entry["text"].strip()) and not invented
-
-
-def _segment(entry: dict[str, Any], seconds: float) -> Segment:
-    start = min(max(entry["start"], 0), seconds)
-    return Segment(start, min(max(entry["end"], start), seconds), entry["text"].strip())
-
-
-def _spread(text: str, seconds: float) -> list[Segment]:
-    """Sentences that share the time by their length."""
-    sentences = [sentence.strip() for sentence in _SENTENCE_END.split(text) if sentence.strip()]
-    ends = np.cumsum([0, *map(len, sentences)]).tolist()
-    return [
-        Segment(seconds * ends[index] / ends[-1], seconds * ends[index + 1] / ends[-1], sentence)
-        for index, sentence in enumerate(sentences)
-    ]
+    """Return False by Whisper's own rule for words that it made up over silence."""
+    silence = entry.get("no_speech_prob", 0)
+    certainty = entry.get("avg_logprob", 0)
+    return not (_is_number(silence) and _is_number(certainty) and silence > 0.6 and certainty < -1)

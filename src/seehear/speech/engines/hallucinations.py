@@ -2,7 +2,8 @@
 
 import re
 
-from seehear.speech.engines.whisper import Attempt
+from seehear.speech.engines.whisper_model import Attempt
+from seehear.speech.transcript import fold_letters
 
 # People do say "no, no, no", so a short unit must come more often than a long one.
 _LOOP = re.compile(r"(.{1,3}?)\1{7,}|(.{4,11}?)\2{4,}|(.{12,}?)\3{2,}")
@@ -10,28 +11,25 @@ _ECHO = re.compile(r"(.{6,})\1$")
 _DRONE = re.compile(r"(.{1,2})\1{4,}")
 _MIN_LETTER_SHARE = 0.2
 _MIN_CONFIDENCE = -1.0
-_DOUBTFUL, _DOUBT_WEIGHT = 0.5, 1.2
-
-
-def letters(text: str) -> str:
-    return "".join(character for character in text.lower() if character.isalnum())
+_DOUBTFUL = 0.5
+_DOUBT_WEIGHT = 1.2
 
 
 def is_broken(attempt: Attempt) -> bool:
-    """Empty or looping: worth another try."""
-    spelt = letters(attempt.text)
+    """Return whether it is empty or loops, and so is worth another try."""
+    spelt = fold_letters(attempt.text)
     return not spelt or not attempt.finished or bool(_LOOP.search(spelt))
 
 
 def has_echo(attempt: Attempt) -> bool:
-    """Its last words come twice. People do that, and so does Whisper when a short input ends."""
-    return bool(_ECHO.search(letters(attempt.text)))
+    """Return whether its last words come twice. People do that, and so does Whisper when a short input ends."""
+    return bool(_ECHO.search(fold_letters(attempt.text)))
 
 
-def is_junk(attempt: Attempt) -> bool:
-    """One syllable over and over, or a guess: the more Whisper doubts that anyone speaks, the surer it must be."""
+def is_hallucination(attempt: Attempt) -> bool:
+    """Return whether it is a drone or a guess. The more Whisper doubts that anyone speaks, the surer it must be."""
     needed = _MIN_CONFIDENCE + _DOUBT_WEIGHT * max(attempt.no_speech - _DOUBTFUL, 0)
-    spelt = letters(attempt.text)
+    spelt = fold_letters(attempt.text)
     return (
         attempt.confidence < needed
         or len(spelt) < _MIN_LETTER_SHARE * len(attempt.text)

@@ -1,104 +1,133 @@
-"""Whisper through CTranslate2, on inputs shorter than the thirty seconds that it was trained on."""
+"""Whisper as a recognizer: an utterance at a time, in batches, with a check for loops and skipped speech."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-
-import numpy as np
+from dataclasses import dataclass, replace
+from statistics import mode
 
 from seehear.errors import SeehearError
-from seehear.speech.audio import Floats
-from seehear.speech.engines.mel import FRAMES_PER_SECOND, log_mel
-from seehear.speech.engines.whisper_tokens import read_vocabulary, text_of, tokens_of
+from seehear.speech.audio import Floats, Mapper, find_pause, normalize_level
+from seehear.speech.engines.gaps import fill_gaps
+from seehear.speech.engines.hallucinations import has_echo, is_broken, is_hallucination
+from seehear.speech.engines.language_id import choose_languages, identify_languages
+from seehear.speech.engines.recognizer import Passage, Speech, SpeechHints
+from seehear.speech.engines.utterances import find_utterances
+from seehear.speech.engines.whisper_model import FULL_SECONDS, Attempt, WhisperModel
+from seehear.speech.engines.whisper_words import group_words, punctuate_chinese, trim_to_speech
+from seehear.speech.languages import AUTO, is_chinese
+from seehear.speech.transcript import Word
+from seehear.timecode import Span
 
-FULL_SECONDS = 30.0
-_LANGUAGE_FRAMES = 200
+# With less silence after the speech, or less input in all, Whisper loops or stops early.
+_SILENCE_SECONDS = 3.0
+_MIN_INPUT_SECONDS = 8.0
+_MAX_PACKED_SECONDS = 28.0
+# Clips times beams. More are no faster, but need memory, and leave one core to finish alone.
+_BATCH_HYPOTHESES = 15
+_BEAM = 5
+_TOKENS_PER_SECOND = 20
+_MIN_SPLIT_SECONDS = 6.0
+_MIN_GAP_SECONDS = 0.5
+# An example of the style: Simplified, with punctuation, and small numbers in words.
+_CHINESE_PROMPT = "以下是普通话的句子，一共二十五句。"
 
 
 @dataclass(frozen=True)
-class Attempt:
-    text: str
-    confidence: float
-    """The mean log probability of a token."""
-    no_speech: float
-    finished: bool
-    """False when it ran into the limit on tokens."""
+class WhisperRecognizer:
+    model: WhisperModel
 
+    def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[Passage]:
+        if hints.language != AUTO and not self.model.knows(hints.language):
+            raise SeehearError("unknown_language", f"The model {self.model.name} does not know {hints.language!r}.")
+        decoder = _ClipDecoder(self.model, speech, hints.vocabulary)
+        clips = find_utterances(speech)
+        languages = [hints.language] * len(clips)
+        if self.model.needs_whole_inputs:
+            if hints.language == AUTO:
+                languages = identify_languages(self.model, speech, clips, run)
+            clips, languages = _pack(clips, languages)
+        encodings = list(run(decoder.encode, clips))
+        if AUTO in languages:
+            languages = choose_languages(self.model, clips, encodings, run)
 
-class Whisper:
-    """`lanes` calls run at once, on `threads` threads each, and share one copy of the weights."""
+        def decode_batch(batch: list[int]) -> list[Passage]:
+            language = mode(languages[index] for index in batch)
+            return decoder.decode([clips[index] for index in batch], [encodings[index] for index in batch], language)
 
-    def __init__(self, folder: Path, *, device: str = "cpu", lanes: int = 1, threads: int = 1) -> None:
-        import ctranslate2
-
-        self._view = ctranslate2.StorageView.from_array
-        ctranslate2.set_log_level(40)
-        try:
-            self._model = ctranslate2.models.Whisper(
-                str(folder), device, compute_type="auto", inter_threads=lanes, intra_threads=threads
+        def decode_gap(gap: Span) -> Passage:
+            nearest = max(
+                range(len(clips)), key=lambda at: min(clips[at].end, gap.end) - max(clips[at].start, gap.start)
             )
-            self._known = frozenset(read_vocabulary(folder))
-        except (RuntimeError, ValueError, OSError) as error:
-            raise _explained(error, folder, device) from error
+            return decoder.decode([gap], [decoder.encode(gap)], languages[nearest])[0]
 
-    def knows(self, language: str) -> bool:
-        return f"<|{language}|>" in self._known if self.is_multilingual else language == "en"
-
-    @property
-    def is_multilingual(self) -> bool:
-        return bool(self._model.is_multilingual)
-
-    def encode(self, sound: Floats, seconds: float) -> Floats:
-        """The encoder's view of `sound`, followed by silence up to `seconds`."""
-        frames = 2 * round(min(seconds, FULL_SECONDS) * FRAMES_PER_SECOND / 2)
-        mel = log_mel(sound, self._model.n_mels, frames)
-        return np.array(self._model.encode(self._view(mel[None]), to_cpu=True)).squeeze(0)
-
-    def language_odds(self, encodings: Sequence[Floats]) -> list[dict[str, float]]:
-        if not self.is_multilingual:
-            return [{"en": 1.0} for _ in encodings]
-        batch = _stacked([encoding[:: -(-len(encoding) // _LANGUAGE_FRAMES)] for encoding in encodings])
-        return [{token[2:-2]: odds for token, odds in row} for row in self._model.detect_language(self._view(batch))]
-
-    def decode(
-        self, encodings: Sequence[Floats], language: str, *, beam: int, max_tokens: int, prompt: str = ""
-    ) -> list[Attempt]:
-        """Without timestamps: on a short input they are unreliable, and cost words as well as time."""
-        opening = ["<|startofprev|>", *tokens_of(prompt, self._known)] if prompt else []
-        opening += ["<|startoftranscript|>", *([f"<|{language}|>", "<|transcribe|>"] if self.is_multilingual else [])]
-        opening += ["<|notimestamps|>"]
-        # CTranslate2 gives half of `max_length` to new tokens, and Whisper has 448 positions.
-        max_tokens = min(max_tokens, 224)
-        batch = _stacked(encodings)
-        results = self._model.generate(
-            self._view(batch),
-            [opening] * len(batch),
-            beam_size=beam,
-            max_length=2 * max_tokens,
-            return_scores=True,
-            return_no_speech_prob=True,
-        )
-        return [
-            Attempt(text_of(tokens).strip(), result.scores[0], result.no_speech_prob, len(tokens) < max_tokens)
-            for result in results
-            for tokens in result.sequences[:1]
-        ]
+        passages = [passage for batch in run(decode_batch, _plan_batches(clips, languages)) for passage in batch]
+        return fill_gaps(passages, speech, decode_gap, run, min_seconds=_MIN_GAP_SECONDS)
 
 
-def _stacked(encodings: Sequence[Floats]) -> Floats:
-    longest = max(len(encoding) for encoding in encodings)
-    return np.stack([_filled(one, longest) for one in encodings])
+def _pack(clips: Sequence[Span], languages: Sequence[str]) -> tuple[list[Span], list[str]]:
+    """Join neighbours of one language, for a model whose every input costs thirty seconds."""
+    packed: list[Span] = []
+    codes: list[str] = []
+    for clip, language in zip(clips, languages, strict=True):
+        if packed and codes[-1] == language and clip.end - packed[-1].start <= _MAX_PACKED_SECONDS:
+            packed[-1] = Span(packed[-1].start, clip.end)
+        else:
+            packed.append(clip)
+            codes.append(language)
+    return packed, codes
 
 
-def _filled(encoding: Floats, length: int) -> Floats:
-    """Longer, by repeating the silence at its end."""
-    return np.concatenate([encoding, np.resize(encoding[-25:], (length - len(encoding), encoding.shape[1]))])
+def _plan_batches(clips: Sequence[Span], languages: Sequence[str]) -> list[list[int]]:
+    """Return the clips' indices in batches of one language and of similar lengths."""
+    size = _BATCH_HYPOTHESES // _BEAM
+    longest_first = sorted(range(len(clips)), key=lambda index: -clips[index].seconds)
+    groups = [[index for index in longest_first if languages[index] == code] for code in dict.fromkeys(languages)]
+    return [group[first : first + size] for group in groups for first in range(0, len(group), size)]
 
 
-def _explained(error: Exception, folder: Path, device: str) -> SeehearError:
-    cause = " ".join(str(error).split())
-    if device == "cuda":
-        return SeehearError(
-            "model_device", f"Cannot recognise speech on CUDA ({cause}). Run `seehear config set asr_device cpu`."
-        )
-    return SeehearError("model_damaged", f"Cannot load the speech model in {folder} ({cause}). Replace or delete it.")
+@dataclass(frozen=True)
+class _ClipDecoder:
+    """Writes down clips of one `speech`, and checks its work."""
+
+    model: WhisperModel
+    speech: Speech
+    vocabulary: tuple[str, ...]
+
+    def encode(self, clip: Span, *, whole: bool = False) -> Floats:
+        seconds = max(clip.seconds + _SILENCE_SECONDS, _MIN_INPUT_SECONDS)
+        if whole or self.model.needs_whole_inputs:
+            seconds = FULL_SECONDS
+        return self.model.encode(normalize_level(self.speech.read(clip)), seconds)
+
+    def decode(self, clips: Sequence[Span], encodings: Sequence[Floats], language: str) -> list[Passage]:
+        passages = []
+        for clip, encoding, attempt in zip(clips, encodings, self._attempt(clips, encodings, language), strict=True):
+            words = self._check(clip, encoding, attempt, language)
+            words = punctuate_chinese(words) if is_chinese(language) else words
+            passages.append(Passage(tuple(words), language, self.model.name))
+        return passages
+
+    def _check(self, clip: Span, encoding: Floats, attempt: Attempt, language: str) -> list[Word]:
+        """Return the attempt's words. A long clip that broke is tried again in halves, a short one at full length."""
+        if is_broken(attempt) and clip.seconds >= _MIN_SPLIT_SECONDS:
+            pause = find_pause(self.speech.audio, clip.start + clip.seconds / 4, clip.end - clip.seconds / 4)
+            halves = [replace(clip, end=pause), replace(clip, start=pause)]
+            passages = self.decode(halves, [self.encode(half) for half in halves], language)
+            return [word for passage in passages for word in passage.words]
+        if (is_broken(attempt) or has_echo(attempt)) and not self.model.needs_whole_inputs:
+            encoding = self.encode(clip, whole=True)
+            (attempt,) = self._attempt([clip], [encoding], language)
+        if is_broken(attempt) or is_hallucination(attempt):
+            return []
+        aligned = self.model.align(encoding, attempt.tokens, language, clip.seconds)
+        voiced = self.speech.voiced
+        return [trim_to_speech(word, voiced) for word in group_words(attempt.tokens, aligned, clip.start)]
+
+    def _attempt(self, clips: Sequence[Span], encodings: Sequence[Floats], language: str) -> list[Attempt]:
+        limit = round(_TOKENS_PER_SECOND * (max(clip.seconds for clip in clips) + 1))
+        prompt = _CHINESE_PROMPT if is_chinese(language) else ""
+        if self.vocabulary:
+            prompt += f" {', '.join(self.vocabulary)}."
+        # Adjacent positions are nearly redundant, and decoding time grows with their number.
+        stride = 1 if self.model.needs_whole_inputs else 2
+        thinned = [encoding[::stride] for encoding in encodings]
+        return self.model.decode(thinned, language, beam=_BEAM, max_tokens=limit, prompt=prompt)

@@ -1,8 +1,9 @@
-"""Transcripts: made piece by piece, stored, and labelled by speaker."""
+"""Transcripts: made chunk by chunk, stored, and labelled by speaker."""
 
-from seehear.speech.db import TranscribedMedium, forget_transcript, transcribed_media
-from seehear.speech.pipeline.assembly import stored_transcript, write_srt
+from seehear.speech.db import forget_transcript, transcribed_media
+from seehear.speech.pipeline.editions import stored_transcript
 from seehear.speech.pipeline.transcription import transcribe
+from seehear.speech.records import TranscribedMedium
 from seehear.speech.transcript import Line, Transcript, Turn, Word
 
 __all__ = [
@@ -15,5 +16,4 @@ __all__ = [
     "stored_transcript",
     "transcribe",
     "transcribed_media",
-    "write_srt",
 ]

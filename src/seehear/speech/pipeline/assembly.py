@@ -1,93 +1,150 @@
-"""A transcript from the stored pieces."""
+"""A transcript from the stored chunks."""
 
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from seehear.context import current_settings
-from seehear.files import write_atomically
 from seehear.result import MissingPart
-from seehear.speech import db as store
-from seehear.speech.db import Grouping, Labels, StoredPiece
-from seehear.speech.diarization.clustering import group_voices, name_groups
-from seehear.speech.diarization.utterances import seconds_of
-from seehear.speech.edits import apply_edits
+from seehear.speech.audio import Floats
+from seehear.speech.dialogue import build_lines, find_worded
+from seehear.speech.diarization.clustering import cluster_segments, name_groups
+from seehear.speech.diarization.segments import Segment, SegmentLink
 from seehear.speech.languages import is_chinese
-from seehear.speech.pipeline.chunks import lines_in, phrases_in, voices_in
-from seehear.speech.srt import srt_text
-from seehear.speech.transcript import Line, Transcript
-from seehear.text.script import to_script
+from seehear.speech.records import Grouping, SpeakerLabels, StoredChunk
+from seehear.speech.transcript import Line, Transcript, Word, join_words
+from seehear.text.script import Script, to_script
 from seehear.timecode import Span, merge_spans, precise_clock
 
+_ONLY_SPEAKER = "S1"
 # A line that merely touches a range belongs to the neighbouring one.
 _TOUCH_SECONDS = 0.25
 _MAX_GAPS_NAMED = 5
 
 
-def stored_transcript(key: str, *, edition: str | None = None, edited: bool = True) -> Transcript | None:
-    """The fullest transcript that is stored for a medium. It needs neither the file nor a model."""
-    media = store.transcribed_media(key)
-    if not media:
-        return None
-    whole, found = Span(0.0, media[0].duration), []
-    if transcript_key := store.fullest_edition(key):
-        pieces = [piece for piece in store.load_pieces(transcript_key).values() if piece.lines is not None]
-        labels = None
-        if len({piece.voice_model for piece in pieces}) == 1 and pieces[0].voice_model:
-            grouping = store.latest_grouping(transcript_key) or Grouping(0, current_settings().diarization_threshold)
-            labels = label_pieces(pieces, grouping, store.load_labels(transcript_key, grouping))
-        found.append(assemble(pieces, labels, whole, transcript_key.model))
-    if words := store.load_endpoint_words(key):
-        found.append(
-            Transcript(whole, tuple(Line(*line) for line in words.lines), (words.span,), words.model, words.diarized)
-        )
-    best = max(found, key=lambda transcript: transcript.covered_seconds, default=None)
-    return apply_edits(key, best) if best and edited else best
-
-
-def write_srt(transcript: Transcript, path: Path) -> Path:
-    return write_atomically(path, srt_text(transcript))
-
-
-def label_pieces(pieces: list[StoredPiece], grouping: Grouping, earlier: Labels) -> Labels:
-    """A label for every phrase that is speech, keeping the `earlier` ones wherever it can."""
-    places, voices, seconds = [], [], []
-    for piece in pieces:
-        for number, ((utterance, phrase), voice) in enumerate(zip(phrases_in(piece), voices_in(piece), strict=True)):
-            # A cry or a chainsaw that gave no words must not become a speaker.
-            if piece.lines is None or piece.lines[utterance]:
-                places.append((piece.index, number))
-                voices.append(voice)
-                seconds.append(seconds_of(phrase))
-    names = [earlier[index][number] if index in earlier else None for index, number in places]
-    if all(names) and all(piece.index in earlier for piece in pieces):
+def label_chunks(chunks: Sequence[StoredChunk], grouping: Grouping, earlier: SpeakerLabels) -> SpeakerLabels:
+    """Return a label for every segment, keeping the `earlier` ones wherever it can."""
+    known = {
+        chunk.index: names
+        for chunk in chunks
+        if (names := earlier.by_chunk.get(chunk.index)) is not None and len(names) == len(chunk.analysis.segments)
+    }
+    if len(known) == len(chunks):
         return earlier
-    groups = group_voices(np.array(voices), seconds, threshold=grouping.threshold, count=grouping.speakers)
-    labels: Labels = {piece.index: [None] * len(phrases_in(piece)) for piece in pieces}
-    for (index, number), name in zip(places, name_groups(groups, seconds, names), strict=True):
-        labels[index][number] = name
-    return labels
-
-
-def assemble(pieces: list[StoredPiece], labels: Labels | None, span: Span, model: str) -> Transcript:
-    """Without `labels`, everyone is S1."""
-    pieces = [piece for piece in pieces if piece.span.start < span.end and piece.span.end > span.start]
-    lines = [line for piece in pieces for line in lines_in(piece, labels[piece.index] if labels else None)]
-    script = current_settings().chinese_script
-    return Transcript(
-        span,
-        tuple(
-            replace(line, text=to_script(line.text, script)) if is_chinese(line.language) else line
-            for line in lines
-            if _is_within(line, span)
-        ),
-        tuple(_clipped((piece.span for piece in pieces), span)),
-        model,
-        diarized=labels is not None,
-        missing=_damage(pieces, span),
+    segments: list[Segment] = []
+    links: list[SegmentLink] = []
+    worded: list[bool] = []
+    names_before: list[str | None] = []
+    for chunk in chunks:
+        links += [link.shift(len(segments)) for link in chunk.analysis.links]
+        segments += chunk.analysis.segments
+        worded += find_worded(chunk.analysis.segments, chunk.passages)
+        names_before += known.get(chunk.index, [None] * len(chunk.analysis.segments))
+    embeddings = np.array([vector for chunk in chunks for vector in chunk.vectors])
+    clusters = cluster_segments(
+        segments, embeddings, links, worded, threshold=grouping.threshold, count=grouping.speakers
     )
+    # Speakers are numbered in the order of their first words.
+    starts = [chunk.span.start + segment.start for chunk in chunks for segment in chunk.analysis.segments]
+    order = sorted(range(len(segments)), key=lambda place: (not worded[place], starts[place]))
+    names_of_groups = name_groups(
+        [(clusters.numbers[place], segments[place].seconds, names_before[place]) for place in order]
+    )
+    in_order = (names_of_groups[number] for number in clusters.numbers)
+    by_chunk = {chunk.index: [next(in_order) for _ in chunk.analysis.segments] for chunk in chunks}
+    return SpeakerLabels({index: list(labels) for index, labels in by_chunk.items()}, clusters.other_count)
+
+
+def assemble(chunks: Sequence[StoredChunk], labels: SpeakerLabels | None, whole: Span, script: Script) -> Transcript:
+    """Return the transcript of `chunks`. Without `labels`, everyone is S1."""
+    lines = [_convert_script(line, script) for chunk in chunks for line in _build_lines(chunk, labels)]
+    passages = [passage for chunk in chunks for passage in chunk.passages]
+    models = Counter(passage.model for passage in passages)
+    speakers = {line.speaker for line in lines}
+    other_count = labels.other_count if labels and speakers else None
+    return Transcript(
+        whole,
+        tuple(lines),
+        tuple(_clip_spans((span for chunk in chunks for span in chunk.covered), whole)),
+        " and ".join(model for model, _ in models.most_common()),
+        diarized=labels is not None,
+        estimated_times=any(passage.estimated_times for passage in passages),
+        other_speaker_count=None if other_count == len(speakers) else other_count,
+        tracks=tuple(sorted({track for chunk in chunks for track in chunk.analysis.tracks})),
+        embeddings=_average_embeddings(chunks, labels, speakers) if labels else {},
+        embedding_model=(chunks[0].embedding_model or "") if labels and chunks else "",
+    )
+
+
+def clip_transcript(transcript: Transcript, span: Span) -> Transcript:
+    """Return the part of a transcript that lies in `span`."""
+    lines = tuple(line for line in transcript.lines if _is_within(line, span))
+    return replace(transcript, span=span, lines=lines, covered=tuple(_clip_spans(transcript.covered, span)))
+
+
+def report_damage(chunks: Sequence[StoredChunk], span: Span) -> tuple[MissingPart, ...]:
+    """Name the places in `span` where the audio could not be read."""
+    gaps = _clip_spans(
+        (
+            Span(chunk.span.start + gap.start, chunk.span.start + gap.end)
+            for chunk in chunks
+            for gap in chunk.analysis.gaps
+        ),
+        span,
+    )
+    if not gaps:
+        return ()
+    named = ", ".join(f"{precise_clock(gap.start, 1)}-{precise_clock(gap.end, 1)}" for gap in gaps[:_MAX_GAPS_NAMED])
+    more = f" and {len(gaps) - _MAX_GAPS_NAMED} more places" if len(gaps) > _MAX_GAPS_NAMED else ""
+    return (MissingPart("audio", f"The audio is damaged or absent at {named}{more}, and was skipped there."),)
+
+
+def _build_lines(chunk: StoredChunk, labels: SpeakerLabels | None) -> list[Line]:
+    """Return the chunk's lines on the medium's timeline."""
+    segments = chunk.analysis.segments
+    names = labels.by_chunk[chunk.index] if labels else [_ONLY_SPEAKER] * len(segments)
+    labelled = [(segment, name) for segment, name in zip(segments, names, strict=True) if name]
+
+    def place(time: float) -> float:
+        return round(min(chunk.span.start + time, chunk.span.end), 2)
+
+    return [
+        replace(
+            line,
+            start=place(line.start),
+            end=place(line.end),
+            words=tuple(Word(place(word.start), place(word.end), word.text, word.confidence) for word in line.words),
+        )
+        for line in build_lines(chunk.passages, labelled, _ONLY_SPEAKER)
+    ]
+
+
+def _convert_script(line: Line, script: Script) -> Line:
+    """Write a Chinese line in `script`. It is converted whole, since a character's form depends on its neighbours."""
+    if not is_chinese(line.language):
+        return line
+    converted = to_script("".join(word.text for word in line.words), script)
+    if len(converted) == sum(len(word.text) for word in line.words):
+        characters = iter(converted)
+        words = tuple(replace(word, text="".join(next(characters) for _ in word.text)) for word in line.words)
+    else:
+        words = tuple(replace(word, text=to_script(word.text, script)) for word in line.words)
+    return replace(line, text=join_words(words), words=words)
+
+
+def _average_embeddings(
+    chunks: Sequence[StoredChunk], labels: SpeakerLabels, speakers: set[str]
+) -> dict[str, tuple[float, ...]]:
+    weighted: dict[str, list[Floats]] = defaultdict(list)
+    for chunk in chunks:
+        for segment, vector, name in zip(
+            chunk.analysis.segments, chunk.vectors, labels.by_chunk[chunk.index], strict=True
+        ):
+            if name and name in speakers:
+                weighted[name].append(vector * segment.clean_seconds)
+    sums = {name: np.sum(vectors, axis=0) for name, vectors in weighted.items()}
+    return {name: tuple((total / np.linalg.norm(total)).tolist()) for name, total in sums.items() if total.any()}
 
 
 def _is_within(line: Line, span: Span) -> bool:
@@ -95,17 +152,6 @@ def _is_within(line: Line, span: Span) -> bool:
     return shared >= min(_TOUCH_SECONDS, (line.end - line.start) / 2, span.seconds / 2)
 
 
-def _clipped(spans: Iterable[Span], within: Span) -> list[Span]:
+def _clip_spans(spans: Iterable[Span], within: Span) -> list[Span]:
     clipped = [Span(max(span.start, within.start), min(span.end, within.end)) for span in spans]
     return merge_spans([span for span in clipped if span.seconds > 0], max_gap=0.01)
-
-
-def _damage(pieces: list[StoredPiece], span: Span) -> tuple[MissingPart, ...]:
-    gaps = _clipped(
-        (Span(piece.span.start + start, piece.span.start + end) for piece in pieces for start, end in piece.gaps), span
-    )
-    if not gaps:
-        return ()
-    named = ", ".join(f"{precise_clock(gap.start, 1)}-{precise_clock(gap.end, 1)}" for gap in gaps[:_MAX_GAPS_NAMED])
-    more = f" and {len(gaps) - _MAX_GAPS_NAMED} more places" if len(gaps) > _MAX_GAPS_NAMED else ""
-    return (MissingPart("audio", f"The sound is damaged or absent at {named}{more}, and was skipped there."),)

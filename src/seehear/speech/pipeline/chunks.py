@@ -1,123 +1,90 @@
-"""One piece of the grid: its utterances, voices and words, and their stored form."""
+"""Computing one chunk of the grid: its segments, their embeddings, and its words."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from seehear.speech.audio import Floats, Mapper, cut
-from seehear.speech.db import StoredPiece
-from seehear.speech.diarization.activity import Segmenter, activity_by_loudness
-from seehear.speech.diarization.embeddings import VoiceModel
-from seehear.speech.diarization.utterances import Phrase, Utterance, find_utterances
-from seehear.speech.engines.whisper import Whisper
-from seehear.speech.engines.whisper_decoder import recognise
-from seehear.speech.lines import lines_of
-from seehear.speech.transcript import Line, estimate_words
+from seehear.speech.audio import RATE, Floats, Mapper
+from seehear.speech.diarization.activity import Segmenter, detect_activity_by_loudness
+from seehear.speech.diarization.embeddings import EMBEDDING_MODEL, SpeakerEmbedder
+from seehear.speech.diarization.segments import Segment, SegmentLink, find_runs, find_segments
+from seehear.speech.engines.recognizer import Passage, Recognizer, Speech, SpeechHints
+from seehear.speech.fillers import remove_fillers
+from seehear.speech.records import ChunkAnalysis, Recognition, StoredChunk
+from seehear.speech.sides import Sides, drop_repeated_words
+from seehear.speech.transcript import Word
+from seehear.speech.vocabulary import respell_terms
 from seehear.timecode import Span
 
-PIPELINE = "1"
-"""Change it with anything that makes stored utterances or words differ from new ones."""
-PIPELINE_BY_LOUDNESS = f"{PIPELINE}-loudness"
+PIPELINE = "2"
+"""Change it with anything that makes stored segments or words differ from new ones."""
+_FAINT_PROBABILITY = 0.1
 
 
 @dataclass(frozen=True)
 class ChunkTranscriber:
-    """The models that fill in pieces, each loaded when it is first called for. None leaves that part out."""
+    """The models that fill in chunks."""
 
-    segmenter: Callable[[], Segmenter] | None
-    whisper: Callable[[], Whisper] | None
-    voices: Callable[[], VoiceModel] | None
-    voice_model: str | None
-    language: str
+    segmenter: Segmenter | None
+    """Without one, loudness finds the speech."""
+    embedder: SpeakerEmbedder | None
+    load_recognizer: Callable[[], Recognizer]
+    hints: SpeechHints
+    wanted: Span
+    """The range that needs words. Local engines take whole chunks."""
+    is_remote: bool
 
-    def lacks_words(self, piece: StoredPiece) -> bool:
-        return self.whisper is not None and piece.lines is None
+    def is_done(self, chunk: StoredChunk) -> bool:
+        return not chunk.find_uncovered(self.wanted) and not self._lacks_embeddings(chunk)
 
-    def lacks_voices(self, piece: StoredPiece) -> bool:
-        return self.voices is not None and piece.voice_model != self.voice_model
+    def analyze(self, sides: Sides, gaps: tuple[Span, ...], run: Mapper) -> ChunkAnalysis:
+        """Find who speaks when on each side."""
+        segments: list[Segment] = []
+        links: list[SegmentLink] = []
+        faint = {}
+        for side, audio in sides.audio.items():
+            detect = partial(self.segmenter.detect_activity, run=run) if self.segmenter else detect_activity_by_loudness
+            activity = detect(audio)
+            own_segments, own_links = find_segments(activity, audio, side)
+            links += [link.shift(len(segments)) for link in own_links]
+            segments += own_segments
+            faint[side] = tuple(find_runs(activity.speech > _FAINT_PROBABILITY))
+        return ChunkAnalysis(tuple(segments), tuple(links), faint, gaps, sides.tracks)
 
-    def is_done(self, piece: StoredPiece | None) -> bool:
-        return piece is not None and not self.lacks_words(piece) and not self.lacks_voices(piece)
+    def complete(self, chunk: StoredChunk, sides: Sides, run: Mapper) -> StoredChunk:
+        """Return the chunk with the embeddings and words that it lacked."""
+        if self.embedder and self._lacks_embeddings(chunk):
+            embed = self.embedder.embed
+            vectors = list(run(lambda segment: embed(sides.audio[segment.side], segment), chunk.analysis.segments))
+            chunk = replace(chunk, embedding_model=EMBEDDING_MODEL, embeddings=np.array(vectors, "<f4").tobytes())
+        uncovered = chunk.find_uncovered(self.wanted if self.is_remote else chunk.span)
+        new = (Recognition(span, self._recognize(chunk, sides, span, run)) for span in uncovered)
+        return replace(chunk, recognitions=(*chunk.recognitions, *new))
 
-    def find(self, sound: Floats, run: Mapper) -> list[list[object]]:
-        activity = self.segmenter().activity(sound, run) if self.segmenter else activity_by_loudness(sound)
-        return [
-            [
-                *_rounded(Span(utterance.start, utterance.end)),
-                _rounded(utterance.clip),
-                [[_rounded(span) for span in phrase] for phrase in utterance.phrases],
-            ]
-            for utterance in find_utterances(activity, sound)
-        ]
+    def _lacks_embeddings(self, chunk: StoredChunk) -> bool:
+        return self.embedder is not None and chunk.embedding_model != EMBEDDING_MODEL
 
-    def complete(self, piece: StoredPiece, sound: Floats, run: Mapper) -> StoredPiece:
-        """The piece with the words and voices that it lacked."""
-        utterances = utterances_in(piece)
-        if self.whisper and self.lacks_words(piece):
-            clips = [cut(sound, utterance.clip.start, utterance.clip.end) for utterance in utterances]
-            heard = recognise(self.whisper(), clips, self.language, run) if clips else []
-            lines = [
-                [
-                    [round(line.start, 3), round(line.end, 3), line.text, line.language]
-                    for line in lines_of(utterance, clip, words)
-                ]
-                for utterance, clip, words in zip(utterances, clips, heard, strict=True)
-            ]
-            piece = replace(piece, lines=lines)
-        if self.voices and self.lacks_voices(piece):
-            model = self.voices()
-            vectors = list(
-                run(lambda phrase: model.voice_of(sound, phrase), [phrase for _, phrase in phrases_in(piece)])
-            )
-            piece = replace(piece, voice_model=self.voice_model, voices=np.array(vectors, "<f4").tobytes())
-        return piece
+    def _recognize(self, chunk: StoredChunk, sides: Sides, span: Span, run: Mapper) -> tuple[Passage, ...]:
+        passages = []
+        for side, audio in sides.audio.items():
+            speech = _describe_speech(chunk, side, audio, span)
+            # An endpoint hears what the local detector missed, but is not paid for a track of music.
+            if speech.voiced or (self.is_remote and len(sides.audio) == 1):
+                heard = self.load_recognizer().recognize(speech, self.hints, run)
+                passages += [replace(passage, words=self._tidy(passage), side=side) for passage in heard]
+        return tuple(drop_repeated_words(passages))
 
-
-def utterances_in(piece: StoredPiece) -> list[Utterance]:
-    """In seconds from the start of the piece."""
-    return [
-        Utterance(start, end, Span(*clip), tuple(tuple(Span(*span) for span in phrase) for phrase in phrases))
-        for start, end, clip, phrases in piece.utterances
-    ]
-
-
-def phrases_in(piece: StoredPiece) -> list[tuple[int, Phrase]]:
-    """Each after the number of its utterance. Voices and labels are stored in this order."""
-    return [(number, phrase) for number, utterance in enumerate(utterances_in(piece)) for phrase in utterance.phrases]
-
-
-def voices_in(piece: StoredPiece) -> list[Floats]:
-    if not piece.voices:
-        return []
-    return list(np.frombuffer(piece.voices, "<f4").reshape(len(phrases_in(piece)), -1))
-
-
-def lines_in(piece: StoredPiece, labels: list[str | None] | None) -> list[Line]:
-    """On the medium's timeline. A line goes to whoever says most of it."""
-    origin, phrases = piece.span.start, phrases_in(piece)
-
-    def speaker(utterance: int, start: float, end: float) -> str:
-        shared = {
-            place: min(end, phrase[-1].end) - max(start, phrase[0].start)
-            for place, (number, phrase) in enumerate(phrases)
-            if number == utterance
-        }
-        return (labels and labels[max(shared, key=shared.__getitem__)]) or "S1"
-
-    return [
-        Line(
-            round(origin + start, 2),
-            round(origin + end, 2),
-            text,
-            speaker(number, start, end),
-            language,
-            estimate_words(text, origin + start, origin + end),
+    def _tidy(self, passage: Passage) -> tuple[Word, ...]:
+        words = respell_terms(remove_fillers(passage.words, passage.language), self.hints.vocabulary)
+        return tuple(
+            Word(round(word.start, 2), round(word.end, 2), word.text, word.confidence and round(word.confidence, 3))
+            for word in words
         )
-        for number, lines in enumerate(piece.lines or [])
-        for start, end, text, language in lines
-    ]
 
 
-def _rounded(span: Span) -> list[float]:
-    return [round(span.start, 3), round(span.end, 3)]
+def _describe_speech(chunk: StoredChunk, side: str, audio: Floats, span: Span) -> Speech:
+    within = Span(span.start - chunk.span.start, min(span.end - chunk.span.start, len(audio) / RATE))
+    segments = [segment for segment in chunk.analysis.segments if segment.side == side]
+    return Speech(audio, within, segments, chunk.analysis.faint.get(side, ()))

@@ -1,131 +1,185 @@
-"""Computing the pieces that the store lacks, on all cores."""
+"""Computing the chunks that the store lacks, on all cores."""
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from pathlib import Path
 
+import numpy as np
 from filelock import FileLock, Timeout
 
+from seehear.diagnostics import tolerate
+from seehear.media.audio import Samples, to_mono
+from seehear.media.probe import StreamFacts
 from seehear.sources.resolution import Source
-from seehear.speech.audio import Floats, Mapper, cut, quietest_moment
-from seehear.speech.db import StoredPiece, TranscriptKey, load_borders, load_pieces, save_piece, settle_border
+from seehear.speech.audio import RATE, find_pause
+from seehear.speech.db import load_borders, load_chunks, save_chunk, settle_border
 from seehear.speech.pipeline.audio_reader import AudioReader
 from seehear.speech.pipeline.chunks import ChunkTranscriber
-from seehear.speech.pipeline.cores import Cores
 from seehear.speech.pipeline.grid import Grid
 from seehear.speech.pipeline.memory import release_freed_memory
+from seehear.speech.pipeline.model_loader import ModelLoader
+from seehear.speech.records import StoredChunk, TranscriptKey
+from seehear.speech.sides import separate_sides
 from seehear.store.locks import lock_path
 from seehear.timecode import Span
 
-_TICK_SECONDS = 1.0
+_TICK_SECONDS = 0.5
+_SERVE_SECONDS = 0.02
 # Declared durations are a little off in many formats.
 _END_SLACK_SECONDS = 2.0
+# A chunk's time is guessed until one has been timed, and its share never reaches this before it is done.
+_FIRST_GUESS_SECONDS = 15.0
+_MAX_SHARE_IN_FLIGHT = 0.9
 
 
-def fill_pieces(
-    source: Source,
-    transcript_key: TranscriptKey,
-    indices: list[int],
-    listener: ChunkTranscriber,
-    cores: Cores,
-    on_tick: Callable[[int], None],
-) -> None:
-    """Store every piece in `indices`. `on_tick` gets the number that are done, at least once a second.
+@dataclass(frozen=True)
+class ChunkJob:
+    """The chunks to compute, and the means."""
 
-    A piece has a lock of its own, so callers share the work and a short range never waits for a long one.
+    source: Source
+    streams: Mapping[int, StreamFacts]
+    transcript_key: TranscriptKey
+    transcriber: ChunkTranscriber
+    loader: ModelLoader
+    on_tick: Callable[[int, float], None]
+    """Gets, at least once a second, the number of chunks that are stored and an estimate that counts begun ones."""
+
+
+def fill_chunks(job: ChunkJob, indices: list[int]) -> None:
+    """Store every chunk in `indices`.
+
+    A chunk has a lock of its own, so callers share the work and a short range never waits for a long one.
     """
     with ExitStack() as stack:
-        filler = _ChunkScheduler(source, transcript_key, listener, cores, on_tick, stack)
-        while indices := [index for index in indices if not filler.begin(index)]:
-            filler.finish(leaving=0)
-            on_tick(filler.done)
-            time.sleep(_TICK_SECONDS / 4)
-        filler.finish(leaving=0)
+        scheduler = _ChunkScheduler(job, stack)
+        while indices := [index for index in indices if not scheduler.begin(index)]:
+            scheduler.finish(leaving=0)
+            scheduler.tick()
+            time.sleep(_TICK_SECONDS / 2)
+        scheduler.finish(leaving=0)
+
+
+@dataclass(frozen=True)
+class _ChunkInFlight:
+    future: Future[StoredChunk]
+    lock: FileLock
+    began: float = field(default_factory=time.monotonic)
 
 
 class _ChunkScheduler:
-    """The caller's thread decodes and stores. A thread for each piece in flight hands model calls to the lanes."""
+    """The caller's thread decodes and stores. A thread for each chunk in flight hands model calls to the workers."""
 
-    def __init__(
-        self,
-        source: Source,
-        transcript_key: TranscriptKey,
-        listener: ChunkTranscriber,
-        cores: Cores,
-        on_tick: Callable[[int], None],
-        stack: ExitStack,
-    ) -> None:
-        self._source, self._transcript_key, self._listener, self._on_tick = source, transcript_key, listener, on_tick
+    def __init__(self, job: ChunkJob, stack: ExitStack) -> None:
+        source = job.source
+        self._job = job
         self._grid = Grid(source.info.duration)
         self._borders = load_borders(source.key)
-        self._audio_reader = stack.enter_context(closing(AudioReader(source.path, source.info.duration)))
-        self._in_flight: deque[tuple[Future[StoredPiece], FileLock]] = deque()
-        self._depth = cores.lanes + 1
-        self._locks = stack.enter_context(ExitStack())
-        self._pieces = stack.enter_context(ThreadPoolExecutor(self._depth, "seehear-piece"))
-        lanes = ThreadPoolExecutor(cores.lanes, "seehear-lane")
-        stack.callback(lanes.shutdown, cancel_futures=True)
-        self._run: Mapper = lanes.map
-        self.done = 0
+        self._readers = {
+            number: stack.enter_context(closing(AudioReader(source.path, stream.index, source.info.duration)))
+            for number, stream in job.streams.items()
+        }
+        self._in_flight: deque[_ChunkInFlight] = deque()
+        self._depth = 1 if job.transcriber.is_remote else job.loader.cores.workers + 1
+        self._done = 0
+        self._chunk_seconds = _FIRST_GUESS_SECONDS
+        self._estimate = 0.0
+        self._next_tick = 0.0
+        stack.callback(self._release_all)
+        self._chunk_threads = stack.enter_context(ThreadPoolExecutor(self._depth, "seehear-chunk"))
+        self._workers = ThreadPoolExecutor(job.loader.cores.workers, "seehear-model")
+        stack.callback(self._workers.shutdown, cancel_futures=True)
+        stack.callback(job.loader.caller.close)
 
     def begin(self, index: int) -> bool:
-        """False when another caller is working on the piece."""
+        """Start on a chunk. Return False if another caller is working on it."""
         self.finish(leaving=self._depth - 1)
-        lock = FileLock(lock_path(f"{self._transcript_key.key}-{index}"))
+        lock = FileLock(lock_path(f"{self._job.transcript_key.key}-{index}"))
         try:
             lock.acquire(blocking=False)
         except Timeout:
             return False
-        self._locks.callback(lock.release)
-        stored = load_pieces(self._transcript_key, index).get(index)
-        if self._listener.is_done(stored):
-            self._release(lock)
-        else:
-            span, sound = self._sound_of(index)
-            piece = stored or StoredPiece(index, span, [], self._gaps_in(span))
-            self._in_flight.append((self._pieces.submit(self._listen, piece, sound, is_new=not stored), lock))
+        with ExitStack() as unless_started:
+            unless_started.callback(_release, lock)
+            stored = load_chunks(self._job.transcript_key, index).get(index)
+            if stored and self._job.transcriber.is_done(stored):
+                self._done += 1
+                return True
+            span, tracks = self._read(index)
+            future = self._chunk_threads.submit(self._compute, stored, index, span, tracks, self._find_gaps(span))
+            self._in_flight.append(_ChunkInFlight(future, lock))
+            unless_started.pop_all()
         return True
 
     def finish(self, *, leaving: int) -> None:
-        """Store pieces in their order, so that what is covered grows from the start."""
-        while self._in_flight and (len(self._in_flight) > leaving or self._in_flight[0][0].done()):
-            future, lock = self._in_flight[0]
-            if wait([future], _TICK_SECONDS).done:
-                save_piece(self._transcript_key, future.result())
-                self._in_flight.popleft()
-                self._release(lock)
+        """Store chunks in their order, so that what is covered grows from the start."""
+        while self._in_flight and (len(self._in_flight) > leaving or self._in_flight[0].future.done()):
+            first = self._in_flight[0]
+            self._job.loader.caller.serve()
+            if wait([first.future], _SERVE_SECONDS).done:
+                save_chunk(self._job.transcript_key, first.future.result())
+                _release(self._in_flight.popleft().lock)
+                self._done += 1
+                self._chunk_seconds = time.monotonic() - first.began
+                self._next_tick = 0.0
                 release_freed_memory()
-            self._on_tick(self.done)
+            self.tick()
 
-    def _release(self, lock: FileLock) -> None:
-        lock.release()
-        self.done += 1
+    def tick(self) -> None:
+        now = time.monotonic()
+        if now >= self._next_tick:
+            self._next_tick = now + _TICK_SECONDS
+            shares = (min((now - one.began) / self._chunk_seconds, _MAX_SHARE_IN_FLIGHT) for one in self._in_flight)
+            self._estimate = max(self._estimate, self._done + sum(shares))
+            self._job.on_tick(self._done, self._estimate)
 
-    def _listen(self, piece: StoredPiece, sound: Floats, *, is_new: bool) -> StoredPiece:
-        if is_new:
-            piece = StoredPiece(piece.index, piece.span, self._listener.find(sound, self._run), piece.gaps)
-        return self._listener.complete(piece, sound, self._run)
+    def _release_all(self) -> None:
+        for chunk in self._in_flight:
+            _release(chunk.lock)
 
-    def _sound_of(self, index: int) -> tuple[Span, Floats]:
-        extent = self._grid.extent(index, self._borders)
-        sound = self._audio_reader.read(extent)
+    def _compute(
+        self, stored: StoredChunk | None, index: int, span: Span, tracks: dict[int, Samples], gaps: tuple[Span, ...]
+    ) -> StoredChunk:
+        transcriber = self._job.transcriber
+        sides = separate_sides(tracks)
+        tracks.clear()
+        chunk = stored or StoredChunk(index, span, transcriber.analyze(sides, gaps, self._workers.map))
+        return transcriber.complete(chunk, sides, self._workers.map)
+
+    def _read(self, index: int) -> tuple[Span, dict[int, Samples]]:
+        """Return the chunk's span and the audio of each track, settling its borders in pauses."""
+        extent = self._grid.find_extent(index, self._borders)
+        tracks = {number: reader.read(extent) for number, reader in self._readers.items()}
         for edge in (index, index + 1):
-            if 0 < edge < self._grid.pieces and edge not in self._borders:
-                around = self._grid.border(edge)
-                pause = extent.start + quietest_moment(sound, around.start - extent.start, around.end - extent.start)
-                self._borders[edge] = settle_border(self._transcript_key.key, edge, round(pause, 2))
-        span = self._grid.extent(index, self._borders)
-        return span, cut(sound, span.start - extent.start, span.end - extent.start)
+            if 0 < edge < self._grid.chunks and edge not in self._borders:
+                around = self._grid.find_border_range(edge)
+                mix = to_mono(np.array([to_mono(track) for track in tracks.values()]))
+                pause = extent.start + find_pause(mix, around.start - extent.start, around.end - extent.start)
+                self._borders[edge] = settle_border(self._job.transcript_key.key, edge, round(pause, 2))
+        span = self._grid.find_extent(index, self._borders)
+        within = slice(round((span.start - extent.start) * RATE), round((span.end - extent.start) * RATE))
+        return span, {number: track[:, within] for number, track in tracks.items()}
 
-    def _gaps_in(self, span: Span) -> list[list[float]]:
-        gaps, info, end = list(self._audio_reader.gaps), self._source.info, self._audio_reader.end
-        # A picture may outlast its sound, but a sound file that stops early was cut short.
-        if end is not None and not info.video and end < info.duration - _END_SLACK_SECONDS:
+    def _find_gaps(self, span: Span) -> tuple[Span, ...]:
+        """Return where audio is lost, in seconds from the start of `span`."""
+        info = self._job.source.info
+        gaps = [gap for reader in self._readers.values() for gap in reader.gaps]
+        end = max(info.duration if reader.end is None else reader.end for reader in self._readers.values())
+        # A picture may outlast its audio, but an audio file that stops early was cut short.
+        if not info.video and end < info.duration - _END_SLACK_SECONDS:
             gaps.append(Span(end, info.duration))
-        return [
-            [max(gap.start, span.start) - span.start, min(gap.end, span.end) - span.start]
+        return tuple(
+            Span(max(gap.start, span.start) - span.start, min(gap.end, span.end) - span.start)
             for gap in gaps
             if gap.start < span.end and gap.end > span.start
-        ]
+        )
+
+
+def _release(lock: FileLock) -> None:
+    """Release a chunk's lock and delete its file. Two callers may then both take it, which only costs them time."""
+    lock.release()
+    with tolerate(OSError):
+        Path(lock.lock_file).unlink(missing_ok=True)

@@ -1,0 +1,57 @@
+"""From recognised passages and labelled segments to each speaker's lines."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+
+from seehear.speech.diarization.attribution import attribute_words
+from seehear.speech.diarization.segments import Segment
+from seehear.speech.engines.recognizer import Passage
+from seehear.speech.lines import split_into_lines, widen_lines
+from seehear.speech.transcript import Line, Word
+from seehear.timecode import Span, merge_spans
+
+_MIN_WORDED_SHARE = 0.4
+
+
+def build_lines(
+    passages: Sequence[Passage], labelled: Sequence[tuple[Segment, str]], unknown: str = "S1"
+) -> list[Line]:
+    """Return the lines in the order of their starts. Words with no segment on their side go to `unknown`."""
+    lines = []
+    for side in dict.fromkeys(passage.side for passage in passages):
+        activity: dict[str, list[Span]] = defaultdict(list)
+        for segment, label in labelled:
+            if segment.side == side:
+                activity[label] = merge_spans([*activity[label], *segment.spans])
+        said: dict[str, list[tuple[Word, str]]] = defaultdict(list)
+        for passage in passages:
+            if passage.side == side and (words := passage.words):
+                speakers = attribute_words(words, activity) if activity else [unknown] * len(words)
+                for word, speaker in zip(words, speakers, strict=True):
+                    said[speaker].append((word, passage.language))
+        for speaker, words_and_languages in said.items():
+            lines += widen_lines(_write_down(speaker, words_and_languages), activity.get(speaker, []))
+    return sorted(lines, key=lambda line: line.start)
+
+
+def find_worded(segments: Sequence[Segment], passages: Sequence[Passage]) -> list[bool]:
+    """Return for each segment whether words fill a fair share of it."""
+    said = [(word, passage.side) for passage in passages for word in passage.words]
+
+    def is_worded(segment: Segment) -> bool:
+        shared = (
+            min(word.end, segment.end) - max(word.start, segment.start) for word, side in said if side == segment.side
+        )
+        return sum(seconds for seconds in shared if seconds > 0) >= _MIN_WORDED_SHARE * segment.seconds
+
+    return [is_worded(segment) for segment in segments]
+
+
+def _write_down(speaker: str, said: list[tuple[Word, str]]) -> list[Line]:
+    in_order = sorted(said, key=lambda pair: pair[0].start)
+    return [
+        line
+        for language, pairs in groupby(in_order, key=lambda pair: pair[1])
+        for line in split_into_lines([word for word, _ in pairs], speaker, language)
+    ]

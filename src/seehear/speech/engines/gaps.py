@@ -1,0 +1,60 @@
+"""Decoding again where the voice detector heard talk and no words came. Every engine skips speech at times."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from seehear.speech.audio import Mapper
+from seehear.speech.engines.recognizer import Passage, Speech
+from seehear.speech.transcript import Word, fold_letters
+from seehear.timecode import Span, merge_spans
+
+_WORD_REACH_SECONDS = 0.1
+# Engines stretch a word over what they skip.
+_LONGEST_WORD_SECONDS = 1.0
+_JOIN_SECONDS = 0.5
+_PADDING_SECONDS = 0.3
+_MIN_CONFIDENCE = 0.5
+_SAME_WORD_SECONDS = 0.3
+_ROUNDS = 2
+
+
+def fill_gaps(
+    passages: Sequence[Passage], speech: Speech, decode: Callable[[Span], Passage], run: Mapper, *, min_seconds: float
+) -> list[Passage]:
+    """Return `passages` with the words that `decode` finds in gaps of `min_seconds` or more."""
+    filled = [passage for passage in passages if passage.words]
+    tried: set[Span] = set()
+    for _ in range(_ROUNDS):
+        known = [word for passage in filled for word in passage.words]
+        gaps = [gap for gap in find_gaps(speech.voiced, known, min_seconds) if gap not in tried]
+        tried.update(gaps)
+        for gap, passage in zip(gaps, run(decode, speech.clip(gaps, _PADDING_SECONDS)), strict=True):
+            words = [word for word in passage.words if _is_new(word, gap, known)]
+            if words and sum(word.confidence or 0 for word in words) >= _MIN_CONFIDENCE * len(words):
+                filled.append(replace(passage, words=tuple(words)))
+    return filled
+
+
+def find_gaps(voiced: Sequence[Span], words: Sequence[Word], min_seconds: float) -> list[Span]:
+    """Return the stretches that hold at least `min_seconds` of speech and no word."""
+    spoken = [
+        Span(max(word.start, word.end - _LONGEST_WORD_SECONDS) - _WORD_REACH_SECONDS, word.end + _WORD_REACH_SECONDS)
+        for word in words
+    ]
+    edges = [-1.0, *(time for span in merge_spans(spoken) for time in (span.start, span.end)), float("inf")]
+    gaps = []
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        parts = [
+            Span(max(span.start, start), min(span.end, end)) for span in voiced if span.start < end and span.end > start
+        ]
+        gaps += [gap for gap in merge_spans(parts, _JOIN_SECONDS) if gap.seconds >= min_seconds]
+    return gaps
+
+
+def _is_new(word: Word, gap: Span, known: Sequence[Word]) -> bool:
+    """Return whether the word lies in the gap, and is not a neighbour that the padding let in."""
+    middle = (word.start + word.end) / 2
+    nearby = [old for old in known if old.start - _SAME_WORD_SECONDS < middle < old.end + _SAME_WORD_SECONDS]
+    if any(fold_letters(old.text) == fold_letters(word.text) for old in nearby):
+        return False
+    return gap.start <= middle <= gap.end or not any(old.start <= middle <= old.end for old in nearby)

@@ -1,0 +1,95 @@
+"""NVIDIA's Parakeet TDT through ONNX Runtime."""
+
+import json
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from seehear.errors import SeehearError
+from seehear.speech.audio import RATE, Floats, Mapper, normalize_level, split_at_pauses
+from seehear.speech.engines.boosting import WORD_START, Booster
+from seehear.speech.engines.gaps import fill_gaps
+from seehear.speech.engines.mel import compute_parakeet_mels
+from seehear.speech.engines.recognizer import Passage, Speech, SpeechHints
+from seehear.speech.engines.transducer import Emission, Transducer
+from seehear.speech.languages import AUTO, PARAKEET_SCRIPTS
+from seehear.speech.onnx import open_session
+from seehear.speech.transcript import Word
+from seehear.timecode import Span, merge_spans
+
+_FRAME_SECONDS = 0.08
+_MAX_CLIP_SECONDS = 30.0
+# Short pauses stay in the clip, for the context and for what the voice detector missed.
+_MAX_PAUSE_SECONDS = 3.0
+_PADDING_SECONDS = 0.5
+_MIN_CLIP_SECONDS = 0.2
+_MIN_GAP_SECONDS = 0.3
+_FORBIDDEN = 1e4
+
+
+class ParakeetRecognizer:
+    """Calls on several threads share one copy of the weights, and each runs on `threads` threads."""
+
+    def __init__(self, folder: Path, *, threads: int = 1) -> None:
+        self._name = folder.name
+        self._encoder = open_session(folder / "encoder.onnx", threads)
+        self._tokens: tuple[str, ...] = tuple(json.loads((folder / "tokens.json").read_bytes()))
+        # Steps this small gain nothing from more threads.
+        predictor, joint = (open_session(folder / name, 1) for name in ("predictor.onnx", "joint.onnx"))
+        self._transducer = Transducer(predictor, joint, blank=len(self._tokens))
+
+    def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[Passage]:
+        if hints.language not in (AUTO, *PARAKEET_SCRIPTS):
+            raise SeehearError(
+                "unknown_language", f"Parakeet does not know {hints.language!r}. Use the model auto or a Whisper size."
+            )
+        booster = Booster(self._tokens, hints.vocabulary)
+        penalties = _forbid_tokens(self._tokens, PARAKEET_SCRIPTS.get(hints.language))
+
+        def decode(clip: Span) -> Passage:
+            emissions = self._search(speech.read(clip), penalties, booster)
+            return Passage(self._spell(emissions, clip), "" if hints.language == AUTO else hints.language, self._name)
+
+        return fill_gaps(list(run(decode, _plan_clips(speech))), speech, decode, run, min_seconds=_MIN_GAP_SECONDS)
+
+    def _search(self, audio: Floats, penalties: Floats, booster: Booster) -> Sequence[Emission]:
+        if len(audio) < _MIN_CLIP_SECONDS * RATE:
+            return ()
+        (frames,) = self._encoder.run(None, {"mels": compute_parakeet_mels(normalize_level(audio))})
+        return self._transducer.search(frames, penalties, booster)
+
+    def _spell(self, emissions: Sequence[Emission], clip: Span) -> tuple[Word, ...]:
+        groups: list[list[Emission]] = []
+        for emission in emissions:
+            if not groups or self._tokens[emission.token].startswith(WORD_START):
+                groups.append([])
+            groups[-1].append(emission)
+        words = []
+        for group in groups:
+            # Punctuation comes late, and doubt about it is no doubt about the word.
+            if spoken := [one for one in group if any(map(str.isalnum, self._tokens[one.token]))]:
+                start = clip.start + group[0].frame * _FRAME_SECONDS
+                end = clip.start + (spoken[-1].frame + max(spoken[-1].duration, 1)) * _FRAME_SECONDS
+                text = "".join(self._tokens[one.token] for one in group).lstrip(WORD_START)
+                words.append(Word(start, min(end, clip.end), text, min(one.probability for one in spoken)))
+        return tuple(words)
+
+
+def _plan_clips(speech: Speech) -> list[Span]:
+    """Return long clips that leave out long silences. Parakeet follows changes of speaker, and gains from context."""
+    regions = merge_spans(speech.clip([*speech.voiced, *speech.faint], _PADDING_SECONDS), _MAX_PAUSE_SECONDS)
+    return [clip for region in regions for clip in split_at_pauses(speech.audio, region, _MAX_CLIP_SECONDS)]
+
+
+@cache
+def _forbid_tokens(tokens: tuple[str, ...], script: str | None) -> Floats:
+    """Return a penalty for each token. Parakeet cannot be told the language, and drifts into other scripts in noise."""
+
+    def is_forbidden(token: str) -> bool:
+        scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in token if letter.isalpha()}
+        return token.startswith("<") or bool(script and scripts & {"CYRILLIC", "GREEK"} - {script})
+
+    return np.array([is_forbidden(token) for token in tokens], np.float32) * np.float32(_FORBIDDEN)

@@ -1,0 +1,117 @@
+"""Beam search for a token-and-duration transducer, which says with each token how many frames to move on."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from seehear.speech.audio import Floats
+from seehear.speech.engines.boosting import Booster
+
+_BEAM = 4
+# In log probability. Most steps have one clear winner, and then the search costs no more than a greedy one.
+_BEAM_MARGIN = 4.0
+_DURATION_MARGIN = 1.5
+# Every token costs probability and a blank costs little, so an unaided search passes over indistinct speech.
+_BLANK_PENALTY = 0.75
+_MAX_TOKENS_PER_FRAME = 5
+
+
+@dataclass(frozen=True)
+class Emission:
+    """A token, the frame where it came, and the frames that it lasts."""
+
+    token: int
+    frame: int
+    duration: int
+    probability: float
+
+
+@dataclass(frozen=True)
+class _Hypothesis:
+    score: float
+    tokens: tuple[int, ...]
+    emissions: tuple[Emission, ...]
+    term: str
+    """The start of a vocabulary term that its text ends in."""
+
+
+class Transducer:
+    """The predictor, which remembers the tokens so far, and the joint network, which scores the next."""
+
+    def __init__(self, predictor: Any, joint: Any, blank: int) -> None:
+        self._predictor = predictor
+        self._joint = joint
+        self.blank = blank
+
+    def search(self, frames: Floats, penalties: Floats, booster: Booster) -> tuple[Emission, ...]:
+        """Return the likeliest tokens for the encoder's `frames`. `penalties` lowers the score of each token."""
+        penalties = np.append(penalties, np.float32(_BLANK_PENALTY))
+        empty_state = np.zeros((1, self._predictor.get_inputs()[1].shape[1]), np.float32)
+        predictions: dict[tuple[int, ...], list[Floats]] = {(): self._predict(self.blank, empty_state)}
+        waiting: dict[int, dict[tuple[int, ...], _Hypothesis]] = defaultdict(dict)
+        waiting[0][()] = _Hypothesis(0.0, (), (), "")
+        for frame in range(len(frames)):
+            for repeat in range(_MAX_TOKENS_PER_FRAME):
+                for hypothesis in _take_best(waiting, frame):
+                    tokens = hypothesis.tokens
+                    if tokens not in predictions:
+                        predictions[tokens] = self._predict(tokens[-1], predictions[tokens[:-1]][1])
+                    scores, durations = self._joint.run(None, {"sum": frames[frame] + predictions[tokens][0]})
+                    for duration, extended in self._extend(
+                        hypothesis, frame, scores[0], durations[0], penalties, booster
+                    ):
+                        must_move = extended.tokens is tokens or repeat == _MAX_TOKENS_PER_FRAME - 1
+                        _merge(waiting[min(frame + max(duration, must_move), len(frames))], extended)
+        finished = waiting[len(frames)].values()
+        return max(finished, key=lambda one: one.score + booster.finish(one.term)).emissions
+
+    def _predict(self, token: int, state: Floats) -> list[Floats]:
+        """Return the context for the joint network, and the next state."""
+        return list(self._predictor.run(None, {"tokens": np.array([token], np.int64), "state": state}))
+
+    def _extend(
+        self,
+        hypothesis: _Hypothesis,
+        frame: int,
+        scores: Floats,
+        durations: Floats,
+        penalties: Floats,
+        booster: Booster,
+    ) -> Iterator[tuple[int, _Hypothesis]]:
+        """Yield the likely continuations, each after its duration."""
+        allowed = scores - penalties
+        boosted = booster.boost(hypothesis.term, allowed)
+        near = np.flatnonzero(boosted >= boosted.max() - _BEAM_MARGIN)
+        likely_durations = np.flatnonzero(durations >= durations.max() - _DURATION_MARGIN)
+        # Doubt about a duration is no doubt about the text, so the likely ones share all of the probability.
+        shares = durations[likely_durations] - np.logaddexp.reduce(durations[likely_durations])
+        for token in near[np.argsort(-boosted[near])[:_BEAM]].tolist():
+            for duration, share in zip(likely_durations.tolist(), shares.tolist(), strict=True):
+                score = hypothesis.score + float(boosted[token]) + share
+                if token == self.blank:
+                    yield duration, _Hypothesis(score, hypothesis.tokens, hypothesis.emissions, hypothesis.term)
+                else:
+                    emissions = (*hypothesis.emissions, Emission(token, frame, duration, math.exp(scores[token])))
+                    term = booster.advance(hypothesis.term, token)
+                    yield duration, _Hypothesis(score, (*hypothesis.tokens, token), emissions, term)
+
+
+def _take_best(waiting: dict[int, dict[tuple[int, ...], _Hypothesis]], frame: int) -> list[_Hypothesis]:
+    """Remove the hypotheses that wait at `frame`, and return those that rank in the beam among all that wait."""
+    if frame not in waiting:
+        return []
+    scores = sorted((one.score for bucket in waiting.values() for one in bucket.values()), reverse=True)
+    lowest = max(scores[0] - _BEAM_MARGIN, scores[:_BEAM][-1])
+    return [one for one in waiting.pop(frame).values() if one.score >= lowest]
+
+
+def _merge(bucket: dict[tuple[int, ...], _Hypothesis], new: _Hypothesis) -> None:
+    """Add a hypothesis. Two timings of one text add their probabilities, and the likelier timing is kept."""
+    if old := bucket.get(new.tokens):
+        best = old if old.score >= new.score else new
+        new = _Hypothesis(float(np.logaddexp(old.score, new.score)), best.tokens, best.emissions, best.term)
+    bucket[new.tokens] = new

@@ -1,0 +1,128 @@
+"""Reading apart the tracks and channels that hold different people, such as the two sides of a call."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from itertools import combinations
+
+import numpy as np
+
+from seehear.media.audio import Samples, to_mono
+from seehear.speech.audio import LEVEL_SECONDS, RATE, Floats, is_silent, measure_levels
+from seehear.speech.engines.recognizer import Passage
+from seehear.speech.tracks import drop_repeated_tracks
+from seehear.speech.transcript import Word, fold_letters
+
+_SURROUND_CHANNELS = (6, 8)
+_SMOOTHING_FRAMES = 9
+_ACTIVE_DECIBELS = 35.0
+_LEAD_DECIBELS = 9.0
+_MIN_LEAD_SECONDS = 0.5
+_MAX_CENTRED_SHARE = 0.25
+_LEAK_MARGIN_DECIBELS = 6.0
+_HANGOVER_FRAMES = 21
+_MIN_ECHO_WORDS = 3
+_ECHO_SECONDS = 0.6
+_DUB_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class Sides:
+    audio: dict[str, Floats]
+    """By the name of the side, which is empty where there is only one and it may hold anyone."""
+    tracks: tuple[int, ...]
+    """The tracks that they come from."""
+
+
+def separate_sides(tracks: Mapping[int, Samples]) -> Sides:
+    """Return one signal for each track or channel that has something of its own. Ordinary stereo is one."""
+    audible = {number: mono for number, track in tracks.items() if not is_silent(mono := to_mono(track))}
+    kept = drop_repeated_tracks(audible)
+    sides: dict[str, Floats] = {}
+    for number in kept:
+        channels = {f"{number}.{channel}": audio for channel, audio in _split_channels(tracks[number]).items()}
+        sides |= channels or {str(number) if len(kept) > 1 else "": audible[number]}
+    return Sides(sides, tuple(kept))
+
+
+def _split_channels(track: Samples) -> dict[int, Floats]:
+    """Return the channels that take turns at being far the loudest, each without the others' leakage."""
+    if len(track) == 1 or len(track) in _SURROUND_CHANNELS or track.shape[1] < RATE:
+        return {}
+    power = 10 ** (np.array([measure_levels(channel) for channel in track]) / 10)
+    levels = 10 * np.log10([_smooth(row, _SMOOTHING_FRAMES) for row in power])
+    loudest, second = np.sort(levels, axis=0)[:-3:-1]
+    active = loudest > np.percentile(loudest, 99) - _ACTIVE_DECIBELS
+    leads = active & (levels == loudest) & (loudest - second > _LEAD_DECIBELS)
+    owners = np.flatnonzero(leads.sum(axis=1) * LEVEL_SECONDS >= _MIN_LEAD_SECONDS).tolist()
+    if not owners or (len(owners) == 1 and leads.sum() < 0.98 * active.sum()):
+        return {}
+    # Music may be panned about a voice that both channels share.
+    if _measure_centred(track[owners], active & ~leads.any(axis=0)) > _MAX_CENTRED_SHARE * active.sum():
+        return {}
+    sides = {}
+    for owner in owners:
+        own = np.ones(len(active), bool)
+        for other in set(owners) - {owner}:
+            leak = np.percentile((levels[owner] - levels[other])[leads[other]], 30)
+            own &= levels[owner] > levels[other] + min(leak + _LEAK_MARGIN_DECIBELS, -_LEAD_DECIBELS / 2)
+        gate = _smooth(_smooth(own & active, _HANGOVER_FRAMES) > 0.25, _SMOOTHING_FRAMES)
+        gains = np.interp(np.arange(track.shape[1]) / RATE, np.arange(len(gate)) * LEVEL_SECONDS, gate)
+        sides[owner + 1] = track[owner] * gains.astype(np.float32)
+    return sides
+
+
+def _measure_centred(channels: Samples, frames: np.typing.NDArray[np.bool_]) -> int:
+    """Return in how many of `frames` the first and last channel carry the same sound."""
+    size = round(LEVEL_SECONDS * RATE)
+    left, right = channels[[0, -1], : len(frames) * size].reshape(2, -1, size)
+    shared, left_energy, right_energy = (
+        _smooth(np.einsum("fs,fs->f", *pair), _SMOOTHING_FRAMES)
+        for pair in ((left, right), (left, left), (right, right))
+    )
+    return int((frames & (shared**2 > 0.7 * left_energy * right_energy)).sum())
+
+
+def _smooth(values: np.typing.ArrayLike, frames: int) -> np.typing.NDArray[np.float64]:
+    return np.convolve(np.asarray(values, float), np.ones(frames) / frames, "same")
+
+
+def drop_repeated_words(passages: Sequence[Passage]) -> list[Passage]:
+    """Remove what one side only repeats of another: a dub, or a loudspeaker that the microphone picked up."""
+    words = {passage.side: list[Word]() for passage in passages}
+    languages = {side: Counter[str]() for side in words}
+    for passage in passages:
+        words[passage.side] += passage.words
+        languages[passage.side][passage.language] += len(passage.words)
+    repeated: set[tuple[str, Word]] = set()
+    for first, second in combinations([side for side in words if words[side]], 2):
+        is_other_track = first.partition(".")[0] != second.partition(".")[0]
+        is_foreign = languages[first].most_common(1)[0][0] != languages[second].most_common(1)[0][0]
+        if is_other_track and is_foreign and _coincide(words[first], words[second]):
+            repeated |= {(second, word) for word in words[second]}
+        else:
+            repeated |= _find_echoes(
+                {side: sorted(words[side], key=lambda word: word.start) for side in (first, second)}
+            )
+    trimmed = [replace(one, words=tuple(w for w in one.words if (one.side, w) not in repeated)) for one in passages]
+    return [passage for passage in trimmed if passage.words]
+
+
+def _coincide(first: list[Word], second: list[Word]) -> bool:
+    """Return whether both speak at the same times, as people in a conversation do not."""
+    seconds, other_seconds = ({int(word.start) for word in words} for words in (first, second))
+    return len(seconds & other_seconds) >= _DUB_SHARE * len(seconds | other_seconds)
+
+
+def _find_echoes(pair: dict[str, list[Word]]) -> set[tuple[str, Word]]:
+    """Return the less confident copy of each run of words that both sides say at once."""
+    (side, words), (other_side, others) = pair.items()
+    spelt, other_spelt = ([fold_letters(word.text) for word in sequence] for sequence in (words, others))
+    echoes: set[tuple[str, Word]] = set()
+    for first, other_first, size in SequenceMatcher(None, spelt, other_spelt, autojunk=False).get_matching_blocks():
+        if size >= _MIN_ECHO_WORDS and abs(words[first].end - others[other_first].end) <= _ECHO_SECONDS:
+            copies = {other_side: others[other_first : other_first + size], side: words[first : first + size]}
+            weaker = min(copies, key=lambda name: sum(word.confidence or 0 for word in copies[name]))
+            echoes |= {(weaker, word) for word in copies[weaker]}
+    return echoes
