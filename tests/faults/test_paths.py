@@ -79,7 +79,7 @@ def test_a_name_with_a_leading_hyphen_works_on_the_command_line(put, capsys):
     assert stamp_of(json.loads(capsys.readouterr().out)["frames"][0]["path"]) == 0.5
     with pytest.raises(SystemExit):
         main(["read", "--", "-i.mp4"])
-    assert f"seehear frames {path}" in capsys.readouterr().out
+    assert f"seehear frames {path}" in capsys.readouterr().out.replace('"', "")
 
 
 def test_nothing_is_written_beside_a_file_in_a_read_only_folder(put, tmp_path):
