@@ -64,6 +64,7 @@ def name_speaker(path: Location, speaker: str, name: str, remember: bool = False
     Args:
         path: File or URL.
         speaker: S1, or a name.
+        name: To show.
         remember: Know this voice in other files. Only if the user asks.
     """
     editor = _open_editor(path)
@@ -83,6 +84,7 @@ def correct(path: Location, old: str, new: str, at: Time | None = None) -> Resul
     """Replace words in the transcript and the subtitles, whatever their case and punctuation.
 
     Args:
+        path: File or URL.
         old: Whole words.
         new: Empty deletes them.
         at: Only at this time; else everywhere.
@@ -102,7 +104,12 @@ def correct(path: Location, old: str, new: str, at: Time | None = None) -> Resul
 
 @transcript_edit.action("list", command="transcript list PATH")
 def list_(path: Location, offset: Annotated[int, Field(ge=0)] = 0) -> Result[EditsData]:
-    """List a medium's names and corrections, oldest first."""
+    """List a medium's names and corrections, oldest first.
+
+    Args:
+        path: File or URL.
+        offset: To list from.
+    """
     edits = _list_edits(_open_editor(path))
     lines = _fit_page([_describe_edit(edit) for edit in edits], offset, action="list", path=path)
     return _build_result(edits, lines or ["No edits."])
@@ -113,6 +120,7 @@ def undo(path: Location, id: Annotated[int, Field(ge=0)] = 0) -> Result[EditsDat
     """Take back an edit, with any voice that it remembered.
 
     Args:
+        path: File or URL.
         id: To undo; 0 is the newest.
     """
     editor = _open_editor(path)
@@ -127,6 +135,7 @@ def voices(forget: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -
 
     Args:
         forget: A voice's name.
+        offset: To list from.
     """
     from seehear.speech.edits.db import forget_voice, load_voices
     from seehear.speech.edits.editor import find_voice_name

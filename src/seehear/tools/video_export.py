@@ -62,13 +62,14 @@ def video_export(
         path: File or URL.
         output: Its suffix picks the format.
         start: Seconds or 1:30.
+        end: The same.
         quote: Cut around these spoken words.
         overwrite: Replace output.
         snap: Move start and end into pauses.
         burn_subtitles: Into mp4 or gif.
         labels: Say who speaks.
         words: Or speech, subtitles, a subtitle language.
-        width: At most.
+        width: Most pixels.
         audio_track: From 1.
         ignore: x,y,w,h that makes no new slide.
     """
