@@ -65,13 +65,15 @@ def find_quote(sources: WordSources, quote: str, within: Span) -> FoundQuote:
 
 
 def _list_texts(sources: WordSources, quote: str, within: Span) -> Iterator[SpokenText]:
-    """Yield the texts to search for a quote, cheapest first."""
-    if stored := sources.load_transcript():
-        yield stored
-    tracks = sources.load_subtitles()
-    yield from tracks
+    """Yield the texts to search for a quote, cheapest first. Only a whole one shows that it occurs twice."""
+    stored = sources.load_transcript()
     if stored and stored.covers(within):
+        yield stored
+        yield from sources.load_subtitles()
         return
+    yield from (tracks := sources.load_subtitles())
+    if stored:
+        yield stored
     if not tracks:
         yield sources.transcribe(within)
     elif sources.allows_speech and not any(_find_misquoted(track.lines, quote) for track in tracks):
