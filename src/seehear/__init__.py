@@ -20,8 +20,10 @@ if TYPE_CHECKING:
     from seehear.tools.session_replay import session_replay
     from seehear.tools.skill_draft import skill_draft
     from seehear.tools.skill_install import skill_install
+    from seehear.tools.transcript_edit import transcript_edit
     from seehear.tools.video_analyze import video_analyze
     from seehear.tools.video_cache_stats import video_cache_stats
+    from seehear.tools.video_export import video_export
     from seehear.tools.video_frames import video_frames
     from seehear.tools.video_index import video_index
     from seehear.tools.video_read import video_read
@@ -46,8 +48,10 @@ __all__ = [
     "session_replay",
     "skill_draft",
     "skill_install",
+    "transcript_edit",
     "video_analyze",
     "video_cache_stats",
+    "video_export",
     "video_frames",
     "video_index",
     "video_read",

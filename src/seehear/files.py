@@ -1,5 +1,6 @@
 """Files that several processes share: written whole, locked, and recognised again."""
 
+import filecmp
 import hashlib
 import time
 import uuid
@@ -32,6 +33,11 @@ def replace_file(draft: Path, target: Path) -> None:
         with tolerate(PermissionError):
             draft.replace(target)
             return
+        # A viewer that holds a frame open must not fail the call that takes the same frame again.
+        with tolerate(OSError):
+            if filecmp.cmp(draft, target, shallow=False):
+                draft.unlink()
+                return
         time.sleep(pause)
     draft.replace(target)
 

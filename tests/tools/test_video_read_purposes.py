@@ -134,7 +134,9 @@ def test_crops_of_whole_screens_stay_readable_and_within_the_budget(tmp_path):
         with calling(Call(Caller("mcp"))):
             result = seehear.video_read(**arguments)
         assert len(as_reply(result, load_settings()).content) == 1 + len(result.images)
-        scales += [picture.width / pixels_of(picture.path).shape[1] for picture in result.images if "crop" in picture.path.name]
+        scales += [
+            picture.width / pixels_of(picture.path).shape[1] for picture in result.images if "crop" in picture.path.name
+        ]
         arguments = result.data["cursor"] and {**arguments, "cursor": result.data["cursor"]}
     assert (len(scales), min(scales) >= 0.49) == (13, True)
 

@@ -24,7 +24,7 @@ _GROUP_HELP = {
     "screen": "Capture, watch and record the screen.",
     "setup": "Show or install the models, and check the display, the vision endpoint and the connected agents.",
     "skill": "Turn a screen recording into an agent skill.",
-    "transcript": "Name speakers and correct words.",
+    "transcript": "Name speakers, correct words, and remember voices.",
     "watch": "Watch the screen for change in the background.",
 }
 

@@ -2,6 +2,7 @@
 
 import errno
 import inspect
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, wraps
@@ -106,11 +107,16 @@ def _apply_verbosity(call: Call) -> None:
 
 
 def _translate_os_error(error: OSError) -> SeehearError:
-    subject = f" ({error.filename})" if error.filename else ""
+    # A failed move names the draft first, and the file that the user knows second.
+    path = error.filename2 or error.filename
+    subject = f" ({path})" if path else ""
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return SeehearError("disk_full", f"The disk is full{subject}. Free some space and call again.")
-    code = "permission_denied" if isinstance(error, PermissionError) else "io_error"
-    return SeehearError(code, f"{error.strerror or error}{subject}.")
+    cause = f"{error.strerror or error}".rstrip(".。")
+    if isinstance(error, PermissionError):
+        advice = " If another program has it open, close that and call again." if sys.platform == "win32" else ""
+        return SeehearError("permission_denied", f"{cause}{subject}.{advice}")
+    return SeehearError("io_error", f"{cause}{subject}.")
 
 
 class Tool:
