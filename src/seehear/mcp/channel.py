@@ -40,7 +40,7 @@ class Channel:
             ]
             for notice in notices:
                 if notice.path not in sent:
-                    params = {"content": notice.text, "meta": {"topic": notice.topic}}
+                    params = {"content": notice.wake_text, "meta": {"topic": notice.topic}}
                     message = {"jsonrpc": "2.0", "method": "notifications/claude/channel", "params": params}
                     await to_thread.run_sync(self._send, json.dumps(message))
             sent = {notice.path for notice in notices}

@@ -9,8 +9,8 @@ seehear gives you eyes and ears on the user's machine. Give absolute paths. Time
 closer look at a moment, with ocr=true if you cannot see images, or video_analyze to ask a vision model.
 - Finished work: video_export saves a clip, subtitles or notes. transcript_edit names speakers and corrects words.
 - A noise, music, loudness, key or tempo: listen.
-- "Where is it said or shown?": library_search for the user's own files and URLs (video_index adds them), video_search for \
-a video site. Never send a private question to video_search.
+- "Where is it said or shown?": library_search for the user's own files and URLs (video_index adds them), \
+video_search for a video site. Never send a private question to video_search.
 - The live screen: screen_capture to look now (screen_frames_read pages through a burst), screen_watch to hear of a \
 change, screen_record for a long video.
 - Past agent conversations: session_replay.

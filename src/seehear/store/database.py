@@ -26,6 +26,8 @@ def connect() -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as database:
             database.row_factory = sqlite3.Row
+            # One row with damaged text must not stop a query that passes over it.
+            database.text_factory = lambda raw: raw.decode(errors="replace")
             migrate(database, path)
             database.execute("PRAGMA foreign_keys = ON")
             database.execute("PRAGMA synchronous = NORMAL")
