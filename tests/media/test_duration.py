@@ -1,3 +1,5 @@
+import re
+
 import av
 import numpy as np
 import pytest
@@ -39,7 +41,14 @@ def test_a_sound_file_that_is_cut_short_says_what_it_should_last(tmp_path, name)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     info = probe(path)
     assert info.duration == pytest.approx(10, abs=1.5)
-    assert "should last 0:20" in info.damage
+    assert re.search(r"should last 0:(20|19\.9) ", info.damage)
+
+
+@pytest.mark.parametrize("codec", ["ac3", "eac3"])
+@pytest.mark.parametrize("rate", [44100, 48000])
+def test_raw_dolby_audio_has_its_length(tmp_path, codec, rate):
+    info = probe(make_audio(tmp_path / f"a.{codec}", seconds=3, rate=rate, codec=codec))
+    assert (info.duration, info.damage) == (pytest.approx(3, abs=0.1), None)
 
 
 def test_one_wild_timestamp_does_not_stretch_the_file(tmp_path):

@@ -169,6 +169,20 @@ def test_a_recording_that_was_cut_off_and_appended_to_is_read_on_and_reported(tm
     assert (info.duration, hertz_at(path, 7)) == (pytest.approx(9, abs=1), 600)
 
 
+def test_video_whose_decoder_cannot_change_its_size_is_reported(tmp_path):
+    path = tmp_path / "a.avi"
+    path.write_bytes(record(path, 0) + record(path, 1, size=(320, 240)))
+    assert "video of another kind" in probe(path).damage
+
+
+def test_audio_that_stops_before_a_join_leaves_no_gap_to_report(tmp_path):
+    path = tmp_path / "a.mkv"
+    path.write_bytes(make_video(path, seconds=3, audio=tone(2)).read_bytes() + record(path, 1))
+    gaps = []
+    samples = np.concatenate(list(read_audio(path, Span(0, 5), rate=RATE, on_gap=gaps.append)), axis=1)
+    assert (samples.shape[1], gaps) == (5 * RATE, [])
+
+
 def test_samples_past_what_a_wav_header_counts_are_read(tmp_path):
     path = make_audio(tmp_path / "a.wav", tone(1, 300))
     path.write_bytes(path.read_bytes() + (tone(5, 600) * 32767).astype("<i2").tobytes())

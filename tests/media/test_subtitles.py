@@ -190,6 +190,12 @@ def test_sbv_ttml_and_youtubes_json_are_read():
     assert parse_subtitles(JSON3) == [Cue(1, 1.5, "so today")]
 
 
+@pytest.mark.parametrize("text", [TTML, srt(["Ticks and tocks"])], ids=["ttml", "srt"])
+def test_colour_codes_nuls_and_hard_spaces_change_nothing(text):
+    pasted = text.replace("Ticks", "\x1b[32mTicks\x1b[0m\0").replace(" ", "\xa0")
+    assert parse_cue_sheet(pasted) == parse_cue_sheet(text)
+
+
 def test_ttml_expands_no_entity():
     text = '<!DOCTYPE tt [<!ENTITY a "boom">]><tt><body><p begin="1s" end="2s">&a;</p></body></tt>'
     assert texts_of(text) == ["&a;"]

@@ -1,9 +1,11 @@
 """What can be asked about: a medium or a screen capture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PIL import Image
 
+from seehear.analysis.frame_choice import choose_times
 from seehear.analysis.prompts import PartNote
 from seehear.context import current_call
 from seehear.errors import SeehearError
@@ -32,9 +34,9 @@ class Footage:
         """The source, if it is a moving picture."""
         return self.source if self.source and not self.source.info.is_still else None
 
-    def take_frames(self, span: Span, count: int, width: int) -> list[Frame]:
-        """Return up to `count` different frames, evenly spaced."""
-        times = [span.start + (index + 0.5) * span.seconds / count for index in range(count)]
+    def take_frames(self, span: Span, count: int, width: int, matching: Sequence[float] = ()) -> list[Frame]:
+        """Return up to `count` different frames, spread over `span` and at the `matching` times where they can be."""
+        times = choose_times(span, count, matching)
         frames = _decode_frames(self.source, times, width) if self.source else self._pick_captured(span, count)
         if not frames:
             raise SeehearError("no_frames", f"No frame of {self.location} can be read in {span}.")

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from seehear.analysis import prompts
 from seehear.analysis.footage import Footage
+from seehear.analysis.frame_choice import find_matching_times
 from seehear.analysis.notes_cache import NotesCache
 from seehear.analysis.prompts import PartNote
 from seehear.analysis.record import VideoAnalysis
@@ -23,6 +24,9 @@ _SHEET_EDGE = 1344
 # About 2,500 tokens in any script. Ollama's usual context is 4,096, and it drops what is over without a word.
 _NOTE_BYTES = 7500
 _SPEECH_BYTES = 4500
+# With frames this far apart, whole shots fall between them.
+_SPARSE_SECONDS = 3
+_MAX_MATCHES = 32
 _OLLAMA_PORT = 11434
 # A model that sees fewer frames together cannot follow what happens, so a sheet serves it better.
 _MIN_BATCH = 4
@@ -54,6 +58,7 @@ class FrameAnalyzer:
     def run(self) -> None:
         analysis = self._analysis
         self._on_partial(analysis)
+        self._match_question()
         if len(self._parts) == 1:
             notes = self._view(analysis.span)
             analysis.notes = notes if len(notes) > 1 else []
@@ -67,6 +72,13 @@ class FrameAnalyzer:
             if not analysis.notes:
                 raise
             analysis.missing["answer"] = f"{error.message} The notes so far are kept: the same call goes on from them."
+
+    def _match_question(self) -> None:
+        span = self._analysis.span
+        slots = len(self._parts) * self._settings.vision_frames
+        if (video := self._footage.video) and span.seconds / slots >= _SPARSE_SECONDS:
+            count = min(math.ceil(slots / 2), _MAX_MATCHES)
+            self._analysis.matching_times = find_matching_times(video, self._question, span, count)
 
     def _view_parts(self, notes_cache: NotesCache) -> None:
         analysis = self._analysis
@@ -86,7 +98,9 @@ class FrameAnalyzer:
             raise SeehearError("no_frames", analysis.missing.pop("frames"))
 
     def _view(self, span: Span) -> list[PartNote]:
-        frames = self._footage.take_frames(span, self._settings.vision_frames, self._settings.vision_long_edge)
+        settings = self._settings
+        matching = self._analysis.matching_times
+        frames = self._footage.take_frames(span, settings.vision_frames, settings.vision_long_edge, matching)
         said, problem = self._footage.read_speech(span)
         if problem:
             self._analysis.missing["transcript"] = problem

@@ -23,7 +23,7 @@ class NotesCache:
     def __init__(self, media_key: str, question: str, analysis: VideoAnalysis) -> None:
         settings = current_settings()
         viewing = (settings.vision_route, settings.vision_frames, settings.vision_long_edge)
-        self._subject = (analysis.address, analysis.model, question, *viewing)
+        self._subject = (analysis.address, analysis.model, question, *viewing, *sorted(analysis.matching_times))
         self._media_key = media_key
         self._analysis = analysis
         self._times_before: set[float] = set()

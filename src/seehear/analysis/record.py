@@ -20,6 +20,8 @@ class VideoAnalysis:
     answer: str = ""
     notes: list[PartNote] = field(default_factory=list)
     frame_times: set[float] = field(default_factory=set)
+    matching_times: list[float] = field(default_factory=list)
+    """The moments that look most like the question, the best first."""
     video_bytes: int = 0
     """The size of the video that was sent, even if it was then refused."""
     used_sheet: bool = False

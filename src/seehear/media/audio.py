@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
-from seehear.media.container import main_audio, open_media, origin_of, read_packets
+from seehear.media.container import main_audio, open_media, origin_of, read_packets, read_timeline
 from seehear.timecode import Span
 
 Samples = NDArray[np.float32]
@@ -44,9 +44,9 @@ def read_audio(
             first = round(time * rate)
             if first > position:
                 hole = min(first, last) - position
-                # Audio that merely begins after the picture is not damage.
-                if on_gap and position > 0 and hole > _JITTER_SECONDS * rate:
-                    on_gap(Span(position / rate, (position + hole) / rate))
+                gap = Span(position / rate, (position + hole) / rate)
+                if on_gap and gap.seconds > _JITTER_SECONDS and not _touches_a_start(path, Span(gap.start, time)):
+                    on_gap(gap)
                 yield from _make_silence(len(samples), hole, rate)
                 position += hole
             samples = samples[:, max(position - first, 0) : max(last - first, 0)]
@@ -65,6 +65,13 @@ def to_mono(block: Samples) -> Samples:
     powers = np.einsum("cs,cs->c", block, block)
     cancelled = np.einsum("s,s->", mixed, mixed) * len(block) ** 2 < 0.1 * powers.max()
     return block[powers.argmax()] if cancelled else mixed
+
+
+def _touches_a_start(path: Path, gap: Span) -> bool:
+    """Tell whether a gap lies where a recording starts. Audio that begins after its picture is not damage."""
+    timeline = read_timeline(path)
+    starts = [recording.span.start for recording in timeline.recordings[1:]] if timeline else []
+    return gap.start == 0 or any(gap.start - _JITTER_SECONDS <= start <= gap.end + _JITTER_SECONDS for start in starts)
 
 
 def _choose_stream(path: Path, container: InputContainer, index: int | None) -> av.AudioStream:

@@ -12,7 +12,7 @@ from seehear.media.packets import origin_of, read_packets
 
 _FORMATS_WITHOUT_LENGTH = ("aac", "amr", "loas")
 # In the others, a header that was written last still promises the whole when the file is cut short.
-_DOUBTED_FORMATS = ("mov", "matroska", "flv", "flac", "mp3", "avi", *_FORMATS_WITHOUT_LENGTH)
+_DOUBTED_FORMATS = ("mov", "matroska", "flv", "flac", "mp3", "avi", "asf", *_FORMATS_WITHOUT_LENGTH)
 # These have one bit rate, which gives their length, unless recordings of different rates were joined.
 _FIXED_FRAME_FORMATS = ("ac3", "eac3")
 _AC3_FRAME_SAMPLES = 1536
@@ -90,7 +90,8 @@ def _find_last_ends(container: InputContainer) -> _Ends | None:
     for position in _list_positions(container):
         with tolerate(av.FFmpegError):
             container.seek(int(position * av.time_base))
-        if ends := _read_to_end(container):
+        # After a seek to its very last packet, raw E-AC-3 has no timestamps.
+        if (ends := _read_to_end(container)) and ends.played > 0:
             return ends
     return None
 

@@ -36,11 +36,13 @@ def measure_extent(path: Path, container: InputContainer) -> Extent:
         whole = TimedPart(part, Span(0, seconds), 0, claimed if part.declares_length else None, {}, ())
         timeline = Timeline((whole,), ())
     problems = list(_describe_problems(timeline, layout.flaws))
+    is_lost = any(flaw.kind != "unread" for flaw in layout.flaws) or any(part.claimed for part in timeline.recordings)
+    advice = "Copy or download it again." if is_lost else "If files were joined, read each of them alone."
     if len(problems) > _MAX_LISTED:
         problems[_MAX_LISTED:] = [f"It has {len(problems) - _MAX_LISTED} more such faults."]
     return Extent(
         duration=timeline.duration,
-        damage=" ".join([*problems, "Copy or download it again."]) if problems else None,
+        damage=" ".join([*problems, advice]) if problems else None,
         note=_describe_joins(timeline),
         parts=len(timeline.recordings),
     )

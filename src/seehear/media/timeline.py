@@ -16,6 +16,9 @@ from seehear.timecode import Span
 
 OpenPart = Callable[[FilePart], InputContainer]
 
+# Their decoders take a new size in the middle of a stream.
+_RESIZING_CODECS = ("av1", "flv1", "h264", "hevc", "mjpeg", "mpeg1video", "mpeg2video", "vp8", "vp9")
+
 _log = logging.getLogger(__name__)
 
 
@@ -79,8 +82,13 @@ def _is_played(stream: Stream) -> bool:
 
 
 def _name_kind(stream: Stream) -> str:
-    """Name what a stream must share with the one that it continues. Audio alone may change its codec."""
-    return "audio" if stream.type == "audio" else f"{stream.type} {stream.codec_context.codec.canonical_name}"
+    """Name what a stream must share with the one that it continues. Audio gets a decoder for each part."""
+    if stream.type == "audio":
+        return "audio"
+    codec = stream.codec_context.codec.canonical_name
+    if isinstance(stream, av.VideoStream) and codec not in _RESIZING_CODECS:
+        return f"video {codec} {stream.codec_context.width}x{stream.codec_context.height}"
+    return f"{stream.type} {codec}"
 
 
 def _match_streams(

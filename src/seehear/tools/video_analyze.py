@@ -157,7 +157,8 @@ def _summarise_upload(analysis: "VideoAnalysis", has_range: bool) -> list[str]:
     )
     lines = [f"Sent {' and '.join(sent)}{stretch} to {where}." if sent else f"Asking {where}."]
     if analysis.answer and count > 1 and (gap := span.seconds / count) >= 2:
-        lines.append(f"That is a frame every {gap:.0f} s. For something briefer, ask again with start and end.")
+        chosen = ", at the moments that best match the question" if analysis.matching_times else ""
+        lines.append(f"That is a frame every {gap:.0f} s{chosen}. For something briefer, ask again with start and end.")
     return [*lines, *analysis.fallbacks, *(f"Missing {part}: {reason}" for part, reason in analysis.missing.items())]
 
 

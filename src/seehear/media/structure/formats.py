@@ -106,6 +106,7 @@ def _is_ts_cut(data: mmap, start: int, end: int) -> bool:
 
 
 WAV = Format(_compile(rb"R(?:IFF|F64).{4}WAVE"), sizes.find_wav_end)
+AVI = Format(_compile(rb"RIFF.{4}AVI LIST"), sizes.find_avi_end)
 MP3 = Format(_compile(rb"\xff[\xe2-\xe7\xf2-\xf7\xfa-\xff][\0-\xef]"), sizes.find_mp3_end, is_searchable=False)
 MP4 = Format(
     _compile(rb"\0\0\0[\x10-\xff]ftyp[ -~]{4}"),
@@ -135,7 +136,7 @@ _FORMATS = (
     WAV,
     OGG,
     MP3,
-    Format(_compile(rb"RIFF.{4}AVI LIST"), sizes.find_avi_end),
+    AVI,
     Format(_compile(rb"FORM.{4}AIF[FC]"), sizes.find_aiff_end),
     Format(_compile(rb"\.snd\0\0.{6}\0\0\0"), sizes.find_au_end),
     Format(_compile(rb"caff\0\x01\0\0desc"), sizes.find_caf_end),

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from seehear.media.structure.breaks import Clock, find_restarts, find_skips, looks_continuous
-from seehear.media.structure.formats import MATROSKA, MP3, OGG, WAV, Format, identify_format
+from seehear.media.structure.formats import AVI, MATROSKA, MP3, OGG, WAV, Format, identify_format
 from seehear.media.structure.sizes import MATROSKA_CLUSTER, find_wav_samples, read_int, skip_id3
 from seehear.media.structure.stamps import Stamp
 
@@ -164,7 +164,8 @@ class _Splitter:
         size = len(data)
         if form.read_stamps is None:
             end = self._search_header(form, start) if size - start < _MAX_BLIND_SEARCH_BYTES else size
-            self._parts.append(FilePart(offset, end))
+            # An AVI that was never finished has a made-up count of frames too.
+            self._parts.append(FilePart(offset, end, declares_length=form is not AVI))
         elif size - start > _SMALL_BYTES and self._looks_continuous(form, start):
             end = size
             self._parts.append(FilePart(offset, end))

@@ -14,6 +14,8 @@ from seehear.media.subtitles.ttml import parse_ttml
 from seehear.text.decoding import decode_text
 
 _ASS_SECTION = re.compile(r"^[ \t]{0,99}\[(?:Script Info|Events)\]", re.IGNORECASE | re.MULTILINE)
+# The colours of a transcript that was copied from a terminal, and characters that XML forbids.
+_CONTROL_CODE = re.compile(r"\x1b\[[0-9;]{0,40}m|[\0-\x08\x0b\x0c\x0e-\x1f]")
 _LINE_END = re.compile(r"\r{1,2}\n|\r")
 
 
@@ -32,8 +34,7 @@ def read_subtitle_file(path: Path) -> CueSheet:
 
 def parse_cue_sheet(text: str) -> CueSheet:
     """Read the text of a subtitle file. A cue that cannot be read is named in `fault`, and spoils no other."""
-    # DOS programs end a file with Ctrl-Z.
-    text = _LINE_END.sub("\n", text.lstrip("\ufeff").rstrip("\x1a\0"))
+    text = _LINE_END.sub("\n", _CONTROL_CODE.sub("", text.lstrip("\ufeff")).replace("\xa0", " "))
     return build_cue_sheet(_parse(text.encode(errors="replace").decode()))
 
 

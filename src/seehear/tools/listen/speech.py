@@ -40,6 +40,8 @@ def prepare_transcript_report(transcript: Transcript, call_from: Callable[[float
             }
         if transcript.missing:
             values["missing"] = [part.as_data() for part in transcript.missing]
+        if transcript.estimated_times:
+            values["estimated_times"] = True
         if transcript.provisional:
             values["covered_seconds"] = round_plain(transcript.covered_seconds, 1)
             values["remark"] = "More turns will come, and speaker labels may change."
