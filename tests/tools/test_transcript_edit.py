@@ -94,7 +94,7 @@ def test_names_and_corrections_show_at_once_in_reading_and_in_every_export(meeti
         assert "王芳" in text and "orchard" in text and "garden" not in text, path
 
 
-def test_edits_survive_clearing_the_cache_and_another_model(meeting):
+def test_edits_survive_clearing_the_cache_and_another_model_whose_words_exports_then_use(meeting, tmp_path):
     need_speech_models("tiny")
     seehear.transcript_edit("name", meeting, "S2", "Bea")
     last_turn = seehear.video_read(meeting).data["transcript"]["turns"][-1]
@@ -103,6 +103,9 @@ def test_edits_survive_clearing_the_cache_and_another_model(meeting):
     speaker, text = turns_of(meeting, model="tiny")[-1]
     assert speaker == "Bea"
     assert "Friday" in text
+    seehear.video_export(meeting, tmp_path / "words.json")
+    exported = json.loads((tmp_path / "words.json").read_bytes())["turns"]
+    assert exported == seehear.video_read(meeting, model="tiny").data["transcript"]["turns"]
 
 
 def test_a_name_is_withheld_when_its_speaker_is_merged_with_another_and_returns_after(meeting):

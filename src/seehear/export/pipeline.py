@@ -45,7 +45,9 @@ def _check_streams(source: Source, request: ExportRequest) -> None:
     if info.audio is None and request.format in ("mp3", "m4a", "wav"):
         raise SeehearError("no_audio", f"{source.location} has no audio. Export it as .mp4 or .gif.")
     if (request.audio_track or 0) > (count := len(info.audio_streams)):
-        raise SeehearError("no_audio", f"{source.location} has no audio track {request.audio_track}: it has {count}.")
+        raise SeehearError(
+            "no_audio_track", f"{source.location} has no audio track {request.audio_track}: it has {count}."
+        )
 
 
 def _settle_span(export: Export) -> None:
@@ -62,7 +64,7 @@ def _settle_span(export: Export) -> None:
         timed = found.timed
         report.is_cut_estimated = timed.transcript is not None and not timed.has_word_times
     else:
-        timed = export.word_sources.load_transcript() or next(iter(export.word_sources.load_subtitles()), None)
+        timed = next((each for each in export.word_sources.load_transcripts() if each.covers(report.span)), None)
     duration = export.source.info.duration
     if report.span.start >= duration:
         raise SeehearError("bad_range", f"The subtitles put the quote at {report.span}, past the end of the medium.")

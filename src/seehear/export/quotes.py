@@ -66,14 +66,12 @@ def find_quote(sources: WordSources, quote: str, within: Span) -> FoundQuote:
 
 def _list_texts(sources: WordSources, quote: str, within: Span) -> Iterator[SpokenText]:
     """Yield the texts to search for a quote, cheapest first. Only a whole one shows that it occurs twice."""
-    stored = sources.load_transcript()
-    if stored and stored.covers(within):
-        yield stored
-        yield from sources.load_subtitles()
-        return
+    stored = sources.load_transcripts()
+    yield from (whole := [each for each in stored if each.covers(within)])
     yield from (tracks := sources.load_subtitles())
-    if stored:
-        yield stored
+    yield from (each for each in stored if not each.covers(within))
+    if whole:
+        return
     if not tracks:
         yield sources.transcribe(within)
     elif sources.allows_speech and not any(_find_misquoted(track.lines, quote) for track in tracks):

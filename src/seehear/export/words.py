@@ -11,8 +11,9 @@ from seehear.result import MissingPart
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import Track, subtitles_of
 from seehear.speech.edits import correct_cues
+from seehear.speech.edits.editions import load_seen_transcripts
 from seehear.speech.edits.overlay import cues_as_lines
-from seehear.speech.pipeline import stored_transcript, transcribe
+from seehear.speech.pipeline import transcribe
 from seehear.speech.transcript import Line, Transcript
 from seehear.text.quoting import quoted
 from seehear.timecode import Span
@@ -68,21 +69,17 @@ class WordSources:
 
     def read(self, span: Span, *, subtitles_first: bool = False, vocabulary: Sequence[str] = ()) -> SpokenText:
         """Return the transcript that the user has read, else the subtitles, else a new transcript of `span`."""
-        stored = self.load_transcript()
-        if stored and not stored.covers(span):
-            stored = None
+        stored = next((each for each in self.load_transcripts() if each.covers(span)), None)
         if stored and stored.lines and not subtitles_first:
             return stored
         if tracks := self.load_subtitles(speech_only=self.allows_speech):
             return tracks[0]
         return stored or self.transcribe(span, vocabulary)
 
-    def load_transcript(self) -> SpokenText | None:
-        """Return what is stored of the transcript, which may be only a part."""
-        transcript = stored_transcript(self.source.key) if self.allows_speech else None
-        if transcript is None or (self.audio_track and transcript.tracks != (self.audio_track,)):
-            return None
-        return _from_transcript(transcript)
+    def load_transcripts(self) -> list[SpokenText]:
+        """Return the stored transcripts that the user has seen, the latest first. Each may be only a part."""
+        seen = load_seen_transcripts(self.source.key) if self.allows_speech else []
+        return [_from_transcript(each) for each in seen if not self.audio_track or each.tracks == (self.audio_track,)]
 
     def transcribe(self, span: Span, vocabulary: Sequence[str] = ()) -> SpokenText:
         if self.source.info.audio is None:

@@ -11,12 +11,13 @@ from seehear.sources.subtitles import subtitles_of
 from seehear.speech.edits import db
 from seehear.speech.edits.candidates import describe_nearest, describe_occurrences
 from seehear.speech.edits.corrections import apply_correction, choose_nearest, describe_place, find_misheard
+from seehear.speech.edits.editions import load_seen_transcripts
 from seehear.speech.edits.names import anchor_name, is_label, match_names
 from seehear.speech.edits.overlay import correct_lines, cues_as_lines, resolve_names
 from seehear.speech.edits.phrases import Occurrence, fold_terms
 from seehear.speech.edits.records import Correction, Edit, Naming, VoiceSample
 from seehear.speech.edits.voices import MIN_SPEECH_SECONDS
-from seehear.speech.pipeline import stored_transcript, transcribe
+from seehear.speech.pipeline import transcribe
 from seehear.speech.transcript import Line, Transcript, merge_turns
 from seehear.text.quoting import one_line, quoted
 from seehear.timecode import precise_clock
@@ -55,12 +56,12 @@ class TranscriptEditor:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._transcript = stored_transcript(source.key, edited=False)
+        self._transcripts = load_seen_transcripts(source.key, edited=False)
 
     def name_speaker(self, speaker: str, name: str, *, remember: bool) -> NamedSpeaker:
         """Name the speaker who has the label or name `speaker`. A label as the name takes a name off."""
         name = _tidy_name(name)
-        transcript = self._transcript or self._transcribe()
+        transcript = self._transcripts[0] if self._transcripts else self._transcribe()
         names = resolve_names(transcript, self._load_edits())
         labels = _find_labels(transcript, names, speaker)
         old = names.get(labels[0], labels[0])
@@ -77,7 +78,7 @@ class TranscriptEditor:
         old, new = one_line(old), one_line(new)
         if not fold_terms(old):
             raise UsageError("bad_argument", f"old {quoted(old[:100])} holds no words.")
-        if not self._transcript and not self._subtitles:
+        if not self._transcripts and not self._subtitles:
             self._transcribe()
         texts = self._correct_texts(self._load_edits())
         for lines, heard in texts:
@@ -96,8 +97,8 @@ class TranscriptEditor:
         """Return every edit, oldest first."""
         edits = db.load_edits(self._source.key)
         namings = [edit for edit in edits.values() if isinstance(edit, Naming)]
-        matched = match_names(self._transcript, namings) if self._transcript else {}
-        spoken = self._transcript.lines if self._transcript else ()
+        matched = match_names(self._transcripts[0], namings) if self._transcripts else {}
+        spoken = self._transcripts[0].lines if self._transcripts else ()
         texts = self._correct_texts([]) if len(namings) < len(edits) else []
         statuses = []
         for edit_id, edit in edits.items():
@@ -129,12 +130,12 @@ class TranscriptEditor:
 
     def _transcribe(self) -> Transcript:
         heard = transcribe(self._source)
-        self._transcript = stored_transcript(self._source.key, edited=False) or heard
-        return self._transcript
+        self._transcripts = load_seen_transcripts(self._source.key, edited=False) or [heard]
+        return self._transcripts[0]
 
     def _correct_texts(self, edits: Sequence[Edit]) -> list[tuple[Sequence[Line], bool]]:
-        """Return the transcript and each subtitle track after `edits`, each with whether it is the transcript."""
-        texts: list[tuple[Sequence[Line], bool]] = [(self._transcript.lines, True)] if self._transcript else []
+        """Return each transcript and subtitle track after `edits`, with whether it is a transcript."""
+        texts: list[tuple[Sequence[Line], bool]] = [(each.lines, True) for each in self._transcripts]
         texts += [(lines, False) for lines in self._subtitles]
         return [(correct_lines(lines, edits, heard=heard), heard) for lines, heard in texts]
 
