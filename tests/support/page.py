@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import httpx
+import pytest
 import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
@@ -14,8 +15,7 @@ from seehear.loopback.guard import new_token
 from seehear.loopback.server import listen, origin_of
 from seehear.web.app import build_app
 from seehear.workers import Supervisor
-from tests.support.faces import wait_for
-from tests.support.shared import need_programs
+from tests.support.shared import PROJECT, need_programs
 
 PATIENCE_MS = 40_000
 HOSTILE = '<script>window.hacked = 1</script><img src=x onerror="window.hacked = 1">'
@@ -41,9 +41,6 @@ class Site:
 
     def address(self, route=""):
         return f"{self.origin}/?token={self.token}#/{route}"
-
-    def finished(self, job):
-        return wait_for(lambda: (now := self.client.get(f"/api/jobs/{job['id']}").json())["state"] != "running" and now)
 
 
 @contextmanager
@@ -99,3 +96,57 @@ def agree(page, action):
 
 def video_fact(page, name):
     return page.locator("video").evaluate("(video, name) => video[name]", name)
+
+
+def open_page(page, site, route=""):
+    page.goto(site.address(route))
+    expect(page.get_by_role("heading", level=1)).to_be_visible()
+
+
+def activity(page, name):
+    """The row of the activity list that names something, with the list unfolded."""
+    toggle = page.locator(".dock-toggle")
+    if toggle.get_attribute("aria-expanded") == "false":
+        toggle.click()
+    return page.locator(".activity", has_text=name)
+
+
+def drop(page, *paths):
+    """Drag files or folders from outside the browser onto the page."""
+    session = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 500, "data": data})
+
+
+def save_download(page, folder, start):
+    """Call `start`, and return the file that the page then downloads."""
+    with page.expect_download() as download:
+        start()
+    download.value.save_as(folder / download.value.suggested_filename)
+    return folder / download.value.suggested_filename
+
+
+def warns_before_leaving(page):
+    return page.evaluate("!dispatchEvent(new Event('beforeunload', { cancelable: true }))")
+
+
+def scrolls_sideways(page):
+    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+def find_serious_violations(page):
+    """What axe finds serious or critical on the page as it stands."""
+    script = PROJECT / "node_modules" / "axe-core" / "axe.min.js"
+    if not script.exists():
+        pytest.skip("axe-core is not installed: run npm install")
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(script.read_text(encoding="utf-8"))
+    # Preloading would fetch the style sheets in a way that the page's policy forbids.
+    violations = page.evaluate("axe.run({ preload: false }).then(found => found.violations)")
+    return [
+        (violation["id"], node["html"][:200], node["failureSummary"])
+        for violation in violations
+        if violation["impact"] in ("serious", "critical")
+        for node in violation["nodes"]
+    ]

@@ -5,9 +5,12 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
+from urllib.request import url2pathname
 
 import httpx
 import psutil
+from playwright.sync_api import expect
 
 from tests.support.faces import SEEHEAR, cli, wait_for
 
@@ -33,14 +36,25 @@ def test_ui_prints_its_address_listens_on_loopback_and_stops_quietly():
         assert server.communicate(timeout=60) == ("", "")
 
 
-def test_ui_opens_the_browser_at_the_printed_address(tmp_path):
-    launcher, opened = tmp_path / "browser.py", tmp_path / "opened"
+def test_browser_is_opened_through_a_private_file_and_never_given_the_token(browser, tmp_path):
+    launcher = tmp_path / "browser.py"
+    opened = tmp_path / "opened"
     launcher.write_text(f"import pathlib, sys; pathlib.Path({str(opened)!r}).write_text(sys.argv[1])")
 
     with seehear_ui(env=os.environ | {"BROWSER": f'"{sys.executable}" "{launcher}" %s'}) as server:
-        printed = server.stdout.readline()
+        printed = httpx.URL(server.stdout.readline().split()[-1])
+        argument = wait_for(lambda: opened.exists() and opened.read_text())
+        redirect = Path(url2pathname(argument.removeprefix("file://")))
 
-        assert printed == f"seehear is at {wait_for(lambda: opened.exists() and opened.read_text())}\n"
+        assert printed.params["token"] not in argument
+        assert sys.platform == "win32" or redirect.stat().st_mode & 0o777 == 0o600
+        with browser.new_page() as page:
+            page.goto(argument, wait_until="commit")
+            expect(page.get_by_text("Nothing here yet")).to_be_visible()
+        if sys.platform != "win32":
+            server.send_signal(signal.SIGINT)
+            server.wait(60)
+            assert not redirect.exists()
 
 
 def test_port_in_use_is_one_clear_line():

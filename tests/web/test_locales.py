@@ -27,3 +27,15 @@ def test_chinese_has_every_phrase_of_the_page_and_no_other():
 @pytest.mark.parametrize("name", ["settings.en.json", "settings.zh.json"])
 def test_every_setting_has_a_label(name):
     assert locale(name).keys() == Settings.model_fields.keys(), f"Update web/static/locales/{name}"
+
+
+def test_every_error_code_has_a_chinese_text():
+    sources = [path.read_text(encoding="utf-8") for path in STATIC.parents[1].rglob("*.py")]
+    codes = {code for source in sources for code in re.findall(r'(?:Seehear|Usage)Error\(\s*"([a-z_]+)"', source)}
+
+    assert codes
+    assert not codes - locale("server.zh.json")["failures"].keys(), "Update web/static/locales/server.zh.json"
+
+
+def test_every_setting_has_chinese_help():
+    assert not [name for name, wording in locale("settings.zh.json").items() if len(wording) != 2]

@@ -1,26 +1,29 @@
 import os
+import re
 from pathlib import Path
 
+import av
 import pytest
 from playwright.sync_api import expect
 
 import seehear
 from seehear.media.probe import probe
 from seehear.screen.record import recordings
-from seehear.settings import save_settings
+from seehear.settings import load_settings, save_settings, settings_path
 from tests.support.display import virtual_display
 from tests.support.faces import wait_for
 from tests.support.media import make_video, slide
-from tests.support.page import agree, button, video_fact
+from tests.support.page import agree, button, open_page, video_fact
 
 
-def record(page):
-    """Start recording, and count the pieces that the server takes."""
-    pieces = []
-    page.on("response", lambda response: "/pieces/" in response.url and response.ok and pieces.append(response.url))
+def record(page, *, allow_sound=False):
+    """Start recording, and wait until the server has taken a few seconds of it."""
     button(page, "Record").click()
+    if allow_sound:
+        agree(page, "Allow")
     expect(page.get_by_role("region", name="Running now")).to_contain_text("Browser recording")
-    wait_for(lambda: page.wait_for_timeout(50) or len(pieces) >= 2)
+    sizes = {0}
+    wait_for(lambda: page.wait_for_timeout(50) or sizes.add(only_recording().bytes) or len(sizes) > 3)
 
 
 def only_recording():
@@ -28,10 +31,11 @@ def only_recording():
     return recording
 
 
-def test_browser_recording_with_microphone_plays_and_is_deleted(page, site):
-    page.goto(site.address("recordings"))
-    page.get_by_label("With microphone").check()
-    record(page)
+def test_browser_recording_with_both_sounds_asks_first_plays_and_is_deleted(page, site):
+    open_page(page, site, "recordings")
+    page.get_by_label("Sound to record").select_option("Microphone and system sound")
+    record(page, allow_sound=True)
+    assert load_settings().screen_audio_enabled
 
     page.get_by_role("link", name="Library").click()
     page.get_by_role("link", name="Recordings").click()
@@ -40,7 +44,9 @@ def test_browser_recording_with_microphone_plays_and_is_deleted(page, site):
 
     facts = probe(only_recording().path)
     assert facts.video
-    assert facts.audio
+    assert only_recording().audio == "both"
+    with av.open(str(only_recording().path)) as container:
+        assert len(container.streams.audio) == 3
     assert facts.duration > 1
     wait_for(lambda: video_fact(page, "readyState") > 0)
     assert video_fact(page, "duration") == pytest.approx(facts.duration, abs=0.2)
@@ -51,7 +57,7 @@ def test_browser_recording_with_microphone_plays_and_is_deleted(page, site):
 
 
 def test_closed_tab_keeps_what_it_had_recorded(page, site):
-    page.goto(site.address("recordings"))
+    open_page(page, site, "recordings")
     record(page)
 
     page.close()
@@ -60,8 +66,33 @@ def test_closed_tab_keeps_what_it_had_recorded(page, site):
     wait_for(lambda: only_recording().state == "finished")
 
 
+def test_crashed_tabs_recording_soon_ends_and_gets_its_length(page, site, tmp_path):
+    upload = recordings.create_upload()
+    recordings.append_upload(
+        upload.id, 0, make_video(tmp_path / "sent.webm", seconds=3, format_options={"live": "1"}).read_bytes()
+    )
+    open_page(page, site, "recordings")
+    page.route("**/api/recordings", lambda route: route.abort(), times=1)
+
+    expect(page.locator(".recording-row")).to_contain_text("Interrupted")
+    expect(page.locator(".recording-row")).to_contain_text(re.compile("0:0[23]"))
+    expect(page.get_by_role("region", name="Running now")).to_be_hidden()
+
+
+def test_refused_picker_is_forgotten_once_a_recording_starts(page, site):
+    open_page(page, site, "recordings")
+    page.evaluate("navigator.mediaDevices.getDisplayMedia = () => Promise.reject(new Error()); null")
+    button(page, "Record").click()
+    expect(page.get_by_role("alert")).to_contain_text("Nothing was shared.")
+
+    page.evaluate("delete navigator.mediaDevices.getDisplayMedia")
+    record(page)
+
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
 def test_turning_capture_off_ends_a_browser_recording_and_keeps_it(page, site):
-    page.goto(site.address("recordings"))
+    open_page(page, site, "recordings")
     record(page)
 
     save_settings({"screen_enabled": False})
@@ -72,20 +103,24 @@ def test_turning_capture_off_ends_a_browser_recording_and_keeps_it(page, site):
     assert only_recording().state == "finished"
 
 
-def test_watch_and_recording_of_an_agent_are_shown_and_stopped(page, site):
+def test_watch_and_recording_of_an_agent_are_stopped_though_a_setting_is_bad(page, site):
     with virtual_display((640, 480)):
         watch = seehear.screen_watch("start", max_minutes=3).data["id"]
         seehear.screen_record("start", fps=2, seconds=180)
-        page.goto(site.address("recordings"))
+        settings_path().write_text("columns = 0\n", encoding="utf-8")
+        open_page(page, site, "recordings")
         running = page.get_by_role("region", name="Running now").get_by_role("listitem")
         expect(running.locator("strong")).to_have_text(["Full screen", "Full screen"])
 
         button(running.filter(has_text="Watching for changes"), "Stop").click()
         expect(running).to_have_count(1)
-        assert seehear.screen_watch("status", id=watch).data["state"] == "finished"
+        expect(page.get_by_text("“Full screen” is stopped.")).to_be_visible()
+        expect(button(running, "Stop")).to_be_focused()
         button(running, "Stop").click()
 
         expect(running).to_have_count(0)
+        settings_path().unlink()
+        assert seehear.screen_watch("status", id=watch).data["state"] == "finished"
         assert only_recording().state == "finished"
 
 
@@ -94,9 +129,9 @@ def test_skill_is_reviewed_edited_and_installed(page, site, tmp_path):
     film = make_video(tmp_path / "task.webm", seconds=9, fps=4, draw=lambda time: screens[int(time / 3)])
     upload = recordings.create_upload()
     recordings.append_upload(upload.id, 0, film.read_bytes())
-    recordings.finish_upload(upload.id)
+    recordings.stop_recording(upload.id)
     installed = Path(os.environ["CLAUDE_CONFIG_DIR"]) / "skills" / "send-a-letter" / "SKILL.md"
-    page.goto(site.address("recordings"))
+    open_page(page, site, "recordings")
 
     page.get_by_role("link", name="Make a skill").click()
     expect(page.locator(".steps li").last).to_contain_text("Letter sent")
@@ -106,15 +141,18 @@ def test_skill_is_reviewed_edited_and_installed(page, site, tmp_path):
     editor.fill("no frontmatter")
     button(page, "Install").click()
     expect(page.get_by_role("alert")).to_contain_text("frontmatter")
+    expect(page.get_by_role("alert")).to_be_in_viewport(ratio=1)
 
     edited = "---\nname: send-a-letter\ndescription: Sends a letter.\n---\n\n1. 写信\n"
-    editor.fill(edited)
-    page.go_back()
-    page.go_forward()
+    with page.expect_response("**/draft"):
+        editor.fill(edited)
+    page.reload()
     expect(editor).to_have_value(edited)
+    button(page, "Copy a prompt").click()
+    assert edited.strip() in page.evaluate("navigator.clipboard.readText()")
     page.get_by_label("Agent to install it for").select_option("Claude Code")
     button(page, "Install").click()
-    expect(page.get_by_text(f"Installed at {installed}")).to_be_visible()
+    expect(page.get_by_text(f"Installed at {installed}")).to_be_in_viewport(ratio=1)
 
     editor.fill(f"{edited}2. Post it\n")
     button(page, "Install").click()

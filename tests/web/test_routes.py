@@ -1,4 +1,5 @@
 import json
+import uuid
 from pathlib import Path
 
 import pytest
@@ -6,11 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import seehear
-from seehear.web.routes import library as library_routes
-from seehear.web.uploads import safe_name, uploads_root
+from seehear.search import library
+from seehear.web.routes import additions
+from seehear.web.uploads import make_safe_name
+from tests.support.faces import wait_for
 from tests.support.media import make_video
+from tests.support.page import running_site
+from tests.web.films import make_film
 
 SUBTITLES = "1\n00:00:00,000 --> 00:00:01,000\nHello there\n"
+
+pytestmark = pytest.mark.usefixtures("words_only")
 
 
 @pytest.fixture
@@ -22,11 +29,6 @@ def indexed(site, tmp_path):
         return path, site.client.get("/api/library").json()["media"][0]["key"]
 
     return index
-
-
-@pytest.fixture(autouse=True)
-def _no_models(configure, tmp_path):
-    configure(auto_setup=False, model_cache_dir=tmp_path / "no-models")
 
 
 def test_known_media_is_served_with_range(site, indexed):
@@ -60,35 +62,84 @@ def test_only_known_media_and_their_frames_are_served(site, indexed, tmp_path):
     assert site.client.get(f"/media/library/{key}").status_code == 404
 
 
+def list_uploads():
+    return [path for path in library.uploads_root().rglob("*") if path.is_file()]
+
+
+def upload(site, name, content):
+    batch = f"/api/uploads/{uuid.uuid4()}"
+    site.client.post(batch, params={"name": name, "folder": "../.."}, content=content)
+    return site.client.post(f"{batch}/add", json={"title": name}).json()["ids"][0]
+
+
+def wait_for_state(site, activity_id, state):
+    def find():
+        activities = site.client.get("/api/activities").json()["activities"]
+        return next((found for found in activities if (found["id"], found["state"]) == (activity_id, state)), None)
+
+    return wait_for(find)
+
+
+def test_playing_a_medium_does_not_list_the_library(site, indexed, monkeypatch):
+    _, key = indexed("clip.mp4")
+    monkeypatch.setattr(library, "known_media", None)
+
+    assert site.client.get(f"/media/library/{key}", headers={"Range": "bytes=0-9"}).status_code == 206
+
+
 def test_upload_over_the_limit_leaves_nothing(site, monkeypatch):
-    monkeypatch.setattr(library_routes, "MAX_UPLOAD_BYTES", 1000)
+    monkeypatch.setattr(additions, "MAX_UPLOAD_BYTES", 1000)
 
     for content in (bytes(1001), iter([bytes(600), bytes(600)])):
-        answer = site.client.post("/api/uploads?name=big.mp4", content=content)
+        answer = site.client.post(f"/api/uploads/{uuid.uuid4()}?name=big.mp4", content=content)
         assert (answer.status_code, answer.json()["error"]["code"]) == (413, "too_large")
-    assert list(uploads_root().iterdir()) == []
+    assert not list_uploads()
 
 
-def test_upload_stays_in_its_folder_and_is_kept_once(site):
-    send = lambda: site.client.post("/api/uploads", params={"name": "../../a:b.mp4"}, content=b"film")  # noqa: E731
-    kept = Path(send().json()["location"])
+def test_upload_stays_in_its_folder_and_is_kept_once(site, tmp_path):
+    content = make_film(tmp_path / "film.mkv").read_bytes()
 
-    assert (kept.parent.parent, kept.name, kept.read_bytes()) == (uploads_root(), "a_b.mp4", b"film")
-    assert send().json()["location"] == str(kept)
+    ids = [upload(site, "../../a:b.mkv", content) for _ in range(2)]
+
+    assert wait_for_state(site, ids[1], "finished")["data"]["unchanged"] == 1
+    (kept,) = list_uploads()
+    assert (kept.parent.parent, kept.name, kept.read_bytes()) == (library.uploads_root(), "a_b.mkv", content)
 
 
-def test_only_uploads_can_be_discarded(site, tmp_path):
-    own = tmp_path / "own.mp4"
-    own.write_bytes(b"film")
+def test_next_server_offers_to_finish_what_a_stopped_one_left(file_host, tmp_path):
+    content = make_film(tmp_path / "film.mkv").read_bytes()
+    file_host.gate.clear()
+    with running_site() as first:
+        running = first.client.post("/api/additions", json={"location": f"{file_host.url}/film.mkv"}).json()["id"]
+        waiting = upload(first, "mine.mkv", content)
+        wait_for_state(first, running, "running")
 
-    assert site.client.request("DELETE", "/api/uploads", json={"location": str(own)}).status_code == 404
-    assert own.exists()
+    with running_site() as second:
+        wait_for_state(second, waiting, "interrupted")
+        second.client.delete(f"/api/activities/{running}")
+        wait_for_state(second, second.client.post(f"/api/activities/{waiting}/retry").json()["id"], "finished")
+
+    assert [medium.title for medium in library.known_media()] == ["mine"]
+    with running_site() as third:
+        assert third.client.get("/api/activities").json()["activities"] == []
+
+
+def test_export_can_be_downloaded_until_it_is_dismissed(site, indexed):
+    _, key = indexed("clip.mp4")
+    started = site.client.post(f"/api/library/{key}/export", json={"format": "vtt", "name": "../会议"}).json()["id"]
+    written = Path(wait_for_state(site, started, "finished")["data"]["path"])
+
+    assert written.name == "_会议.vtt"
+    assert "Hello there" in site.client.get(f"/media/exports/{started}").text
+    site.client.delete(f"/api/activities/{started}")
+    assert site.client.get(f"/media/exports/{started}").status_code == 404
+    assert not written.exists()
 
 
 @settings(derandomize=True, deadline=None)
 @given(st.text(st.characters() | st.sampled_from("./\\: "), max_size=300) | st.sampled_from(["nul.mp4", "..", "COM1"]))
 def test_any_name_becomes_one_portable_file_name(name):
-    safe = safe_name(name)
+    safe = make_safe_name(name)
 
     assert safe.strip(". ") == safe != ""
     assert not set(safe) & set('/\\<>:"|?*\0')
@@ -106,9 +157,7 @@ def test_malformed_and_unlisted_calls_are_refused(site):
         assert answer.json()["error"]["code"] in ("bad_request", "unknown_tool")
 
 
-def test_running_call_is_listed_until_cancelled(site):
+def test_call_can_be_cancelled(site):
     job = site.client.post("/api/jobs", json={"tool": "video_reader_setup", "arguments": {"action": "status"}}).json()
-    assert [running["id"] for running in site.client.get("/api/jobs").json()["jobs"]] == [job["id"]]
 
     assert site.client.delete(f"/api/jobs/{job['id']}").json()["error"]["code"] == "cancelled"
-    assert site.client.get("/api/jobs").json()["jobs"] == []

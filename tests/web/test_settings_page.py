@@ -1,15 +1,16 @@
 import base64
 import io
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
 import seehear
-from seehear.settings import Settings, load_settings, settings_path
+from seehear.settings import Settings, load_settings, save_settings, settings_path
 from seehear.settings.file import stored_settings
 from tests.support.display import virtual_display
 from tests.support.faces import wait_for
-from tests.support.page import HOSTILE, button
+from tests.support.page import HOSTILE, activity, button, open_page, scrolls_sideways
 
 
 def enter(field, text):
@@ -23,7 +24,8 @@ def preview_size(page):
     return Image.open(io.BytesIO(base64.b64decode(source.partition(",")[2]))).size
 
 
-def test_each_setting_is_on_exactly_one_tab(page, site):
+def test_each_setting_is_on_exactly_one_tab_and_fits_a_phone(page, site):
+    page.set_viewport_size({"width": 390, "height": 780})
     page.goto(site.address("settings"))
     tabs = page.get_by_role("navigation", name="Groups of settings").get_by_role("link")
     expect(tabs.first).to_be_visible()
@@ -31,14 +33,15 @@ def test_each_setting_is_on_exactly_one_tab(page, site):
     for tab in tabs.all():
         tab.click()
         expect(tab).to_have_attribute("aria-current", "page")
+        assert not scrolls_sideways(page)
         shown += page.locator(".setting-name").all_text_contents()
 
-    # The window chooser sets the process together with the region.
+    # The process is shown with the region, which replaces it.
     assert sorted([*shown, "screen_process"]) == sorted(Settings.model_fields)
 
 
 def test_changes_are_stored_checked_and_undone(page, site):
-    settings_path().parent.mkdir(parents=True)
+    settings_path().parent.mkdir(parents=True, exist_ok=True)
     settings_path().write_text("# my own note\nframes = 7\n", encoding="utf-8")
     page.goto(site.address("settings"))
     rate = page.get_by_label("Frame rate")
@@ -49,7 +52,7 @@ def test_changes_are_stored_checked_and_undone(page, site):
     assert "# my own note" in settings_path().read_text(encoding="utf-8")
 
     enter(rate, "99")
-    expect(page.get_by_role("alert")).to_contain_text("less than or equal to 30")
+    expect(page.get_by_role("alert")).to_contain_text("The most is 30.")
     assert load_settings().screen_fps == 12
 
     page.locator(".setting", has=rate).get_by_role("button", name="Reset to the default").click()
@@ -61,6 +64,56 @@ def test_changes_are_stored_checked_and_undone(page, site):
     wait_for(lambda: load_settings().vision_base_url == "http://127.0.0.1:11434/v1")
 
 
+def test_text_that_is_no_value_is_refused_where_the_user_looks(page, site):
+    save_settings({"screen_keep_days": 3})
+    open_page(page, site, "settings")
+    days = page.get_by_label("Days to keep captures")
+    for text in ("abc", "1,5"):
+        enter(days, text)
+        expect(page.get_by_role("alert")).to_contain_text(f"“{text}” was not saved.")
+
+    page.get_by_role("link", name="Speech").click()
+    language = page.locator("#setting-language")
+    enter(language, "Englsh")
+    expect(page.locator(".setting").get_by_role("alert")).to_contain_text("Englsh")
+    expect(page.locator(".setting", has=language).get_by_role("button", name="Reset to the default")).to_be_enabled()
+
+    page.get_by_role("link", name="Endpoints").click()
+    page.get_by_label("Vision endpoint").fill("not a url")
+    page.get_by_role("link", name="Library").click()
+    expect(page.get_by_role("alert").filter(has_text="Vision endpoint")).to_be_visible()
+    assert stored_settings() == {"screen_keep_days": 3}
+
+
+def test_capture_choice_follows_the_file_and_works_beside_bad_lines(page, site):
+    open_page(page, site, "settings")
+    capture = page.get_by_label("Screen capture", exact=True)
+    save_settings({"screen_enabled": True})
+    expect(capture).to_have_value("true")
+
+    settings_path().write_text("screen_enabled = true\ncolumns = 0\nframez = 2\n", encoding="utf-8")
+    expect(page.get_by_role("alert")).to_contain_text(["columns", "framez"])
+    capture.select_option("Off")
+    expect(page.get_by_text("Screen capture is saved.")).to_be_visible()
+    expect(capture).to_have_value("false")
+    for name in ("columns", "framez"):
+        button(page.get_by_role("alert").filter(has_text=f"setting {name}"), "Remove it from the file").click()
+
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert stored_settings() == {"screen_enabled": False}
+
+
+@pytest.mark.parametrize(("answer", "stored"), [("Allow", True), ("Don't allow", None)])
+def test_page_asks_once_whether_agents_may_see_the_screen(page, site, answer, stored):
+    open_page(page, site)
+
+    button(page.get_by_role("region", name="Let agents see your screen?"), answer).click()
+
+    expect(page.get_by_text("You can change this in Settings.")).to_be_visible()
+    assert load_settings().screen_enabled is stored
+    assert site.client.get("/api/screen-consent").json() == {"should_ask": False}
+
+
 def test_region_is_chosen_previewed_and_denied(page, site):
     with virtual_display((1000, 700)) as display:
         display.xterm("first", geometry="30x5+0+0")
@@ -69,13 +122,15 @@ def test_region_is_chosen_previewed_and_denied(page, site):
 
         page.get_by_role("radio", name="Window", exact=True).check()
         expect(page.locator(".choices label")).to_have_count(1)
-        display.xterm(HOSTILE, geometry="40x10+300+300")
+        for geometry in ("20x5+600+0", "40x10+300+300"):
+            display.xterm(HOSTILE, geometry=geometry)
         button(page, "Refresh the list").click()
-        window = page.locator(".choices label", has_text=HOSTILE)
-        window.click()
-        width, height = preview_size(page)
-        expect(window).to_contain_text(f"xterm · {width}×{height}")
-        assert stored_settings() == {"screen_region": f"window:{HOSTILE}", "screen_process": "xterm"}
+        expect(page.locator(".choices label")).to_have_count(3)
+        for window in page.locator(".choices label", has_text=HOSTILE).all():
+            window.click()
+            width, height = preview_size(page)
+            expect(window).to_contain_text(f"xterm · {width}×{height}")
+            expect(page.locator(".preview strong")).to_contain_text("<script>")
 
         page.get_by_role("radio", name="Rectangle").check()
         for name, value in {"Left": "10", "Top": "20", "Width": "320", "Height": "200"}.items():
@@ -85,7 +140,8 @@ def test_region_is_chosen_previewed_and_denied(page, site):
         with Image.open(seehear.screen_capture().data["frames"][0]["path"]) as next_call:
             assert next_call.size == (320, 200)
 
-        page.get_by_role("switch", name="Allow screen capture").uncheck()
+        page.get_by_label("Screen capture", exact=True).select_option("Off")
+        expect(page.get_by_alt_text("Preview of the captured region")).to_have_count(0)
         button(page, "Take a preview shot").click()
         expect(page.get_by_role("alert")).to_contain_text("Screen capture is turned off")
 
@@ -104,7 +160,7 @@ def test_models_show_their_state_and_a_failed_install_says_why(page, site, confi
     turns = page.get_by_role("group", name="Speaker turns")
     expect(turns).to_contain_text("6.0 MB to download")
     button(turns, "Install").click()
-    expect(turns).to_contain_text("Cannot download the segmentation model")
+    expect(activity(page, "Speaker turns")).to_contain_text("Cannot download the segmentation model")
 
     page.get_by_role("switch", name="Download models automatically").uncheck()
     wait_for(lambda: not load_settings().auto_setup)

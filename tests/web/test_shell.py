@@ -1,13 +1,13 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.page import watched_page
+from tests.support.page import open_page, running_site, watched_page
 
 SECTIONS = {
     "library": ("Library", "Nothing here yet", "媒体库"),
     "conversations": ("Conversations", "No conversations yet", "对话"),
     "recordings": ("Recordings", "No recordings yet", "录屏"),
-    "settings": ("Settings", "Allow screen capture", "设置"),
+    "settings": ("Settings", "Frame rate", "设置"),
 }
 
 
@@ -43,7 +43,7 @@ def test_token_leaves_the_address_bar_and_a_reload_still_works(page, site):
 def test_language_and_theme_follow_the_system_until_chosen(browser, site):
     with watched_page(browser, site, locale="zh-CN", color_scheme="dark") as page:
         page.goto(site.address("settings"))
-        expect(page.get_by_role("switch", name="允许屏幕捕获")).to_be_checked()
+        expect(page.get_by_label("屏幕捕获", exact=True)).to_be_visible()
         expect(page.locator("nav").first.get_by_role("link")).to_have_text([names[2] for names in SECTIONS.values()])
         assert brightness(page) < 40
 
@@ -54,6 +54,13 @@ def test_language_and_theme_follow_the_system_until_chosen(browser, site):
 
         expect(page).to_have_title("Settings · seehear")
         assert brightness(page) > 220
+        with (
+            running_site() as next_launch,
+            page.context.browser.new_context(storage_state=page.context.storage_state(), locale="zh-CN") as context,
+        ):
+            later = context.new_page()
+            open_page(later, next_launch, "settings")
+            expect(later).to_have_title("Settings · seehear")
 
 
 def test_browser_refuses_to_parse_a_string_as_markup(browser, site):

@@ -27,11 +27,11 @@ def new_token() -> str:
 
 
 class Guard:
-    """Admits a request from this machine, addressed to this server, with the token as a bearer or as `?token=`.
+    """A gate that admits a request from this machine, addressed to this server, that has the token.
 
-    A browser cannot add a header to a script, a picture or a video, so `?token=` also earns a cookie. Browsers
-    send cookies to every port of a host. It is therefore a lesser secret, good only for reading `cookie_folders`:
-    the first parts of paths, where "" is the root.
+    The token comes as a bearer or as `?token=`. A browser cannot add a header to a script, a picture or a video, so
+    `?token=` also earns a cookie. Browsers send cookies to every port of a host. It is therefore a lesser secret, good
+    only for reading `cookie_folders`: the first parts of paths, where "" is the root.
     """
 
     def __init__(self, app: ASGIApp, token: str, *, cookie_folders: tuple[str, ...] = ()) -> None:
@@ -50,8 +50,8 @@ class Guard:
 
     async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = HTTPConnection(scope)
-        refusal = self._refusal(request)
-        earns_cookie = not refusal and self._cookie_folders and _same(request.query_params.get("token"), self._token)
+        refusal = self._find_refusal(request)
+        earns_cookie = not refusal and self._cookie_folders and _matches(request.query_params.get("token"), self._token)
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -64,11 +64,11 @@ class Guard:
 
         await (refusal or self._app)(scope, receive, send_guarded)
 
-    def _refusal(self, request: HTTPConnection) -> PlainTextResponse | None:
+    def _find_refusal(self, request: HTTPConnection) -> PlainTextResponse | None:
         if not request.client or not ipaddress.ip_address(request.client.host).is_loopback:
             return PlainTextResponse("seehear answers this machine only.\n", 403)
         host = request.headers.get("host", "").lower()
-        if host not in _own_hosts(_port(request)):
+        if host not in _list_own_hosts(_port(request)):
             return PlainTextResponse("The Host header names another server. Use the address that was printed.\n", 403)
         if request.headers.get("origin", f"http://{host}") != f"http://{host}":
             return PlainTextResponse("seehear does not answer pages of another origin.\n", 403)
@@ -83,17 +83,17 @@ class Guard:
 
     def _has_token(self, request: HTTPConnection) -> bool:
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-        return _same(bearer if scheme.lower() == "bearer" else request.query_params.get("token"), self._token)
+        return _matches(bearer if scheme.lower() == "bearer" else request.query_params.get("token"), self._token)
 
     def _has_cookie(self, request: HTTPConnection) -> bool:
         return (
             request.scope["method"] in ("GET", "HEAD")
             and request.scope["path"].removeprefix("/").partition("/")[0] in self._cookie_folders
-            and _same(request.cookies.get(_cookie_name(request)), self._cookie)
+            and _matches(request.cookies.get(_cookie_name(request)), self._cookie)
         )
 
 
-def _same(given: str | None, secret: str) -> bool:
+def _matches(given: str | None, secret: str) -> bool:
     return given is not None and secrets.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
@@ -101,7 +101,7 @@ def _port(request: HTTPConnection) -> int:
     return int(request.scope["server"][1])
 
 
-def _own_hosts(port: int) -> list[str]:
+def _list_own_hosts(port: int) -> list[str]:
     # Browsers leave the default port out.
     return [f"{name}:{port}" for name in _LOOPBACK_NAMES] + (list(_LOOPBACK_NAMES) if port == 80 else [])
 

@@ -12,7 +12,7 @@ _ADDRESS = "127.0.0.1"
 
 
 def listen(port: int) -> socket.socket:
-    """A socket that already queues connections, so its address can be announced at once. Port 0 is any free one."""
+    """Open a socket that already queues connections, so its address can be announced at once. Port 0 is any free."""
     if not 0 <= port <= 65535:
         raise UsageError("bad_argument", f"{port} is not a port. Give 1 to 65535, or 0 for any free one.")
     try:

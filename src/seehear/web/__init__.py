@@ -1,4 +1,4 @@
-"""The local web page, and the guard that keeps a server on loopback private."""
+"""The local web page."""
 
 from collections.abc import Callable
 
@@ -7,12 +7,12 @@ __all__ = ["serve_page"]
 
 def serve_page(port: int = 0, open_browser: bool = True, *, on_ready: Callable[[str], object] = print) -> None:
     """Serve the page until interrupted. `on_ready` is given its address, which holds this launch's token."""
-    import threading
-    import webbrowser
+    from contextlib import nullcontext
 
     from seehear.loopback.guard import new_token
     from seehear.loopback.server import listen, origin_of, serve
     from seehear.web.app import build_app
+    from seehear.web.browser import open_in_browser
     from seehear.workers import Supervisor
 
     with listen(port) as listener, Supervisor() as supervisor:
@@ -20,7 +20,5 @@ def serve_page(port: int = 0, open_browser: bool = True, *, on_ready: Callable[[
         app = build_app(supervisor, token)
         url = f"{origin_of(listener)}/?token={token}"
         on_ready(url)
-        if open_browser:
-            # Some launchers return only when the browser is closed.
-            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-        serve(app, listener)
+        with open_in_browser(url) if open_browser else nullcontext():
+            serve(app, listener)

@@ -11,32 +11,37 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from seehear.loopback.guard import Guard
+from seehear.web.activities.board import ActivityBoard
 from seehear.web.failures import FAILURE_HANDLERS
 from seehear.web.job_board import JobBoard
-from seehear.web.routes import conversations, jobs, library, media, recordings, settings
+from seehear.web.routes import activities, additions, conversations, jobs, library, media, recordings, settings
 from seehear.workers import Supervisor
 
 _STATIC = Path(__file__).with_name("static")
 _STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".json": "application/json"}
+_API_MODULES = (jobs, activities, additions, library, conversations, recordings, settings)
 
 
 def build_app(supervisor: Supervisor, token: str) -> ASGIApp:
+    """Build the application, which runs its calls on `supervisor` and admits whoever has `token`."""
     # Windows takes these from its registry, where they are often wrong, and browsers then refuse the files.
     for suffix, media_type in _STATIC_TYPES.items():
         mimetypes.add_type(media_type, suffix)
-    api = [route for module in (jobs, library, conversations, recordings, settings) for route in module.ROUTES]
+    activity_board = ActivityBoard(supervisor)
     app = Starlette(
         routes=[
-            Route("/", _page),
+            Route("/", _send_page),
             Mount("/static", StaticFiles(directory=_STATIC)),
             Mount("/media", routes=media.ROUTES),
-            Mount("/api", routes=api),
+            Mount("/api", routes=[route for module in _API_MODULES for route in module.ROUTES]),
         ],
         exception_handlers=FAILURE_HANDLERS,
+        lifespan=lambda _: activity_board.open(),
     )
     app.state.jobs = JobBoard(supervisor)
+    app.state.activities = activity_board
     return Guard(app, token, cookie_folders=("", "static", "media"))
 
 
-def _page(_: Request) -> Response:
+def _send_page(_: Request) -> Response:
     return FileResponse(_STATIC / "index.html", media_type="text/html")

@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 
 from seehear.errors import SeehearError, UsageError
+from seehear.files import replacing
 
 MAX_JSON_BYTES = 2_000_000
 
@@ -25,31 +26,42 @@ B = TypeVar("B", bound=Body)
 
 
 class Json(JSONResponse):
+    """An answer as JSON in ASCII."""
+
     def render(self, content: Any) -> bytes:
         # A file name or a log may hold half a surrogate pair, which only an escape can carry.
         return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
 
 
 async def read_json(request: Request, shape: type[B]) -> B:
+    """Return the request's body, checked against `shape`."""
     try:
         return shape.model_validate_json(await read_bytes(request, MAX_JSON_BYTES))
     except ValidationError as error:
-        problem = error.errors()[0]
-        where = ".".join(map(str, problem["loc"])) or "The body"
-        raise UsageError("bad_request", f"{where}: {problem['msg']}.") from None
+        raise _explain_refusal(error) from None
+
+
+def read_query(request: Request, shape: type[B]) -> B:
+    """Return the values in the request's address, checked against `shape`."""
+    try:
+        return shape.model_validate(dict(request.query_params))
+    except ValidationError as error:
+        raise _explain_refusal(error) from None
 
 
 async def read_bytes(request: Request, limit: int) -> bytes:
-    return b"".join([chunk async for chunk in _chunks(request, limit)])
+    return b"".join([chunk async for chunk in _read_chunks(request, limit)])
 
 
 async def save_body(request: Request, target: Path, limit: int) -> None:
-    async with await anyio.open_file(target, "wb") as file:
-        async for chunk in _chunks(request, limit):
-            await file.write(chunk)
+    """Write the request's body to `target`, whole or not at all."""
+    with replacing(target) as draft:
+        async with await anyio.open_file(draft, "wb") as file:
+            async for chunk in _read_chunks(request, limit):
+                await file.write(chunk)
 
 
-async def _chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
+async def _read_chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
     too_large = SeehearError("too_large", f"That is more than the {limit / 1e6:,.0f} MB that the page takes here.")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
@@ -60,3 +72,9 @@ async def _chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
         if received > limit:
             raise too_large
         yield chunk
+
+
+def _explain_refusal(error: ValidationError) -> UsageError:
+    problem = error.errors()[0]
+    where = ".".join(map(str, problem["loc"])) or "The body"
+    return UsageError("bad_request", f"{where}: {problem['msg']}.")

@@ -9,24 +9,38 @@ from starlette.types import ExceptionHandler
 from seehear.errors import SeehearError
 from seehear.web.bodies import Json
 
-_STATUSES = {"not_found": 404, "unknown_recording": 404, "too_large": 413, "busy": 503, "disk_full": 507}
+_STATUSES = {
+    "not_found": 404,
+    "not_indexed": 404,
+    "unknown_recording": 404,
+    "too_large": 413,
+    "busy": 503,
+    "disk_full": 507,
+}
 
 
-def error_data(error: SeehearError) -> dict[str, str]:
+def describe_error(error: SeehearError) -> dict[str, str]:
     return {"code": error.code, "message": error.message}
 
 
-def _expected(_: Request, error: Any) -> Response:
-    failure = SeehearError("io_error", f"{error.strerror or error}.") if isinstance(error, OSError) else error
-    return Json({"status": "failed", "error": error_data(failure)}, _STATUSES.get(failure.code, 400))
+def convert_error(error: Exception) -> SeehearError:
+    """Return any error as one with a code."""
+    if isinstance(error, SeehearError):
+        return error
+    return SeehearError("io_error", f"{getattr(error, 'strerror', None) or error}.")
 
 
-def _unheard(_: Request, __: Exception) -> Response:
+def _send_failure(_: Request, error: Exception) -> Response:
+    failure = convert_error(error)
+    return Json({"status": "failed", "error": describe_error(failure)}, _STATUSES.get(failure.code, 400))
+
+
+def _send_nothing(_: Request, __: Exception) -> Response:
     return Response(status_code=400)
 
 
 FAILURE_HANDLERS: dict[Any, ExceptionHandler] = {
-    SeehearError: _expected,
-    OSError: _expected,
-    ClientDisconnect: _unheard,
+    SeehearError: _send_failure,
+    OSError: _send_failure,
+    ClientDisconnect: _send_nothing,
 }

@@ -1,4 +1,4 @@
-"""The calls that the page has started, kept by id so that a reloaded page finds them again."""
+"""The short calls that the page has started, kept by id while it follows them."""
 
 import time
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ _POLL_SECONDS = 0.02
 
 
 class JobBoard:
-    """Used from the event loop only."""
+    """The calls by id. It is used from the event loop only."""
 
     def __init__(self, supervisor: Supervisor) -> None:
         self._supervisor = supervisor
@@ -35,8 +35,9 @@ class JobBoard:
         return job
 
     async def run(self, tool: str, **arguments: Any) -> Result:
+        """Make a call for a route, and wait for its result."""
         job = self._supervisor.submit(tool, arguments, Caller("web"))
-        await until_ended(job)
+        await wait_for_end(job)
         return job.result()
 
     def find(self, job_id: str) -> ToolCall:
@@ -44,20 +45,24 @@ class JobBoard:
             raise SeehearError("not_found", "That call ended a while ago, and its result is no longer kept.")
         return self._jobs[job_id]
 
-    def running(self) -> list[ToolCall]:
-        return [job for job in self._jobs.values() if job.outcome is None]
-
     def cancel(self, job: ToolCall) -> None:
         self._supervisor.cancel(job)
 
 
-def board_of(request: Request) -> JobBoard:
+def job_board_of(request: Request) -> JobBoard:
     board: JobBoard = request.app.state.jobs
     return board
 
 
-async def until_ended(job: ToolCall, seconds: float | None = None) -> None:
-    # A thread that waited on the job could not be interrupted when the server stops.
+async def wait_for_end(job: ToolCall, seconds: float | None = None) -> None:
+    """Wait until the call ends, or for `seconds` at most."""
+    # A thread that waited on the call could not be interrupted when the server stops.
     with anyio.move_on_after(seconds):
         while job.outcome is None:
             await anyio.sleep(_POLL_SECONDS)
+
+
+def describe_progress(job: ToolCall) -> dict[str, Any] | None:
+    if (progress := job.progress) is None:
+        return None
+    return {"stage": progress.stage, "share": progress.share, "seconds_left": progress.seconds_left}

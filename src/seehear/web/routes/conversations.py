@@ -1,9 +1,8 @@
-"""Conversations as files: an export to download, and a pack to import."""
+"""What can be done with a conversation: exporting, importing, deleting and rerunning it."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
-from urllib.parse import quote
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -11,41 +10,98 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from seehear.errors import SeehearError
-from seehear.web.bodies import Body, Json, read_json, save_body
-from seehear.web.job_board import board_of
-from seehear.web.uploads import safe_name
+from seehear.web import comparisons
+from seehear.web.activities.activity import ActivityPlan
+from seehear.web.activities.board import activity_board_of
+from seehear.web.bodies import Body, Json, read_json, read_query, save_body
+from seehear.web.job_board import job_board_of
+from seehear.web.uploads import make_safe_name
 
 MAX_PACK_BYTES = 256 * 2**20
 
 
-class _Export(Body):
+class _ConversationBody(Body):
     id: str
-    format: Literal["pack", "html", "md"] = "pack"
-    redact: bool = True
+
+
+class _ConversationExportBody(_ConversationBody):
+    title: str
+    format: Literal["pack", "html", "md"]
+    redact: bool
+    images: bool
+    notes: str = ""
+
+
+class _RerunPreviewBody(_ConversationBody):
+    folder: str | None = None
+
+
+class _RerunBody(_ConversationBody):
+    title: str
+    folder: str
+    plan: str
 
 
 async def _export(request: Request) -> Response:
-    export = await read_json(request, _Export)
-    with TemporaryDirectory(prefix="seehear-") as folder:
-        result = await board_of(request).run("session_replay", action="export", out=folder, **export.model_dump())
-        path = Path(result.data["path"])
-        content = await run_in_threadpool(path.read_bytes)
-    headers = {"Seehear-File-Name": quote(path.name), "Seehear-Redactions": str(result.data["redactions"])}
-    return Response(content, headers=headers, media_type="application/octet-stream")
+    export = await read_json(request, _ConversationExportBody)
+    board = activity_board_of(request)
+    folder = board.make_export_folder()
+    arguments = {"action": "export", "out": str(folder), **export.model_dump(exclude={"title"})}
+    plan = ActivityPlan("export", export.title, "session_replay", arguments, export.id)
+    return Json({"id": board.start(plan, folder).id})
 
 
 async def _import(request: Request) -> Response:
     with TemporaryDirectory(prefix="seehear-") as folder:
-        path = Path(folder).resolve() / safe_name(request.query_params.get("name", "pack.json"))
+        path = Path(folder).resolve() / make_safe_name(request.query_params.get("name", "pack.json"))
         await save_body(request, path, MAX_PACK_BYTES)
         try:
-            result = await board_of(request).run("session_replay", action="import", id=str(path))
+            result = await job_board_of(request).run("session_replay", action="import", id=str(path))
         except SeehearError as error:
             raise SeehearError(error.code, error.message.replace(str(path), path.name)) from None
     return Json(result.data)
 
 
+async def _delete(request: Request) -> Response:
+    conversation = await read_json(request, _ConversationBody)
+    result = await job_board_of(request).run("replay_delete", id=conversation.id)
+    await run_in_threadpool(comparisons.delete, conversation.id)
+    return Json(result.data)
+
+
+async def _preview_rerun(request: Request) -> Response:
+    preview = await read_json(request, _RerunPreviewBody)
+    return Json((await job_board_of(request).run("replay_rerun", dry_run=True, **preview.model_dump())).data)
+
+
+async def _rerun(request: Request) -> Response:
+    rerun = await read_json(request, _RerunBody)
+    board = activity_board_of(request)
+    if board.find_active("rerun", rerun.id):
+        raise SeehearError("rerun_running", "This conversation is being rerun. Wait for that to end, or cancel it.")
+    arguments = {"yes": True, **rerun.model_dump(exclude={"title"})}
+    return Json({"id": board.start(ActivityPlan("rerun", rerun.title, "replay_rerun", arguments, rerun.id)).id})
+
+
+async def _show_comparison(request: Request) -> Response:
+    conversation_id = read_query(request, _ConversationBody).id
+    if running := activity_board_of(request).find_active("rerun", conversation_id):
+        return Json({"comparison": running.data, "folder": running.plan.arguments["folder"]})
+    comparison = await run_in_threadpool(comparisons.load, conversation_id)
+    return Json({"comparison": comparison, "folder": comparison and comparison["folder"]})
+
+
+def _discard_comparison(request: Request) -> Response:
+    comparisons.delete(read_query(request, _ConversationBody).id)
+    return Json({})
+
+
 ROUTES = [
+    Route("/conversations", _delete, methods=["DELETE"]),
     Route("/conversations/export", _export, methods=["POST"]),
     Route("/conversations/import", _import, methods=["POST"]),
+    Route("/conversations/rerun", _rerun, methods=["POST"]),
+    Route("/conversations/rerun-preview", _preview_rerun, methods=["POST"]),
+    Route("/conversations/comparison", _show_comparison),
+    Route("/conversations/comparison", _discard_comparison, methods=["DELETE"]),
 ]

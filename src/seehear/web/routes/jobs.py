@@ -1,7 +1,6 @@
-"""Starting, following and cancelling tools."""
+"""Starting, following and cancelling short calls."""
 
 from base64 import b64encode
-from dataclasses import asdict
 from typing import Any
 
 from starlette.requests import Request
@@ -11,79 +10,71 @@ from starlette.routing import Route
 from seehear.errors import SeehearError, UsageError
 from seehear.result import Result
 from seehear.web.bodies import Body, Json, read_json
-from seehear.web.failures import error_data
-from seehear.web.job_board import board_of, until_ended
+from seehear.web.failures import describe_error
+from seehear.web.job_board import describe_progress, job_board_of, wait_for_end
 from seehear.workers import ToolCall
 
 _HOLD_SECONDS = 0.5
 
-# Each tool that the page may start, with its allowed actions. Export and import have routes of their own, so that
-# the server chooses the paths.
+# Each tool that the page may call, with its allowed actions. Whatever writes a file or takes long has a route of its
+# own, so that the server chooses the paths and keeps the work.
 _PAGE_CALLS: dict[str, tuple[str | None, ...]] = {
     "library_search": (None,),
     "listen": (None,),
-    "replay_delete": (None,),
-    "replay_rerun": (None,),
     "screen_capture": (None,),
     "screen_record": ("stop",),
     "screen_watch": ("stop",),
     "screen_windows": (None,),
-    "session_replay": ("list", "show"),
+    "session_replay": ("list", "show", "search"),
     "skill_draft": (None,),
     "skill_install": (None,),
+    "transcript_edit": ("name", "correct", "list", "undo", "voices"),
     "video_frames": (None,),
-    "video_index": (None,),
     "video_read": (None,),
-    "video_reader_setup": ("status", "install"),
+    "video_reader_setup": ("status",),
 }
 
 
-class _Start(Body):
+class _CallBody(Body):
     tool: str
     arguments: dict[str, Any]
 
 
 async def _start(request: Request) -> Response:
-    call = await read_json(request, _Start)
+    call = await read_json(request, _CallBody)
     if call.arguments.get("action") not in _PAGE_CALLS.get(call.tool, ()):
         raise UsageError("unknown_tool", f"The page does not make that call to {call.tool!r}.")
-    return Json(_state(board_of(request).start(call.tool, call.arguments)))
-
-
-async def _running(request: Request) -> Response:
-    return Json({"jobs": [_state(job) for job in board_of(request).running()]})
+    return Json(_describe_job(job_board_of(request).start(call.tool, call.arguments)))
 
 
 async def _follow(request: Request) -> Response:
-    job = board_of(request).find(request.path_params["id"])
-    await until_ended(job, _HOLD_SECONDS)
-    return Json(_state(job))
+    job = job_board_of(request).find(request.path_params["id"])
+    await wait_for_end(job, _HOLD_SECONDS)
+    return Json(_describe_job(job))
 
 
 async def _cancel(request: Request) -> Response:
-    board = board_of(request)
+    board = job_board_of(request)
     job = board.find(request.path_params["id"])
     board.cancel(job)
-    return Json(_state(job))
+    return Json(_describe_job(job))
 
 
-def _state(job: ToolCall) -> dict[str, Any]:
-    outcome, progress = job.outcome, job.progress
-    state = {"id": job.id, "tool": job.request.tool, "arguments": job.request.arguments}
+def _describe_job(job: ToolCall) -> dict[str, Any]:
+    outcome = job.outcome
     if isinstance(outcome, SeehearError):
-        return state | {"state": "failed", "error": error_data(outcome)}
+        return {"id": job.id, "state": "failed", "error": describe_error(outcome)}
     if outcome:
-        return state | {"state": "finished", "result": _result_data(outcome)}
-    return state | {"state": "running", "progress": progress and asdict(progress) | {"share": progress.share}}
+        return {"id": job.id, "state": "finished", "result": _describe_result(outcome)}
+    return {"id": job.id, "state": "running", "progress": describe_progress(job)}
 
 
-def _result_data(result: Result) -> dict[str, Any]:
+def _describe_result(result: Result) -> dict[str, Any]:
     images = [f"data:{image.mime_type};base64,{b64encode(image.data).decode()}" for image in result.images]
-    return {"data": result.data, "text": result.text, "images": images}
+    return {"data": result.data, "images": images}
 
 
 ROUTES = [
-    Route("/jobs", _running),
     Route("/jobs", _start, methods=["POST"]),
     Route("/jobs/{id}", _follow),
     Route("/jobs/{id}", _cancel, methods=["DELETE"]),

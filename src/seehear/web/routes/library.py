@@ -1,76 +1,101 @@
-"""The media that seehear knows, their words, and files that are handed to the page."""
+"""The media that seehear knows: listing, showing, removing, downloading and exporting them."""
 
-from dataclasses import asdict
-from typing import Any
+import math
+from typing import Literal
 
+from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from seehear.errors import SeehearError
 from seehear.search import library
-from seehear.web import uploads
-from seehear.web.bodies import Body, Json, read_json, save_body
-from seehear.web.job_board import board_of
-from seehear.web.known_media import find_medium, local_file
-
-MAX_UPLOAD_BYTES = 8_000_000_000
-
-
-class _Unused(Body):
-    location: str
+from seehear.web import shelf
+from seehear.web.activities.activity import ActivityPlan
+from seehear.web.activities.board import activity_board_of
+from seehear.web.bodies import Body, Json, read_json, read_query
+from seehear.web.job_board import job_board_of
+from seehear.web.known_media import find_medium
+from seehear.web.tracks import describe_tracks
+from seehear.web.uploads import make_safe_name
 
 
-def _list(_: Request) -> Response:
-    return Json({"media": [_described(medium) for medium in reversed(library.known_media())]})
+class _ShelfQuery(Body):
+    name: str = ""
+    order: shelf.ShelfOrder = "newest"
+    page: int = Field(1, ge=1)
+    page_size: int = Field(24, ge=1, le=100)
+
+
+class _MediaExportBody(Body):
+    format: Literal["mp4", "gif", "mp3", "m4a", "wav", "srt", "vtt", "txt", "json", "md", "html"]
+    name: str
+    start: str | None = None
+    end: str | None = None
+    snap: bool | None = None
+    burn_subtitles: bool | None = None
+    labels: bool | None = None
+    words: str | None = None
+    ignore: str | None = None
+
+
+def _list(request: Request) -> Response:
+    query = read_query(request, _ShelfQuery)
+    media = library.known_media()
+    matches = shelf.sort_media(shelf.filter_by_name(media, query.name), query.order)
+    pages = max(math.ceil(len(matches) / query.page_size), 1)
+    page = min(query.page, pages)
+    shown = [shelf.describe_medium(medium) for medium in matches[(page - 1) * query.page_size :][: query.page_size]]
+    return Json({"media": shown, "total": len(media), "matches": len(matches), "page": page, "pages": pages})
+
+
+def _list_by_key(request: Request) -> Response:
+    media = [medium for key in request.query_params.getlist("key") for medium in library.media_with_key(key)]
+    return Json({"media": [shelf.describe_medium(medium) for medium in media]})
 
 
 def _show(request: Request) -> Response:
-    medium = _named(request)
-    return Json(_described(medium) | {"lines": [asdict(line) for line in library.stored_lines(medium.key)]})
+    # Listing takes in new transcripts. A file that was read again has a new key at its old location.
+    location = request.query_params.get("at")
+    at_location = [medium for medium in library.known_media() if medium.location == location]
+    medium = at_location[0] if at_location else find_medium(request.path_params["key"])
+    return Json(shelf.describe_medium(medium) | {"tracks": describe_tracks(medium)})
 
 
 async def _forget(request: Request) -> Response:
-    medium = await run_in_threadpool(_named, request)
-    await board_of(request).run("video_index", paths=[medium.location], forget=True)
-    await run_in_threadpool(uploads.delete_upload, medium.location)
+    medium = await _find_named(request)
+    await job_board_of(request).run("video_index", paths=[medium.location], forget=True)
     return Json({"key": medium.key})
 
 
-async def _upload(request: Request) -> Response:
-    with uploads.incoming_file() as received:
-        await save_body(request, received, MAX_UPLOAD_BYTES)
-        path = await run_in_threadpool(uploads.keep_upload, received, request.query_params.get("name", ""))
-    return Json({"location": str(path)})
+async def _download(request: Request) -> Response:
+    medium = await _find_named(request)
+    arguments = {"path": medium.location, "transcript": False, "subtitles": False, "ocr": False}
+    plan = ActivityPlan("download", medium.title, "video_read", arguments, medium.location)
+    return Json({"id": activity_board_of(request).start(plan).id})
 
 
-async def _discard_upload(request: Request) -> Response:
-    """Remove a copy that never reached the library."""
-    location = (await read_json(request, _Unused)).location
-    if not uploads.is_upload(location):
-        raise SeehearError("not_found", f"{location} is not a file that was handed to the page.")
-    if all(medium.location != location for medium in await run_in_threadpool(library.known_media)):
-        uploads.delete_upload(location)
-    return Json({"location": location})
+async def _export(request: Request) -> Response:
+    medium = await _find_named(request)
+    export = await read_json(request, _MediaExportBody)
+    board = activity_board_of(request)
+    folder = board.make_export_folder()
+    output = folder / make_safe_name(f"{export.name}.{export.format}".replace("/", "_").replace("\\", "_"))
+    options = export.model_dump(exclude={"format", "name"}, exclude_none=True)
+    arguments = {"path": medium.location, "output": str(output), **options}
+    plan = ActivityPlan("export", output.name, "video_export", arguments, medium.location)
+    return Json({"id": board.start(plan, folder).id})
 
 
-def _named(request: Request) -> library.Medium:
-    return find_medium(request.path_params["key"], request.query_params.get("at"))
-
-
-def _described(medium: library.Medium) -> dict[str, Any]:
-    shown = ("key", "location", "title", "duration", "origin", "covered", "gone", "is_url")
-    return {name: getattr(medium, name) for name in shown} | {
-        "is_upload": uploads.is_upload(medium.location),
-        "path": str(path) if (path := local_file(medium)) else None,
-    }
+async def _find_named(request: Request) -> library.Medium:
+    return await run_in_threadpool(find_medium, request.path_params["key"], request.query_params.get("at"))
 
 
 ROUTES = [
     Route("/library", _list),
+    Route("/library/by-key", _list_by_key),
     Route("/library/{key}", _show),
     Route("/library/{key}", _forget, methods=["DELETE"]),
-    Route("/uploads", _upload, methods=["POST"]),
-    Route("/uploads", _discard_upload, methods=["DELETE"]),
+    Route("/library/{key}/download", _download, methods=["POST"]),
+    Route("/library/{key}/export", _export, methods=["POST"]),
 ]

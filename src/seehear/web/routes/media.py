@@ -1,4 +1,4 @@
-"""Video, sound and pictures, served with Range."""
+"""Video, audio, pictures and exported files, served with Range."""
 
 import mimetypes
 from pathlib import Path
@@ -9,31 +9,44 @@ from starlette.routing import Route
 
 from seehear.errors import SeehearError
 from seehear.screen.record.recordings import get_recording
-from seehear.web.known_media import cached_picture, find_medium, local_file
+from seehear.web.activities.board import activity_board_of
+from seehear.web.known_media import find_cached_picture, find_local_file, find_medium
+
+_UNKNOWN_TYPE = "application/octet-stream"
 
 
-def _medium(request: Request) -> Response:
-    medium = find_medium(request.path_params["key"])
-    if not (path := local_file(medium)):
+def _send_medium(request: Request) -> Response:
+    medium = find_medium(request.path_params["key"], request.query_params.get("at"))
+    if not (path := find_local_file(medium)):
         raise SeehearError("not_found", f"{medium.location} is not on this machine now.")
-    return _playable(path)
+    return _send_inline(path)
 
 
-def _recording(request: Request) -> Response:
-    return _playable(get_recording(request.path_params["id"]).path)
+def _send_recording(request: Request) -> Response:
+    return _send_inline(get_recording(request.path_params["id"]).path)
 
 
-def _picture(request: Request) -> Response:
-    path = cached_picture(request.query_params.get("path", ""))
-    return FileResponse(path, media_type="image/png" if path.suffix == ".png" else "image/jpeg")
+def _send_picture(request: Request) -> Response:
+    return _send_inline(find_cached_picture(request.query_params.get("path", "")))
 
 
-def _playable(path: Path) -> Response:
-    # A medium may have any name. One called .html must not become a page of this origin.
+async def _send_export(request: Request) -> Response:
+    activity = activity_board_of(request).find(request.path_params["id"])
+    if not activity.download:
+        raise SeehearError("not_found", f"{activity.plan.title} has no file to download.")
+    return FileResponse(activity.download, media_type=_UNKNOWN_TYPE, filename=activity.download.name)
+
+
+def _send_inline(path: Path) -> Response:
+    # A medium may have any name. One called .html or .svg must not become a page of this origin.
     guess = mimetypes.guess_type(f"medium{path.suffix}")[0] or ""
-    return FileResponse(
-        path, media_type=guess if guess.startswith(("audio/", "video/")) else "application/octet-stream"
-    )
+    is_inert = guess.startswith(("audio/", "video/", "image/")) and "xml" not in guess
+    return FileResponse(path, media_type=guess if is_inert else _UNKNOWN_TYPE)
 
 
-ROUTES = [Route("/library/{key}", _medium), Route("/recordings/{id}", _recording), Route("/picture", _picture)]
+ROUTES = [
+    Route("/library/{key}", _send_medium),
+    Route("/recordings/{id}", _send_recording),
+    Route("/picture", _send_picture),
+    Route("/exports/{id}", _send_export),
+]

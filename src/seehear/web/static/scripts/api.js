@@ -18,22 +18,18 @@ export function adoptToken() {
   history.replaceState(null, "", `/${location.hash}`);
 }
 
-/** The decoded answer. An object is sent as JSON. */
+/** Make a request and return the decoded answer. A body that is no file is sent as JSON. */
 export async function api(method, path, body, signal) {
-  return (await request(method, path, body, signal)).json();
-}
-
-export async function request(method, path, body, signal) {
-  const headers = { Authorization: bearer() };
   const content = body === undefined || body instanceof Blob ? body : JSON.stringify(body);
-  const response = await fetch(`/api/${path}`, { method, headers, body: content, signal }).catch((error) => {
-    throw error.name === "AbortError" ? error : unreachable();
+  const options = { method, headers: { Authorization: bearer() }, body: content, signal };
+  const response = await fetch(`/api/${path}`, options).catch((error) => {
+    throw error.name === "AbortError" ? error : makeUnreachable();
   });
-  if (!response.ok) throw refusal(response.status, await response.text());
-  return response;
+  if (!response.ok) throw parseRefusal(response.status, await response.text());
+  return response.json();
 }
 
-/** A request that is still delivered after the tab has closed. */
+/** Make a request that is still delivered after the tab has closed. */
 export function sendWhileLeaving(path, body) {
   fetch(`/api/${path}`, {
     method: "POST",
@@ -43,22 +39,33 @@ export function sendWhileLeaving(path, body) {
   });
 }
 
-/** Send a large file. `fetch` cannot tell how much has gone, so this is an XMLHttpRequest. */
-export function upload(path, file, { onProgress, signal }) {
+/** Send a file, and report the bytes that have gone. `fetch` cannot tell, so this is an XMLHttpRequest. */
+export async function upload(path, file, onBytes, signal) {
+  // A file that cannot be read fails like a server that is not there.
+  await file
+    .slice(0, 1)
+    .arrayBuffer()
+    .catch(() => {
+      throw new Failure("unreadable_file", t("The browser cannot read {name}. Add it by its path instead.", file));
+    });
+  signal.throwIfAborted();
   return new Promise((resolve, reject) => {
     const sender = new XMLHttpRequest();
     sender.open("POST", `/api/${path}`);
     sender.setRequestHeader("Authorization", bearer());
-    sender.upload.onprogress = (event) => onProgress({ share: event.loaded / event.total });
-    sender.onload = () =>
-      sender.status === 200 ? resolve(JSON.parse(sender.response)) : reject(refusal(sender.status, sender.response));
-    sender.onerror = () => reject(unreachable());
+    sender.upload.onprogress = (event) => onBytes(event.loaded);
+    sender.onload = () => {
+      if (sender.status === 200) resolve(JSON.parse(sender.response));
+      else reject(parseRefusal(sender.status, sender.response));
+    };
+    sender.onerror = () => reject(makeUnreachable());
     sender.onabort = () => reject(signal.reason);
     signal.addEventListener("abort", () => sender.abort());
     sender.send(file);
   });
 }
 
+/** Add the values that are not empty to a path, as its query. */
 export function withQuery(path, values) {
   const given = Object.entries(values).filter(([, value]) => value !== undefined && value !== null && value !== "");
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
@@ -68,11 +75,11 @@ function bearer() {
   return `Bearer ${recall("token")}`;
 }
 
-function unreachable() {
-  return new Failure("unreachable", t("seehear is not running. Start it again with: seehear ui"));
+function makeUnreachable() {
+  return new Failure("unreachable", t("seehear is not running. Start it again with “seehear ui”."));
 }
 
-function refusal(status, text) {
+function parseRefusal(status, text) {
   if (status === 401) return new Failure("stale_token", t("seehear was restarted. Open the new address it printed."));
   try {
     const { code, message } = JSON.parse(text).error;

@@ -1,19 +1,36 @@
 // The one place where elements are made. Strings only ever become text nodes, never markup.
 
-/** `h("a.back", { href, onclick }, "text", child)`. Children that are null, undefined, false or "" are left out. */
+/**
+ * @template {string} Selector
+ * @typedef {Selector extends `${infer Tag}.${string}` ? Tag : Selector} TagOf
+ */
+
+/**
+ * @template {string} Tag
+ * @typedef {Tag extends keyof HTMLElementTagNameMap ? HTMLElementTagNameMap[Tag] : HTMLElement} ElementOf
+ */
+
+/**
+ * Make an element, as in `h("a.back", { href, onclick }, "text", child)`. A name with a hyphen is an attribute.
+ * @template {string} Selector
+ * @param {Selector} selector
+ * @param {{ [Name in keyof ElementOf<TagOf<Selector>> | `${string}-${string}`]?: unknown }} [properties]
+ * @param {...any} children
+ * @returns {ElementOf<TagOf<Selector>>}
+ */
 export function h(selector, properties, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag || "div");
   element.classList.add(...classes);
   for (const [name, value] of Object.entries(properties ?? {})) {
     if (value === undefined || value === null) continue;
-    if (name.includes("-")) element.setAttribute(name, value);
+    if (name.includes("-")) element.setAttribute(name, String(value));
     else element[name] = value;
   }
   return fill(element, ...children);
 }
 
-/** Replace the children of an element, which is returned. */
+/** Replace the children of an element and return it. Children that are null, undefined, false or "" are left out. */
 export function fill(element, ...children) {
   element.replaceChildren();
   for (const child of children.flat(Infinity)) {
@@ -22,14 +39,25 @@ export function fill(element, ...children) {
   return element;
 }
 
-export function wordsOf(query) {
-  return query.toLowerCase().split(/\s+/).filter(Boolean);
-}
-
-/** The text, with each word of the query marked. */
-export function marked(text, query) {
-  const patterns = wordsOf(query).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  if (!patterns.length) return text;
+/** Return the text as nodes, with each of the phrases marked in any case. */
+export function markPhrases(text, phrases) {
+  const longestFirst = [...new Set(phrases)].filter(Boolean).sort((a, b) => b.length - a.length);
+  if (!longestFirst.length) return text;
+  const patterns = longestFirst.map((phrase) => phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const parts = text.split(new RegExp(`(${patterns.join("|")})`, "i"));
   return parts.map((part, index) => (index % 2 ? h("mark", null, part) : part));
+}
+
+/** Return whether a key press belongs to a field or a dialog, and so is no shortcut. */
+export function isTyping(event) {
+  return Boolean(event.target.closest?.("input, textarea, select, dialog"));
+}
+
+/** Call `action` once, as soon as the element is laid out on the page. */
+export function whenShown(element, action) {
+  new ResizeObserver((_, observer) => {
+    if (!element.clientHeight) return;
+    observer.disconnect();
+    action();
+  }).observe(element);
 }

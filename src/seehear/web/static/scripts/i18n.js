@@ -1,41 +1,60 @@
 // Wording. The English text is the key, and each other language maps it in a file under locales/.
 
-import { recall, remember } from "./storage.js";
+import { recallPreference, rememberPreference } from "./storage.js";
 
 export const LANGUAGES = { en: "English", zh: "中文" };
 
+// A command, a flag or a tool call: advice for a terminal or an agent, which the page gives with a button.
+const COMMAND = /`seehear |: seehear |(^|\s)--[a-z]|\b[a-z]+_[a-z_]+\(/;
+
 let translations = {};
-let serverWording = {};
+let serverWording = { stages: {}, failures: {}, parts: {} };
 
 export function language() {
-  const wanted = [recall("language"), ...navigator.languages].map((tag) => tag?.split("-")[0]);
+  const wanted = [recallPreference("language"), ...navigator.languages].map((tag) => tag?.split("-")[0]);
   return wanted.find((code) => Object.hasOwn(LANGUAGES, code)) ?? "en";
 }
 
+/** Load the wording of a language and remember the choice. Without `code`, load that of the language in force. */
 export async function useLanguage(code) {
-  if (code) remember("language", code);
-  [translations, serverWording] =
-    language() === "en" ? [{}, {}] : await Promise.all(["page", "server"].map(localeFile));
+  if (code) rememberPreference("language", code);
+  [translations, serverWording] = await Promise.all([
+    language() === "en" ? {} : fetchLocale("page"),
+    fetchLocale("server"),
+  ]);
   document.documentElement.lang = language() === "zh" ? "zh-CN" : language();
 }
 
-export async function localeFile(name) {
+export async function fetchLocale(name) {
   return (await fetch(`/static/locales/${name}.${language()}.json`)).json();
 }
 
-/** A stage of work, which the server names in English. What follows a known opening, such as a file name, stays. */
-export function stageText(stage) {
-  const [opening, wording] =
-    Object.entries(serverWording.stages ?? {}).find(([start]) => stage.startsWith(start)) ?? [];
-  return opening ? wording + stage.slice(opening.length) : stage;
+/** Translate a stage of work, which the server names in English. What follows a known opening, such as a name, stays. */
+export function translateStage(stage) {
+  const opening = Object.keys(serverWording.stages)
+    .filter((start) => stage.startsWith(start))
+    .sort((a, b) => b.length - a.length)[0];
+  return opening ? serverWording.stages[opening] + stage.slice(opening.length) : stage;
 }
 
-/** The server's English message, after a summary in the reader's language where its code has one. */
-export function failureText({ code, message }) {
-  return [serverWording.failures?.[code], message].filter(Boolean).join("\n");
+/** Return a failure's `summary` in the page's words, and as `detail` the server's message if that says more. */
+export function explainFailure({ code, message }) {
+  return explain(serverWording.failures[code], message);
 }
 
-/** The text in the reader's language, with each `{name}` filled in. */
+/** Return the same for a part that a result lacks. */
+export function explainMissingPart({ part, reason }) {
+  return explain(serverWording.parts[part] ?? serverWording.parts["*"], reason);
+}
+
+function explain(wording, message) {
+  const sentences = message.split(/(?<=[.?!])\s+/);
+  const plain = sentences.filter((sentence) => !COMMAND.test(sentence));
+  const summary = wording ?? (plain.length && plain.length < sentences.length ? plain.join(" ") : message);
+  return { summary, detail: summary === message ? "" : message };
+}
+
+/** Return the text in the reader's language, with each `{name}` filled in. */
 export function t(text, values = {}) {
   const wording = Object.hasOwn(translations, text) ? translations[text] : text;
   return wording.replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);

@@ -1,7 +1,7 @@
 // Work that must end when its view does, or when newer work replaces it.
 
-/** A function that gives a fresh signal and aborts the one it gave before. */
-export function latest(parent) {
+/** Return a function that gives a fresh signal and aborts the one it gave before. */
+export function makeSignals(parent) {
   let controller;
   return () => {
     controller?.abort();
@@ -14,13 +14,27 @@ export function pause(milliseconds) {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
-/** `action` runs once typing has paused, unless the view has gone by then. */
-export function debounced(action, signal) {
+/** Return a function that runs `action` once typing has paused, unless the view has gone by then. */
+export function debounce(action, signal) {
   let timer;
   return () => {
     clearTimeout(timer);
     timer = setTimeout(() => signal.aborted || action(), 250);
   };
+}
+
+/** Run `refresh` every two seconds while the tab is seen. After a failure, the next round is the retry. */
+export async function keepFresh(refresh, signal) {
+  for (await pause(2000); !signal.aborted; await pause(2000)) {
+    if (!document.hidden) await refresh().catch(console.debug);
+  }
+}
+
+/** Make the browser ask before the tab is closed or reloaded. Return a function that ends this. */
+export function warnBeforeLeaving() {
+  const warn = (event) => event.preventDefault();
+  addEventListener("beforeunload", warn);
+  return () => removeEventListener("beforeunload", warn);
 }
 
 export function wasCancelled(error) {

@@ -1,21 +1,26 @@
 // Starts the page, and shows the view that the address names.
 
+import { drawDock } from "./activities/dock.js";
+import { followActivities } from "./activities/store.js";
 import { adoptToken } from "./api.js";
 import { conversationsView } from "./conversations/list.js";
 import { conversationView } from "./conversations/reader.js";
-import { fill } from "./dom.js";
-import { useLanguage } from "./i18n.js";
+import { fill, h, isTyping } from "./dom.js";
+import { t, useLanguage } from "./i18n.js";
 import { mediumView } from "./library/medium.js";
-import { libraryView } from "./library/shelf.js";
-import { latest, wasCancelled } from "./lifetime.js";
+import { libraryView } from "./library/page.js";
+import { makeSignals, wasCancelled } from "./lifetime.js";
 import { recordingsView } from "./recordings/list.js";
 import { recordingView } from "./recordings/recording.js";
-import { currentRoute } from "./router.js";
+import { currentRoute, href, lastListAddress, rememberPlace, restoreScroll } from "./router.js";
+import { askScreenConsent } from "./settings/consent.js";
 import { settingsView } from "./settings/page.js";
-import { drawSidebar, markSection } from "./sidebar.js";
+import { drawSidebar, markSection, sectionNames } from "./sidebar.js";
 import { useTheme } from "./theme.js";
-import { failureNotice, toastFailure } from "./widgets/notices.js";
-import { waiting } from "./widgets/progress.js";
+import { button } from "./widgets/buttons.js";
+import { pageHead } from "./widgets/layout.js";
+import { clearFailures, failureNotice, toastFailure } from "./widgets/notices.js";
+import { loadingBar } from "./widgets/progress.js";
 
 const VIEWS = new Map([
   ["library", { all: libraryView, one: mediumView }],
@@ -25,7 +30,7 @@ const VIEWS = new Map([
 ]);
 
 const page = document.getElementById("page");
-const nextSignal = latest(new AbortController().signal);
+const nextSignal = makeSignals(new AbortController().signal);
 
 async function show() {
   const route = currentRoute();
@@ -33,25 +38,42 @@ async function show() {
   const view = VIEWS.get(section)[route.id ? "one" : "all"];
   const signal = nextSignal();
   markSection(section);
-  fill(page, waiting());
-  const content = await view({ ...route, signal }).catch(failureNotice);
+  fill(page, loadingBar());
+  const content = await view({ ...route, signal }).catch((error) => failedView(error, section, route.id));
   if (signal.aborted) return;
   fill(page, content);
+  restoreScroll(page, signal);
   document.title = [page.querySelector("h1")?.textContent, "seehear"].filter(Boolean).join(" · ");
+}
+
+function failedView(error, section, id) {
+  const back = id && { href: lastListAddress(section), label: sectionNames()[section] };
+  const head = pageHead({ title: t("This cannot be shown"), back }, button(t("Try again"), show, { icon: "refresh" }));
+  return h(".stack", null, head, failureNotice(error));
+}
+
+function drawShell() {
+  drawSidebar(changeLanguage);
+  drawDock();
+  askScreenConsent();
 }
 
 async function changeLanguage(code) {
   await useLanguage(code);
-  drawSidebar(changeLanguage);
-  document.querySelector(`#sidebar input[value="${code}"]`).focus();
+  rememberPlace(location.hash);
+  drawShell();
+  /** @type {HTMLElement} */ (document.querySelector(`#sidebar input[value="${code}"]`)).focus({ preventScroll: true });
   await show();
 }
 
-addEventListener("hashchange", () => {
+addEventListener("hashchange", (event) => {
+  rememberPlace(new URL(event.oldURL).hash);
+  clearFailures();
   page.focus({ preventScroll: true });
-  scrollTo(0, 0);
   show();
 });
+
+addEventListener("pagehide", () => rememberPlace(location.hash));
 
 // Whatever a button's work throws ends here, so no failure is silent.
 addEventListener("unhandledrejection", (event) => {
@@ -61,13 +83,21 @@ addEventListener("unhandledrejection", (event) => {
 
 addEventListener("keydown", (event) => {
   const search = page.querySelector("input[type=search]");
-  if (event.key !== "/" || !search || event.target.closest("input, textarea, select, dialog")) return;
+  if (event.key !== "/" || !(search instanceof HTMLElement) || isTyping(event)) return;
   event.preventDefault();
   search.focus();
 });
 
+// A file that is dropped where no view takes it would replace the page.
+const keepPage = (event) => event.dataTransfer.types.includes("Files") && event.preventDefault();
+addEventListener("dragover", keepPage);
+addEventListener("drop", keepPage);
+
+history.scrollRestoration = "manual";
 adoptToken();
+if (!location.hash.replace(/^#\/?/, "")) history.replaceState(null, "", href("library"));
 useTheme();
 await useLanguage();
-drawSidebar(changeLanguage);
+drawShell();
+followActivities();
 show();

@@ -1,7 +1,9 @@
-// Addresses within the page: `#/section/id?name=value`.
+// Addresses within the page: `#/section/id?name=value`. The address holds all that a view needs to be drawn again.
 
 import { withQuery } from "./api.js";
+import { recallInTab, rememberInTab } from "./storage.js";
 
+/** Return the parts of the address in force. */
 export function currentRoute() {
   const [path, query] = location.hash.replace(/^#\/?/, "").split("?");
   const values = Object.fromEntries(new URLSearchParams(query));
@@ -21,8 +23,36 @@ export function go(section, id, query) {
   location.hash = href(section, id, query);
 }
 
-/** Note a search or a filter in the address, so that Back and reloading return to it. Nothing is redrawn. */
-export function noteQuery(query) {
-  const { section, id } = currentRoute();
-  history.replaceState(null, "", href(section, id, query));
+/** Change some values in the address without redrawing. An empty value is removed. */
+export function noteQuery(changes) {
+  const { section, id, query } = currentRoute();
+  const address = href(section || "library", id, { ...query, ...changes });
+  if (address !== location.hash) history.replaceState(history.state, "", address);
+}
+
+/** Return the address of a section's list as it was last seen, with its search, filters and page. */
+export function lastListAddress(section) {
+  return recallInTab(`list.${section}`) ?? href(section);
+}
+
+/** Remember how far a view was scrolled, and a list's address, as the reader leaves it. */
+export function rememberPlace(address) {
+  rememberInTab(`scroll.${address}`, String(scrollY));
+  const section = address.match(/^#\/(\w+)(\?|$)/)?.[1];
+  if (section) rememberInTab(`list.${section}`, address);
+}
+
+/** Scroll to where this address was left. Its content arrives in parts, so try again whenever the page grows. */
+export function restoreScroll(page, signal) {
+  const top = Number(recallInTab(`scroll.${location.hash}`));
+  scrollTo(0, top);
+  if (!top) return;
+  const observer = new ResizeObserver(() => {
+    scrollTo(0, top);
+    if (scrollY >= top - 1) observer.disconnect();
+  });
+  const giveUp = () => observer.disconnect();
+  observer.observe(page);
+  signal.addEventListener("abort", giveUp);
+  for (const name of ["wheel", "pointerdown", "keydown"]) addEventListener(name, giveUp, { once: true, signal });
 }

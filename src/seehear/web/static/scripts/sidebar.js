@@ -1,27 +1,29 @@
 // The sections, and the choices of language and theme.
 
 import { fill, h } from "./dom.js";
-import { language, LANGUAGES, t } from "./i18n.js";
+import { LANGUAGES, language, t } from "./i18n.js";
 import { icon } from "./icons.js";
 import { href } from "./router.js";
 import { theme, useTheme } from "./theme.js";
-import { segments } from "./widgets/fields.js";
+import { segments, toOptions } from "./widgets/fields.js";
 
 const sidebar = document.getElementById("sidebar");
 
-export function drawSidebar(onLanguage) {
-  const sections = {
+export function sectionNames() {
+  return {
     library: t("Library"),
     conversations: t("Conversations"),
     recordings: t("Recordings"),
     settings: t("Settings"),
   };
+}
+
+export function drawSidebar(onLanguage) {
   const themes = [
     { value: "system", label: t("Follow the system"), icon: "screen" },
     { value: "light", label: t("Light"), icon: "light" },
     { value: "dark", label: t("Dark"), icon: "dark" },
   ];
-  const languages = Object.entries(LANGUAGES).map(([value, label]) => ({ value, label }));
   fill(
     sidebar,
     h("button.button.skip", { onclick: () => document.getElementById("page").focus() }, t("Skip to content")),
@@ -29,14 +31,14 @@ export function drawSidebar(onLanguage) {
     h(
       "nav",
       { ariaLabel: t("Sections") },
-      Object.entries(sections).map(([name, label]) =>
+      Object.entries(sectionNames()).map(([name, label]) =>
         h("a", { href: href(name), "data-section": name }, icon(name), label),
       ),
     ),
     h(
       ".stack.tight",
       null,
-      segments(t("Language"), languages, language(), onLanguage),
+      segments(t("Language"), toOptions(LANGUAGES), language(), onLanguage),
       segments(t("Theme"), themes, theme(), useTheme),
     ),
   );
@@ -44,6 +46,6 @@ export function drawSidebar(onLanguage) {
 
 export function markSection(section) {
   for (const link of sidebar.querySelectorAll("nav a")) {
-    link.ariaCurrent = link.dataset.section === section ? "page" : null;
+    link.ariaCurrent = link.getAttribute("data-section") === section ? "page" : null;
   }
 }

@@ -1,12 +1,12 @@
 // Light, dark, or as the system has it. The style sheets do the rest.
 
-import { recall, remember } from "./storage.js";
+import { recallPreference, rememberPreference } from "./storage.js";
 
 export function theme() {
-  return recall("theme") ?? "system";
+  return recallPreference("theme") ?? "system";
 }
 
 export function useTheme(name) {
-  if (name) remember("theme", name);
+  if (name) rememberPreference("theme", name);
   document.documentElement.dataset.theme = theme();
 }

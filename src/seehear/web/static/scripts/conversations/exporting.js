@@ -1,33 +1,43 @@
 // Saving a conversation as a file.
 
-import { request } from "../api.js";
+import { startActivity } from "../activities/store.js";
 import { h } from "../dom.js";
 import { t } from "../i18n.js";
 import { ask } from "../widgets/dialog.js";
-import { checkbox, field, select } from "../widgets/fields.js";
-import { toast } from "../widgets/notices.js";
+import { checkbox, field, select, textInput } from "../widgets/fields.js";
+import { titleOf } from "./hosts.js";
 
 export function askToExport(session) {
-  const formats = [
-    { value: "pack", label: t("Pack, to import elsewhere (.replay.json)") },
-    { value: "html", label: t("Web page (.html)") },
-    { value: "md", label: t("Markdown (.md)") },
-  ];
+  const formats = {
+    pack: t("Pack, to import elsewhere (.replay.json)"),
+    html: t("Web page (.html)"),
+    md: t("Markdown (.md)"),
+  };
   const format = select(formats, "pack");
+  const notes = textInput({ spellcheck: true });
   const redact = checkbox(t("Hide keys, passwords and the home path"), { checked: true });
+  const images = checkbox(t("Include pictures, in which nothing can be hidden"));
+  const warning = h("p.muted", null, t("A secret can be missed, so read the file before you share it."));
+  format.onchange = () => {
+    images.element.hidden = format.value === "md";
+  };
+  const start = () =>
+    startActivity("conversations/export", {
+      id: session.id,
+      title: titleOf(session),
+      format: format.value,
+      notes: notes.value,
+      redact: redact.input.checked,
+      images: images.input.checked,
+    });
   return ask({
     title: t("Export this conversation"),
-    content: [field(t("Format"), format), redact.element],
+    content: [
+      field(t("Format"), format),
+      field(t("A note for whoever gets it"), notes),
+      h(".stack.tight", null, redact.element, images.element, warning),
+    ],
     action: t("Export"),
-    onAgree: () => download({ id: session.id, format: format.value, redact: redact.input.checked }),
+    onAgree: start,
   });
-}
-
-async function download(choices) {
-  const response = await request("POST", "conversations/export", choices);
-  const url = URL.createObjectURL(await response.blob());
-  h("a", { href: url, download: decodeURIComponent(response.headers.get("Seehear-File-Name")) }).click();
-  setTimeout(() => URL.revokeObjectURL(url), 60_000);
-  const count = response.headers.get("Seehear-Redactions");
-  toast(choices.redact ? t("Secrets and home paths hidden: {count}.", { count }) : t("Exported with nothing hidden."));
 }

@@ -1,73 +1,77 @@
-// One item of a timeline. Reasoning and long text are folded, unless a search finds something in them.
+// One item of a timeline. A tool call holds its own result.
 
-import { fill, h, marked, wordsOf } from "../dom.js";
+import { h, markPhrases } from "../dom.js";
 import { date } from "../format.js";
 import { t } from "../i18n.js";
 import { icon } from "../icons.js";
+import { enlarge } from "../widgets/dialog.js";
 import { badge } from "../widgets/layout.js";
+import { argumentList, codeBlock, diffBlock, fold } from "./text.js";
 
-const SHORT = { characters: 400, lines: 6 };
 const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
-export function itemRow(item, query) {
-  const kinds = { user: message, assistant: message, tool: toolCall, result: toolResult };
-  const draw = Object.hasOwn(kinds, item.kind) ? kinds[item.kind] : context;
-  return h("li.item", { "data-kind": item.kind }, draw(item, query), (item.images ?? []).map(picture));
+/** Draw an item. `place` is the address that shows it among its neighbours, where they are filtered out. */
+export function itemRow(item, place) {
+  const kinds = { user: drawMessage, assistant: drawMessage, tool: drawCall, result: drawResult };
+  const draw = Object.hasOwn(kinds, item.kind) ? kinds[item.kind] : drawContext;
+  const [head, ...body] = draw(item, listMatches(item));
+  head.append(
+    item.withdrawn ? badge(t("Withdrawn"), "warning") : "",
+    place ? h("a.muted.in-place", { href: place }, t("Show in its place")) : "",
+  );
+  return h(item.withdrawn ? "li.item.withdrawn" : "li.item", { "data-kind": item.kind }, head, body, drawImages(item));
 }
 
-function message({ kind, text, reasoning, time, error, source }, query) {
-  const who = kind !== "user" ? t("Assistant") : source === "parent" ? t("Parent agent") : t("User");
+function listMatches({ matches }) {
+  return (matches ?? []).map(({ text }) => text);
+}
+
+function drawMessage({ kind, text, reasoning, time, error, source }, phrases) {
+  const sender = source === "parent" ? t("Parent agent") : t("User");
   return [
-    h(".row", null, h("strong", null, who), h("span.muted", null, date(time, { timeStyle: "medium" }))),
-    reasoning && fold(t("Reasoning"), reasoning, query, "p.prose.muted"),
-    text && h("p.prose", null, marked(text, query)),
-    error && failedTurn(error, query),
+    h(
+      ".row",
+      null,
+      h("strong", null, kind === "user" ? sender : t("Assistant")),
+      h("span.muted", null, date(time, "medium")),
+    ),
+    reasoning && fold(t("Reasoning"), reasoning, phrases, h("p.prose.muted")),
+    text && h("p.prose", null, markPhrases(text, phrases)),
+    error && [h(".row", null, badge(t("The turn failed"), "bad")), codeBlock(error, phrases)],
   ];
 }
 
-function toolCall({ name, argsText }, query) {
-  return [h(".row", null, icon("tool"), h("code.tool-name", null, marked(name, query))), output(argsText, query)];
+function drawCall({ name, fields = [], diffs = [], result }, phrases) {
+  return [
+    h(".row", null, icon("tool"), h("code.tool-name", null, markPhrases(name, phrases))),
+    argumentList(
+      fields.filter((field) => !field.in_diff),
+      phrases,
+    ),
+    diffs.map((diff) => diffBlock(diff, phrases)),
+    result && h(".result", null, drawResult(result, listMatches(result)), drawImages(result)),
+  ];
 }
 
-function toolResult({ text, ok }, query) {
+function drawResult({ text, ok }, phrases) {
   return [
     h(".row", null, ok === false ? badge(t("Error"), "bad") : h("span.muted", null, t("Result"))),
-    output(text, query),
+    codeBlock(text, phrases),
   ];
 }
 
-function failedTurn(text, query) {
-  return [h(".row", null, badge(t("The turn failed"), "bad")), output(text, query)];
+function drawContext({ text, source }, phrases) {
+  return [h(".row", null, h("span.muted", null, t("Context")), source && badge(source)), codeBlock(text, phrases)];
 }
 
-function context({ text, source }, query) {
-  return [h(".row", null, h("span.muted", null, t("Context")), source && badge(source)), output(text, query)];
-}
-
-function output(text, query) {
-  if (!text) return null;
-  const lines = text.split("\n", SHORT.lines + 1);
-  if (text.length <= SHORT.characters && lines.length <= SHORT.lines) return h("pre", null, marked(text, query));
-  const opening = h("code.grow.one-line", null, text.slice(0, 200));
-  return fold(
-    [opening, h("span.time", null, t("{count} characters", { count: text.length.toLocaleString() }))],
-    text,
-    query,
-    "pre",
-  );
-}
-
-/** The text enters the page only when it is opened: a log may hold megabytes of it. */
-function fold(summary, text, query, selector) {
-  const body = h(selector);
-  const details = h("details", null, h("summary", null, summary), body);
-  const reveal = () => body.hasChildNodes() || fill(body, marked(text, query));
-  details.addEventListener("toggle", reveal);
-  details.open = wordsOf(query).some((word) => text.toLowerCase().includes(word));
-  return details;
-}
-
-function picture({ mediaType, data }) {
-  if (!data || !IMAGE_TYPES.includes(mediaType)) return h("p.muted", null, t("An image that is no longer stored"));
-  return h("img", { src: `data:${mediaType};base64,${data}`, alt: t("Attached image") });
+function drawImages({ images }) {
+  return (images ?? []).map(({ mediaType, data }) => {
+    if (!data || !IMAGE_TYPES.includes(mediaType)) return h("p.muted", null, t("An image that is no longer stored"));
+    const src = `data:${mediaType};base64,${data}`;
+    return h(
+      "button.enlarges",
+      { onclick: () => enlarge(src, t("Attached image")) },
+      h("img", { src, alt: t("Attached image") }),
+    );
+  });
 }

@@ -1,41 +1,40 @@
-// The Conversations page: every agent's logs and the imported packs.
+// The Conversations page: every agent's logs and the imported packs, and one search through the text of them all.
 
 import { api, withQuery } from "../api.js";
-import { h, marked } from "../dom.js";
+import { h, markPhrases } from "../dom.js";
 import { date, facts } from "../format.js";
 import { t } from "../i18n.js";
-import { debounced } from "../lifetime.js";
+import { run } from "../jobs.js";
+import { debounce, makeSignals } from "../lifetime.js";
 import { go, href, noteQuery } from "../router.js";
 import { fileButton, iconButton } from "../widgets/buttons.js";
-import { searchBox, segments } from "../widgets/fields.js";
-import { badge, emptyState, pageHead } from "../widgets/layout.js";
-import { toast } from "../widgets/notices.js";
-import { confirmDelete } from "./deleting.js";
-import { feed } from "./feed.js";
+import { searchBox, segments, toOptions } from "../widgets/fields.js";
+import { badge, emptyState, pageHead, pageLinks, pageNumber } from "../widgets/layout.js";
+import { clearFailures, missingNotices, toast, toastFailure } from "../widgets/notices.js";
+import { load } from "../widgets/progress.js";
+import { askToDelete } from "./deleting.js";
 import { hostNames, titleOf } from "./hosts.js";
 
-export async function conversationsView({ query, signal }) {
-  const filters = { q: query.q ?? "", host: query.host ?? "" };
-  const sessions = feed(h("ul.card.rows"), {
-    draw: (data) => data.sessions.map((session) => sessionRow(session, filters.q, refresh)),
-    whenEmpty: () =>
-      filters.q || filters.host
-        ? emptyState("search", t("No match"), t("Try other words, or another filter."))
-        : nothingYet(),
-    signal,
-  });
+const PAGE_SIZE = 50;
+const SEARCH_PAGE_SIZE = 20;
 
-  function refresh(changes) {
-    noteQuery(Object.assign(filters, changes));
-    sessions.restart({ action: "list", query: filters.q, host: filters.host || null, limit: 50 });
+export async function conversationsView({ query, signal }) {
+  const filters = { q: query.q ?? "", host: query.host ?? "", page: query.page ? pageNumber(query) : null };
+  const place = h(".stack");
+  const nextSignal = makeSignals(signal);
+  const refresh = () =>
+    load(place, filters.q ? t("Searching") : t("Loading…"), nextSignal(), (watchers) =>
+      drawList(filters, refresh, watchers),
+    );
+
+  function change(changes) {
+    noteQuery(Object.assign(filters, changes, { page: null }));
+    refresh();
   }
 
-  const search = searchBox(t("Search conversations"), { value: filters.q });
-  search.input.oninput = debounced(() => refresh({ q: search.input.value.trim() }), signal);
-  const hosts = Object.entries({ "": t("All"), ...hostNames(), pack: t("Packs") }).map(([value, label]) => ({
-    value,
-    label,
-  }));
+  const search = searchBox(t("Search all conversations"), { value: filters.q });
+  search.input.oninput = debounce(() => change({ q: search.input.value.trim() }), signal);
+  const hosts = toOptions({ "": t("All"), ...hostNames(), pack: t("Packs") });
   refresh();
   return h(
     ".stack",
@@ -48,16 +47,62 @@ export async function conversationsView({ query, signal }) {
       ".row",
       { role: "search" },
       search.element,
-      segments(t("Agent"), hosts, filters.host, (host) => refresh({ host })),
+      segments(t("Agent"), hosts, filters.host, (host) => change({ host })),
     ),
-    sessions.elements,
+    place,
   );
 }
 
+async function drawList(filters, refresh, watchers) {
+  const page = filters.page ?? 1;
+  const { entries, pageCount, missing } = await (filters.q ? findEntries : listEntries)(filters, page, watchers);
+  const rows = entries.map((entry) => sessionRow(entry, filters.q, refresh));
+  const nothing =
+    filters.q || filters.host || page > 1
+      ? emptyState("search", t("No match"), t("Try other words, or another filter."))
+      : nothingYet();
+  return [
+    missingNotices({ missing }),
+    rows.length ? h("ul.card.rows", null, rows) : nothing,
+    pageLinks(page, pageCount, (number) => href("conversations", "", { ...filters, page: number })),
+  ];
+}
+
+async function listEntries({ q, host }, page, watchers) {
+  const values = { action: "list", query: q, host: host || null, offset: (page - 1) * PAGE_SIZE, limit: PAGE_SIZE };
+  const { data } = await run("session_replay", values, watchers);
+  const entries = data.sessions.map((session) => ({ session, count: 0, hits: [] }));
+  return { entries, pageCount: Math.ceil(data.total / PAGE_SIZE), missing: data.missing };
+}
+
+/** Find conversations by their text. The first page also has those that match only by title, folder or id. */
+async function findEntries(filters, page, watchers) {
+  const values = {
+    query: filters.q,
+    host: filters.host || null,
+    offset: (page - 1) * SEARCH_PAGE_SIZE,
+    limit: SEARCH_PAGE_SIZE,
+  };
+  const { data } = await run("session_replay", { action: "search", ...values }, watchers);
+  const named = page === 1 ? (await listEntries(filters, 1, watchers)).entries : [];
+  const onlyNamed = named.filter(({ session }) => !data.results.some((found) => found.session.id === session.id));
+  return {
+    entries: [...data.results, ...onlyNamed],
+    pageCount: Math.ceil(data.total / SEARCH_PAGE_SIZE),
+    missing: data.missing,
+  };
+}
+
+/** @param {File[]} files */
 async function importPack([file]) {
-  const { id, already } = await api("POST", withQuery("conversations/import", { name: file.name }), file);
-  toast(already ? t("That pack was imported before.") : t("The pack is imported."));
-  go("conversations", id);
+  clearFailures();
+  try {
+    const { id, already } = await api("POST", withQuery("conversations/import", { name: file.name }), file);
+    toast(already ? t("{name} was imported before.", file) : t("{name} is imported.", file));
+    go("conversations", id);
+  } catch (error) {
+    toastFailure(error, file.name);
+  }
 }
 
 function nothingYet() {
@@ -67,20 +112,36 @@ function nothingYet() {
   return emptyState("conversations", t("No conversations yet"), explanation);
 }
 
-function sessionRow(session, query, refresh) {
+function sessionRow({ session, count, hits }, question, refresh) {
   const messages = t("Messages: {count}", { count: session.messages });
+  const hitRow = ({ index, snippet, matches }) => {
+    const text = markPhrases(
+      snippet,
+      matches.map((match) => match.text),
+    );
+    return h("a.hit", { href: href("conversations", session.id, { q: question, at: index }) }, text);
+  };
+  const all =
+    count > hits.length &&
+    h("a.muted", { href: href("conversations", session.id, { q: question }) }, t("Show all {count}", { count }));
   return h(
-    session.parent ? "li.list-row.subagent" : "li.list-row",
+    session.parent && !question ? "li.list-row.session.subagent" : "li.list-row.session",
     null,
     h(
       ".grow",
       null,
-      h("a.title-link.one-line", { href: href("conversations", session.id) }, marked(titleOf(session), query)),
+      h(
+        "a.title-link.one-line",
+        { href: href("conversations", session.id) },
+        markPhrases(titleOf(session), question.split(/\s+/)),
+      ),
       h("span.muted.one-line", null, facts(date(session.updated_at ?? session.created_at), messages, session.cwd)),
+      hits.map(hitRow),
+      all,
     ),
     session.problem && h("span.badge.warning", { title: session.problem }, t("Damaged")),
     session.parent && badge(t("Subagent")),
-    session.deletable && iconButton("trash", t("Delete"), async () => (await confirmDelete(session)) && refresh()),
+    session.deletable && iconButton("trash", t("Delete"), async () => (await askToDelete(session)) && refresh()),
     badge(hostNames()[session.host], session.host === "pack" ? "good" : "plain"),
   );
 }

@@ -1,66 +1,97 @@
 // One conversation: its timeline with a search and filters, and what can be done with it.
 
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { date, facts } from "../format.js";
 import { t } from "../i18n.js";
+import { icon } from "../icons.js";
 import { run } from "../jobs.js";
-import { debounced } from "../lifetime.js";
-import { go, href, noteQuery } from "../router.js";
+import { debounce, makeSignals } from "../lifetime.js";
+import { currentRoute, href, lastListAddress, noteQuery } from "../router.js";
 import { button } from "../widgets/buttons.js";
-import { searchBox, segments } from "../widgets/fields.js";
-import { emptyState, pageHead } from "../widgets/layout.js";
-import { confirmDelete } from "./deleting.js";
+import { searchBox, segments, toOptions } from "../widgets/fields.js";
+import { pageHead } from "../widgets/layout.js";
+import { explanation, missingNotices, notice } from "../widgets/notices.js";
+import { askToDelete } from "./deleting.js";
 import { askToExport } from "./exporting.js";
-import { feed } from "./feed.js";
 import { hostNames, titleOf } from "./hosts.js";
-import { itemRow } from "./items.js";
 import { rerunPanel } from "./rerun.js";
-
-const KINDS = new Map([
-  ["", null],
-  ["user", ["user"]],
-  ["assistant", ["assistant"]],
-  ["tools", ["tool", "result"]],
-  ["errors", ["error"]],
-  ["context", ["context"]],
-]);
+import { drawTimeline } from "./timeline.js";
 
 export async function conversationView({ id, query, signal }) {
-  const { session } = (await run("session_replay", { action: "show", id, limit: 1 }, { signal })).data;
-  const filters = { q: query.q ?? "", kind: query.kind ?? "" };
-  const timeline = feed(h("ol.timeline", { ariaLabel: t("Timeline") }), {
-    draw: (data) => data.items.map((item) => itemRow(item, filters.q)),
-    whenEmpty: () => emptyState("search", t("No match"), t("Try other words, or another filter.")),
-    signal,
-  });
+  const opening = { action: "show", id, query: query.at ? (query.q ?? "") : "", limit: 1, paired: true };
+  const { data } = await run("session_replay", opening, { signal });
+  const { session } = data;
+  const place = h(".stack");
+  const matches = h(".row.matches", { role: "status" });
+  const nextSignal = makeSignals(signal);
 
-  function refresh(changes) {
-    noteQuery(Object.assign(filters, changes));
-    timeline.restart({ action: "show", id, query: filters.q, kinds: KINDS.get(filters.kind), limit: 100 });
+  function refresh() {
+    const view = currentRoute().query;
+    const showCount = ({ total }) =>
+      !view.at && (view.q || view.kind) && fill(matches, h("span.muted", null, t("Matches: {total}", { total })));
+    fill(matches, view.at && view.q && matchLinks(id, view, data.match_indexes ?? []));
+    fill(place, drawTimeline(id, view, showCount, nextSignal()));
   }
 
-  const search = searchBox(t("Search this conversation"), { value: filters.q });
-  search.input.oninput = debounced(() => refresh({ q: search.input.value.trim() }), signal);
-  const labels = [t("All"), t("User"), t("Assistant"), t("Tools"), t("Errors"), t("Context")];
-  const kinds = [...KINDS.keys()].map((value, index) => ({ value, label: labels[index] }));
-  const rerun = rerunPanel(session);
+  function change(changes) {
+    noteQuery({ ...changes, at: null, from: null, pages: null });
+    refresh();
+  }
+
+  const search = searchBox(t("Search this conversation"), { value: query.q ?? "" });
+  search.input.oninput = debounce(() => change({ q: search.input.value.trim() }), signal);
+  const kinds = {
+    "": t("All"),
+    user: t("User"),
+    assistant: t("Assistant"),
+    tools: t("Tools"),
+    errors: t("Errors"),
+    context: t("Context"),
+  };
+  const filter = segments(t("Show"), toOptions(kinds), query.kind ?? "", (kind) => change({ kind }));
+  const rerun = await rerunPanel(session, signal);
+  const back = { href: lastListAddress("conversations"), label: t("Conversations") };
   const head = pageHead(
-    {
-      title: titleOf(session),
-      about: facts(hostNames()[session.host], date(session.created_at), session.cwd),
-      back: { href: href("conversations"), label: t("Conversations") },
-    },
+    { title: titleOf(session), about: facts(hostNames()[session.host], date(session.created_at), session.cwd), back },
     button(t("Export"), () => askToExport(session), { icon: "download" }),
-    button(t("Rerun"), rerun.start, { icon: "refresh" }),
+    rerun.button,
     session.deletable &&
-      button(t("Delete"), async () => (await confirmDelete(session)) && go("conversations"), { icon: "trash" }),
+      button(t("Delete"), async () => (await askToDelete(session)) && location.replace(back.href), { icon: "trash" }),
   );
+  signal.throwIfAborted();
   refresh();
-  const controls = h(
-    ".row",
-    { role: "search" },
-    search.element,
-    segments(t("Show"), kinds, filters.kind, (kind) => refresh({ kind })),
-  );
-  return h(".stack.conversation", null, head, rerun.element, controls, timeline.elements);
+  const controls = h(".row.timeline-controls", { role: "search" }, search.element, filter, matches);
+  return h(".stack.conversation", null, head, drawNotices(data), rerun.element, controls, place);
+}
+
+function drawNotices(data) {
+  const summaries = {
+    withdrawn: (count) => t("Items that were withdrawn by going back: {count}", { count }),
+    unknown_records: (count) => t("Records of an unknown kind that are not shown: {count}", { count }),
+  };
+  const noteOnLog = ({ code, count, text }) => notice("plain", summaries[code]?.(count) ?? text);
+  return [
+    missingNotices(data),
+    (data.notes ?? []).map(noteOnLog),
+    data.session.notes &&
+      notice("plain", explanation({ summary: data.session.notes }, t("Note from whoever made this pack"))),
+  ];
+}
+
+function matchLinks(id, view, indexes) {
+  const { q, at } = view;
+  const position = indexes.indexOf(Number(at));
+  const link = (step, iconName, label) => {
+    const index = indexes.at((position + step) % indexes.length);
+    return h(
+      "a.button.quiet",
+      { href: href("conversations", id, { q, at: index }), ariaLabel: label, title: label },
+      icon(iconName),
+    );
+  };
+  return [
+    h("span.muted.time", null, t("Match {number} of {count}", { number: position + 1, count: indexes.length })),
+    indexes.length > 1 && [link(-1, "back", t("Previous match")), link(1, "forward", t("Next match"))],
+    h("a.muted", { href: href("conversations", id, { q }) }, t("Show only the matches")),
+  ];
 }

@@ -1,85 +1,86 @@
-// Sending a conversation's prompts to a fresh dsh, after asking, and comparing the two runs.
+// Sending a conversation's prompts to a fresh dsh, after showing them. The server runs it and keeps the comparison.
 
-import { h } from "../dom.js";
+import { cancelActivity, findActive, onActivities, onActivityEnd, startActivity } from "../activities/store.js";
+import { api, withQuery } from "../api.js";
+import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
-import { run } from "../jobs.js";
-import { href } from "../router.js";
+import { debounce } from "../lifetime.js";
+import { button } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";
-import { field } from "../widgets/fields.js";
+import { field, textInput } from "../widgets/fields.js";
 import { badge, card } from "../widgets/layout.js";
-import { missingNotices, notice } from "../widgets/notices.js";
-import { load } from "../widgets/progress.js";
+import { notice } from "../widgets/notices.js";
+import { progressBar } from "../widgets/progress.js";
+import { drawComparison } from "./comparison.js";
+import { titleOf } from "./hosts.js";
 
-// A rerun executes tools, so leaving the page neither ends it nor loses its report.
-const panels = new Map();
+/** Load the state of a conversation's rerun, and return its `element` and the `button` that starts one. */
+export async function rerunPanel(session, signal) {
+  const route = withQuery("conversations/comparison", { id: session.id });
+  const findRunning = () => findActive("rerun", session.id);
+  const start = button(t("Rerun"), () => askToRerun(session, signal), { icon: "refresh" });
+  const cancel = button(t("Cancel"), () => cancelActivity(findRunning()), { look: "quiet" });
+  const discard = button(t("Discard"), () => api("DELETE", route).then(refresh), { look: "quiet" });
+  const bar = progressBar(t("Rerunning"));
+  const progress = h(".padded", null, bar.elements);
+  const report = h("div");
+  const element = card(t("Rerun"), [cancel, discard], progress, report);
+  let shownProgress;
 
-export function rerunPanel(session) {
-  if (!panels.has(session.id)) panels.set(session.id, { place: h("div"), running: false });
-  const panel = panels.get(session.id);
-  const element = Object.assign(card(t("Rerun"), null, panel.place), { hidden: !panel.place.hasChildNodes() });
-
-  async function start() {
-    const folder = !panel.running && (await askForFolder(session));
-    if (!folder) return;
-    element.hidden = false;
-    panel.running = true;
-    const work = (watchers) => run("replay_rerun", { id: session.id, folder, yes: true }, watchers).then(comparison);
-    await load(
-      panel.place,
-      t("Rerunning"),
-      new AbortController().signal,
-      work,
-      h("p.muted.padded", null, t("Cancelled.")),
-    );
-    panel.running = false;
+  function showRunning() {
+    const running = findRunning();
+    start.disabled = discard.hidden = Boolean(running);
+    cancel.hidden = progress.hidden = !running;
+    element.hidden = !running && !report.hasChildNodes();
+    bar.update(running?.progress ?? {});
   }
 
-  return { element, start };
+  async function refresh() {
+    const { comparison, folder } = await api("GET", route, undefined, signal);
+    fill(report, folder && drawComparison(comparison, folder, Boolean(findRunning())));
+    showRunning();
+  }
+
+  function follow() {
+    const running = findRunning();
+    const reached = running && `${running.id} ${running.progress?.share}`;
+    showRunning();
+    if (reached && reached !== shownProgress) refresh();
+    shownProgress = reached;
+  }
+
+  await refresh();
+  onActivities(follow, signal);
+  onActivityEnd(({ kind }) => kind === "rerun" && refresh(), signal);
+  return { element, button: start };
 }
 
-async function askForFolder(session) {
-  const { prompts } = (await run("replay_rerun", { id: session.id, dry_run: true })).data;
-  const folder = h("input", { type: "text", required: true, spellcheck: false, autofocus: true });
+async function askToRerun(session, signal) {
+  const preview = (folder) => api("POST", "conversations/rerun-preview", { id: session.id, folder }, signal);
+  // The server runs only the prompts that this plan stands for, however the log grows meanwhile.
+  const { prompts, images, withdrawn, plan } = await preview(null);
+  const folder = textInput({ required: true, autofocus: true, pattern: ".*\\S.*" });
+  const fullPath = h("p.muted", { role: "status" });
+  const promptRow = (text, index) =>
+    h("li.prose", null, text, images[index] > 0 && [" ", badge(t("Pictures: {count}", { count: images[index] }))]);
+
+  async function showFullPath() {
+    const typed = folder.value.trim();
+    const found = typed && (await preview(typed).catch(console.debug));
+    if (typed === folder.value.trim()) fill(fullPath, found && t("It runs in {folder}", found));
+  }
+
+  async function start() {
+    const { folder: place } = await preview(folder.value.trim());
+    await startActivity("conversations/rerun", { id: session.id, title: titleOf(session), folder: place, plan });
+  }
+
+  folder.oninput = debounce(showFullPath, signal);
   const content = [
     notice("warning", t("A fresh dsh conversation gets these prompts. It really runs commands and changes files.")),
-    h(
-      "ol.card.rows.prompts",
-      null,
-      prompts.map((prompt) => h("li.prose", null, prompt)),
-    ),
-    field(t("Folder to run in"), folder),
+    h("ol.card.rows.prompts", { tabIndex: 0 }, prompts.map(promptRow)),
+    withdrawn > 0 && h("p.muted", null, t("Withdrawn prompts that are left out: {count}", { count: withdrawn })),
+    h(".stack.tight", null, field(t("Folder to run in"), folder), fullPath),
   ];
-  return (await ask({ title: t("Rerun this conversation?"), content, action: t("Run these prompts") })) && folder.value;
-}
-
-function comparison({ data }) {
-  const verdict = data.same ? notice("good", t("The two runs agree.")) : notice("warning", t("The two runs differ."));
-  const link = data.session && h("a", { href: href("conversations", data.session) }, t("Open the new conversation"));
-  return h(".stack.padded", null, verdict, missingNotices(data), data.turns.map(turnTable), link);
-}
-
-function turnTable(turn) {
-  const aspects = [
-    [t("Tools"), turn.same_tools, (side) => side.tools.join(", ")],
-    [t("Errors"), turn.same_errors, (side) => side.errors.join("\n")],
-    [t("Answer"), turn.same_answer, (side) => side.answer],
-  ];
-  const row = ([name, same, read]) =>
-    h(
-      "tr",
-      null,
-      h("th", { scope: "row" }, name, " ", same ? badge(t("Same"), "good") : badge(t("Differs"), "warning")),
-      [turn.original, turn.rerun].map((side) => h("td.prose", null, read(side) || "–")),
-    );
-  return h(
-    "table.comparison",
-    null,
-    h("caption.prose", null, turn.prompt),
-    h(
-      "thead",
-      null,
-      h("tr", null, h("td"), h("th", { scope: "col" }, t("Original")), h("th", { scope: "col" }, t("This run"))),
-    ),
-    h("tbody", null, aspects.map(row)),
-  );
+  await ask({ title: t("Rerun this conversation?"), content, action: t("Run these prompts"), onAgree: start });
 }

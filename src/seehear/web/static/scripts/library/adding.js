@@ -1,119 +1,104 @@
-// Adding to the library. The work goes on while other pages are open.
+// Adding to the library. Files are copied first, which only this tab can do, and the server then reads them.
 
-import { api, Failure, upload, withQuery } from "../api.js";
+import { listUpload, startActivity } from "../activities/store.js";
+import { api, Failure, sendWhileLeaving, upload, withQuery } from "../api.js";
 import { h } from "../dom.js";
 import { t } from "../i18n.js";
-import { follow, run, runningJobs } from "../jobs.js";
-import { wasCancelled } from "../lifetime.js";
+import { warnBeforeLeaving, wasCancelled } from "../lifetime.js";
 import { fileButton } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";
-import { checkbox, field } from "../widgets/fields.js";
-import { toast, toastFailure } from "../widgets/notices.js";
-import { progressRow } from "../widgets/progress.js";
+import { checkbox, field, textInput } from "../widgets/fields.js";
+import { toastFailure } from "../widgets/notices.js";
+import { speechFields } from "./speech-options.js";
+import { addLocation } from "./states.js";
 
-const list = h(".card.rows.additions");
-let onChange = () => {};
-let lookedForEarlierWork = false;
-// Transcribing takes every core, so additions wait their turn.
-let queue = Promise.resolve();
-
-/** The additions in progress. `refresh` is called whenever one ends. */
-export function additionsCard(refresh, signal) {
-  onChange = () => signal.aborted || refresh();
-  if (!lookedForEarlierWork) {
-    lookedForEarlierWork = true;
-    runningJobs("video_index").then((jobs) => {
-      for (const job of jobs) track(job.arguments.paths.join(", "), (watchers) => follow(job, watchers).then(announce));
-    });
-  }
-  return list;
-}
+/** @typedef {{ file: File, folder?: string }} HandedFile A file, and the folder that it was found in, if any. */
 
 export async function askWhatToAdd() {
-  const location = h("input", { type: "text", required: true, pattern: ".*\\S.*", spellcheck: false });
-  const ocr = checkbox(t("Also read the text on screen (slower)"));
+  const { settings } = await api("GET", "settings");
+  const location = textInput({ required: true, pattern: ".*\\S.*" });
+  const ocr = checkbox(t("Also read the text on screen (slower)"), { checked: settings.ocr.value });
+  const visual = checkbox(t("Also index the pictures, to search by what is seen"), {
+    checked: settings.index_visual.value,
+  });
+  const speech = speechFields();
+  const options = () => ({ ocr: ocr.input.checked, visual: visual.input.checked, ...speech.values() });
   const onFiles = (files) => {
-    addFiles(files, ocr.input.checked);
+    const handed = files.map((file) => ({ file, folder: file.webkitRelativePath.split("/").slice(0, -1).join("/") }));
+    addFiles(handed, options());
     location.closest("dialog").close();
   };
   const content = [
-    field(t("Path of a file or folder, or a URL"), location),
+    field(t("Path of a file or folder, or a URL"), location, t("Chosen files are copied. A path is read where it is.")),
     h(
       ".row",
       null,
       fileButton(t("Choose files"), onFiles, { multiple: true }),
-      h("span.muted.grow", null, t("Chosen files are copied. A path is read where it is.")),
+      fileButton(t("Choose a folder"), onFiles, { icon: "folder", webkitdirectory: true }),
     ),
-    ocr.element,
+    h(".stack.tight", null, ocr.element, visual.element),
+    h("details", null, h("summary", null, t("Language, speakers and special words")), speech.element),
   ];
-  if (await ask({ title: t("Add to the library"), content, action: t("Add") })) {
-    track(location.value, (watchers) => index(location.value.trim(), ocr.input.checked, watchers));
+  const onAgree = () => addLocation(location.value.trim(), options());
+  await ask({ title: t("Add to the library"), content, action: t("Add"), onAgree });
+}
+
+/**
+ * Copy files to the server and have it add them. Of a folder, only the media are sent.
+ * @param {HandedFile[]} handed
+ * @param {{ visual?: boolean }} [options] Arguments of `video_index`.
+ */
+export async function addFiles(handed, options = {}) {
+  const batch = crypto.randomUUID();
+  const route = `uploads/${batch}`;
+  const title = nameBatch(handed);
+  const own = new AbortController();
+  const row = listUpload(batch, title, () => own.abort());
+  const allowLeaving = warnBeforeLeaving();
+  const discard = () => sendWhileLeaving(`${route}/discard`, {});
+  addEventListener("pagehide", discard);
+  try {
+    const wanted = await selectMedia(handed, options.visual);
+    await sendFiles(route, wanted, row.report, own.signal);
+    removeEventListener("pagehide", discard);
+    // Photos have no words, so they are added by what they show unless the user said otherwise.
+    const visual = options.visual ?? (wanted.every(({ file }) => file.type.startsWith("image/")) || null);
+    await startActivity(`${route}/add`, { title, options: { ...options, visual } });
+  } catch (error) {
+    removeEventListener("pagehide", discard);
+    if (error.code !== "unreachable") discard();
+    if (!wasCancelled(error)) toastFailure(error, title);
+  } finally {
+    allowLeaving();
+    row.remove();
   }
 }
 
-export function acceptDrops(signal) {
-  addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault(), {
-    signal,
-  });
-  const onDrop = (event) => {
-    if (!event.dataTransfer.files.length) return;
-    event.preventDefault();
-    addFiles([...event.dataTransfer.files], false);
-  };
-  addEventListener("drop", onDrop, { signal });
+function nameBatch(handed) {
+  const [name, ...others] = new Set(handed.map(({ file, folder }) => folder?.split("/")[0] || file.name));
+  return others.length ? t("{name} and {count} more", { name, count: others.length }) : name;
 }
 
-function addFiles(files, ocr) {
-  for (const file of files) {
-    track(file.name, async (watchers) => {
-      const onProgress = ({ share }) => watchers.onProgress({ stage: t("Copying"), share });
-      const { location } = await upload(withQuery("uploads", { name: file.name }), file, { ...watchers, onProgress });
-      try {
-        await index(location, ocr, watchers);
-      } catch (error) {
-        await api("DELETE", "uploads", { location });
-        throw error instanceof Failure ? new Failure(error.code, error.message.replaceAll(location, file.name)) : error;
-      }
+// A folder's pictures are often only covers, so they count when pictures are asked for or there is nothing else.
+async function selectMedia(handed, visual) {
+  const suffixes = await api("GET", "uploads/suffixes");
+  const select = (wanted) =>
+    handed.filter(({ file, folder }) => {
+      const name = file.name.toLowerCase();
+      return !folder || (!name.startsWith(".") && wanted.some((suffix) => name.endsWith(suffix)));
     });
+  const media = select(suffixes.media);
+  const chosen = visual || !media.length ? select([...suffixes.media, ...suffixes.pictures]) : media;
+  if (!chosen.length) throw new Failure("empty_drop", t("This folder holds no video, sound, subtitles or pictures."));
+  return chosen;
+}
+
+async function sendFiles(route, handed, report, signal) {
+  const total = handed.reduce((sum, { file }) => sum + file.size, 0);
+  let sent = 0;
+  for (const { file, folder } of handed) {
+    const onBytes = (bytes) => report({ stage: t("Copying {name}", file), share: (sent + bytes) / total });
+    await upload(withQuery(route, { name: file.name, folder }), file, onBytes, signal);
+    sent += file.size;
   }
-}
-
-async function index(location, ocr, watchers) {
-  announce(await run("video_index", { paths: [location], ocr: ocr || null }, watchers));
-}
-
-function announce({ data }) {
-  const count = (value) => value.length ?? value;
-  const [added, unchanged] = [count(data.indexed), count(data.unchanged)];
-  for (const { reason } of data.missing ?? []) toast(reason, "warning");
-  if (added) toast(t("Added to the library: {count}", { count: added }));
-  else if (unchanged) toast(t("That is already in the library."));
-  if (data.failed.length)
-    throw new Failure(
-      "not_added",
-      data.failed
-        .slice(0, 5)
-        .map(({ reason }) => reason)
-        .join("\n"),
-    );
-}
-
-function track(title, work) {
-  const controller = new AbortController();
-  const { element, update } = progressRow(title, () => {
-    controller.abort();
-    element.remove();
-  });
-  update({ stage: t("Waiting") });
-  list.append(element);
-  queue = queue.then(async () => {
-    try {
-      controller.signal.throwIfAborted();
-      await work({ onProgress: update, signal: controller.signal });
-    } catch (error) {
-      if (!wasCancelled(error)) toastFailure(error);
-    }
-    element.remove();
-    onChange();
-  });
 }

@@ -1,56 +1,106 @@
-// One medium: the player, its frames, its words and its sound.
+// One medium: its state, the player, its frames, its words and its sound.
 
-import { api, withQuery } from "../api.js";
+import { findActive, onActivities, onActivityEnd, startActivity } from "../activities/store.js";
+import { api } from "../api.js";
 import { fill, h } from "../dom.js";
-import { clock, facts } from "../format.js";
+import { clock, facts, fileName } from "../format.js";
 import { t } from "../i18n.js";
 import { icon } from "../icons.js";
-import { run } from "../jobs.js";
+import { makeSignals } from "../lifetime.js";
+import { framesCard } from "../player/frames.js";
 import { createPlayer } from "../player/player.js";
-import { sheetCard } from "../player/sheet.js";
 import { soundCard } from "../player/sound.js";
-import { transcriptCard } from "../player/transcript.js";
-import { go, href } from "../router.js";
+import { currentRoute, lastListAddress } from "../router.js";
+import { transcriptCard } from "../transcript/card.js";
 import { button } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";
 import { pageHead } from "../widgets/layout.js";
-import { notice } from "../widgets/notices.js";
-import { load } from "../widgets/progress.js";
-import { mediumUrl, whereabouts } from "./facts.js";
+import { actionNotice, notice, toast } from "../widgets/notices.js";
+import { mediumHref, mediumRoute, mediumUrl } from "./addresses.js";
+import { askToSave } from "./saving.js";
+import { stateNotices } from "./states.js";
 
 export async function mediumView({ id, query, signal }) {
   const page = h(".stack");
-  const start = Number(query.t) >= 0 ? Number(query.t) : undefined;
+  const notices = h(".stack.tight");
+  const nextSignal = makeSignals(signal);
+  let medium = await api("GET", mediumRoute({ key: id, location: query.at }), undefined, signal);
+  let transcript;
+  let wasBusy;
 
-  async function show() {
-    const medium = await api("GET", address(id, query.at), undefined, signal);
-    const playable = medium.path;
-    const player = createPlayer({ src: mediumUrl(medium), title: medium.title, start, signal });
-    const about = facts(medium.duration > 0 && clock(medium.duration), whereabouts(medium));
-    const back = { href: href("library", "", { q: query.q }), label: t("Library") };
-    const pictures =
-      playable &&
-      h(".stack", null, player.element, sheetCard(medium.path, player, signal), soundCard(medium.path, player, signal));
+  function draw() {
+    const ownSignal = nextSignal();
+    const plays = medium.path && !medium.is_still;
+    const player = createPlayer({ src: plays ? mediumUrl(medium) : null, title: medium.title, signal: ownSignal });
+    transcript = transcriptCard(medium, player, reload, ownSignal);
+    const pictures = plays
+      ? h(
+          ".stack",
+          null,
+          player.element,
+          framesCard(medium.path, player, ownSignal),
+          soundCard(medium.path, player, ownSignal),
+        )
+      : medium.path && h(".stage", null, h("img", { src: mediumUrl(medium), alt: medium.title }));
+    const isBesideWords = pictures && (plays || medium.tracks.length > 0);
+    const words = (!medium.is_still || medium.tracks.length > 0) && transcript.element;
+    drawNotices();
     fill(
       page,
-      pageHead(
-        { title: medium.title, about, back },
-        medium.is_url && siteLink(medium, player),
-        button(t("Remove"), () => remove(medium), { icon: "trash" }),
-      ),
-      medium.gone &&
-        notice("warning", t("The file is no longer at {location}. Its words are kept.", { location: medium.location })),
-      medium.is_url && !medium.path && downloadOffer(medium, show, signal),
-      h(playable ? ".watch" : "div", null, pictures, transcriptCard(medium.lines, player)),
+      drawHead(medium, player, transcript),
+      notices,
+      h(isBesideWords ? ".watch" : "div", null, pictures, words),
     );
   }
 
-  await show();
+  function drawNotices() {
+    wasBusy = isBusy(medium);
+    const download = button(t("Download to play here"), () => startActivity(mediumRoute(medium, "download")), {
+      icon: "download",
+    });
+    const offer =
+      medium.is_url && !medium.path && actionNotice("plain", t("Only its words are on this machine."), download);
+    fill(
+      notices,
+      wasBusy
+        ? notice("plain", t("This is being read. The page follows when that is done."))
+        : [stateNotices(medium), offer],
+    );
+  }
+
+  // Playing goes on unless the file itself is another one now.
+  async function reload() {
+    const before = medium;
+    medium = await api("GET", mediumRoute(medium), undefined, signal);
+    if (medium.key !== before.key || medium.path !== before.path || !before.tracks.length) {
+      history.replaceState(null, "", mediumHref(medium, { ...currentRoute().query, at: medium.location }));
+      draw();
+    } else {
+      drawNotices();
+      transcript.update(medium);
+    }
+  }
+
+  draw();
+  onActivities(() => wasBusy === isBusy(medium) || drawNotices(), signal);
+  onActivityEnd(({ kind }) => ["add", "download"].includes(kind) && reload(), signal);
   return page;
 }
 
-function address(key, location) {
-  return withQuery(`library/${encodeURIComponent(key)}`, { at: location });
+function isBusy({ location }) {
+  return Boolean(findActive("add", location) ?? findActive("download", location));
+}
+
+function drawHead(medium, player, transcript) {
+  const length = medium.duration > 0 && !medium.is_still && clock(medium.duration);
+  const about = facts(length, medium.is_upload ? fileName(medium.location) : medium.location);
+  const canSave = !medium.is_still && !medium.states.includes("changed") && (medium.path || medium.tracks.length > 0);
+  return pageHead(
+    { title: medium.title, about, back: { href: lastListAddress("library"), label: t("Library") } },
+    medium.is_url && siteLink(medium, player),
+    canSave && button(t("Save as…"), () => askToSave(medium, transcript.track(), player.time()), { icon: "download" }),
+    button(t("Remove"), () => askToRemove(medium), { icon: "trash" }),
+  );
 }
 
 function siteLink(medium, player) {
@@ -60,44 +110,31 @@ function siteLink(medium, player) {
   player.onTime((time) => {
     // Video sites take the moment as ?t=, and a plain file as #t=.
     if (/\.\w{2,4}$/.test(url.pathname)) url.hash = `t=${Math.floor(time)}`;
-    else url.searchParams.set("t", Math.floor(time));
-    link.href = url;
+    else url.searchParams.set("t", String(Math.floor(time)));
+    link.href = url.href;
   });
   return link;
 }
 
-function downloadOffer(medium, onDone, signal) {
-  const place = h(".card");
-  const download = () =>
-    load(
-      place,
-      t("Downloading"),
-      signal,
-      (watchers) => {
-        const wanted = { path: medium.location, transcript: false, subtitles: false, ocr: false };
-        return run("video_read", wanted, watchers).then(onDone);
-      },
-      offer,
-    );
-  const offer = h(
-    ".list-row",
-    null,
-    h("span.grow", null, t("Only its words are on this machine.")),
-    button(t("Download to play here"), download, { icon: "download" }),
-  );
-  return fill(place, offer);
-}
-
-async function remove(medium) {
-  const effect = medium.is_upload
-    ? t("Its transcript and the copy that seehear keeps are deleted.")
-    : t("Its transcript is deleted. The file itself stays where it is.");
+async function askToRemove(medium) {
+  const isOwnCopy = medium.is_upload || medium.is_url;
+  const copies =
+    medium.copies.length > 0 &&
+    t("A copy stays in the library, with the same words: {places}", { places: medium.copies.join(", ") });
+  const effect = isOwnCopy
+    ? t("Its words, its frames and the copy that seehear keeps are deleted.")
+    : t("Its words and frames are deleted. The file itself stays where it is.");
   const removed = await ask({
-    title: t("Remove “{title}” from the library?", { title: medium.title }),
-    content: h("p", null, effect),
+    title: t("Remove “{title}” from the library?", medium),
+    content: [
+      !medium.is_upload && h("code", null, medium.location),
+      copies ? notice("plain", copies) : h("p", null, effect),
+    ],
     action: t("Remove"),
     destroys: true,
-    onAgree: () => api("DELETE", address(medium.key, medium.location)),
+    onAgree: () => api("DELETE", mediumRoute(medium)),
   });
-  if (removed) go("library");
+  if (!removed) return;
+  location.replace(lastListAddress("library"));
+  toast([t("“{title}” is removed.", medium), copies && ` ${copies}`]);
 }

@@ -1,60 +1,64 @@
-// The Library page: everything that seehear has read, and a search through what is said in it.
+// Every medium as a card, filtered by name, sorted and paged by the server.
 
-import { api } from "../api.js";
+import { api, withQuery } from "../api.js";
 import { fill, h } from "../dom.js";
-import { clock } from "../format.js";
+import { clock, fileName } from "../format.js";
 import { t } from "../i18n.js";
-import { latest } from "../lifetime.js";
+import { debounce, makeSignals } from "../lifetime.js";
 import { href, noteQuery } from "../router.js";
-import { button } from "../widgets/buttons.js";
-import { searchBox } from "../widgets/fields.js";
-import { badge, emptyState, paged, pageHead } from "../widgets/layout.js";
-import { load } from "../widgets/progress.js";
-import { thumbnail } from "../widgets/thumbnail.js";
-import { acceptDrops, additionsCard, askWhatToAdd } from "./adding.js";
-import { mediumUrl, whereabouts } from "./facts.js";
-import { searchResults } from "./results.js";
+import { select, textInput } from "../widgets/fields.js";
+import { badge, emptyState, pageLinks, pageNumber } from "../widgets/layout.js";
+import { pictureThumbnail, videoThumbnail } from "../widgets/thumbnail.js";
+import { mediumHref, mediumUrl } from "./addresses.js";
+import { mendButtons, stateBadges } from "./states.js";
 
-const PAGE_SIZE = 24;
-
-export async function libraryView({ query, signal }) {
-  const content = h(".stack");
-  const search = searchBox(t("Search what was said or shown"), { value: query.q ?? "" });
-  const form = h("form.row", { role: "search" }, search.element, h("button.button", null, t("Search")));
-  const nextSignal = latest(signal);
-  let media = [];
-
-  function show() {
-    const question = search.input.value.trim();
-    const ownSignal = nextSignal();
-    noteQuery({ q: question });
-    if (!media.length) fill(content, nothingYet());
-    else if (question) load(content, t("Searching"), ownSignal, (watchers) => searchResults(question, media, watchers));
-    else
-      fill(
-        content,
-        paged(h("ul.shelf"), media, (medium) => mediumCard(medium, media), PAGE_SIZE),
-      );
-  }
+/** Load the shelf, and return its `elements` and a `refresh` function. `searchForm` is hidden while it is empty. */
+export async function openShelf(query, searchForm, signal) {
+  const orders = {
+    newest: t("Newest first"),
+    oldest: t("Oldest first"),
+    name: t("By name"),
+    longest: t("Longest first"),
+  };
+  const view = {
+    name: query.name ?? "",
+    order: Object.hasOwn(orders, query.order) ? query.order : "",
+    page: query.page ? pageNumber(query) : null,
+  };
+  const name = textInput({ value: view.name, ariaLabel: t("Filter by name"), placeholder: t("Filter by name") });
+  const order = select(orders, view.order, { ariaLabel: t("Order") });
+  const count = h("span.muted.grow", { role: "status" });
+  const controls = h(".row.shelf-controls", null, count, name, order);
+  const place = h(".stack");
+  const nextSignal = makeSignals(signal);
 
   async function refresh() {
-    ({ media } = await api("GET", "library", undefined, signal));
-    form.hidden = !media.length;
-    show();
+    const shelf = await api("GET", withQuery("library", view), undefined, nextSignal());
+    const addressOf = (page) => href("library", "", { ...view, page });
+    searchForm.hidden = !shelf.total;
+    controls.hidden = !shelf.total;
+    fill(count, view.name ? t("{matches} of {total} items", shelf) : t("Items: {total}", shelf));
+    if (shelf.matches) fill(place, shelfGrid(shelf.media), pageLinks(shelf.page, shelf.pages, addressOf));
+    else fill(place, shelf.total ? emptyState("search", t("No item has that name")) : nothingYet());
   }
 
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    show();
-  };
-  search.input.oninput = () => void (search.input.value || show());
+  function change(changes) {
+    noteQuery(Object.assign(view, changes, { page: null }));
+    return refresh();
+  }
+
+  name.oninput = debounce(() => change({ name: name.value.trim() }), signal);
+  order.onchange = () => change({ order: order.value });
   await refresh();
-  acceptDrops(signal);
-  const head = pageHead(
-    { title: t("Library"), about: t("Videos and sound that seehear has read. Find the moment, and play from it.") },
-    button(t("Add a file or URL"), askWhatToAdd, { icon: "plus", look: "primary" }),
-  );
-  return h(".stack", null, head, form, additionsCard(refresh, signal), content);
+  return { refresh, elements: [controls, place] };
+}
+
+export function shelfGrid(media) {
+  return h("ul.shelf", null, media.map(mediumCard));
+}
+
+export function kindNames() {
+  return { speech: t("Speech"), subtitles: t("Subtitles"), screen: t("On screen"), visual: t("Pictures") };
 }
 
 function nothingYet() {
@@ -64,25 +68,32 @@ function nothingYet() {
   return emptyState("library", t("Nothing here yet"), explanation);
 }
 
-function mediumCard(medium, media) {
-  const hasCopy = media.some((other) => other !== medium && other.key === medium.key);
-  const origins = { speech: t("Speech"), subtitles: t("Subtitles") };
-  const state = medium.gone
-    ? badge(t("File missing"), "warning")
-    : origins[medium.origin] && badge(origins[medium.origin]);
+function mediumCard(medium) {
+  const length = medium.duration > 0 && !medium.is_still && clock(medium.duration);
+  const picture =
+    medium.is_still && medium.path
+      ? pictureThumbnail(mediumUrl(medium))
+      : videoThumbnail(mediumUrl(medium), Math.min(medium.duration / 10, 30), length);
+  // Copies of one file differ only in where they are.
+  const place =
+    medium.copies.length && !medium.is_upload
+      ? medium.location.split(/[\\/]/).slice(-2).join("/")
+      : fileName(medium.location);
+  const kinds = medium.kinds.map((kind) => badge(kindNames()[kind]));
+  const states = stateBadges(medium);
+  const mend = medium.states
+    .filter((state) => state !== "wordless" || !kinds.length)
+    .flatMap((state) => mendButtons(medium, state))[0];
   return h(
-    "li",
-    null,
+    "li.card.medium",
+    { title: medium.is_upload ? null : medium.location },
+    picture,
     h(
-      "a.card.medium",
-      { href: href("library", medium.key, { at: hasCopy ? medium.location : null }), title: medium.location },
-      thumbnail(mediumUrl(medium), Math.min(medium.duration / 10, 30), medium.duration > 0 && clock(medium.duration)),
-      h(
-        ".medium-text",
-        null,
-        h("strong.one-line", null, medium.title),
-        h(".row", null, h("span.muted.grow.one-line", null, whereabouts(medium)), state),
-      ),
+      ".medium-text",
+      null,
+      h("a.title-link.covering.one-line", { href: mediumHref(medium) }, medium.title),
+      h("span.muted.one-line", null, place),
+      h(".row.badges", null, states, !mend && kinds, mend),
     ),
   );
 }

@@ -7,11 +7,11 @@ import { t } from "../i18n.js";
 import { ask } from "../widgets/dialog.js";
 
 export function titleOf({ title, origin }) {
-  return origin === "browser" ? title || t("Browser recording") : subjectTitle(title) || t("Screen recording");
+  return origin === "browser" ? title || t("Browser recording") : translateSubject(title) || t("Screen recording");
 }
 
-/** The server says what is captured in an English phrase. This is its heading, in the reader's language. */
-export function subjectTitle(subject) {
+/** Turn the server's English phrase for what is captured into a heading in the reader's language. */
+export function translateSubject(subject) {
   return subject
     .replace(/^(the screen|all \d+ monitors)$/, t("Full screen"))
     .replace(/^monitor\b/, t("Monitor"))
@@ -27,7 +27,8 @@ export function recordingUrl({ id }) {
   return `/media/recordings/${encodeURIComponent(id)}`;
 }
 
-export function confirmDelete(recording) {
+/** Ask, delete the recording, and return whether it was deleted. */
+export function askToDelete(recording) {
   return ask({
     title: t("Delete this recording?"),
     content: [h("p", null, facts(titleOf(recording), factsOf(recording))), h("p", null, t("This cannot be undone."))],

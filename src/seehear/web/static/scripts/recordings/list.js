@@ -4,109 +4,132 @@ import { api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
 import { icon } from "../icons.js";
-import { pause } from "../lifetime.js";
+import { keepFresh } from "../lifetime.js";
 import { href } from "../router.js";
 import { button, iconButton } from "../widgets/buttons.js";
-import { checkbox } from "../widgets/fields.js";
-import { badge, emptyState, paged, pageHead } from "../widgets/layout.js";
-import { notice, toast, toastFailure } from "../widgets/notices.js";
-import { thumbnail } from "../widgets/thumbnail.js";
-import { confirmDelete, factsOf, recordingUrl, titleOf } from "./actions.js";
+import { ask } from "../widgets/dialog.js";
+import { select } from "../widgets/fields.js";
+import { badge, emptyState, pageHead, pageLinks, pageNumber } from "../widgets/layout.js";
+import { actionNotice, clearFailures, toast, toastFailure } from "../widgets/notices.js";
+import { videoThumbnail } from "../widgets/thumbnail.js";
+import { askToDelete, factsOf, recordingUrl, titleOf } from "./actions.js";
 import { ownRecording, startRecording } from "./recorder.js";
 import { runningCard } from "./running.js";
 
 const PAGE_SIZE = 20;
-const REFRESH_MILLISECONDS = 2000;
 
-export async function recordingsView({ signal }) {
-  const microphone = checkbox(t("With microphone"));
+export async function recordingsView({ query, signal }) {
+  const sources = {
+    none: t("No sound"),
+    microphone: t("Microphone"),
+    system: t("System sound"),
+    both: t("Microphone and system sound"),
+  };
+  const audio = select(sources, "none", { ariaLabel: t("Sound to record") });
   const record = button(t("Record"), start, { icon: "recordings", look: "primary" });
-  const denied = notice(
+  const denied = actionNotice(
     "warning",
     t("Screen capture is turned off."),
-    " ",
     h("a", { href: href("settings", "screen") }, t("Allow it in Settings")),
   );
   const running = runningCard(refresh);
   const finished = h(".stack");
+  let isAudioAllowed;
   let shown;
 
   async function start() {
-    await startRecording({ microphone: microphone.input.checked, onEnd: announceEnd });
+    clearFailures();
+    if (audio.value !== "none" && !isAudioAllowed && !(await askToAllowAudio())) return;
+    await startRecording({ audio: audio.value, onEnd: announceEnd });
     document.body.classList.add("recording");
     await refresh();
   }
 
   async function refresh() {
-    const { recordings, watches, capture_allowed: allowed } = await api("GET", "recordings", undefined, signal);
-    const over = recordings.filter(({ state }) => state !== "running");
-    denied.hidden = allowed;
-    record.disabled = microphone.input.disabled = !allowed || Boolean(ownRecording());
+    const {
+      recordings,
+      watches,
+      capture_allowed: isAllowed,
+      audio_allowed,
+    } = await api("GET", "recordings", undefined, signal);
+    isAudioAllowed = audio_allowed;
+    denied.hidden = isAllowed;
+    record.disabled = audio.disabled = !isAllowed || Boolean(ownRecording());
     running.update(
       recordings.filter(({ state }) => state === "running"),
       watches,
     );
+    showFinished(recordings.filter(({ state }) => state !== "running"));
+  }
+
+  function showFinished(recordings) {
     // Drawing the same list again would take the keyboard's focus away.
-    if (shown === (shown = JSON.stringify(over))) return;
-    fill(
-      finished,
-      over.length
-        ? paged(h("ul.card.rows"), over, (recording) => recordingRow(recording, refresh), PAGE_SIZE)
-        : nothingYet(),
-    );
+    if (shown === JSON.stringify(recordings)) return;
+    shown = JSON.stringify(recordings);
+    const pageCount = Math.ceil(recordings.length / PAGE_SIZE);
+    const page = Math.min(pageNumber(query), pageCount);
+    const rows = recordings
+      .slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)
+      .map((recording) => recordingRow(recording, refresh));
+    const links = pageLinks(page, pageCount, (number) => href("recordings", "", { page: number }));
+    fill(finished, rows.length ? h("ul.card.rows", null, rows) : nothingYet(), links);
   }
 
   await refresh();
   keepFresh(refresh, signal);
   const head = pageHead(
     { title: t("Recordings"), about: t("Record a task once, then turn it into a skill for your agent.") },
-    microphone.element,
+    audio,
     record,
   );
   return h(".stack.recordings", null, head, denied, running.element, finished);
 }
 
-async function keepFresh(refresh, signal) {
-  while (!signal.aborted) {
-    await pause(REFRESH_MILLISECONDS);
-    if (!document.hidden) await refresh();
-  }
+function askToAllowAudio() {
+  const effect = t(
+    "Recordings may then hold the microphone and what this computer plays. That goes for your agents too, if they may see the screen. You can turn it off in Settings.",
+  );
+  return ask({
+    title: t("Allow sound in recordings?"),
+    content: h("p", null, effect),
+    action: t("Allow"),
+    onAgree: () => api("PATCH", "settings", { changes: { screen_audio_enabled: true } }),
+  });
 }
 
 function announceEnd(error) {
   document.body.classList.remove("recording");
-  if (error) toastFailure(error);
+  if (error) toastFailure(error, t("Browser recording"));
   else toast(t("The recording is saved."));
 }
 
 function nothingYet() {
-  return emptyState(
-    "recordings",
-    t("No recordings yet"),
-    t("Press Record and choose a screen or a window. Recordings that your agent makes appear here too."),
+  const explanation = t(
+    "Press Record and choose a screen or a window. Recordings that your agent makes appear here too.",
   );
+  return emptyState("recordings", t("No recordings yet"), explanation);
 }
 
 function recordingRow(recording, refresh) {
-  const states = { interrupted: [t("Interrupted"), "warning"], failed: [t("Failed"), "bad"] };
-  const link = href("recordings", recording.id);
+  const states = { interrupted: badge(t("Interrupted"), "warning"), failed: badge(t("Failed"), "bad") };
+  const skill = h(
+    "a.button",
+    { href: href("recordings", recording.id, { skill: 1 }) },
+    icon("skill"),
+    t("Make a skill"),
+  );
   return h(
-    "li.list-row",
+    "li.list-row.recording-row",
     null,
-    h(
-      "a",
-      { href: link, tabIndex: -1, ariaHidden: "true" },
-      thumbnail(recordingUrl(recording), Math.min(recording.seconds / 2, 5)),
-    ),
+    videoThumbnail(recordingUrl(recording), Math.min(recording.seconds / 2, 5)),
     h(
       ".grow",
       null,
-      h("a.title-link.one-line", { href: link }, titleOf(recording)),
+      h("a.title-link.covering.one-line", { href: href("recordings", recording.id) }, titleOf(recording)),
       h("span.muted", null, factsOf(recording)),
     ),
-    states[recording.state] && badge(...states[recording.state]),
-    recording.seconds > 0 &&
-      h("a.button", { href: href("recordings", recording.id, { skill: 1 }) }, icon("skill"), t("Make a skill")),
-    iconButton("trash", t("Delete"), () => confirmDelete(recording).then(refresh)),
+    states[recording.state],
+    recording.seconds > 0 && skill,
+    iconButton("trash", t("Delete"), () => askToDelete(recording).then(refresh)),
   );
 }

@@ -2,15 +2,16 @@
 
 import { api } from "../api.js";
 import { h } from "../dom.js";
-import { t } from "../i18n.js";
+import { fileName } from "../format.js";
+import { explainMissingPart, t } from "../i18n.js";
 import { icon } from "../icons.js";
+import { framesCard } from "../player/frames.js";
 import { createPlayer } from "../player/player.js";
-import { sheetCard } from "../player/sheet.js";
-import { go, href } from "../router.js";
+import { lastListAddress } from "../router.js";
 import { button } from "../widgets/buttons.js";
 import { pageHead } from "../widgets/layout.js";
-import { notice } from "../widgets/notices.js";
-import { confirmDelete, factsOf, recordingUrl, titleOf } from "./actions.js";
+import { explanation, notice } from "../widgets/notices.js";
+import { askToDelete, factsOf, recordingUrl, titleOf } from "./actions.js";
 import { skillMaker } from "./skill.js";
 
 export async function recordingView({ id, query, signal }) {
@@ -22,27 +23,42 @@ export async function recordingView({ id, query, signal }) {
     {
       title: titleOf(recording),
       about: factsOf(recording),
-      back: { href: href("recordings"), label: t("Recordings") },
+      back: { href: lastListAddress("recordings"), label: t("Recordings") },
     },
     h(
       "a.button",
-      { href: recordingUrl(recording), download: recording.path.split(/[\\/]/).at(-1) },
+      { href: recordingUrl(recording), download: fileName(recording.path) },
       icon("download"),
       t("Download"),
     ),
-    button(t("Delete"), async () => (await confirmDelete(recording)) && go("recordings"), { icon: "trash" }),
+    button(t("Delete"), async () => (await askToDelete(recording)) && location.replace(lastListAddress("recordings")), {
+      icon: "trash",
+    }),
   );
   return h(
     ".stack",
     null,
     head,
-    ["interrupted", "failed"].includes(recording.state) && notice("warning", t("It ended early: {reason}.", recording)),
-    recording.notes.map((note) => notice("plain", note)),
+    ["interrupted", "failed"].includes(recording.state) && notice("warning", explainEarlyEnd(recording)),
+    recording.notes.map((note) =>
+      notice("plain", explanation(explainMissingPart({ part: "recording", reason: note }))),
+    ),
     h(
       ".watch.even",
       null,
-      h(".stack", null, player.element, skill.steps, sheetCard(recording.path, player, signal)),
+      h(".stack", null, player.element, skill.steps, framesCard(recording.path, player, signal)),
       skill.editor,
     ),
+  );
+}
+
+function explainEarlyEnd({ reason, reason_code: code }) {
+  const summaries = {
+    abandoned: t("It ended early, because the tab that recorded it was closed or lost its connection."),
+    killed: t("It ended early, because seehear was stopped."),
+    not_a_video: t("What the browser sent is not a video."),
+  };
+  return explanation(
+    summaries[code] ? { summary: summaries[code] } : { summary: t("It ended early."), detail: reason },
   );
 }

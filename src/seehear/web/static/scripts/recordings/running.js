@@ -7,7 +7,8 @@ import { icon } from "../icons.js";
 import { run } from "../jobs.js";
 import { button } from "../widgets/buttons.js";
 import { card } from "../widgets/layout.js";
-import { subjectTitle, titleOf } from "./actions.js";
+import { toast } from "../widgets/notices.js";
+import { titleOf, translateSubject } from "./actions.js";
 import { ownRecording } from "./recorder.js";
 
 export function runningCard(onStopped) {
@@ -15,10 +16,13 @@ export function runningCard(onStopped) {
   const element = card(t("Running now"), null, list);
   const rows = new Map();
 
-  function newRow({ id, tool, title }) {
+  function addRow({ id, tool, title }) {
     const detail = h("span.muted.time");
-    const stop = () =>
-      (ownRecording()?.id === id ? ownRecording().stop() : run(tool, { action: "stop", id })).then(onStopped);
+    const stop = async () => {
+      if (ownRecording()?.id === id) await ownRecording().stop();
+      else await run(tool, { action: "stop", id }).then(() => toast(t("“{title}” is stopped.", { title })));
+      await onStopped();
+    };
     const row = h(
       "li.list-row",
       null,
@@ -30,14 +34,20 @@ export function runningCard(onStopped) {
     return { row, detail };
   }
 
-  /** Rows are changed in place, so that the keyboard's focus stays where it is. */
+  // Rows are changed in place, so that the keyboard's focus stays where it is.
   function update(recordings, watches) {
-    const items = [...recordings.map(fromRecording), ...watches.map(fromWatch)];
+    const items = [...recordings.map(describeRecording), ...watches.map(describeWatch)];
     for (const [id, { row }] of rows) {
-      if (!items.some((item) => item.id === id) && rows.delete(id)) row.remove();
+      if (items.some((item) => item.id === id)) continue;
+      if (row.contains(document.activeElement)) {
+        const neighbour = row.nextElementSibling ?? row.previousElementSibling;
+        (neighbour?.querySelector("button") ?? document.getElementById("page")).focus({ preventScroll: true });
+      }
+      row.remove();
+      rows.delete(id);
     }
     for (const item of items) {
-      if (!rows.has(item.id)) rows.set(item.id, newRow(item));
+      if (!rows.has(item.id)) rows.set(item.id, addRow(item));
       fill(rows.get(item.id).detail, item.detail);
     }
     element.hidden = !items.length;
@@ -46,7 +56,7 @@ export function runningCard(onStopped) {
   return { element, update };
 }
 
-function fromRecording(recording) {
+function describeRecording(recording) {
   const { id, seconds, bytes } = recording;
   return {
     id,
@@ -56,7 +66,7 @@ function fromRecording(recording) {
   };
 }
 
-function fromWatch({ id, subject, region, seconds, event_count: count }) {
+function describeWatch({ id, subject, region, seconds, event_count: count }) {
   const detail = facts(t("Watching for changes"), clock(seconds), t("Changes: {count}", { count }));
-  return { id, tool: "screen_watch", title: subjectTitle(subject) || region, detail };
+  return { id, tool: "screen_watch", title: translateSubject(subject) || region, detail };
 }

@@ -1,33 +1,30 @@
-// From a recording to an installed skill: draft it, review the steps, edit the text, install it.
+// From a recording to a draft of a skill. The server keeps the draft and its edits beside the recording.
 
+import { api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
 import { run } from "../jobs.js";
-import { button, copyButton } from "../widgets/buttons.js";
+import { noteQuery } from "../router.js";
+import { button } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";
 import { field, select } from "../widgets/fields.js";
 import { card, emptyState } from "../widgets/layout.js";
-import { failureNotice, missingNotices, notice } from "../widgets/notices.js";
+import { failureNotice } from "../widgets/notices.js";
 import { load } from "../widgets/progress.js";
+import { skillEditor } from "./editor.js";
 import { stepList } from "./steps.js";
 
-const HOSTS = [
-  { value: "dsh", label: "DeepSeek Harness" },
-  { value: "claude", label: "Claude Code" },
-  { value: "codex", label: "Codex" },
-];
-
-// Drafts and their edits by recording, so that looking at another page loses nothing.
-const drafts = new Map();
-
+/** Return the cards of `steps` and `editor`, and a function that makes the `draft` unless there is one. */
 export function skillMaker(recording, player, signal) {
-  const [stepsPlace, editorPlace] = [h("div"), h("div")];
+  const route = `recordings/${encodeURIComponent(recording.id)}/draft`;
+  const stepsPlace = h("div");
+  const editorPlace = h("div");
   const steps = Object.assign(card(t("Steps"), null, stepsPlace), { hidden: true });
-  const writers = [
-    { value: "auto", label: t("The vision endpoint, if one is set") },
-    { value: "dsh", label: t("A dsh conversation") },
-    { value: "none", label: t("Nothing: use the text on screen") },
-  ];
+  const writers = {
+    auto: t("The vision endpoint, if one is set"),
+    dsh: t("A dsh conversation"),
+    none: t("Nothing: use the text on screen"),
+  };
   const writer = select(writers, "auto");
   const invitation = emptyState(
     "skill",
@@ -37,93 +34,50 @@ export function skillMaker(recording, player, signal) {
       ".stack",
       null,
       field(t("Refine the draft with"), writer),
-      button(t("Make a skill"), draft, { icon: "skill", look: "primary" }),
+      button(t("Make a skill"), makeDraft, { icon: "skill", look: "primary" }),
     ),
   );
 
-  function show() {
+  function show(draft) {
     steps.hidden = false;
-    fill(stepsPlace, stepList(drafts.get(recording.id).steps, player));
-    return editor(drafts.get(recording.id), startOver);
+    fill(stepsPlace, stepList(draft.steps, player));
+    return skillEditor(draft, route, startOver);
   }
 
-  async function draft() {
-    if (drafts.has(recording.id)) return;
-    const work = (watchers) =>
-      run("skill_draft", { recording: recording.id, with: writer.value }, watchers).then(({ data }) => {
-        drafts.set(recording.id, data);
-        return show();
-      });
-    const explained = (error) =>
+  async function findSteps(watchers) {
+    const { data } = await run("skill_draft", { recording: recording.id, with: writer.value }, watchers);
+    await api("PUT", route, { draft: data });
+    return show(data);
+  }
+
+  async function makeDraft() {
+    const explain = (error) =>
       error.name === "AbortError" ? invitation : [h(".padded", null, failureNotice(error)), invitation];
-    await load(editorPlace, t("Finding the steps"), signal, (watchers) => work(watchers).catch(explained), invitation);
+    // A reload goes on with it.
+    noteQuery({ skill: 1 });
+    await load(
+      editorPlace,
+      t("Finding the steps"),
+      signal,
+      (watchers) => findSteps(watchers).catch(explain),
+      invitation,
+    );
+    if (!signal.aborted) noteQuery({ skill: null });
   }
 
   async function startOver() {
-    const question = {
+    const discarded = await ask({
       title: t("Discard this draft?"),
       content: h("p", null, t("Your edits to it are lost.")),
       action: t("Discard"),
       destroys: true,
-    };
-    if (!(await ask(question))) return;
-    drafts.delete(recording.id);
+      onAgree: () => api("DELETE", route),
+    });
+    if (!discarded) return;
     steps.hidden = true;
     fill(editorPlace, invitation);
   }
 
-  fill(editorPlace, drafts.has(recording.id) ? show() : invitation);
-  return { draft, steps, editor: card(t("Skill"), null, editorPlace) };
-}
-
-function editor(draft, startOver) {
-  const text = h("textarea.skill-text", { value: draft.skill, spellcheck: false, ariaLabel: "SKILL.md" });
-  text.oninput = () => (draft.skill = text.value);
-  const host = select(HOSTS, "dsh", { ariaLabel: t("Agent to install it for") });
-  const outcome = h(".stack");
-  const install = async () => fill(outcome, await installed(text.value, host.value).catch(failureNotice));
-  const origin = draft.refined_by
-    ? t("A model refined this draft. Check it before you install it.")
-    : t("This is a draft made from the text on screen. Edit it, or have any agent refine it.");
-  return h(
-    ".stack.padded",
-    null,
-    notice(
-      "plain",
-      origin,
-      draft.redactions > 0 && ` ${t("Secrets and home paths hidden: {count}.", { count: draft.redactions })}`,
-    ),
-    missingNotices(draft),
-    text,
-    h(
-      ".row",
-      null,
-      host,
-      button(t("Install"), install, { icon: "check", look: "primary" }),
-      h(".grow"),
-      draft.prompt && copyButton(t("Copy a prompt"), () => draft.prompt),
-      button(t("Start over"), startOver, { look: "quiet" }),
-    ),
-    outcome,
-  );
-}
-
-async function installed(content, host, overwrite = false) {
-  try {
-    const { data } = await run("skill_install", { content, host, overwrite });
-    return notice("good", t("Installed at {path}", data));
-  } catch (error) {
-    if (error.code !== "skill_exists") throw error;
-    const question = {
-      title: t("Replace the skill of this name?"),
-      content: h(
-        "p",
-        null,
-        t("That agent already has a skill with this name. To keep both, change the name in the text."),
-      ),
-      action: t("Replace"),
-      destroys: true,
-    };
-    return (await ask(question)) && installed(content, host, true);
-  }
+  fill(editorPlace, recording.draft ? show(recording.draft) : invitation);
+  return { draft: () => recording.draft || makeDraft(), steps, editor: card(t("Skill"), null, editorPlace) };
 }

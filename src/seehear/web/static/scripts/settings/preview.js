@@ -1,19 +1,44 @@
 // One shot with the saved settings: what an agent would be sent.
 
-import { h } from "../dom.js";
-import { t } from "../i18n.js";
+import { fill, h } from "../dom.js";
+import { explainMissingPart, t } from "../i18n.js";
 import { run } from "../jobs.js";
+import { makeSignals } from "../lifetime.js";
+import { translateSubject } from "../recordings/actions.js";
 import { button } from "../widgets/buttons.js";
 import { card } from "../widgets/layout.js";
+import { explanation, missingNotices, notice } from "../widgets/notices.js";
 import { load } from "../widgets/progress.js";
 
 export function previewCard(store, signal) {
-  const place = h(".padded.preview", null, h("p.muted", null, t("See what an agent gets with these settings.")));
-  const shoot = () =>
-    load(place, t("Looking at the screen"), signal, async (watchers) => {
-      await store.settled();
-      const { images } = await run("screen_capture", { seconds: 0, ocr: false }, watchers);
-      return h("img", { src: images[0], alt: t("Preview of the captured region") });
-    });
+  const place = h(".stack.padded.preview");
+  const nextSignal = makeSignals(signal);
+  let shownWith;
+
+  async function takeShot(watchers) {
+    const { data, images } = await run("screen_capture", { seconds: 0, ocr: false }, watchers);
+    return [
+      h("strong", null, translateSubject(data.subject)),
+      (data.notes ?? []).map((reason) =>
+        notice("warning", explanation(explainMissingPart({ part: "capture", reason }))),
+      ),
+      missingNotices(data),
+      images[0] && h("img", { src: images[0], alt: t("Preview of the captured region") }),
+    ];
+  }
+
+  async function shoot() {
+    await store.settle();
+    await load(place, t("Looking at the screen"), nextSignal(), takeShot);
+  }
+
+  // A shot is cleared as soon as it is no longer what an agent would get.
+  store.watch(() => {
+    const inForce = JSON.stringify(store.groups.screen.map((name) => store.get(name).value));
+    if (inForce === shownWith) return;
+    shownWith = inForce;
+    nextSignal();
+    fill(place, h("p.muted", null, t("See what an agent gets with these settings.")));
+  });
   return card(t("Preview"), button(t("Take a preview shot"), shoot, { icon: "camera" }), place);
 }

@@ -3,51 +3,58 @@
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
 import { iconButton } from "../widgets/buttons.js";
-import { select } from "../widgets/fields.js";
-import { failureNotice, toast } from "../widgets/notices.js";
+import { failureNotice, toast, toastFailure } from "../widgets/notices.js";
+import { makeControl } from "./controls.js";
 
 export function settingRow(store, name, onSaved) {
   const setting = store.get(name);
-  const control = controlFor(setting);
-  const property = setting.type === "boolean" ? "checked" : "value";
+  const { element: control, show, read } = makeControl(setting);
   const problem = h(".stack.setting-extra");
-  const reset = iconButton("undo", t("Reset to the default"), () => save(null).then(() => control.focus()));
-  reset.classList.add("reset");
+  const reset = iconButton("undo", t("Reset to the default"), () => save(() => null).then(() => control.focus()));
+  // While it holds something that is not stored, the control does not follow the file.
+  let isEdited = false;
 
   function showValue() {
     const { value } = store.get(name);
-    control[property] = value;
-    reset.disabled = Boolean(setting.variable) || value === setting.default;
+    const isDefault = JSON.stringify(value) === JSON.stringify(setting.default) && !store.problems()[name];
+    if (!isEdited) show(value);
+    reset.disabled = Boolean(setting.variable) || (isDefault && !control.ariaInvalid);
   }
 
-  async function save(value) {
-    const saved = await saveInto(store, { [name]: value }, problem);
-    control.ariaInvalid = saved ? null : "true";
-    if (saved || setting.type === "boolean") showValue();
+  async function save(readValue) {
+    const saved = await saveInto(store, setting.label, () => ({ [name]: readValue() }), problem);
+    isEdited = !saved && control.type === "text";
+    control.ariaInvalid = isEdited ? "true" : null;
+    showValue();
     if (saved) onSaved?.(name);
   }
 
+  reset.classList.add("reset");
   Object.assign(control, { id: `setting-${name}`, disabled: Boolean(setting.variable) });
   control.setAttribute("aria-describedby", `help-${name}`);
-  control.onchange = () => {
-    // A number field reports what it cannot read as empty, which would reset the setting.
-    if (control.validity.badInput) control.reportValidity();
-    else save(control[property] === "" ? null : control[property]);
+  control.oninput = () => {
+    isEdited = true;
   };
-  showValue();
+  control.onchange = () => save(read);
+  store.watch(showValue);
   return h(".setting", null, settingText(setting, control.id), h(".setting-control", null, reset, control), problem);
 }
 
-/** Whether the changes were stored. If not, `problem` says why. */
-export async function saveInto(store, changes, problem) {
+/** Store what `readChanges` returns, and return whether that worked. If not, `problem` says why. */
+export async function saveInto(store, label, readChanges, problem) {
   try {
-    await store.save(changes);
+    await store.save(readChanges());
   } catch (error) {
     fill(problem, failureNotice(error));
+    // A field is saved as it loses the focus, so the click that takes the focus may yet lead to another view.
+    const sayElsewhere = () => toastFailure(error, label);
+    if (problem.isConnected)
+      addEventListener("hashchange", () => problem.hasChildNodes() && sayElsewhere(), { once: true });
+    else sayElsewhere();
     return false;
   }
   fill(problem);
-  toast(t("Saved. It applies from the next call."));
+  toast(t("{label} is saved. It applies from the next call.", { label }));
   return true;
 }
 
@@ -56,17 +63,9 @@ export function settingText({ name, label, help, variable }, controlId) {
   return h(
     ".setting-text",
     null,
-    h(controlId ? "label" : "strong", { htmlFor: controlId }, label),
+    controlId ? h("label", { htmlFor: controlId }, label) : h("strong", null, label),
     h("code.setting-name", null, name),
     h("p.muted", { id: `help-${name}` }, withCode),
     variable && h("p.overridden", null, t("Set by the environment variable {variable}.", { variable })),
   );
-}
-
-function controlFor(setting) {
-  if (setting.type === "boolean") return h("input", { type: "checkbox", role: "switch" });
-  if (setting.enum) return select(setting.enum.map((value) => ({ value, label: value })));
-  if (setting.type === "string") return h("input", { type: "text", spellcheck: false, autocomplete: "off" });
-  const step = setting.type === "integer" ? 1 : "any";
-  return h("input", { type: "number", step, min: setting.minimum, max: setting.maximum });
 }

@@ -1,14 +1,30 @@
-// The settings in force, with their wording in the reader's language.
+// The settings in force, with their wording in the reader's language. They follow changes that are made elsewhere.
 
 import { api } from "../api.js";
-import { localeFile } from "../i18n.js";
+import { fetchLocale } from "../i18n.js";
+import { keepFresh } from "../lifetime.js";
 
 export async function openSettings(signal) {
-  let [state, wording] = await Promise.all([api("GET", "settings", undefined, signal), localeFile("settings")]);
-  let lastSave = Promise.resolve();
+  let [state, wording] = await Promise.all([api("GET", "settings", undefined, signal), fetchLocale("settings")]);
+  let lastRequest = Promise.resolve();
+  const listeners = [];
+
+  // Requests are made one after another, so that changes land in order and no older answer replaces a newer one.
+  function request(method, body) {
+    const answered = lastRequest.then(async () => {
+      state = await api(method, "settings", body);
+      for (const listener of listeners) listener();
+    });
+    lastRequest = answered.catch(() => {});
+    return answered;
+  }
+
+  keepFresh(() => request("GET"), signal);
+  addEventListener("focus", () => request("GET").catch(console.debug), { signal });
   return {
     path: state.path,
     groups: state.groups,
+    problems: () => state.problems,
 
     get(name) {
       const setting = state.settings[name];
@@ -16,14 +32,16 @@ export async function openSettings(signal) {
       return { ...setting, label, help };
     },
 
-    /** Null returns a setting to its default. Changes land in the order they were made. */
-    save(changes) {
-      const saving = lastSave.then(async () => (state = await api("PATCH", "settings", { changes })));
-      lastSave = saving.catch(() => {});
-      return saving;
+    /** Store changes. Null returns a setting to its default. */
+    save: (changes) => request("PATCH", { changes }),
+
+    /** Call `listener` now, and whenever the settings have been read again. */
+    watch(listener) {
+      listeners.push(listener);
+      listener();
     },
 
-    /** Resolves once every change made so far has been answered. */
-    settled: () => lastSave,
+    /** Wait until every change made so far has been answered. */
+    settle: () => lastRequest,
   };
 }

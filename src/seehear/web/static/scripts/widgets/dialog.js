@@ -2,17 +2,20 @@
 
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
-import { button } from "./buttons.js";
+import { button, iconButton } from "./buttons.js";
 import { failureNotice } from "./notices.js";
 
 /**
- * Whether the user agreed. `onAgree` runs while the dialog is still open, and a failure is shown in it.
- * Where the action destroys something, the keyboard starts on Cancel.
+ * Ask a question and return whether the user agreed. `onAgree` runs while the dialog is still open, and a failure is
+ * shown in it. Where the action destroys something, the keyboard starts on Cancel. With no `action`, it can only be
+ * closed.
+ * @param {{ title: string, content: unknown, action?: string, destroys?: boolean, onAgree?: () => unknown }} question
+ * @returns {Promise<boolean>}
  */
 export function ask({ title, content, action, destroys, onAgree }) {
   const problem = h(".stack");
-  const agree = h(`button.button.${destroys ? "danger" : "primary"}`, null, action);
-  const cancel = button(t("Cancel"), () => dialog.close(), { autofocus: destroys });
+  const agree = h(`button.button.${destroys ? "danger" : "primary"}`, { hidden: !action }, action);
+  const cancel = button(action ? t("Cancel") : t("Close"), () => dialog.close(), { autofocus: destroys });
   const form = h("form.stack", null, h("h2", null, title), content, problem, h("footer.row", null, cancel, agree));
   const dialog = h("dialog", { ariaLabel: title }, form);
   form.onsubmit = async (event) => {
@@ -20,13 +23,32 @@ export function ask({ title, content, action, destroys, onAgree }) {
     if (agree.ariaDisabled) return;
     agree.ariaDisabled = "true";
     try {
-      await onAgree?.();
-      dialog.close("agreed");
+      // It returns false to keep the dialog open.
+      if ((await onAgree?.()) !== false) dialog.close("agreed");
     } catch (error) {
       fill(problem, failureNotice(error));
     }
     agree.ariaDisabled = null;
   };
+  return showModal(dialog);
+}
+
+/** Show a picture as large as the window allows, above whatever is said about it. */
+export function enlarge(src, title, ...content) {
+  const close = iconButton("close", t("Close"), () => dialog.close());
+  const head = h("header.row", null, h("h2.grow", null, title), close);
+  const dialog = h(
+    "dialog.lightbox",
+    { ariaLabel: title },
+    h(".stack", null, head, h("img", { src, alt: title }), content),
+  );
+  dialog.onclick = (event) => {
+    if (event.target === dialog) dialog.close();
+  };
+  return showModal(dialog);
+}
+
+function showModal(dialog) {
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {

@@ -5,8 +5,13 @@ import { icon } from "../icons.js";
 
 let groups = 0;
 
-export function field(label, control) {
-  return h("label.field", null, label, control);
+export function field(label, control, hint) {
+  const element = h("label.field", null, label, control);
+  return hint ? h(".field", null, element, h("span.muted", null, hint)) : element;
+}
+
+export function textInput(properties) {
+  return h("input", { type: "text", spellcheck: false, autocomplete: "off", ...properties });
 }
 
 export function checkbox(label, properties) {
@@ -14,9 +19,11 @@ export function checkbox(label, properties) {
   return { input, element: h("label.check", null, input, label) };
 }
 
-/** `options` are `{ value, label }`. */
+/** Make a drop-down list. `options` maps each value to its label. */
 export function select(options, chosen, properties) {
-  const items = options.map(({ value, label }) => h("option", { value, selected: value === chosen }, label));
+  const items = Object.entries(options).map(([value, label]) =>
+    h("option", { value, selected: value === chosen }, label),
+  );
   return h("select", properties, items);
 }
 
@@ -25,7 +32,12 @@ export function searchBox(label, properties) {
   return { input, element: h(".search", null, icon("search"), input) };
 }
 
-/** Radio buttons side by side. An option with an `icon` shows only that. */
+/** Turn a map from values to labels into the options of `segments`. */
+export function toOptions(labels) {
+  return Object.entries(labels).map(([value, label]) => ({ value, label }));
+}
+
+/** Make radio buttons that sit side by side. An option with an `icon` shows only that. */
 export function segments(label, options, chosen, onChoose) {
   const name = `segments-${groups++}`;
   const segment = (option) =>

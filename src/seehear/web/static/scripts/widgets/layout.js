@@ -1,11 +1,14 @@
-// The pieces that every view is built from.
+// The parts that every view is built from.
 
-import { fill, h } from "../dom.js";
+import { h } from "../dom.js";
 import { t } from "../i18n.js";
 import { icon } from "../icons.js";
-import { button } from "./buttons.js";
 
-/** `back` is `{ href, label }`. */
+/**
+ * Make a view's heading, with its actions beside it.
+ * @param {{ title: string, about?: unknown, back?: { href: string, label: string } }} heading
+ * @param {...unknown} actions
+ */
 export function pageHead({ title, about, back }, ...actions) {
   const backLink = back && h("a.back", { href: back.href }, icon("back"), back.label);
   return h(
@@ -28,17 +31,21 @@ export function badge(text, tone = "plain") {
   return h(`span.badge.${tone}`, null, text);
 }
 
-/** Draw a long list a page at a time. */
-export function paged(list, items, draw, pageSize) {
-  let shown = 0;
-  const addPage = () => {
-    const added = items.slice(shown, (shown += pageSize)).map(draw);
-    list.append(...added);
-    more.hidden = shown >= items.length;
-    return added;
-  };
-  const more = button(t("Show more"), () => addPage()[0].querySelector("a, button")?.focus());
-  fill(list);
-  addPage();
-  return [list, more];
+/** Make links to the pages before and after `page`, which counts from 1. A single page needs none. */
+export function pageLinks(page, pageCount, addressOf) {
+  if (pageCount < 2) return null;
+  const link = (number, ...content) =>
+    number >= 1 && number <= pageCount ? h("a.button", { href: addressOf(number) }, content) : h("span");
+  return h(
+    "nav.page-links",
+    { ariaLabel: t("Pages") },
+    link(page - 1, icon("back"), t("Previous")),
+    h("span.muted.time", null, t("Page {page} of {count}", { page, count: pageCount })),
+    link(page + 1, t("Next"), icon("forward")),
+  );
+}
+
+/** Return the page that an address names, counting from 1. */
+export function pageNumber(query) {
+  return Math.max(Number.parseInt(query.page, 10) || 1, 1);
 }

@@ -1,0 +1,43 @@
+"""What is kept and what is deleted when an activity ends, and when it is dismissed."""
+
+import shutil
+from collections.abc import Container
+from pathlib import Path
+
+from seehear.search import library
+from seehear.web import comparisons
+from seehear.web.activities import unfinished
+from seehear.web.activities.activity import Activity, ActivityState
+
+
+def settle(activity: Activity, state: ActivityState, uploads_in_use: Container[str]) -> None:
+    """Keep a rerun's finished turns and an export's file, and delete what an activity leaves that nothing shows."""
+    if activity.plan.kind == "rerun" and activity.data:
+        comparisons.save(activity.plan.subject, activity.data)
+    if activity.folder and activity.data and state == "finished":
+        activity.download = _bundle(Path(activity.data["path"]))
+    elif state != "interrupted":
+        release(activity, uploads_in_use)
+
+
+def release(activity: Activity, uploads_in_use: Container[str]) -> None:
+    """Delete an export's files, and the copies that never reached the library."""
+    if activity.folder:
+        shutil.rmtree(activity.folder, ignore_errors=True)
+    if copies := [path for path in activity.uploads if path not in uploads_in_use]:
+        listed = {medium.location for medium in library.known_media()}
+        if unlisted := [path for path in copies if path not in listed]:
+            library.forget(unlisted)
+    unfinished.delete(activity.id)
+
+
+def _bundle(path: Path) -> Path:
+    """Return the file to download. Markdown notes have their pictures beside them, so all of it is zipped."""
+    if list(path.parent.iterdir()) == [path]:
+        return path
+    contents = path.parent / "contents"
+    written = list(path.parent.iterdir())
+    contents.mkdir()
+    for part in written:
+        part.rename(contents / part.name)
+    return Path(shutil.make_archive(str(path.with_suffix("")), "zip", contents))

@@ -1,0 +1,31 @@
+"""The comparison of each conversation's latest rerun, kept until it is discarded or the pack is deleted."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from seehear.diagnostics import tolerate
+from seehear.files import write_atomically
+from seehear.settings import data_dir
+
+
+def save(conversation_id: str, comparison: Mapping[str, Any]) -> None:
+    write_atomically(_locate(conversation_id), json.dumps(comparison), private=True)
+
+
+def load(conversation_id: str) -> Mapping[str, Any] | None:
+    with tolerate(FileNotFoundError, ValueError):
+        comparison: Mapping[str, Any] = json.loads(_locate(conversation_id).read_bytes())
+        return comparison
+    return None
+
+
+def delete(conversation_id: str) -> None:
+    _locate(conversation_id).unlink(missing_ok=True)
+
+
+def _locate(conversation_id: str) -> Path:
+    name = hashlib.sha256(ascii(conversation_id).encode()).hexdigest()[:24]
+    return data_dir() / "page" / "comparisons" / f"{name}.json"

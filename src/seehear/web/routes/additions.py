@@ -1,0 +1,104 @@
+"""Adding to the library: by path or URL, or as files that are handed to the page. Also pictures to search by."""
+
+import hashlib
+from pathlib import Path, PureWindowsPath
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from seehear.errors import SeehearError
+from seehear.files import write_atomically
+from seehear.locations import is_url, unquoted
+from seehear.media.suffixes import MEDIA_SUFFIXES, PICTURE_SUFFIXES, SUBTITLE_SUFFIXES
+from seehear.store.cache_folders import media_folder
+from seehear.web import uploads
+from seehear.web.activities.activity import ActivityPlan
+from seehear.web.activities.board import activity_board_of
+from seehear.web.bodies import Body, Json, read_bytes, read_json, read_query, save_body
+
+MAX_UPLOAD_BYTES = 8_000_000_000
+MAX_PICTURE_BYTES = 64_000_000
+_MAX_SEPARATE_ACTIVITIES = 12
+
+
+class _IndexOptions(Body):
+    """Arguments of `video_index`. One that is left out takes its setting."""
+
+    ocr: bool | None = None
+    visual: bool | None = None
+    vocabulary: list[str] | None = None
+    language: str | None = None
+    speakers: int | None = None
+
+
+class _LocationBody(Body):
+    location: str
+    options: _IndexOptions = _IndexOptions()
+
+
+class _BatchBody(Body):
+    title: str
+    options: _IndexOptions = _IndexOptions()
+
+
+class _FileQuery(Body):
+    name: str
+    folder: str = ""
+
+
+async def _add_location(request: Request) -> Response:
+    addition = await read_json(request, _LocationBody)
+    location = unquoted(addition.location)
+    title = location if is_url(location) else PureWindowsPath(location).name or location
+    return Json({"id": _start_adding(request, title, [location], addition.options)})
+
+
+def _list_suffixes(_: Request) -> Response:
+    return Json({"media": sorted(MEDIA_SUFFIXES | SUBTITLE_SUFFIXES), "pictures": sorted(PICTURE_SUFFIXES)})
+
+
+async def _receive_file(request: Request) -> Response:
+    file = read_query(request, _FileQuery)
+    target = await run_in_threadpool(uploads.reserve_file, request.path_params["batch"], file.folder, file.name)
+    await save_body(request, target, MAX_UPLOAD_BYTES)
+    return Json({"name": target.name})
+
+
+async def _add_batch(request: Request) -> Response:
+    batch = await read_json(request, _BatchBody)
+    kept = await run_in_threadpool(uploads.keep_batch, request.path_params["batch"])
+    if len(kept) > _MAX_SEPARATE_ACTIVITIES:
+        return Json({"ids": [_start_adding(request, batch.title, list(map(str, kept)), batch.options)]})
+    return Json({"ids": [_start_adding(request, path.name, [str(path)], batch.options) for path in kept]})
+
+
+def _discard_batch(request: Request) -> Response:
+    uploads.delete_batch(request.path_params["batch"])
+    return Json({})
+
+
+async def _receive_picture(request: Request) -> Response:
+    name = read_query(request, _FileQuery).name
+    if (suffix := Path(name).suffix.lower()) not in PICTURE_SUFFIXES:
+        raise SeehearError("bad_image", f"{name} is not a picture. Use a JPEG, PNG or WebP file.")
+    content = await read_bytes(request, MAX_PICTURE_BYTES)
+    path = media_folder("search-pictures") / f"{hashlib.sha256(content).hexdigest()[:16]}{suffix}"
+    return Json({"path": str(await run_in_threadpool(write_atomically, path, content))})
+
+
+def _start_adding(request: Request, title: str, locations: list[str], options: _IndexOptions) -> str:
+    arguments = {"paths": locations, **options.model_dump(exclude_none=True)}
+    plan = ActivityPlan("add", title, "video_index", arguments, locations[0] if len(locations) == 1 else "")
+    return activity_board_of(request).start(plan).id
+
+
+ROUTES = [
+    Route("/additions", _add_location, methods=["POST"]),
+    Route("/uploads/suffixes", _list_suffixes),
+    Route("/uploads/{batch:uuid}", _receive_file, methods=["POST"]),
+    Route("/uploads/{batch:uuid}/add", _add_batch, methods=["POST"]),
+    Route("/uploads/{batch:uuid}/discard", _discard_batch, methods=["POST"]),
+    Route("/search-pictures", _receive_picture, methods=["POST"]),
+]

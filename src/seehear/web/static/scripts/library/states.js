@@ -1,0 +1,71 @@
+// What can be wrong with a medium, said the same way on its card, its hits and its own view, with what mends it.
+
+import { findActive, startActivity } from "../activities/store.js";
+import { clock } from "../format.js";
+import { t } from "../i18n.js";
+import { button } from "../widgets/buttons.js";
+import { ask } from "../widgets/dialog.js";
+import { field, textInput } from "../widgets/fields.js";
+import { badge } from "../widgets/layout.js";
+import { actionNotice, explanation, notice } from "../widgets/notices.js";
+
+export function stateTexts() {
+  return {
+    missing: { label: t("File missing"), summary: t("The file is no longer there. Its words are kept.") },
+    changed: { label: t("File changed"), summary: t("The file has changed since it was read, so its words are old.") },
+    partial: { label: t("Partly read"), summary: t("Only a part of it has been read.") },
+    damaged: { label: t("Damaged"), summary: t("The file is damaged or cut short. What could be read is kept.") },
+    wordless: { label: t("No words"), summary: t("It has no speech or subtitles to search.") },
+    incomplete: { label: t("Incomplete"), summary: t("Something in it could not be read.") },
+  };
+}
+
+export function stateBadges(medium) {
+  if (findActive("add", medium.location)) return [badge(t("Being read"), "good")];
+  return medium.states.map((state) => badge(stateTexts()[state].label, state === "wordless" ? "plain" : "warning"));
+}
+
+/** Make a notice for each state, with the buttons that mend it. */
+export function stateNotices(medium) {
+  const summaries = {
+    missing: t("The file is no longer at {location}. Its words are kept.", medium),
+    partial: t("Only {read} of {length} has been read. The rest cannot be searched yet.", {
+      read: clock(medium.covered),
+      length: clock(medium.duration),
+    }),
+  };
+  const notices = medium.states.map((state) => {
+    const summary = summaries[state] ?? stateTexts()[state].summary;
+    const message = explanation({ summary, detail: state === "damaged" && medium.damage });
+    return actionNotice(state === "wordless" ? "plain" : "warning", message, mendButtons(medium, state));
+  });
+  const hasNote = medium.note && !medium.states.includes("wordless");
+  return [...notices, hasNote && notice("warning", explanation({ ...stateTexts().incomplete, detail: medium.note }))];
+}
+
+/** Make the buttons that mend one state. The first is the likeliest. */
+export function mendButtons(medium, state) {
+  if (findActive("add", medium.location)) return [];
+  const read = (label, options) => button(label, () => addLocation(medium.location, options));
+  const buttons = {
+    missing: () => [button(t("Find the file"), () => askForFile(medium, t("Where is “{title}” now?", medium)))],
+    changed: () => [read(t("Read it again"))],
+    partial: () => [read(t("Read the rest"))],
+    damaged: () => [button(t("Add a good copy"), () => askForFile(medium, t("Add a good copy of “{title}”", medium)))],
+    wordless: () => [
+      !medium.kinds.includes("screen") && read(t("Read the text on screen"), { ocr: true }),
+      !medium.kinds.includes("visual") && read(t("Index its pictures"), { visual: true }),
+    ],
+  };
+  return buttons[state]().filter(Boolean);
+}
+
+export function addLocation(location, options = {}) {
+  return startActivity("additions", { location, options });
+}
+
+function askForFile(medium, title) {
+  const path = textInput({ required: true, value: medium.is_upload ? "" : medium.location });
+  const content = field(t("Path of a file or folder, or a URL"), path);
+  return ask({ title, content, action: t("Add"), onAgree: () => addLocation(path.value.trim()) });
+}

@@ -1,0 +1,174 @@
+// A medium's words: one track at a time, following the player, and open to correction.
+
+import { fill, h, whenShown } from "../dom.js";
+import { clock, facts, languageName } from "../format.js";
+import { t } from "../i18n.js";
+import { askToSaveClip } from "../library/saving.js";
+import { askToTranscribeAgain } from "../library/speech-options.js";
+import { addLocation } from "../library/states.js";
+import { currentRoute, noteQuery } from "../router.js";
+import { button, copyButton, iconButton } from "../widgets/buttons.js";
+import { segments, select } from "../widgets/fields.js";
+import { card, emptyState } from "../widgets/layout.js";
+import { actionNotice } from "../widgets/notices.js";
+import { askToUndo, correctInPlace, renameInPlace } from "./editing.js";
+import { createLighter } from "./lighter.js";
+import { drawLines } from "./lines.js";
+import { readSelection } from "./selection.js";
+
+const COLOURS = 8;
+const MAX_SEGMENTS = 3;
+
+/** Make the card. `reload` fetches the medium after an edit and hands it to `update`. */
+export function transcriptCard(firstMedium, player, reload, signal) {
+  const tools = h(".row");
+  const body = h(".transcript-body");
+  const selectionBar = h(".row.selection-bar");
+  const element = card(t("Transcript"), tools, body, selectionBar);
+  let medium = firstMedium;
+  let trackId = currentRoute().query.track;
+  let shown;
+  let light;
+
+  const findTrack = () => medium.tracks.find((track) => identify(track) === trackId) ?? medium.tracks[0];
+  const canEdit = () => !medium.states.includes("changed") && findTrack().kind !== "screen";
+
+  function draw() {
+    const track = findTrack();
+    const canTranscribe = medium.path && !medium.is_still && track?.kind !== "subtitles";
+    fill(
+      tools,
+      track && canEdit() && iconButton("undo", t("Names and corrections"), () => askToUndo(medium, reload)),
+      canTranscribe && iconButton("refresh", t("Transcribe again"), () => askToTranscribeAgain(medium)),
+    );
+    if (!track) return fill(body, emptyState("sound", t("No words"), t("No speech or subtitles are stored for this.")));
+    const chooser = medium.tracks.length > 1 && h(".transcript-bar", null, trackChooser(medium.tracks, track, choose));
+    const place = h("div");
+    fill(body, chooser, place);
+    showTrack(place);
+
+    function choose(id) {
+      trackId = id;
+      noteQuery({ track: id });
+      showTrack(place);
+    }
+  }
+
+  function showTrack(place) {
+    const track = findTrack();
+    const talk = sumTalkTime(track.lines);
+    const colours = new Map([...talk.keys()].map((speaker, index) => [speaker, index % COLOURS]));
+    const onRename = canEdit() && ((speaker, label) => renameInPlace(medium, speaker, label, reload));
+    const onCorrect = canEdit() && ((line, row) => correctInPlace(medium, line, row, reload));
+    shown = drawLines(track, { colours, player, onRename, onCorrect });
+    const chips = [...talk].map(([speaker, seconds]) => speakerChip(speaker, seconds, colours, onRename));
+    const doubts = doubtButton(shown, player);
+    const summary = (chips.length > 0 || doubts) && h(".row.transcript-bar.talk-time", null, chips, doubts);
+    fill(place, summary, speakerCountNotice(medium, track), shown.list);
+    light = createLighter(track, shown);
+    player.setCaptions(track.kind === "screen" ? [] : track.lines, track.kind === "subtitles");
+    showSelection();
+    whenShown(shown.list, () => light(player.time(), shown.list.scrollTop === 0));
+  }
+
+  function showSelection() {
+    const track = findTrack();
+    const selection = readSelection(shown);
+    selectionBar.hidden = track.kind === "screen";
+    if (!selection) return fill(selectionBar, h("span.muted", null, t("Select words to save them as a clip.")));
+    const quote = () => `“${selection.text}” (${facts(selection.speaker, medium.title, clock(selection.start))})`;
+    fill(
+      selectionBar,
+      h("span.muted.time.grow", null, `${clock(selection.start)}–${clock(selection.end)}`),
+      copyButton(t("Copy the quote"), quote),
+      medium.path &&
+        button(t("Save as a clip"), () => askToSaveClip(medium, track, selection), {
+          icon: "scissors",
+          look: "primary",
+        }),
+    );
+  }
+
+  element.classList.add("transcript");
+  // Pressing a button of the bar would otherwise drop the selection that it acts on.
+  selectionBar.onmousedown = (event) => event.preventDefault();
+  document.addEventListener("selectionchange", () => shown && showSelection(), { signal });
+  draw();
+  player.onTime((time) => light?.(time));
+  return {
+    element,
+    track: findTrack,
+    update(newMedium) {
+      const top = shown?.list.scrollTop;
+      const focused = shown?.rows.findIndex((row) => row.contains(document.activeElement));
+      medium = newMedium;
+      draw();
+      shown?.list.scrollTo({ top });
+      shown?.rows[focused]?.querySelector("button").focus({ preventScroll: true });
+    },
+  };
+}
+
+function identify({ kind, number }) {
+  return `${kind}-${number}`;
+}
+
+function trackChooser(tracks, chosen, onChoose) {
+  const names = { speech: t("Speech"), subtitles: t("Subtitles"), screen: t("On screen") };
+  const name = ({ kind, number, label }) => {
+    if (kind !== "subtitles") return names[kind];
+    return label ? languageName(label) : facts(names[kind], number > 0 && number + 1);
+  };
+  const options = tracks.map((track) => ({ value: identify(track), label: name(track) }));
+  if (options.length <= MAX_SEGMENTS) return segments(t("Track"), options, identify(chosen), onChoose);
+  const list = select(Object.fromEntries(options.map(({ value, label }) => [value, label])), identify(chosen), {
+    ariaLabel: t("Track"),
+  });
+  list.onchange = () => onChoose(list.value);
+  return list;
+}
+
+function sumTalkTime(lines) {
+  const seconds = new Map();
+  for (const { speaker, start, end } of lines) {
+    if (speaker) seconds.set(speaker, (seconds.get(speaker) ?? 0) + end - start);
+  }
+  return seconds;
+}
+
+function speakerChip(speaker, seconds, colours, onRename) {
+  const name = h(
+    onRename ? "button.speaker" : "span.speaker",
+    { title: onRename ? t("Rename this speaker") : null },
+    speaker,
+  );
+  const chip = h("span.muted.time", { "data-colour": colours.get(speaker) }, name, clock(seconds));
+  if (onRename) name.onclick = () => onRename(speaker, chip.parentElement);
+  return chip;
+}
+
+function doubtButton({ words }, player) {
+  const doubtful = [...words.values()].filter((word) => word.doubtful);
+  if (!doubtful.length) return null;
+  // Playing starts a little before a word, so that it is heard whole.
+  const lead = 0.4;
+  const playNext = () =>
+    player.seek(
+      Math.max((doubtful.find(({ start }) => start - lead > player.time() + 0.05) ?? doubtful[0]).start - lead, 0),
+    );
+  return h(
+    "button.muted.doubtful.seeks",
+    { onclick: playNext, title: t("Play the next one") },
+    t("Doubtful words: {count}", { count: doubtful.length }),
+  );
+}
+
+function speakerCountNotice(medium, { other_speaker_count: count }) {
+  if (!count || !medium.path) return null;
+  const useCount = button(t("Use {count}", { count }), () => addLocation(medium.location, { speakers: count }));
+  return h(
+    ".transcript-bar",
+    null,
+    actionNotice("plain", t("The number of speakers may be {count}.", { count }), useCount),
+  );
+}

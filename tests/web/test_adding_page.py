@@ -1,0 +1,139 @@
+import pytest
+from playwright.sync_api import expect
+
+from seehear.search import library
+from tests.support.media import make_video
+from tests.support.page import activity, agree, button, drop, open_page, warns_before_leaving, watched_page
+from tests.web.films import CUES, make_film, make_film_with_sidecars
+
+pytestmark = pytest.mark.usefixtures("words_only")
+
+
+def add(page, location):
+    button(page, "Add a file or URL").click()
+    page.get_by_label("Path of a file or folder, or a URL").fill(str(location))
+    page.keyboard.press("Enter")
+
+
+def choose(page, *files):
+    button(page, "Add a file or URL").click()
+    page.get_by_role("dialog").locator("input[type=file]").first.set_input_files(files)
+
+
+def list_uploads():
+    return sorted(path.name for path in library.uploads_root().rglob("*") if path.is_file())
+
+
+def test_every_failure_and_warning_of_a_folder_names_its_file(page, site, tmp_path):
+    folder = tmp_path / "海边 & 100%"
+    make_film(folder / "good.mkv")
+    whole = make_film_with_sidecars(folder / "short.mp4", {".srt": CUES}, format_options={"movflags": "faststart"})
+    whole.write_bytes(whole.read_bytes()[: whole.stat().st_size // 2])
+    make_video(folder / "silent.mp4")
+    for number in range(8):
+        (folder / f"bad{number}.mp4").write_text("not a video")
+    open_page(page, site)
+
+    add(page, f'"{folder}"')
+
+    row = activity(page, folder.name)
+    expect(row).to_contain_text("Not added:")
+    named = row.locator(".subject").all_text_contents()
+    assert {*(f"bad{number}.mp4" for number in range(8)), "short.mp4", "silent.mp4"} == set(named)
+    assert "ocr" not in row.inner_text()
+    expect(page.locator(".medium", has_text="short")).to_contain_text("Damaged")
+    expect(page.locator(".medium", has_text="good.mkv").locator("canvas")).to_be_visible()
+    expect(page.locator(".medium", has_text="Speech")).to_have_count(0)
+
+    page.get_by_role("radio", name="中文").check()
+    expect(row.locator(".notice", has_text="bad0.mp4")).to_contain_text("这不是可以解码的视频或音频。")
+
+
+def test_waiting_files_outlive_a_reload_and_another_tab_cancels_them(browser, page, site, file_host, tmp_path):
+    films = [make_film(tmp_path / f"part{number}.mkv", seconds=75 + number) for number in (1, 2, 3)]
+    make_film(tmp_path / "talk.mkv")
+    file_host.gate.clear()
+    open_page(page, site)
+    add(page, f"{file_host.url}/talk.mkv")
+    choose(page, *films)
+    expect(activity(page, "part3.mkv")).to_contain_text("Waiting its turn")
+
+    page.reload()
+
+    expect(page.locator(".activity strong")).to_have_text([f"{file_host.url}/talk.mkv", *(film.name for film in films)])
+    with watched_page(browser, site) as other_tab:
+        open_page(other_tab, site, "recordings")
+        button(activity(other_tab, "part2.mkv"), "Cancel").click()
+        expect(activity(page, "part2.mkv")).to_contain_text("Cancelled.")
+    file_host.gate.set()
+    expect(page.locator(".medium .title-link")).to_have_text(["part3", "part1", "talk"])
+    assert list_uploads() == ["part1.mkv", "part3.mkv"]
+
+
+def test_copy_in_progress_warns_before_leaving_and_can_be_cancelled(page, site, tmp_path):
+    held = []
+    page.route("**/api/uploads/*?name=*", lambda route: held.append(route))
+    open_page(page, site)
+    assert not warns_before_leaving(page)
+
+    choose(page, make_film(tmp_path / "long.mkv"))
+
+    expect(activity(page, "long.mkv").get_by_role("progressbar")).to_be_visible()
+    assert warns_before_leaving(page)
+    button(activity(page, "long.mkv"), "Cancel").click()
+    expect(page.locator(".activity")).to_have_count(0)
+    assert not warns_before_leaving(page)
+
+
+def test_dropped_folder_and_loose_subtitles_join_their_videos(page, site, tmp_path):
+    make_film_with_sidecars(tmp_path / "course" / "week 1" / "intro.mp4", {".en.srt": CUES})
+    (tmp_path / "course" / "handout.pdf").write_text("no media")
+    film = make_film_with_sidecars(tmp_path / "manifesto.mp4", {".vtt": CUES}, seconds=76)
+    open_page(page, site)
+
+    drop(page, tmp_path / "course")
+    expect(page.locator(".medium")).to_have_count(1)
+    page.get_by_role("searchbox").fill("half typ")
+    drop(page, film.with_suffix(".vtt"), film)
+
+    expect(page.locator(".medium .title-link")).to_have_text(["manifesto", "intro"])
+    expect(page.locator(".medium .badges")).to_have_text(["Subtitles", "Subtitles"])
+    expect(page.get_by_role("searchbox")).to_have_value("half typ")
+    assert list_uploads() == ["intro.en.srt", "intro.mp4", "manifesto.mp4", "manifesto.vtt"]
+
+
+def test_copy_and_its_frames_go_with_the_item(page, site, home, tmp_path):
+    film = make_film(tmp_path / "walk.mkv")
+    junk = tmp_path / "notes.mp4"
+    junk.write_text("not a video")
+    open_page(page, site)
+
+    choose(page, junk, film)
+    expect(activity(page, "notes.mp4").get_by_role("alert")).to_be_visible()
+    assert "uploads" not in activity(page, "notes.mp4").text_content()
+    page.get_by_role("link", name="walk", exact=True).click()
+    expect(page.locator(".tile")).to_have_count(12)
+    assert list_uploads() == ["walk.mkv"]
+    button(page, "Remove").click()
+    agree(page, "Remove")
+
+    expect(page.get_by_text("Nothing here yet")).to_be_visible()
+    assert not list_uploads()
+    assert not list(home.rglob("*.jpg"))
+    assert film.exists()
+
+
+def test_added_url_plays_from_its_local_copy(page, site, file_host, tmp_path):
+    make_film(tmp_path / "talk.mkv")
+    url = f"{file_host.url}/talk.mkv"
+    open_page(page, site)
+    add(page, url)
+    expect(page.locator(".medium")).to_contain_text(url)
+    file_host.shutdown()
+
+    page.locator(".medium").click()
+    expect(page.locator(".tile")).to_have_count(12)
+    page.locator("video").evaluate("video => (video.playbackRate = 0)")
+    page.get_by_role("button", name="1:10", exact=True).click()
+
+    expect(page.get_by_role("link", name="Open on its site")).to_have_attribute("href", f"{url}#t=70")

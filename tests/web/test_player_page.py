@@ -1,0 +1,199 @@
+import pysubs2
+import pytest
+from playwright.sync_api import expect
+
+import seehear
+from seehear.media.probe import probe
+from seehear.search import library
+from tests.support.faces import wait_for
+from tests.support.media import DEMO, make_video, slide, stamp_of
+from tests.support.page import agree, button, open_page, save_download, scrolls_sideways, video_fact
+from tests.support.speech import need_speech_models
+from tests.web.films import CUES, make_film, make_film_with_sidecars, open_only_medium
+
+
+def freeze(page):
+    """Let the video count as playing while its time stands still."""
+    page.locator("video").evaluate("video => (video.playbackRate = 0)")
+
+
+def select_words(page, first, last):
+    start, end = (page.locator(".word", has_text=text).first.bounding_box() for text in (first, last))
+    page.mouse.move(start["x"] + 1, start["y"] + start["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(end["x"] + end["width"] - 1, end["y"] + end["height"] / 2, steps=3)
+    page.mouse.up()
+
+
+def correct(page, old, new, *, everywhere=False):
+    line = page.locator(".line", has_text=old).first
+    button(line, "Correct this line").click()
+    text = page.get_by_label("Text of the line")
+    text.fill(text.input_value().replace(old, new))
+    page.get_by_label("Change these words everywhere").set_checked(everywhere)
+    text.press("Enter")
+    expect(text).to_have_count(0)
+
+
+def test_hit_plays_from_its_moment_and_everything_seeks(page, site, words_only, tmp_path):
+    seehear.video_index([make_film(tmp_path / "海边 & 100%.mkv", audio=True)])
+    open_page(page, site)
+    page.keyboard.press("/")
+    page.keyboard.type("lighthouse\n")
+    expect(page.locator(".clip mark")).to_have_text("lighthouse")
+    page.locator(".clip").first.click()
+
+    lit = page.locator(".line[aria-current]")
+    expect(lit).to_contain_text("The lighthouse blinks.")
+    wait_for(lambda: video_fact(page, "currentTime") > 70)
+    freeze(page)
+    page.get_by_role("button", name="0:00", exact=True).click()
+    assert video_fact(page, "currentTime") == pytest.approx(0, abs=0.2)
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(lit).to_have_text("0:04A bicycle leans on the wall.")
+
+    expect(page.locator(".tile")).to_have_count(12)
+    page.locator(".tile").last.click()
+    assert video_fact(page, "currentTime") > 72
+
+    page.get_by_label("From", exact=True).fill("0:20")
+    page.get_by_label("To", exact=True).fill("0:40")
+    button(page, "Draw").click()
+    page.get_by_alt_text("Sound picture").click()
+    assert video_fact(page, "currentTime") == pytest.approx(30, abs=2)
+
+    page.go_back()
+    expect(page.get_by_role("searchbox")).to_have_value("lighthouse")
+
+
+def test_keys_work_and_the_address_keeps_the_time_and_track(page, site, words_only, tmp_path):
+    sidecars = {".en.srt": CUES, ".zh.srt": [(4, 7, "一只长颈鹿走过。"), (70, 74, "灯塔在闪烁。")]}
+    seehear.video_index([make_film_with_sidecars(tmp_path / "film.mp4", sidecars)])
+    open_page(page, site, "library?q=长颈鹿")
+    page.locator(".clip").click()
+    expect(page.get_by_role("radio", name="Chinese")).to_be_checked()
+    freeze(page)
+    expect(page.locator(".line").first).to_contain_text("长颈鹿")
+    assert page.locator("video").evaluate("video => video.textTracks[0].cues[0].text") == "一只长颈鹿走过。"
+
+    page.get_by_role("button", name="0:04", exact=True).click()
+    for key in ("l", "ArrowRight", "ArrowRight", "ArrowLeft", "m", " "):
+        page.keyboard.press(key)
+    assert [video_fact(page, name) for name in ("currentTime", "muted", "paused")] == [19, True, True]
+
+    page.wait_for_url("**t=19*")
+    for redraw in (page.reload, page.get_by_role("radio", name="中文", exact=True).first.check):
+        redraw()
+        expect(page.locator("video")).to_have_js_property("currentTime", 19)
+        expect(page.locator(".line").first).to_contain_text("长颈鹿")
+    page.get_by_role("radio", name="英语").check()
+    expect(page.locator(".line").first).to_contain_text("The kettle")
+
+
+def test_lit_line_stays_in_a_phones_window(page, site, words_only, tmp_path):
+    cues = [(start, start + 2, f"This is the line that starts at second {start}.") for start in range(0, 80, 2)]
+    seehear.video_index([make_film(tmp_path / "long.mkv", cues)])
+    page.set_viewport_size({"width": 390, "height": 780})
+
+    open_only_medium(page, site, "?t=78.5")
+
+    expect(page.locator(".line[aria-current]")).to_be_in_viewport(ratio=1)
+    expect(page.locator("video")).to_be_in_viewport(ratio=1)
+    assert not scrolls_sideways(page)
+
+
+def test_format_that_the_browser_cannot_play_shows_frames_and_words(page, site, words_only, tmp_path):
+    sidecars = {".srt": [(9, 11, "Near the end")]}
+    seehear.video_index([make_film_with_sidecars(tmp_path / "old.avi", sidecars, seconds=12, fps=2, codec="mpeg4")])
+    open_only_medium(page, site)
+
+    expect(page.get_by_text("This browser cannot play this format.")).to_be_visible()
+    expect(page.locator(".tile").first).to_be_visible()
+    page.locator(".line").click()
+
+    expect(page.locator(".line[aria-current]")).to_be_visible()
+    (tmp_path / "still").write_bytes(site.client.get(page.locator(".stage img").get_attribute("src")).content)
+    assert stamp_of(tmp_path / "still") == pytest.approx(9, abs=1)
+
+
+def test_meeting_is_finished_named_corrected_clipped_and_subtitled(page, site, tmp_path):
+    need_speech_models()
+    seehear.video_read(DEMO, frames=0, end=6)
+    open_page(page, site)
+    expect(page.locator(".medium")).to_contain_text("Partly read")
+    open_only_medium(page, site)
+    expect(page.get_by_text("The rest cannot be searched yet.")).to_be_visible()
+    button(page, "Read the rest").click()
+    expect(page.locator(".line").last).to_contain_text("March", timeout=300_000)
+    expect(page.get_by_text("The rest cannot be searched yet.")).to_have_count(0)
+    colours = page.locator(".line").evaluate_all("lines => lines.map(line => getComputedStyle(line).borderLeftColor)")
+    assert len(set(colours)) == 2
+
+    freeze(page)
+    page.locator(".word", has_text="battery").click()
+    expect(page.locator(".word.said")).to_have_text("battery")
+    assert 7 < video_fact(page, "currentTime") < 12
+
+    button(page.locator(".talk-time"), "S2").click()
+    page.get_by_label("Name of the speaker").fill("王芳")
+    page.keyboard.press("Enter")
+    expect(page.locator(".talk-time .speaker")).to_have_text(["S1", "王芳"])
+    correct(page, "battery", "accumulator")
+    correct(page, "factory", "workshop", everywhere=True)
+    button(page, "Names and corrections").click()
+    button(page.locator(".edits li", has_text="workshop"), "Undo").click()
+    expect(page.locator(".lines")).to_contain_text("factory")
+    page.keyboard.press("Escape")
+
+    select_words(page, "accumulator", "months")
+    button(page, "Copy the quote").click()
+    assert page.evaluate("navigator.clipboard.readText()").startswith("“accumulator now lasts for")
+    button(page, "Save as a clip").click()
+    assert 1.5 < probe(save_download(page, tmp_path, lambda: agree(page, "Save"))).duration < 4
+
+    button(page, "Save as…").click()
+    page.get_by_label("Say who speaks").check()
+    subtitles = save_download(page, tmp_path, lambda: agree(page, "Save"))
+    text = " ".join(cue.plaintext.replace("\n", " ") for cue in pysubs2.load(str(subtitles)))
+    assert subtitles.name == "demo.srt"
+    assert "王芳" in text
+    assert "the accumulator now" in text
+
+
+def test_doubtful_words_are_marked_and_played_in_turn(page, site, words_only, tmp_path):
+    seehear.video_index([make_film(tmp_path / "talk.mkv")])
+
+    def doubt_one_word(route):
+        medium = route.fetch().json()
+        medium["tracks"][0]["lines"][2]["words"][1]["doubtful"] = True
+        route.fulfill(json=medium)
+
+    # No model can be made to doubt a given word.
+    page.route(f"**/api/library/{library.known_media()[0].key}", doubt_one_word)
+    open_only_medium(page, site)
+
+    expect(page.locator(".word.doubtful")).to_have_text("lighthouse")
+    button(page, "Doubtful words: 1").click()
+    assert 70 < video_fact(page, "currentTime") < 74
+
+
+def test_brief_error_is_found_and_read_and_notes_are_saved(page, site, words_only, tmp_path):
+    calm = slide("Building the project")
+    alarm = slide("Building the project", "Error: disk is full")
+    film = make_video(tmp_path / "build.mp4", seconds=30, fps=2, draw=lambda time: alarm if 14 <= time < 15 else calm)
+    film.with_suffix(".srt").write_text("1\n00:00:02,000 --> 00:00:05,000\nNow we wait.\n", encoding="utf-8")
+    seehear.video_index([film])
+    open_only_medium(page, site)
+
+    page.get_by_role("radio", name="Changes").check()
+    button(page, "Frame at 0:14").click()
+    button(page, "Read the text in this frame").click()
+    expect(page.locator(".frame-text")).to_contain_text("disk is full")
+    page.keyboard.press("Escape")
+
+    button(page, "Save as…").click()
+    page.get_by_role("radio", name="Notes").check()
+    notes = save_download(page, tmp_path, lambda: agree(page, "Save")).read_text(encoding="utf-8")
+    assert "Building the project" in notes
+    assert "Now we wait." in notes
