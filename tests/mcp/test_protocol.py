@@ -54,11 +54,11 @@ def test_listing_tools_loads_nothing_heavy():
     assert not {"numpy", "av", "PIL", "onnxruntime", "ctranslate2", "yt_dlp", "scipy"} & set(loaded)
 
 
-def test_all_schemas_together_stay_under_5000_tokens(configure):
+def test_all_schemas_together_stay_under_4400_tokens(configure):
     configure(search_site="bilibili")
     tools = [tool.model_dump(by_alias=True, exclude_none=True) for tool in listed_tools()]
-    assert len(tools) == 16
-    assert text_tokens(json.dumps(tools)) < 5000
+    assert len(tools) == 18
+    assert text_tokens(json.dumps(tools)) < 4400
 
 
 @pytest.mark.anyio
@@ -68,7 +68,7 @@ async def test_wrong_calls_are_errors_that_a_model_can_read(tmp_path):
             ("video_read", {"path": "a.mp4", "frame": 3}, "no argument 'frame'. It takes path, frames"),
             ("video_read", {"path": "a.mp4", "frames": 41}, "less than or equal to 40"),
             ("video_read", {}, "path is required"),
-            ("video_read", {"path": "a.mp4", "_caller": {"cwd": str(tmp_path)}}, f"not found: {tmp_path / 'a.mp4'}"),
+            ("video_read", {"path": "a.mp4", "_caller": {"cwd": str(tmp_path)}}, "no argument '_caller'"),
             ("config", {"action": "set", "name": "allow_uploads", "value": "true"}, "not a tool here"),
             ("video_index", {"paths": ["a.mp4"], "ray": "auto"}, "command line only"),
         ]:
@@ -102,3 +102,23 @@ async def test_http_serves_the_tools_to_the_holder_of_the_token_only():
                 assert "yamnet" in text_of(await client.call_tool("video_reader_setup", {"components": ["events"]}))
         finally:
             process.terminate()
+
+
+def test_dsh_alone_may_say_where_its_conversation_is(tmp_path):
+    with wire(client="dsh-mcp-client") as server:
+        reply = server.call("video_read", path="a.mp4", _caller={"cwd": str(tmp_path)})
+
+    assert f"not found: {tmp_path / 'a.mp4'}" in text_in(reply)
+
+
+def test_hosts_can_tell_the_tools_that_only_read_from_those_to_ask_about(configure):
+    configure(search_site="bilibili")
+    hints = {tool.name: tool.annotations for tool in listed_tools()}
+
+    read_only = {name for name, hint in hints.items() if hint.read_only_hint}
+    destructive = {name for name, hint in hints.items() if hint.destructive_hint}
+
+    assert read_only >= {"video_read", "video_frames", "listen", "library_search", "video_search", "video_analyze"}
+    assert not read_only & {"screen_capture", "screen_watch", "screen_record", "transcript_edit", "video_reader_setup"}
+    assert destructive >= {"skill_install", "video_export"}
+    assert all(hint.read_only_hint or hint.destructive_hint is not None for hint in hints.values())

@@ -7,8 +7,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import psutil
 import pytest
 
+from seehear.context import Caller
 from seehear.notices import pending_notices
 from seehear.settings import save_settings
+from seehear.workers import Supervisor, supervisor
 from tests.support.faces import wait_for
 from tests.support.wire import text_in, wire
 
@@ -102,3 +104,22 @@ def test_workers_exit_when_idle_and_when_the_server_is_killed(hub, configure):
         (orphan,) = server.workers()
         server.process.kill()
         wait_for(lambda: is_gone(orphan))
+
+
+def test_a_call_that_made_way_for_newer_ones_says_so_and_goes_on(hub, monkeypatch):
+    monkeypatch.setattr(supervisor, "_MAX_BACKGROUND_JOBS", 1)
+    announced = []
+    with Supervisor(announced.append) as calls:
+
+        def start(session):
+            call = calls.submit(LONG_CALL["name"], LONG_CALL["arguments"], Caller("mcp", session=session))
+            calls.detach(call)
+            return call
+
+        oldest, newer = start("first"), start("second")
+        assert announced == [oldest]
+        assert "make way" not in newer.result().text
+
+        again = start("first")
+
+        assert (again.outcome, "make way" in again.result().text) == (None, True)

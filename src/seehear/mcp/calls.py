@@ -1,9 +1,11 @@
 """Answering a tool call within the budget."""
 
 import logging
+import threading
 import time
 import uuid
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Any
 
 import anyio
@@ -15,6 +17,7 @@ from seehear.errors import SeehearError, UsageError
 from seehear.mcp.content import as_error, as_reply
 from seehear.notices import post_notice, take_notices
 from seehear.operations import all_tools
+from seehear.operations.startup import prepare_home
 from seehear.settings import Settings, load_settings
 from seehear.workers import Supervisor, ToolCall
 
@@ -23,6 +26,7 @@ CALLER_ARGUMENT = "_caller"
 
 ReportProgress = Callable[[float, float | None, str], Awaitable[None]]
 
+_DSH_CLIENT = "dsh-mcp-client"
 _PROGRESS_SECONDS = 0.25
 
 
@@ -33,6 +37,7 @@ class Calls:
         self.own_session = f"mcp-{uuid.uuid4().hex[:12]}"
         """Stands for the conversation when the host names none."""
         self._supervisor = Supervisor(on_background_end=_announce)
+        threading.Thread(target=prepare_home, daemon=True).start()
 
     def close(self) -> None:
         self._supervisor.close()
@@ -44,7 +49,7 @@ class Calls:
         began = time.time()
         try:
             settings = load_settings()
-            caller = self._identify_caller(arguments.pop(CALLER_ARGUMENT, None), client)
+            caller = self._identify_caller(arguments, client)
             _check_offered(name, arguments, settings)
             # Encoding and sending the reply take a moment too.
             reply_by = began + settings.call_budget_seconds - min(0.5, settings.call_budget_seconds / 10)
@@ -57,15 +62,24 @@ class Calls:
                 self._supervisor.cancel(job)
                 raise
             unfinished = job.result()
-            return as_reply(unfinished if self._supervisor.detach(job) else job.result(), settings)
+            result = unfinished if self._supervisor.detach(job) else job.result()
+            wants_images = settings.images or arguments.get("images")
+            return as_reply(result if wants_images else replace(result, images=[]), settings)
         except SeehearError as error:
             return as_error(error)
 
-    def _identify_caller(self, given: object, client: str | None) -> Caller:
-        facts = (
-            {name: value for name, value in given.items() if isinstance(value, str)} if isinstance(given, dict) else {}
-        )
-        return Caller("mcp", facts.get("cwd"), facts.get("session", self.own_session), "dsh" if facts else client)
+    def _identify_caller(self, arguments: dict[str, Any], client: str | None) -> Caller:
+        """Take out what the dsh bundle says of the caller.
+
+        Under any other host the model itself would have written it, and could name another project's folder to read
+        that project's conversations. There it stays, and is refused as an unknown argument.
+        """
+        if client != _DSH_CLIENT:
+            return Caller("mcp", None, self.own_session, client)
+        given = arguments.pop(CALLER_ARGUMENT, None)
+        items = given.items() if isinstance(given, dict) else ()
+        facts = {name: value for name, value in items if isinstance(value, str)}
+        return Caller("mcp", facts.get("cwd"), facts.get("session", self.own_session), "dsh")
 
 
 def _check_offered(name: str, arguments: dict[str, Any], settings: Settings) -> None:

@@ -1,7 +1,7 @@
 """Declaring an operation once, for the command line, Python, MCP and the reference."""
 
 from seehear.operations.budget import ResultBudget
-from seehear.operations.parameters import CommaSeparated, NotOverMcp, from_setting
+from seehear.operations.parameters import CommaSeparated, NotOverMcp, TermList, from_setting
 from seehear.operations.registry import all_tools, call_text, find_tool
 from seehear.operations.tool import CAPTURES_SCREEN, READS_FILES_OR_URLS, READS_LOCALLY, Effects, Operation, Tool, tool
 
@@ -14,6 +14,7 @@ __all__ = [
     "NotOverMcp",
     "Operation",
     "ResultBudget",
+    "TermList",
     "Tool",
     "all_tools",
     "call_text",

@@ -3,7 +3,7 @@
 import inspect
 import re
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -42,6 +42,15 @@ def _split_at_commas(items: Any) -> Any:
 
 CommaSeparated = BeforeValidator(_split_at_commas)
 """In `Annotated`: a list that may also be written `a,b`."""
+
+
+def _split_terms(items: Sequence[object]) -> list[str]:
+    terms = (term.strip(" []\"'") for item in items for term in re.split(r"[,，、;；\n]", str(item)))
+    return [term for term in terms if term]
+
+
+TermList = Annotated[list[str], BeforeValidator(_split_terms)]
+"""Names and jargon. They are parted at commas alone, since a name may hold a space."""
 
 
 def _unwrap(annotation: Any) -> Iterator[Any]:

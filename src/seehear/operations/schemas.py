@@ -27,7 +27,8 @@ def input_schema(tool: Tool, settings: Settings) -> dict[str, Any]:
 def _property(parameter: Parameter, settings: Settings) -> dict[str, Any]:
     schema = flat_schema(parameter.adapter.json_schema())
     default = None if parameter.required else parameter.default(lambda: settings)
-    if default not in (None, "", [], ()):
+    # A model takes a switch to be off unless it is told otherwise.
+    if default is not False and default not in (None, "", [], ()):
         schema["default"] = _plain(default)
     if parameter.description:
         schema["description"] = parameter.description

@@ -1,5 +1,6 @@
 """Storing settings only after the features that use them have accepted their values."""
 
+import logging
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -42,9 +43,20 @@ def _check_endpoint(name: str, value: str) -> None:
 
 
 def _check_region(value: str) -> None:
-    from seehear.screen.regions import parse_region
+    from seehear.screen.backends import is_wayland
+    from seehear.screen.display import open_capturer
+    from seehear.screen.regions import WindowName, parse_region
 
-    parse_region(value)
+    # A window may open later, and on Wayland the check would open a dialog.
+    if isinstance(parse_region(value), WindowName) or is_wayland():
+        return
+    try:
+        with open_capturer(value) as capturer:
+            capturer.grab()
+    except SeehearError as error:
+        if error.code in ("off_screen", "no_monitor"):
+            raise
+        logging.getLogger(__name__).debug("screen_region is saved without a look at the screen: %s", error)
 
 
 _CHECKS: dict[str, Callable[[str], None]] = {

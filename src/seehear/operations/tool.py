@@ -14,9 +14,9 @@ from seehear.context import Call, calling, current_call
 from seehear.diagnostics import set_verbose, tolerate
 from seehear.errors import SeehearError, UsageError
 from seehear.operations.parameters import Parameter, read_parameters
+from seehear.operations.startup import prepare_home
 from seehear.result import Result
 from seehear.settings import Settings
-from seehear.settings.folders import make_private_roots
 from seehear.store.cache_folders import leasing_folders
 
 P = ParamSpec("P")
@@ -83,9 +83,9 @@ class Operation:
 
     def run(self, arguments: Mapping[str, Any]) -> Result:
         """Check the arguments, fill in the defaults and call. None stands for an argument left out."""
-        make_private_roots()
         with calling(current_call()) as call, leasing_folders():
             _apply_verbosity(call)
+            prepare_home()
             try:
                 values = {}
                 for parameter in self.parameters:

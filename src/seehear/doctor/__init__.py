@@ -1,0 +1,1 @@
+"""Checking each part of seehear on this machine, with the step that mends each fault."""

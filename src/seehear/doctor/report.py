@@ -1,0 +1,50 @@
+"""Running every check, so that no fault hides another and no secret is shown."""
+
+import locale
+import platform
+import sqlite3
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import psutil
+
+from seehear.context import calling, current_call
+from seehear.doctor import features
+from seehear.doctor.check import Check
+from seehear.doctor.home import check_settings, check_storage
+from seehear.doctor.libraries import check_libraries
+from seehear.settings import load_usable_settings
+from seehear.text.quoting import one_line
+from seehear.text.redaction import redact
+
+_CHECKS: dict[str, Callable[[], Iterable[Check]]] = {
+    "storage": check_storage,
+    "libraries": check_libraries,
+    "models": features.check_models,
+    "screen": features.check_screen,
+    "sound devices": features.check_audio,
+    "vision endpoint": features.check_vision_endpoint,
+    "agents": features.check_agents,
+}
+
+
+def describe_system() -> str:
+    return (
+        f"{platform.platform()}, Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, "
+        f"{psutil.cpu_count()} cores, {psutil.virtual_memory().total / 1e9:.0f} GB, encoding {locale.getencoding()}"
+    )
+
+
+def run_checks() -> list[Check]:
+    """Check every part, going on with the usable settings where some are bad."""
+    call = replace(current_call())
+    call.settings, problems = load_usable_settings()
+    with calling(call):
+        checks = list(check_settings(call.settings, problems))
+        for subject, check_subject in _CHECKS.items():
+            call.progress(f"Checking the {subject}")
+            try:
+                checks += check_subject()
+            except Exception as error:
+                checks.append(Check(subject, "fault", f"Could not be checked: {error}"))
+    return [replace(check, detail=redact(one_line(check.detail)).text) for check in checks]
