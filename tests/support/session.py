@@ -21,8 +21,6 @@ _BUS_CONFIG = """<busconfig>
     <allow user="*"/> <allow own="*"/> <allow send_destination="*"/> <allow receive_sender="*"/>
   </policy>
 </busconfig>"""
-# Only the main configuration and the linking policy: no real card, camera or Bluetooth device is looked for.
-_WIREPLUMBER_CONFIG = "policy.conf"
 
 
 class Session:
@@ -67,6 +65,7 @@ class Session:
 
     def write(self, name, text):
         path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
         path.chmod(0o644)
         return path
@@ -80,7 +79,10 @@ class Session:
         need_programs("pipewire", "wireplumber")
         self.spawn("pipewire")
         wait_for((self.folder / "pipewire-0").exists)
-        self.spawn("wireplumber", "-c", _WIREPLUMBER_CONFIG)
+        # Only the linking policy and the store of default devices, so that no real card or camera is looked for.
+        modules = 'load_module("metadata") load_module("default-nodes")'
+        self.write(".config/wireplumber/policy.lua.d/05-defaults.lua", modules)
+        self.spawn("wireplumber", "-c", "policy.conf")
 
 
 @contextmanager

@@ -21,7 +21,7 @@ from seehear.screen.capture.captures import take_capture
 from seehear.screen.display import describe_display
 from seehear.settings import save_settings
 from tests.support.display import BLACK, BLUE, GREEN, RED, WHITE, colour_at, virtual_display
-from tests.support.faces import cli, mcp_client, text_of, wait_for
+from tests.support.faces import cli, cli_json, mcp_client, text_of, wait_for
 
 COUNTER = ("sh", "-c", "i=0; while sleep 0.02; do echo $((i += 1)); done")
 
@@ -99,6 +99,34 @@ def test_window_is_cropped_and_what_hides_it_is_named(display):
     display.xdotool("windowminimize", "--sync", back)
     assert refusal(region="window:会议").code == "window_minimised"
     assert re.search(r'\d+x\d+ +xterm +"会议 notes" +\(minimised\)', cli("screen", "windows").stdout)
+
+
+def test_whatever_covers_a_window_is_blanked_and_a_wholly_covered_one_is_refused(display):
+    display.xterm("Build", "-bg", "red", geometry="40x12+100+100")
+    display.xterm("Vault", "-bg", "blue", geometry="10x3+250+200")
+    display.paint(120, 300, 60, 40, GREEN)
+
+    with Image.open(shot(region="window:Build")) as image:
+        places = [(x, y) for x in range(4, image.width - 40, 8) for y in range(44, image.height, 8)]
+        # A frame's title bar is neither red nor black.
+        assert {colour_at(image, x, y) for x, y in places} == {RED, BLACK}
+
+    display.xterm("Safe", "-bg", "blue", geometry="70x20+20+20")
+    assert refusal(region="window:Build").code == "window_covered"
+
+
+def test_chosen_window_is_told_from_its_twin_and_never_replaced_by_it(display):
+    chosen = display.xterm("Terminal", "-bg", "red", geometry="30x8+100+100")
+    display.xterm("Terminal", "-bg", "blue", geometry="30x8+600+100")
+    region = cli_json("screen", "windows")["windows"][1]["region"]
+    assert colour_at(shot(region=region), 200, 100) == RED
+    display.xdotool("set_window", "--name", "Renamed", chosen)
+    assert colour_at(shot(region=region), 200, 100) == RED
+
+    display.xdotool("windowkill", chosen)
+    wait_for(lambda: len(cli_json("screen", "windows")["windows"]) == 1)
+
+    assert refusal(region=region).code == "no_window"
 
 
 def test_burst_follows_a_renamed_window_and_keeps_its_frames_when_it_closes(display):

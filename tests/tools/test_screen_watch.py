@@ -94,6 +94,45 @@ def test_new_line_in_a_renamed_window_comes_with_its_text_and_closing_ends_the_w
     assert "no longer watching" in pending_notices(watch)[-1].text
 
 
+def test_awaited_words_give_one_notice_after_any_number_of_other_lines(display):
+    script = "read key; for n in 1 2 3 4; do echo compiling part $n; sleep 0.3; done; echo 错误 Build FAILED; cat"
+    display.xterm("Build", command=("sh", "-c", script), geometry="40x4+40+40")
+    watch = start(region="window:Build", until_text="build failed")
+    assert act("status", watch)["state"] == "running"
+
+    display.xdotool("key", "Return")
+
+    assert ending(watch)["reason"] == '"build failed" is on the screen'
+    [notice] = pending_notices(watch)
+    [event] = act("wait", watch)["events"]
+    assert "Build FAILED" in event["text"]
+    assert "Build FAILED" in notice.text
+    assert event["box"][3] < 40
+
+
+def test_watch_tells_when_chinese_words_go_and_says_so_of_words_that_were_there_already(display):
+    script = "echo 正在编译项目; read key; clear; cat"
+    display.xterm("Build", "-fd", "Noto Sans Mono CJK SC", command=("sh", "-c", script), geometry="30x3+40+40")
+    wait_for(lambda: "编译" in seehear.screen_capture(region="window:Build", ocr=True).text)
+    [there] = act("wait", start(region="window:Build", until_text="編譯"))["events"]
+    watch = start(region="window:Build", until_gone="正在编译")
+    assert act("status", watch)["state"] == "running"
+
+    display.xdotool("key", "Return")
+
+    assert "already" in there["note"]
+    assert ending(watch)["reason"] == '"正在编译" is gone'
+
+
+def test_event_that_cannot_be_queued_fails_the_watch(display, home):
+    watch = start()
+    (home / "notices").write_text("in the way")
+
+    display.paint(100, 100, 300, 80)
+
+    assert ending(watch)["state"] == "failed"
+
+
 def test_killed_watch_is_interrupted_and_its_events_are_still_delivered_once(display):
     watch = start()
     for count, x in enumerate((100, 900), 1):

@@ -7,6 +7,7 @@ import traceback
 from pathlib import Path
 
 from seehear.context import Call, calling
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.screen.jobs.capture_loop import FinishedError
 from seehear.screen.jobs.entries import RecordRequest, WatchEvent, WatchRequest
@@ -27,7 +28,8 @@ def main(job: ScreenJob) -> None:
         is_known_to_caller = ended.reason == STOPPED or (event and event.outcome)
         # The notice comes first, so that a `wait` that sees the end also takes its notice.
         if watch and job.last(Started) and not is_known_to_caller:
-            post_ending(job, ended, watch.caller)
+            with tolerate(OSError):
+                post_ending(job, ended, watch.caller)
         job.write(ended)
 
 

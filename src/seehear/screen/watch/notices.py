@@ -16,12 +16,20 @@ _UNREAD = "Its text was not read:"
 def post_event(job: ScreenJob, event: WatchEvent, subject: str, caller: Caller) -> None:
     news = f"has finished watching {subject}: {event.outcome}" if event.outcome else f"saw a change in {subject}"
     text = f"screen_watch {job.id} {news}.\n{format_event(job, event)}"
-    post_notice(job.id, text, {"kind": "change", "id": job.id, **build_event_data(job, event)}, caller)
+    payload = {"kind": "change", "id": job.id, **build_event_data(job, event)}
+    summons = _format_summons(job, "saw a change that ends its wait for words" if event.outcome else "saw a change")
+    post_notice(job.id, text, payload, caller, summons=summons)
 
 
 def post_ending(job: ScreenJob, ended: Ended, caller: Caller) -> None:
     text = f"screen_watch {job.id} is no longer watching: {ended.reason.rstrip('.')}."
-    post_notice(job.id, text, {"kind": "ended", "id": job.id, "state": ended.state, "reason": ended.reason}, caller)
+    payload = {"kind": "ended", "id": job.id, "state": ended.state, "reason": ended.reason}
+    post_notice(job.id, text, payload, caller, summons=_format_summons(job, "is no longer watching"))
+
+
+def _format_summons(job: ScreenJob, news: str) -> str:
+    """Word a call to `wait` with nothing from the screen in it, for a host that wakes its agent in the user's name."""
+    return f'screen_watch {job.id} {news}. Read it with screen_watch(action="wait", id="{job.id}").'
 
 
 def add_text(job: ScreenJob, event: WatchEvent) -> WatchEvent:

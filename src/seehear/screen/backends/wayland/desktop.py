@@ -17,6 +17,7 @@ _REVOKED = (
     "The share was ended from the desktop: the user stopped it, or its window or monitor is gone. "
     "The next call asks the user again."
 )
+_NOT_RENEWED = "The earlier share is no longer allowed, and the user declined to renew it. The next call asks again."
 _NO_WINDOWS = "This Wayland desktop shares whole monitors only. Give full, monitor:N or x,y,w,h as the region."
 
 
@@ -127,10 +128,16 @@ class WaylandDesktop:
                 tokens[index] = ""
                 session = self._cleanup.enter_context(closing(PortalSession()))
                 self._sessions.append(session)
-                sources, tokens[index] = session.start(
-                    self._source_type, mouse=self._request.mouse, restore_token=token
-                )
+                sources, tokens[index] = self._start(session, token)
                 # The portal names no primary monitor. The one at the origin comes closest.
                 for source in sorted(sources, key=lambda source: (source.position != (0, 0), source.position)):
                     stream = VideoStream(session.open_remote(), source.node, self._request.max_fps)
                     self._feeds.append(_Feed(source, self._cleanup.enter_context(closing(stream))))
+
+    def _start(self, session: PortalSession, token: str) -> tuple[list[SharedSource], str]:
+        try:
+            return session.start(self._source_type, mouse=self._request.mouse, restore_token=token)
+        except SeehearError as error:
+            if token and error.code == "share_refused":
+                raise SeehearError("share_revoked", _NOT_RENEWED) from error
+            raise

@@ -1,0 +1,82 @@
+"""A real sound server with virtual devices: PipeWire behind its PulseAudio interface, in a private session."""
+
+from contextlib import contextmanager
+
+import av
+import numpy as np
+
+from tests.support.faces import wait_for
+from tests.support.session import private_session
+from tests.support.shared import need_programs
+
+RATE = 48_000
+SPEAKER, MOUTH = "speaker", "mouth"
+
+
+class SoundServer:
+    """What is played to SPEAKER is the system's sound. What is played to MOUTH reaches the microphone."""
+
+    def __init__(self, session):
+        self.session = session
+        self._microphone = None
+        self.daemon = session.spawn("pipewire-pulse")
+        wait_for(lambda: self._pactl("info"))
+        for sink in (SPEAKER, MOUTH):
+            properties = f"sink_properties=device.description={sink}"
+            self._pactl("load-module", "module-null-sink", f"sink_name={sink}", properties)
+        self._make_default("sink", SPEAKER)
+
+    def plug_microphone(self):
+        options = (f"master={MOUTH}.monitor", "source_name=headset", "source_properties=device.description=Headset")
+        self._microphone = self._pactl("load-module", "module-remap-source", *options)
+        self._make_default("source", "headset")
+
+    def unplug_microphone(self):
+        self._pactl("unload-module", self._microphone)
+
+    def play(self, sink, samples):
+        """Start playing mono samples, and return the player's process."""
+        path = self.session.write(f"{sink}-{len(samples)}.raw", "")
+        path.write_bytes(np.asarray(samples, "<f4").tobytes())
+        options = ("--format=float32le", f"--rate={RATE}", "--channels=1", "--latency-msec=40", f"--device={sink}")
+        return self.session.spawn("pacat", *options, path)
+
+    def _make_default(self, kind, name):
+        wait_for(lambda: self._pactl(f"set-default-{kind}", name) or self._pactl(f"get-default-{kind}") == name)
+
+    def _pactl(self, *words):
+        return self.session.run("pactl", *words)
+
+
+@contextmanager
+def sound_server():
+    need_programs("pipewire-pulse", "pactl", "pacat")
+    with private_session() as session:
+        session.start_pipewire()
+        server = SoundServer(session)
+        server.plug_microphone()
+        yield server
+
+
+def tone(hertz, seconds):
+    return 0.3 * np.sin(2 * np.pi * hertz * np.arange(round(seconds * RATE)) / RATE)
+
+
+def read_tracks(path):
+    """Each audio track's samples by its title, laid out by their times."""
+    tracks = {}
+    with av.open(str(path)) as container:
+        for packet in container.demux(*container.streams.audio):
+            for frame in packet.decode():
+                parts = tracks.setdefault(packet.stream.metadata.get("title"), [])
+                if not parts:
+                    parts.append(np.zeros(max(round(frame.time * RATE), 0)))
+                parts.append(frame.to_ndarray()[0])
+    return {title: np.concatenate(parts) for title, parts in tracks.items()}
+
+
+def level_at(samples, hertz):
+    """The largest amplitude that a frequency has in any tenth of a second."""
+    window = RATE // 10
+    windows = samples[: len(samples) // window * window].reshape(-1, window)
+    return 2 * np.abs(windows @ np.exp(2j * np.pi * hertz * np.arange(window) / RATE)).max(initial=0) / window
