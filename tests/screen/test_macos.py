@@ -15,7 +15,7 @@ import pytest
 
 from seehear import SeehearError
 from seehear.screen.backends.grabber import Grabber
-from seehear.screen.desktop import Shot
+from seehear.screen.desktop import Screenshot
 from seehear.screen.geometry import Rect
 from tests.support.quartz import Quartz
 
@@ -137,7 +137,7 @@ def test_two_captures_never_grab_at_once(quartz, monkeypatch):
     def grab(_, area):
         with pytest.raises(threading.BrokenBarrierError):
             together.wait(0.3)
-        return Shot(area, (1, 1), bytearray(4))
+        return Screenshot(area, (1, 1), bytearray(4))
 
     monkeypatch.setattr(Grabber, "grab", grab)
     area = Rect(0, 0, 10, 10)

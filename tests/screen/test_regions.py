@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from seehear import SeehearError
-from seehear.screen.desktop import Shot, Window
+from seehear.screen.desktop import Screenshot, Window
 from seehear.screen.geometry import Rect
 from seehear.screen.region_capturer import RegionCapturer
 from seehear.screen.regions import MonitorNumber, WholeDesktop, WindowName, find_window, parse_region
@@ -83,6 +83,6 @@ def test_monitor_left_of_the_primary_one_has_a_negative_origin(region, area):
     # X11 has no such layout, and Windows and macOS do.
     desktop = SimpleNamespace(
         monitors=lambda: [Rect(0, 0, 2560, 1600), Rect(-1920, -200, 1920, 1080)],
-        grab=lambda area: Shot(area, area.size, bytearray()),
+        grab=lambda area: Screenshot(area, area.size, bytearray()),
     )
     assert RegionCapturer(desktop, parse_region(region)).grab().area == area

@@ -151,7 +151,7 @@ def test_watch_tells_claude_code_and_outlives_its_server_with_the_event_still_qu
     with wire(client="claude-code") as server:
         started = server.call("screen_watch", action="start", interval_ms=50)
         display.paint(100, 100, 300, 80)
-        assert "Event 1 at" in server.notification("notifications/claude/channel")["content"]
+        assert "saw a change" in server.notification("notifications/claude/channel")["content"]
     watch = re.search(r"watch-[\w-]+", text_in(started))[0]
 
     display.paint(900, 100, 300, 80)

@@ -34,7 +34,7 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Shot:
+class Screenshot:
     """A picture of `area`. On a Mac with mixed monitors, `size` can be smaller than the area's."""
 
     area: Rect
@@ -50,7 +50,7 @@ class Shot:
     def is_black(self) -> bool:
         return not self.pixels[::16, ::16, :3].any()
 
-    def equals(self, other: "Shot") -> bool:
+    def equals(self, other: "Screenshot") -> bool:
         """Tell whether they look the same, wherever they were taken."""
         return self is other or (self.size == other.size and self.bgra == other.bgra)
 
@@ -95,7 +95,7 @@ class Desktop(Protocol):
     def pointer(self) -> tuple[int, int] | None:
         """Return the pointer's place, or None where it is not known."""
 
-    def grab(self, area: Rect) -> Shot:
+    def grab(self, area: Rect) -> Screenshot:
         """Take a picture of the composed desktop within `area`, which must lie inside the monitors' bounds."""
 
     def close(self) -> None: ...

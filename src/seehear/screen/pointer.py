@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from seehear.screen.desktop import Shot
+from seehear.screen.desktop import Screenshot
 
 _ARROW = ((0, 0), (0, 17), (4, 13), (7, 20), (10, 19), (7, 12), (12, 12))
 _ARROW_BOX = (13, 21)
 _SMOOTHING = 4
 
 
-def draw_pointer(shot: Shot, position: tuple[int, int], zoom: float = 1.0) -> None:
+def draw_pointer(shot: Screenshot, position: tuple[int, int], zoom: float = 1.0) -> None:
     """Paint an arrow with its tip at a desktop position. `zoom` offsets a later reduction."""
     density = shot.size[0] / shot.area.width
     x, y = round((position[0] - shot.area.x) * density), round((position[1] - shot.area.y) * density)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from seehear.errors import SeehearError
 from seehear.screen.backends import is_wayland
-from seehear.screen.desktop import Desktop, OutOfSightError, Shot, Window
+from seehear.screen.desktop import Desktop, OutOfSightError, Screenshot, Window
 from seehear.screen.geometry import Rect, scaled_size
 from seehear.screen.pointer import draw_pointer
 from seehear.screen.regions import MonitorNumber, Region, WholeDesktop, WindowName, find_window
@@ -55,7 +55,7 @@ class RegionCapturer:
             return f"the area {self._region}"
         return "the screen" if len(self._monitors) == 1 else f"all {len(self._monitors)} monitors"
 
-    def grab(self) -> Shot:
+    def grab(self) -> Screenshot:
         if time.monotonic() > self._layout_expires:
             self._read_layout()
         try:
@@ -93,7 +93,7 @@ class RegionCapturer:
         except SeehearError:
             raise _beyond_ceiling() from None
 
-    def _grab_visible(self) -> Shot:
+    def _grab_visible(self) -> Screenshot:
         self._window = self._window and self._follow(self._window)
         area, remarks = self._clip(self._area_of(self._region))
         shot = self._grab_window(self._window, area, remarks) if self._window else self._desktop.grab(area)
@@ -115,7 +115,7 @@ class RegionCapturer:
             remarks.append("Part of it lies off the screen and is left out.")
         return visible, remarks
 
-    def _grab_window(self, window: Window, area: Rect, remarks: list[str]) -> Shot:
+    def _grab_window(self, window: Window, area: Rect, remarks: list[str]) -> Screenshot:
         # Windows move while the picture is taken, so what is in the way before it or after it is blanked.
         above = self._desktop.windows_above(window.id)
         shot = self._desktop.grab(area)

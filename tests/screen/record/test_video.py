@@ -1,14 +1,14 @@
 import av
 import pytest
 
-from seehear.screen.desktop import Shot
+from seehear.screen.desktop import Screenshot
 from seehear.screen.geometry import Rect
 from seehear.screen.record.video import VideoWriter
 from tests.support.display import BLACK, BLUE, GREEN, RED, colour_at
 
 
 def plain(colour, size=(321, 241)):
-    return Shot(Rect(0, 0, *size), size, bytearray(colour.to_bytes(4, "little") * size[0] * size[1]))
+    return Screenshot(Rect(0, 0, *size), size, bytearray(colour.to_bytes(4, "little") * size[0] * size[1]))
 
 
 def decoded(path):

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from seehear.screen.desktop import Shot
+from seehear.screen.desktop import Screenshot
 from seehear.screen.geometry import Rect
 from seehear.screen.watch.tiles import Sample
 from seehear.screen.watch.trigger import Trigger
@@ -18,7 +18,7 @@ def screen(*patches, text="", size=(1280, 720), font_size=14):
     draw.text((20, 20), text, fill=30, font=ImageFont.load_default(font_size))
     for (x, y, width, height), grey in patches:
         image.paste(grey, (x, y, x + width, y + height))
-    return Sample.of(Shot(Rect(0, 0, *size), size, bytearray(image.convert("RGBA").tobytes())))
+    return Sample.of(Screenshot(Rect(0, 0, *size), size, bytearray(image.convert("RGBA").tobytes())))
 
 
 def events(samples, interval=0.5, threshold=0.02):

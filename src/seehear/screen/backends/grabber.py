@@ -7,7 +7,7 @@ from mss import MSS, ScreenShotError
 
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
-from seehear.screen.desktop import Shot
+from seehear.screen.desktop import Screenshot
 from seehear.screen.geometry import Rect
 
 
@@ -23,7 +23,7 @@ class Grabber:
         ordered = sorted(each or [whole], key=lambda monitor: not monitor.get("is_primary"))
         return [Rect(monitor["left"], monitor["top"], monitor["width"], monitor["height"]) for monitor in ordered]
 
-    def grab(self, area: Rect) -> Shot:
+    def grab(self, area: Rect) -> Screenshot:
         try:
             with _translate_errors():
                 self._session = self._session or MSS()
@@ -32,7 +32,7 @@ class Grabber:
             # Its buffers may no longer fit the screen.
             self.close()
             raise
-        return Shot(area, (taken.width, taken.height), taken.raw)
+        return Screenshot(area, (taken.width, taken.height), taken.raw)
 
     def close(self) -> None:
         if self._session:

@@ -20,7 +20,7 @@ import Quartz
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.screen.backends.grabber import Grabber
-from seehear.screen.desktop import OutOfSightError, Shot, Window
+from seehear.screen.desktop import OutOfSightError, Screenshot, Window
 from seehear.screen.geometry import Rect
 
 assert sys.platform != "win32"
@@ -86,7 +86,7 @@ class MacDesktop:
         point = Quartz.CGEventGetLocation(Quartz.CGEventCreate(None))
         return self._to_pixels(point.x, point.y, 0, 0)[:2]
 
-    def grab(self, area: Rect) -> Shot:
+    def grab(self, area: Rect) -> Screenshot:
         with _take_turn(), objc.autorelease_pool():
             if (Quartz.CGSessionCopyCurrentDictionary() or {}).get("CGSSessionScreenIsLocked"):
                 raise OutOfSightError("screen_locked", "The screen is locked. Unlock it.")

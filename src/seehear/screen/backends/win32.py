@@ -11,7 +11,7 @@ import mss.windows.gdi
 
 from seehear.errors import SeehearError
 from seehear.screen.backends.grabber import Grabber
-from seehear.screen.desktop import OutOfSightError, Shot, Window, process_name
+from seehear.screen.desktop import OutOfSightError, Screenshot, Window, process_name
 from seehear.screen.geometry import Rect
 
 assert sys.platform == "win32"
@@ -110,7 +110,7 @@ class WindowsDesktop:
         point = POINT()
         return (point.x, point.y) if _GetCursorPos(point) else None
 
-    def grab(self, area: Rect) -> Shot:
+    def grab(self, area: Rect) -> Screenshot:
         # Behind the secure desktop, copying either fails or gives black.
         try:
             shot = self._grabber.grab(area)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from seehear.errors import SeehearError
 from seehear.screen.backends.grabber import Grabber
-from seehear.screen.desktop import Shot, Window
+from seehear.screen.desktop import Screenshot, Window
 from seehear.screen.geometry import Rect
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class X11Desktop:
     def pointer(self) -> tuple[int, int] | None:
         return self._server.pointer()
 
-    def grab(self, area: Rect) -> Shot:
+    def grab(self, area: Rect) -> Screenshot:
         # A host may pass on DISPLAY alone. Xwayland then refuses, or answers with black.
         try:
             shot = self._grabber.grab(area)

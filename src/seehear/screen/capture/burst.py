@@ -10,7 +10,7 @@ from pathlib import Path
 from seehear.errors import SeehearError
 from seehear.screen.capture.manifest import ManifestFrame
 from seehear.screen.capture.stills import to_jpeg, write_private
-from seehear.screen.desktop import OutOfSightError, Shot
+from seehear.screen.desktop import OutOfSightError, Screenshot
 from seehear.screen.geometry import scaled_size
 from seehear.screen.pacing import Stopwatch
 from seehear.screen.region_capturer import RegionCapturer
@@ -81,12 +81,12 @@ class _FrameSaver:
         self._pool = pool
         self._folder = folder
         self._width = width
-        self._previous: Shot | None = None
+        self._previous: Screenshot | None = None
         self._frames: list[ManifestFrame] = []
         self._encoded: list[Future[bytes]] = []
         self._written = 0
 
-    def add(self, shot: Shot, time: float) -> None:
+    def add(self, shot: Screenshot, time: float) -> None:
         unchanged = self._previous is not None and shot.equals(self._previous)
         self._previous = shot
         frame = _describe_frame(shot, len(self._frames), time, self._width, unchanged=unchanged)
@@ -109,7 +109,7 @@ class _FrameSaver:
             self._written += 1
 
 
-def _describe_frame(shot: Shot, index: int, time: float, width: int, *, unchanged: bool = False) -> ManifestFrame:
+def _describe_frame(shot: Screenshot, index: int, time: float, width: int, *, unchanged: bool = False) -> ManifestFrame:
     width, height = scaled_size(shot.size, width)
     return ManifestFrame(
         time=round(time, 3), file=f"{index:04}.jpg", width=width, height=height, area=shot.area, unchanged=unchanged

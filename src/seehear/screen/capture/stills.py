@@ -5,16 +5,16 @@ from pathlib import Path
 
 import av
 
-from seehear.screen.desktop import Shot
+from seehear.screen.desktop import Screenshot
 
 _QUANTISER = 3
 
 
-def as_video_frame(shot: Shot) -> av.VideoFrame:
+def as_video_frame(shot: Screenshot) -> av.VideoFrame:
     return av.VideoFrame.from_numpy_buffer(shot.pixels, "bgra")
 
 
-def to_jpeg(shot: Shot, size: tuple[int, int]) -> bytes:
+def to_jpeg(shot: Screenshot, size: tuple[int, int]) -> bytes:
     # FFmpeg reduces and converts in one pass, several times as fast as Pillow, and releases the GIL.
     frame = as_video_frame(shot).reformat(*size, "yuvj420p", interpolation="AREA", threads=1)
     encoder = av.CodecContext.create("mjpeg", "w")

@@ -7,7 +7,7 @@ import time
 from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.screen.consent import ConsentCheck
-from seehear.screen.desktop import OutOfSightError, Shot
+from seehear.screen.desktop import OutOfSightError, Screenshot
 from seehear.screen.jobs.journal import STOPPED, JournalNote, ScreenJob, Started
 from seehear.screen.pacing import Stopwatch
 from seehear.screen.region_capturer import RegionCapturer, WindowClosedError
@@ -57,7 +57,7 @@ class CaptureLoop:
                 return
             time.sleep(min(moment - now, self._seconds - now, _CHECK_SECONDS))
 
-    def grab(self) -> Shot | None:
+    def grab(self) -> Screenshot | None:
         """Take a picture, or return None while the region is out of sight."""
         try:
             shot = self._view.grab()

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NoReturn
 
 from seehear.screen.capture.stills import to_jpeg, write_private
-from seehear.screen.desktop import Shot
+from seehear.screen.desktop import Screenshot
 from seehear.screen.display import open_capturer
 from seehear.screen.jobs.capture_loop import CaptureLoop, FinishedError
 from seehear.screen.jobs.entries import WatchEvent, WatchRequest
@@ -72,7 +72,7 @@ def _notify(view: RegionCapturer, loop: CaptureLoop, before: Sample) -> SampleMa
     return SampleMask(before, Sample.of(shot)) if shot and shot.size == before.full_size else None
 
 
-def _save(job: ScreenJob, event: WatchEvent, shot: Shot) -> WatchEvent:
+def _save(job: ScreenJob, event: WatchEvent, shot: Screenshot) -> WatchEvent:
     write_private(job.folder / event.file, to_jpeg(shot, shot.size))
     return event
 

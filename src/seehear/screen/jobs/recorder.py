@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import NoReturn
 
-from seehear.screen.audio.feed import AudioFeed
+from seehear.screen.audio.live import LiveAudio
 from seehear.screen.audio.messages import Samples
 from seehear.screen.data import AUDIO_SOURCES
-from seehear.screen.desktop import Shot
+from seehear.screen.desktop import Screenshot
 from seehear.screen.display import open_capturer
 from seehear.screen.jobs.capture_loop import CaptureLoop, FinishedError
 from seehear.screen.jobs.entries import RecordRequest
@@ -28,7 +28,7 @@ def record(job: ScreenJob, request: RecordRequest) -> NoReturn:
     sources = AUDIO_SOURCES[request.audio]
     with (
         open_capturer(request.region, mouse=request.mouse, width=request.width, max_fps=math.ceil(request.fps)) as view,
-        closing(AudioFeed(sources)) as audio,
+        closing(LiveAudio(sources)) as audio,
     ):
         view.grab()
         show_notification(RECORDING_TITLE, f"Recording {view.subject}{_SOUNDS[request.audio]}. Stop it in seehear ui.")
@@ -49,8 +49,8 @@ def record(job: ScreenJob, request: RecordRequest) -> NoReturn:
                 _write_audio(video, audio.read_rest(loop.clock, end, loop.note))
 
 
-def _feed(video: VideoWriter, audio: AudioFeed, loop: CaptureLoop, request: RecordRequest) -> NoReturn:
-    def write(shot: Shot | None, time: float) -> None:
+def _feed(video: VideoWriter, audio: LiveAudio, loop: CaptureLoop, request: RecordRequest) -> NoReturn:
+    def write(shot: Screenshot | None, time: float) -> None:
         video.write(shot, time)
         _write_audio(video, audio.read_ready(loop.clock, loop.note))
 

@@ -8,7 +8,7 @@ from seehear.ocr.engine import TextLine
 from seehear.ocr.order import in_reading_order
 from seehear.ocr.reader import ScreenReader
 from seehear.screen.capture.stills import to_jpeg, write_private
-from seehear.screen.desktop import Shot
+from seehear.screen.desktop import Screenshot
 from seehear.screen.display import open_capturer
 from seehear.screen.jobs.capture_loop import CaptureLoop, FinishedError
 from seehear.screen.jobs.entries import WatchEvent, WatchRequest
@@ -60,11 +60,11 @@ class _ChangeReader:
 
     def __init__(self) -> None:
         self._reader = ScreenReader()
-        self._shot: Shot | None = None
+        self._shot: Screenshot | None = None
         self._sample: Sample | None = None
         self._rows: list[TextLine] = []
 
-    def read(self, shot: Shot) -> list[TextLine]:
+    def read(self, shot: Screenshot) -> list[TextLine]:
         """Return all the picture's rows of text."""
         if self._shot and shot.equals(self._shot):
             return self._rows

@@ -14,7 +14,7 @@ from seehear.screen.audio.messages import Samples
 from seehear.screen.audio.tracks import AudioTracks
 from seehear.screen.capture.stills import as_video_frame
 from seehear.screen.data import AudioSource
-from seehear.screen.desktop import Shot
+from seehear.screen.desktop import Screenshot
 from seehear.screen.geometry import scaled_size
 
 _MILLISECOND = Fraction(1, 1000)
@@ -33,7 +33,14 @@ class VideoWriter:
     """A recording's file. Each frame carries the time of its shot, so a slow encoder loses frames and never time."""
 
     def __init__(
-        self, path: Path, first: Shot, *, width: int, fps: float, max_bytes: int, audio: Sequence[AudioSource] = ()
+        self,
+        path: Path,
+        first: Screenshot,
+        *,
+        width: int,
+        fps: float,
+        max_bytes: int,
+        audio: Sequence[AudioSource] = (),
     ) -> None:
         self.is_full = False
         self._size = _round_to_even(scaled_size(first.size, width))
@@ -62,7 +69,7 @@ class VideoWriter:
         self._encode(0)
         self._encode(0.001)
 
-    def write(self, shot: Shot | None, time: float) -> None:
+    def write(self, shot: Screenshot | None, time: float) -> None:
         """Add a shot. A still screen, or None for one that cannot be seen, costs two repeated frames a second."""
         if shot and not shot.equals(self._shot):
             self._shot = shot
@@ -107,17 +114,17 @@ class VideoWriter:
             if despite_limit or not self.is_full:
                 self._container.mux(packet)
 
-    def _convert(self, shot: Shot) -> av.VideoFrame:
+    def _convert(self, shot: Screenshot) -> av.VideoFrame:
         source = as_video_frame(self._fit(shot))
         return self._scaler.reformat(source, *self._size, "yuv420p", interpolation="AREA", threads=1)
 
-    def _fit(self, shot: Shot) -> Shot:
+    def _fit(self, shot: Screenshot) -> Screenshot:
         """Return the shot in the video's shape. A window that was resized gets black bars and is never stretched."""
         zoom = max(shot.size[0] / self._first_size[0], shot.size[1] / self._first_size[1], 1)
         width, height = (round(length * zoom) for length in self._canvas_size)
         if (width, height) == shot.size:
             return shot
-        canvas = Shot(shot.area, (width, height), bytearray(width * height * 4))
+        canvas = Screenshot(shot.area, (width, height), bytearray(width * height * 4))
         part = shot.pixels[:height, :width]
         canvas.pixels[: part.shape[0], : part.shape[1]] = part
         return canvas

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seehear.screen.capture.stills import as_video_frame
-from seehear.screen.desktop import Shot
+from seehear.screen.desktop import Screenshot
 from seehear.screen.geometry import Rect
 
 Cells = NDArray[np.bool_]
@@ -29,7 +29,7 @@ class Sample:
     factor: int
 
     @classmethod
-    def of(cls, shot: Shot) -> "Sample":
+    def of(cls, shot: Screenshot) -> "Sample":
         factor = 2 if max(shot.size) <= 2048 else 4
         width, height = (math.ceil(length / factor) for length in shot.size)
         small = as_video_frame(shot).reformat(width, height, "gray", interpolation="AREA", threads=1)

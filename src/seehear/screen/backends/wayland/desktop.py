@@ -9,7 +9,7 @@ from seehear.screen.backends.wayland.libpipewire import load_libpipewire
 from seehear.screen.backends.wayland.portal import MONITOR, WINDOW, PortalSession, SharedSource
 from seehear.screen.backends.wayland.repaint import request_repaint
 from seehear.screen.backends.wayland.stream import VideoStream
-from seehear.screen.desktop import OutOfSightError, ShareRequest, Shot, Window
+from seehear.screen.desktop import OutOfSightError, Screenshot, ShareRequest, Window
 from seehear.screen.geometry import Rect
 
 _PICKED_WINDOW = 1
@@ -50,7 +50,7 @@ class WaylandDesktop:
         self._cleanup = ExitStack()
         self._sessions: list[PortalSession] = []
         self._feeds: list[_Feed] = []
-        self._last_grab: tuple[object, Shot] | None = None
+        self._last_grab: tuple[object, Screenshot] | None = None
         self._holds_change = False
 
     def monitors(self) -> list[Rect]:
@@ -76,13 +76,13 @@ class WaylandDesktop:
         """Return None: the compositor draws the real pointer into the frames, if the request asks for it."""
         return None
 
-    def grab(self, area: Rect) -> Shot:
+    def grab(self, area: Rect) -> Screenshot:
         feeds = self._live_feeds()
         state = (area, [feed.stream.frame_count for feed in feeds])
         if self._last_grab and self._last_grab[0] == state:
             self._pass_on_change()
             return self._last_grab[1]
-        shot = Shot(area, area.size, bytearray(area.pixels * 4))
+        shot = Screenshot(area, area.size, bytearray(area.pixels * 4))
         for monitor, feed in zip(self.monitors(), feeds, strict=True):
             if part := area.overlap(monitor):
                 with feed.stream.latest_frame() as frame:

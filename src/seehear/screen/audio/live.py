@@ -30,7 +30,7 @@ class _Source:
     timeline: AudioTimeline = field(default_factory=AudioTimeline)
 
 
-class AudioFeed:
+class LiveAudio:
     """Listens to each source's default device. One that goes away leaves silence until another takes its place."""
 
     def __init__(self, sources: Sequence[AudioSource]) -> None:
