@@ -44,17 +44,11 @@ def count_misses() -> Iterator[Row]:
             text = as_tool_arguments(case.text, depth)
             left = out_of_tool_arguments(hide_secrets(text), depth).replace(MARK, "\0")
             planted[case.kind] += 1
-            # The words around a secret may share four characters with it.
-            missed[case.kind] += any(is_leaked(part, left) for part in own_parts(case.secret, case.text))
+            missed[case.kind] += is_leaked(case, left)
             missed_by_peer[case.kind] += not any(case.secret in found for found in scan_with_peer(text))
     for kind, count in planted.items():
         yield Row(f"Missed of {count:,}: {kind}", f"{missed[kind]:,}", f"detect-secrets {missed_by_peer[kind]:,}")
     yield Row(f"Missed of all {planted.total():,}", f"{missed.total():,}", f"detect-secrets {missed_by_peer.total():,}")
-
-
-def own_parts(secret: str, text: str) -> list[str]:
-    around = text.replace(secret, "\0")
-    return [part for at in range(len(secret) - 3) if (part := secret[at : at + 4]) not in around]
 
 
 def scan_with_peer(text: str) -> list[str]:

@@ -80,6 +80,7 @@ def test_dsh_calls_every_tool_and_is_woken_by_a_change_on_screen(project, tmp_pa
         Bilibili(internet).add("Batteries", Part(subtitles={"en": [(5, 9, "The battery lasts six months.")]}))
         internet.files["/v1/chat/completions"] = json_reply({"choices": [{"message": {"content": "Two slides."}}]})
         configure(search_site="bilibili", vision_base_url=f"{internet.address}/v1", vision_model="scripted")
+        configure(screen_enabled=True)
         monkeypatch.setenv("SEEHEAR_VISION_API_KEY", "the-users-key")
         display.xterm("Build", command=("cat",), geometry="40x10+20+20", font_size=20)
         with connected_agent(project) as agent:
@@ -92,6 +93,8 @@ def test_dsh_calls_every_tool_and_is_woken_by_a_change_on_screen(project, tmp_pa
             assert "six months" in call("library_search", query="battery")
             assert "bilibili.com/video/" in call("video_search", query="battery")
             call("video_cache_stats")
+            call("video_export", path="talk.mp4", output="talk.vtt")
+            call("transcript_edit", action="list", path="talk.mp4")
             assert "Two slides." in call("video_analyze", video_url="talk.mp4", question="What is shown?")
             assert internet.asked("/chat/completions")[0].headers["Authorization"] == "Bearer the-users-key"
             assert "Letter sent" in call("skill_draft", recording="talk.mp4")
@@ -106,7 +109,9 @@ def test_dsh_calls_every_tool_and_is_woken_by_a_change_on_screen(project, tmp_pa
             call("screen_watch", action="start", interval_ms=100, threshold=0.001, max_minutes=3)
             try:
                 display.xdotool("type", "--delay", 0, "BUILD FAILED")
-                assert "saw a change" in agent.woken_by("FAILED")
+                # Words from the screen come as a tool's result, never in the user's role.
+                assert "FAILED" not in agent.woken_by("saw a change")
+                assert "FAILED" in call("screen_watch", action="wait")
             finally:
                 seehear.screen_watch("stop")
             assert agent.called == {name for name in agent.model.tool_names() if name.startswith(PREFIX)}

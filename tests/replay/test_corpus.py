@@ -5,6 +5,8 @@ import base64
 import pytest
 
 import seehear
+from seehear.replay.catalogue import find_session
+from seehear.replay.rerun import plan_turns
 from tests.support.logs import items_of, listed, prompts_of
 from tests.support.shared import corpus
 
@@ -77,3 +79,17 @@ def test_export_import_export_changes_no_byte(tmp_path):
         seehear.session_replay("export", seehear.session_replay("import", first).data["id"], out=second)
         assert first.read_bytes() == second.read_bytes(), log
         assert len(items_of(first)) == len(items_of(log)), log
+
+
+def test_no_real_log_has_a_withdrawn_turn_an_unknown_record_or_a_call_without_its_result():
+    for log in sorted(corpus("agent_logs").glob("*/**/*.jsonl*")):
+        shown = seehear.session_replay("show", log, limit=10_000).data
+        assert shown["notes"] == [], log
+        if "codex" not in log.parts:
+            assert all("call_index" in item for item in shown["items"] if item["kind"] == "result"), log
+
+
+def test_a_turn_that_a_plugin_started_is_not_the_answer_to_the_last_prompt(sessions):
+    turns = plan_turns(find_session(sessions[MIXED_PROMPTS[0]]["id"]))
+    assert turns[-1].original.answer == "Exported."
+    assert turns[0].original.tools == ["read"]

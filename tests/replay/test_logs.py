@@ -11,6 +11,8 @@ from tests.support.logs import (
     claude_log,
     claude_row,
     codex_log,
+    codex_message,
+    codex_prompt,
     codex_row,
     dsh_call,
     dsh_log,
@@ -25,14 +27,6 @@ from tests.support.logs import (
     saved,
     text_blocks,
 )
-
-
-def codex_prompt(text):
-    return codex_row("event_msg", type="item_completed", item={"type": "UserMessage", "content": text_blocks(text)})
-
-
-def codex_message(role, text):
-    return codex_row("response_item", type="message", role=role, content=[{"type": "input_text", "text": text}])
 
 
 def test_all_three_agents_are_listed_newest_first():
@@ -154,3 +148,71 @@ def test_the_start_of_an_id_is_enough_unless_it_is_shared():
         prompts_of("abcd")
     with pytest.raises(SeehearError, match="No conversation has the id"):
         prompts_of("ffff")
+
+
+def queue_row(operation, text=None, **more):
+    return {"type": "queue-operation", "operation": operation, "sessionId": "claude-1", "content": text, **more}
+
+
+QUEUED = "Skip the slow tests."
+ATTACHED = {"type": "attachment", "attachment": {"type": "queued_command", "prompt": QUEUED}}
+
+
+@pytest.mark.parametrize(
+    "delivery",
+    [
+        [queue_row("remove", QUEUED, reason="absorbed_mid_turn")],
+        [queue_row("remove")],
+        [queue_row("remove"), ATTACHED],
+        [ATTACHED, queue_row("remove")],
+        [queue_row("dequeue"), claude_row("user", QUEUED)],
+    ],
+    ids=["absorbed", "removed", "attached after", "attached before", "at the turn's end"],
+)
+def test_a_prompt_that_was_queued_shows_once_before_its_reply(delivery):
+    claude_log(
+        "c.jsonl", claude_row("user", "Go"), queue_row("enqueue", QUEUED), *delivery, claude_row("assistant", "Ok")
+    )
+    assert [(item["kind"], item["text"]) for item in items_of("c")] == [
+        ("user", "Go"),
+        ("user", QUEUED),
+        ("assistant", "Ok"),
+    ]
+
+
+def test_attached_files_are_named():
+    pdf = {"type": "document", "title": "plan.pdf", "source": {"media_type": "application/pdf", "data": "JVBE"}}
+    claude_log("claude-1.jsonl", claude_row("user", [pdf]))
+    upload = {"type": "file", "attachment": {"name": "plan.pdf"}}
+    dsh_log("session-1", ("user/message", {"content": [upload], "source": {"kind": "user"}}))
+    codex_log("codex-1", codex_row("event_msg", type="user_message", message="Look", local_images=["a.png"]))
+    assert prompts_of("claude-1") == prompts_of("session-1") == ["[attached: plan.pdf]"]
+    assert prompts_of("codex-1") == ["Look\n[attached: a.png]"]
+
+
+def test_terminal_codes_are_removed_whole_from_every_agents_log(tmp_path):
+    output = "\x1b]0;title\x07\x1b[1m2\x1b(B\x1b[m \x1b[38;5;9mfailed\x1b[0m, \x1b]8;;x\x1b\\10\x1b]8;;\x1b\\\x1b[?25h"
+    dsh_log("session-1", dsh_result(output))
+    claude_log("claude-1.jsonl", claude_row("user", [{"type": "tool_result", "content": output}]))
+    wrapped = json.dumps({"output": output, "metadata": {"exit_code": 0}})
+    codex_log("codex-1", codex_row("response_item", type="function_call_output", output=wrapped))
+    for id_ in ("session-1", "claude-1", "codex-1"):
+        assert [item["text"] for item in items_of(id_, query='"failed, 10"')] == ["2 failed, 10"]
+        path = seehear.session_replay("export", id_, out=tmp_path / f"{id_}.md").data["path"]
+        assert "\n2 failed, 10\n" in Path(path).read_text(encoding="utf-8")
+
+
+def test_records_of_unknown_kinds_are_counted_in_a_note():
+    dsh_log("session-1", dsh_prompt("Hi"), ("future/event", {}), ("future/event", {}), ("step/end", {}))
+    claude_log("claude-1.jsonl", claude_row("user", "Hi"), {"type": "future"}, claude_row("user", [{"type": "video"}]))
+    codex_log("codex-1", codex_prompt("Hi"), codex_row("future", a=1), codex_row("event_msg", type="later"))
+    for id_ in ("session-1", "claude-1", "codex-1"):
+        shown = seehear.session_replay("show", id_)
+        assert [(note["code"], note["count"]) for note in shown.data["notes"]] == [("unknown_records", 2)]
+        assert '"future' in shown.text
+
+
+@pytest.mark.parametrize("time", [1767603600, 1767603600.0, "1767603600", 1767603600000, 1767603600 * 10**9])
+def test_a_unix_time_in_any_unit_is_the_same_moment(time):
+    claude_log("claude-1.jsonl", claude_row("user", "Hi", timestamp=time))
+    assert listed()[0]["created_at"] == "2026-01-05T09:00:00+00:00"

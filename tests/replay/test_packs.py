@@ -2,6 +2,8 @@ import hashlib
 import json
 import os
 import re
+import stat
+import sys
 import tempfile
 from pathlib import Path
 
@@ -67,9 +69,10 @@ def test_another_pack_with_the_same_id_replaces_nothing(tmp_path):
     [
         json.dumps(PLUGIN_PACK, ensure_ascii=False, indent=4).replace("\n", "\r\n").encode("utf-8-sig"),
         json.dumps(PLUGIN_PACK, ensure_ascii=False).encode("utf-16"),
+        json.dumps({"about": "long " * 2000, **dict(reversed(PLUGIN_PACK.items()))}).encode(),
         json.dumps({"meta": {"notes": "long " * 2000}} | PLUGIN_PACK | {"meta": {"notes": "long " * 2000}}).encode(),
     ],
-    ids=["notepad", "powershell", "keys reordered"],
+    ids=["notepad", "powershell", "format last", "keys reordered"],
 )
 def test_a_pack_saved_by_another_program_imports(tmp_path, content):
     assert prompts_of(seehear.session_replay("import", saved(tmp_path / "pack (1).json", content)).data["id"]) == [
@@ -175,3 +178,35 @@ def test_a_pack_with_any_value_anywhere_is_read_or_refused(index, key, value):
         else:
             assert len(items_of(id_)) >= 3
             assert "<html" in exported(id_, out=Path(folder, "page.html"))
+
+
+def test_a_packs_notes_show_and_its_kinds_are_read_in_any_case(tmp_path):
+    items = [{"kind": "USER", "text": "Hi"}, {"kind": "turn-end"}, {"kind": "poll", "text": "Which?"}]
+    pack = pack_file(tmp_path, items=items, meta={"notes": "Start at turn 2"})
+    shown = seehear.session_replay("show", seehear.session_replay("import", pack).data["id"])
+    assert [(item["kind"], item["text"]) for item in shown.data["items"]] == [("user", "Hi")]
+    assert [note["count"] for note in shown.data["notes"]] == [1]
+    assert shown.data["session"]["notes"] == "Start at turn 2"
+    assert "Start at turn 2" in shown.text
+
+
+def test_deleting_a_pack_takes_every_copy_and_leaves_none_of_its_words(tmp_path):
+    id_ = seehear.session_replay("import", pack_file(tmp_path)).data["id"]
+    pack_file(Path(os.environ["DSH_HOME"], "replay-packs"), f"{id_}.json")
+    assert len(cli_json("replay", "delete", id_)["paths"]) == 2
+    files = [path for path in Path(os.environ["SEEHEAR_HOME"]).rglob("*") if path.is_file()]
+    assert not [path for path in files if "你好".encode() in path.read_bytes()]
+    assert listed() == []
+
+
+def test_a_redacted_export_is_private_and_has_pictures_only_when_asked(tmp_path):
+    picture = {"mediaType": "image/png", "data": "UElDVFVSRQ=="}
+    pack = pack_file(tmp_path, items=[{"kind": "user", "text": "Look", "images": [picture]}])
+    result = seehear.session_replay("export", pack, out=tmp_path / "a.replay.json")
+    assert (result.data["images"], result.data["images_left_out"]) == (0, 1)
+    assert "Left out 1 image" in result.text
+    assert picture["data"] not in (tmp_path / "a.replay.json").read_text(encoding="utf-8")
+    assert sys.platform == "win32" or stat.S_IMODE((tmp_path / "a.replay.json").stat().st_mode) == 0o600
+    assert picture["data"] in exported(pack, out=tmp_path / "b.html", redact=False)
+    for flag, count in (("--images", 1), ("--no-images", 0)):
+        assert cli_json("replay", "export", pack, "--out", tmp_path, flag)["images"] == count

@@ -7,6 +7,7 @@ from pathlib import Path
 import zstandard
 
 import seehear
+from seehear.context import Call, Caller, calling
 
 BEGAN = 1_790_000_000_000
 
@@ -33,18 +34,18 @@ def dsh_reply(text, reasoning=""):
     return "assistant/message", {"message": {"content": [{"type": "reasoning", "text": reasoning}, *text_blocks(text)]}}
 
 
-def dsh_call(name, **arguments):
-    return "tool/call", {"callId": "c1", "name": name, "arguments": json.dumps(arguments)}
+def dsh_call(name, call_id="c1", **arguments):
+    return "tool/call", {"callId": call_id, "name": name, "arguments": json.dumps(arguments)}
 
 
-def dsh_result(text, failed=False):
-    return "tool/result", {"message": {"source": {"callId": "c1"}, "content": text_blocks(text), "isError": failed}}
+def dsh_result(text, failed=False, call_id="c1"):
+    return "tool/result", {"message": {"source": {"callId": call_id}, "content": text_blocks(text), "isError": failed}}
 
 
 def dsh_rows(id_, events, **header):
     yield {"type": "session", "version": 4, "id": id_, "createdAt": BEGAN, "cwd": "/tmp/project", **header}
-    for seq, (kind, data) in enumerate(events):
-        yield {"type": kind, "seq": seq, "time": header.get("createdAt", BEGAN) + seq, "data": data}
+    for seq, (kind, data, *envelope) in enumerate(events):
+        yield {"type": kind, "seq": seq, "time": header.get("createdAt", BEGAN) + seq, "data": data, **dict(*envelope)}
 
 
 def dsh_log(id_, *events, name="session.v4.jsonl.zstd", **header):
@@ -62,7 +63,7 @@ def claude_log(name, *rows):
     return saved(Path(os.environ["CLAUDE_CONFIG_DIR"], "projects", "-tmp-project", name), jsonl(rows))
 
 
-def codex_row(kind, **payload):
+def codex_row(kind, /, **payload):
     return {"timestamp": "2026-10-02T10:00:00.000Z", "type": kind, "payload": payload}
 
 
@@ -82,3 +83,17 @@ def prompts_of(reference):
 
 def listed(**options):
     return seehear.session_replay("list", **options).data["sessions"]
+
+
+def codex_prompt(text):
+    return codex_row("event_msg", type="item_completed", item={"type": "UserMessage", "content": text_blocks(text)})
+
+
+def codex_message(role, text):
+    return codex_row("response_item", type="message", role=role, content=[{"type": "input_text", "text": text}])
+
+
+def as_agent(project, action, *arguments, **options):
+    """Call `session_replay` as an agent does that works in `project`."""
+    with calling(Call(Caller("mcp", str(project)))):
+        return seehear.session_replay(action, *arguments, **options)

@@ -104,9 +104,11 @@ def out_of_tool_arguments(text, depth):
     return text
 
 
-def is_leaked(secret, text):
-    """Tell whether any four characters in a row of the secret are left."""
-    return any(secret[at : at + 4] in text for at in range(len(secret) - 3))
+def is_leaked(case, text):
+    """Tell whether any four characters in a row of the secret are left, other than those that stood around it too."""
+    around = case.text.replace(case.secret, "\0") if case.kind != "private key" else ""
+    parts = (case.secret[at : at + 4] for at in range(len(case.secret) - 3))
+    return any(part in text and part not in around for part in parts)
 
 
 TEMPLATES = {

@@ -1,10 +1,12 @@
 import json
+import random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seehear.text.redaction import home_of, redact
+from seehear.text.redaction import MARK, home_of, redact
+from tests.support.planted_secrets import as_tool_arguments, is_leaked, out_of_tool_arguments, plant_secrets
 
 # Made up, and joined here so that no scanner takes this file for a leak.
 KEYS = [
@@ -13,7 +15,7 @@ KEYS = [
     "ghp_" + "a1B2c3" * 6,
     "github_pat_" + "11AB_cd3" * 9,
     "AKIA" + "Q7" * 8,
-    "xoxb-" + "1234-5678-abcdef123456",
+    "xoxb-" + "1234-5678-AbCdEf123456XyZ",
     "hf_" + "aB" * 17,
     "AIza" + "Sy9-x" * 7,
     "eyJ" + "hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl",
@@ -37,6 +39,30 @@ def test_a_vendors_key_goes_and_its_surroundings_stay(key, around):
     ("around", "secret"),
     [
         ("export DB_PASSWORD={}", "hunter2"),
+        ("DB_PASSWORD={}", "k9#L(mP2vXw8"),
+        ('DB_PASSWORD="{}"', "$uperSecret99"),
+        ('password: "{}"', "%Gh7kLm2pQ9z"),
+        ("PG_PASSWORD={}", "correct.horse.battery"),
+        ("DB_PASSWORD={}\nDEBUG=1", "correct horse battery"),
+        ("DB_PASSWORD={}", "Summer&Winter2026xQ"),
+        ("AWS_SECRET_ACCESS_KEY={}", "/K7MDENG+bPxRfiCY/wJalr"),
+        ("SECRET_KEY={}", "django-insecure-a(b$c&d=e;f#g^h"),
+        ("APP_KEY={}", "base64:Zm9vYmFy+/Zm9vYmFy="),
+        ('PASSWORD="{}"', 'it\\"s mine'),
+        ("DB_PASSWORD=${{PW:-{}}}", "hunter2"),
+        ("password: str = '{}'", "hunter2"),
+        ("**API Key:** {}", "abcdefgh"),
+        ('"api_keys": ["{}"]', "a1b2c3d4e5"),
+        ("<password><![CDATA[{}]]></password>", "a<b&c"),
+        ("sshpass -p {} ssh -p 22 box", "hunter2"),
+        ("curl -u {}: https://example.invalid", "a1b2c3d4e5"),
+        ("DB_PASSWORD={}", "SUPERSECRET"),
+        ("passphrase: {}", "a secret for my laptop"),
+        ("openai_key: {}", "abcDEF123456"),
+        ("| DB_PASSWORD | {} |", "k9Zxabc123"),
+        ('<add value="{}" key="Password"/>', "hunter2"),
+        ('get(url, auth=("mei", "{}"))', "hunter2"),
+        ("machine box login mei password {}", "hunter2"),
         ("password: {}\nuser: mei", "swordfish"),
         ('{{"password": "{}"}}', "correct horse"),
         ("api_key = '{}'", "abcdefghijkl"),
@@ -67,6 +93,19 @@ def test_a_named_secret_goes_in_plain_text_and_in_json(around, secret):
         "if password == expected:",
         '{"max_tokens": 100000000}',
         "PWD=/srv/app",
+        "self.password = password",
+        "  password: string;",
+        "sign(privateKey: KeyObject, data: Buffer)",
+        "token: ${{ secrets.GITHUB_TOKEN }}",
+        'curl -H "Authorization: Bearer $TOKEN" -u "$USER:$PASS" x',
+        "login --password <password> --token {{token}} --api-key ${KEY}",
+        "PASSWORD_FILE=/run/secrets/db",
+        "--- PASS: TestLogin (0.01s)",
+        "cat: /etc/passwd: Permission denied",
+        "password: The user's password.",
+        "mysql -u root -p shop && ssh -p 22 box && docker run -p 80:80 app",
+        '{"key": "user-profile", "next_page_token": "a1b2c3d4e5f6"}',
+        "-----BEGIN CERTIFICATE-----\n" + ("Qk1" * 21 + "x\n") * 3,
         "pip install sk-learn-compatible-estimators",
         "commit 3f786850e387550fdab836ed7e6dc881de23001b",
         "http://localhost:8080/a@b",
@@ -88,3 +127,35 @@ def test_the_home_folder_becomes_a_tilde_in_every_spelling():
 def test_redacting_twice_changes_nothing(pieces):
     once = redact("".join(pieces)).text
     assert redact(once).count == 0
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("depth", range(3))
+def test_no_part_of_a_secret_is_left_in_any_syntax_at_any_depth_of_json(seed, depth):
+    for case in plant_secrets(random.Random(seed)):
+        once = redact(as_tool_arguments(case.text, depth)).text
+        assert not is_leaked(case, out_of_tool_arguments(once, depth).replace(MARK, "\0")), case
+        assert redact(once).count == 0, case
+
+
+def test_json_stays_valid_where_the_secret_is_a_number():
+    assert json.loads(redact('{"password": 123456, "port": 5432}').text) == {"password": MARK, "port": 5432}
+    assert json.loads(redact('{"user":"a","password":123456}').text) == {"user": "a", "password": MARK}
+    assert json.loads(redact('{\n  "password": 123456,\n  "port": 1\n}').text) == {"password": MARK, "port": 1}
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=200)
+@given(
+    st.recursive(
+        st.sampled_from([*KEYS, "DB_PASSWORD=a'b\"c\\", "密码是Abc12345", "x"]) | st.integers() | st.none(),
+        lambda inner: (
+            st.lists(inner, max_size=3)
+            | st.dictionaries(st.sampled_from(["password", "token", "a"]), inner)
+            | inner.map(json.dumps)
+        ),
+        max_leaves=6,
+    ),
+    st.sampled_from([None, 2]),
+)
+def test_json_of_any_shape_is_still_json(value, indent):
+    assert type(json.loads(redact(json.dumps({"a": value}, indent=indent)).text)) is dict

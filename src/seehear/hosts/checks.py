@@ -30,10 +30,11 @@ class HostCheck:
 
 def check_hosts() -> list[HostCheck]:
     """Check every agent that `connect` knows. Nothing is started or changed."""
-    return [_check_host(name, host) for name, host in HOSTS.items()]
+    return [check_host(name, host) for name, host in HOSTS.items()]
 
 
-def _check_host(name: str, host: Host) -> HostCheck:
+def check_host(name: str, host: Host) -> HostCheck:
+    """Check the agent that `seehear connect` calls `name`."""
     path = host.config_path()
     step = f"Run `seehear connect {name}`, then restart {host.title}."
     try:

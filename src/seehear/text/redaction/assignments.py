@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from seehear.text.redaction.extents import find_bare_end, find_block, read_line_head, starts_line
+from seehear.text.redaction.extents import find_bare_end, find_block, find_line_end, read_line_head, starts_line
 from seehear.text.redaction.names import Secrecy, rate_name
 from seehear.text.redaction.values import (
     JUDGED_CHARS,
@@ -36,8 +36,11 @@ _FORMS = [
         r"""\.(?:set|with)(?P<name>[A-Z_]\w{1,40}+)(?P<separator>\()(?=["'])""",
         # process.env.NAME || "value"
         rf"""env\.{_NAME}(?P<separator> ?(?:\|\||\?\?) ?)(?=["'])""",
+        # A table's row
+        rf"""(?<![\w.-]){_NAME}`?(?P<separator>\t| {{1,40}}+\| )""",
         # ENV NAME value, aws configure set name value
-        rf"""(?:ENV|setx|setenv|set -[gxU]{{1,3}}|config(?:ure)? set|\#define) {_NAME}(?P<separator>[ \t]++)(?!=)""",
+        rf"""(?:ENV|setx|setenv|set -[gxU]{{1,3}}|config(?:ure)? set|\#define) """
+        rf"""(?:\S{{1,200}}:)?{_NAME}(?P<separator>[ \t]++)(?!=)""",
     )
 ]
 _ELEMENT = re.compile(
@@ -46,13 +49,16 @@ _ELEMENT = re.compile(
     r"(?:<!\[CDATA\[(?P<data>[^\n]{1,300}?)\]\]>|(?P<text>[^\n<]++(?:<(?!/|[\w:.-]{1,80}[ >])[^\n<]*+){0,4}+))\s*+</",
     re.ASCII,
 )
+_VALUE_THEN_NAME = re.compile(r"""[vV]alue="(?P<value>[^"\n]{1,300}+)" (?:[kK]ey|[nN]ame)="(?P<name>[\w.:-]{1,80})\"""")
 _WORD_BEFORE = re.compile(r"[A-Za-z]+ \Z")
+_FOLDER_BEFORE = re.compile(r"\S/\Z")
 _HEADER = re.compile(r"(?i)(?:.*[-_])?(?:(?P<cookie>cookie)|authorization)")
 _SCHEME = re.compile(r"(?i)(?:basic|bearer|token|digest|bot|apikey|api-key|negotiate|ntlm|oauth|aws4-[\w-]+) +")
 _DEFAULT = re.compile(r"\$\{[\w.]+:[-=]?([^}?]+)\}")
 _FALLBACK = re.compile(r"""(?:\|\||\?\?|\bor) (?=["'])""")
 _NEXT_IN_LIST = re.compile(r"[\[,]\s*+")
 _SMALL_NUMBER = re.compile(r"\d{1,3}[,;]?")
+_OTHER_JSON = re.compile(r"[\[{]|(?:(?P<digits>\d{4,}+)|-?\d[\d.eE+-]*+|true|false|null)(?![^\s,}\]])")
 _BLOCK_SIGN = re.compile(r"[|>][+-]?[ \t]*(?=\r?\n)")
 
 
@@ -72,6 +78,11 @@ class Assignment:
         """Whether it is set as in a shell or an env file."""
         return self.name.isupper() and self.separator == "="
 
+    @property
+    def has_colon(self) -> bool:
+        """Whether it is set as in YAML or a header."""
+        return self.separator.strip(" \t*") in (":", "：")
+
 
 def find_assigned_secrets(text: str) -> Iterator[tuple[int, TextSpan]]:
     """Yield where each secret is announced, and its own place."""
@@ -88,6 +99,9 @@ def find_assigned_secrets(text: str) -> Iterator[tuple[int, TextSpan]]:
         if secrecy and _is_literal_secret(value[:JUDGED_CHARS], secrecy):
             start = found.start("data" if found["data"] else "text")
             yield found.start(), (start, start + len(value))
+    for found in _VALUE_THEN_NAME.finditer(text):
+        if (secrecy := rate_name(found["name"])) and _is_literal_secret(found["value"], secrecy):
+            yield found.start(), found.span("value")
 
 
 def _read_assignment(text: str, found: re.Match[str]) -> Assignment | None:
@@ -100,7 +114,7 @@ def _read_assignment(text: str, found: re.Match[str]) -> Assignment | None:
     if not (secrecy := rate_name(name)):
         return None
     separator = found["separator"]
-    is_file_name = text[start - 1 : start] == "/" and separator.startswith(":")
+    is_file_name = separator.startswith(":") and _FOLDER_BEFORE.search(text, max(start - 2, 0), start)
     # The shell's own variables, and the verdict of a test.
     is_other_word = (name in ("PWD", "OLDPWD") and _is_path(text, found.end())) or (name, separator) == ("PASS", ": ")
     return None if is_file_name or is_other_word else Assignment(text, name, start, separator, found.end(), secrecy)
@@ -122,7 +136,11 @@ def _find_values(assignment: Assignment) -> Iterator[TextSpan]:
         while quoted := _match_next_in_list(text, position):
             yield from _judge_quoted(assignment, quoted)
             position = quoted[1] + 1
-    elif assignment.separator.strip() not in ("==", "===", "!=", "!==") or assignment.separator == "==":
+    elif text[assignment.start - 1 : assignment.start] == '"' and (other := _OTHER_JSON.match(text, position)):
+        if other["digits"] and assignment.secrecy == Secrecy.SURE:
+            yield other.span()
+    # In `NAME==x` the value starts with "=". Any other comparison is code.
+    elif assignment.separator == "==" or assignment.separator.strip() not in ("==", "===", "!=", "!=="):
         yield from _judge_bare(assignment)
 
 
@@ -135,7 +153,8 @@ def _judge_quoted(assignment: Assignment, span: TextSpan) -> Iterator[TextSpan]:
     start, end = span
     value = assignment.text[start : min(end, start + JUDGED_CHARS)]
     if header := _HEADER.fullmatch(assignment.name):
-        yield from _judge_header(header, value, span)
+        if (skipped := _find_credentials(header, value)) is not None:
+            yield start + skipped, end
     elif default := _DEFAULT.fullmatch(value):
         yield start + default.start(1), start + default.end(1)
     elif _is_literal_secret(value, assignment.secrecy) and not _repeats_name(value, assignment):
@@ -146,38 +165,45 @@ def _judge_bare(assignment: Assignment) -> Iterator[TextSpan]:
     text = assignment.text
     start = assignment.value_start
     line = text[start : start + JUDGED_CHARS].partition("\n")[0].rstrip()
-    has_colon = assignment.separator.strip(" \t*") in (":", "：")
-    if (header := _HEADER.fullmatch(assignment.name)) and (has_colon or _SCHEME.match(line)):
-        if not is_code(line, assignment.name, in_variable=False, may_be_yaml=True):
-            yield from _judge_header(header, line, (start, start), text)
-    elif default := _DEFAULT.match(line):
+    if default := _DEFAULT.match(line):
         yield start + default.start(1), start + default.end(1)
-    elif is_code(line, assignment.name, in_variable=assignment.is_variable, may_be_yaml=has_colon):
+    elif is_code(line, assignment.name, in_variable=assignment.is_variable, may_be_yaml=assignment.has_colon):
         if (fallback := _FALLBACK.search(line)) and (quoted := match_quoted(text, start + fallback.end())):
             yield from _judge_quoted(assignment, quoted)
-    elif (assignment.is_variable or not is_prose(line)) and not _starts_with_placeholder(line):
+    elif (header := _HEADER.fullmatch(assignment.name)) and (assignment.has_colon or _SCHEME.match(line)):
+        if (skipped := _find_credentials(header, line)) is not None:
+            yield start + skipped, find_line_end(text, start + skipped)
+    else:
         head = read_line_head(text, assignment.start)
-        value = line[: find_bare_end(line, 0, head, assignment.name, assignment.separator)]
-        # "arn:aws:secret:name" and "token:12" are seldom settings.
-        is_glued = assignment.separator == ":" and not starts_line(head)
-        secrecy = min(assignment.secrecy, Secrecy.LIKELY) if is_glued else assignment.secrecy
-        is_secret = is_secret_enough(value, secrecy, is_literal=assignment.is_variable and len(value) >= 8)
-        is_constant = not assignment.is_variable and _SMALL_NUMBER.fullmatch(value)
-        if is_secret and not is_constant and not is_placeholder(value) and not _repeats_name(value, assignment):
+        if _is_bare_secret(assignment, head, line):
             yield start, find_bare_end(text, start, head, assignment.name, assignment.separator)
 
 
-def _judge_header(header: re.Match[str], value: str, span: TextSpan, text: str | None = None) -> Iterator[TextSpan]:
-    """Yield a header's whole value but for its scheme. With `text`, it is unquoted and runs to the line's end."""
-    scheme = _SCHEME.match(value)
-    credentials = value[scheme.end() :] if scheme else value
+def _is_bare_secret(assignment: Assignment, head: str, line: str) -> bool:
+    """Judge the value at the start of `line`, which is neither quoted nor code. `head` stands before its name."""
+    value = line[: find_bare_end(line, 0, head, assignment.name, assignment.separator)]
+    if _starts_with_placeholder(line) or is_placeholder(value) or _repeats_name(value, assignment):
+        return False
+    if assignment.is_variable:
+        return is_secret_enough(value, assignment.secrecy, is_literal=len(value) >= 8)
+    is_setting = starts_line(head) and not assignment.name.startswith("-") and bool(assignment.separator.strip())
+    if _SMALL_NUMBER.fullmatch(value) or is_prose(line, mid_line=not is_setting):
+        return False
+    # "arn:aws:secret:name" and the cells of a table are seldom settings.
+    is_doubtful = (assignment.separator == ":" and not is_setting) or assignment.separator[-2:] in ("\t", "| ")
+    secrecy = min(assignment.secrecy, Secrecy.LIKELY) if is_doubtful else assignment.secrecy
+    is_yaml_word = is_setting and assignment.has_colon and value.islower() and value.isalpha()
+    return is_secret_enough(value, secrecy, is_literal=is_yaml_word)
+
+
+def _find_credentials(header: re.Match[str], value: str) -> int | None:
+    """Return where the secret starts in a header's value, which is after its scheme, or None if it has none."""
+    start = scheme.end() if (scheme := _SCHEME.match(value)) else 0
     if header["cookie"]:
         is_secret = "=" in value.strip("=") or is_secret_enough(value, Secrecy.POSSIBLE, is_literal=True)
     else:
         is_secret = bool(scheme) or is_secret_enough(value, Secrecy.LIKELY, is_literal=False)
-    if is_secret and not _starts_with_placeholder(credentials) and not is_prose(credentials):
-        start = span[0] + len(value) - len(credentials)
-        yield start, span[1] if text is None else find_bare_end(text, start, "", "", ": ")
+    return start if is_secret and not (_starts_with_placeholder(value[start:]) or is_prose(value[start:])) else None
 
 
 def _is_literal_secret(value: str, secrecy: Secrecy) -> bool:
@@ -201,5 +227,7 @@ def _repeats_name(value: str, assignment: Assignment) -> bool:
     """Tell whether a value only names a secret: `--token TOKEN`, `"api_key": "OPENAI_API_KEY"`, `x="$password"`."""
     if value.startswith("$"):
         return assignment.name.lower().endswith(value[1:].lower())
-    is_variable_name = value.isupper() and value.replace("_", "").isalpha() and rate_name(value) > Secrecy.NONE
-    return is_variable_name or (value.lower() == assignment.name.lower() and not assignment.is_variable)
+    if assignment.is_variable:
+        return False
+    is_variable_name = "_" in value and value.isupper() and value.replace("_", "").isalpha()
+    return (is_variable_name and rate_name(value) > Secrecy.NONE) or value.lower() == assignment.name.lower().strip("-")

@@ -36,13 +36,13 @@ def starts_line(head: str) -> bool:
 
 def find_bare_end(text: str, start: int, head: str, name: str, separator: str) -> int:
     """Return the end of the value at `start`, whose line starts with `head`, `name` and `separator`."""
-    if name.startswith("-") or not separator.strip():
+    if name.startswith("-") or not separator.strip(" \t|"):
         return _trim_punctuation(text, start, _match_end(_WORD, text, start), head)
     if starts_line(head):
         word_end = _match_end(_WORD, text, start)
         if separator == "=" and _COMMAND_FOLLOWS.match(text, word_end, word_end + _HEAD_CHARS):
             return word_end - text.startswith("; ", word_end - 1)
-        return _match_end(_REST_OF_LINE, text, start)
+        return find_line_end(text, start)
     if head.endswith("${"):
         return _match_end(_IN_BRACES, text, start)
     if head.endswith(("?", "&", "&amp;")):
@@ -50,6 +50,11 @@ def find_bare_end(text: str, start: int, head: str, name: str, separator: str) -
     if head.endswith(";") and "=" in head:
         return _match_end(_IN_CONNECTION_STRING, text, start)
     return _trim_punctuation(text, start, _match_end(_WORD if name.isupper() else _IN_LIST_OF_PAIRS, text, start), head)
+
+
+def find_line_end(text: str, start: int) -> int:
+    """Return the end of the line's words from `start` on, without a comment."""
+    return _match_end(_REST_OF_LINE, text, start)
 
 
 def find_block(text: str, name_start: int, line_end: int) -> tuple[int, int]:

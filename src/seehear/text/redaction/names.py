@@ -22,7 +22,19 @@ def _words(text: str) -> frozenset[str]:
 
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_SURE_ENDINGS = ("password", "passwd", "passphrase", "passcode", "secret", "sessdata", "pgpass", "sshpass", "dbpass")
+_SURE_ENDINGS = (
+    "password",
+    "passwd",
+    "passphrase",
+    "passcode",
+    "secret",
+    "sessdata",
+    "pgpass",
+    "sshpass",
+    "dbpass",
+    "storepass",
+    "keypass",
+)
 _SHORT_PASSWORDS = _words("pass pwd pw psw pswd")
 _LIKELY = _words("auth authorization credential credentials creds cookie passwords secrets psk jwt bearer pepper")
 _POSSIBLE = _words("keys tokens salt sig signature sessionid sessid phpsessid jsessionid pat dsn webhook")
@@ -76,7 +88,7 @@ def _rate_word(before: str, word: str, name: str) -> Secrecy:
         kind = word.removesuffix("token") or before
         if kind in _OTHER_TOKENS:
             return Secrecy.NONE
-        return Secrecy.SURE if kind in _SECRET_TOKENS or (kind and name.isupper()) else Secrecy.LIKELY
+        return Secrecy.SURE if kind in _SECRET_TOKENS or name.isupper() else Secrecy.LIKELY
     if word.endswith("key"):
         return _rate_key(word, before, name)
     if word in _LIKELY or (word == "keys" and before in _SECRET_KEYS) or (word in ("salt", "pin") and name.isupper()):

@@ -34,8 +34,9 @@ _IN_LIST = re.compile(r"""(?:\\.|[^"\n])++(?=")|[^'\n]++(?=')""")
 
 # Each ends where the secret starts.
 _LEADS = re.compile(
-    r"(?i:IDENTIFIED(?: WITH \w{1,40})? BY|PASSWORD|ConvertTo-SecureString(?: -String)?) (?=[\"'])"
+    r"(?i:IDENTIFIED(?: WITH \w{1,40})? BY|PASSWORD(?: is:?)?|ConvertTo-SecureString(?: -String)?) (?=[\"'])"
     r"|(?<![^\s])(?:requirepass|masterauth) |login \S{1,80}+\s{1,20}+password |-pass(?:in|out|word)? pass:"
+    r"|(?:auth=|Auth)\([\w\"'.@-]{1,80}+, ?(?=[\"'])"
     r"|echo (?:-n )?(?=\S{1,200}+ ?\| ?(?:sudo -\w?S|chpasswd|passwd|[^\n|]{1,120}--(?:password-stdin|with-token)))"
 )
 # Each has the secret as its group.
@@ -45,7 +46,7 @@ _PHRASES = [
         r"""://[^\s:/]{0,100}+:(?!\d{1,5}(?:[/?#,;)]|["'][,\s]))((?:(?!://)\S){1,200})@[\w\[$]""",
         r"(?<![^\s\"'=])\w{1,40}+:(\S{1,200})@tcp\(",
         r"Bearer +((?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{16,})",
-        r"(?:密码|密碼|口令|密钥|密鑰|秘钥|令牌)[\"'*]{0,2} ?(?:[:：=]|是|为|為)[:： ]{0,3}+"
+        r"(?:密码|密碼|口令|密钥|密鑰|秘钥|令牌)[\"'*]{0,2} ?(?:[:：=]|是|为|為|(?<= )(?=[!-~]{0,40}\d))[:： ]{0,3}+"
         r"[\"'“`]?+([!#-&(-_a-~][!-~]{3,})",
         r"""(?i:password|passphrase|token|api key|secret) is:? ["'`]?+((?=[!-~]{0,40}[\d!@#$%^&*])[!-~]{4,})""",
     )

@@ -11,9 +11,8 @@ from importlib import import_module
 
 from seehear.text.redaction.values import TextSpan
 
-# Its patterns for web tokens and npm take quadratic time, and have their like below and in `assignments`.
+# Its patterns for web tokens, npm and Artifactory can be very slow, and have their like below and in `assignments`.
 _DETECTORS = (
-    "artifactory.ArtifactoryDetector",
     "aws.AWSKeyDetector",
     "discord.DiscordBotTokenDetector",
     "github_token.GitHubTokenDetector",
@@ -28,7 +27,7 @@ _OWN_SHAPES = (
     r"sk-(?<![A-Za-z0-9]sk-)(?=[\w-]{0,200}[\dA-Z])[\w-]{20,}",
     r"sk-(?<!task-)(?<!disk-)[A-Za-z0-9]{32,}",
     r"(?:github_pat_|glpat-|AIza|GOCSPX-|pypi-AgE|[rs]k_test_|whsec_|xapp-\d-|xoxe-|dckr_pat_|tvly-)[\w-]{20,}",
-    r"(?:hf_|gsk_|xai-|npm_|pplx-|shpat_|dop_v1_|r8_)[A-Za-z0-9]{30,}",
+    r"(?:hf_|gsk_|xai-|npm_|pplx-|shpat_|dop_v1_|r8_|AKCp|cmVmdGtu)[A-Za-z0-9]{30,}",
     r"(?:ya29|hvs)\.[\w.-]{30,}",
     r"\b(?:LTAI[A-Za-z0-9]{12,20}|AKID[A-Za-z0-9]{32})\b",
     r"eyJ(?<![\w-]eyJ)[\w=-]{8,}+\.[\w=-]{2,}+(?:\.[\w=-]*+){0,3}",

@@ -12,7 +12,7 @@ TextSpan = tuple[int, int]
 
 _QUOTED = re.compile(
     r"[bfru@]?(?:"
-    r"""(?P<fence>\"\"\"|''')(?P<long>[\s\S]*?)(?P=fence)"""
+    r"""(?>(?P<fence>\"\"\"|''')(?P<long>[\s\S]*?)(?P=fence))"""
     r"""|"(?P<double>(?:[^"\\\n]|\\.)*+)"|'(?P<single>(?:[^'\\\n]|\\.|'')*+)'"""
     r"""|\\"(?P<escaped>(?:[^"\\\n]|\\(?!"))*+)\\"|`(?P<code>[^`\n]*+)`|“(?P<curly>[^“”\n]*+)”"""
     r"""|"(?P<lines>[^"]{1,8000}+)"(?![^\r\n])"""
@@ -32,9 +32,8 @@ _PLACEHOLDER = re.compile(
     """,
     re.VERBOSE,
 )
-_SENTENCE = re.compile(
-    r"(?:The|An?|Your|Optional|If|Please|Enter|Must) [\w']+ |(?i:[^ ]+ .*\b(?:password|token|key|secret)\b(?![\w-]))"
-)
+_NAMES_A_SECRET = re.compile(r"[A-Z][a-z]+ (?:.* )?(?i:password|token|key|secret)\b(?![\w-])")
+_SENTENCE = re.compile(r"(?:The|An?|Optional|If) [a-z']+ .*(?:[.,]|\b(?:to|of|for|the)\b.*)\Z")
 _STOP_WORD = re.compile(
     r"(?i:an?|and|are|argument|as|can|cannot|command|empty|expected|expired|flag|for|if|in|incorrect|instead|invalid|is"
     r"|missing|must|not|option|or|parameter|please|should|the|to|too|value|was|when|will|with)[.,]?(?: |\Z)"
@@ -43,13 +42,14 @@ _RANDOM_RUN = re.compile(r"[A-Za-z0-9+/]{12,}+")
 _NAME = r"[&$@*]?(?:[a-z_][a-z0-9_]{2,}+(?:[A-Z][a-z]++)*+|" + _WORDS + ")"
 _CHAIN = rf"(?:{_NAME}|[a-z]{{1,2}}(?=\.))(?:(?:\??\.|::|->)[A-Za-z_]\w*+)*+"
 _CALL = re.compile(rf"(?![A-Z][a-z]+\(\d){_CHAIN}!?[(\[<](?:.*?[)\]>](?![^\s.,;:!?)\]}}>(\[])|(?:.*[(\[{{,])?\s*\Z)")
-_KNOWN_ROOT = re.compile(r"(?:self|this|cls|os|process|import|env|args|opts|options|config|settings|req|var|data)\.\w")
+_KNOWN_ROOT = re.compile(r"(?:self|this|cls|os|process\.env|import\.meta|args|opts|options|settings|req)\.\w")
 _OTHER_CODE = re.compile(
     r"(?:await|new|not|async|function|lambda|typeof|yield) |[\[{](?:[\s\"'\]}]|\Z)|\((?:[\w, ]*\) ?[=-]>|[\"']|\Z)"
     r"|[&*]?(?i:str|string|bytes|bool|boolean|int|number|any|text|none|null|nil|undefined|true|false|SecretStr)"
     r"(?:\[\])?(?:[,;:)]?(?:\s|\Z)|\)[:,;]|\}\))"
     rf"|{_CHAIN} (?:or|if|as|\+|\|\|?|&&|\?\??|[=!]==?) "
 )
+_TYPE_NAME = re.compile(r"(?:[A-Z][a-z]+){2,}")
 _REFERENCE = re.compile(rf"({_CHAIN})(?=!?(?:[,;)}}\]]*+(?:\s|\Z)|\)))(!?[,;)}}\]]| }}|)")
 
 
@@ -64,9 +64,11 @@ def is_placeholder(value: str) -> bool:
     return _PLACEHOLDER.fullmatch(value.strip()) is not None
 
 
-def is_prose(value: str, *, quoted: bool = False) -> bool:
-    """Tell whether what follows a name is a sentence about the secret."""
-    return bool(_SENTENCE.match(value) or (not quoted and _STOP_WORD.match(value)))
+def is_prose(value: str, *, quoted: bool = False, mid_line: bool = True) -> bool:
+    """Tell whether what follows a name is a sentence about the secret. A passphrase is words too, so few count."""
+    if _NAMES_A_SECRET.match(value):
+        return True
+    return not quoted and bool(_SENTENCE.match(value) or (mid_line and _STOP_WORD.match(value)))
 
 
 def is_code(line: str, name: str, *, in_variable: bool, may_be_yaml: bool) -> bool:
@@ -90,6 +92,8 @@ def is_code(line: str, name: str, *, in_variable: bool, may_be_yaml: bool) -> bo
     last = re.split(r"[.:>]", chain)[-1]
     if last.lstrip("&$@*_").lower() == name.rpartition(".")[2].lstrip("_").lower():
         return True
+    if may_be_yaml and ending and _TYPE_NAME.fullmatch(last):
+        return True
     names_secret = rate_name(last) > Secrecy.NONE and not any(map(str.isdigit, last))
     if chain[0] == "$" or last != chain:
         return names_secret or bool(ending)
@@ -109,8 +113,6 @@ def is_secret_enough(value: str, secrecy: Secrecy, *, is_literal: bool) -> bool:
 
 
 def looks_random(value: str) -> bool:
-    """Tell whether a value is long and holds a run of letters and digits that makes no words."""
+    """Tell whether a value holds a long run of letters and digits that makes no words."""
     runs = (run for run in _RANDOM_RUN.findall(value) if not run.isdigit())
-    return (
-        len(value) >= 16 and " " not in value and any(not _ONLY_WORDS.fullmatch(run.replace("/", "")) for run in runs)
-    )
+    return " " not in value and any(not _ONLY_WORDS.fullmatch(run.replace("/", "")) for run in runs)
