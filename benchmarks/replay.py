@@ -1,4 +1,4 @@
-"""Listing 1,000 logs and paging one of 200 MB, each as a whole command.
+"""Listing and searching 1,000 logs and paging one of 200 MB, each as a whole command.
 
 The logs are copies of the corpus's real ones, in equal shares from dsh (compressed), Claude Code and Codex. The large
 one is a Claude Code log written over and over. The peer is a Python process that parses the same logs with `json`.
@@ -44,6 +44,11 @@ def listing(folder: Path, variables: dict[str, str], repeats: int) -> Iterator[R
     for label, seconds, *target in (("first time", first.seconds), ("warm", warm, "< 1 s", warm < 1)):
         figures = f"{seconds:.2f} s", f"json {peer:.2f} s", f"{seconds / peer:.2f}× the time"
         yield Row(f"Listing {LOG_COUNT:,} logs, {label}", *figures, *target)
+    for label, words in (("a common word", "phoenix"), ("a word that none holds", "xyzzy")):
+        seconds = timed([*SEEHEAR, "replay", "search", words], variables).seconds
+        yield Row(
+            f"Searching them for {label}", f"{seconds:.2f} s", f"json {peer:.2f} s", f"{seconds / peer:.2f}× the time"
+        )
 
 
 def paging(folder: Path, variables: dict[str, str], repeats: int) -> Iterator[Row]:
