@@ -1,10 +1,12 @@
-"""Writes the tool and settings reference from the declarations."""
+"""Writes the tool and settings reference, and the typed overloads, from the declarations."""
 
 import json
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from scripts.data_shapes import format_shape, read_shape
+from scripts.overloads import STUB, write_overloads
 from seehear.operations import Operation, Tool, all_tools
 from seehear.operations.parameters import Parameter
 from seehear.operations.schemas import flat_schema
@@ -16,13 +18,16 @@ _BOUNDS = {"minimum": "from", "exclusiveMinimum": "above", "maximum": "up to", "
 
 _TOOLS_INTRODUCTION = """\
 A tool has one name over MCP and in Python (`seehear.video_read(...)`), and a command. An argument `x_y` is the flag
-`--x-y`, and a switch that can be on has `--no-x`. Every command takes `--json`, which prints the result's `.data`.
-Times are seconds, `1:30`, `00:01:30.5` or `1m30s`. In Python, `from` is `from_` and `with` is `with_`, and a tool with
-actions takes the action first: `seehear.screen_record("start", seconds=60)`.
+`--x-y`, and a switch that can be on has `--no-x`. Every command takes `--json`, which prints the result's `.data`,
+and `--verbose`. Times are seconds, `1:30`, `00:01:30.5` or `1m30s`. In Python, `from` is `from_` and `with` is `with_`,
+and a tool with actions takes the action first: `seehear.screen_record("start", seconds=60)`.
 
 A call returns a `Result` with `.data`, `.text` and `.images`. `.data["status"]` is `complete`, `partial` or `failed`,
 and a part that is missing comes with its reason. An expected failure raises `SeehearError`, which has a stable `code`.
-A command then prints one line and exits 1, or 2 for wrong usage. A partial result exits 0."""
+A command then prints one line and exits 1, or 2 for wrong usage. A partial result exits 0.
+
+Each `.data` is a `TypedDict`. Its keys are listed below, with `{}` for an object and `[]` for a list. A key that does
+not apply to a call may be absent or null."""
 
 _COMMANDS_INTRODUCTION = """\
 An agent cannot call these. Two more serve until they are stopped: [`seehear mcp`](connecting.md#other-mcp-clients) and
@@ -44,7 +49,7 @@ These are read from the environment only:
 
 
 def pages() -> dict[Path, str]:
-    return {DOCS / "tools.md": _tools_page(), DOCS / "settings.md": _settings_page()}
+    return {DOCS / "tools.md": _tools_page(), DOCS / "settings.md": _settings_page(), STUB: write_overloads()}
 
 
 def _tools_page() -> str:
@@ -54,12 +59,17 @@ def _tools_page() -> str:
     narrow = [tool for tool in others if tool.is_offered(Settings.model_construct(listen_mode="split"))]
     commands = [operation for tool in others if tool not in narrow for operation in tool.operations.values()]
     blocks = [_NOTE, "# Tools and commands", _TOOLS_INTRODUCTION, "## Tools", _contents(offered)]
-    blocks += [block for tool in offered for block in _tool_section(tool)]
+    shapes: dict[str, str] = {}
+    blocks += [block for tool in offered for block in _tool_section(tool, shapes)]
     blocks += ["## Narrow tools for listening", "Over MCP, these replace `listen` when `listen_mode` is `split`."]
-    blocks += [block for tool in narrow for block in _tool_section(tool)]
+    blocks += [block for tool in narrow for block in _tool_section(tool, shapes)]
     blocks += ["## Commands with no tool", _COMMANDS_INTRODUCTION]
     for operation in commands:
-        blocks += [f"### `seehear {operation.command}`", *_operation(operation, "")]
+        blocks += [
+            f"### `seehear {operation.command}`",
+            *_operation(operation, ""),
+            _data_line(operation, f"`seehear {operation.command}`", shapes),
+        ]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -68,12 +78,20 @@ def _contents(tools: list[Tool]) -> str:
     return "\n".join(["| Tool | Use |", "|---|---|", *rows])
 
 
-def _tool_section(tool: Tool) -> list[str]:
+def _tool_section(tool: Tool, shapes: dict[str, str]) -> list[str]:
     blocks = [f"### `{tool.name}`", *([tool.summary] if tool.has_actions else [])]
     for action, operation in tool.operations.items():
         heading = f"#### Action `{action}`" + (" (default)" if action == tool.default_action else "")
         blocks += [*([heading] if action else []), *_operation(operation, operation.command)]
+        blocks.append(_data_line(operation, f"`{tool.name}`" + (f" `{action}`" if action else ""), shapes))
     return blocks
+
+
+def _data_line(operation: Operation, name: str, shapes: dict[str, str]) -> str:
+    """List the keys of `.data`, or name the first operation in `shapes` that has the same."""
+    keys = ", ".join(f"`{key}`" for key in format_shape(read_shape(operation)) if key != "status")
+    first = shapes.setdefault(keys, name)
+    return f"`.data`: {keys or 'only `status`' if first == name else f'as for {first}'}."
 
 
 def _operation(operation: Operation, command: str) -> list[str]:

@@ -17,6 +17,7 @@ def _test_settings(tmp_path_factory):
         patch.setenv("SEEHEAR_SEARCH_SITE", "none")
         patch.setenv("SEEHEAR_MODELS_DIR", str(SHARED / "models"))
         patch.setenv("SEEHEAR_ASR_MODEL", "base")
+        patch.setenv("ORT_DISABLE_TELEMETRY", "1")
         patch.setenv("NO_PROXY", "127.0.0.1,localhost")
         yield
 

@@ -11,23 +11,19 @@ from seehear.errors import SeehearError
 from seehear.result import Picture, Result
 
 if TYPE_CHECKING:
+    from seehear._overloads import screen_record, screen_watch, session_replay, transcript_edit, video_reader_setup
     from seehear.tools.library_search import library_search
     from seehear.tools.listen import listen
     from seehear.tools.screen_capture import screen_capture
     from seehear.tools.screen_frames_read import screen_frames_read
-    from seehear.tools.screen_record import screen_record
-    from seehear.tools.screen_watch import screen_watch
-    from seehear.tools.session_replay import session_replay
     from seehear.tools.skill_draft import skill_draft
     from seehear.tools.skill_install import skill_install
-    from seehear.tools.transcript_edit import transcript_edit
     from seehear.tools.video_analyze import video_analyze
     from seehear.tools.video_cache_stats import video_cache_stats
     from seehear.tools.video_export import video_export
     from seehear.tools.video_frames import video_frames
     from seehear.tools.video_index import video_index
     from seehear.tools.video_read import video_read
-    from seehear.tools.video_reader_setup import video_reader_setup
     from seehear.tools.video_search import video_search
 
 # ONNX Runtime reads this once, as it loads. Its own switch comes too late to stop the uploader and the device id.

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 import seehear
+from scripts.data_shapes import list_paths, read_shape
 from seehear.cli.app import build_app as build_commands
 from seehear.operations import all_tools
 from seehear.operations.schemas import flat_schema, input_schema
@@ -20,7 +21,7 @@ def promised():
 
 
 def present():
-    return {*_mcp(), *_python(), *_commands(build_commands(), "seehear"), *_settings()}
+    return {*_mcp(), *_python(), *_commands(build_commands(), "seehear"), *_settings(), *_data_keys()}
 
 
 def _facts(subject, schema):
@@ -55,6 +56,13 @@ def _python():
             for place, each in enumerate(operation.parameters):
                 default = "" if each.required else f" = {each.settings or each.declared_default!r}"
                 yield f"{subject} argument {place}: {each.python_name}{default}"
+
+
+def _data_keys():
+    for tool in all_tools().values():
+        for action, operation in tool.operations.items():
+            subject = f"data {tool.name} {action}".strip()
+            yield from (f"{subject}: {path}" for path in list_paths(read_shape(operation)))
 
 
 def _commands(app, words):

@@ -56,7 +56,7 @@ def stored_settings() -> dict[str, Any]:
     """Return what the file says, unchecked."""
     try:
         return tomllib.loads(_file_text())
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise SeehearError(
             "bad_settings",
             f'{settings_path()} is not valid TOML: {error}. Write lines such as asr_model = "base", '

@@ -1,0 +1,22 @@
+"""What a user's type checker makes of the package."""
+
+import pytest
+
+PROGRAM = """\
+import seehear
+
+first: float = seehear.video_read("a.mp4").data["frames"][0]["time"]
+path: str = seehear.screen_record("stop").data["path"]
+title: str = seehear.session_replay("list", host="codex").data["sessions"][0]["title"]
+seehear.video_read("a.mp4").data["frame"]
+seehear.screen_record("begin")
+seehear.screen_watch("stop", until_text="FAILED")
+"""
+
+
+def test_a_wrong_key_action_or_argument_is_found_before_it_runs():
+    mypy = pytest.importorskip("mypy.api")
+
+    report, _, _ = mypy.run(["--follow-imports", "silent", "-c", PROGRAM])
+
+    assert {int(line.split(":")[1]) for line in report.splitlines() if ": error:" in line} == {6, 7, 8}, report
