@@ -1,54 +1,58 @@
-"""Words alone, beside faster-whisper (its defaults, and batched) and saccade-video.
+"""Real talk with the default settings, beside faster-whisper's defaults with Whisper small in int8.
 
-Each is a whole process on all cores, with the same int8 weights and no language given. A row's time is the sum of its
-files' medians, and its error is over all their words together, after Whisper's normalisers. The harder recordings are
-mixed from the corpus by `speech_cases`.
+The talk is two televised town halls and twelve excerpts of meetings. Each run is a whole process on all cores, with no
+language given. Errors are pooled over the files, after Whisper's normaliser. Lost words are those missed or misheard,
+WER adds the extra ones, and cpWER also those given to the wrong speaker. Accuracy is from one run of each file.
 """
 
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from functools import partial
 
 from benchmarks import speech_cases as cases
 from benchmarks.harness import Row
-from benchmarks.speech_cases import Case
-from benchmarks.speech_rivals import Outcome, faster_whisper, in_turn_on, saccade, seehear
+from benchmarks.speech_rivals import faster_whisper, in_turn_on, seehear
+from seehear.speech.transcript import fold_letters
 
-_DEFAULTS = "faster-whisper"
+_CONTENDERS = {"ours": partial(seehear, "auto", speakers=True), "peer": partial(faster_whisper, "small")}
+_WORD_TOLERANCE_SECONDS = 0.2
 
 
 def run(repeats: int) -> Iterator[Row]:
-    english = [cases.meeting("en_2_speakers"), cases.meeting("en_4_speakers")]
-    for size in ("base", "small"):
-        compare = partial(_compare, repeats, size)
-        yield from compare("English meetings", english, speed=4, lenience=0.01, rivals=True)
-        yield from compare("Mandarin meeting", [cases.meeting("zh_2_speakers")], speed=3, lenience=0.02, rivals=True)
-        yield from compare("joined languages", cases.joined_languages(), speed=3, lenience=0)
-    compare = partial(_compare, repeats, "base")
-    yield from compare("Mandarin, English, Mandarin", [cases.meeting("zh_then_en_then_zh")])
-    yield from compare("speech over music", [cases.over_music()])
-    yield from compare("monologue with no pauses", [cases.monologue()])
-    yield from compare("quick exchanges", [cases.quick_exchanges()])
+    ours, peer = in_turn_on(cases.town_halls()[:1], repeats, _CONTENDERS).values()
+    ratio = peer.seconds / ours.seconds
+    yield Row(
+        "Words and speakers for 4 min 20 s of talk",
+        f"{ours.seconds:.1f} s, {ours.peak_mb:.0f} MB",
+        f"faster-whisper, words alone, {peer.seconds:.1f} s",
+        f"{ratio:.1f}×",
+        "3.5×",
+        ratio >= 3.5,
+    )
+
+    ours, peer = in_turn_on(cases.real_talk(), 1, _CONTENDERS).values()
+    share = ours.words["lost"] / peer.words["lost"]
+    is_met = share <= 0.75 and ours.words["error"] <= peer.words["error"] + 0.01
+    yield Row("Real talk", ours.summary, peer.summary, f"{share:.2f}× the lost words", "0.75×, WER +1 point", is_met)
+    excess = ours.words["cpwer"] - ours.words["error"]
+    yield Row("Who said it", f"cpWER {ours.words['cpwer']:.1%}", "", f"WER {100 * excess:+.1f}", "+8", excess <= 0.08)
+
+    for model, target in (("auto", 0.95), ("small", 0.9)):
+        share = _measure_word_times(model)
+        yield Row(
+            f"Words with both ends within 0.2 s, {model}", f"{share:.1%}", "", "", f"{target:.0%}", share >= target
+        )
 
 
-def _compare(
-    repeats: int, size: str, title: str, files: list[Case], speed: int = 0, lenience: float = 0, rivals: bool = False
-) -> Iterator[Row]:
-    contenders = {"ours": partial(seehear, size), _DEFAULTS: partial(faster_whisper, size)}
-    if rivals:
-        contenders["faster-whisper batched"] = partial(faster_whisper, size, batched=True)
-        contenders["saccade-video"] = partial(saccade, size)
-    outcomes = in_turn_on(files, repeats, contenders)
-    ours = outcomes.pop("ours")
-    for name, peer in outcomes.items():
-        ratio, excess = peer.seconds / ours.seconds, ours.words["error"] - peer.words["error"]
-        target, met = "", None
-        if name != _DEFAULTS:
-            target, met = "faster, or more accurate", ratio > 1 or excess < 0
-        elif speed:
-            target, met = f"{speed}×, at most {100 * lenience:+.0f} points", ratio >= speed and excess <= lenience
-        result = f"{ratio:.1f}×, {100 * excess:+.1f} points"
-        yield Row(f"{size}, {title}", _summary(ours), f"{name} {_summary(peer)}", result, target, met)
-
-
-def _summary(outcome: Outcome) -> str:
-    return f"{outcome.seconds:.1f} s, {outcome.words['error']:.1%} wrong, {outcome.peak_mb:.0f} MB"
+def _measure_word_times(model: str) -> float:
+    """Return the share of rightly heard words whose start and end are both close to the reference's."""
+    case = cases.timed_sentences()
+    (turns,) = in_turn_on([case], 1, {"ours": partial(seehear, model)})["ours"].turns
+    said, heard = ([word for turn in side for word in turn["words"]] for side in (case.turns, turns))
+    spelt, heard_spelt = ([fold_letters(word["text"]) for word in words] for words in (said, heard))
+    errors = [
+        max(abs(said[first + step][edge] - heard[other + step][edge]) for edge in ("start", "end"))
+        for first, other, size in SequenceMatcher(None, spelt, heard_spelt, autojunk=False).get_matching_blocks()
+        for step in range(size)
+    ]
+    return sum(error <= _WORD_TOLERANCE_SECONDS for error in errors) / len(errors)

@@ -1,4 +1,4 @@
-"""The recordings of the speech benchmarks: the corpus's meetings, and harder ones mixed from its parts."""
+"""The recordings of the speech benchmarks: real talk, pieced-together meetings, and harder mixes of those."""
 
 import json
 import wave
@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.harness import CORPUS, WORK
 from seehear.media.audio import read_audio, to_mono
-from seehear.speech.audio import LEVEL_SECONDS, RATE, Floats, cut, levels
+from seehear.speech.audio import LEVEL_SECONDS, RATE, Floats, cut, measure_levels
 from seehear.timecode import Span
 
 Turn = dict[str, object]
@@ -29,12 +29,40 @@ class Case:
 
 
 def meeting(name: str) -> Case:
-    path = CORPUS / "meetings" / f"{name}.flac"
-    return Case(path, name[:2], json.loads(path.with_suffix(".turns.json").read_bytes()))
+    return _load(CORPUS / "meetings" / f"{name}.flac", name[:2])
+
+
+def town_halls() -> list[Case]:
+    return [_load(path) for path in sorted((CORPUS / "conversations").glob("*.mp3"))]
+
+
+def real_talk() -> list[Case]:
+    return [*town_halls(), *(_load(path) for path in sorted((CORPUS / "ami").glob("*.flac")))]
+
+
+def timed_sentences() -> Case:
+    """Return the sentences whose words have times, in a row, a second apart."""
+    sentences = [_load(path) for path in sorted((CORPUS / "word_times").glob("*.flac"))]
+    joined = _join("timed_sentences", "en", [(_read(case.path), case.turns[0]) for case in sentences], pause=1)
+    for turn, case in zip(joined.turns, sentences, strict=True):
+        shift = turn["start"]
+        turn["words"] = [w | {"start": w["start"] + shift, "end": w["end"] + shift} for w in case.turns[0]["words"]]
+    return joined
+
+
+def on_the_phone(case: Case) -> Case:
+    """Return the case as a phone line carries it: from 300 to 3,400 Hz, in the 8 bits of mu-law."""
+    audio = _read(case.path)
+    hertz = np.fft.rfftfreq(len(audio), 1 / RATE)
+    band = np.fft.irfft(np.fft.rfft(audio) * np.interp(hertz, [200, 300, 3400, 3600], [0, 1, 1, 0]), len(audio))
+    steps = np.rint(127 * np.log1p(255 * np.abs(band[::2]) / np.abs(band).max()) / np.log(256))
+    path = WORK / "speech" / f"{case.path.stem}_phone.wav"
+    _write(path, [np.sign(band[::2]) * np.expm1(steps / 127 * np.log(256)) / 255], RATE // 2)
+    return Case(path, case.language, case.turns)
 
 
 def ami() -> list[Case]:
-    """Turns without words."""
+    """Return the meetings with every stretch of speech as a turn, without words."""
     cases = []
     for path in sorted((CORPUS / "ami").glob("*.flac")):
         rows = [line.split() for line in path.with_suffix(".rttm").read_text(encoding="utf-8").splitlines()]
@@ -44,86 +72,90 @@ def ami() -> list[Case]:
 
 
 def joined_languages() -> list[Case]:
-    """For each language, its clips in a row, half a second apart."""
+    """Return for each language its clips in a row, half a second apart."""
     folder = CORPUS / "languages"
     clips = [json.loads(line) for line in (folder / "manifest.jsonl").read_bytes().splitlines()]
     return [
-        _joined(code, code, [(_sound(folder / c["file"]), c) for c in clips if c["language"] == code], pause=0.5)
+        _join(code, code, [(_read(folder / c["file"]), c) for c in clips if c["language"] == code], pause=0.5)
         for code in sorted({clip["language"] for clip in clips})
     ]
 
 
 def over_music() -> Case:
-    """The two-speaker meeting, with music 10 dB below the speech."""
+    """Return the two-speaker meeting, with music 10 dB below the speech."""
     case = meeting("en_2_speakers")
-    speech = _sound(case.path)
-    pieces = [_sound(path) for path in sorted((CORPUS / "music" / "tempo").glob("*.flac"))]
-    music = np.resize(np.concatenate([piece / piece.std() for piece in pieces]), len(speech))
-    return Case(_saved("over_music", speech + music * speech.std() * 10 ** (_MUSIC_DECIBELS / 20)), "en", case.turns)
+    speech = _read(case.path)
+    tunes = [_read(path) for path in sorted((CORPUS / "music" / "tempo").glob("*.flac"))]
+    music = np.resize(np.concatenate([tune / tune.std() for tune in tunes]), len(speech))
+    return Case(_save("over_music", speech + music * speech.std() * 10 ** (_MUSIC_DECIBELS / 20)), "en", case.turns)
 
 
 def monologue() -> Case:
-    """All that the main speaker of the four says, with every pause cut to 0.12 s."""
-    clips = _clips_of(meeting("en_4_speakers"))
+    """Return all that the main speaker of the four says, with every pause cut to 0.12 s."""
+    clips = _cut_turns(meeting("en_4_speakers"))
     speakers = [turn["speaker"] for _, turn in clips]
-    main = max(speakers, key=lambda name: sum(len(sound) for sound, turn in clips if turn["speaker"] == name))
-    return _joined("monologue", "en", [(_hurried(s), turn) for s, turn in clips if turn["speaker"] == main], pause=0)
+    main = max(speakers, key=lambda name: sum(len(audio) for audio, turn in clips if turn["speaker"] == name))
+    return _join("monologue", "en", [(_hurry(s), turn) for s, turn in clips if turn["speaker"] == main], pause=0)
 
 
 def quick_exchanges() -> Case:
-    """The English turns under seven seconds, hurried, each from another speaker than the last, with no gap."""
+    """Return the short English turns, hurried, each from another speaker than the last, with no gap."""
     by_speaker: dict[object, list[tuple[Floats, Turn]]] = {}
-    for sound, turn in _clips_of(meeting("en_4_speakers")) + _clips_of(meeting("en_2_speakers")):
-        if len(sound) < 7 * RATE:
-            by_speaker.setdefault(turn["speaker"], []).append((_hurried(sound), turn))
+    for audio, turn in _cut_turns(meeting("en_4_speakers")) + _cut_turns(meeting("en_2_speakers")):
+        if len(audio) < 7 * RATE:
+            by_speaker.setdefault(turn["speaker"], []).append((_hurry(audio), turn))
     clips = [clip for one_each in zip_longest(*by_speaker.values()) for clip in one_each if clip]
-    return _joined("quick_exchanges", "en", clips, pause=0)
+    return _join("quick_exchanges", "en", clips, pause=0)
 
 
 def repeated(case: Case, minutes: int) -> Path:
-    """Each round is a little louder or softer than the last, so that no two are the same."""
+    """Write the case over and over. Each round is a little louder than the last, so that no two are the same."""
     path = WORK / "speech" / f"{case.path.stem}_{minutes}min.wav"
     if not path.exists():
-        sound = _sound(case.path)
-        rounds = -(-minutes * 60 * RATE // len(sound))
-        _write(path, (sound * gain for gain in np.linspace(0.6, 1, rounds)))
+        audio = _read(case.path)
+        rounds = -(-minutes * 60 * RATE // len(audio))
+        _write(path, (audio * gain for gain in np.linspace(0.6, 1, rounds)))
     return path
 
 
-def _clips_of(case: Case) -> list[tuple[Floats, Turn]]:
-    sound = _sound(case.path)
-    return [(cut(sound, turn["start"], turn["end"]), turn) for turn in case.turns]
+def _load(path: Path, language: str = "en") -> Case:
+    return Case(path, language, json.loads(path.with_suffix(".turns.json").read_bytes()))
 
 
-def _hurried(sound: Floats) -> Floats:
-    loudness = levels(sound)
+def _cut_turns(case: Case) -> list[tuple[Floats, Turn]]:
+    audio = _read(case.path)
+    return [(cut(audio, turn["start"], turn["end"]), turn) for turn in case.turns]
+
+
+def _hurry(audio: Floats) -> Floats:
+    loudness = measure_levels(audio)
     reach = round(_KEPT_PAUSE_SECONDS / LEVEL_SECONDS) + 1
     kept = np.convolve(loudness > np.percentile(loudness, 95) + _PAUSE_DECIBELS, np.ones(reach), "same") > 0
-    frames = sound[: len(kept) * round(LEVEL_SECONDS * RATE)].reshape(len(kept), -1)
+    frames = audio[: len(kept) * round(LEVEL_SECONDS * RATE)].reshape(len(kept), -1)
     return frames[kept].ravel()
 
 
-def _joined(name: str, language: str, clips: list[tuple[Floats, Turn]], *, pause: float) -> Case:
+def _join(name: str, language: str, clips: list[tuple[Floats, Turn]], *, pause: float) -> Case:
     parts, turns, time = [], [], 0.0
-    for sound, turn in clips:
-        turns.append({"start": time, "end": time + len(sound) / RATE, "speaker": turn["speaker"], "text": turn["text"]})
-        parts += [sound, np.zeros(round(pause * RATE), np.float32)]
-        time += len(sound) / RATE + pause
-    return Case(_saved(name, np.concatenate(parts)), language, turns)
+    for audio, turn in clips:
+        turns.append({"start": time, "end": time + len(audio) / RATE, "speaker": turn["speaker"], "text": turn["text"]})
+        parts += [audio, np.zeros(round(pause * RATE), np.float32)]
+        time += len(audio) / RATE + pause
+    return Case(_save(name, np.concatenate(parts)), language, turns)
 
 
-def _sound(path: Path) -> Floats:
+def _read(path: Path) -> Floats:
     return np.concatenate([to_mono(block) for block in read_audio(path, Span(0, 3600), rate=RATE)])
 
 
-def _saved(name: str, sound: Floats) -> Path:
-    return _write(WORK / "speech" / f"{name}.wav", [sound / max(np.abs(sound).max(), 1)])
+def _save(name: str, audio: Floats) -> Path:
+    return _write(WORK / "speech" / f"{name}.wav", [audio / max(np.abs(audio).max(), 1)])
 
 
-def _write(path: Path, parts: Iterable[Floats]) -> Path:
+def _write(path: Path, parts: Iterable[Floats], rate: int = RATE) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.setparams((1, 2, rate, 0, "NONE", ""))
         for part in parts:
             file.writeframes((part * 32767).astype("<i2").tobytes())
     return path

@@ -3,13 +3,12 @@
 import json
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
 
-import httpx
+import httpx2
 
 from benchmarks.harness import PROJECT, SHARED, WORK, Run, in_turn, peer_python, timed, timed_seehear
 from benchmarks.speech_cases import Case
@@ -33,6 +32,14 @@ class Outcome:
     def peak_mb(self) -> float:
         return max(run.peak_mb for run in self.runs)
 
+    @property
+    def turns(self) -> list[list[dict]]:
+        return [json.loads(run.stdout) for run in self.runs]
+
+    @property
+    def summary(self) -> str:
+        return f"{self.words['lost']:.1%} lost, WER {self.words['error']:.1%}, {self.seconds:.0f} s"
+
     @cached_property
     def words(self) -> dict[str, float]:
         return _scores("words", self.cases, self.runs)
@@ -47,21 +54,13 @@ def in_turn_on(cases: list[Case], repeats: int, contenders: dict[str, Callable[[
     return {name: Outcome(cases, [runs[name] for runs in rounds]) for name in contenders}
 
 
-def seehear(size: str, path: Path, *, speakers: bool = False) -> Run:
-    run = timed_seehear("read", path, "--json", "--diarize" if speakers else "--no-diarize", asr_model=size)
+def seehear(model: str, path: Path, *, speakers: bool = False) -> Run:
+    run = timed_seehear("read", path, "--json", "--diarize" if speakers else "--no-diarize", asr_model=model)
     return replace(run, stdout=json.dumps(json.loads(run.stdout)["transcript"]["turns"]))
 
 
-def faster_whisper(size: str, path: Path, *, batched: bool = False) -> Run:
-    return timed([*_peer_command(), "batched" if batched else "default", _weights(size), path])
-
-
-def saccade(size: str, path: Path) -> Run:
-    program = Path(peer_python("saccade", "saccade-video", "av<19")).with_name("saccade")
-    with tempfile.TemporaryDirectory() as folder:
-        options = ["--model", _weights(size), "--offline", "--visual", "off", "--format", "json"]
-        run = timed([program, "--cache-dir", folder, "--quiet", "transcribe", path, *options])
-    return replace(run, stdout=json.dumps(json.loads(run.stdout)["segments"]))
+def faster_whisper(size: str, path: Path) -> Run:
+    return timed([*_peer_command(), "words", _weights(size), path])
 
 
 def sherpa_onnx(path: Path) -> Run:
@@ -69,8 +68,8 @@ def sherpa_onnx(path: Path) -> Run:
 
 
 def _scores(kind: str, cases: list[Case], runs: list[Run]) -> dict[str, float]:
-    """Totals over all the cases. `kind` is `words` or `speakers`."""
-    python = peer_python("scores", "jiwer", "whisper-normalizer", "pyannote.metrics", "opencc")
+    """Return totals over all the cases. `kind` is `words` or `speakers`."""
+    python = peer_python("scores", "jiwer", "whisper-normalizer", "pyannote.metrics", "opencc", "scipy")
     pairs = [
         {"language": case.language, "reference": case.turns, "found": json.loads(run.stdout)}
         for case, run in zip(cases, runs, strict=True)
@@ -86,12 +85,12 @@ def _peer_command() -> list[object]:
 
 @cache
 def _weights(size: str) -> Path:
-    """seehear's own int8 weights, with the tokenizer that faster-whisper would otherwise fetch on every run."""
+    """Return seehear's own int8 weights, with the tokenizer that faster-whisper would otherwise fetch on every run."""
     model, folder = speech_model(size), WORK / "speech" / size
     if not (folder / "tokenizer.json").exists():
         shutil.copytree(ensure_model(model), folder, dirs_exist_ok=True)
         address = f"https://huggingface.co/{model.repo}/resolve/{model.revision}/tokenizer.json"
-        (folder / "tokenizer.json").write_bytes(httpx.get(address, follow_redirects=True).raise_for_status().content)
+        (folder / "tokenizer.json").write_bytes(httpx2.get(address, follow_redirects=True).raise_for_status().content)
     return folder
 
 

@@ -1,19 +1,18 @@
 """Runs in the environment of faster-whisper and sherpa-onnx, and prints turns as JSON.
 
-`default MODEL FILE`, `batched MODEL FILE`, `speakers SEGMENTATION VOICES FILE`, or `describe SEGMENTATION COPY`.
+`words MODEL FILE`, `speakers SEGMENTATION VOICES FILE`, or `describe SEGMENTATION COPY`.
 """
 
 import json
 import os
 import sys
-from functools import partial
 
 
-def words(folder: str, path: str, *, batched: bool) -> list[dict]:
-    from faster_whisper import BatchedInferencePipeline, WhisperModel, decode_audio
+def words(folder: str, path: str) -> list[dict]:
+    from faster_whisper import WhisperModel, decode_audio
 
     model = WhisperModel(folder, "cpu", compute_type="int8", cpu_threads=os.cpu_count())
-    segments, _ = (BatchedInferencePipeline(model) if batched else model).transcribe(decode_audio(path))
+    segments, _ = model.transcribe(decode_audio(path))
     return [{"start": one.start, "end": one.end, "text": one.text} for one in segments]
 
 
@@ -45,8 +44,7 @@ def describe(segmentation: str, copy: str) -> None:
 
 if __name__ == "__main__":
     jobs = {
-        "default": partial(words, batched=False),
-        "batched": partial(words, batched=True),
+        "words": words,
         "speakers": speakers,
         "describe": describe,
     }

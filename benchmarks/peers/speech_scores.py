@@ -8,7 +8,9 @@ import re
 import sys
 
 import jiwer
+import numpy as np
 from opencc import OpenCC
+from scipy.optimize import linear_sum_assignment
 from whisper_normalizer.basic import BasicTextNormalizer
 from whisper_normalizer.english import EnglishTextNormalizer
 
@@ -16,17 +18,44 @@ _CHARACTER = re.compile(r"([\u3040-\u30ff\u3400-\u9fff])")
 _ENGLISH, _BASIC, _SIMPLIFIED = EnglishTextNormalizer(), BasicTextNormalizer(), OpenCC("t2s")
 
 
-def units(turns: list[dict], language: str) -> str:
-    text = " ".join(turn["text"] for turn in turns)
+def normalize_words(turns: list[dict], language: str) -> list[str]:
+    """Return the words turn by turn, without those that were cut off ("kn-")."""
+    spoken = " ".join(turn["text"] for turn in sorted(turns, key=lambda turn: turn["start"])).split()
+    text = " ".join(word for word in spoken if not word.rstrip(".,?").endswith("-"))
     if language == "en":
-        return _ENGLISH(text)
-    return " ".join(_CHARACTER.sub(r" \1 ", _BASIC(_SIMPLIFIED.convert(text))).split())
+        return _ENGLISH(text).split()
+    return _CHARACTER.sub(r" \1 ", _BASIC(_SIMPLIFIED.convert(text))).split()
+
+
+def count_errors(said: list[str], heard: list[str]) -> tuple[int, int]:
+    """Return how many true words were missed or misheard, and how many words were added."""
+    if not said or not heard:
+        return len(said), len(heard)
+    alignment = jiwer.process_words(" ".join(said), " ".join(heard))
+    return alignment.substitutions + alignment.deletions, alignment.insertions
+
+
+def count_errors_by_speaker(pair: dict) -> int:
+    """Return cpWER's count: word errors speaker by speaker, under the best pairing of speakers."""
+    said, heard = (
+        [
+            normalize_words([turn for turn in pair[side] if turn.get("speaker") == name], pair["language"])
+            for name in {turn.get("speaker") for turn in pair[side]}
+        ]
+        for side in ("reference", "found")
+    )
+    size = max(len(said), len(heard))
+    for side in (said, heard):
+        side += [[]] * (size - len(side))
+    costs = np.array([[sum(count_errors(one, other)) for other in heard] for one in said])
+    return int(costs[linear_sum_assignment(costs)].sum())
 
 
 def word_scores(pairs: list[dict]) -> dict[str, float]:
-    truths, texts = ([units(pair[side], pair["language"]) for pair in pairs] for side in ("reference", "found"))
-    counts = jiwer.process_words(truths, texts)
-    return {"error": counts.wer, "dropped": counts.deletions / sum(len(truth.split()) for truth in truths)}
+    texts = [[normalize_words(pair[side], pair["language"]) for side in ("reference", "found")] for pair in pairs]
+    total = sum(len(said) for said, _ in texts)
+    lost, added = np.sum([count_errors(*text) for text in texts], axis=0) / total
+    return {"lost": lost, "error": lost + added, "cpwer": sum(map(count_errors_by_speaker, pairs)) / total}
 
 
 def speaker_scores(pairs: list[dict]) -> dict[str, float]:

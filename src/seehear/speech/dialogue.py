@@ -7,7 +7,7 @@ from itertools import groupby
 from seehear.speech.diarization.attribution import attribute_words
 from seehear.speech.diarization.segments import Segment
 from seehear.speech.engines.recognizer import Passage
-from seehear.speech.lines import split_into_lines, widen_lines
+from seehear.speech.lines import mark_crosstalk, split_into_lines, widen_lines
 from seehear.speech.transcript import Line, Word
 from seehear.timecode import Span, merge_spans
 
@@ -30,8 +30,12 @@ def build_lines(
                 speakers = attribute_words(words, activity) if activity else [unknown] * len(words)
                 for word, speaker in zip(words, speakers, strict=True):
                     said[speaker].append((word, passage.language))
-        for speaker, words_and_languages in said.items():
-            lines += widen_lines(_write_down(speaker, words_and_languages), activity.get(speaker, []))
+        spoken = [
+            line
+            for speaker, words_and_languages in said.items()
+            for line in widen_lines(_write_down(speaker, words_and_languages), activity.get(speaker, []))
+        ]
+        lines += spoken + [line for speaker in activity for line in mark_crosstalk(speaker, activity[speaker], spoken)]
     return sorted(lines, key=lambda line: line.start)
 
 

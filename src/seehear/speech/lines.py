@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from seehear.speech.transcript import Line, Word, join_words
+from seehear.speech.transcript import CROSSTALK, Line, Word, join_words
 from seehear.timecode import Span, merge_spans
 
 # A full stop after a short capitalised word, as in "Mr." or "U.S.", ends no sentence.
@@ -17,6 +17,7 @@ _MAX_UNBROKEN_BYTES = 200
 _MAX_PAUSE_SECONDS = 1.5
 _BREATH_SECONDS = 0.5
 _MAX_WIDENING_SECONDS = 3.0
+_MIN_CROSSTALK_SECONDS = 1.0
 
 
 def split_into_lines(words: Sequence[Word], speaker: str, language: str) -> list[Line]:
@@ -54,6 +55,23 @@ def _split_sentence(words: tuple[Word, ...]) -> list[tuple[Word, ...]]:
 def _count_bytes(words: Sequence[Word]) -> int:
     """Return the length in UTF-8, which is about the same for a sentence in every script."""
     return sum(len(word.text.encode()) + word.text.isascii() for word in words)
+
+
+def mark_crosstalk(speaker: str, activity: list[Span], lines: Sequence[Line]) -> list[Line]:
+    """Return a line for each stretch in which `speaker` talks under someone else, and no words could be made out."""
+    others = merge_spans([Span(line.start, line.end) for line in lines if line.speaker != speaker], _BREATH_SECONDS)
+    own = [Span(line.start, line.end) for line in lines if line.speaker == speaker]
+    marks = []
+    for stretch in merge_spans(activity, _BREATH_SECONDS):
+        if stretch.seconds >= _MIN_CROSSTALK_SECONDS and not _share(stretch, own) and _share(stretch, others) > 0.5:
+            word = Word(stretch.start, stretch.end, CROSSTALK)
+            marks.append(Line(word.start, word.end, word.text, speaker, words=(word,)))
+    return marks
+
+
+def _share(span: Span, others: list[Span]) -> float:
+    """Return how much of `span` the `others` cover."""
+    return sum(max(min(span.end, other.end) - max(span.start, other.start), 0) for other in others) / span.seconds
 
 
 def widen_lines(lines: Sequence[Line], activity: list[Span]) -> list[Line]:

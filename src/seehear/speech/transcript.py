@@ -10,6 +10,8 @@ from seehear.result import MissingPart
 from seehear.timecode import Span
 
 DOUBTFUL_CONFIDENCE = 0.4
+CROSSTALK = "[crosstalk]"
+"""The whole text of a line that was spoken under another voice, and could not be made out."""
 _HOLDING_PAUSE_SECONDS = 0.5
 
 # Scripts from the CJK radicals upwards put no spaces between words. Hangul, which lies among them, does.

@@ -3,6 +3,7 @@
 import json
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -21,7 +22,8 @@ from seehear.speech.transcript import Word
 from seehear.timecode import Span, merge_spans
 
 _FRAME_SECONDS = 0.08
-_MAX_CLIP_SECONDS = 30.0
+_MAX_CLIP_SECONDS = 32.0
+_CONTEXT_SECONDS = 1.0
 # Short pauses stay in the clip, for the context and for what the voice detector missed.
 _MAX_PAUSE_SECONDS = 3.0
 _PADDING_SECONDS = 0.5
@@ -53,7 +55,13 @@ class ParakeetRecognizer:
             emissions = self._search(speech.read(clip), penalties, booster)
             return Passage(self._spell(emissions, clip), "" if hints.language == AUTO else hints.language, self._name)
 
-        return fill_gaps(list(run(decode, _plan_clips(speech))), speech, decode, run, min_seconds=_MIN_GAP_SECONDS)
+        def decode_in_context(clips: tuple[Span, Span]) -> Passage:
+            own, wider = clips
+            passage = decode(wider)
+            return replace(passage, words=tuple(w for w in passage.words if own.start <= (w.start + w.end) / 2 < own.end))
+
+        passages = list(run(decode_in_context, _plan_clips(speech)))
+        return fill_gaps(passages, speech, decode, run, min_seconds=_MIN_GAP_SECONDS)
 
     def _search(self, audio: Floats, penalties: Floats, booster: Booster) -> Sequence[Emission]:
         if len(audio) < _MIN_CLIP_SECONDS * RATE:
@@ -78,10 +86,17 @@ class ParakeetRecognizer:
         return tuple(words)
 
 
-def _plan_clips(speech: Speech) -> list[Span]:
-    """Return long clips that leave out long silences. Parakeet follows changes of speaker, and gains from context."""
+def _plan_clips(speech: Speech) -> list[tuple[Span, Span]]:
+    """Return long clips that leave out long silences, each with a wider one to hear it in.
+
+    Parakeet follows changes of speaker. It would take a cut in fluent speech for the end of a sentence.
+    """
     regions = merge_spans(speech.clip([*speech.voiced, *speech.faint], _PADDING_SECONDS), _MAX_PAUSE_SECONDS)
-    return [clip for region in regions for clip in split_at_pauses(speech.audio, region, _MAX_CLIP_SECONDS)]
+    return [
+        (clip, Span(max(clip.start - _CONTEXT_SECONDS, region.start), min(clip.end + _CONTEXT_SECONDS, region.end)))
+        for region in regions
+        for clip in split_at_pauses(speech.audio, region, _MAX_CLIP_SECONDS)
+    ]
 
 
 @cache

@@ -16,7 +16,7 @@ _BEAM = 4
 _BEAM_MARGIN = 4.0
 _DURATION_MARGIN = 1.5
 # Every token costs probability and a blank costs little, so an unaided search passes over indistinct speech.
-_BLANK_PENALTY = 0.75
+_BLANK_PENALTY = 0.5
 _MAX_TOKENS_PER_FRAME = 5
 
 

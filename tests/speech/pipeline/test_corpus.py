@@ -1,14 +1,15 @@
-"""Real voices with the base model. Exact error rates, after Whisper's normalisers, are in the benchmarks."""
+"""Real voices. Exact error rates, after Whisper's normalisers, are in the benchmarks."""
 
 import json
 import re
+import subprocess
 from difflib import SequenceMatcher
 
 import pytest
 
 import seehear
 from seehear.text.script import to_script
-from tests.support.shared import corpus
+from tests.support.shared import corpus, need_programs
 from tests.support.speech import need_speech_models
 
 
@@ -62,3 +63,18 @@ def test_cries_sneezes_and_machines_give_no_words():
 
     assert clips
     assert [clip.name for clip in clips if seehear.video_read(clip).data["transcript"]["turns"]] == []
+
+
+def test_two_similar_voices_on_a_phone_line_are_two_and_their_words_are_kept(configure, tmp_path):
+    need_speech_models("parakeet")
+    need_programs("ffmpeg")
+    meeting = corpus("ami/dev00.flac")
+    line = ["-af", "highpass=300,lowpass=3400,volume=20dB", "-ar", "8000", "-c:a", "pcm_mulaw"]
+    subprocess.run(["ffmpeg", "-v", "error", "-i", meeting, *line, tmp_path / "call.wav"], check=True)
+    configure(asr_model="auto")
+
+    turns = seehear.video_read(tmp_path / "call.wav").data["transcript"]["turns"]
+
+    assert {turn["speaker"] for turn in turns} == {"S1", "S2"}
+    assert [turn["speaker"] for turn in turns if "marketing expert" in turn["text"].lower()] == ["S2", "S1"]
+    assert share_heard(json.loads(meeting.with_suffix(".turns.json").read_bytes()), turns) > 0.7

@@ -3,24 +3,25 @@
 import email
 import io
 import logging
+import wave
 
 import numpy as np
 import pytest
-from scipy.io import wavfile
 
 import seehear
 from seehear.endpoints import client
 from seehear.sources.resolution import open_source
-from seehear.speech.pipeline import stored_transcript
+from seehear.speech.pipeline import stored_transcript, transcribe
 from tests.support.internet import FILES, json_reply, loopback_internet
 from tests.support.signals import evidence_of, sine, write_floats
+from tests.support.speech import make_speech, need_speech_models
 from tests.support.vision import refusal
 
 KEY = "test-key-123"
 
 
 class SpeechServer:
-    """It hears `Piece 1.`, `Piece 2.` and so on, half a second in, unless `rule(fields)` returns another reply."""
+    """It hears `Chunk 1.`, `Chunk 2.` and so on, half a second in, unless `rule(fields)` returns another reply."""
 
     def __init__(self):
         self.fields, self.sounds = [], []
@@ -32,13 +33,14 @@ class SpeechServer:
             part.get_param("name", header="Content-Disposition"): part.get_payload(decode=True)
             for part in form.get_payload()
         }
-        rate, samples = wavfile.read(io.BytesIO(parts.pop("file")))
-        assert (rate, samples.ndim, parts["model"]) == (16000, 1, b"whisper-1")
+        with wave.open(io.BytesIO(parts.pop("file"))) as audio:
+            assert (audio.getframerate(), audio.getnchannels(), parts["model"]) == (16000, 1, b"whisper-1")
+            samples = np.frombuffer(audio.readframes(audio.getnframes()), "<i2")
         self.fields.append({name: value.decode() for name, value in parts.items()})
         if reply := self.rule(self.fields[-1]):
             return reply
         self.sounds.append(samples / 32768)
-        segment = {"start": 0.5, "end": 1.5, "text": f" Piece {len(self.sounds)}."}
+        segment = {"start": 0.5, "end": 1.5, "text": f" Chunk {len(self.sounds)}."}
         return json_reply({"language": "english", "text": segment["text"], "segments": [segment]})
 
 
@@ -50,6 +52,7 @@ def internet(tmp_path_factory):
 
 @pytest.fixture
 def server(internet, configure, monkeypatch):
+    need_speech_models()
     internet.requests.clear()
     internet.files["/v1/audio/transcriptions"] = server = SpeechServer()
     configure(asr_base_url=f"{internet.address}/v1")
@@ -66,9 +69,8 @@ def sound(tmp_path):
 def test_a_local_endpoint_hears_only_the_range_and_only_once(server, internet, sound):
     for _ in range(2):
         found = evidence_of(sound, "transcript", from_=2, to=5)
-    assert found["turns"] == [{"start": 2.5, "end": 3.5, "speaker": "S1", "text": "Piece 1."}]
+    assert [(turn["start"], turn["end"], turn["text"]) for turn in found["turns"]] == [(2.5, 3.5, "Chunk 1.")]
     assert (found["language"], found["parameters"]) == ("en", {"model": "whisper-1"})
-    assert "not told apart" in found["remark"]
     assert [(len(sent) / 16000, sent.max()) for sent in server.sounds] == [pytest.approx((3, 0.5), abs=0.05)]
     assert b"private name" not in internet.requests[0].body
 
@@ -80,7 +82,7 @@ def test_sound_leaves_the_machine_only_with_consent(server, internet, sound, con
     assert data["evidence"]["transcript"]["status"] == "unavailable"
     assert "allow_uploads true" in data["evidence"]["transcript"]["reason"]
     configure(allow_uploads=True)
-    assert evidence_of(sound, "transcript")["turns"][0]["text"] == "Piece 1."
+    assert evidence_of(sound, "transcript")["turns"][0]["text"] == "Chunk 1."
 
 
 def test_the_key_is_never_logged_shown_or_stored(server, internet, sound, configure, home, caplog, capfd):
@@ -96,22 +98,39 @@ def test_the_key_is_never_logged_shown_or_stored(server, internet, sound, config
 
 
 def test_a_long_sound_is_cut_at_a_pause_and_resumes_after_a_failure(server, tmp_path):
-    samples = np.concatenate([sine(440, 55, 8000), np.zeros(4000), sine(440, 20, 8000)])
+    samples = np.concatenate([sine(440, 57, 8000), np.zeros(4000), sine(440, 40, 8000)])
     path = write_floats(tmp_path / "long.wav", samples, 8000)
     server.rule = lambda fields: refusal(503, "Busy") if server.sounds else None
     assert "HTTP 503" in seehear.listen(path, ["transcript"]).text
     server.rule = lambda fields: None
     turns = evidence_of(path, "transcript")["turns"]
-    assert [len(sent) / 16000 for sent in server.sounds] == pytest.approx([55.25, 20.25], abs=0.15)
-    assert [turn["start"] for turn in turns] == pytest.approx([0.5, 55.75], abs=0.15)
+    assert [len(sent) / 16000 for sent in server.sounds] == pytest.approx([57.25, 40.25], abs=0.15)
+    assert [turn["start"] for turn in turns] == pytest.approx([0.5, 57.75], abs=0.15)
 
 
 def test_a_model_without_times_gives_estimates_and_says_so(server, sound):
     replies = {"verbose_json": refusal(400, "Unsupported format"), "json": json_reply({"text": "Hello. Goodbye."})}
     server.rule = lambda fields: replies[fields["response_format"]]
-    found = evidence_of(sound, "transcript")
-    assert found["turns"] == [{"start": 0, "end": 6, "speaker": "S1", "text": "Hello. Goodbye."}]
-    assert [part["part"] for part in found["missing"]] == ["times"]
+    transcript = transcribe(open_source(sound))
+    assert [(turn.start, turn.end, turn.text) for turn in transcript.turns] == [(0, 6, "Hello. Goodbye.")]
+    assert transcript.estimated_times
+
+
+def test_video_read_gets_the_servers_word_times_and_local_speakers(server, tmp_path):
+    script = [("a", "Good morning, everyone. How is the weather today?"), ("b", "Thank you. It is raining all day.")]
+    first, second = make_speech(tmp_path / "talk.wav", script)
+    words = [
+        {"word": "Morning", "start": first[0], "end": first[1]},
+        {"word": "rain", "start": second[0], "end": second[1]},
+    ]
+    segment = {"start": 0, "end": second[1], "text": "Morning? Rain."}
+    server.rule = lambda fields: json_reply({"segments": [segment], "words": words})
+
+    transcript = seehear.video_read(tmp_path / "talk.wav", vocabulary=["Istio"]).data["transcript"]
+
+    assert [(turn["speaker"], turn["text"]) for turn in transcript["turns"]] == [("S1", "Morning?"), ("S2", "Rain.")]
+    assert transcript["turns"][1]["words"][0]["start"] == pytest.approx(second[0], abs=0.01)
+    assert (transcript["estimated_times"], server.fields[0]["prompt"]) == (False, "Istio")
 
 
 def test_the_language_is_sent_as_a_code_and_chinese_is_simplified(server, sound, configure):
@@ -126,7 +145,8 @@ def test_silence_is_not_sent(server, tmp_path):
     assert server.fields == []
 
 
-def test_the_longest_transcript_is_kept_for_the_library(server, sound):
-    evidence_of(sound, "transcript")
+def test_ranges_add_up_to_one_stored_transcript_and_none_is_sent_twice(server, sound):
     evidence_of(sound, "transcript", from_=4)
-    assert [line.text for line in stored_transcript(open_source(sound).key).lines] == ["Piece 1."]
+    evidence_of(sound, "transcript")
+    assert [len(sent) / 16000 for sent in server.sounds] == pytest.approx([2, 4], abs=0.05)
+    assert [line.text for line in stored_transcript(open_source(sound).key).lines] == ["Chunk 2.", "Chunk 1."]

@@ -1,0 +1,69 @@
+"""Which models `auto` uses and fetches."""
+
+import pytest
+
+import seehear
+from seehear.models import SEGMENTATION, ensure_model, speech_model
+from seehear.sources.resolution import open_source
+from seehear.speech.pipeline import transcribe
+from seehear.timecode import Span
+from tests.support.shared import corpus, need_models
+from tests.support.speech import make_speech, need_speech_models
+
+
+@pytest.fixture
+def install_only(configure, tmp_path):
+    """Leave only the named speech models, and forbid downloads."""
+
+    def install(*names):
+        need_speech_models()
+        need_models(*map(speech_model, names))
+        for model in (SEGMENTATION, *map(speech_model, names)):
+            version = ensure_model(model).parent
+            (tmp_path / version.name).symlink_to(version)
+        configure(asr_model="auto", model_cache_dir=tmp_path, auto_setup=False)
+
+    return install
+
+
+@pytest.fixture
+def talk(tmp_path):
+    make_speech(tmp_path / "talk.wav", [("a", "Good morning, everyone. The battery lasts a long time.")])
+    return tmp_path / "talk.wav"
+
+
+def test_english_goes_to_parakeet_and_mandarin_to_whisper_within_one_file(install_only):
+    install_only("parakeet", "tiny", "base")
+
+    transcript = transcribe(open_source(corpus("meetings/zh_then_en_then_zh.flac")), Span(0, 50))
+
+    assert set(transcript.model.split(" and ")) == {"parakeet-tdt-0.6b-v3", "whisper-base"}
+    assert [line.text.isascii() for line in transcript.lines] == [line.language == "en" for line in transcript.lines]
+    assert set(transcript.languages) == {"zh", "en"}
+
+
+def test_what_is_installed_is_used_where_nothing_may_be_downloaded(install_only, talk):
+    install_only("base")
+
+    transcript = transcribe(open_source(talk))
+
+    assert (transcript.model, transcript.missing) == ("whisper-base", ())
+    assert "battery" in transcript.turns[0].text
+
+
+def test_parakeet_alone_writes_the_words_and_says_that_the_language_is_a_guess(install_only, talk):
+    install_only("parakeet")
+
+    transcript = transcribe(open_source(talk))
+
+    assert "battery" in transcript.turns[0].text
+    assert [part.part for part in transcript.missing] == ["language"]
+
+
+def test_silence_needs_no_speech_model_and_speech_is_told_the_size_of_its_own(install_only, talk, tmp_path):
+    install_only()
+    make_speech(tmp_path / "silence.wav", [3])
+
+    assert seehear.video_read(tmp_path / "silence.wav").data["status"] == "complete"
+    with pytest.raises(seehear.SeehearError, match=r"parakeet-tdt-0.6b-v3 \(2.5 GB\)"):
+        transcribe(open_source(talk), language="en")

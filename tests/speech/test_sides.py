@@ -1,0 +1,77 @@
+"""Which tracks and channels are read apart."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from seehear import SeehearError
+from seehear.speech.audio import RATE
+from seehear.speech.engines.recognizer import Passage
+from seehear.speech.sides import drop_repeated_words, separate_sides
+from seehear.speech.tracks import choose_tracks
+from seehear.speech.transcript import estimate_words
+
+
+def burst(start, end, seed):
+    audio = np.zeros(10 * RATE, np.float32)
+    audio[start * RATE : end * RATE] = np.random.default_rng(seed).normal(0, 0.1, (end - start) * RATE)
+    return audio
+
+
+ANNA, BEN, MUSIC = burst(0, 5, 1), burst(4, 9, 2), burst(0, 10, 3)
+
+
+def sides_of(*tracks):
+    return separate_sides({number: np.atleast_2d(track) for number, track in enumerate(tracks, 1)})
+
+
+@pytest.mark.parametrize(
+    "channels",
+    [[ANNA + BEN] * 2, [ANNA + 0.7 * BEN, 0.7 * ANNA + BEN], [ANNA + BEN + 0.3 * MUSIC, ANNA + BEN], [ANNA, -ANNA]],
+)
+def test_ordinary_stereo_is_one_signal(channels):
+    assert list(sides_of(channels).audio) == [""]
+
+
+@pytest.mark.parametrize("leak", [0, 0.15])
+def test_channels_with_different_people_are_read_apart_without_the_leak(leak):
+    left, right = sides_of([ANNA + leak * BEN, BEN + leak * ANNA]).audio.values()
+
+    assert left[RATE : 5 * RATE].std() > 0.09 > 0.001 > left[6 * RATE :].std()
+    assert right[4 * RATE : 8 * RATE].std() > 0.09 > 0.001 > right[: 3 * RATE].std()
+
+
+@pytest.mark.parametrize(
+    ("tracks", "read"),
+    [
+        ([0 * ANNA, BEN], (2,)),
+        ([ANNA, BEN], (1, 2)),
+        ([np.roll(ANNA + BEN, 300) / 2, ANNA, BEN], (2, 3)),
+        ([ANNA + BEN, BEN], (1,)),
+        ([ANNA + 0.05 * BEN, BEN], (1, 2)),
+    ],
+    ids=["silent", "two people", "mix and its parts", "mix and one part", "loudspeaker in the room"],
+)
+def test_every_voice_is_read_once(tracks, read):
+    assert sides_of(*tracks).tracks == read
+
+
+def test_tracks_marked_as_dubs_are_read_only_when_chosen():
+    marks = [("eng", ()), ("ger", ()), ("en", ("comment",)), (None, ("dub",)), ("und", ())]
+    streams = [SimpleNamespace(language=code, disposition=flags, main=code == "eng") for code, flags in marks]
+
+    assert list(choose_tracks(streams, None)) == [1, 3, 5]
+    assert list(choose_tracks(streams, 2)) == [2]
+    with pytest.raises(SeehearError, match="from 1 to 5"):
+        choose_tracks(streams, 6)
+
+
+def test_an_unmarked_dub_and_an_echo_are_dropped_but_an_answer_is_kept():
+    def passage(side, language, text, start):
+        return Passage(estimate_words(text, start, start + 4), language, "model", side=side)
+
+    original, answer = passage("1", "en", "The train leaves at nine", 0), passage("2", "de", "Vielen Dank dafür", 5)
+    dub, echo = passage("3", "fr", "Le train part à neuf heures", 0), passage("4", "en", "the train leaves at nine", 0)
+
+    assert drop_repeated_words([original, answer, dub, echo]) == [original, answer]
