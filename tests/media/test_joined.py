@@ -1,6 +1,7 @@
 """Files that hold several recordings, or less than their headers say."""
 
 from itertools import groupby
+from mmap import ACCESS_READ, mmap
 
 import av
 import numpy as np
@@ -11,6 +12,7 @@ from seehear.media.frames import frames_at
 from seehear.media.probe import probe
 from seehear.media.structure.parts import find_layout
 from seehear.media.structure.sizes import MATROSKA_CLUSTER
+from seehear.media.structure.stamps import read_ts_stamps
 from seehear.timecode import Span
 from tests.support.media import make_audio, make_video, stamp_of, stamped, tone
 
@@ -150,6 +152,13 @@ def test_a_join_is_found_in_a_file_that_is_only_sampled(tmp_path, name, seconds)
     assert len(find_layout(path).parts) == 1
     path.write_bytes(b"".join(parts))
     assert [part.end for part in find_layout(path).parts] == [len(parts[0]), len(parts[0]) + len(parts[1])]
+
+
+def test_a_clock_that_spells_the_sync_byte_starts_no_packet(tmp_path):
+    path = make_video(tmp_path / "a.ts", seconds=40, fps=25, size=(160, 96), gop=1, codec="mpeg2video")
+    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
+        stamps = list(read_ts_stamps(data, 0, 0, len(data)))
+    assert (len(stamps), {stamp.stream for stamp in stamps}) == (1000, {256})
 
 
 def test_video_in_another_codec_is_reported_and_its_audio_read(tmp_path):

@@ -139,8 +139,8 @@ class _AudioRun:
             self._emitted += frame.samples
 
 
-def _describe_form(frame: av.AudioFrame) -> tuple[str, int, int]:
-    return frame.format.name, frame.sample_rate, frame.layout.nb_channels
+def _describe_form(frame: av.AudioFrame) -> tuple[str, int, str]:
+    return frame.format.name, frame.sample_rate, frame.layout.name
 
 
 def _decode_frames(

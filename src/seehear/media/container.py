@@ -1,5 +1,6 @@
 """The one place where media files are opened for reading."""
 
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -23,6 +24,7 @@ __all__ = [
     "MAX_PIXELS",
     "MAX_SIDE",
     "PIXEL_LIMIT",
+    "describe_denial",
     "is_cover_art",
     "main_audio",
     "main_video",
@@ -99,7 +101,7 @@ def open_media(
     try:
         container = spare or _open(path)
     except PermissionError:
-        raise SeehearError("permission_denied", f"No permission to read {path}.") from None
+        raise SeehearError("permission_denied", describe_denial(path)) from None
     except (av.FFmpegError, FileNotFoundError):
         raise SeehearError(
             "not_media", f"{path} is not a video or audio file that can be read. It may be cut short or damaged."
@@ -126,6 +128,12 @@ def open_bitmap_subtitles(path: Path) -> Iterator[InputContainer]:
         raise SeehearError(
             "damaged_subtitles", f"Cannot read {path} as PGS, or as VobSub with its .sub file: {error.strerror}."
         ) from None
+
+
+def describe_denial(path: Path) -> str:
+    """Say that a file may not be read. Windows refuses in the same way while another program holds it."""
+    advice = " If another program has it open, close that and call again." if sys.platform == "win32" else ""
+    return f"No permission to read {path}.{advice}"
 
 
 def read_timeline(path: Path) -> Timeline | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from seehear.context import current_call
 from seehear.errors import SeehearError
-from seehear.media.container import open_bitmap_subtitles, open_media, origin_of
+from seehear.media.container import describe_denial, open_bitmap_subtitles, open_media, origin_of
 from seehear.media.probe import StreamFacts
 from seehear.media.sidecars import Sidecar, find_sidecars
 from seehear.media.subtitles import MAX_SUBTITLE_BYTES, Cue, CueSheet, read_subtitle_file
@@ -158,7 +158,7 @@ def _read_sidecar(source: Source, sidecar: Sidecar) -> Iterable[_Found]:
         entry = CacheEntry(source.key, CueSheet, "sidecar", media_key(path), version=_CACHE_VERSION)
         sheet = entry.load() or entry.save(read_subtitle_file(path))
     except PermissionError:
-        return [SkippedTrack(path.name, f"No permission to read {path}.", faulty=True)]
+        return [SkippedTrack(path.name, describe_denial(path), faulty=True)]
     except SeehearError as error:
         # Other programs leave JSON of their own beside a video.
         is_other = suffix == ".json" and error.code != "damaged_subtitles"

@@ -7,13 +7,11 @@ from mmap import mmap
 
 from seehear.media.structure import sizes, stamps
 from seehear.media.structure.breaks import Clock
-from seehear.media.structure.stamps import TS_PACKET_BYTES, TS_SYNC, Stamp
+from seehear.media.structure.stamps import TS_PACKET_BYTES, TS_STRIDES, TS_SYNC, Stamp
 
 # A shorter leap stays on the timeline, as a hole in one recording.
 _MAX_HOLE_SECONDS = 600
 _MPEG_CLOCK = Clock(_MAX_HOLE_SECONDS, stamps.MPEG_PERIOD_SECONDS)
-# Blu-ray and cameras put 4 bytes before each transport packet, and some tuners 16 after it.
-_TS_STRIDES = (TS_PACKET_BYTES, TS_PACKET_BYTES + 4, TS_PACKET_BYTES + 16)
 _MAX_TS_TABLES = 8
 _FLV_HEADER_BYTES = 13
 
@@ -91,8 +89,8 @@ def _is_ts_table(data: mmap, packet: int) -> bool:
 
 
 def _find_ts_stride(data: mmap, start: int) -> int:
-    head = data[start : start + 8 * max(_TS_STRIDES)]
-    fitting = (stride for stride in _TS_STRIDES for lead in range(stride) if set(head[lead::stride]) == {TS_SYNC})
+    head = data[start : start + 8 * max(TS_STRIDES)]
+    fitting = (stride for stride in TS_STRIDES for lead in range(stride) if set(head[lead::stride]) == {TS_SYNC})
     return next(fitting, TS_PACKET_BYTES)
 
 
@@ -100,9 +98,9 @@ def _is_ts_cut(data: mmap, start: int, end: int) -> bool:
     """Check that the file ends with a whole packet."""
     ends_whole = (
         data[end - length : end - length + 1] == data[end - length - stride : end - length - stride + 1] == b"G"
-        for length, stride in zip((TS_PACKET_BYTES, TS_PACKET_BYTES, _TS_STRIDES[2]), _TS_STRIDES, strict=True)
+        for length, stride in zip((TS_PACKET_BYTES, TS_PACKET_BYTES, TS_STRIDES[2]), TS_STRIDES, strict=True)
     )
-    return end - start > 2 * max(_TS_STRIDES) and not any(ends_whole)
+    return end - start > 2 * max(TS_STRIDES) and not any(ends_whole)
 
 
 WAV = Format(_compile(rb"R(?:IFF|F64).{4}WAVE"), sizes.find_wav_end)

@@ -15,6 +15,8 @@ MPEG_PERIOD_SECONDS = 2**33 / 90_000
 """MPEG's clock wraps round after this long."""
 TS_PACKET_BYTES = 188
 TS_SYNC = 0x47
+TS_STRIDES = (TS_PACKET_BYTES, TS_PACKET_BYTES + 4, TS_PACKET_BYTES + 16)
+"""Blu-ray and cameras put 4 bytes before each transport packet, and some tuners 16 after it."""
 
 # An audio or video PES header with a timestamp, in MPEG-2's form or MPEG-1's.
 _PES = re.compile(
@@ -66,7 +68,11 @@ def _find_ts_packet(data: mmap, payload: int) -> int | None:
     while (packet := data.rfind(bytes([TS_SYNC]), max(payload - TS_PACKET_BYTES, 0), max(packet, 0))) >= 0:
         starts_payload = data[packet + 1] & 0x40
         adaptation_bytes = data[packet + 4] + 1 if data[packet + 3] & 0x20 else 0
-        if starts_payload and packet + 4 + adaptation_bytes == payload:
+        # The clock in a packet's own header may spell a second header, which no packet follows.
+        is_followed = any(
+            data[packet + stride : packet + 3 * stride : stride] in (b"GG", b"G", b"") for stride in TS_STRIDES
+        )
+        if starts_payload and packet + 4 + adaptation_bytes == payload and is_followed:
             return packet
     return None
 
