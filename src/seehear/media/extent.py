@@ -32,7 +32,8 @@ def measure_extent(path: Path, container: InputContainer) -> Extent:
     timeline = read_timeline(path)
     if timeline is None or not timeline.recordings:
         part = layout.parts[0]
-        seconds, claimed = measure_duration(container, partial(open_part, path), is_cut=part.is_cut)
+        reopen = partial(open_part, path)
+        seconds, claimed = measure_duration(container, reopen, is_doubted=bool(layout.flaws), is_cut=part.is_cut)
         whole = TimedPart(part, Span(0, seconds), 0, claimed if part.declares_length else None, {}, ())
         timeline = Timeline((whole,), ())
     problems = list(_describe_problems(timeline, layout.flaws))

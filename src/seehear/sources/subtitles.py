@@ -10,11 +10,9 @@ from seehear.media.container import describe_denial, open_bitmap_subtitles, open
 from seehear.media.probe import StreamFacts
 from seehear.media.sidecars import Sidecar, find_sidecars
 from seehear.media.subtitles import MAX_SUBTITLE_BYTES, Cue, CueSheet, read_subtitle_file
-from seehear.media.subtitles.bitmaps import BitmapCue, decode_bitmaps
 from seehear.media.subtitles.cleanup import clean_cues
 from seehear.media.subtitles.coverage import explain_gaps, explain_label, find_hour_offset, shift_cues
-from seehear.media.subtitles.cues import StyledCue
-from seehear.media.subtitles.streams import read_embedded_text
+from seehear.media.subtitles.cues import BitmapCue, StyledCue
 from seehear.media.suffixes import BITMAP_SUBTITLE_SUFFIXES, UNREAD_SUBTITLE_SUFFIXES
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
@@ -30,7 +28,6 @@ __all__ = [
     "Track",
     "build_bitmap_track",
     "read_bitmaps",
-    "sidecars_of",
     "subtitles_of",
 ]
 
@@ -118,12 +115,11 @@ def subtitles_of(source: Source) -> Subtitles:
     )
 
 
-def sidecars_of(media: Path) -> list[Path]:
-    return [sidecar.path for sidecar in find_sidecars(media)]
-
-
 def read_bitmaps(source: Source, track: BitmapTrack, span: Span) -> Iterator[BitmapCue]:
     """Yield the pictures of a track that show within `span`, as dark text on white."""
+    # NumPy is slow to import, and few files have such a track.
+    from seehear.media.subtitles.bitmaps import decode_bitmaps
+
     with open_bitmap_subtitles(track.path) if track.path else open_media(source.path) as container:
         yield from decode_bitmaps(container, track.stream, span, 0.0 if track.path else origin_of(container))
 
@@ -208,6 +204,8 @@ def _load_embedded_text(source: Source) -> dict[int, CueSheet | None]:
     entry = CacheEntry(source.key, dict[int, CueSheet | None], "embedded", version=_CACHE_VERSION)
     if (sheets := entry.load()) is not None:
         return sheets
+    from seehear.media.subtitles.streams import read_embedded_text
+
     call = current_call()
     return entry.save(
         read_embedded_text(source.path, lambda time: call.progress("Reading subtitles", time, source.info.duration))

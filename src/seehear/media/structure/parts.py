@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Literal
@@ -153,7 +153,8 @@ class _Splitter:
         elif form is MATROSKA and data.find(MATROSKA_CLUSTER, declared, part.end) >= 0:
             self._add_restarts(form, FilePart(part.start, part.end, declares_length=False), start)
         else:
-            self._parts.append(part)
+            # FFmpeg may work the length out from the size of the whole file.
+            self._parts.append(replace(part, declares_length=is_trailer))
             # FFmpeg looks for MP3 frames up to the end of the file.
             if form is not MP3 and not is_trailer and excess > _TRAILER_SHARE * (part.end - start):
                 self._flaws.append(Flaw("unread", declared, excess))

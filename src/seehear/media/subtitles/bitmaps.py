@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import av
@@ -15,6 +15,7 @@ from PIL import Image, ImageOps
 
 from seehear.diagnostics import tolerate
 from seehear.media.packets import read_packets
+from seehear.media.subtitles.cues import BitmapCue
 from seehear.timecode import Span
 
 Pixels = NDArray[np.uint8]
@@ -30,13 +31,6 @@ _MIN_BRIGHTNESS = 0.2
 # An outline touches the background along its whole length, and the letters inside it hardly anywhere.
 _MAX_EXPOSED_SHARE = 0.1
 _MIN_INK_SHARE = 0.1
-
-
-@dataclass(frozen=True)
-class BitmapCue:
-    start: float
-    end: float
-    image: Image.Image
 
 
 def decode_bitmaps(container: InputContainer, index: int, span: Span, origin: float) -> Iterator[BitmapCue]:

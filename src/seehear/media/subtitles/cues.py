@@ -1,6 +1,10 @@
 """Timed text, as it is parsed and as it is returned."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 MAX_SUBTITLE_BYTES = 20_000_000
 MAX_SECONDS = 10**7
@@ -22,6 +26,13 @@ class StyledCue:
     text: str
     markup: str = ""
     is_sign: bool = False
+
+
+@dataclass(frozen=True)
+class BitmapCue:
+    start: float
+    end: float
+    image: "Image.Image"
 
 
 @dataclass

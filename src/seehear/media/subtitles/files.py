@@ -5,12 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from seehear.errors import SeehearError
-from seehear.media.subtitles.ass import parse_ass
-from seehear.media.subtitles.blocks import parse_blocks
 from seehear.media.subtitles.cleanup import build_cue_sheet
 from seehear.media.subtitles.cues import MAX_SUBTITLE_BYTES, Cue, CueSheet, ParsedCues
-from seehear.media.subtitles.site_json import parse_site_json
-from seehear.media.subtitles.ttml import parse_ttml
 from seehear.text.decoding import decode_text
 
 _ASS_SECTION = re.compile(r"^[ \t]{0,99}\[(?:Script Info|Events)\]", re.IGNORECASE | re.MULTILINE)
@@ -44,6 +40,12 @@ def parse_subtitles(text: str) -> list[Cue]:
 
 
 def _parse(text: str) -> ParsedCues:
+    # Their patterns take longer to compile than a short video takes to open.
+    from seehear.media.subtitles.ass import parse_ass
+    from seehear.media.subtitles.blocks import parse_blocks
+    from seehear.media.subtitles.site_json import parse_site_json
+    from seehear.media.subtitles.ttml import parse_ttml
+
     opening = text.lstrip()
     if opening.startswith("{"):
         return parse_site_json(opening)
