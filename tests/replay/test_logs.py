@@ -216,3 +216,8 @@ def test_records_of_unknown_kinds_are_counted_in_a_note():
 def test_a_unix_time_in_any_unit_is_the_same_moment(time):
     claude_log("claude-1.jsonl", claude_row("user", "Hi", timestamp=time))
     assert listed()[0]["created_at"] == "2026-01-05T09:00:00+00:00"
+
+
+def test_a_log_that_was_saved_as_one_array_is_refused_with_that_cause(tmp_path):
+    with pytest.raises(SeehearError, match="one JSON array"):
+        items_of(saved(tmp_path / "log.jsonl", json.dumps([claude_row("user", "Hi")], indent=2).encode()))

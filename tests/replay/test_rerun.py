@@ -80,6 +80,7 @@ def test_the_two_folders_paths_are_no_difference():
         return build_outcome([call, Item("result", f"{path} not found", ok=False)], folder)
 
     assert compare(outcome("/srv/a", "/srv/a/notes.txt"), outcome(r"C:\b", r"C:\b\notes.txt")).same
+    assert compare(outcome("/app", "the app"), outcome("/srv/b", "the app")).same
     assert not compare(outcome("/srv/a", "/srv/ab/notes.txt"), outcome("/srv/b", "/srv/bb/notes.txt")).same
 
 

@@ -215,12 +215,15 @@ def test_a_rewind_with_nothing_after_it_counts_where_claude_code_notes_it(tmp_pa
     assert planned(writer.save(tmp_path)) == ["One"]
 
 
-@pytest.mark.parametrize("break_", ["lost parent", "/clear"])
+@pytest.mark.parametrize("break_", ["lost parent", "/clear", "summary"])
 def test_a_break_in_the_tree_takes_nothing_back(tmp_path, break_):
     writer = ClaudeWriter()
     writer.prompt("One")
-    cleared = claude_row("user", "<command-name>/clear</command-name>")
-    writer.leaf = writer.add(cleared, None) if break_ == "/clear" else "gone"
+    roots = {
+        "/clear": claude_row("user", "<command-name>/clear</command-name>"),
+        "summary": claude_row("user", "So far", isCompactSummary=True),
+    }
+    writer.leaf = writer.add(roots[break_], None) if break_ in roots else "gone"
     writer.prompt("Two")
     assert planned(writer.save(tmp_path)) == ["One", "Two"]
 

@@ -46,8 +46,10 @@ class Outcome:
 
     def strip_folder(self, text: str) -> str:
         """Make the paths in `text` relative to the folder, which differs between any two runs."""
-        if parts := [re.escape(part) for part in re.split(r"[\\/]+", self.folder) if part]:
-            folder = r"[\\/]?" + r"[\\/]+".join(parts)
+        parts = re.split(r"[\\/]+", self.folder.rstrip("\\/"))
+        # A lone name, which is no absolute path, would match that word anywhere.
+        if len(parts) > 1:
+            folder = r"[\\/]{1,2}".join(map(re.escape, parts))
             text = re.sub(rf"(?<![\w.~-]){folder}(?:([\\/]+)|(?![\w-]))", lambda found: "" if found[1] else ".", text)
         return text
 

@@ -115,9 +115,7 @@ class Conversation:
                 break
         else:
             if self.path.suffix.lower() != ".json":
-                cause = f": {self.damage}" if self.damage.count else ""
-                message = f"{self.path} is not a log of dsh, Claude Code or Codex, nor a pack{cause}."
-                raise SeehearError("unknown_log", message)
+                raise self._build_refusal()
             host = "pack"
         self.host = host
         if host == "dsh":
@@ -128,12 +126,16 @@ class Conversation:
             return codex.read(chain(head, inherited, rest), self.findings)
         return claude.read(chain(head, rest), self.findings) if host == "claude" else self._read_pack()
 
+    def _build_refusal(self) -> SeehearError:
+        cause = f": {self.damage}" if self.damage.count else ""
+        if _read_head(self.path).lstrip().startswith("["):
+            cause = ": it is one JSON array, and a log has one record a line"
+        return SeehearError("unknown_log", f"{self.path} is not a log of dsh, Claude Code or Codex, nor a pack{cause}.")
+
 
 def looks_like_pack(path: Path) -> bool:
     """Tell from its start whether a file is a pack. One that gives no sign there is found out as its rows are read."""
-    with path.open("rb") as file:
-        head = file.read(4096)
-    text = head.decode(json.detect_encoding(head), errors="ignore")
+    text = _read_head(path)
     first_line = text.lstrip().partition("\n")[0].strip()
     # A log's first line is a whole record. A pack's is a lone brace, or all of the pack.
     compact = first_line.replace(" ", "")
@@ -145,6 +147,12 @@ def looks_like_pack(path: Path) -> bool:
 def shorten_title(text: str) -> str:
     words = " ".join(text[: _TITLE_CHARS * 10].split())
     return words if len(words) <= _TITLE_CHARS else words[: _TITLE_CHARS - 1].rstrip() + "…"
+
+
+def _read_head(path: Path) -> str:
+    with path.open("rb") as file:
+        head = file.read(4096)
+    return head.decode(json.detect_encoding(head), errors="ignore")
 
 
 def _cut_opening(text: str) -> str:

@@ -119,7 +119,7 @@ class _ClaudeReader:
         only_results = kind == "user" and all(item.kind == "result" for item in items)
         self.tree.add(number, row, is_prompt=is_prompt, is_message=kind != "attachment" and not only_results)
         for item in items:
-            if item.source == "command" and item.text == "/clear":
+            if item.source in ("compaction", "notice") or (item.source == "command" and item.text == "/clear"):
                 self.tree.join_latest_root()
             yield self._place(item, number, row)
 

@@ -45,12 +45,15 @@ class RecordTree:
         uuid = as_text(row.get("uuid")) or f"#{number}"
         parent = as_text(row.get("parentUuid") or row.get("logicalParentUuid"))
         self._has_links |= parent in self._nodes
-        if not parent and self._has_links and is_message and _starts_afresh(row):
+        if not parent and self._has_links and is_message and row.get("type") == "user" and "parentUuid" in row:
+            # The first prompt was taken back, unless `join_latest_root` follows.
             self._root = uuid
         elif not parent:
             parent = self._previous
         self._nodes[uuid] = _Node(number, parent, self._previous, is_prompt)
         self._previous = uuid
+        if is_prompt:
+            self._root = ""
         if is_message:
             self._leaf = uuid
 
@@ -63,7 +66,7 @@ class RecordTree:
             self._leaf = self._previous = uuid
 
     def join_latest_root(self) -> None:
-        """Tie the latest root to what came before: `/clear` starts a new tree, and takes nothing back."""
+        """Tie a root that has no prompt yet to what came before. `/clear` and compaction take nothing back."""
         if root := self._nodes.get(self._root):
             root.parent = root.previous
 
@@ -88,8 +91,3 @@ class RecordTree:
 
     def _parent_of(self, node: _Node) -> str:
         return node.parent if not node.parent or node.parent in self._nodes else node.previous
-
-
-def _starts_afresh(row: Row) -> bool:
-    """Tell whether a record with no parent replaces the first prompt. A compaction has none either, and goes on."""
-    return row.get("type") == "user" and "parentUuid" in row and not row.get("isCompactSummary")

@@ -53,7 +53,8 @@ class _DshReader:
     def read(self, rows: Iterable[Row]) -> Iterator[Item]:
         for number, row in enumerate(rows, 1):
             if item := self._read_row(row):
-                self.live.append((as_number(row.get("seq")), number, item.kind == "user"))
+                # Events count from 0, after the header.
+                self.live.append((as_number(row.get("seq", number - 2)), number, item.kind == "user"))
                 yield replace(item, turn=self.turn, step=self.step, time=as_time(row.get("time")), record=number)
         for inbox in self.inboxes.values():
             for item in map(self._read_prompt, inbox):
