@@ -70,11 +70,13 @@ def test_subtitles_of_a_range_fit_its_clip_and_other_texts_keep_true_times(talk,
     assert [(turn["start"], turn["words"][0]["text"]) for turn in document["turns"]] == [(2.5, "Bring"), (4.5, "Lunch")]
 
 
-def test_a_subtitle_track_is_chosen_by_its_language(talk, tmp_path):
+def test_a_subtitle_track_is_chosen_by_its_language_or_number(talk, tmp_path):
     write_sidecar(talk, (0.5, 2, "九点开门。"), tag=".zh-CN")
     seehear.video_export(talk, tmp_path / "out.txt", words="zh")
     assert (tmp_path / "out.txt").read_text(encoding="utf-8") == "[0:00] 九点开门。\n"
-    assert '"en", "zh-CN"' in fail("no_subtitles", talk, tmp_path / "none.txt", words="fr")
+    seehear.video_export(talk, tmp_path / "second.txt", words=2)
+    assert (tmp_path / "second.txt").read_bytes() == (tmp_path / "out.txt").read_bytes()
+    assert '1 "en", 2 "zh-CN"' in fail("no_subtitles", talk, tmp_path / "none.txt", words="fr")
 
 
 def test_nothing_is_overwritten_unasked_and_the_source_never(talk, tmp_path):

@@ -105,7 +105,8 @@ def _time_quote(sources: WordSources, spoken: SpokenText, lines: Sequence[Line],
     quote = FoundQuote(text, found.span(lines), spoken)
     if spoken.transcript:
         return quote
-    first, last = lines[found.first_line], lines[found.last_line]
+    first = lines[found.first_line]
+    last = lines[found.last_line]
     cues = Span(first.start, last.end)
     whole = Occurrence(found.first_line, 0, found.last_line, len(last.text)).text(lines)
     if fold_terms(whole) != fold_terms(text) and sources.source.info.audio:

@@ -11,7 +11,8 @@ from seehear.media.subtitles import Cue
 
 
 def export_text(export: Export) -> None:
-    request, report = export.request, export.report
+    request = export.request
+    report = export.report
     if request.format in CUE_FORMATS:
         cues = make_cues(export, read_words(export))
         text = format_srt(cues) if request.format == "srt" else format_vtt(cues)

@@ -9,7 +9,7 @@ from seehear.export.excerpts import cut_lines, trim_subtitles
 from seehear.ocr.subtitles import read_all_subtitles
 from seehear.result import MissingPart
 from seehear.sources.resolution import Source
-from seehear.sources.subtitles import Track, subtitles_of
+from seehear.sources.subtitles import Subtitles, Track, subtitles_of
 from seehear.speech.edits import correct_cues
 from seehear.speech.edits.editions import load_seen_transcripts
 from seehear.speech.edits.overlay import cues_as_lines
@@ -18,7 +18,9 @@ from seehear.speech.transcript import Line, Transcript
 from seehear.text.quoting import quoted
 from seehear.timecode import Span
 
-AUTO, SPEECH, SUBTITLES = "auto", "speech", "subtitles"
+AUTO = "auto"
+SPEECH = "speech"
+SUBTITLES = "subtitles"
 _TOLERANCE_SECONDS = 0.05
 
 
@@ -53,7 +55,7 @@ class WordSources:
 
     Attributes:
         span: The part of the medium that words may be wanted from.
-        choice: `auto`, `speech`, `subtitles`, or the language of a subtitle track.
+        choice: `auto`, `speech`, `subtitles`, or a subtitle track's language or number.
         output: The file being written. It may lie beside the medium, and is not its own source.
     """
 
@@ -92,30 +94,38 @@ class WordSources:
         if self.choice == SPEECH:
             return []
         found = subtitles_of(self.source)
-        if not any(self.choice == AUTO or self._is_chosen(track) for track in found.speech_tracks):
+        if not any(track.stands_for_speech for track in self._choose_tracks(found)):
             # Reading subtitles that are stored as pictures is slow, so they come last.
             found = read_all_subtitles(self.source, self.span)
-        tracks = found.speech_tracks + [track for track in found.tracks if not track.stands_for_speech]
+        tracks = self._choose_tracks(found)
         if self.choice == AUTO:
             tracks = [track for track in tracks if track.stands_for_speech or not speech_only]
             others = [track for track in tracks if track.path != self.output]
             tracks = others if others or self.allows_speech else tracks
-        elif not (tracks := [track for track in tracks if self._is_chosen(track)]):
-            languages = ", ".join(quoted(track.language or "unknown") for track in found.tracks)
-            lacking = "subtitles" if self.choice == SUBTITLES else f"subtitles in {quoted(self.choice)}"
-            hint = " ".join([f"Its tracks: {languages}."] if languages else found.faults[:1])
-            message = f"{self.source.location} has no {lacking}. {hint} words=speech transcribes it."
-            raise SeehearError("no_subtitles", " ".join(message.split()))
+        elif not tracks:
+            listed = [f"{number} {quoted(each.language or 'unknown')}" for number, each in enumerate(_rank(found), 1)]
+            lacking = "subtitles" if self.choice == SUBTITLES else f"subtitle track {quoted(self.choice)}"
+            causes = [f"Its tracks: {', '.join(listed)}."] if listed else found.faults[:1]
+            sentences = [f"{self.source.location} has no {lacking}.", *causes, "words=speech transcribes it."]
+            raise SeehearError("no_subtitles", " ".join(sentences))
         return [self._from_track(track) for track in tracks]
 
-    def _is_chosen(self, track: Track) -> bool:
-        return self.choice == SUBTITLES or (track.language or "").lower().startswith(self.choice)
+    def _choose_tracks(self, found: Subtitles) -> list[Track]:
+        return [
+            track
+            for number, track in enumerate(_rank(found), 1)
+            if self.choice in (AUTO, SUBTITLES, str(number)) or (track.language or "").lower().startswith(self.choice)
+        ]
 
     def _from_track(self, track: Track) -> SpokenText:
         lines = cues_as_lines(correct_cues(self.source.key, track.cues), track.language or "")
         origin = f"the subtitles {quoted(track.path.name)}" if track.path else f"subtitle stream {track.stream}"
         missing = [MissingPart("subtitles", track.fault)] if track.fault else []
         return SpokenText(lines, origin, track.language or "", missing=missing)
+
+
+def _rank(found: Subtitles) -> list[Track]:
+    return found.speech_tracks + [track for track in found.tracks if not track.stands_for_speech]
 
 
 def _from_transcript(transcript: Transcript) -> SpokenText:

@@ -68,7 +68,7 @@ def video_export(
         snap: Move start and end into pauses.
         burn_subtitles: Into mp4 or gif.
         labels: Say who speaks.
-        words: Or speech, subtitles, a subtitle language.
+        words: Or speech, subtitles, a track's language or number.
         width: Most pixels.
         audio_track: From 1.
         ignore: x,y,w,h that makes no new slide.

@@ -12,7 +12,9 @@ from seehear.export.clips.fonts import Font, choose_fonts, is_visible
 from seehear.export.clips.pictures import Size
 from seehear.media.subtitles import Cue
 
-_BLACK, _WHITE, _NO_COLOUR = 16, 235, 128
+_BLACK = 16
+_WHITE = 235
+_NO_COLOUR = 128
 _MIN_FONT_SIZE = 10
 _LINE_HEIGHT = 1.4
 _BASELINE = 1.05

@@ -20,7 +20,9 @@ _MAX_PLACES_NAMED = 5
 
 
 def export_clip(export: Export) -> None:
-    source, request, report = export.source, export.request, export.report
+    source = export.source
+    request = export.request
+    report = export.report
     span = report.span
     if request.format == "gif" and span.seconds > _MAX_GIF_SECONDS:
         raise SeehearError(

@@ -25,7 +25,9 @@ _PICTURE_WIDTH = 1280
 
 def export_notes(export: Export) -> None:
     """Write notes with whatever can be had: without on-screen text or words they are partial."""
-    source, request, report = export.source, export.request, export.report
+    source = export.source
+    request = export.request
+    report = export.report
     shots = _find_shots(export) if source.info.video else []
     pictures = _save_pictures(export, shots)
     texts = _read_screens(export, shots)
@@ -44,7 +46,8 @@ def export_notes(export: Export) -> None:
 
 
 def _find_shots(export: Export) -> list[Shot]:
-    source, ignore = export.source, export.request.ignore
+    source = export.source
+    ignore = export.request.ignore
     if source.info.is_still:
         return [Shot(0.0, (export.report.span,))]
     found = find_shots(source, export.report.span, ignore=ignore and clip_ignored(ignore, require_video(source)))
@@ -77,7 +80,8 @@ def _read_screens(export: Export, shots: Sequence[Shot]) -> list[str]:
 
 def _read_speech(export: Export, screen_texts: Sequence[str], *, required: bool) -> Sequence[Line]:
     """Return the words. If they have yet to be transcribed, the slides teach the engine their jargon."""
-    sources, span = export.word_sources, export.report.span
+    sources = export.word_sources
+    span = export.report.span
     if not sources.allows_speech and not sources.load_subtitles():
         return []
     try:

@@ -75,7 +75,8 @@ class TranscriptEditor:
 
     def correct_words(self, old: str, new: str, at: float | None) -> CorrectedWords:
         """Store a correction of words that the transcript or the subtitles hold now."""
-        old, new = one_line(old), one_line(new)
+        old = one_line(old)
+        new = one_line(new)
         if not fold_terms(old):
             raise UsageError("bad_argument", f"old {quoted(old[:100])} holds no words.")
         if not self._transcripts and not self._subtitles:

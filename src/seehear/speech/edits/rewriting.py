@@ -20,7 +20,8 @@ def rewrite(lines: Sequence[Line], occurrences: Sequence[Occurrence], old: str, 
         parts = [changed[number].text[start:end] for number, start, end in ranges]
         for (number, start, end), text in zip(ranges, _share_out(parts, _match_case(parts[0], old, new)), strict=True):
             line = changed[number]
-            before, after = line.text[:start], line.text[end:]
+            before = line.text[:start]
+            after = line.text[end:]
             changed[number] = _retime(
                 line, before + text + after if text else _close_gap(before, line.text[start:end], after)
             )
