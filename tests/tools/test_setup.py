@@ -1,7 +1,9 @@
 import pytest
 
 import seehear
+from seehear.context import Call, Caller, calling
 from seehear.tools.connect import connect
+from seehear.tools.video_reader_setup import install
 from tests.support.display import virtual_display
 from tests.support.internet import json_reply, loopback_internet
 
@@ -37,3 +39,22 @@ def test_setup_names_the_step_that_mends_each_and_is_still_complete(configure):
     assert result.status == "complete"
     for step in ("config set screen_enabled true", "config set vision_base_url", "seehear connect dsh"):
         assert step in result.text
+
+
+def test_auto_lists_every_speech_model_that_it_may_need_with_its_size(configure):
+    configure(asr_model="auto")
+
+    result = seehear.video_reader_setup(components=["speech"])
+
+    sizes = {row["model"]: round(row["download_bytes"] / 1e8) for row in result.data["components"]}
+    assert sizes == {"parakeet-tdt-0.6b-v3": 25, "whisper-tiny": 2, "whisper-small": 10}
+
+
+def test_an_agent_cannot_aim_downloads_at_an_address_of_its_own(tmp_path):
+    with (
+        loopback_internet(tmp_path) as internet,
+        calling(Call(Caller("mcp"))),
+        pytest.raises(seehear.SeehearError, match="Only the user can choose a mirror"),
+    ):
+        install(components=["segmentation"], mirror=internet.address)
+    assert internet.requests == []

@@ -17,7 +17,7 @@ _MAX_UNBROKEN_BYTES = 200
 _MAX_PAUSE_SECONDS = 1.5
 _BREATH_SECONDS = 0.5
 _MAX_WIDENING_SECONDS = 3.0
-_MIN_CROSSTALK_SECONDS = 1.0
+_MIN_CROSSTALK_SECONDS = 0.8
 
 
 def split_into_lines(words: Sequence[Word], speaker: str, language: str) -> list[Line]:

@@ -127,8 +127,9 @@ def merge_turns(lines: Iterable[Line], *, max_gap: float = 1.5, max_seconds: flo
         place = latest.get(line.speaker)
         if place is not None:
             turn = turns[place]
-            allowed_gap = max_gap if place == len(turns) - 1 else _HOLDING_PAUSE_SECONDS
-            if line.start - turn.end <= allowed_gap and line.end - turn.start <= max_seconds:
+            pause = line.start - turn.end
+            holds_floor = pause <= _HOLDING_PAUSE_SECONDS and not turn.text.endswith(("?", "？"))
+            if (pause <= max_gap if place == len(turns) - 1 else holds_floor) and line.end - turn.start <= max_seconds:
                 text = join_text(turn.text, line.text)
                 turns[place] = replace(turn, end=max(turn.end, line.end), text=text, words=turn.words + line.words)
                 continue

@@ -14,6 +14,8 @@ from seehear.speech.languages import AUTO
 from seehear.timecode import Span
 
 _MIN_SURE_WORDS = 2
+# Short enough to catch one speaker who changes language between sentences.
+_MAX_UTTERANCE_SECONDS = 12.0
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class AutoRecognizer:
 
 def _split_by_language(identifier: WhisperModel, speech: Speech, run: Mapper) -> list[tuple[Span, str]]:
     """Return stretches of one language each, which together are all of `speech.span`."""
-    clips = find_utterances(speech)
+    clips = find_utterances(speech, _MAX_UTTERANCE_SECONDS)
     languages = identify_languages(identifier, speech, clips, run)
     runs = [
         (language, [clip for clip, _ in pairs])

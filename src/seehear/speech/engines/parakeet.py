@@ -14,6 +14,7 @@ from seehear.speech.audio import RATE, Floats, Mapper, normalize_level, split_at
 from seehear.speech.engines.boosting import WORD_START, Booster
 from seehear.speech.engines.gaps import fill_gaps
 from seehear.speech.engines.mel import compute_parakeet_mels
+from seehear.speech.engines.onsets import trim_leading_silence
 from seehear.speech.engines.recognizer import Passage, Speech, SpeechHints
 from seehear.speech.engines.transducer import Emission, Transducer
 from seehear.speech.languages import AUTO, PARAKEET_SCRIPTS
@@ -29,6 +30,9 @@ _MAX_PAUSE_SECONDS = 3.0
 _PADDING_SECONDS = 0.5
 _MIN_CLIP_SECONDS = 0.2
 _MIN_GAP_SECONDS = 0.3
+# Every token costs probability and a blank costs little, so an unaided search passes over indistinct speech. This is
+# what a blank costs more where the detector hears no voice, one, and two.
+_BLANK_PENALTIES = np.array([0.25, 1.0, 1.5], np.float32)
 _FORBIDDEN = 1e4
 
 
@@ -52,22 +56,30 @@ class ParakeetRecognizer:
         penalties = _forbid_tokens(self._tokens, PARAKEET_SCRIPTS.get(hints.language))
 
         def decode(clip: Span) -> Passage:
-            emissions = self._search(speech.read(clip), penalties, booster)
-            return Passage(self._spell(emissions, clip), "" if hints.language == AUTO else hints.language, self._name)
+            emissions = self._search(speech, clip, penalties, booster)
+            words = tuple(trim_leading_silence(word, speech.audio) for word in self._spell(emissions, clip))
+            return Passage(words, "" if hints.language == AUTO else hints.language, self._name)
 
         def decode_in_context(clips: tuple[Span, Span]) -> Passage:
             own, wider = clips
             passage = decode(wider)
-            return replace(passage, words=tuple(w for w in passage.words if own.start <= (w.start + w.end) / 2 < own.end))
+            return replace(
+                passage, words=tuple(w for w in passage.words if own.start <= (w.start + w.end) / 2 < own.end)
+            )
 
         passages = list(run(decode_in_context, _plan_clips(speech)))
         return fill_gaps(passages, speech, decode, run, min_seconds=_MIN_GAP_SECONDS)
 
-    def _search(self, audio: Floats, penalties: Floats, booster: Booster) -> Sequence[Emission]:
+    def _search(self, speech: Speech, clip: Span, penalties: Floats, booster: Booster) -> Sequence[Emission]:
+        audio = speech.read(clip)
         if len(audio) < _MIN_CLIP_SECONDS * RATE:
             return ()
         (frames,) = self._encoder.run(None, {"mels": compute_parakeet_mels(normalize_level(audio))})
-        return self._transducer.search(frames, penalties, booster)
+        times = clip.start + (np.arange(len(frames)) + 0.5) * _FRAME_SECONDS
+        voices = np.zeros(len(frames), int)
+        for span in (span for segment in speech.segments for span in segment.spans):
+            voices += (times >= span.start) & (times < span.end)
+        return self._transducer.search(frames, penalties, _BLANK_PENALTIES.take(voices, mode="clip"), booster)
 
     def _spell(self, emissions: Sequence[Emission], clip: Span) -> tuple[Word, ...]:
         groups: list[list[Emission]] = []

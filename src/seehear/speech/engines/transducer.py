@@ -15,8 +15,6 @@ _BEAM = 4
 # In log probability. Most steps have one clear winner, and then the search costs no more than a greedy one.
 _BEAM_MARGIN = 4.0
 _DURATION_MARGIN = 1.5
-# Every token costs probability and a blank costs little, so an unaided search passes over indistinct speech.
-_BLANK_PENALTY = 0.5
 _MAX_TOKENS_PER_FRAME = 5
 
 
@@ -47,14 +45,20 @@ class Transducer:
         self._joint = joint
         self.blank = blank
 
-    def search(self, frames: Floats, penalties: Floats, booster: Booster) -> tuple[Emission, ...]:
-        """Return the likeliest tokens for the encoder's `frames`. `penalties` lowers the score of each token."""
-        penalties = np.append(penalties, np.float32(_BLANK_PENALTY))
+    def search(
+        self, frames: Floats, penalties: Floats, blank_penalties: Floats, booster: Booster
+    ) -> tuple[Emission, ...]:
+        """Return the likeliest tokens for the encoder's `frames`.
+
+        `penalties` lowers the score of each token, and `blank_penalties` that of the blank in each frame.
+        """
+        penalties = np.append(penalties, np.float32(0))
         empty_state = np.zeros((1, self._predictor.get_inputs()[1].shape[1]), np.float32)
         predictions: dict[tuple[int, ...], list[Floats]] = {(): self._predict(self.blank, empty_state)}
         waiting: dict[int, dict[tuple[int, ...], _Hypothesis]] = defaultdict(dict)
         waiting[0][()] = _Hypothesis(0.0, (), (), "")
         for frame in range(len(frames)):
+            penalties[self.blank] = blank_penalties[frame]
             for repeat in range(_MAX_TOKENS_PER_FRAME):
                 for hypothesis in _take_best(waiting, frame):
                     tokens = hypothesis.tokens

@@ -7,7 +7,6 @@ from seehear.speech.engines.recognizer import Speech
 from seehear.timecode import Span
 
 _MAX_PAUSE_SECONDS = 1.5
-_MAX_SECONDS = 20.0
 # A cut between two voices needs a pause to fall in, and enough speech on both sides to be understood.
 _MIN_PAUSE_SECONDS = 0.2
 _MIN_SECONDS = 1.5
@@ -15,7 +14,7 @@ _MIN_SECONDS = 1.5
 _PADDING_SECONDS = 0.3
 
 
-def find_utterances(speech: Speech) -> list[Span]:
+def find_utterances(speech: Speech, max_seconds: float = 20.0) -> list[Span]:
     """Return clips that never overlap, cut at long pauses and at clear changes of voice."""
     stretches: list[Span] = []
     last_trail = -1
@@ -33,7 +32,7 @@ def find_utterances(speech: Speech) -> list[Span]:
         Span(max(stretch.start - _PADDING_SECONDS, before), min(stretch.end + _PADDING_SECONDS, after))
         for stretch, before, after in zip(stretches, borders, borders[1:], strict=False)
     ]
-    return [clip for stretch in padded for clip in split_at_pauses(speech.audio, stretch, _MAX_SECONDS)]
+    return [clip for stretch in padded for clip in split_at_pauses(speech.audio, stretch, max_seconds)]
 
 
 def _belong_together(first: Span, second: Span, *, same_voice: bool) -> bool:

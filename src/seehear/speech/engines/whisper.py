@@ -9,10 +9,11 @@ from seehear.speech.audio import Floats, Mapper, find_pause, normalize_level
 from seehear.speech.engines.gaps import fill_gaps
 from seehear.speech.engines.hallucinations import has_echo, is_broken, is_hallucination
 from seehear.speech.engines.language_id import choose_languages, identify_languages
+from seehear.speech.engines.onsets import trim_leading_silence
 from seehear.speech.engines.recognizer import Passage, Speech, SpeechHints
 from seehear.speech.engines.utterances import find_utterances
 from seehear.speech.engines.whisper_model import FULL_SECONDS, Attempt, WhisperModel
-from seehear.speech.engines.whisper_words import group_words, punctuate_chinese, trim_to_speech
+from seehear.speech.engines.whisper_words import group_words, punctuate_chinese
 from seehear.speech.languages import AUTO, is_chinese
 from seehear.speech.transcript import Word
 from seehear.timecode import Span
@@ -27,6 +28,8 @@ _BEAM = 5
 _TOKENS_PER_SECOND = 20
 _MIN_SPLIT_SECONDS = 6.0
 _MIN_GAP_SECONDS = 0.5
+# The decoder attends to a word a little before it is heard.
+_ALIGNMENT_LEAD_SECONDS = 0.07
 # An example of the style: Simplified, with punctuation, and small numbers in words.
 _CHINESE_PROMPT = "以下是普通话的句子，一共二十五句。"
 
@@ -119,8 +122,8 @@ class _ClipDecoder:
         if is_broken(attempt) or is_hallucination(attempt):
             return []
         aligned = self.model.align(encoding, attempt.tokens, language, clip.seconds)
-        voiced = self.speech.voiced
-        return [trim_to_speech(word, voiced) for word in group_words(attempt.tokens, aligned, clip.start)]
+        words = group_words(attempt.tokens, aligned, clip.start + _ALIGNMENT_LEAD_SECONDS)
+        return [trim_leading_silence(word, self.speech.audio) for word in words]
 
     def _attempt(self, clips: Sequence[Span], encodings: Sequence[Floats], language: str) -> list[Attempt]:
         limit = round(_TOKENS_PER_SECOND * (max(clip.seconds for clip in clips) + 1))

@@ -45,13 +45,6 @@ def _starts_word(text: str, before: str, *, has_letters: bool) -> bool:
     return has_letters and (is_unspaced(text) or is_unspaced(before[-1:]))
 
 
-def trim_to_speech(word: Word, voiced: Sequence[Span]) -> Word:
-    """Cut off the pause that alignment adds to the word after it."""
-    shared = [Span(max(span.start, word.start), min(span.end, word.end)) for span in voiced]
-    best = max(shared, key=lambda span: span.seconds, default=Span(0, 0))
-    return replace(word, start=best.start, end=best.end) if best.seconds >= _MIN_WORD_SECONDS else word
-
-
 def punctuate_chinese(words: Sequence[Word]) -> list[Word]:
     """Give Chinese its full-width marks, and an utterance its full stop."""
     marked = [
