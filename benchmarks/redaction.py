@@ -18,7 +18,7 @@ from seehear.replay.conversation import Conversation
 from seehear.text.redaction import MARK, hide_secrets, redact
 from tests.support.planted_secrets import as_tool_arguments, is_leaked, out_of_tool_arguments, plant_secrets
 
-SEED = 31337
+SEED = 2027
 ROUNDS = 40
 HARD_TEXTS = ("password=", 'token="', "eyJ", "://a:", "mysql -p", "<key>", "\\", "-----BEGIN PRIVATE KEY-----")
 

@@ -215,6 +215,13 @@ def test_a_rewind_with_nothing_after_it_counts_where_claude_code_notes_it(tmp_pa
     assert planned(writer.save(tmp_path)) == ["One"]
 
 
+def test_a_first_prompt_that_was_edited_before_any_reply_is_withdrawn(tmp_path):
+    writer = ClaudeWriter()
+    writer.add(claude_row("user", "Delete it"), None)
+    writer.prompt("Archive it")
+    assert planned(writer.save(tmp_path)) == ["Archive it"]
+
+
 @pytest.mark.parametrize("break_", ["lost parent", "/clear", "summary"])
 def test_a_break_in_the_tree_takes_nothing_back(tmp_path, break_):
     writer = ClaudeWriter()

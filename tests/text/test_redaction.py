@@ -58,6 +58,7 @@ def test_a_vendors_key_goes_and_its_surroundings_stay(key, around):
         ("curl -u {}: https://example.invalid", "a1b2c3d4e5"),
         ("DB_PASSWORD={}", "SUPERSECRET"),
         ("passphrase: {}", "a secret for my laptop"),
+        ("/maps?q=1&key={}", "z1Kxt_wgU37zYTBrq_BklQ"),
         ("openai_key: {}", "abcDEF123456"),
         ("| DB_PASSWORD | {} |", "k9Zxabc123"),
         ('<add value="{}" key="Password"/>', "hunter2"),

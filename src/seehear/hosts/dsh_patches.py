@@ -22,7 +22,8 @@ from seehear.hosts.entries import SERVER_NAME, Entry
 from seehear.hosts.yaml_text import UNSAFE_LAYOUT, end_line, find_last_line_end, find_line_start, load_yaml
 
 PATCH_NAME = "cordis.patch.yml"
-SERVER_ID, PLUGIN_ID = "seehear-mcp", "seehear"
+SERVER_ID = "seehear-mcp"
+PLUGIN_ID = "seehear"
 
 _JS_TAG = "tag:yaml.org,2002:js"
 

@@ -53,7 +53,8 @@ def _update(table: MutableMapping[str, Any], values: Entry) -> None:
 
 def _restore_comments(before: str, after: str) -> str:
     """Put back the comments above the next table, which tomlkit deletes together with a table."""
-    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    old = before.splitlines(keepends=True)
+    new = after.splitlines(keepends=True)
     kept: list[str] = []
     for change, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         if change != "equal":

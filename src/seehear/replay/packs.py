@@ -6,6 +6,7 @@ too and rerun the item, so an export leaves such items out.
 
 import hashlib
 import json
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,8 @@ from seehear.replay.rows import MB, Row, parse_json
 from seehear.replay.timeline import Image, Item, LogFindings, SessionMetadata
 from seehear.replay.values import as_number, as_row, as_text, as_time, blocks_of, inline_image
 
-FORMAT, VERSION = "dsh-replay-pack", 1
+FORMAT = "dsh-replay-pack"
+VERSION = 1
 MAX_PACK_BYTES = 256 * MB
 PLUGIN_MAX_BYTES = 32 * MB
 
@@ -109,14 +111,14 @@ def _dump(value: Any) -> str:
 
 
 def _kind_of(entry: Any) -> str:
-    return as_text(as_row(entry).get("kind")).strip().lower()
+    return unicodedata.normalize("NFKC", as_text(as_row(entry).get("kind"))).strip().lower()
 
 
 def _find_problem(document: Row) -> str | None:
     if document.get("format") != FORMAT:
         return f'its "format" is not "{FORMAT}"'
     if (version := document.get("version")) != VERSION or version is True:
-        return f'its "version" is {version!r:.20}, and this seehear reads version {VERSION}'
+        return f'its "version" is {version!r:.20}, and this seehear reads version {VERSION}, as a number'
     if not isinstance(document.get("meta"), dict):
         return 'its "meta" is not an object'
     if not isinstance(document.get("items"), list):

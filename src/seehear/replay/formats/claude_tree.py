@@ -45,7 +45,7 @@ class RecordTree:
         uuid = as_text(row.get("uuid")) or f"#{number}"
         parent = as_text(row.get("parentUuid") or row.get("logicalParentUuid"))
         self._has_links |= parent in self._nodes
-        if not parent and self._has_links and is_message and row.get("type") == "user" and "parentUuid" in row:
+        if not parent and is_message and row.get("type") == "user" and "parentUuid" in row:
             # The first prompt was taken back, unless `join_latest_root` follows.
             self._root = uuid
         elif not parent:
@@ -72,6 +72,9 @@ class RecordTree:
 
     def find_withdrawn(self) -> set[int]:
         """Return the numbers of the prompts that are no ancestors of the last message, and of all that follow them."""
+        # A log that another program converted may name no parent at all.
+        if not self._has_links:
+            return set()
         live = set()
         uuid = self._leaf
         while uuid and uuid not in live:

@@ -38,7 +38,8 @@ _STOP_WORD = re.compile(
     r"(?i:an?|and|are|argument|as|can|cannot|command|empty|expected|expired|flag|for|if|in|incorrect|instead|invalid|is"
     r"|missing|must|not|option|or|parameter|please|should|the|to|too|value|was|when|will|with)[.,]?(?: |\Z)"
 )
-_RANDOM_RUN = re.compile(r"[A-Za-z0-9+/]{12,}+")
+# URL-safe Base64 has "-" and "_" too, and is told from a slug by its capitals and digits.
+_RANDOM_RUN = re.compile(r"(?<![\w-])(?=[\w-]*[A-Z])(?=[\w-]*[a-z])(?=[\w-]*\d)[\w-]{20,}+|[A-Za-z0-9+/]{12,}+")
 _NAME = r"[&$@*]?(?:[a-z_][a-z0-9_]{2,}+(?:[A-Z][a-z]++)*+|" + _WORDS + ")"
 _CHAIN = rf"(?:{_NAME}|[a-z]{{1,2}}(?=\.))(?:(?:\??\.|::|->)[A-Za-z_]\w*+)*+"
 _CALL = re.compile(rf"(?![A-Z][a-z]+\(\d){_CHAIN}!?[(\[<](?:.*?[)\]>](?![^\s.,;:!?)\]}}>(\[])|(?:.*[(\[{{,])?\s*\Z)")
