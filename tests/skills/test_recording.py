@@ -3,10 +3,15 @@
 import json
 import time
 
+import numpy as np
+
 import seehear
 from tests.support.display import virtual_display
 from tests.support.dsh import running_dsh, scripted_model
 from tests.support.faces import wait_for
+from tests.support.sound_server import MOUTH, RATE, sound_server
+from tests.support.speech import RATE as SPEECH_RATE
+from tests.support.speech import need_speech_models, spoken
 
 COMMANDS = ["mkdir reports", "cd reports", "echo hello world > notes.txt", "cat notes.txt", "wc -w notes.txt"]
 # Longer than a screen takes to count as settled.
@@ -39,3 +44,25 @@ def test_five_actions_give_five_steps_and_a_skill_that_dsh_offers(tmp_path):
     assert "from a screen recording" in offered
     assert COMMANDS[2] not in offered
     assert any(COMMANDS[2] in prompt for prompt in model.prompts())
+
+
+def test_what_is_said_into_the_microphone_stands_beside_its_step(tmp_path, configure):
+    need_speech_models()
+    configure(screen_audio_enabled=True, language="en")
+    shell = ("env", "-i", "-C", tmp_path, "PATH=/usr/bin:/bin", "PS1=ada@laptop:~$ ", "sh")
+    script = {"mkdir reports": "First we make a new folder.", "echo ready": "Then we print a short message."}
+    with virtual_display((640, 200)) as display, sound_server() as sound:
+        display.xterm("Terminal", command=shell, geometry="50x6+10+10")
+        recording = seehear.screen_record("start", fps=10, mouse=False, audio="both").data["id"]
+        for command, words in script.items():
+            samples = spoken(words) / 2**15
+            positions = np.arange(0, len(samples), SPEECH_RATE / RATE)
+            sound.play(MOUTH, np.interp(positions, np.arange(len(samples)), samples)).wait()
+            display.xdotool("type", "--delay", 30, f"{command}\n")
+            time.sleep(2 * REST_SECONDS)
+        seehear.screen_record("stop", recording)
+
+    first, second = seehear.skill_draft(recording).data["steps"]
+
+    assert (first["command"], first["narration"].count("folder")) == ("mkdir reports", 1)
+    assert (second["command"], second["narration"].count("message")) == ("echo ready", 1)

@@ -16,13 +16,15 @@ _SMOOTHING = 4
 def draw_pointer(shot: Screenshot, position: tuple[int, int], zoom: float = 1.0) -> None:
     """Paint an arrow with its tip at a desktop position. `zoom` offsets a later reduction."""
     density = shot.size[0] / shot.area.width
-    x, y = round((position[0] - shot.area.x) * density), round((position[1] - shot.area.y) * density)
+    x = round((position[0] - shot.area.x) * density)
+    y = round((position[1] - shot.area.y) * density)
     if not (0 <= x < shot.size[0] and 0 <= y < shot.size[1]):
         return
     arrow = _render_arrow(min(round(zoom * 2) / 2, 8))
     under = shot.pixels[y : y + arrow.shape[0], x : x + arrow.shape[1], :3]
     arrow = arrow[: under.shape[0], : under.shape[1]]
-    grey, cover = arrow[..., :1], arrow[..., 1:] / 255
+    grey = arrow[..., :1]
+    cover = arrow[..., 1:] / 255
     under[:] = grey * cover + under * (1 - cover)
 
 

@@ -72,7 +72,8 @@ class RegionCapturer:
 
     def _read_layout(self) -> None:
         self._monitors = self._desktop.monitors()
-        self._layout_expires = time.monotonic() + _LAYOUT_SECONDS
+        # On Wayland a picked window is its own monitor, and asking costs nothing.
+        self._layout_expires = time.monotonic() + (0 if is_wayland() else _LAYOUT_SECONDS)
 
     def _find_window(self) -> Window | None:
         names = [region for region in (self._ceiling, self._region) if isinstance(region, WindowName)]

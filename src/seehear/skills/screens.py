@@ -58,6 +58,8 @@ def diff_rows(before: Sequence[Row], after: Sequence[Row]) -> tuple[list[Row], l
 
 
 def enclose(one: Box, other: Box) -> Box:
-    left, top = min(one[0], other[0]), min(one[1], other[1])
-    right, bottom = max(one[0] + one[2], other[0] + other[2]), max(one[1] + one[3], other[1] + other[3])
+    left = min(one[0], other[0])
+    top = min(one[1], other[1])
+    right = max(one[0] + one[2], other[0] + other[2])
+    bottom = max(one[1] + one[3], other[1] + other[3])
     return left, top, right - left, bottom - top

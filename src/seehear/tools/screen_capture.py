@@ -62,7 +62,8 @@ def screen_capture(
 
 def _format_heading(capture: "Capture") -> list[str]:
     manifest = capture.manifest
-    first, last = manifest.frames[0], manifest.frames[-1]
+    first = manifest.frames[0]
+    last = manifest.frames[-1]
     x, y, width, height = first.area
     amount = f"{len(manifest.frames)} frames over {last.time:.1f} s" if manifest.frames[1:] else "1 frame"
     saved = f", saved at {first.width}x{first.height}" if first.width != width else ""

@@ -62,7 +62,8 @@ class AudioTimeline:
         self._read += count
         output = np.zeros(count, np.float32)
         for start, samples in self._chunks:
-            low, high = max(start, first), min(start + len(samples), self._read)
+            low = max(start, first)
+            high = min(start + len(samples), self._read)
             if low < high:
                 output[low - first : high - first] = samples[low - start : high - start]
         while self._chunks and self._chunks[0][0] + len(self._chunks[0][1]) <= self._read:

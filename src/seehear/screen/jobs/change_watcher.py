@@ -48,8 +48,9 @@ def watch_for_changes(job: ScreenJob, request: WatchRequest) -> NoReturn:
                 if not latest.equals(shot):
                     shot = latest
                     sample = Sample.of(latest)
-                is_masked = notification is not None and now < _NOTIFICATION_GONE_SECONDS
-                if change := trigger.feed(now, notification.apply(sample) if notification and is_masked else sample):
+                if now >= _NOTIFICATION_GONE_SECONDS:
+                    notification = None
+                if change := trigger.feed(now, notification.apply(sample) if notification else sample):
                     count += 1
                     note = loop.note_obstruction()
                     event = WatchEvent(

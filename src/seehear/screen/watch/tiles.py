@@ -90,7 +90,8 @@ def fills_a_tile(cells: Cells, share: float) -> bool:
 
 def find_bounds(flags: NDArray[np.bool_]) -> Rect:
     """Return the box around the flags that are set, of which there must be one."""
-    rows, columns = np.flatnonzero(flags.any(axis=1)), np.flatnonzero(flags.any(axis=0))
+    rows = np.flatnonzero(flags.any(axis=1))
+    columns = np.flatnonzero(flags.any(axis=0))
     return Rect.between(int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
 
 
@@ -101,7 +102,8 @@ def _compare(before: Sample, after: Sample) -> NDArray[np.bool_]:
 def _is_cursor(differs: NDArray[np.bool_], factor: int) -> bool:
     """Tell whether a change is a small solid bar, block or underline."""
     box = find_bounds(differs)
-    width, height = box.width * factor, box.height * factor
+    width = box.width * factor
+    height = box.height * factor
     if width > _LARGEST_CURSOR[0] or height > _LARGEST_CURSOR[1]:
         return False
     is_underline = width <= _LARGEST_UNDERLINE[0] and height <= _LARGEST_UNDERLINE[1]

@@ -38,11 +38,17 @@ class WordTrigger:
         self._last_seen: Sequence[TextLine] = ()
         self._looks_without = 0
 
-    def feed(self, rows: "Sequence[TextLine]", *, is_covered: bool = False) -> WordSighting | None:
-        """Judge one look's rows, in reading order. Words that another window may be hiding have not gone."""
+    def find_appeared(self, rows: "Sequence[TextLine]") -> WordSighting | None:
+        """Look for `until_text` alone, in rows that may be only a part of the screen."""
         if self._until_text and (found := find_words(self._until_text, rows)):
             text = "\n".join(row.text for row in found)
             return WordSighting(f"{quoted(self._until_text)} is on the screen", _enclose(found), text)
+        return None
+
+    def feed(self, rows: "Sequence[TextLine]", *, is_covered: bool = False) -> WordSighting | None:
+        """Judge one look's rows, in reading order. Words that another window may be hiding have not gone."""
+        if sighting := self.find_appeared(rows):
+            return sighting
         if not self._until_gone or is_covered:
             return None
         if found := find_words(self._until_gone, rows):

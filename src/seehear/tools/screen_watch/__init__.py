@@ -49,7 +49,8 @@ def start(
     from seehear.screen.watch.watches import start_watch
     from seehear.tools.screen_watch.report import report_start
 
-    until_text, until_gone = until_text.strip(), until_gone.strip()
+    until_text = until_text.strip()
+    until_gone = until_gone.strip()
     interval_ms = interval_ms or (_WORDS_INTERVAL_MS if until_text or until_gone else _CHANGE_INTERVAL_MS)
     request = WatchRequest(
         region=region,

@@ -4,19 +4,46 @@ import struct
 from dataclasses import dataclass
 
 FORMAT_PARAMETER = 4
-META_HEADER, META_CROP, META_TRANSFORM = 1, 2, 8
+META_HEADER = 1
+META_CROP = 2
+META_TRANSFORM = 8
 DATA_MEMFD = 2
 
-_ID, _INT, _RECTANGLE, _FRACTION, _OBJECT, _CHOICE = 3, 4, 10, 11, 15, 19
-_RANGE, _ENUM, _FLAGS = 1, 3, 4
+# Types of values, and kinds of choice.
+_ID = 3
+_INT = 4
+_RECTANGLE = 10
+_FRACTION = 11
+_OBJECT = 15
+_CHOICE = 19
+_RANGE = 1
+_ENUM = 3
+_FLAGS = 4
+
 # An object's type, and the parameter that it serves as.
-_FORMAT_OFFER, _BUFFERS, _META = (0x40003, 3), (0x40004, 5), (0x40005, 6)
-_MEDIA_TYPE, _MEDIA_SUBTYPE = 1, 2
-_VIDEO, _RAW = 2, 1
-_PIXEL_FORMAT, _SIZE, _RATE, _MAX_RATE = 0x20001, 0x20003, 0x20004, 0x20005
-_RGBX, _BGRX, _RGBA, _BGRA = 7, 8, 11, 12
-_BUFFER_COUNT, _DATA_TYPE = 1, 6
-_META_TYPE, _META_SIZE = 1, 2
+_FORMAT_OFFER = (0x40003, 3)
+_BUFFERS = (0x40004, 5)
+_META = (0x40005, 6)
+
+# The keys and values of a format.
+_MEDIA_TYPE = 1
+_MEDIA_SUBTYPE = 2
+_VIDEO = 2
+_RAW = 1
+_PIXEL_FORMAT = 0x20001
+_SIZE = 0x20003
+_RATE = 0x20004
+_MAX_RATE = 0x20005
+_RGBX = 7
+_BGRX = 8
+_RGBA = 11
+_BGRA = 12
+
+# The keys of the requests for buffers and metadata.
+_BUFFER_COUNT = 1
+_DATA_TYPE = 6
+_META_TYPE = 1
+_META_SIZE = 2
 _META_BYTES = {META_HEADER: 32, META_CROP: 16, META_TRANSFORM: 4}
 _MAX_SIDE = 16384
 
@@ -61,7 +88,8 @@ def build_buffer_requests() -> list[bytes]:
 
 def parse_video_format(body: bytes) -> VideoFormat:
     """Read the format that both ends agreed on from the body of its object."""
-    values, offset = {}, 8
+    values = {}
+    offset = 8
     while offset < len(body):
         key, _flags, size, kind = struct.unpack_from("4I", body, offset)
         value = body[offset + 16 : offset + 16 + size]

@@ -14,16 +14,19 @@ from jeepney.wrappers import unwrap_msg
 from seehear.errors import SeehearError
 from seehear.screen.backends.session_bus import open_session_bus
 
-MONITOR, WINDOW = 1, 2
+MONITOR = 1
+WINDOW = 2
 
 _ROOT = "/org/freedesktop/portal/desktop"
 _SCREEN_CAST = DBusAddress(_ROOT, "org.freedesktop.portal.Desktop", "org.freedesktop.portal.ScreenCast")
 _RESPONSES = MatchRule(type="signal", interface="org.freedesktop.portal.Request", member="Response")
 _CLOSINGS = MatchRule(type="signal", interface="org.freedesktop.portal.Session", member="Closed")
-_CURSOR_HIDDEN, _CURSOR_EMBEDDED = 1, 2
+_CURSOR_HIDDEN = 1
+_CURSOR_EMBEDDED = 2
 _PERSIST_UNTIL_REVOKED = 2
 _FIRST_VERSION_THAT_PERSISTS = 4
-_SUCCESS, _CANCELLED = 0, 1
+_SUCCESS = 0
+_CANCELLED = 1
 _REPLY_SECONDS = 20
 # A watch or recording counts as dead if it has not started within a minute.
 _DIALOG_SECONDS = 50
