@@ -46,7 +46,8 @@ _CODECS = {
     "gif": ("gif", ""),
 }
 _MUXER_OPTIONS = {"mp4": {"movflags": "+faststart"}, "m4a": {"movflags": "+faststart"}, "wav": {"rf64": "auto"}}
-_COMMON_RATES = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000)
+# Every player takes these. At low rates, the AAC encoder of PyAV 19.1 can loop for ever.
+_COMMON_RATES = (44100, 48000)
 # Browsers slow down a GIF whose frames are very short, and every frame adds its full size.
 _MIN_GIF_TICKS = TICKS_PER_SECOND // 16
 _GIF_TICKS_PER_DELAY = TICKS_PER_SECOND // 100
@@ -198,6 +199,6 @@ def _encode_audio(job: ClipJob, output: OutputContainer) -> _Packets:
     layout = av.AudioLayout(choose_layout(job.tracks))
     stream = output.add_stream(_CODECS[job.format][1], rate, layout=layout.name)
     assert isinstance(stream, av.AudioStream)
-    stream.codec_context.bit_rate = min(BITS_PER_CHANNEL, 4 * rate) * layout.nb_channels
+    stream.codec_context.bit_rate = BITS_PER_CHANNEL * layout.nb_channels
     for frame in chain(read_clip_audio(job.source, job.span, job.tracks, rate, job.damaged.append), [None]):
         yield from stream.encode(frame)
