@@ -8,7 +8,7 @@ from pydantic import Field
 from seehear.context import current_call
 from seehear.errors import SeehearError, UsageError
 from seehear.locations import Location
-from seehear.operations import READS_FILES_OR_URLS, NotOverMcp, ResultBudget, call_text, from_setting, tool
+from seehear.operations import READS_FILES_OR_URLS, NotOverMcp, ResultBudget, TermList, call_text, from_setting, tool
 from seehear.operations.paging import numbered, take_fitting
 from seehear.result import MissingPart, MissingPartData, Result, ResultData, Status
 from seehear.text.quoting import one_line
@@ -55,7 +55,7 @@ def video_index(
     forget: Annotated[bool, NotOverMcp] = False,
     ray: Annotated[str | None, NotOverMcp] = None,
     visual: bool = from_setting("index_visual"),
-    vocabulary: list[str] | None = None,
+    vocabulary: TermList | None = None,
     language: Annotated[str | None, NotOverMcp] = None,
     speakers: Annotated[Annotated[int, Field(ge=0, le=20)] | None, NotOverMcp] = None,
 ) -> Result[VideoIndexData]:

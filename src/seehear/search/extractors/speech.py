@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from seehear.search.db.rows import SPEECH, EvidenceLine
+from seehear.search.db.rows import SCREEN, SPEECH, EvidenceLine
 from seehear.search.extractors.interface import Evidence, IndexOptions
 from seehear.sources.resolution import Source
 
@@ -20,9 +20,11 @@ class SpeechExtractor:
         return source.info.audio is not None and not any(evidence.stands_for_speech for evidence in found.values())
 
     def extract(self, source: Source, options: IndexOptions, found: Mapping[str, Evidence]) -> Evidence:
+        from seehear.ocr.vocabulary import pick_terms
         from seehear.speech.pipeline import transcribe, transcribed_media
 
-        vocabulary = list(options.vocabulary)
+        shown = pick_terms(line.text for line in found.get(SCREEN, Evidence()).lines)
+        vocabulary = list(dict.fromkeys([*options.vocabulary, *shown]))
         transcript = transcribe(source, language=options.language, speakers=options.speakers, vocabulary=vocabulary)
         return Evidence(
             make_speech_lines(transcript),

@@ -6,7 +6,6 @@ from seehear.media.subtitles import Cue
 from seehear.search.db.rows import SUBTITLES, EvidenceLine
 from seehear.search.extractors.interface import Evidence, IndexOptions
 from seehear.sources.resolution import Source
-from seehear.sources.subtitles import subtitles_of
 
 
 class SubtitleExtractor:
@@ -18,7 +17,9 @@ class SubtitleExtractor:
         return not source.info.is_still
 
     def extract(self, source: Source, options: IndexOptions, found: Mapping[str, Evidence]) -> Evidence:
-        subtitles = subtitles_of(source)
+        from seehear.ocr.subtitles import read_all_subtitles
+
+        subtitles = read_all_subtitles(source)
         tracks = subtitles.speech_tracks + [track for track in subtitles.tracks if not track.stands_for_speech]
         return Evidence(
             make_subtitle_lines([track.cues for track in tracks]),

@@ -12,6 +12,7 @@ from seehear.errors import SeehearError
 from seehear.locations import existing_file
 from seehear.media.sidecars import find_sidecars
 from seehear.media.subtitles import parse_subtitles, read_subtitle_file
+from seehear.media.subtitles.coverage import explain_gaps
 from seehear.media.suffixes import is_subtitle_file
 from seehear.search.db.rows import SPEECH, SUBTITLES, VISUAL, Contents, EvidenceTrack, Medium, PackedPictures
 from seehear.search.extractors import EXTRACTORS, Evidence, IndexOptions
@@ -19,6 +20,7 @@ from seehear.search.extractors.subtitles import make_subtitle_lines
 from seehear.sources.resolution import Source, open_source
 from seehear.store.identity import media_key
 from seehear.text.decoding import decode_text
+from seehear.timecode import Span
 
 if TYPE_CHECKING:
     from seehear.sources.downloads import OpenPage
@@ -75,7 +77,7 @@ def extract_file(location: str, options: IndexOptions, earlier: Contents | None)
 
 
 def extract_page(page: "OpenPage") -> Contents | None:
-    """Return a site's subtitles, for which nothing need be downloaded."""
+    """Return a site's subtitles if they stand for the speech, so that nothing need be downloaded."""
     tracks = []
     for track in page.subtitles:
         with tolerate(SeehearError):
@@ -84,13 +86,11 @@ def extract_page(page: "OpenPage") -> Contents | None:
     tracks.sort(key=lambda track: -len(track[1]).bit_length())
     lines = make_subtitle_lines([cues for _, cues in tracks])
     video = page.page
-    if not (lines and video.identity):
+    duration = video.duration or max((line.end for line in lines), default=0)
+    if not (lines and video.identity) or all(explain_gaps(cues, Span(0, duration)) for _, cues in tracks):
         return None
-    medium = Medium(
-        video.url, video.identity, video.title, video.duration or max(line.end for line in lines), "indexed"
-    )
     evidence = Evidence(lines, labels=[language for language, _ in tracks], stands_for_speech=True)
-    return _assemble_subtitles(medium, evidence)
+    return _assemble_subtitles(Medium(video.url, video.identity, video.title, duration, "indexed"), evidence)
 
 
 def extract_source(source: Source, stamp: str, options: IndexOptions, earlier: Contents | None) -> Extraction:

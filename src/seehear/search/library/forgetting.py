@@ -10,10 +10,9 @@ from seehear.search.db import library as store
 from seehear.search.db.rows import Medium
 from seehear.search.library.catalogue import known_media
 from seehear.search.library.folders import scan_folder
-from seehear.search.library.intake import SITE_KEY_PREFIX
 from seehear.search.library.places import is_within, key_on_disk, spell_location
 from seehear.settings import data_dir
-from seehear.sources.download_cache import download_dir, saved_download
+from seehear.sources.download_cache import delete_downloads
 from seehear.speech.edits import forget_edits
 from seehear.speech.pipeline import forget_transcript, transcribed_media
 from seehear.store.cache_folders import delete_media_folder, media_root
@@ -59,9 +58,10 @@ def forget(places: Sequence[Location]) -> Forgotten:
     stored_keys = {known.key for known in transcribed_media() if is_wanted(known.location)}
     stored_keys |= {medium.key for medium in doomed}
     locations = {*wanted, *(medium.location for medium in doomed)}
-    keys = stored_keys | _delete_downloads(filter(is_url, locations)) | _find_keys_on_disk(wanted)
+    downloaded = {key for url in filter(is_url, locations) for key in delete_downloads(url)}
+    keys = stored_keys | downloaded | _find_keys_on_disk(wanted)
     keys -= {medium.key for medium in kept}
-    found_anything = bool(stored_keys) or any((media_root() / key).exists() for key in keys)
+    found_anything = bool(stored_keys or downloaded) or any((media_root() / key).exists() for key in keys)
     for key in keys:
         forget_edits(key)
     erase(doomed, keys)
@@ -86,16 +86,6 @@ def _find_keys_on_disk(places: Iterable[str]) -> set[str]:
     for place in (Path(place) for place in places if not is_url(place)):
         files += scan_folder(place, wants_picture=lambda _: True).sources if place.is_dir() else [place]
     return {key for file in files if (key := key_on_disk(str(file)))}
-
-
-def _delete_downloads(urls: Iterable[str]) -> set[str]:
-    """Delete the downloads of `urls`, and return the keys under which they were read."""
-    keys = set()
-    for folder in (download_dir(url, audio_only=audio_only) for url in urls for audio_only in (False, True)):
-        if download := saved_download(folder):
-            keys |= {download.key, SITE_KEY_PREFIX + download.key}
-        shutil.rmtree(folder, ignore_errors=True)
-    return keys
 
 
 def _delete_uploads(locations: Iterable[str], kept: Sequence[Medium]) -> None:

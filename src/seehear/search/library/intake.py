@@ -71,7 +71,7 @@ def _take_in(medium: Medium, transcribed: TranscribedMedium | None) -> None:
     is_stored = bool(medium.id)
     transcript = None
     if transcribed and medium.origin != SUBTITLES:
-        transcript = stored_transcript(medium.key)
+        transcript = stored_transcript(medium.key, edition=medium.edition or None)
         medium = replace(medium, revision=str(transcribed.revision))
         if _has_moved(medium, transcribed):
             medium = replace(medium, location=transcribed.location, title=transcribed.title)

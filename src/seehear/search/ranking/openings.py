@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from seehear.search.db.rows import LINES_BEFORE, SCREEN, EvidenceLine, Excerpt, Medium
 from seehear.search.ranking.embedding import Embeddings, find_highest, normalize, unpack
 from seehear.search.ranking.passages import Layout, weigh_lines
-from seehear.search.ranking.terms import drop_filler, extract_terms, is_pair
+from seehear.search.ranking.terms import drop_filler, extract_terms, is_pair, may_be_english
 
 Scores = NDArray[np.float32]
 
@@ -32,18 +32,20 @@ _MAX_OPENINGS = 300
 _FRAME_SECONDS = 15
 _SHORTEST_FRAMED_SECONDS = 90
 
-WEIGHTS = {
-    "words": 4.5,
-    "meaning": 6.0,
-    "own words": 1.7,
-    "own meaning": 2.0,
-    "earlier words": 1.7,
-    "phrases": 2.5,
-    "title": 1.9,
-    "introduction": -1.6,
-    "summary": -4.0,
+# What each measure adds to a line's log odds, fitted on the tuning half of the tutorials in `benchmarks/search.py`.
+_ENGLISH_WEIGHTS = {
+    "words": 3.6,
+    "meaning": 4.8,
+    "own words": 1.8,
+    "own meaning": 1.2,
+    "earlier words": 2.0,
+    "phrases": 1.8,
+    "title": 1.5,
+    "introduction": -1.5,
+    "summary": -5.0,
 }
-"""What each measure adds to a line's log odds, fitted on the tuning half of `benchmarks/search.py`."""
+# The finer measures gain nothing on the Chinese meetings.
+_PLAIN_WEIGHTS = {"words": 6.5, "meaning": 6.5, "title": 1.5}
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,8 @@ class WordQuery:
 
     @cached_property
     def phrases(self) -> dict[tuple[str, str], float]:
-        """Each two terms that follow each other, with their share. Unspaced scripts have pairs among their terms."""
-        spaced = [term for term in self.weights if term.isascii() or len(term) > 2]
-        return {(first, second): (self.weights[first] + self.weights[second]) / 2 for first, second in pairwise(spaced)}
+        """Each two terms that follow each other, with their share."""
+        return {pair: (self.weights[pair[0]] + self.weights[pair[1]]) / 2 for pair in pairwise(self.weights)}
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,8 @@ def score_openings(
         return []
     table = _LineTable(excerpts, layout.window)
     measures, line_scores = _measure(query, table, media)
-    log_odds = np.sum([WEIGHTS[name] * values for name, values in measures.items()], axis=0)
+    weights = _ENGLISH_WEIGHTS if may_be_english(query.text) else _PLAIN_WEIGHTS
+    log_odds = np.sum([weight * measures[name] for name, weight in weights.items()], axis=0)
     words, meaning = measures["words"], measures["meaning"]
     related = np.flatnonzero((words > 0) | (meaning >= _UNRELATED))
     openings = []
@@ -165,7 +167,7 @@ class _LineTable:
 
 
 def _measure(query: WordQuery, table: _LineTable, media: Mapping[int, Medium]) -> tuple[dict[str, Scores], list[float]]:
-    """Return each measure of `WEIGHTS` for every opening, and how well every line matches by itself."""
+    """Return each measure for every opening, and how well every line matches by itself."""
     counts, phrases = _count_matches(query, table.terms)
     sizes = np.array([len(terms) for terms in table.terms], dtype=np.float32)
     shares = np.array(list(query.weights.values()), dtype=np.float32)

@@ -34,11 +34,13 @@ class PictureHit:
 
 
 def query_by_description(embedding: Embeddings) -> PictureQuery:
-    return PictureQuery(embedding, 0.1, 0.03)
+    """Make the query for a text. Among 500 photos, the best for a thing that none shows rarely passes the threshold."""
+    return PictureQuery(embedding, threshold=0.098, softness=0.03)
 
 
 def query_by_example(embedding: Embeddings) -> PictureQuery:
-    return PictureQuery(embedding, 0.75, 0.06)
+    """Make the query for a picture. Fewer than one pair of photos in 200 passes the threshold."""
+    return PictureQuery(embedding, threshold=0.8, softness=0.06)
 
 
 def rank_pictures(

@@ -10,20 +10,23 @@ from seehear.search.db.rows import EvidenceLine, Medium
 from seehear.search.ranking.openings import Opening, WordQuery, limit_seconds
 from seehear.search.ranking.passages import Layout
 from seehear.search.ranking.sentences import find_sentence
-from seehear.search.ranking.terms import extract_terms, is_english_prose
+from seehear.search.ranking.terms import extract_terms, is_english_prose, may_be_english
 
 Rerank = Callable[[str, Sequence[str]], list[float]]
 """Gives the log odds that each passage answers a query."""
 
-_RERANKED = 12
+_RERANKED = 16
+_READ_SECONDS = 45
 _RERANKED_SECONDS_APART = 12
-_RERANKER_WEIGHT = 0.3
+_WORTH_READING = 0.45
+_RERANKER_WEIGHT = 0.35
 # An answer may start at any of several lines, so each lends its likelihood to those this near it.
-_NEAR_SECONDS = 10
+_NEAR_SECONDS = 6
 
 _GOOD_WORDS = 0.6
 _GOOD_MEANING = 0.5
 _GOOD_TOGETHER = 0.75
+_GOOD_LINE = 0.45
 # The reranker's log odds for a passage that surely answers, and for one that surely does not.
 _SURELY_RELEVANT = 2.0
 _SURELY_IRRELEVANT = -9.0
@@ -54,7 +57,9 @@ def choose_moments(
         return []
     if rerank:
         openings = _rerank(query, openings, rerank)
-    chosen = _drop_overlaps(_pool_neighbours(openings), count, layout)
+    if may_be_english(query.text):
+        openings = _pool_neighbours(openings)
+    chosen = _drop_overlaps(openings, count, layout)
     moments = [_make_moment(opening, seconds, chosen[0][0].log_odds) for opening, seconds in chosen]
     return sorted(moments, key=lambda moment: -moment.score)
 
@@ -79,7 +84,8 @@ def _rerank(query: WordQuery, openings: Sequence[Opening], rerank: Rerank) -> Se
 
 def _select_for_reranker(query: WordQuery, openings: Sequence[Opening]) -> list[Opening]:
     distinct: list[Opening] = []
-    for opening in openings:
+    # Reading is the slowest step of a search, so none is spent on clips that stand no chance.
+    for opening in (opening for opening in openings if opening.words + opening.meaning >= _WORTH_READING):
         if all(_measure_gap(opening, other) >= _RERANKED_SECONDS_APART for other in distinct):
             distinct.append(opening)
         if len(distinct) == _RERANKED:
@@ -91,7 +97,7 @@ def _select_for_reranker(query: WordQuery, openings: Sequence[Opening]) -> list[
 
 
 def _join_lines(opening: Opening) -> str:
-    return " ".join(line.text for line in opening.lines[:12])
+    return " ".join(line.text for line in opening.lines if line.start < opening.start + _READ_SECONDS)
 
 
 def _measure_gap(first: Opening, second: Opening) -> float:
@@ -134,8 +140,10 @@ def _drop_overlaps(openings: Sequence[Opening], count: int, layout: Layout) -> l
 def _make_moment(opening: Opening, seconds: float, best_log_odds: float) -> Moment:
     lines = tuple(line for line in opening.lines if line.start < opening.start + seconds)
     end = min(max(line.end for line in lines), opening.start + seconds)
-    match = find_sentence(lines, best=int(np.argmax(opening.line_scores[: len(lines)])))
-    is_good = _is_good(opening, best_log_odds)
+    best = int(np.argmax(opening.line_scores[: len(lines)]))
+    match = find_sentence(lines, best)
+    # A clip that ends where a better one starts may owe its score to that one's words.
+    is_good = opening.line_scores[best] >= _GOOD_LINE and _is_good(opening, best_log_odds)
     strength = 1 / (1 + math.exp((_TYPICAL_LOG_ODDS - opening.log_odds) / 3))
     return Moment(opening.medium, lines, opening.start, end, match, (is_good + strength) / 2, is_good)
 

@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from dataclasses import replace
 from itertools import islice
 
 from seehear.search.db.rows import Medium
@@ -37,5 +38,15 @@ def find_clips(
 
 
 def merge_clips(by_words: list[Clip], by_pictures: list[Clip], count: int) -> list[Clip]:
-    """Merge two rankings by score. Each keeps its order, and the good clips of both come before the weak."""
-    return list(islice(heapq.merge(by_words, by_pictures, key=lambda clip: -clip.score), count))
+    """Merge two rankings by score, so that each keeps its order and good clips come before weak ones.
+
+    Beside words, pictures count for less. A slide that shows a question's words resembles it as much as any photo
+    resembles its caption, and would push aside the place where the answer is said.
+    """
+    if not by_words:
+        return by_pictures
+    floor = by_words[-1].score
+    lowered = [
+        replace(clip, score=(clip.score + 0.5) / 2 if clip.is_good else min(clip.score, floor)) for clip in by_pictures
+    ]
+    return list(islice(heapq.merge(by_words, lowered, key=lambda clip: -clip.score), count))
