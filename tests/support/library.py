@@ -45,6 +45,13 @@ def index_contents():
         " LEFT JOIN library_passages ON library_passages.id = library_terms.rowid"
         " LEFT JOIN library_media ON library_media.id = medium",
         "vectors": "SELECT location, vectors FROM library_vectors JOIN library_media ON id = medium",
+        "pictures": "SELECT location, times, embeddings FROM library_pictures JOIN library_media ON id = medium",
     }
     with connect() as database:
         return {name: sorted(map(tuple, database.execute(query))) for name, query in queries.items()}
+
+
+def files_holding(home, *words):
+    """The files in the home whose bytes or names hold any of the words."""
+    files = [path for path in home.rglob("*") if path.is_file()]
+    return [path for path in files if any(word.encode() in path.name.encode() + path.read_bytes() for word in words)]

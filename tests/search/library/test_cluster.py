@@ -49,14 +49,14 @@ def kill_a_busy_worker():
 
 
 def test_a_cluster_gives_the_index_of_one_process_though_a_worker_is_killed(
-    cluster, talks, tmp_path, configure, monkeypatch
+    cluster, talks, scenes_video, tmp_path, configure, monkeypatch
 ):
     # The command must see to that itself, since the README runs it through uv.
     monkeypatch.delenv("RAY_ENABLE_UV_RUN_RUNTIME_ENV")
     (talks / "broken.mp4").write_bytes(b"not a video" * 100)
     with ThreadPoolExecutor() as pool:
         killing = pool.submit(wait_for, kill_a_busy_worker, 120)
-        done = cli("index", talks, "--ray", cluster, "--json")
+        done = cli("index", talks, scenes_video, "--visual", "--ray", cluster, "--json")
         assert done.stdout, done.stderr
         assert killing.result()
     spread = json.loads(done.stdout)
@@ -64,8 +64,8 @@ def test_a_cluster_gives_the_index_of_one_process_though_a_worker_is_killed(
 
     configure(home=tmp_path / "alone")
 
-    assert seehear.video_index(talks).data == spread
-    assert (spread["indexed"], len(spread["failed"])) == (2, 1)
+    assert seehear.video_index([talks, scenes_video], visual=True).data == spread
+    assert (spread["indexed"], len(spread["failed"])) == (3, 1)
     assert index_contents() == from_the_cluster
 
 

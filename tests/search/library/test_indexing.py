@@ -1,16 +1,20 @@
 import shutil
 import subprocess
+from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 import seehear
 from seehear import SeehearError
+from seehear.context import Call, calling
 from seehear.search.library import known_media
+from seehear.speech import pipeline
 from tests.support.faces import SEEHEAR, wait_for
-from tests.support.library import first_clip, index_contents, talk, write_subtitles
-from tests.support.media import make_video
+from tests.support.library import files_holding, first_clip, index_contents, talk, write_subtitles
+from tests.support.media import make_video, slide
 from tests.support.shared import PROJECT
-from tests.support.speech import need_speech_models
+from tests.support.speech import RATE, need_speech_models, spoken
 
 DEMO = PROJECT / "demo" / "demo.mp4"
 
@@ -81,12 +85,13 @@ def test_a_file_that_was_moved_is_not_indexed_twice(talks):
     assert first_clip(seehear.library_search("yeast")) == ("loaf", 95)
 
 
-def test_forget_removes_the_words_of_one_place_and_touches_no_file(talks):
+def test_forget_removes_the_words_of_one_place_and_touches_no_file(talks, home):
     seehear.video_index(talks)
     shutil.rmtree(talks / "旧的")
 
     assert seehear.video_index(talks / "旧的", forget=True).data["forgotten"] == 1
     assert [medium.title for medium in known_media()] == ["bread"]
+    assert files_holding(home, "punctur") == []
     assert seehear.video_index(talks, forget=True).data["forgotten"] == 1
     assert (talks / "bread.srt").exists()
     with pytest.raises(SeehearError, match="holds nothing"):
@@ -128,3 +133,50 @@ def test_a_run_that_is_killed_goes_on_to_the_same_index(tmp_path, configure):
     seehear.video_index(folder)
     assert kept < 12
     assert resumed == index_contents()
+
+
+def test_progress_names_each_file_and_never_goes_back(talks):
+    steps = []
+
+    with calling(Call(on_progress=steps.append)):
+        seehear.video_index(talks)
+
+    named = [step for step in steps if ": " in step.stage]
+    assert {step.stage.partition(": ")[2] for step in named} == {"bread.srt (1 of 2)", "bicycle.vtt (2 of 2)"}
+    assert [step.share for step in named] == sorted(step.share for step in named)
+
+
+def test_other_files_in_a_folder_are_counted(talks):
+    (talks / "handout.pdf").touch()
+
+    result = seehear.video_index(talks)
+
+    assert (result.status, result.data["passed_over"]) == ("complete", 1)
+    assert "1 .pdf" in result.text
+
+
+def test_a_forced_track_is_indexed_beside_the_speech_which_the_vocabulary_and_the_screen_teach(tmp_path, monkeypatch):
+    need_speech_models()
+    picture = slide("Istio")
+    audio = spoken("The train to London leaves at seven.") / 2**15
+    video = make_video(tmp_path / "talk.mp4", seconds=3, draw=lambda _: picture, audio=audio, rate=RATE)
+    write_subtitles(tmp_path / "talk.en.forced.srt", [(0, 1, "Platform nine")])
+    transcribe = Mock(wraps=pipeline.transcribe)
+    monkeypatch.setattr(pipeline, "transcribe", transcribe)
+
+    seehear.video_index(video, ocr=True, vocabulary=["Ada Lovelace"])
+
+    assert transcribe.call_args.kwargs["vocabulary"] == ["Ada Lovelace", "Istio"]
+    kinds = {word: seehear.library_search(word).data["clips"][0]["kind"] for word in ("London", "platform", "Istio")}
+    assert kinds == {"London": "speech", "platform": "subtitles", "Istio": "screen"}
+    assert seehear.video_index(video, ocr=True, vocabulary=["Ada Lovelace"]).data["unchanged"] == 1
+
+
+def test_indexing_many_files_spares_the_frames_that_were_just_given(tmp_path):
+    frame = Path(seehear.video_frames(make_video(tmp_path / "seen.mp4"), at=[0]).data["frames"][0]["path"])
+    for number in range(22):
+        make_video(tmp_path / f"{number}.mkv", seconds=1, size=(64, 48), subtitles={"eng": [(0, 1, "Hello.")]})
+
+    assert seehear.video_index(sorted(tmp_path.glob("*.mkv"))).data["indexed"] == 22
+
+    assert frame.exists()

@@ -3,11 +3,13 @@ from pathlib import Path
 import pytest
 
 import seehear
+from seehear.context import Call, calling
+from seehear.search.library import uploads_root
 from seehear.store.database import database_path
 from seehear.tools.cache_clear import cache_clear
 from tests.support.bilibili import Bilibili, Part
 from tests.support.internet import loopback_internet
-from tests.support.library import first_clip, talk
+from tests.support.library import first_clip, talk, write_subtitles
 from tests.support.logs import dsh_log, dsh_prompt, listed
 from tests.support.media import make_video
 
@@ -68,3 +70,26 @@ def test_when_told_it_leaves_no_word_of_the_library_and_still_spares_packs(talks
     assert not any(b"yeast" in path.read_bytes() for path in home.rglob("*") if path.is_file())
     assert len(listed(host="pack")) == 1
     assert (talks / "bread.srt").exists()
+
+
+def test_the_library_is_deleted_only_after_a_yes_and_then_with_its_uploads(talks):
+    upload = write_subtitles(uploads_root() / "0123" / "tea.srt", talk({}, 10))
+    seehear.video_index(talks)
+
+    with pytest.raises(seehear.SeehearError, match="--yes"):
+        cache_clear(library=True)
+    assert seehear.video_cache_stats().data["videos"] == 2
+
+    with calling(Call(on_confirm=lambda question: "cannot be made again" in question)):
+        assert cache_clear(library=True).data["library_videos"] == 0
+    assert not upload.exists()
+
+
+def test_files_are_cleared_though_the_database_is_damaged(tmp_path):
+    frame = Path(seehear.video_frames(make_video(tmp_path / "video.mp4"), at=[0]).data["frames"][0]["path"])
+    database_path().write_bytes(b"not a database" * 1000)
+
+    result = cache_clear()
+
+    assert (result.status, frame.exists()) == ("partial", False)
+    assert "is damaged" in result.text

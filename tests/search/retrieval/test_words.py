@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import seehear
 from seehear import SeehearError
+from seehear.store.database import connect
 from tests.support.library import first_clip, talk, write_subtitles
 
 SYNTAX = ['"', "'", "*", "NEAR", "NEAR(", "AND", "OR", "NOT", "(", ")", "^", "-", "+", ":", "terms:", "{", "\\", "%"]
@@ -127,3 +128,51 @@ def test_any_characters_around_a_word_are_text(talks, without_the_model):
 @pytest.mark.parametrize("query", ['"', "* ()", "😀"])
 def test_a_query_without_words_has_no_good_match(talks, query):
     assert not seehear.library_search(query, paths=[talks]).data["good_match"]
+
+
+def test_the_match_is_the_best_sentence_with_its_own_times(tmp_path, talks):
+    cues = [(0, 3, "Now for the dough."), (3.25, 5, "First dissolve the yeast"), (5, 7.5, "in warm water.")]
+    path = write_subtitles(tmp_path / "dough.srt", [*cues, (8, 10, "Then wait.")])
+
+    result = seehear.library_search("dissolve the yeast", paths=[path])
+
+    sentence = "First dissolve the yeast in warm water."
+    assert result.data["clips"][0]["match"] == {"start": 3.25, "end": 7.5, "text": sentence}
+    assert f"0:03.25-0:07.5: {sentence}" in result.text
+
+
+def test_only_the_clips_that_answer_are_marked_good(talks):
+    write_subtitles(talks / "noises.srt", [(0, 2, "oop boop")])
+
+    clips = seehear.library_search("How do I patch a tyre?", paths=[talks]).data["clips"]
+
+    assert [(clip["title"], clip["start"]) for clip in clips if clip["good"]] == [("bicycle", 200)]
+    assert not any(seehear.library_search(noise).data["good_match"] for noise in ("xyzzyqq", "asdfgh", "qwrtp zzkx"))
+
+
+def test_the_end_of_a_very_long_cue_is_found(tmp_path, talks):
+    path = write_subtitles(tmp_path / "wall.srt", [(0, 600, "And so it goes on. " * 300 + "The marmoset sleeps.")])
+
+    match = seehear.library_search("marmoset", paths=[path]).data["clips"][0]["match"]
+
+    assert match["text"].endswith("The marmoset sleeps.")
+    assert match["end"] == 600
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE library_lines SET text = CAST(x'ff00fe' AS TEXT), terms = CAST(x'c3' AS TEXT) WHERE id % 60 = 3",
+        "UPDATE library_lines SET vector = x'0102', start = 'x' WHERE id % 60 = 3",
+        "UPDATE library_vectors SET vectors = x'010203' WHERE medium = 2",
+        "UPDATE library_media SET tracks = '[[', versions = '7' WHERE id = 2",
+    ],
+)
+def test_a_damaged_row_spoils_nothing_else(talks, damage):
+    seehear.video_index(talks)
+    with connect() as database:
+        database.execute(damage)
+
+    assert first_clip(seehear.library_search("yeast microphone")) == ("bread", 95)
+    assert seehear.video_index(talks).status == "complete"
+    assert seehear.video_index(talks, forget=True).data["forgotten"] == 2
