@@ -30,6 +30,7 @@ Place = tuple[str, float]
 
 CHARACTERS_PER_SECOND = 4.5
 LEAD_SECONDS = 15
+TARGETS = {"tutorialvqa": (0.5, 0.75), "vcsum": (0.644, 0.8)}
 
 
 @dataclass(frozen=True)
@@ -45,14 +46,14 @@ class Question:
 
 
 def run(repeats: int) -> Iterator[Row]:
-    for name, tokenise, targets in (("tutorialvqa", words, (0.33, 0.62)), ("vcsum", characters_and_pairs, None)):
+    for name, tokenise in (("tutorialvqa", words), ("vcsum", characters_and_pairs)):
         videos, questions = load(name)
         ours, peers = ask_seehear(videos, questions), ask_bm25(videos, questions, tokenise)
         for label, only_held_out in ((name, False), (f"{name}, held-out half", True)):
             chosen = [question for question in questions if question.held_out or not only_held_out]
             for index, (depth, clips) in enumerate(((1, "first clip"), (5, "one of five"))):
                 own, peer = (hit_rate(chosen, found, depth) for found in (ours, peers))
-                least = targets[index] if targets else peer
+                least = TARGETS[name][index]
                 target = ("", None) if only_held_out else (f"≥ {least:.1%}", own >= least)
                 work = f"Finding the moment: {label}, {clips} ({len(chosen):,} questions)"
                 yield Row(work, f"{own:.1%}", f"BM25 {peer:.1%}", f"{(own - peer) * 100:+.1f} points", *target)
@@ -94,10 +95,13 @@ def ask_seehear(videos: dict[str, list[Cue]], questions: list[Question]) -> dict
         indexed = seehear.video_index(folder)
         if indexed.status != "complete":
             raise RuntimeError(indexed.text)
-        return {
-            text: [(clip["title"], clip["start"]) for clip in seehear.library_search(text, max_clips=5).data["clips"]]
-            for text in {question.text for question in questions}
-        }
+        return ask_library(questions)
+
+
+def ask_library(questions: list[Question], kinds: list[str] | None = None) -> dict[str, list[Place]]:
+    texts = {question.text for question in questions}
+    found = {text: seehear.library_search(text, max_clips=5, kinds=kinds).data["clips"] for text in texts}
+    return {text: [(clip["title"], clip["start"]) for clip in clips] for text, clips in found.items()}
 
 
 def words(text: str) -> list[str]:

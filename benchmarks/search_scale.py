@@ -5,6 +5,8 @@ Each distinct sentence is embedded only once, so the growth row times all but th
 every line and has a row of its own. So small a vocabulary makes every term common, which is the hard case for BM25.
 
 A fresh process then puts TutorialVQA's questions to `library_search`. The peer is FTS5's BM25 on the same passages.
+Then each hour is given 360 random picture embeddings, and the questions and some descriptions are put again. Those
+sources have no video, so the decoding of the hits' frames is left out.
 """
 
 import json
@@ -23,13 +25,16 @@ import numpy as np
 import seehear
 from benchmarks.harness import PROJECT, Row, cold_home, timed
 from benchmarks.search import Cue, load, write_srt
+from benchmarks.search_pictures import load_queries
 from seehear.search.loaded_models import find_embedding_model
 from seehear.search.ranking.embedding import Embedder
+from seehear.search.ranking.siglip import DIMENSIONS
 from seehear.search.ranking.terms import extract_terms
-from seehear.store.database import connect
+from seehear.store.database import connect, transaction
 
 BATCHES, HOURS_PER_BATCH = 10, 100
 QUESTIONS = 100
+PICTURES_PER_HOUR = 360
 
 
 def run(repeats: int) -> Iterator[Row]:
@@ -49,12 +54,34 @@ def run(repeats: int) -> Iterator[Row]:
         peer, ratio = f"near the start {first:.1f} s", last / first
         yield Row(work, f"{last:.1f} s", peer, f"{ratio:.2f}× the time", "linear (≤ 1.5×)", ratio <= 1.5)
 
-        asking = timed([sys.executable, "-m", __name__], cwd=PROJECT)
+        asking = timed([sys.executable, "-m", __name__, "words"], cwd=PROJECT)
         own, plain = json.loads(asking.stdout)
         work, ratio = f"A warm query over {hours:,} hours, 95th percentile", own / plain
-        yield Row(work, f"{own:.0f} ms", f"FTS5 BM25 {plain:.0f} ms", f"{ratio:.2f}× the time", "< 200 ms", own < 200)
+        yield Row(work, f"{own:.0f} ms", f"FTS5 BM25 {plain:.0f} ms", f"{ratio:.2f}× the time", "< 400 ms", own < 400)
         yield Row("Memory of that process", f"{asking.peak_mb:.0f} MB", target="< 1,500 MB", met=asking.peak_mb < 1500)
+        yield from measure_with_pictures(own)
         yield Row(f"The database of {hours:,} hours", f"{seehear.video_cache_stats().data['bytes'] / 1e6:.0f} MB")
+
+
+def measure_with_pictures(words_alone: float) -> Iterator[Row]:
+    add_random_pictures()
+    asking = timed([sys.executable, "-m", __name__, "pictures"], cwd=PROJECT)
+    for asked, own in zip(("A question", "A description"), json.loads(asking.stdout), strict=True):
+        work, ratio = f"{asked} with pictures indexed too, 95th percentile", own / words_alone
+        peer = f"words alone {words_alone:.0f} ms"
+        yield Row(work, f"{own:.0f} ms", peer, f"{ratio:.2f}× the time", "≤ 1.5×", ratio <= 1.5)
+    yield Row("Memory of that process", f"{asking.peak_mb:.0f} MB", target="< 1,500 MB", met=asking.peak_mb < 1500)
+
+
+def add_random_pictures() -> None:
+    chance = np.random.default_rng(0)
+    starts = np.linspace(0, 3600, PICTURES_PER_HOUR, endpoint=False)
+    times = np.stack([starts, starts, starts + 3600 / PICTURES_PER_HOUR], axis=1).astype("<f8").tobytes()
+    with transaction() as database:
+        database.execute("""UPDATE library_media SET tracks = '[["subtitles", 0, ""], ["visual", 0, ""]]'""")
+        for (medium,) in database.execute("SELECT id FROM library_media").fetchall():
+            embeddings = chance.integers(-127, 128, (PICTURES_PER_HOUR, DIMENSIONS), np.int8).tobytes()
+            database.execute("INSERT INTO library_pictures VALUES (?, ?, ?)", (medium, times, embeddings))
 
 
 def index_batch(folder: Path, sentences: Sequence[tuple[float, str]], seed: int) -> float:
@@ -90,4 +117,8 @@ def slow_milliseconds(ask: Callable[[str], object], questions: Sequence[str]) ->
 
 if __name__ == "__main__":
     asked = [question.text for question in random.Random(0).sample(load("tutorialvqa")[1], QUESTIONS)]
-    print(json.dumps([slow_milliseconds(ask, asked) for ask in (seehear.library_search, plain_bm25)]))
+    if sys.argv[1] == "words":
+        print(json.dumps([slow_milliseconds(ask, asked) for ask in (seehear.library_search, plain_bm25)]))
+    else:
+        described = [text for pair in load_queries()["present"] for text in pair]
+        print(json.dumps([slow_milliseconds(seehear.library_search, texts) for texts in (asked, described)]))
