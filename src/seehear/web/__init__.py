@@ -11,10 +11,12 @@ def serve_page(port: int = 0, open_browser: bool = True, *, on_ready: Callable[[
 
     from seehear.loopback.guard import new_token
     from seehear.loopback.server import listen, origin_of, serve
+    from seehear.operations.startup import prepare_home
     from seehear.web.app import build_app
     from seehear.web.browser import open_in_browser
     from seehear.workers import Supervisor
 
+    prepare_home()
     with listen(port) as listener, Supervisor() as supervisor:
         token = new_token()
         app = build_app(supervisor, token)

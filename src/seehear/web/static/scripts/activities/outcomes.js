@@ -71,9 +71,7 @@ function describeRerun({ subject }) {
   return h("a", { href: href("conversations", subject) }, t("See the comparison"));
 }
 
-function describeInstall({ data, subject }) {
-  const { ready, reason } = data.components.find(({ name }) => name === subject);
-  return ready
-    ? h("span.muted", null, t("Ready"))
-    : failureNotice({ code: "model_unavailable", message: reason ?? "" });
+function describeInstall({ data }) {
+  const absent = data.components.find(({ ready }) => !ready);
+  return absent ? failureNotice({ code: "model_unavailable", message: absent.reason ?? "" }) : h("span.muted", null, t("Ready"));
 }

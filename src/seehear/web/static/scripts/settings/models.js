@@ -22,16 +22,22 @@ export function modelsCard(signal) {
         { action: "status", components: Object.keys(roleNames()) },
         watchers,
       );
-      return data.components.map((model) => modelRow(model, watchers.signal));
+      // Speech may take several models, which are installed together.
+      const byRole = Map.groupBy(data.components, ({ name }) => name.split("_")[0]);
+      return [...byRole].map(([role, models]) => roleRow(role, models, watchers.signal));
     });
   refresh();
   onActivityEnd(({ kind }) => kind === "install" && refresh(), signal);
   return { refresh, element: card(t("Models on this machine"), null, list) };
 }
 
-function modelRow({ name, model, ready, bytes, download_bytes: download, path, reason }, signal) {
-  const title = roleNames()[name] ?? name;
-  const amount = ready ? size(bytes) : download > 0 && t("{size} to download", { size: size(download) });
+function roleRow(name, models, signal) {
+  const title = roleNames()[name];
+  const absent = models.filter(({ ready }) => !ready);
+  const sum = (counted, field) => counted.reduce((total, model) => total + model[field], 0);
+  const download = sum(absent, "download_bytes");
+  const amount = absent.length ? download > 0 && t("{size} to download", { size: size(download) }) : size(sum(models, "bytes"));
+  const reason = absent.find((model) => model.reason)?.reason;
   const install = button(t("Install"), () => startActivity("models", { component: name, title }), { icon: "download" });
   const showBusy = () => Object.assign(install, { disabled: Boolean(findActive("install", name)) });
   showBusy();
@@ -43,10 +49,10 @@ function modelRow({ name, model, ready, bytes, download_bytes: download, path, r
       ".grow",
       null,
       h("strong", null, title),
-      h("span.muted.one-line", { title: path }, facts(amount, model)),
+      h("span.muted.one-line", { title: models[0].path }, facts(amount, ...models.map(({ model }) => model))),
       reason && notice("warning", explanation(explainFailure({ code: "model_unavailable", message: reason }))),
     ),
-    ready ? badge(t("Ready"), "good") : [badge(t("Not installed")), install],
+    absent.length ? [badge(t("Not installed")), install] : badge(t("Ready"), "good"),
   );
 }
 
@@ -57,5 +63,7 @@ function roleNames() {
     voices: t("Telling voices apart"),
     events: t("Sound events"),
     embedding: t("Search by meaning"),
+    reranker: t("Ranking English results"),
+    pictures: t("Search by picture"),
   };
 }
