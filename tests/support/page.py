@@ -106,6 +106,7 @@ def open_page(page, site, route=""):
 def activity(page, name):
     """The row of the activity list that names something, with the list unfolded."""
     toggle = page.locator(".dock-toggle")
+    expect(toggle).to_be_visible()
     if toggle.get_attribute("aria-expanded") == "false":
         toggle.click()
     return page.locator(".activity", has_text=name)

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from seehear.search import library
-from tests.support.media import make_video
+from tests.support.media import make_video, slide
 from tests.support.page import activity, agree, button, drop, open_page, warns_before_leaving, watched_page
 from tests.web.films import CUES, make_film, make_film_with_sidecars
 
@@ -121,6 +121,17 @@ def test_copy_and_its_frames_go_with_the_item(page, site, home, tmp_path):
     assert not list_uploads()
     assert not list(home.rglob("*.jpg"))
     assert film.exists()
+
+
+def test_silent_recording_is_offered_to_be_read_by_the_text_on_its_screen(page, site, tmp_path):
+    screen = slide("Error: disk is full")
+    open_page(page, site)
+    drop(page, make_video(tmp_path / "build.mp4", seconds=3, fps=1, draw=lambda _: screen))
+
+    button(activity(page, "build.mp4"), "Read the text on screen").click()
+
+    expect(page.locator(".medium .badges")).to_have_text("On screen")
+    assert list_uploads() == ["build.mp4"]
 
 
 def test_added_url_plays_from_its_local_copy(page, site, file_host, tmp_path):

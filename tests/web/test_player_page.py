@@ -141,7 +141,7 @@ def test_meeting_is_finished_named_corrected_clipped_and_subtitled(page, site, t
     expect(page.locator(".talk-time .speaker")).to_have_text(["S1", "王芳"])
     correct(page, "battery", "accumulator")
     correct(page, "factory", "workshop", everywhere=True)
-    button(page, "Names and corrections").click()
+    button(page, "Edits").click()
     button(page.locator(".edits li", has_text="workshop"), "Undo").click()
     expect(page.locator(".lines")).to_contain_text("factory")
     page.keyboard.press("Escape")

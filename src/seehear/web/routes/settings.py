@@ -59,9 +59,11 @@ def _show_consent(_: Request) -> Response:
 
 
 async def _answer_consent(request: Request) -> Response:
-    # A no leaves the setting unset, which refuses agents and still lets the user capture.
+    # A no leaves the setting unset, which refuses agents and still lets the user capture. Off stays off.
     answer = await read_json(request, _ConsentBody)
-    await run_in_threadpool(_store, {"screen_enabled": answer.allow or None})
+    settings, _problems = await run_in_threadpool(load_usable_settings)
+    refusal = False if settings.screen_enabled is False else None
+    await run_in_threadpool(_store, {"screen_enabled": answer.allow or refusal})
     return Json({})
 
 

@@ -34,12 +34,15 @@ export function translateStage(stage) {
   const opening = Object.keys(serverWording.stages)
     .filter((start) => stage.startsWith(start))
     .sort((a, b) => b.length - a.length)[0];
-  return opening ? serverWording.stages[opening] + stage.slice(opening.length) : stage;
+  const translated = opening ? serverWording.stages[opening] + stage.slice(opening.length) : stage;
+  return translated.replace(/\((\d+) of (\d+)\)$/, "($1/$2)");
 }
 
 /** Return a failure's `summary` in the page's words, and as `detail` the server's message if that says more. */
 export function explainFailure({ code, message }) {
-  return explain(serverWording.failures[code], message);
+  // The refusal of a setting starts with its name, for which there may be better words.
+  const about = `${code}.${message.split(" ", 1)[0]}`;
+  return explain(serverWording.failures[about] ?? serverWording.failures[code], message);
 }
 
 /** Return the same for a part that a result lacks. */

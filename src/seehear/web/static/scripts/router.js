@@ -42,6 +42,11 @@ export function rememberPlace(address) {
   if (section) rememberInTab(`list.${section}`, address);
 }
 
+/** Make an address open at its top, wherever it was left. */
+export function forgetScroll(address) {
+  rememberInTab(`scroll.${address}`, "0");
+}
+
 /** Scroll to where this address was left. Its content arrives in parts, so try again whenever the page grows. */
 export function restoreScroll(page, signal) {
   const top = Number(recallInTab(`scroll.${location.hash}`));

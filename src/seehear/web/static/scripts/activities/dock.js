@@ -1,4 +1,4 @@
-// The activity list, which stays in the corner of every view.
+// The activity list, which stays in sight beside every view.
 
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
@@ -66,13 +66,17 @@ function update() {
   }
   for (const activity of activities) {
     if (!rows.has(activity.id)) {
-      rows.set(activity.id, { element: list.appendChild(h("li.list-row.activity")) });
+      rows.set(activity.id, { element: list.appendChild(h("li.activity")) });
       if (isActive(activity) || activity.state === "interrupted") unfold(true);
     }
     updateRow(rows.get(activity.id), activity);
   }
   const count = activities.filter(isActive).length;
-  fill(summary, t("Activity"), count > 0 && h("span.badge.good", null, t("{count} in progress", { count })));
+  fill(
+    summary,
+    t("Activity"),
+    count > 0 && h("span.badge.good", { title: t("{count} in progress", { count }) }, count),
+  );
   dock.hidden = !activities.length;
   clear.hidden = count === activities.length;
 }
@@ -84,9 +88,15 @@ function updateRow(row, activity) {
     row.bar = isActive(activity) ? progressBar(activity.title) : null;
     const name = activity.download ?? activity.title;
     const body = row.bar?.elements ?? describeOutcome(activity);
-    const text = h(".grow", null, h("strong.one-line", { title: name }, name), body);
+    const title = h("strong.one-line", { title: name }, name);
     row.element.dataset.state = state;
-    fill(row.element, icon(ICONS[activity.kind]), text, drawActions(activity));
+    fill(
+      row.element,
+      icon(ICONS[activity.kind]),
+      title,
+      h(".row", null, drawActions(activity)),
+      h(".activity-body", null, body),
+    );
   }
   row.bar?.update(activity.state === "waiting" ? { stage: t("Waiting its turn") } : (activity.progress ?? {}));
 }
@@ -114,5 +124,5 @@ onActivityEnd((activity) => {
 });
 addEventListener("hashchange", foldIfIdle);
 
-// The end of a view can always be scrolled out from under the list.
+// In a narrow window the end of a view can always be scrolled out from under the list.
 new ResizeObserver(() => document.body.style.setProperty("--dock-height", `${dock.offsetHeight}px`)).observe(dock);

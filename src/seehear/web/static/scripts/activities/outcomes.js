@@ -3,9 +3,11 @@
 import { h } from "../dom.js";
 import { facts, fileName, size } from "../format.js";
 import { explainFailure, t } from "../i18n.js";
+import { findWayToAdd } from "../library/adding.js";
 import { stateTexts } from "../library/states.js";
 import { href } from "../router.js";
-import { explanation, failureNotice, missingNotices, notice } from "../widgets/notices.js";
+import { button } from "../widgets/buttons.js";
+import { actionNotice, explanation, failureNotice, missingNotices, notice } from "../widgets/notices.js";
 
 export function describeOutcome(activity) {
   const { kind, state, data, error } = activity;
@@ -31,23 +33,38 @@ export function downloadLink({ id, download }) {
   return h("a", { href: `/media/exports/${id}`, download }, t("Download"));
 }
 
-function describeAddition({ data }) {
+function describeAddition({ title, data }) {
   const named = new Set(data.notes.map(({ source }) => source));
+  const isSingleFailure = data.failed.length === 1 && !data.indexed && !data.unchanged;
   const counts = facts(
     data.indexed > 0 && t("Added to the library: {count}", { count: data.indexed }),
     data.unchanged > 0 && t("Already in the library: {count}", { count: data.unchanged }),
-    data.failed.length > 0 && t("Not added: {count}", { count: data.failed.length }),
+    data.failed.length > 0 && !isSingleFailure && t("Not added: {count}", { count: data.failed.length }),
     data.passed_over > 0 && t("Other files passed over: {count}", { count: data.passed_over }),
   );
-  const note = (source, summary, detail) => notice("warning", explanation({ summary, detail }, fileName(source)));
+  const remark = (tone, source, message, actions) => {
+    const text = explanation(message, fileName(source) === title ? "" : fileName(source));
+    return actions?.length ? actionNotice(tone, text, actions) : notice(tone, text);
+  };
   return [
     counts && h("span.muted", null, counts),
     data.failed.map(({ source, code, reason }) =>
-      notice("bad", explanation(explainFailure({ code, message: reason }), fileName(source))),
+      remark("bad", source, explainFailure({ code, message: reason }), code === "no_words" && wordlessButtons(source)),
     ),
-    data.notes.map(({ source, state, reason }) => note(source, stateTexts()[state].summary, reason)),
-    data.gone.map((source) => note(source, stateTexts().missing.summary)),
+    data.notes.map(({ source, state, reason }) =>
+      remark("warning", source, { ...stateTexts()[state], detail: reason }),
+    ),
+    data.gone.map((source) => remark("warning", source, stateTexts().missing)),
     missingNotices({ missing: data.missing.filter(({ part }) => !named.has(part)) }),
+  ];
+}
+
+function wordlessButtons(source) {
+  const add = findWayToAdd(source);
+  if (!add) return [];
+  return [
+    button(t("Read the text on screen"), () => add({ ocr: true })),
+    button(t("Index its pictures"), () => add({ visual: true })),
   ];
 }
 
@@ -73,5 +90,7 @@ function describeRerun({ subject }) {
 
 function describeInstall({ data }) {
   const absent = data.components.find(({ ready }) => !ready);
-  return absent ? failureNotice({ code: "model_unavailable", message: absent.reason ?? "" }) : h("span.muted", null, t("Ready"));
+  return absent
+    ? failureNotice({ code: "model_unavailable", message: absent.reason ?? "" })
+    : h("span.muted", null, t("Ready"));
 }

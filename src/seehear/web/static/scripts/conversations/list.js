@@ -114,12 +114,17 @@ function nothingYet() {
 
 function sessionRow({ session, count, hits }, question, refresh) {
   const messages = t("Messages: {count}", { count: session.messages });
-  const hitRow = ({ index, snippet, matches }) => {
+  const hitRow = ({ index, name, snippet, matches }) => {
     const text = markPhrases(
       snippet,
       matches.map((match) => match.text),
     );
-    return h("a.hit", { href: href("conversations", session.id, { q: question, at: index }) }, text);
+    return h(
+      "a.hit",
+      { href: href("conversations", session.id, { q: question, at: index }) },
+      name && [h("code.tool-name", null, name), " "],
+      text,
+    );
   };
   const all =
     count > hits.length &&

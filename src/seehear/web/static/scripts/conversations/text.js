@@ -3,7 +3,7 @@
 import { fill, h, markPhrases, whenShown } from "../dom.js";
 import { t } from "../i18n.js";
 
-const SHORT = { characters: 400, lines: 6 };
+const SHORT = { characters: 400, lines: 10 };
 
 /** Draw a tool's input or output, with `phrases` marked. */
 export function codeBlock(text, phrases = []) {

@@ -14,6 +14,15 @@ import { addLocation } from "./states.js";
 
 /** @typedef {{ file: File, folder?: string }} HandedFile A file, and the folder that it was found in, if any. */
 
+// The files that this tab has sent, by name. The server deletes a copy that it could not add.
+const sentFiles = new Map();
+
+/** Return a function that adds a source again with other options, or null if only another tab held the file. */
+export function findWayToAdd(source) {
+  if (/[\\/]/.test(source)) return (options) => addLocation(source, options);
+  return sentFiles.has(source) ? (options) => addFiles([{ file: sentFiles.get(source) }], options) : null;
+}
+
 export async function askWhatToAdd() {
   const { settings } = await api("GET", "settings");
   const location = textInput({ required: true, pattern: ".*\\S.*" });
@@ -46,7 +55,7 @@ export async function askWhatToAdd() {
 /**
  * Copy files to the server and have it add them. Of a folder, only the media are sent.
  * @param {HandedFile[]} handed
- * @param {{ visual?: boolean }} [options] Arguments of `video_index`.
+ * @param {{ ocr?: boolean, visual?: boolean }} [options] Arguments of `video_index`.
  */
 export async function addFiles(handed, options = {}) {
   const batch = crypto.randomUUID();
@@ -98,7 +107,8 @@ async function sendFiles(route, handed, report, signal) {
   let sent = 0;
   for (const { file, folder } of handed) {
     const onBytes = (bytes) => report({ stage: t("Copying {name}", file), share: (sent + bytes) / total });
-    await upload(withQuery(route, { name: file.name, folder }), file, onBytes, signal);
+    const { name } = await upload(withQuery(route, { name: file.name, folder }), file, onBytes, signal);
+    sentFiles.set(name, file);
     sent += file.size;
   }
 }

@@ -1,6 +1,6 @@
 // One medium: its state, the player, its frames, its words and its sound.
 
-import { findActive, onActivities, onActivityEnd, startActivity } from "../activities/store.js";
+import { onActivities, onActivityEnd, startActivity } from "../activities/store.js";
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { clock, facts, fileName } from "../format.js";
@@ -17,8 +17,8 @@ import { ask } from "../widgets/dialog.js";
 import { pageHead } from "../widgets/layout.js";
 import { actionNotice, notice, toast } from "../widgets/notices.js";
 import { mediumHref, mediumRoute, mediumUrl } from "./addresses.js";
-import { askToSave } from "./saving.js";
-import { stateNotices } from "./states.js";
+import { askToSave, isSpoken } from "./saving.js";
+import { isBeingRead, stateNotices } from "./states.js";
 
 export async function mediumView({ id, query, signal }) {
   const page = h(".stack");
@@ -54,7 +54,7 @@ export async function mediumView({ id, query, signal }) {
   }
 
   function drawNotices() {
-    wasBusy = isBusy(medium);
+    wasBusy = isBeingRead(medium);
     const download = button(t("Download to play here"), () => startActivity(mediumRoute(medium, "download")), {
       icon: "download",
     });
@@ -77,24 +77,21 @@ export async function mediumView({ id, query, signal }) {
       draw();
     } else {
       drawNotices();
-      transcript.update(medium);
+      if (JSON.stringify(medium.tracks) !== JSON.stringify(before.tracks)) transcript.update(medium);
     }
   }
 
   draw();
-  onActivities(() => wasBusy === isBusy(medium) || drawNotices(), signal);
+  onActivities(() => wasBusy === isBeingRead(medium) || drawNotices(), signal);
   onActivityEnd(({ kind }) => ["add", "download"].includes(kind) && reload(), signal);
   return page;
-}
-
-function isBusy({ location }) {
-  return Boolean(findActive("add", location) ?? findActive("download", location));
 }
 
 function drawHead(medium, player, transcript) {
   const length = medium.duration > 0 && !medium.is_still && clock(medium.duration);
   const about = facts(length, medium.is_upload ? fileName(medium.location) : medium.location);
-  const canSave = !medium.is_still && !medium.states.includes("changed") && (medium.path || medium.tracks.length > 0);
+  const canSave =
+    !medium.is_still && !medium.states.includes("changed") && (medium.path || medium.tracks.some(isSpoken));
   return pageHead(
     { title: medium.title, about, back: { href: lastListAddress("library"), label: t("Library") } },
     medium.is_url && siteLink(medium, player),
@@ -122,8 +119,8 @@ async function askToRemove(medium) {
     medium.copies.length > 0 &&
     t("A copy stays in the library, with the same words: {places}", { places: medium.copies.join(", ") });
   const effect = isOwnCopy
-    ? t("Its words, its frames and the copy that seehear keeps are deleted.")
-    : t("Its words and frames are deleted. The file itself stays where it is.");
+    ? t("Its words, names, corrections and frames are deleted, and so is the copy that seehear keeps.")
+    : t("Its words, names, corrections and frames are deleted. The file itself stays where it is.");
   const removed = await ask({
     title: t("Remove “{title}” from the library?", medium),
     content: [

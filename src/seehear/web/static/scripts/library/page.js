@@ -5,17 +5,17 @@ import { api, withQuery } from "../api.js";
 import { h } from "../dom.js";
 import { t } from "../i18n.js";
 import { makeSignals } from "../lifetime.js";
-import { go, href } from "../router.js";
+import { go, href, noteQuery } from "../router.js";
 import { button, fileButton } from "../widgets/buttons.js";
-import { searchBox } from "../widgets/fields.js";
+import { searchBox, segments, toOptions } from "../widgets/fields.js";
 import { pageHead } from "../widgets/layout.js";
 import { actionNotice } from "../widgets/notices.js";
 import { load } from "../widgets/progress.js";
 import { pictureUrl } from "../widgets/thumbnail.js";
 import { addFiles, askWhatToAdd } from "./adding.js";
 import { acceptDrops } from "./drops.js";
-import { kindFilter, searchResults } from "./results.js";
-import { openShelf } from "./shelf.js";
+import { searchResults } from "./results.js";
+import { kindNames, openShelf } from "./shelf.js";
 
 // The files that were searched for, by the paths of their copies, in case one was meant to be added.
 const examples = new Map();
@@ -61,8 +61,13 @@ function openResults(query, signal) {
   const place = h(".stack");
   const nextSignal = makeSignals(signal);
   const refresh = () => load(place, t("Searching"), nextSignal(), (watchers) => searchResults(query, watchers));
+  const chooseKind = (kind) => {
+    noteQuery(Object.assign(query, { kind }));
+    refresh();
+  };
+  const kinds = segments(t("Search in"), toOptions({ "": t("All"), ...kindNames() }), query.kind ?? "", chooseKind);
   refresh();
-  return { refresh, elements: [query.image ? exampleNotice(query.image) : kindFilter(query), place] };
+  return { refresh, elements: [query.image ? exampleNotice(query.image) : h(".row", null, kinds), place] };
 }
 
 async function searchByPicture(file) {

@@ -5,9 +5,8 @@ import { h, markPhrases } from "../dom.js";
 import { clock, fileName } from "../format.js";
 import { t } from "../i18n.js";
 import { run } from "../jobs.js";
-import { go, href } from "../router.js";
+import { href } from "../router.js";
 import { button } from "../widgets/buttons.js";
-import { segments, toOptions } from "../widgets/fields.js";
 import { badge, emptyState } from "../widgets/layout.js";
 import { actionNotice, explanation, missingNotices, notice } from "../widgets/notices.js";
 import { pictureThumbnail, pictureUrl, videoThumbnail } from "../widgets/thumbnail.js";
@@ -18,16 +17,8 @@ import { addLocation, mendButtons, stateBadges, stateTexts } from "./states.js";
 const MAX_CLIPS = 10;
 const MAX_NAMED = 4;
 
-export function kindFilter(query) {
-  const options = toOptions({ "": t("All"), ...kindNames() });
-  return h(
-    ".row",
-    null,
-    segments(t("Search in"), options, query.kind ?? "", (kind) => go("library", "", { ...query, kind })),
-  );
-}
-
-export async function searchResults({ q: question = "", image, kind }, watchers) {
+export async function searchResults(query, watchers) {
+  const { q: question = "", image, kind } = query;
   const wanted = { query: question, image, kinds: kind ? [kind] : null, max_clips: MAX_CLIPS };
   const [{ data }, named] = await Promise.all([
     run("library_search", wanted, watchers),
@@ -75,37 +66,33 @@ function changedNotice(location) {
   );
 }
 
-function clipRow(clip, medium = { key: clip.key, location: clip.source, path: null, states: [] }, words = []) {
-  const { start, text } = clip.match ?? clip;
-  const track = clip.kind !== "visual" ? `${clip.kind}-${clip.track}` : null;
-  const link = mediumHref(medium, medium.is_still ? {} : { t: start, track, play: clip.kind === "visual" ? null : 1 });
-  const at = text ? clip.text.indexOf(text) : -1;
-  // The best sentence comes first and stands out, with what follows it.
-  const shown =
-    at < 0
-      ? markPhrases(clip.text, words)
-      : [h("span.best", null, markPhrases(text, words)), markPhrases(clip.text.slice(at + text.length), words)];
-  return h(
-    "li.list-row.clip",
+function clipRow(clip, found, words) {
+  const medium = found ?? { key: clip.key, location: clip.source, path: null, states: [] };
+  const states = medium.states.filter((state) => state !== "wordless");
+  const { start } = clip.match ?? clip;
+  // A picture is shown still, since the next frame may be another one.
+  const moment = clip.kind === "visual" ? { t: start } : { t: start, track: `${clip.kind}-${clip.track}`, play: 1 };
+  const heading = h(
+    ".row",
     null,
-    clip.frame ? pictureThumbnail(pictureUrl(clip.frame)) : videoThumbnail(mediumUrl(medium), start),
-    h(
-      ".grow",
-      null,
-      h(
-        ".row",
-        null,
-        h("a.title-link.covering", { href: link }, clip.title),
-        !medium.is_still &&
-          h(`span.badge.time.${clip.good ? "good" : "plain"}`, null, `${clock(start)}–${clock(clip.end)}`),
-        badge(kindNames()[clip.kind]),
-        !clip.good && badge(t("Weak match")),
-        stateBadges({ ...medium, states: medium.states.filter((state) => state !== "wordless") }),
-        medium.states.filter((state) => state !== "wordless").flatMap((state) => mendButtons(medium, state))[0],
-      ),
-      h("p.clip-text", null, shown),
-    ),
+    h("a.title-link.covering", { href: mediumHref(medium, medium.is_still ? {} : moment) }, clip.title),
+    !medium.is_still &&
+      h(`span.badge.time.${clip.good ? "good" : "plain"}`, null, `${clock(start)}–${clock(clip.end)}`),
+    badge(kindNames()[clip.kind]),
+    !clip.good && badge(t("Weak match")),
+    stateBadges({ ...medium, states }),
+    states.flatMap((state) => mendButtons(medium, state))[0],
   );
+  const picture = clip.frame ? pictureThumbnail(pictureUrl(clip.frame)) : videoThumbnail(mediumUrl(medium), start);
+  return h("li.list-row.clip", null, picture, h(".grow", null, heading, clipText(clip, words)));
+}
+
+/** Draw the clip's best sentence so that it stands out, and then what follows it. */
+function clipText({ text, match }, words) {
+  const at = match?.text ? text.indexOf(match.text) : -1;
+  if (at < 0) return h("p.clip-text", null, markPhrases(text, words));
+  const best = h("span.best", null, markPhrases(match.text, words));
+  return h("p.clip-text", null, best, markPhrases(text.slice(at + match.text.length), words));
 }
 
 /** Return the question's words that are long enough to be worth marking. */

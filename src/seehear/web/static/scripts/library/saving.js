@@ -47,7 +47,7 @@ function save(medium, form) {
   return startActivity(mediumRoute(medium, "export"), { name: medium.title, ...form.values() });
 }
 
-function isSpoken(track) {
+export function isSpoken(track) {
   return track?.kind === "speech" || track?.kind === "subtitles";
 }
 

@@ -1,5 +1,6 @@
 // Every medium as a card, filtered by name, sorted and paged by the server.
 
+import { isActive, listActivities, onActivities } from "../activities/store.js";
 import { api, withQuery } from "../api.js";
 import { fill, h } from "../dom.js";
 import { clock, fileName } from "../format.js";
@@ -10,7 +11,7 @@ import { select, textInput } from "../widgets/fields.js";
 import { badge, emptyState, pageLinks, pageNumber } from "../widgets/layout.js";
 import { pictureThumbnail, videoThumbnail } from "../widgets/thumbnail.js";
 import { mediumHref, mediumUrl } from "./addresses.js";
-import { mendButtons, stateBadges } from "./states.js";
+import { isBeingRead, mendButtons, stateBadges } from "./states.js";
 
 /** Load the shelf, and return its `elements` and a `refresh` function. `searchForm` is hidden while it is empty. */
 export async function openShelf(query, searchForm, signal) {
@@ -32,8 +33,15 @@ export async function openShelf(query, searchForm, signal) {
   const place = h(".stack");
   const nextSignal = makeSignals(signal);
 
+  let shown;
+  let work = describeWork();
+
   async function refresh() {
     const shelf = await api("GET", withQuery("library", view), undefined, nextSignal());
+    // Drawing the same cards again would blank their pictures and take the keyboard's focus away.
+    const state = JSON.stringify([shelf, view, shelf.media.map(isBeingRead)]);
+    if (state === shown) return;
+    shown = state;
     const addressOf = (page) => href("library", "", { ...view, page });
     searchForm.hidden = !shelf.total;
     controls.hidden = !shelf.total;
@@ -47,10 +55,24 @@ export async function openShelf(query, searchForm, signal) {
     return refresh();
   }
 
+  function followWork() {
+    if (work === describeWork()) return;
+    work = describeWork();
+    refresh();
+  }
+
+  onActivities(followWork, signal);
   name.oninput = debounce(() => change({ name: name.value.trim() }), signal);
   order.onchange = () => change({ order: order.value });
   await refresh();
   return { refresh, elements: [controls, place] };
+}
+
+/** Return a text that changes when an addition starts, and as that of a folder gets on by a twentieth. */
+function describeWork() {
+  const additions = listActivities().filter((found) => found.kind === "add" && isActive(found));
+  const countSteps = ({ progress }) => /\(\d+ of \d+\)$/.test(progress?.stage) && Math.floor(progress.share * 20);
+  return additions.map((addition) => `${addition.id} ${countSteps(addition)}`).join();
 }
 
 export function shelfGrid(media) {

@@ -1,7 +1,7 @@
 // What can be wrong with a medium, said the same way on its card, its hits and its own view, with what mends it.
 
-import { findActive, startActivity } from "../activities/store.js";
-import { clock } from "../format.js";
+import { isActive, listActivities, startActivity } from "../activities/store.js";
+import { clock, fileName } from "../format.js";
 import { t } from "../i18n.js";
 import { button } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";
@@ -20,8 +20,17 @@ export function stateTexts() {
   };
 }
 
+/** Return whether an addition is at work on the medium. That of a folder names the file in its stage. */
+export function isBeingRead({ location }) {
+  const isAbout = ({ subject, progress }) =>
+    subject === location || progress?.stage.includes(`: ${fileName(location)}`);
+  return listActivities().some(
+    (found) => ["add", "download"].includes(found.kind) && isActive(found) && isAbout(found),
+  );
+}
+
 export function stateBadges(medium) {
-  if (findActive("add", medium.location)) return [badge(t("Being read"), "good")];
+  if (isBeingRead(medium)) return [badge(t("Being read"), "good")];
   return medium.states.map((state) => badge(stateTexts()[state].label, state === "wordless" ? "plain" : "warning"));
 }
 
@@ -45,7 +54,7 @@ export function stateNotices(medium) {
 
 /** Make the buttons that mend one state. The first is the likeliest. */
 export function mendButtons(medium, state) {
-  if (findActive("add", medium.location)) return [];
+  if (isBeingRead(medium)) return [];
   const read = (label, options) => button(label, () => addLocation(medium.location, options));
   const buttons = {
     missing: () => [button(t("Find the file"), () => askForFile(medium, t("Where is “{title}” now?", medium)))],

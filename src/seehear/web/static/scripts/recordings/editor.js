@@ -41,10 +41,10 @@ export function skillEditor(draft, route, startOver) {
       h(".grow"),
       draft.prompt &&
         copyButton(t("Copy a prompt"), () => draft.prompt.replace(draft.skill.trim(), () => text.value.trim())),
-      button(t("Start over"), startOver, { look: "quiet" }),
     ),
     outcome,
     text,
+    h(".row", null, button(t("Start over"), startOver, { look: "quiet" })),
   );
 }
 

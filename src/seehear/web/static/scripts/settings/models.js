@@ -36,7 +36,9 @@ function roleRow(name, models, signal) {
   const absent = models.filter(({ ready }) => !ready);
   const sum = (counted, field) => counted.reduce((total, model) => total + model[field], 0);
   const download = sum(absent, "download_bytes");
-  const amount = absent.length ? download > 0 && t("{size} to download", { size: size(download) }) : size(sum(models, "bytes"));
+  const amount = absent.length
+    ? download > 0 && t("{size} to download", { size: size(download) })
+    : size(sum(models, "bytes"));
   const reason = absent.find((model) => model.reason)?.reason;
   const install = button(t("Install"), () => startActivity("models", { component: name, title }), { icon: "download" });
   const showBusy = () => Object.assign(install, { disabled: Boolean(findActive("install", name)) });

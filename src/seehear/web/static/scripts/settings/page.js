@@ -6,6 +6,7 @@ import { href } from "../router.js";
 import { button } from "../widgets/buttons.js";
 import { pageHead } from "../widgets/layout.js";
 import { actionNotice, explanation, notice } from "../widgets/notices.js";
+import { askScreenConsent } from "./consent.js";
 import { modelsCard } from "./models.js";
 import { previewCard } from "./preview.js";
 import { regionRow } from "./region.js";
@@ -59,7 +60,8 @@ function speechPanel(store, signal) {
 }
 
 function screenPanel(store, signal) {
-  const row = (name) => (name === "screen_region" ? regionRow(store, signal) : settingRow(store, name));
+  const row = (name) =>
+    name === "screen_region" ? regionRow(store, signal) : settingRow(store, name, askScreenConsent);
   const names = store.groups.screen.filter((name) => name !== "screen_process");
   return [h(".card.rows", null, names.map(row)), previewCard(store, signal)];
 }

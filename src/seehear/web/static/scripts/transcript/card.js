@@ -7,7 +7,7 @@ import { askToSaveClip } from "../library/saving.js";
 import { askToTranscribeAgain } from "../library/speech-options.js";
 import { addLocation } from "../library/states.js";
 import { currentRoute, noteQuery } from "../router.js";
-import { button, copyButton, iconButton } from "../widgets/buttons.js";
+import { button, copyButton } from "../widgets/buttons.js";
 import { segments, select } from "../widgets/fields.js";
 import { card, emptyState } from "../widgets/layout.js";
 import { actionNotice } from "../widgets/notices.js";
@@ -38,8 +38,8 @@ export function transcriptCard(firstMedium, player, reload, signal) {
     const canTranscribe = medium.path && !medium.is_still && track?.kind !== "subtitles";
     fill(
       tools,
-      track && canEdit() && iconButton("undo", t("Names and corrections"), () => askToUndo(medium, reload)),
-      canTranscribe && iconButton("refresh", t("Transcribe again"), () => askToTranscribeAgain(medium)),
+      track && canEdit() && button(t("Edits"), () => askToUndo(medium, reload), { look: "quiet" }),
+      canTranscribe && button(t("Transcribe again"), () => askToTranscribeAgain(medium), { look: "quiet" }),
     );
     if (!track) return fill(body, emptyState("sound", t("No words"), t("No speech or subtitles are stored for this.")));
     const chooser = medium.tracks.length > 1 && h(".transcript-bar", null, trackChooser(medium.tracks, track, choose));
@@ -79,7 +79,6 @@ export function transcriptCard(firstMedium, player, reload, signal) {
     const quote = () => `“${selection.text}” (${facts(selection.speaker, medium.title, clock(selection.start))})`;
     fill(
       selectionBar,
-      h("span.muted.time.grow", null, `${clock(selection.start)}–${clock(selection.end)}`),
       copyButton(t("Copy the quote"), quote),
       medium.path &&
         button(t("Save as a clip"), () => askToSaveClip(medium, track, selection), {

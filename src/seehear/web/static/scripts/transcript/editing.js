@@ -2,12 +2,12 @@
 
 import { fill, h } from "../dom.js";
 import { clock, facts } from "../format.js";
-import { t } from "../i18n.js";
+import { explainMissingPart, t } from "../i18n.js";
 import { run } from "../jobs.js";
 import { button } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";
 import { checkbox, textInput } from "../widgets/fields.js";
-import { failureNotice } from "../widgets/notices.js";
+import { explanation, failureNotice, toast } from "../widgets/notices.js";
 import { locateWords } from "./lines.js";
 
 /** Put a field for the speaker's name in the place of `element`. */
@@ -15,7 +15,7 @@ export function renameInPlace(medium, speaker, element, reload) {
   const name = textInput({ value: speaker, required: true, ariaLabel: t("Name of the speaker") });
   const remember = checkbox(t("Recognise this voice in other files"));
   openEditor(element, name, remember.element, async () => {
-    if (name.value.trim() === speaker && !remember.input.checked) return false;
+    if (name.value.trim() === speaker && !remember.input.checked) return;
     await edit(medium, { action: "name", speaker, name: name.value.trim(), remember: remember.input.checked });
     await reload();
   });
@@ -33,7 +33,7 @@ export function correctInPlace(medium, line, row, reload) {
   };
   openEditor(row.querySelector(".prose"), text, everywhere.element, async () => {
     const change = findChange(line, text.value.trim());
-    if (!change) return false;
+    if (!change) return;
     await edit(medium, { action: "correct", ...change, at: everywhere.input.checked ? null : change.at });
     await reload();
   });
@@ -74,7 +74,9 @@ function describeEdit({ kind, at, count }) {
 }
 
 async function edit(medium, values) {
-  return (await run("transcript_edit", { path: medium.location, ...values })).data;
+  const { data } = await run("transcript_edit", { path: medium.location, ...values });
+  for (const part of data.missing ?? []) toast(explanation(explainMissingPart(part), medium.title), "warning");
+  return data;
 }
 
 /** Return the fewest whole words that were changed, as `{ old, new, at }`, or null if none was. */
@@ -99,7 +101,7 @@ function dropSharedPunctuation(old, replacement) {
   return { old: old.slice(0, -ending.length), new: replacement.slice(0, -ending.length) };
 }
 
-/** Show a form in the place of `element` until it is saved or left. `save` returns false if nothing had changed. */
+/** Show a form in the place of `element` until it is saved or left. */
 function openEditor(element, input, option, save) {
   if (element.hidden) return;
   const opener = /** @type {HTMLElement} */ (document.activeElement);
@@ -120,7 +122,8 @@ function openEditor(element, input, option, save) {
     if (submit.ariaDisabled) return;
     submit.ariaDisabled = "true";
     try {
-      if ((await save()) === false) close();
+      await save();
+      if (form.isConnected) close();
     } catch (error) {
       fill(problem, failureNotice(error));
     }

@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { t } from "../i18n.js";
 import { icon } from "../icons.js";
+import { forgetScroll } from "../router.js";
 
 /**
  * Make a view's heading, with its actions beside it.
@@ -35,7 +36,9 @@ export function badge(text, tone = "plain") {
 export function pageLinks(page, pageCount, addressOf) {
   if (pageCount < 2) return null;
   const link = (number, ...content) =>
-    number >= 1 && number <= pageCount ? h("a.button", { href: addressOf(number) }, content) : h("span");
+    number >= 1 && number <= pageCount
+      ? h("a.button", { href: addressOf(number), onclick: () => forgetScroll(addressOf(number)) }, content)
+      : h("span");
   return h(
     "nav.page-links",
     { ariaLabel: t("Pages") },

@@ -15,7 +15,7 @@ export function notice(tone, ...content) {
 
 /** Make a notice with the buttons that act on it. */
 export function actionNotice(tone, content, ...actions) {
-  return notice(tone, h(".row", null, h(".notice-text", null, content), actions));
+  return notice(tone, h(".row", null, h(".notice-text", null, content), h(".row", null, actions)));
 }
 
 /** Make a notice of a failure. `subject` names the file or setting that it is about. */

@@ -1,0 +1,35 @@
+from PIL import Image, ImageDraw
+from playwright.sync_api import expect
+
+from seehear.models.search_models import PICTURES
+from tests.support.media import make_video
+from tests.support.page import agree, button, drop, open_page
+from tests.support.shared import need_models
+
+
+def draw_disc(colour, radius=90):
+    picture = Image.new("RGB", (320, 240), "white")
+    ImageDraw.Draw(picture).circle((160, 120), radius, colour)
+    return picture
+
+
+def test_pictures_are_indexed_on_request_and_a_dropped_one_finds_its_moment(page, site, tmp_path):
+    need_models(PICTURES)
+    shots = [Image.new("RGB", (320, 240), "navy"), draw_disc("red"), Image.new("RGB", (320, 240), "green")]
+    film = make_video(tmp_path / "shapes.mp4", seconds=12, fps=2, draw=lambda time: shots[int(time / 4)])
+    draw_disc("red", 80).save(tmp_path / "example.png")
+    open_page(page, site)
+    button(page, "Add a file or URL").click()
+    page.get_by_label("Path of a file or folder, or a URL").fill(str(film))
+    page.get_by_label("Also index the pictures").check()
+    agree(page, "Add")
+    expect(page.locator(".medium")).to_contain_text("Pictures", timeout=300_000)
+
+    drop(page, tmp_path / "example.png")
+
+    hit = page.locator(".clip").first
+    expect(hit.locator("img")).to_have_js_property("naturalWidth", 320, timeout=300_000)
+    page.reload()
+    hit.click()
+    expect(page.locator("video")).to_be_visible()
+    assert 4 <= page.locator("video").evaluate("video => video.currentTime") < 8
