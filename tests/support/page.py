@@ -137,17 +137,24 @@ def scrolls_sideways(page):
 
 
 def find_serious_violations(page):
-    """What axe finds serious or critical on the page as it stands."""
+    """What axe finds serious or critical on the page as it stands, in the light theme and in the dark."""
     script = PROJECT / "node_modules" / "axe-core" / "axe.min.js"
     if not script.exists():
         pytest.skip("axe-core is not installed: run npm install")
     if not page.evaluate("'axe' in window"):
         page.evaluate(script.read_text(encoding="utf-8"))
-    # Preloading would fetch the style sheets in a way that the page's policy forbids.
-    violations = page.evaluate("axe.run({ preload: false }).then(found => found.violations)")
-    return [
-        (violation["id"], node["html"][:200], node["failureSummary"])
-        for violation in violations
-        if violation["impact"] in ("serious", "critical")
-        for node in violation["nodes"]
-    ]
+    found = []
+    for theme in ("dark", "light"):
+        page.emulate_media(color_scheme=theme, reduced_motion="reduce")
+        # Preloading would fetch the style sheets in a way that the page's policy forbids.
+        report = page.evaluate(
+            "axe.run({ preload: false }).then(({ violations, passes }) => ({ violations, passed: passes.length }))"
+        )
+        assert report["passed"]
+        found += [
+            (theme, violation["id"], node["html"][:200], node["failureSummary"])
+            for violation in report["violations"]
+            if violation["impact"] in ("serious", "critical")
+            for node in violation["nodes"]
+        ]
+    return found

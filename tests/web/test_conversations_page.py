@@ -12,7 +12,16 @@ import seehear
 from tests.support.dsh import Say, Use, scripted_model
 from tests.support.logs import claude_row, jsonl
 from tests.support.media import slide
-from tests.support.page import HOSTILE, activity, agree, button, open_page, save_download, scrolls_sideways
+from tests.support.page import (
+    HOSTILE,
+    activity,
+    agree,
+    button,
+    find_serious_violations,
+    open_page,
+    save_download,
+    scrolls_sideways,
+)
 
 LONG_OUTPUT = "\n".join(f"row {number}" for number in range(200)) + "\nneedle at the end"
 SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -224,3 +233,4 @@ def test_rerun_runs_what_was_shown_outlives_reloads_and_keeps_finished_turns(pag
     expect(differing_call).to_contain_text(["config.txt", "other.txt"])
     expect(page.get_by_role("row", name="Answer Same")).to_be_visible()
     assert (tmp_path / "work" / "other.txt").exists()
+    assert not find_serious_violations(page)

@@ -7,7 +7,15 @@ from seehear.media.probe import probe
 from seehear.search import library
 from tests.support.faces import wait_for
 from tests.support.media import DEMO, make_video, slide, stamp_of
-from tests.support.page import agree, button, open_page, save_download, scrolls_sideways, video_fact
+from tests.support.page import (
+    agree,
+    button,
+    find_serious_violations,
+    open_page,
+    save_download,
+    scrolls_sideways,
+    video_fact,
+)
 from tests.support.speech import need_speech_models
 from tests.web.films import CUES, make_film, make_film_with_sidecars, open_only_medium
 
@@ -82,6 +90,10 @@ def test_keys_work_and_the_address_keeps_the_time_and_track(page, site, words_on
         page.keyboard.press(key)
     assert [video_fact(page, name) for name in ("currentTime", "muted", "paused")] == [19, True, True]
 
+    button(page, "Save as…").click()
+    saved = save_download(page, tmp_path / "saved", lambda: agree(page, "Save"))
+    assert (saved.name, pysubs2.load(str(saved))[0].text) == ("film.zh.srt", "一只长颈鹿走过。")
+
     page.wait_for_url("**t=19*")
     for redraw in (page.reload, page.get_by_role("radio", name="中文", exact=True).first.check):
         redraw()
@@ -147,6 +159,7 @@ def test_meeting_is_finished_named_corrected_clipped_and_subtitled(page, site, t
     page.keyboard.press("Escape")
 
     select_words(page, "accumulator", "months")
+    assert not find_serious_violations(page)
     button(page, "Copy the quote").click()
     assert page.evaluate("navigator.clipboard.readText()").startswith("“accumulator now lasts for")
     button(page, "Save as a clip").click()

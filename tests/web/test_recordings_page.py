@@ -13,7 +13,7 @@ from seehear.settings import load_settings, save_settings, settings_path
 from tests.support.display import virtual_display
 from tests.support.faces import wait_for
 from tests.support.media import make_video, slide
-from tests.support.page import agree, button, open_page, video_fact
+from tests.support.page import agree, button, find_serious_violations, open_page, video_fact
 
 
 def record(page, *, allow_sound=False):
@@ -142,6 +142,8 @@ def test_skill_is_reviewed_edited_and_installed(page, site, tmp_path):
     button(page, "Install").click()
     expect(page.get_by_role("alert")).to_contain_text("frontmatter")
     expect(page.get_by_role("alert")).to_be_in_viewport(ratio=1)
+
+    assert not find_serious_violations(page)
 
     edited = "---\nname: send-a-letter\ndescription: Sends a letter.\n---\n\n1. 写信\n"
     with page.expect_response("**/draft"):

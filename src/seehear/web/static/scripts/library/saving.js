@@ -54,7 +54,7 @@ export function isSpoken(track) {
 /** Name a track as `video_export` does. */
 function nameWords(track) {
   if (!isSpoken(track)) return null;
-  return track.kind === "speech" ? "speech" : track.label || "subtitles";
+  return track.kind === "speech" ? "speech" : String(track.number + 1);
 }
 
 function subtitlesForm(medium, track) {
