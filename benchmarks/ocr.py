@@ -22,8 +22,8 @@ _TITLE = "Secret Redaction in claude-replay"
 
 _OURS = """
 import json, pathlib, sys
-from seehear.services.screen_text import texts_of
-print(json.dumps(texts_of([pathlib.Path(name) for name in sys.argv[1:]])))
+from seehear.ocr.pipeline import read_pictures
+print(json.dumps(read_pictures([pathlib.Path(name) for name in sys.argv[1:]], owner=None)))
 """
 _PEER = """
 import json, sys

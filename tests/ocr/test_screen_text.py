@@ -21,10 +21,10 @@ def slides(tmp_path_factory):
 
 
 @pytest.fixture
-def recognised(monkeypatch):
+def recognized(monkeypatch):
     """Each line that went through the model."""
-    lines, recognise = [], reader.recognise
-    monkeypatch.setattr(reader, "recognise", lambda line: lines.append(line) or recognise(line))
+    lines, recognize = [], reader.recognize
+    monkeypatch.setattr(reader, "recognize", lambda line, **options: lines.append(line) or recognize(line, **options))
     return lines
 
 
@@ -32,17 +32,17 @@ def texts(result):
     return [frame.get("text") for frame in result.data["frames"]]
 
 
-def test_video_read_reads_only_the_lines_that_changed(slides, recognised):
+def test_video_read_reads_only_the_lines_that_changed(slides, recognized):
     result = seehear.video_read(slides, frames=4, mode="even", ocr=True)
     assert texts(result) == ["Launch plan\nBudget: $40"] * 2 + ["Launch plan\nBudget: $48"] * 2
     assert "Budget: $48" in result.text
-    assert len(recognised) == 3
+    assert len(recognized) == 3
 
 
-def test_video_frames_reads_a_picture_once(slides, recognised):
+def test_video_frames_reads_a_picture_once(slides, recognized):
     for _ in range(2):
         assert texts(seehear.video_frames(slides, at=[4], ocr=True)) == ["Launch plan\nBudget: $48"]
-    assert len(recognised) == 2
+    assert len(recognized) == 2
 
 
 def test_ocr_is_off_unless_the_setting_is_on(slides, configure):

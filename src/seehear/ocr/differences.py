@@ -19,7 +19,8 @@ def diff_lines(before: Sequence[str], after: Sequence[str]) -> LineChanges:
 
     A line that only grew at its end, as a typed command does, has appeared and not vanished.
     """
-    old, new = [_squeeze(line) for line in before], [_squeeze(line) for line in after]
+    old = [_squeeze(line) for line in before]
+    new = [_squeeze(line) for line in after]
     appeared: list[str] = []
     vanished: list[str] = []
     for kind, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():

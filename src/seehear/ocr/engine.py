@@ -1,4 +1,4 @@
-"""Finding and recognising lines of text, with the models inside RapidOCR's wheel."""
+"""Finding and recognizing lines of text, with the models inside RapidOCR's wheel."""
 
 import logging
 import math
@@ -19,15 +19,18 @@ Pixels = NDArray[np.uint8]
 """Rows of blue, green and red, as the models expect them."""
 
 # Finding lines needs less detail than reading them, which is done on the full-size picture.
-_FINDING_EDGE = 1600
+_DETECTION_EDGE = 1600
 _STRIDE = 32
 _BORDER = 8
 _LINE_HEIGHT = 48
 _LIKELY = 0.3
 _MIN_FILL = 0.7
+# The model names a character a little after its middle.
+_PLACE_IN_STEP = 0.15
 _MIN_SCORE = 0.6
 # Icons and textures come out as one or two doubtful characters.
 _MIN_SCORE_OF_SHORT_TEXT = 0.9
+_ASCII_PRIOR = 300
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ class Area:
         return (self.top + self.bottom) / 2
 
     def shared_with(self, other: "Area") -> float:
-        """The share of the smaller of the two that both cover."""
+        """Return the share of the smaller of the two that both cover."""
         width = min(self.right, other.right) - max(self.left, other.left)
         height = min(self.bottom, other.bottom) - max(self.top, other.top)
         smaller = min(self.width * self.height, other.width * other.height)
@@ -79,16 +82,24 @@ class Area:
 
 @dataclass(frozen=True)
 class TextLine:
+    """A line of text and where it is."""
+
     text: str
     area: Area
 
 
 @dataclass(frozen=True)
 class RecognizedLine:
-    """`places` has, for each character but the spaces, about where its middle lies across the picture."""
+    """A line's text, and for each character but the spaces what the model saw.
+
+    Attributes:
+        places: About where its middle lies across the picture.
+        probabilities: A row with the probability of each ASCII code in its place.
+    """
 
     text: str
     places: list[float]
+    probabilities: NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -99,14 +110,15 @@ class Outline:
 
     @property
     def area(self) -> Area:
-        (left, top), (right, bottom) = self.corners.min(axis=0), self.corners.max(axis=0)
+        left, top = self.corners.min(axis=0)
+        right, bottom = self.corners.max(axis=0)
         return Area(int(left), int(top), math.ceil(right), math.ceil(bottom))
 
     @property
     def is_level(self) -> bool:
         return bool(abs(self.corners[0, 1] - self.corners[1, 1]) < self.area.height / 3)
 
-    def straightened(self, pixels: Pixels) -> Pixels:
+    def straighten(self, pixels: Pixels) -> Pixels:
         from rapidocr.utils.process_img import get_rotate_crop_image
 
         return np.asarray(get_rotate_crop_image(pixels, self.corners.round()))
@@ -114,21 +126,22 @@ class Outline:
 
 def load_models() -> None:
     """Load both models now, so that the first reading is as quick as the later ones."""
-    _finder()
-    _recogniser()
+    _load_detector()
+    _load_recognizer()
 
 
 def find_lines(pixels: Pixels, top: int, bottom: int) -> list[Outline]:
-    """The lines between two heights of a picture."""
-    scale = min(1.0, _FINDING_EDGE / math.sqrt(pixels.shape[0] * pixels.shape[1] * 16 / 9))
+    """Find the lines between two heights of a picture."""
+    scale = min(1.0, _DETECTION_EDGE / math.sqrt(pixels.shape[0] * pixels.shape[1] * 16 / 9))
     size = max(round(pixels.shape[1] * scale), 1), max(round((bottom - top) * scale), 1)
     strip = cv2.resize(pixels[top:bottom], size, interpolation=cv2.INTER_AREA)
     # A border keeps text at the very edge, and filling up to the stride spares a resize that would blur it.
     fill = [(_BORDER, _BORDER + -(side + 2 * _BORDER) % _STRIDE) for side in strip.shape[:2]]
-    padded, finder = np.pad(strip, [*fill, (0, 0)], mode="edge"), _finder()
-    likelihood = finder.session(finder.get_preprocess()(padded))
-    _part_combs(likelihood[0, 0])
-    found, _ = finder.postprocess_op(likelihood, padded.shape[:2])
+    padded = np.pad(strip, [*fill, (0, 0)], mode="edge")
+    detector = _load_detector()
+    probability = detector.session(detector.get_preprocess()(padded))
+    _part_combs(probability[0, 0])
+    found, _ = detector.postprocess_op(probability, padded.shape[:2])
     limits = pixels.shape[1], pixels.shape[0]
     outlines = [
         Outline(np.clip((corners - _BORDER) / scale + (0, top), 0, limits).astype(np.float32)) for corners in found
@@ -136,9 +149,9 @@ def find_lines(pixels: Pixels, top: int, bottom: int) -> list[Outline]:
     return [outline for outline in outlines if min(outline.area.width, outline.area.height) > 3]
 
 
-def _part_combs(likelihood: NDArray[np.float32]) -> None:
+def _part_combs(probability: NDArray[np.float32]) -> None:
     """Cut lines from the column of prompts or bullets that joins them. A shape that is mostly empty would be lost."""
-    mask = cv2.dilate((likelihood > _LIKELY).astype(np.uint8), np.ones((2, 2), np.uint8))
+    mask = cv2.dilate((probability > _LIKELY).astype(np.uint8), np.ones((2, 2), np.uint8))
     _, labels, spots, _ = cv2.connectedComponentsWithStats(mask)
     for label, (left, top, width, height, count) in enumerate(spots.tolist()[1:], 1):
         window = slice(top, top + height), slice(left, left + width)
@@ -147,41 +160,61 @@ def _part_combs(likelihood: NDArray[np.float32]) -> None:
             widths = shape.sum(axis=1)
             is_line = widths > 2 * np.percentile(widths, 20)
             is_beside = (np.convolve(is_line, np.ones(5))[2:-2] > 0) & ~is_line
-            likelihood[window][shape & is_beside[:, None]] = 0
+            probability[window][shape & is_beside[:, None]] = 0
 
 
-def recognise(line: Pixels) -> RecognizedLine:
-    """The text in a picture of one line. It is empty where the model is in doubt."""
-    from rapidocr.ch_ppocr_rec import TextRecInput
+def recognize(line: Pixels, *, among_ascii: bool = False) -> RecognizedLine:
+    """Read a picture of one line. The text is empty where the model is in doubt.
 
-    result = _recogniser()(TextRecInput(img=line, return_word_box=True))
-    text, words = str(result.txts[0]).strip(), result.word_results[0]
-    if result.scores[0] < (_MIN_SCORE if len(text) > 2 else _MIN_SCORE_OF_SHORT_TEXT):
-        return RecognizedLine("", [])
-    step = line.shape[1] / words.line_txt_len
-    return RecognizedLine(text, [(column + 0.5) * step for word in words.word_cols for column in word])
+    A line that stands `among_ascii` is likely more of the same. Alone, `#` passes for 井 and `0` for 日.
+    """
+    model = _load_recognizer()
+    shape = max(line.shape[1] / line.shape[0], 1)
+    steps = model.session(model.resize_norm_img(line, shape)[None])[0]
+    if among_ascii:
+        steps[:, _list_ascii_classes()] *= _ASCII_PRIOR
+        steps /= steps.sum(axis=1, keepdims=True)
+    best = steps.argmax(axis=1)
+    # Class 0 is CTC's blank, and a class that repeats with no blank between is one character.
+    columns = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
+    characters = [model.postprocess_op.character[index] for index in best[columns]]
+    text = "".join(characters).strip()
+    needed = _MIN_SCORE if among_ascii or len(text) > 2 else _MIN_SCORE_OF_SHORT_TEXT
+    if not text or steps[columns, best[columns]].mean() < needed:
+        return RecognizedLine("", [], np.zeros((0, 128), np.float32))
+    inked = [column for column, written in zip(columns, characters, strict=True) for _ in written.strip()]
+    step = shape * line.shape[0] / len(steps)
+    places = [(column + _PLACE_IN_STEP) * step for column in inked]
+    return RecognizedLine(text, places, steps[inked][:, _list_ascii_classes()])
 
 
 @cache
-def _finder() -> Any:
-    options = _options("det", limit_type="min", limit_side_len=0, thresh=_LIKELY, box_thresh=0.5)
+def _list_ascii_classes() -> list[int]:
+    """Return the model's class for each ASCII code, and the blank for those that it lacks."""
+    classes = {character: index for index, character in enumerate(_load_recognizer().postprocess_op.character)}
+    return [classes.get(chr(code), 0) for code in range(128)]
+
+
+@cache
+def _load_detector() -> Any:
+    options = _build_options("det", limit_type="min", limit_side_len=0, thresh=_LIKELY, box_thresh=0.5)
     from rapidocr.ch_ppocr_det import TextDetector
 
     return TextDetector(options)
 
 
 @cache
-def _recogniser() -> Any:
+def _load_recognizer() -> Any:
     # One line at a time at its own width: a batch is padded to its longest line, which only costs time on a CPU.
     shape = [3, _LINE_HEIGHT, _LINE_HEIGHT]
-    options = _options("rec", lang_type="ch", font_path=None, rec_batch_num=1, rec_img_shape=shape)
+    options = _build_options("rec", lang_type="ch", font_path=None, rec_batch_num=1, rec_img_shape=shape)
     from rapidocr.ch_ppocr_rec import TextRecognizer
 
     return TextRecognizer(options)
 
 
-def _options(task: str, **options: Any) -> Any:
-    """RapidOCR's options for one model. Given a ready session, it has nothing to download."""
+def _build_options(task: str, **options: Any) -> Any:
+    """Build RapidOCR's options for one model. Given a ready session, it has nothing to download."""
     onnxruntime = import_runtime("onnxruntime")
     import rapidocr
     from omegaconf import OmegaConf

@@ -1,15 +1,15 @@
 """Fitting a found line to its ink.
 
-On a plain ground the pixels know better than the finder, which leaves out a lone `$`, `0` or `.` at the end of a
+On a plain ground the pixels know better than the detector, which leaves out a lone `$`, `0` or `.` at the end of a
 line, cuts lines in two, and takes a column of short ones for vertical writing.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
 
-from seehear.ocr.engine import Area, Pixels, RecognizedLine
+from seehear.ocr.engine import Area, Pixels
 
 _NOISE = 16
 _MIN_GROUND_SHARE = 0.5
@@ -18,15 +18,18 @@ _REACH = 4
 _WORD_GAP = 0.85
 _CORE = 0.28
 _PAD = 0.25
+_SHORTEST_GLYPH = 0.35
+_TALLEST_GLYPH = 1.35
+_NARROWEST_GLYPH = 0.23
 
 _SPECK_SHARE_OF_CONTRAST = 0.12
 _SPACE_IN_CHARACTERS = 1.15
 
 
-def fitted_to_ink(grey: Pixels, found: Area) -> Area | None:
-    """The ink of the line, with short words beside it and without a text cursor. None where the ground is busy."""
+def fit_to_ink(grey: Pixels, found: Area) -> Area | None:
+    """Return the line's ink, with short words beside it and without a text cursor. None where the ground is busy."""
     size = found.height
-    marks = _marks(grey, found, _REACH * size, size // 4)
+    marks = _find_marks(grey, found, _REACH * size, size // 4)
     glyphs = [mark for mark in marks if mark.height <= size]
     core = [mark for mark in glyphs if mark.shared_with(found) and abs(mark.middle - found.middle) <= _CORE * size]
     # Glyphs that touch a border or the next line are not among the marks, and would be cut off.
@@ -40,26 +43,25 @@ def fitted_to_ink(grey: Pixels, found: Area) -> Area | None:
 
 
 def _is_on(line: Area, mark: Area) -> bool:
-    """Whether a mark belongs to this line. The dots and underscores of the lines around it lie close by."""
+    """Return whether a mark belongs to this line. The dots and underscores of other lines lie close by."""
     is_underscore = mark.width > 2.5 * mark.height and line.middle < mark.top <= line.bottom + line.height / 3
     return is_underscore or (line.top <= mark.middle <= line.bottom and mark.height < 1.8 * line.height)
 
 
 def is_cursor(grey: Pixels, found: Area) -> bool:
-    """Whether an area holds nothing but a solid block, which the model would read as 1."""
+    """Return whether an area holds nothing but a solid block, which the model would read as 1."""
     inside = found.cut_from(grey, 2).astype(np.int16)
     ink = np.abs(inside - np.median(np.concatenate([inside[:, 0], inside[:, -1]]))) > 4 * _NOISE
-    rows, columns = np.flatnonzero(ink.mean(axis=1) > 0.3), np.flatnonzero(ink.mean(axis=0) > 0.5)
+    rows = np.flatnonzero(ink.mean(axis=1) > 0.3)
+    columns = np.flatnonzero(ink.mean(axis=0) > 0.5)
     is_block = rows.size > columns.size > max(rows.size / 3, 4) and found.width < found.height
     return is_block and bool(ink[np.ix_(rows, columns)].mean() > 0.93)
 
 
-def rows_of_column(grey: Pixels, column: Area) -> list[Area]:
-    """The lines in a tall area, each with the margin that the finder would have given it."""
-    rows: list[Area] = []
-    for mark in sorted(_marks(grey, column, column.width, column.width // 2), key=lambda mark: mark.top):
-        if mark.shared_with(column) > 0.5:
-            rows.append(Area.around([rows.pop(), mark]) if rows and mark.top < rows[-1].bottom else mark)
+def split_column(grey: Pixels, column: Area) -> list[Area]:
+    """Return the lines in a tall area, each with the margin that the detector would have given it."""
+    marks = _find_marks(grey, column, column.width, column.width // 2)
+    rows = _group_rows(mark for mark in marks if mark.shared_with(column) > 0.5)
     margin = max((row.height for row in rows), default=0) // 3
     return [
         Area(max(row.left - margin, 0), max(row.top - margin, 0), row.right + margin, row.bottom + margin)
@@ -68,8 +70,30 @@ def rows_of_column(grey: Pixels, column: Area) -> list[Area]:
     ]
 
 
-def joined(lines: Iterable[Area]) -> list[Area]:
-    """Pieces of one line, which overlap once each is fitted, as one."""
+def find_short_lines(grey: Pixels, line: Area, size: int) -> list[Area]:
+    """Return the lines of a character or two just above and below the start of `line`, in text `size` pixels high."""
+    pad = size // 3
+    start = Area(max(line.left - pad, 0), max(line.top - pad, 0), line.left + _REACH * size, line.bottom + pad)
+    reach = Area(line.left - _REACH * size, line.top - 3 * size, line.left + _REACH * size, line.bottom + 3 * size)
+    marks = _find_marks(grey, start, (_REACH + 2) * size, 3 * size)
+    return [
+        row
+        for row in _group_rows((mark for mark in marks if mark.height <= _TALLEST_GLYPH * size), size // 6)
+        if _SHORTEST_GLYPH * size <= row.height <= _TALLEST_GLYPH * size and row.shared_with(reach) == 1
+        # What is narrower is a cursor in the shape of a bar.
+        if _NARROWEST_GLYPH * row.height <= row.width <= 2 * size
+    ]
+
+
+def _group_rows(marks: Iterable[Area], max_gap: int = -1) -> list[Area]:
+    rows: list[Area] = []
+    for mark in sorted(marks, key=lambda mark: mark.top):
+        rows.append(Area.around([rows.pop(), mark]) if rows and mark.top - rows[-1].bottom <= max_gap else mark)
+    return rows
+
+
+def join_fragments(lines: Iterable[Area]) -> list[Area]:
+    """Join the parts of each line, which overlap once they are fitted."""
     whole: list[Area] = []
     for line in sorted(lines, key=lambda line: line.left):
         same = [other for other in whole if line.left < other.right and _share_a_row(line, other)]
@@ -81,8 +105,8 @@ def _share_a_row(one: Area, other: Area) -> bool:
     return min(one.bottom, other.bottom) - max(one.top, other.top) > max(one.height, other.height) / 2
 
 
-def _marks(grey: Pixels, found: Area, sideways: int, upwards: int) -> list[Area]:
-    """The separate spots of ink in and around an area, without borders and block cursors."""
+def _find_marks(grey: Pixels, found: Area, sideways: int, upwards: int) -> list[Area]:
+    """Return the separate spots of ink in and around an area, without borders and block cursors."""
     inside = found.cut_from(grey).astype(np.int16)
     ground = int(np.median(inside))
     contrast = np.abs(inside - ground)
@@ -93,31 +117,37 @@ def _marks(grey: Pixels, found: Area, sideways: int, upwards: int) -> list[Area]
     )
     ink = np.abs(window.cut_from(grey).astype(np.int16) - ground) > max(np.percentile(contrast, 95) / 5, 1.5 * _NOISE)
     spots = cv2.connectedComponentsWithStats(ink.astype(np.uint8))[2][1:].tolist()
-    size, marks = min(found.width, found.height), []
+    size = min(found.width, found.height)
+    marks = []
     for left, top, width, height, count in spots:
         is_cut = (top == 0 and window.top > 0) or (top + height == len(ink) and window.bottom < len(grey))
         is_solid = ink[top + 2 : top + height - 2, left + 1 : left + width - 1].all()
         is_cursor = is_solid and height > size / 2 and width > max(height / 3, 4)
         if count > 2 and not is_cut and not is_cursor:
-            left, top = left + window.left, top + window.top
+            left = left + window.left
+            top = top + window.top
             marks.append(Area(left, top, left + width, top + height))
     return marks
 
 
-def on_its_ground(ink: Pixels) -> Pixels:
-    """A line with the margin that the model knows, free of its neighbours and of the specks that compression adds."""
+def isolate_line(ink: Pixels, size: int = 0) -> Pixels:
+    """Give a line the margin that the model knows, free of its neighbours and of the specks of compression.
+
+    A line that is lower than the `size` of the text around it gets more margin, so that it keeps its scale.
+    """
     ground = np.median(np.concatenate([ink[0], ink[-1], ink[:, 0], ink[:, -1]]), axis=0).astype(np.int16)
     contrast = np.abs(ink - ground).max(axis=2, keepdims=True)
     clean = np.where(contrast > contrast.max() * _SPECK_SHARE_OF_CONTRAST, ink, ground).astype(np.uint8)
-    above, beside = round(len(ink) * _PAD), round(len(ink) / 3)
+    size = max(size, len(ink))
+    above = round(size * _PAD + (size - len(ink)) / 2)
+    beside = round(size / 3)
     return np.asarray(
         cv2.copyMakeBorder(clean, above, above, beside, beside, cv2.BORDER_CONSTANT, value=ground.tolist())
     )
 
 
-def spaced(reading: RecognizedLine, line: Pixels) -> str:
-    """The text with a space at every gap that is as wide as a character. The model drops some beside punctuation."""
-    text, places = reading.text, np.array(reading.places)
+def restore_spaces(text: str, places: Sequence[float], line: Pixels) -> str:
+    """Put a space at every gap that is as wide as a character. The model drops some beside punctuation."""
     if not text.isascii() or len(places) < 3:
         return text
     inked = np.flatnonzero(np.abs(line.astype(np.int16) - line[0, 0]).max(axis=(0, 2)) > 2 * _NOISE)

@@ -14,14 +14,14 @@ _MAX_DEPTH = 40
 
 
 def in_reading_order(lines: Sequence[TextLine], depth: int = 0) -> list[TextLine]:
-    """Rows from the top, with the cells of a row joined. Columns of prose and side panels come one after another."""
+    """Return rows from the top, each with its cells joined. Columns of prose and side panels come one by one."""
     if not lines:
         return []
     height = median(line.area.height for line in lines)
-    blocks = _columns(lines, height) or _paragraphs(lines, height)
+    blocks = _split_columns(lines, height) or _split_paragraphs(lines, height)
     if blocks and depth < _MAX_DEPTH:
         return [row for block in blocks for row in in_reading_order(block, depth + 1)]
-    return _rows(lines)
+    return _group_rows(lines)
 
 
 def as_text(lines: Sequence[TextLine]) -> str:
@@ -31,10 +31,11 @@ def as_text(lines: Sequence[TextLine]) -> str:
 _Split = tuple[list[TextLine], list[TextLine]]
 
 
-def _gaps(lines: Sequence[TextLine], extent: Callable[[Area], tuple[int, int]]) -> list[tuple[int, _Split]]:
-    """Each empty strip across the lines, as its size and the lines on either side. The widest comes first."""
+def _find_gaps(lines: Sequence[TextLine], extent: Callable[[Area], tuple[int, int]]) -> list[tuple[int, _Split]]:
+    """Return each empty strip across the lines, as its size and the lines on either side, the widest first."""
     ordered = sorted(lines, key=lambda line: extent(line.area))
-    gaps, reach = [], 0
+    gaps = []
+    reach = 0
     for count, (line, following) in enumerate(pairwise(ordered), 1):
         reach = max(reach, extent(line.area)[1])
         if (gap := extent(following.area)[0] - reach) > 0:
@@ -42,17 +43,18 @@ def _gaps(lines: Sequence[TextLine], extent: Callable[[Area], tuple[int, int]]) 
     return sorted(gaps, key=lambda found: -found[0])
 
 
-def _columns(lines: Sequence[TextLine], height: float) -> _Split | None:
-    for gap, (left, right) in _gaps(lines, lambda area: (area.left, area.right)):
+def _split_columns(lines: Sequence[TextLine], height: float) -> _Split | None:
+    for gap, (left, right) in _find_gaps(lines, lambda area: (area.left, area.right)):
         if gap >= _GUTTER * height and _are_separate(left, right, height):
             return left, right
     return None
 
 
 def _are_separate(left: list[TextLine], right: list[TextLine], height: float) -> bool:
-    """Whether two sides of a gutter are read apart, unlike the columns of a table or a form."""
+    """Return whether two sides of a gutter are read apart, unlike the columns of a table or a form."""
     fewer, more = sorted((left, right), key=len)
-    top, bottom = min(line.area.top for line in more), max(line.area.bottom for line in more)
+    top = min(line.area.top for line in more)
+    bottom = max(line.area.bottom for line in more)
     beside = [line for line in fewer if top <= line.area.middle <= bottom]
     if len(beside) < 2:
         return False
@@ -61,12 +63,12 @@ def _are_separate(left: list[TextLine], right: list[TextLine], height: float) ->
     return are_prose or in_step < 0.7 * len(beside)
 
 
-def _paragraphs(lines: Sequence[TextLine], height: float) -> _Split | None:
-    gaps = _gaps(lines, lambda area: (area.top, area.bottom))
+def _split_paragraphs(lines: Sequence[TextLine], height: float) -> _Split | None:
+    gaps = _find_gaps(lines, lambda area: (area.top, area.bottom))
     return gaps[0][1] if gaps and gaps[0][0] > _PARAGRAPH_GAP * height else None
 
 
-def _rows(lines: Sequence[TextLine]) -> list[TextLine]:
+def _group_rows(lines: Sequence[TextLine]) -> list[TextLine]:
     rows: list[list[TextLine]] = []
     for line in sorted(lines, key=lambda line: line.area.middle):
         first = rows[-1][0].area if rows else None
@@ -74,8 +76,8 @@ def _rows(lines: Sequence[TextLine]) -> list[TextLine]:
             rows[-1].append(line)
         else:
             rows.append([line])
-    return [_joined(sorted(row, key=lambda line: line.area.left)) for row in rows]
+    return [_join_cells(sorted(row, key=lambda line: line.area.left)) for row in rows]
 
 
-def _joined(cells: list[TextLine]) -> TextLine:
+def _join_cells(cells: list[TextLine]) -> TextLine:
     return TextLine(" ".join(cell.text for cell in cells), Area.around(cell.area for cell in cells))

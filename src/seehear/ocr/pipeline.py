@@ -136,10 +136,3 @@ def _read_chunk(source: Source, chunk: int, reader: ScreenReader, span: Span) ->
         for time, image in thin_footage((round(target.asked, 3), frame.image) for target, frame in frames):
             call.progress(STAGE, max(time - span.start, 0), span.seconds)
             yield time, as_text(reader.read(image)).splitlines()
-
-
-PIPELINE = OCR_VERSION
-timed_screen_text = read_screen_text
-text_in = partial(read_picture, owner=None)
-texts_of = partial(read_pictures, owner=None)
-rows_of = partial(read_rows, owner=None)

@@ -9,8 +9,17 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from seehear.ocr.engine import Area, Outline, Pixels, TextLine, find_lines, recognise
-from seehear.ocr.ink import fitted_to_ink, is_cursor, joined, on_its_ground, rows_of_column, spaced
+from seehear.ocr.engine import Area, Outline, Pixels, TextLine, find_lines, recognize
+from seehear.ocr.ink import (
+    find_short_lines,
+    fit_to_ink,
+    is_cursor,
+    isolate_line,
+    join_fragments,
+    restore_spaces,
+    split_column,
+)
+from seehear.ocr.lookalikes import correct_lookalikes
 
 # Grey levels. Compression moves a pixel by less; even dim text moves it by more.
 _CHANGE = 28
@@ -26,7 +35,7 @@ _SAME_LINE_SHARE_OF_CONTRAST = 0.25
 
 
 @dataclass(frozen=True)
-class _Remembered:
+class _KnownLine:
     look: Pixels
     text: str
 
@@ -38,15 +47,15 @@ class ScreenReader:
         self._on_line = on_line
         self._grey: Pixels = np.zeros((0, 0), np.uint8)
         self._lines: list[TextLine] = []
-        self._memory: deque[_Remembered] = deque(maxlen=_REMEMBERED_LINES)
+        self._memory: deque[_KnownLine] = deque(maxlen=_REMEMBERED_LINES)
 
     def read(self, image: Image.Image) -> list[TextLine]:
-        """All the lines of a picture, in no order."""
-        pixels, grey = _arrays(image)
+        """Return all the lines of a picture, in no order."""
+        pixels, grey = _to_arrays(image)
         if grey.shape != self._grey.shape:
             self._lines = self._read_rows(pixels, grey, Area(0, 0, *image.size), [])
             self._grey = grey
-        for band in _changed_bands(self._grey, grey):
+        for band in _find_changed_bands(self._grey, grey):
             stale = [line for line in self._lines if line.area.shared_with(band)]
             kept = [line for line in self._lines if not line.area.shared_with(band)]
             fresh = self._read_rows(pixels, grey, Area.around([band, *(line.area for line in stale)]), kept)
@@ -56,49 +65,50 @@ class ScreenReader:
         return [line for line in self._lines if line.text]
 
     def read_within(self, image: Image.Image, area: Area) -> list[TextLine]:
-        """The whole of each line that an area cuts through."""
-        return [line for line in self._read_rows(*_arrays(image), area, []) if line.text]
+        """Return the whole of each line that an area cuts through."""
+        return [line for line in self._read_rows(*_to_arrays(image), area, []) if line.text]
 
     def _was_overlooked(self, line: TextLine, fresh: list[TextLine], grey: Pixels) -> bool:
-        """Whether a line is still there, though the finder, which wavers, passed it by this time."""
+        """Return whether a line is still there, though the detector, which wavers, passed it by this time."""
         is_covered = any(line.area.shared_with(other.area) > 0.3 for other in fresh)
         return not is_covered and _holds(line.area.cut_from(grey), line.area.cut_from(self._grey))
 
     def _read_rows(self, pixels: Pixels, grey: Pixels, wanted: Area, known: list[TextLine]) -> list[TextLine]:
-        top, bottom = max(wanted.top - _MARGIN, 0), min(wanted.bottom + _MARGIN, len(grey))
+        top = max(wanted.top - _MARGIN, 0)
+        bottom = min(wanted.bottom + _MARGIN, len(grey))
         lines = []
-        for found in _located(pixels, grey, find_lines(pixels, top, bottom) if top < bottom else []):
+        for found in _locate_lines(pixels, grey, find_lines(pixels, top, bottom) if top < bottom else []):
             area = found.area if isinstance(found, Outline) else found
             in_rows = wanted.top <= area.middle <= wanted.bottom or area.top <= wanted.middle <= area.bottom
             if in_rows and area.shared_with(wanted) and all(area.shared_with(line.area) < 0.6 for line in known):
-                lines.append(TextLine(self._text_of(pixels, grey, found, area), area))
+                lines.append(TextLine(self._read_line(pixels, grey, found, area), area))
                 self._on_line()
-        return lines
+        return _add_short_lines(pixels, grey, wanted, lines, known)
 
-    def _text_of(self, pixels: Pixels, grey: Pixels, found: Area | Outline, area: Area) -> str:
+    def _read_line(self, pixels: Pixels, grey: Pixels, found: Area | Outline, area: Area) -> str:
         surroundings = area.cut_from(grey, _SHIFT)
         for line in reversed(self._memory):
             height, width = line.look.shape
             if max(abs(width - area.width), abs(height - area.height)) <= _SHIFT and _holds(surroundings, line.look):
                 return line.text
-        text = _with_capital_o(_recognised(pixels, found))
-        self._memory.append(_Remembered(area.cut_from(grey).copy(), text))
+        text = _recognize_line(pixels, found)
+        self._memory.append(_KnownLine(area.cut_from(grey).copy(), text))
         return text
 
 
-def _located(pixels: Pixels, grey: Pixels, outlines: list[Outline]) -> list[Area | Outline]:
-    """Each line as the area of its ink or, on a busy ground or aslant, as it was found."""
+def _locate_lines(pixels: Pixels, grey: Pixels, outlines: list[Outline]) -> list[Area | Outline]:
+    """Return each line as the area of its ink or, on a busy ground or aslant, as it was found."""
     fitted: list[Area] = []
     loose: list[Outline] = []
     for outline in outlines:
         rows = [outline.area] if outline.is_level else []
         if rows and outline.area.height > _TALL * outline.area.width:
-            is_vertical_writing = _HAN.search(recognise(outline.straightened(pixels)).text)
-            rows = [] if is_vertical_writing else rows_of_column(grey, outline.area)
-        inked = [area for row in rows if (area := fitted_to_ink(grey, row))]
+            is_vertical_writing = _HAN.search(recognize(outline.straighten(pixels)).text)
+            rows = [] if is_vertical_writing else split_column(grey, outline.area)
+        inked = [area for row in rows if (area := fit_to_ink(grey, row))]
         fitted += inked
         loose += [] if inked or is_cursor(grey, outline.area) else [outline]
-    lines = joined(fitted)
+    lines = join_fragments(fitted)
     return [*lines, *(outline for outline in loose if not any(_is_part_of(outline.area, line) for line in lines))]
 
 
@@ -106,23 +116,43 @@ def _is_part_of(piece: Area, line: Area) -> bool:
     return piece.width < line.width and piece.shared_with(line) > 0.5
 
 
-def _recognised(pixels: Pixels, line: Area | Outline) -> str:
+def _add_short_lines(
+    pixels: Pixels, grey: Pixels, wanted: Area, lines: list[TextLine], known: list[TextLine]
+) -> list[TextLine]:
+    """Add the lines of a character or two. The detector passes them by, and alone they cannot be told from icons."""
+    taken = [line.area for line in known + lines if line.text]
+    neighbours = [(line.area, line.area.height) for line in known + lines if line.text and line.text.isascii()]
+    while neighbours:
+        neighbour, size = neighbours.pop()
+        if not wanted.top - 4 * size < neighbour.middle < wanted.bottom + 4 * size:
+            continue
+        for area in find_short_lines(grey, neighbour, size):
+            if area.shared_with(wanted) and not any(area.shared_with(other) > 0.3 for other in taken):
+                taken.append(area)
+                text = _recognize_line(pixels, area, size)
+                if text and text.isascii():
+                    lines = [line for line in lines if line.text or not line.area.shared_with(area)]
+                    lines.append(TextLine(text, area))
+                    neighbours.append((area, size))
+    return lines
+
+
+def _recognize_line(pixels: Pixels, line: Area | Outline, size_around: int = 0) -> str:
     if isinstance(line, Outline):
-        return recognise(line.straightened(pixels)).text
-    picture = on_its_ground(line.cut_from(pixels, 1))
-    return spaced(recognise(picture), picture)
-
-
-def _with_capital_o(text: str) -> str:
-    """The model reads the O of names such as API_TOKEN as a zero, which would also hide them from redaction."""
+        text = recognize(line.straighten(pixels)).text
+    else:
+        picture = isolate_line(line.cut_from(pixels, 1), size_around)
+        reading = recognize(picture, among_ascii=size_around > 0)
+        text = restore_spaces(correct_lookalikes(reading, picture), reading.places, picture)
+    # A zero in a name such as API_TOKEN would also hide it from redaction.
     return _CAPITALS_WITH_ZERO.sub(lambda word: word[0].replace("0", "O"), text)
 
 
-def _arrays(image: Image.Image) -> tuple[Pixels, Pixels]:
+def _to_arrays(image: Image.Image) -> tuple[Pixels, Pixels]:
     return np.ascontiguousarray(np.asarray(image.convert("RGB"))[..., ::-1]), np.array(image.convert("L"))
 
 
-def _changed_bands(before: Pixels, after: Pixels) -> list[Area]:
+def _find_changed_bands(before: Pixels, after: Pixels) -> list[Area]:
     rows = np.flatnonzero(cv2.absdiff(before, after).max(axis=1) > _CHANGE)
     groups = np.split(rows, np.flatnonzero(np.diff(rows) > 4 * _MARGIN) + 1) if rows.size else []
     return [Area(0, int(group[0]), after.shape[1], int(group[-1]) + 1) for group in groups]

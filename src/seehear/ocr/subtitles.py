@@ -28,7 +28,8 @@ _STAGE = "Reading subtitles from pictures"
 def read_all_subtitles(source: Source, span: Span | None = None) -> Subtitles:
     """Return a medium's subtitles, with those that are pictures read by OCR as far as `span` goes."""
     found = subtitles_of(source)
-    tracks, skipped = list(found.tracks), list(found.skipped)
+    tracks = list(found.tracks)
+    skipped = list(found.skipped)
     span = span or Span(0.0, source.info.duration)
     ranked = sorted(found.bitmap_tracks, key=_rank)
     for track in ranked[:_MAX_TRACKS]:

@@ -16,11 +16,11 @@ _SPACE_AT_START = 0.7
 
 
 def unwrapped(rows: Sequence[TextLine], image: Image.Image, may_wrap: Callable[[str], object]) -> list[TextLine]:
-    """Each row that `may_wrap` accepts, with the rows that carry it on."""
+    """Join each row that `may_wrap` accepts with the rows that carry it on."""
     grey = np.asarray(image.convert("L"))
     whole: list[TextLine] = []
     for above, row in zip([None, *rows], rows, strict=False):
-        joint = _joint(grey, above, row) if above and may_wrap(whole[-1].text) else None
+        joint = _find_joint(grey, above, row) if above and may_wrap(whole[-1].text) else None
         if joint is None:
             whole.append(row)
         else:
@@ -29,9 +29,10 @@ def unwrapped(rows: Sequence[TextLine], image: Image.Image, may_wrap: Callable[[
     return whole
 
 
-def _joint(grey: Pixels, above: TextLine, below: TextLine) -> str | None:
-    """What stands between two rows of one line. None if they are two lines."""
-    area, pitch = above.area, above.area.width / len(above.text)
+def _find_joint(grey: Pixels, above: TextLine, below: TextLine) -> str | None:
+    """Return what stands between two rows of one line, or None if they are two lines."""
+    area = above.area
+    pitch = area.width / len(above.text)
     indent = (below.area.left - area.left) / pitch
     if len(above.text) < _MIN_COLUMNS or abs(indent) > 1.5 or not 0 < below.area.middle - area.middle < 2 * area.height:
         return None
