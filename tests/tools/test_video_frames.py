@@ -7,8 +7,10 @@ from PIL import Image
 import seehear
 from seehear import SeehearError
 from seehear.context import Call, Caller, calling
+from seehear.models.search_models import PICTURES
 from seehear.operations.budget import image_tokens, text_tokens
 from tests.support.media import make_audio, make_video, marker_corner, pixels_of, stamp_of
+from tests.support.shared import corpus, need_models
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +51,8 @@ def test_a_crop_counts_displayed_pixels_and_stops_at_the_edge(tmp_path):
         ({"at": []}, "1 to 8 times, not 0"),
         ({"at": [1] * 9}, "1 to 8 times, not 9"),
         ({"at": [1, 6]}, r"at \(0:06\) is past the end: the file lasts 0:05"),
+        ({}, "Or give query"),
+        ({"at": 1, "query": "a cat"}, "not both"),
         ({"at": -1}, "not a time"),
         ({"at": 1, "crop": "1,2,3"}, "x,y,w,h"),
         ({"at": 1, "crop": "0,0,0,10"}, "x,y,w,h"),
@@ -60,7 +64,16 @@ def test_a_wrong_request_names_the_cause(video, arguments, message):
         seehear.video_frames(video, **arguments)
 
 
-def test_sound_has_no_stills(tmp_path):
+def test_a_query_gives_the_frame_that_shows_it_and_says_when_none_does():
+    need_models(PICTURES)
+    video = corpus("video/scenes/bikes.mp4")
+    found, absent = (seehear.video_frames(video, query=query) for query in ("a taxi in the street", "a polar bear on the ice"))
+    assert (found.data["found"], absent.data["found"]) == (True, False)
+    assert 0 <= found.data["frames"][0]["time"]
+    assert len(found.images) == len(found.data["frames"])
+
+
+def test_audio_has_no_stills(tmp_path):
     with pytest.raises(SeehearError, match="has audio but no picture"):
         seehear.video_frames(make_audio(tmp_path / "a.wav"), at=0)
 

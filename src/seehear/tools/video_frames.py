@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Annotated, Any, NotRequired, TypedDict
 
 from pydantic import BeforeValidator
@@ -15,12 +16,13 @@ from seehear.locations import Location
 from seehear.operations import READS_FILES_OR_URLS, ResultBudget, call_text, from_setting, tool
 from seehear.operations.paging import CLIPPED, numbered, take_fitting
 from seehear.result import MissingPart, MissingPartData, Picture, Result, ResultData
-from seehear.text.quoting import CLOSE, OPEN, one_line, sanitize, wrap_untrusted
+from seehear.text.quoting import CLOSE, OPEN, one_line, quoted, sanitize, wrap_untrusted
 from seehear.timecode import Time, parse_time, precise_clock
 from seehear.tools._render.boxes import BoxText
 
 if TYPE_CHECKING:
     from seehear.frames.stills import SavedFrame
+    from seehear.search.pictures.best_frames import FrameMatch
     from seehear.sources.resolution import Source
 
 MAX_STILLS = 8
@@ -29,18 +31,28 @@ MAX_STILLS = 8
 _TIME_IN_LIST = re.compile(r"""\d+:\d\d:\d\d,\d{3}(?![\d:.])|[^,，;\[\]"']+""")
 _END_ROUNDING_SECONDS = 0.05
 _TEXT_SHARE = 0.5
+_BEST_FRAMES = 4
+_NEAR_MISSES = 2
 
 
 class StillData(TypedDict):
+    """With `query`, a still has its `score` from 0 to 1, and stands for the stretch from `start` to `end`."""
+
     time: float
     path: str
     width: int
     height: int
     text: NotRequired[str]
+    score: NotRequired[float]
+    start: NotRequired[float]
+    end: NotRequired[float]
 
 
 class VideoFramesData(ResultData):
+    """`found` comes with `query`. Where it is false, nothing shows the query and the stills only come closest."""
+
     frames: list[StillData]
+    found: NotRequired[bool]
     missing: list[MissingPartData]
 
 
@@ -52,12 +64,13 @@ def _split_times(items: Sequence[Any]) -> list[Any]:
 @tool(command="frames PATH", effects=READS_FILES_OR_URLS)
 def video_frames(
     path: Location,
-    at: Annotated[list[Time], BeforeValidator(_split_times)],
+    at: Annotated[list[Time], BeforeValidator(_split_times)] | None = None,
     crop: BoxText = None,
     ocr: bool = from_setting("ocr", "ocr_stills"),
+    query: str | None = None,
     images: bool = from_setting("images"),
 ) -> Result[VideoFramesData]:
-    """See up to 8 exact, full-size stills of a video, after video_read or a search has given the times.
+    """See exact, full-size stills of a video: at up to 8 times, or those that best show a query.
 
     Each is the frame that a player shows at that time, and is labelled with its own time.
 
@@ -66,27 +79,26 @@ def video_frames(
         at: Times, as seconds or 1:30.
         crop: x,y,w,h in the video's pixels, for small text.
         ocr: Add each still's text.
+        query: In place of at: what is seen, such as a red car.
         images: Attach them.
     """
-    from seehear.frames.stills import damage_reason, require_video, save_frames
+    from seehear.frames.stills import require_video
     from seehear.sources.resolution import open_source
 
-    if not 1 <= len(at) <= MAX_STILLS:
-        raise UsageError("bad_argument", f"at takes 1 to {MAX_STILLS} times, not {len(at)}.")
-    times = [parse_time(time, "at") for time in at]
+    query = (query or "").strip()
+    if query and at:
+        raise UsageError("bad_argument", "Give either at or query, not both.")
+    if not query and not 1 <= len(at or ()) <= MAX_STILLS:
+        raise UsageError("bad_argument", f"at takes 1 to {MAX_STILLS} times, not {len(at or ())}. Or give query.")
+    times = [parse_time(time, "at") for time in at or ()]
     asked_box = parse_box(crop, "crop") if crop else None
     source = open_source(path)
     size = require_video(source)
-    box = asked_box and clip_box(asked_box, size, "crop")
-    if max(times) > source.info.duration + _END_ROUNDING_SECONDS:
-        late, length = precise_clock(max(times)), precise_clock(source.info.duration)
-        raise SeehearError("bad_range", f"at ({late}) is past the end: the file lasts {length}.")
-    stills = save_frames(source, times, crop=box)
-    answer = _StillsAnswer(source, [frame for frame in stills.frames if frame], box, ocr, images)
-    if not answer.frames:
-        raise SeehearError("damaged_media", f"Cannot decode {source.location}. {damage_reason(stills.damaged)}")
-    if stills.damaged:
-        answer.missing.append(MissingPart("frames", damage_reason(stills.damaged)))
+    answer = _StillsAnswer(source, asked_box and clip_box(asked_box, size, "crop"), ocr, images, query)
+    if query:
+        answer.find_frames()
+    else:
+        answer.take_frames(times)
     if ocr:
         answer.read_texts()
     return answer.build()
@@ -94,15 +106,48 @@ def video_frames(
 
 @dataclass
 class _StillsAnswer:
-    """The stills of one call, and as much of their text as has been read."""
+    """The stills of one call, and as much of their text as has been read. With a `query`, each has its match."""
 
     source: "Source"
-    frames: "list[SavedFrame]"
     box: Box | None
     ocr: bool
     images: bool
+    query: str
+    frames: "list[SavedFrame]" = field(default_factory=list)
+    matches: "list[FrameMatch]" = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     missing: list[MissingPart] = field(default_factory=list)
+
+    def take_frames(self, times: list[float], matches: "Sequence[FrameMatch]" = ()) -> None:
+        from seehear.frames.stills import damage_reason, save_frames
+
+        source = self.source
+        if max(times) > source.info.duration + _END_ROUNDING_SECONDS:
+            late = precise_clock(max(times))
+            length = precise_clock(source.info.duration)
+            raise SeehearError("bad_range", f"at ({late}) is past the end: the file lasts {length}.")
+        stills = save_frames(source, times, crop=self.box)
+        self.frames = [frame for frame in stills.frames if frame]
+        self.matches = [match for match, frame in zip(matches, stills.frames, strict=False) if frame]
+        if not self.frames:
+            raise SeehearError("damaged_media", f"Cannot decode {source.location}. {damage_reason(stills.damaged)}")
+        self.missing = [MissingPart("frames", damage_reason(stills.damaged))] if stills.damaged else []
+
+    def find_frames(self) -> None:
+        from seehear.search.pictures.best_frames import find_best_frames
+
+        def take(matches: "list[FrameMatch]") -> None:
+            chosen = [match for match in matches if match.is_good] or matches[:_NEAR_MISSES]
+            self.take_frames([match.time for match in chosen] or [0.0], chosen)
+
+        def build_so_far(matches: "list[FrameMatch]") -> Result[VideoFramesData]:
+            take(matches)
+            return self.build()
+
+        def publish(matches: "list[FrameMatch]") -> None:
+            current_call().publish(lambda: build_so_far(matches))
+
+        take(find_best_frames(self.source, self.query, _BEST_FRAMES, on_partial=publish))
 
     def read_texts(self) -> None:
         from seehear.ocr.pipeline import read_pictures
@@ -124,7 +169,12 @@ class _StillsAnswer:
         count = f"{len(frames)} still{'s' if frames[1:] else ''}"
         crop = f" (crop {format_box(self.box)})" if self.box else ""
         lines = [f"{count} of {one_line(self.source.location)}, {frames[0].width}x{frames[0].height}{crop}:"]
-        lines += [f"{precise_clock(frame.time)}  {frame.path}" for frame in frames]
+        if self.query:
+            verdict = "These best show {}, the best first:" if self._is_found else "Nothing shows {}. The closest are:"
+            lines.append(verdict.format(quoted(self.query[:200])))
+        for frame, match in zip_longest(frames, self.matches):
+            stretch = f"in {match.span}, score {match.score:.2f}  " if match else ""
+            lines.append(f"{precise_clock(frame.time)}  {stretch}{frame.path}")
         lines += [f"Missing ({part.part}): {one_line(part.reason)}" for part in self.missing]
         if not self.ocr:
             lines.append(f"To read {'them' if frames[1:] else 'it'} as text: {self._write_ocr_call(0)}")
@@ -133,6 +183,10 @@ class _StillsAnswer:
             lines += [budget.reserve(line) for line in self._fit_texts(budget)]
         return Result(self._as_data(), "\n".join(lines), self._attach_pictures(budget))
 
+    @property
+    def _is_found(self) -> bool:
+        return any(match.is_good for match in self.matches)
+
     def _as_data(self) -> VideoFramesData:
         entries: list[StillData] = [
             {"time": frame.time, "path": str(frame.path), "width": frame.width, "height": frame.height}
@@ -140,8 +194,13 @@ class _StillsAnswer:
         ]
         for entry, text in zip(entries, self.texts, strict=False):
             entry["text"] = text
+        for entry, match in zip(entries, self.matches, strict=False):
+            entry.update({"score": match.score, "start": match.span.start, "end": match.span.end})
         missing = [part.as_data() for part in self.missing]
-        return {"status": "partial" if missing else "complete", "frames": entries, "missing": missing}
+        data: VideoFramesData = {"status": "partial" if missing else "complete", "frames": entries, "missing": missing}
+        if self.query:
+            data["found"] = self._is_found
+        return data
 
     def _fit_texts(self, budget: ResultBudget) -> list[str]:
         """Return the texts that fit in their share of the room, and the call for the others."""
