@@ -1,6 +1,8 @@
 import io
 import json
 import shutil
+import subprocess
+import sys
 
 import av
 import numpy as np
@@ -56,6 +58,11 @@ def test_an_mp4_is_opened_once_for_its_facts_and_frames_and_closed_after(tmp_pat
     assert len(opened) == 1
     read(make_video(tmp_path / "b.mp4", seconds=0.2), frames=0)
     assert not [file for file in psutil.Process().open_files() if file.path.startswith(str(tmp_path))]
+
+
+def test_evenly_spaced_frames_do_without_numpy_which_is_slower_to_import_than_they_are_to_take(talk):
+    program = "import sys, seehear; seehear.video_read(sys.argv[1], transcript=False); sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program, talk], check=False).returncode == 0
 
 
 def test_a_range_limits_frames_and_subtitles(talk):

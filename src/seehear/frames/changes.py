@@ -12,6 +12,7 @@ from seehear.frames.regions import Box, Size
 T = TypeVar("T")
 
 _LONG_EDGE = 640
+_MIN_EDGE_TO_HALVE = 480
 # A text cursor, and the pointer in its old place and its new one.
 _MAX_SPECKS = 3
 # A part that moves for this long is a spinner or a video. It no longer keeps the rest from settling.
@@ -33,7 +34,8 @@ class SettledChange(Generic[T]):
 
 def working_size(size: Size) -> Size:
     """Return the size to scale a picture to, by averaging, before it is fed. Small text is still visible."""
-    factor = min(math.ceil(max(size) / _LONG_EDGE), 6)
+    # Without averaging, a keyframe that wipes out the last slide's ghost would pass for a change.
+    factor = min(max(math.ceil(max(size) / _LONG_EDGE), 1 if max(size) < _MIN_EDGE_TO_HALVE else 2), 6)
     return max(size[0] // factor, 1), max(size[1] // factor, 1)
 
 
@@ -54,8 +56,10 @@ class ChangeDetector(Generic[T]):
         self._began: float | None = None
 
     def _start(self, time: float, grey: Grey) -> None:
-        self._reported, self._reported_at = grey, time
-        self._anchor, self._anchored_at = grey, time
+        self._reported = grey
+        self._reported_at = time
+        self._anchor = grey
+        self._anchored_at = time
         self._restless = find_differing_cells(grey, grey)
         self._moving_since = np.full(self._restless.shape, time, float)
         self._moved_at = np.full(self._restless.shape, -math.inf)
@@ -79,7 +83,8 @@ class ChangeDetector(Generic[T]):
             # At a low or variable rate, the picture before this one has held until now.
             if time - self._anchored_at >= self._settle:
                 changes += self._report(*self._last, ignoring=self._restless)
-            self._anchor, self._anchored_at = grey, time
+            self._anchor = grey
+            self._anchored_at = time
             self._began = time if self._began is None else self._began
         elif time - self._anchored_at >= self._settle:
             changes += self._report(time, grey, frame, ignoring=self._restless)
@@ -112,13 +117,15 @@ class ChangeDetector(Generic[T]):
     def _report(
         self, time: float, grey: Grey, frame: T, *, ignoring: Mask | None = None, settled: bool = True
     ) -> list[SettledChange[T]]:
-        began, self._began = self._began, None
+        began = self._began
+        self._began = None
         changed = find_differing_cells(grey, self._reported)
         if ignoring is not None:
             changed &= ~ignoring
         if changed.mean() < self._min_share or not self._is_change(changed):
             return []
-        self._reported, self._reported_at = grey, time
+        self._reported = grey
+        self._reported_at = time
         return [
             SettledChange(time, time if began is None else min(began, time), self._enclose(changed), frame, settled)
         ]
@@ -145,7 +152,8 @@ class ChangeDetector(Generic[T]):
             blobs = [blob for blob in blobs if blob[1] in rows and _is_near_any(blob, large)]
         cell_x, cell_y = self._cell_pixels()
         full_width, full_height = self._full_size
-        left, top = int(min(blob[0] for blob in blobs) * cell_x), int(min(blob[1] for blob in blobs) * cell_y)
+        left = int(min(blob[0] for blob in blobs) * cell_x)
+        top = int(min(blob[1] for blob in blobs) * cell_y)
         right = min(math.ceil(max(blob[0] + blob[2] for blob in blobs) * cell_x), full_width)
         bottom = min(math.ceil(max(blob[1] + blob[3] for blob in blobs) * cell_y), full_height)
         return left, top, right - left, bottom - top

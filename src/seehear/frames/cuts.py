@@ -143,7 +143,8 @@ class _Fades:
         if contrast <= max(_BLANK_LEVELS, _BLANK_SHARE * peak):
             self._blank_since = time if self._blank_since is None else self._blank_since
             return None
-        blank_since, self._blank_since = self._blank_since, None
+        blank_since = self._blank_since
+        self._blank_since = None
         before = self._recent[-1][1] if self._recent else 0
         self._recent.append((time, contrast))
         if blank_since is None:
@@ -175,7 +176,8 @@ class _Dissolves:
 
 def _extract_detail(grey: Grey) -> NDArray[np.float32]:
     """Return the gradients of a picture at a quarter of its size, where ordinary motion is under a pixel."""
-    height, width = max(grey.shape[0] // 4, 1), max(grey.shape[1] // 4, 1)
+    height = max(grey.shape[0] // 4, 1)
+    width = max(grey.shape[1] // 4, 1)
     rows = np.add.reduceat(grey, np.arange(height) * 4, axis=0, dtype=np.float32)[:, : width * 4]
     small = np.add.reduceat(rows, np.arange(width) * 4, axis=1) / 16
     return np.concatenate([np.diff(small, axis=0).ravel(), np.diff(small, axis=1).ravel()])

@@ -68,7 +68,8 @@ def group_shots(views: Iterable[VideoView[T]]) -> list[Shot]:
     fullest: list[VideoView[T]] = []
     outlines: list[np.ndarray] = []
     for view in join_stages(views):
-        span, outline = Span(view.start, view.end), view.look.grey[1::CELL, 1::CELL].astype(np.int16)
+        span = Span(view.start, view.end)
+        outline = view.look.grey[1::CELL, 1::CELL].astype(np.int16)
         for index in _find_nearest(outlines, outline, view.look):
             if fuller := _choose_fuller(fullest[index], view):
                 *earlier, last = shots[index].spans

@@ -160,7 +160,8 @@ def _find_filled_cells(grey: Grey) -> Mask:
 def _grow_over(box: Box, filled: Mask) -> Box:
     """Push each side of a box outwards while the cells beyond it are mostly filled."""
     left, top = box[:2]
-    right, bottom = left + box[2], top + box[3]
+    right = left + box[2]
+    bottom = top + box[3]
     while True:
         before = left, top, right, bottom
         left -= bool(left > 0 and filled[top:bottom, left - 1].mean() > 0.5)

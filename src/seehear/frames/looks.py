@@ -112,7 +112,7 @@ def differing_share(one: Look, other: Look) -> float:
 
 def is_only_specks(pixels: Mask, speck: int) -> bool:
     """Return whether a mask holds no more than a pointer and a cursor would change."""
-    count = np.count_nonzero(pixels)
+    count = int(np.count_nonzero(pixels))
     if count == 0 or count > _MAX_SPECKS * speck * speck:
         return count == 0
     blobs = _find_marks(pixels)
@@ -127,7 +127,8 @@ def _find_marks(pixels: Mask) -> list[Box]:
 def _only_adds(before: Look, after: Look, changed: Mask) -> bool:
     """Return whether the changes put ink on the ground and took none away."""
     ground = np.median(before.grey[dilate(changed, 2 * CELL)])
-    old_ink, new_ink = before.grey - ground, after.grey - ground
+    old_ink = before.grey - ground
+    new_ink = after.grey - ground
     lost = changed & (np.abs(old_ink) > _CHANGED_LEVELS) & (new_ink * np.sign(old_ink) < np.abs(old_ink))
     if not is_only_specks(lost, before.speck):
         return False

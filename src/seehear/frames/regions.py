@@ -45,15 +45,18 @@ def format_box(box: Box) -> str:
 def scale_box(box: Box, size: Size, new_size: Size) -> Box:
     """Return the smallest box that covers `box` once its picture has `new_size`."""
     x, y, width, height = box
-    left, top = x * new_size[0] // size[0], y * new_size[1] // size[1]
-    right, bottom = math.ceil((x + width) * new_size[0] / size[0]), math.ceil((y + height) * new_size[1] / size[1])
+    left = x * new_size[0] // size[0]
+    top = y * new_size[1] // size[1]
+    right = math.ceil((x + width) * new_size[0] / size[0])
+    bottom = math.ceil((y + height) * new_size[1] / size[1])
     return left, top, right - left, bottom - top
 
 
 def pad_box(box: Box, margin: tuple[int, int], size: Size) -> Box:
     """Widen `box` on every side, as far as a picture of `size` allows."""
     x, y, width, height = box
-    left, top = max(x - margin[0], 0), max(y - margin[1], 0)
+    left = max(x - margin[0], 0)
+    top = max(y - margin[1], 0)
     return left, top, min(x + width + margin[0], size[0]) - left, min(y + height + margin[1], size[1]) - top
 
 
@@ -69,6 +72,8 @@ def overlap(one: Box, other: Box) -> bool:
 
 
 def join_boxes(one: Box, other: Box) -> Box:
-    left, top = min(one[0], other[0]), min(one[1], other[1])
-    right, bottom = max(one[0] + one[2], other[0] + other[2]), max(one[1] + one[3], other[1] + other[3])
+    left = min(one[0], other[0])
+    top = min(one[1], other[1])
+    right = max(one[0] + one[2], other[0] + other[2])
+    bottom = max(one[1] + one[3], other[1] + other[3])
     return left, top, right - left, bottom - top

@@ -67,7 +67,8 @@ class ViewScanner:
 
         def sample_until(time: float) -> Iterator[TickSample[Decoded]]:
             nonlocal steps, next_tick
-            first, next_tick = next_tick, max(math.ceil((time - self._span.start - TOLERANCE) / TICK_SECONDS), 0)
+            first = next_tick
+            next_tick = max(math.ceil((time - self._span.start - TOLERANCE) / TICK_SECONDS), 0)
             if showing is not None and next_tick > first:
                 grey = self._hide_ignored(np.asarray(to_look.scale(showing)))
                 colour = _find_main_colour(showing, to_colours)

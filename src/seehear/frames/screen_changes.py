@@ -57,12 +57,12 @@ def _scan(
 ) -> ScreenChanges:
     import numpy as np
 
-    from seehear.frames.changes import ChangeDetector, working_size
+    from seehear.frames.changes import ChangeDetector, SettledChange, working_size
 
     size = require_video(source)
     small = working_size(size)
     detector = ChangeDetector[None](size)
-    found = []
+    found: list[SettledChange[None]] = []
     position = before.until
 
     def collect(until: float) -> ScreenChanges:
@@ -88,8 +88,10 @@ def _join_typing(changes: list[ScreenChange]) -> list[ScreenChange]:
     joined: list[ScreenChange] = []
     for change in changes:
         if joined and change.began - joined[-1].time <= _TYPING_PAUSE_SECONDS and _extends(change.box, joined[-1].box):
-            (x, y, _, height), (new_x, new_y, new_width, new_height) = joined[-1].box, change.box
-            top, bottom = min(y, new_y), max(y + height, new_y + new_height)
+            x, y, _, height = joined[-1].box
+            new_x, new_y, new_width, new_height = change.box
+            top = min(y, new_y)
+            bottom = max(y + height, new_y + new_height)
             joined[-1] = replace(change, began=joined[-1].began, box=(x, top, new_x + new_width - x, bottom - top))
         else:
             joined.append(change)
@@ -98,7 +100,9 @@ def _join_typing(changes: list[ScreenChange]) -> list[ScreenChange]:
 
 def _extends(box: Box, line: Box) -> bool:
     """Return whether `box` goes on from the right end of a low and wide `line`, over at most its last letters."""
-    (x, y, width, height), (line_x, line_y, line_width, line_height) = box, line
-    step, end = max(height, line_height), line_x + line_width
+    x, y, width, height = box
+    line_x, line_y, line_width, line_height = line
+    step = max(height, line_height)
+    end = line_x + line_width
     is_level = step <= line_width and abs(y - line_y) <= step / 2 and height <= 2 * line_height
     return is_level and max(end - step, line_x + 1) <= x <= end + 4 * step and x + width > end

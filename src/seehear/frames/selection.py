@@ -61,7 +61,8 @@ def select_frames(source: Source, request: FrameRequest, on_partial: OnPartial |
 
 
 def _select_even(source: Source, request: FrameRequest, _: OnPartial | None) -> Selection:
-    span, count = request.span, request.count
+    span = request.span
+    count = request.count
     edges = [span.start + span.seconds * index / max(count, 1) for index in range(count + 1)]
     with open_video(source, STAGE) as reader:
         targets = [reader.locate_in(Span(start, end)) for start, end in pairwise(edges)]

@@ -44,4 +44,4 @@ def _load_tile(frame: SavedFrame, tile_width: int) -> Image.Image:
         size = tile_size(image.size, tile_width)
         # JPEG decodes several times faster at a half or a quarter of its size.
         image.draft("RGB", size)
-        return image.convert("RGB").resize(size, Image.Resampling.BICUBIC, reducing_gap=1.5)
+        return image.convert("RGB").resize(size, Image.Resampling.BICUBIC, reducing_gap=1.0)

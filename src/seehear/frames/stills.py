@@ -1,11 +1,7 @@
 """Frames as files."""
 
 import io
-import os
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,7 +11,7 @@ from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.files import write_atomically
 from seehear.frames.regions import Box, Size
-from seehear.media.frames import render
+from seehear.media.frames import Frame, render_and_finish
 from seehear.media.video import Target, VideoReader
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
@@ -27,7 +23,6 @@ _MAX_PLACES_NAMED = 5
 _ABOVE_BLACK = [0] * 4 + [255] * 252
 _FLAT_COLOURS = 4
 _FLAT_SHARE = 0.6
-_WRITERS = min(os.cpu_count() or 1, 4)
 
 
 @dataclass(frozen=True)
@@ -66,12 +61,9 @@ def save_frames(source: Source, times: Sequence[float], width: int = 0, crop: Bo
     entry = CacheEntry(source.key, Stills, "stills", [float(time) for time in times], width, crop)
     if stills := entry.load():
         return stills
-    saved = {}
-    with open_video(source, STAGE) as reader, _write_frames(source) as write:
+    with open_video(source, STAGE) as reader:
         targets = [reader.locate(time) for time in times]
-        for target, frame in render(reader, targets, width):
-            saved[target] = write(frame.time, frame.image, crop)
-            current_call().progress(STAGE, len(saved), len(targets))
+        saved = _save_each(reader, targets, width, lambda _, frame: _save(entry.folder, frame.time, frame.image, crop))
     stills = Stills([saved.get(target) for target in targets], list_damage(reader))
     return entry.save(stills, {frame.path for frame in saved.values()})
 
@@ -84,14 +76,15 @@ def save_targets(
     crops: Mapping[Target, Box] | None = None,
 ) -> dict[Target, SavedFrame]:
     """Save each target that decodes, and its part inside `crops` at full size."""
-    saved = {}
-    with _write_frames(source) as write:
-        for target, frame in render(reader, targets, 0 if crops else width):
-            saved[target] = write(frame.time, _narrow(frame.image, width), None)
-            if crops and target in crops:
-                saved[target] = replace(saved[target], crop=write(frame.time, frame.image, crops[target]).path)
-            current_call().progress(STAGE, len(saved), len(targets))
-    return saved
+    folder = media_folder(source.key)
+
+    def save(target: Target, frame: Frame) -> SavedFrame:
+        saved = _save(folder, frame.time, _narrow(frame.image, width))
+        if crops and target in crops:
+            return replace(saved, crop=_save(folder, frame.time, frame.image, crops[target]).path)
+        return saved
+
+    return _save_each(reader, targets, 0 if crops else width, save)
 
 
 def require_video(source: Source) -> Size:
@@ -121,27 +114,22 @@ def damage_reason(damaged: Sequence[Span]) -> str:
     return f"The picture is damaged at {', '.join(places)}{more}. Frames there are left out or may look broken."
 
 
-@contextmanager
-def _write_frames(source: Source) -> Iterator[Callable[[float, Image.Image, Box | None], SavedFrame]]:
-    """Give a function that writes a frame or its crop on another thread, while the next is decoded."""
-    folder = media_folder(source.key)
-    paths: set[Path] = set()
-    writing: deque[Future[None]] = deque()
+def _save_each(
+    reader: VideoReader, targets: Sequence[Target], width: int, save: Callable[[Target, Frame], SavedFrame]
+) -> dict[Target, SavedFrame]:
+    call = current_call()
+    saved = {}
+    for target, frame in render_and_finish(reader, targets, width, save):
+        saved[target] = frame
+        call.progress(STAGE, len(saved), len(targets))
+    return saved
 
-    def write(time: float, image: Image.Image, crop: Box | None) -> SavedFrame:
-        image = _crop(image, crop) if crop else image
-        path = folder / _name_file(time, image.width, crop)
-        if path not in paths:
-            paths.add(path)
-            writing.append(writers.submit(_write, image, path))
-        if len(writing) > _WRITERS:
-            writing.popleft().result()
-        return SavedFrame(time, path, *image.size, is_flat=_is_flat(image))
 
-    with ThreadPoolExecutor(_WRITERS) as writers:
-        yield write
-        for job in writing:
-            job.result()
+def _save(folder: Path, time: float, image: Image.Image, crop: Box | None = None) -> SavedFrame:
+    image = _crop(image, crop) if crop else image
+    path = folder / _name_file(time, image.width, crop)
+    _write(image, path)
+    return SavedFrame(time, path, *image.size, is_flat=_is_flat(image))
 
 
 def _is_flat(image: Image.Image) -> bool:
@@ -160,7 +148,8 @@ def _narrow(image: Image.Image, width: int) -> Image.Image:
 
 def _crop(image: Image.Image, crop: Box) -> Image.Image:
     # A stream may shrink midway, so that a crop which fits the video lies outside this frame.
-    x, y = min(crop[0], image.width - 1), min(crop[1], image.height - 1)
+    x = min(crop[0], image.width - 1)
+    y = min(crop[1], image.height - 1)
     return image.crop((x, y, min(x + crop[2], image.width), min(y + crop[3], image.height)))
 
 

@@ -137,7 +137,8 @@ class ViewTracker(Generic[T]):
             return replace(state.settled, end=end)
         if state.best is None:
             return None
-        look, live = state.best.look, dilate(state.moved, 1)
+        look = state.best.look
+        live = dilate(state.moved, 1)
         if not look.is_graphic and live.mean() <= _MAX_LIVE_SHARE and math.isinf(self._split_seconds):
             # The same camera is known again by what stands still in its picture.
             look = replace(look, live=look.live | live)
@@ -193,7 +194,8 @@ class ViewTracker(Generic[T]):
 
     def _find_boundary(self, sample: TickSample[T], look: Look, at_rest: bool) -> float | None:
         """Return when the present view ended, if this sample shows another though no cut was found."""
-        state, movement = self._view, self._view.movement
+        state = self._view
+        movement = self._view.movement
         is_long = movement is not None and sample.time - movement.began > RESTLESS_SECONDS
         if state.first_rest is None or state.last_rest is None:
             # Footage has given way to a slide.

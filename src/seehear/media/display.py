@@ -32,7 +32,8 @@ class Geometry:
         stretch = float(stream.sample_aspect_ratio or 1)
         if not 1 / _MAX_PIXEL_STRETCH <= stretch <= _MAX_PIXEL_STRETCH:
             stretch = 1
-        width, height = max(round(frame.width * stretch), 1), frame.height
+        width = max(round(frame.width * stretch), 1)
+        height = frame.height
         matrix = frame.side_data.get("DISPLAYMATRIX")
         a, b, _, c, d = struct.unpack_from("5i", bytes(matrix)) if matrix else (1, 0, 0, 0, 1)
         if abs(b) > abs(a):
@@ -48,13 +49,13 @@ class Geometry:
         """Degrees clockwise, after any mirroring from left to right."""
         return (90 if self.flip_x else 270) if self.transposed else (180 if self.flip_y else 0)
 
-    def fitted(self, width: int) -> tuple[int, int]:
-        """The size on screen at no more than `width`. 0 is the full size."""
+    def fit(self, width: int) -> tuple[int, int]:
+        """Return the size on screen at no more than `width`. 0 is the full size."""
         scale = min(width / self.width, 1) if width else 1
         return max(round(self.width * scale), 1), max(round(self.height * scale), 1)
 
     def stored(self, size: tuple[int, int]) -> tuple[int, int]:
-        """The size to scale a stored picture to, so that it has `size` once it is upright."""
+        """Return the size to scale a stored picture to, so that it has `size` once it is upright."""
         return (size[1], size[0]) if self.transposed else size
 
     def upright(self, image: Image.Image) -> Image.Image:
@@ -65,27 +66,29 @@ class Geometry:
 
 
 def hdr_kind(frame: av.VideoFrame) -> str | None:
-    """`PQ`, `HLG` or None."""
+    """Return `PQ`, `HLG` or None."""
     return _HDR_TRANSFERS.get(frame.color_trc)
 
 
 def displayed(frame: av.VideoFrame, geometry: Geometry, width: int, scaler: VideoReformatter) -> Image.Image:
-    """An RGB image no wider than `width`. A `scaler` that is kept saves setting one up for each frame."""
-    size, transfer = geometry.stored(geometry.fitted(width)), hdr_kind(frame)
+    """Return a frame as an RGB image no wider than `width`. A `scaler` that is kept saves setting one up each time."""
+    size = geometry.stored(geometry.fit(width))
+    transfer = hdr_kind(frame)
     has_alpha = frame.format.has_palette or any(part.is_alpha for part in frame.format.components)
     scaled = scaler.reformat(
-        _deinterlaced(frame) if frame.interlaced_frame else frame,
+        _deinterlace(frame) if frame.interlaced_frame else frame,
         *size,
         format="rgb48le" if transfer else "rgba" if has_alpha else "rgb24",
         src_color_range=frame.color_range,
-        interpolation="BICUBIC",
+        interpolation="AREA" if 2 * size[0] <= frame.width else "BICUBIC",
         threads=1,
     )
     if transfer:
         from seehear.media.tonemap import tone_mapped
 
         return geometry.upright(Image.fromarray(tone_mapped(scaled.to_ndarray().astype("uint16"), transfer)))
-    mode, plane = "RGBA" if has_alpha else "RGB", scaled.planes[0]
+    mode = "RGBA" if has_alpha else "RGB"
+    plane = scaled.planes[0]
     image = Image.frombytes(
         mode, size, memoryview(plane), "raw", mode, abs(plane.line_size), _row_order(plane.line_size)
     )
@@ -99,7 +102,7 @@ def _row_order(line_size: int) -> int:
     return int(math.copysign(1, line_size))
 
 
-def _deinterlaced(frame: av.VideoFrame) -> av.VideoFrame:
+def _deinterlace(frame: av.VideoFrame) -> av.VideoFrame:
     # Given one frame, yadif smooths what looks combed and keeps the detail of what stands still.
     graph = av.filter.Graph()
     source = graph.add_buffer(width=frame.width, height=frame.height, format=frame.format, time_base=Fraction(1, 1000))

@@ -1,9 +1,14 @@
 """Pictures from a video, each with its true time."""
 
 import math
-from collections.abc import Iterator, Sequence
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from av.video.reformatter import VideoReformatter
 from PIL import Image
@@ -13,7 +18,10 @@ from seehear.media.display import Geometry, displayed
 from seehear.media.video import TOLERANCE, Decoded, Target, VideoReader
 from seehear.timecode import Span, precise_clock
 
+T = TypeVar("T")
+
 _ROUGH_SAMPLES = 3
+_THREADS = min(os.cpu_count() or 1, 4)
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,30 @@ def render(reader: VideoReader, targets: Sequence[Target], width: int) -> Iterat
     for target, decoded in reader.decode(targets):
         image = displayed(decoded.frame, Geometry.of(decoded.frame, reader.stream), width, scaler)
         yield target, Frame(round(decoded.time, 3), image)
+
+
+def render_and_finish(
+    reader: VideoReader, targets: Sequence[Target], width: int, finish: Callable[[Target, Frame], T]
+) -> Iterator[tuple[Target, T]]:
+    """Yield what `finish` makes of each picture that `render` would, on other threads while the next is decoded."""
+    threads = threading.local()
+
+    def work(target: Target, decoded: Decoded, geometry: Geometry) -> tuple[Target, T]:
+        threads.scaler = getattr(threads, "scaler", None) or VideoReformatter()
+        image = displayed(decoded.frame, geometry, width, threads.scaler)
+        return target, finish(target, Frame(round(decoded.time, 3), image))
+
+    jobs: deque[Future[tuple[Target, T]]] = deque()
+    with ThreadPoolExecutor(_THREADS) as pool:
+        before = None
+        for target, decoded in reader.decode(targets):
+            # Scaling sets a frame's colour fields for a moment, so two threads must not share one.
+            while len(jobs) > _THREADS or (jobs and decoded is before):
+                yield jobs.popleft().result()
+            jobs.append(pool.submit(work, target, decoded, Geometry.of(decoded.frame, reader.stream)))
+            before = decoded
+        for job in jobs:
+            yield job.result()
 
 
 class GreyScaler:

@@ -13,7 +13,7 @@ MAX_BYTES = 1_000_000
 
 
 def fitted_size(size: tuple[int, int], max_pixels: float = math.inf, max_edge: int = MAX_EDGE) -> tuple[int, int]:
-    """The largest size of the same shape within both limits, never above the original."""
+    """Return the largest size of the same shape within both limits, never above the original."""
     width, height = size
     scale = min(1.0, max_edge / max(size), math.sqrt(max_pixels / (width * height)))
     return max(int(width * scale + 1e-6), 1), max(int(height * scale + 1e-6), 1)
@@ -34,7 +34,7 @@ def to_picture(
 
 
 def picture_from_file(path: Path, *, max_pixels: float = math.inf) -> Picture:
-    """An image that seehear saved, encoded again only when it is too large."""
+    """Load an image that seehear saved, and encode it again only when it is too large."""
     data = path.read_bytes()
     with Image.open(io.BytesIO(data), formats=("JPEG", "PNG")) as image:
         if len(data) <= MAX_BYTES and fitted_size(image.size, max_pixels) == image.size:

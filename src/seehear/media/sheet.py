@@ -61,7 +61,8 @@ def _annotate(
     outline: tuple[float, float, float, float] | None,
 ) -> None:
     pen = ImageDraw.Draw(picture)
-    right, bottom = picture.width - 1, picture.height - 1
+    right = picture.width - 1
+    bottom = picture.height - 1
     if outline:
         corners = (outline[0] * right - 2, outline[1] * bottom - 2, outline[2] * right + 2, outline[3] * bottom + 2)
         inside = (max(corners[0], 0), max(corners[1], 0), min(corners[2], right), min(corners[3], bottom))

@@ -18,7 +18,7 @@ _ROWS_AT_ONCE = 64
 
 
 def tone_mapped(signal: NDArray[np.uint16], transfer: str) -> NDArray[np.uint8]:
-    """sRGB from 16-bit BT.2020 RGB, with highlights rolled off and not clipped."""
+    """Convert 16-bit BT.2020 RGB to sRGB, with highlights rolled off and not clipped."""
     result = np.empty(signal.shape, np.uint8)
     for top in range(0, len(signal), _ROWS_AT_ONCE):
         rows = slice(top, top + _ROWS_AT_ONCE)
@@ -36,7 +36,7 @@ def tone_mapped(signal: NDArray[np.uint16], transfer: str) -> NDArray[np.uint8]:
 
 @cache
 def _light_table(transfer: str) -> NDArray[np.float32]:
-    """For PQ, light as a multiple of paper white. For HLG, the scene's light from 0 to 1."""
+    """Map each level to light: for PQ as a multiple of paper white, for HLG as the scene's from 0 to 1."""
     level = np.linspace(0, 1, _LEVELS)
     if transfer == "HLG":
         light = np.where(level <= 0.5, level**2 / 3, (np.exp((level - 0.55991073) / 0.17883277) + 0.28466892) / 12)

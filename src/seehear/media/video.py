@@ -21,6 +21,7 @@ TOLERANCE = 0.00051
 
 # These formats store the order of decoding and not the time of showing.
 _UNTIMED_FORMATS = ("avi", "asf", "h264", "hevc", "m4v", "mpegvideo", "obu")
+_INDEXED_FORMATS = ("mov", "matroska")
 _UNSEEKABLE_FORMATS = ("apng", "gif", "h264", "hevc", "image2", "m4v", "mpegvideo", "obu", "_pipe")
 # Decoders that can pass over a frame that no other frame is built from, and decide so for each packet.
 _SKIPPING_CODECS = ("h264", "hevc", "mpeg2video", "mpeg4")
@@ -39,6 +40,8 @@ _TimedPacket = tuple[float, "av.Packet[Any]"]
 
 @dataclass(frozen=True)
 class Decoded:
+    """A frame as the decoder gives it, with its true time."""
+
     time: float
     frame: av.VideoFrame
 
@@ -63,8 +66,10 @@ class VideoReader:
     def __init__(self, path: Path, heartbeat: Callable[[], object] = lambda: None, *, rough: bool = False) -> None:
         self.damaged: list[Span] = []
         self.rough = rough
-        self._path, self._heartbeat = path, heartbeat
-        self._stack, self._beat_at = ExitStack(), monotonic()
+        self._path = path
+        self._heartbeat = heartbeat
+        self._stack = ExitStack()
+        self._beat_at = monotonic()
 
     def __enter__(self) -> Self:
         self._open()
@@ -87,8 +92,10 @@ class VideoReader:
         return self._search(time, None) or Target(time, math.inf, -math.inf, None)
 
     def locate_in(self, slot: Span) -> Target:
-        """The keyframe nearest the slot's centre if one lies in the slot, else the exact frame there."""
+        """Find the keyframe nearest the slot's centre if one lies in the slot, else the exact frame there."""
         centre = (slot.start + slot.end) / 2
+        if self._indexed and (keyframe := self._seek_nearest_keyframe(centre, slot)):
+            return keyframe
         best = self.locate(centre)
         reach = slot.end
         if best.keyframe >= slot.start - TOLERANCE:
@@ -104,13 +111,14 @@ class VideoReader:
         return best
 
     def decode(self, targets: Sequence[Target]) -> Iterator[tuple[Target, Decoded]]:
-        """Each target's frame, in order of time. Targets that share a keyframe share its decoding."""
+        """Yield each target's frame, in order of time. Targets that share a keyframe share its decoding."""
         for _, group in groupby(sorted(targets, key=lambda target: target.asked), lambda target: target.keyframe):
             yield from self._decode_group(list(group))
 
     def play(self, span: Span) -> Iterator[Decoded]:
-        """Every frame that is on screen during `span`."""
-        target, before = self.locate(span.start), None
+        """Yield every frame that is on screen during `span`."""
+        target = self.locate(span.start)
+        before = None
         for decoded in self._frames(self._packets_of(target)):
             if decoded.time <= span.start + TOLERANCE:
                 before = decoded
@@ -132,11 +140,14 @@ class VideoReader:
         if stream is None:
             self._stack.close()
             raise SeehearError("no_video", f"{self._path} has no video stream.")
-        self.stream, self._codec = stream, stream.codec_context
-        self._origin, self._tick = origin_of(container), float(stream.time_base or 1 / av.time_base)
+        self.stream = stream
+        self._codec = stream.codec_context
+        self._origin = origin_of(container)
+        self._tick = float(stream.time_base or 1 / av.time_base)
         self._first_time = (stream.start_time or 0) * self._tick - self._origin
         self._timed = container.format.name not in _UNTIMED_FORMATS
         self._seekable = not container.format.name.endswith(_UNSEEKABLE_FORMATS)
+        self._indexed = container.format.name.startswith(_INDEXED_FORMATS)
         # The fields of one interlaced frame may come as two packets.
         self._frame_per_packet = self._timed and self._codec.field_order in _PROGRESSIVE_FIELD_ORDERS
         # Frames stored just after a keyframe may show before it. Without their times, stay clear of them.
@@ -145,7 +156,8 @@ class VideoReader:
         unsmoothed = {"skip_loop_filter": "all"} if self.rough and self._codec.name == "h264" else {}
         self._at_start = spare is None
         if spare is None:
-            self._codec.options, self._codec.thread_type = PIXEL_LIMIT | unsmoothed, "AUTO"
+            self._codec.options = PIXEL_LIMIT | unsmoothed
+            self._codec.thread_type = "AUTO"
             self._codec.thread_count = _DECODER_THREADS if self._codec.width * self._codec.height <= _4K_PIXELS else 0
 
     def _packets(self, seek_to: float | None) -> Iterator[_TimedPacket]:
@@ -165,8 +177,25 @@ class VideoReader:
             following = stamp + (packet.duration or 1)
             yield stamp * self._tick - self._origin, packet
 
+    def _seek_nearest_keyframe(self, centre: float, slot: Span) -> Target | None:
+        """Find it by seeks alone, which spares reading all the packets up to the next. None if that does not do."""
+        best = self._seek_keyframe(centre)
+        if best is None or not slot.start - TOLERANCE <= best.keyframe <= centre + TOLERANCE:
+            return None
+        reach = min(2 * centre - best.keyframe, slot.end)
+        while (later := self._seek_keyframe(reach - 2 * TOLERANCE - self._tick)) and centre < later.keyframe < reach:
+            best = later
+            reach = later.keyframe
+        return best
+
+    def _seek_keyframe(self, time: float) -> Target | None:
+        found, packet = next(self._packets(time), (0.0, None))
+        return Target(found, found, found, time) if packet and packet.is_keyframe and not packet.is_discard else None
+
     def _search(self, asked: float, seek_to: float | None) -> Target | None:
-        keyframe, shown, later = None, -math.inf, 0
+        keyframe = None
+        shown = -math.inf
+        later = 0
         latest_keyframe = max(asked - self._lead, self._first_time) + TOLERANCE
         for time, packet in self._packets(seek_to):
             if time > asked + TOLERANCE:
@@ -251,7 +280,7 @@ class VideoReader:
             yield Decoded(max(time, 0.0), frame)
 
     def _next_time(self, fed: list[float], frame: av.VideoFrame) -> float:
-        """The earliest time not yet given to a frame, but for those of frames that the decoder dropped."""
+        """Return the earliest time not yet given to a frame, but for those of frames that the decoder dropped."""
         if frame.dts is not None:
             unanswered = bisect_right(fed, frame.dts * self._tick - self._origin)
             del fed[: max(unanswered - self._codec.reorder_depth - 1, 0)]

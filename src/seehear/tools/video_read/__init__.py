@@ -1,23 +1,15 @@
 """The tool that reads a video or audio file from end to end."""
 
-import re
-from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from seehear.locations import Location
-from seehear.operations import READS_FILES_OR_URLS, from_setting, tool
+from seehear.operations import READS_FILES_OR_URLS, TermList, from_setting, tool
 from seehear.result import Result
 from seehear.timecode import Time
 from seehear.tools._render.boxes import BoxText
 from seehear.tools.video_read.data import VideoReadData
-
-
-def _split_terms(items: Sequence[object]) -> list[str]:
-    """Part terms at commas alone, since a name may hold a space."""
-    terms = (term.strip(" []\"'") for item in items for term in re.split(r"[,，、;；\n]", str(item)))
-    return [term for term in terms if term]
 
 
 @tool(command="read PATH", effects=READS_FILES_OR_URLS)
@@ -36,7 +28,7 @@ def video_read(
     model: str = from_setting("asr_model"),
     cursor: str | None = None,
     ocr: bool = from_setting("ocr"),
-    vocabulary: Annotated[list[str], BeforeValidator(_split_terms)] | None = None,
+    vocabulary: TermList | None = None,
     audio_track: Annotated[int, Field(ge=1)] | None = None,
     ignore: BoxText = None,
     timeline: bool = False,

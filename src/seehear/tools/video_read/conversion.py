@@ -12,7 +12,8 @@ from seehear.tools.video_read.timeline import arrange_timeline
 
 
 def as_data(contents: MediaContents, cursor: str | None) -> shapes.VideoReadData:
-    span, subtitles = contents.span, contents.subtitles
+    span = contents.span
+    subtitles = contents.subtitles
     data: shapes.VideoReadData = {
         "status": "partial" if contents.pending or contents.missing else "complete",
         "source": _describe_source(contents.source),
@@ -105,7 +106,8 @@ def _describe_turn(turn: Turn) -> shapes.SpokenTurnData:
         {"start": round(word.start, 3), "end": round(word.end, 3), "text": word.text, "confidence": word.confidence}
         for word in turn.words
     ]
-    start, end = round(turn.start, 3), round(turn.end, 3)
+    start = round(turn.start, 3)
+    end = round(turn.end, 3)
     return {"start": start, "end": end, "speaker": turn.speaker, "text": turn.text, "words": words}
 
 
@@ -116,7 +118,8 @@ def _describe_timeline(contents: MediaContents) -> list[shapes.TimelineEntryData
             text = "\n".join(stretch.changes.appeared) if stretch.changes else ""
             entries.append({"kind": "frame", "start": stretch.start, "text": text, "frame": stretch.frame})
         for turn in merge_turns(stretch.lines):
-            start, end = round(turn.start, 3), round(turn.end, 3)
+            start = round(turn.start, 3)
+            end = round(turn.end, 3)
             entries.append({"kind": "subtitle", "start": start, "end": end, "text": turn.text})
             if contents.timeline_track is None:
                 entries[-1].update({"kind": "speech", "speaker": turn.speaker})

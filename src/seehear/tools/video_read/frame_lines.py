@@ -56,13 +56,15 @@ def _describe_frame(frame: SavedFrame) -> str:
         spans and f"up {spans}",
         frame.box and f"box {format_box(frame.box)}",
         str(frame.path),
-        frame.crop and f"crop {frame.crop.name}",
+        f"crop {frame.crop.name}" if frame.crop else "",
     )
     return "  ".join(filter(None, parts))
 
 
 def _suggest_calls(contents: MediaContents) -> Iterator[str]:
-    source, options, selection = contents.source, contents.options, contents.selection
+    source = contents.source
+    options = contents.options
+    selection = contents.selection
     if not source.info.is_still:
         if options.mode == "even" and _looks_like_a_screen(selection.frames):
             changes = options.write_call(source, mode="changes")

@@ -25,7 +25,7 @@ from seehear.tools.video_read.options import ReadOptions
 
 Part = Literal["subtitles", "frames", "text", "bitmaps", "transcript"]
 
-_BAD_INPUT = ("unknown_language", "unknown_model")
+_BAD_INPUT = ("unknown_language", "unknown_model", "no_audio_track")
 
 
 @dataclass
@@ -190,7 +190,8 @@ def _add_transcript(contents: MediaContents, on_partial: OnPartial) -> None:
         contents.transcript = transcript
         on_partial(contents)
 
-    source, options = contents.source, contents.options
+    source = contents.source
+    options = contents.options
     contents.vocabulary = list(dict.fromkeys([*(options.vocabulary or ()), *pick_terms(contents.texts)]))
     try:
         contents.transcript = transcribe(

@@ -28,7 +28,8 @@ _TEXT_LEGEND = "| on a new screen, + appeared, - vanished"
 
 
 def list_sections(contents: MediaContents, positions: Positions, crops: Mapping[Path, Picture]) -> list[Section]:
-    source, selection = contents.source, contents.selection
+    source = contents.source
+    selection = contents.selection
     missing = (f"Missing ({part.part}): {one_line(part.reason)[:_MAX_REASON]}" for part in contents.missing)
     chapters = (f"{Span(chapter.start, chapter.end)}  {one_line(chapter.title)}" for chapter in source.info.chapters)
     other_changes = numbered(frame_lines.describe_other_changes(selection))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from seehear.context import current_settings
 from seehear.operations.paging import PageItem
 from seehear.speech.transcript import Line, Transcript, Turn, merge_turns
 from seehear.text.quoting import one_line, quoted
@@ -43,7 +44,8 @@ def _describe_tracks(contents: MediaContents, transcript: Transcript) -> Iterato
 
 
 def _describe_doubts(contents: MediaContents, transcript: Transcript) -> Iterator[str]:
-    source, options = contents.source, contents.options
+    source = contents.source
+    options = contents.options
     if seen := [term for term in contents.vocabulary if term not in (options.vocabulary or ())]:
         more = ", ..." if seen[_MAX_TERMS_NAMED:] else ""
         yield f"Listened for terms on screen: {', '.join(map(quoted, seen[:_MAX_TERMS_NAMED]))}{more}"
@@ -54,7 +56,9 @@ def _describe_doubts(contents: MediaContents, transcript: Transcript) -> Iterato
         call = options.write_call(source, vocabulary=[*(options.vocabulary or ()), "TERM"])
         yield f"{_DOUBT_MARK} marks a doubtful word. If it is a name or jargon, give its spelling: {call}"
     if transcript.estimated_times:
-        yield "The times of words are estimates."
+        # Without an endpoint, only a transcript that an earlier release stored has no measured times.
+        remedy = "" if current_settings().asr_base_url else " Naming another model measures them."
+        yield f"The times of words are estimates.{remedy}"
 
 
 def describe_talk_time(transcript: Transcript) -> str:
@@ -105,7 +109,8 @@ def _describe_turn(turn: Turn, diarized: bool) -> str:
 
 
 def _mark_doubts(turn: Turn) -> str:
-    marked, rest = "", turn.text
+    marked = ""
+    rest = turn.text
     for word in turn.words:
         if bare := word.text.rstrip(_PUNCTUATION):
             before, found, after = rest.partition(bare)
