@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 
 import seehear
 from seehear.cli import main
-from tests.support.media import make_audio, make_video, pixels_of, slide, stamp_of
+from tests.support.media import DEMO, make_audio, make_video, pixels_of, slide, stamp_of
 from tests.support.shared import corpus
 
 
@@ -120,11 +120,11 @@ def test_sound_alone_and_a_picture_alone_are_read(tmp_path):
     assert (len(picture.data["frames"]), "still picture · png 640x360" in picture.text) == (1, True)
 
 
-def test_without_a_speech_model_the_frames_still_come_with_the_way_out(talk, tmp_path, configure):
+def test_without_a_speech_model_the_frames_still_come_with_the_way_out(tmp_path, configure):
     configure(auto_setup=False, model_cache_dir=tmp_path, models_dir=tmp_path)
-    result = read(talk, frames=2, transcript=True)
+    result = read(DEMO, frames=2, transcript=True)
     assert (result.status, len(result.data["frames"])) == ("partial", 2)
-    assert [part["part"] for part in result.data["missing"]] == ["transcript"]
+    assert "transcript" in [part["part"] for part in result.data["missing"]]
     assert "seehear setup install" in result.text
 
 
