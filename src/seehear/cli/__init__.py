@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import sys
 from typing import NoReturn
 
 __all__ = ["main"]
@@ -12,7 +13,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     gc.disable()
     from seehear.cli.app import build_app, run
 
-    app = build_app()
+    app = build_app(next(iter(sys.argv[1:] if arguments is None else arguments), ""))
     gc.freeze()
     gc.enable()
     atexit.register(gc.freeze)

@@ -29,11 +29,14 @@ _GROUP_HELP = {
 }
 
 
-def build_app() -> App:
+def build_app(first_word: str = "") -> App:
+    """Build the commands that start with `first_word`, or all if none does. Building all slows a short run."""
     app = App(name="seehear", help="Eyes and ears for AI agents, on your own machine.", version=seehear.__version__)
+    known = [operation for tool in all_tools().values() for operation in tool.operations.values() if operation.command]
+    is_named = any(operation.command_words[0] == first_word for operation in known)
     for tool in all_tools().values():
         for action, operation in tool.operations.items():
-            if not operation.command:
+            if not operation.command or (is_named and operation.command_words[0] != first_word):
                 continue
             *path, name = operation.command_words
             group = app

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from seehear.errors import SeehearError
 from seehear.files import locked, write_atomically
 from seehear.settings.folders import locks_dir, make_private_roots, settings_path
-from seehear.settings.schema import ENV_PREFIX, FileSettings, Settings
+from seehear.settings.schema import ENV_PREFIX, Settings
 from seehear.settings.secrets import hide_url_secrets
 from seehear.text.decoding import decode_text
 
@@ -21,7 +21,7 @@ def load_settings() -> Settings:
     stored = stored_settings()
     check_names(stored, f" in {settings_path()}")
     try:
-        return Settings(**stored)
+        return Settings(**stored | _read_variables())
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
         raise _bad_value(error, f" in {overriding_variable(name) or settings_path()}") from None
@@ -37,14 +37,14 @@ def load_usable_settings() -> tuple[Settings, dict[str, str]]:
         given = stored_settings()
     except SeehearError as error:
         return Settings.model_construct(), {"": error.message}
-    given |= {name: os.environ[variable] for name in Settings.model_fields if (variable := overriding_variable(name))}
+    given |= _read_variables()
     usable: dict[str, Any] = {}
     problems = {}
     for name, value in given.items():
         where = f" in {overriding_variable(name) or settings_path()}"
         try:
             check_names([name], where)
-            usable[name] = getattr(FileSettings(**{name: value}), name)
+            usable[name] = getattr(Settings(**{name: value}), name)
         except SeehearError as error:
             problems[name] = error.message
         except ValidationError as error:
@@ -74,7 +74,7 @@ def save_settings(changes: Mapping[str, Any]) -> None:
     given = {name: value for name, value in changes.items() if value is not None}
     check_names(given)
     try:
-        checked = FileSettings(**given)
+        checked = Settings(**given)
     except ValidationError as error:
         raise _bad_value(error) from None
     make_private_roots()
@@ -103,6 +103,10 @@ def check_names(names: Iterable[str], where: str = "") -> None:
             hint = f"Did you mean {near[0]}?" if near else "`seehear config` lists the settings."
             mend = f" `seehear config unset {name}` removes it." if where else ""
             raise SeehearError("bad_settings", f"Unknown setting {name!r}{where}. {hint}{mend}")
+
+
+def _read_variables() -> dict[str, Any]:
+    return {name: os.environ[variable] for name in Settings.model_fields if (variable := overriding_variable(name))}
 
 
 def _file_text() -> str:

@@ -1,7 +1,5 @@
 """All groups of settings as one flat set of names."""
 
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
-
 from seehear.settings.calls import CallSettings
 from seehear.settings.models import ModelSettings
 from seehear.settings.reading import ReadingSettings
@@ -27,7 +25,7 @@ GROUPS = (
 )
 
 
-class FileSettings(
+class Settings(
     ReadingSettings,
     SpeechSettings,
     SoundSettings,
@@ -38,22 +36,4 @@ class FileSettings(
     ModelSettings,
     CallSettings,
 ):
-    """The settings that a file gives, before the environment has its say."""
-
-
-class Settings(FileSettings, BaseSettings):
-    """The settings in force."""
-
-    model_config = SettingsConfigDict(env_prefix=ENV_PREFIX, env_ignore_empty=True, frozen=True, defer_build=True)
-
-    @classmethod
-    def settings_customise_sources(
-        cls,
-        settings_cls: type[BaseSettings],
-        init_settings: PydanticBaseSettingsSource,
-        env_settings: PydanticBaseSettingsSource,
-        dotenv_settings: PydanticBaseSettingsSource,
-        file_secret_settings: PydanticBaseSettingsSource,
-    ) -> tuple[PydanticBaseSettingsSource, ...]:
-        # The file's values arrive as arguments, and the environment beats them.
-        return env_settings, init_settings
+    """Every setting. `load_settings` gives those in force."""
