@@ -6,6 +6,7 @@ from PIL import ImageDraw, ImageFont
 from seehear.ocr.order import as_text
 from seehear.ocr.reader import ScreenReader
 from tests.support.lectures import draw_terminal
+from tests.support.media import slide
 
 pytest.importorskip("onnxruntime")
 
@@ -32,6 +33,10 @@ def test_lookalikes_are_read_as_drawn_where_the_usual_word_has_the_other(name, s
 def test_prose_and_numbers_in_a_font_with_plain_zeros_stay_as_they_are(name):
     lines = ["All 100 pupils will look in 2020", "It sold 1,010 of 10,000 tools"]
     assert read(lines, load_font(name, 16)) == lines
+
+
+def test_a_large_title_keeps_its_small_letters():
+    assert as_text(ScreenReader().read(slide("Cost of one station", size=(1280, 720)))) == "Cost of one station"
 
 
 @pytest.mark.parametrize("size", [13, 18])

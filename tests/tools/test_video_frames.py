@@ -67,9 +67,10 @@ def test_a_wrong_request_names_the_cause(video, arguments, message):
 def test_a_query_gives_the_frame_that_shows_it_and_says_when_none_does():
     need_models(PICTURES)
     video = corpus("video/scenes/bikes.mp4")
-    found, absent = (seehear.video_frames(video, query=query) for query in ("a taxi in the street", "a polar bear on the ice"))
+    found = seehear.video_frames(video, query="a cyclist with a helmet")
+    absent = seehear.video_frames(video, query="a polar bear on the ice")
     assert (found.data["found"], absent.data["found"]) == (True, False)
-    assert 0 <= found.data["frames"][0]["time"]
+    assert 3.04 <= found.data["frames"][0]["time"] < 5.48
     assert len(found.images) == len(found.data["frames"])
 
 

@@ -62,6 +62,7 @@ def find_shots(
 
     The scan is cached, and one that is stopped resumes. `on_partial` gets the shots so far every few seconds.
     """
+    call = current_call()
     size = require_video(source)
     request = float(span.start), float(span.end), ignore
     entry = CacheEntry(source.key, Shots, "shots", *request)
@@ -72,7 +73,12 @@ def find_shots(
         return _scan(source, span, ignore, before, checkpoint)
 
     def group(found: _ScannedViews) -> Shots:
-        return Shots(group_shots(view.restore(size) for view in found.views), found.damaged)
+        def restore(view: _StoredView) -> VideoView[None]:
+            # Grouping a day of video takes long enough to pass for a stall.
+            call.progress(_STAGE, found.until - span.start, span.seconds)
+            return view.restore(size)
+
+        return Shots(group_shots(map(restore, found.views)), found.damaged)
 
     views = CacheEntry(source.key, _ScannedViews, "views", *request)
     report = (lambda found: on_partial(group(found))) if on_partial else None

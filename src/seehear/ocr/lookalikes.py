@@ -26,6 +26,7 @@ WEIGHTS = Path(__file__).with_name("lookalikes.npz")
 
 _CHARACTERS = GLYPHS.replace(MARKED_ZERO, "")
 _NUMBER = re.compile(r"(?<![A-Za-z])(?>\d+)(?![A-Za-z])|\d{2,}")
+_SELDOM_MISREAD = re.compile(r"[io]|\b\d{3,}\b|\d+(?:\.\d+)+")
 _PATCH = (18, 20)
 _PROFILE_ROWS = 20
 _INK = 0.35
@@ -33,8 +34,11 @@ _MIN_STEPS = 4
 _MAX_UNEVENNESS = 0.15
 _EVEN_SHARE = 0.65
 _SURE_MARGIN = 2.0
-# The recognizer's vote counts for this much, and rules no look-alike out by more than the floor.
-_RECOGNIZER_WEIGHT = 0.5
+# The network knows no larger lines, margins included.
+_MAX_LINE_HEIGHT = 32
+# What the recognizer's vote counts for. It is seldom wrong in a proportional font.
+_SUSPECT_VOTE = 0.5
+_TRUSTED_VOTE = 1.5
 _PROBABILITY_FLOOR = 1e-4
 
 
@@ -45,13 +49,16 @@ def correct_lookalikes(reading: RecognizedLine, line: Pixels) -> str:
     doubtful = [number for number, index in enumerate(inked) if text[index] in _CHARACTERS]
     if not doubtful:
         return text
-    ink, pitch = measure_ink(line, text)
-    middles = [find_middle(ink, place, pitch) for place in reading.places]
+    scale = min(_MAX_LINE_HEIGHT / len(line), 1)
+    size = max(round(line.shape[1] * scale), 1), round(len(line) * scale)
+    ink, pitch = measure_ink(np.asarray(cv2.resize(line, size, interpolation=cv2.INTER_AREA)), text)
+    middles = [find_middle(ink, place * scale, pitch) for place in reading.places]
     is_monospaced = _is_monospaced(text, dict(zip(inked, middles, strict=True)))
     shapes = _judge_shapes(np.stack([describe_glyph(ink, middles[at], pitch, is_monospaced) for at in doubtful]))
     groups = [next(group for group in GROUPS if text[inked[at]] in group) for at in doubtful]
     marks_zeros = any(_is_marked_zero(shape) for shape, group in zip(shapes, groups, strict=True) if "0" in group)
-    numbers = {index for number in _NUMBER.finditer(text) for index in range(*number.span())}
+    numbers = _find_indices(_NUMBER, text)
+    trusted = _find_indices(_SELDOM_MISREAD, text)
 
     characters = list(text)
     for at, shape, group in zip(doubtful, shapes, groups, strict=True):
@@ -61,9 +68,15 @@ def correct_lookalikes(reading: RecognizedLine, line: Pixels) -> str:
         glyphs = group.replace("0", "") if marks_zeros else group
         written = glyphs.replace(MARKED_ZERO, "0")
         votes = np.log(reading.probabilities[at, list(map(ord, written))] + _PROBABILITY_FLOOR)
-        scores = shape[list(map(GLYPHS.index, glyphs))] + _RECOGNIZER_WEIGHT * votes
+        is_suspect = text[inked[at]] == "0" or (is_monospaced and inked[at] not in trusted)
+        weight = _SUSPECT_VOTE if is_suspect else _TRUSTED_VOTE
+        scores = shape[list(map(GLYPHS.index, glyphs))] + weight * votes
         characters[inked[at]] = written[int(scores.argmax())]
     return "".join(characters)
+
+
+def _find_indices(pattern: re.Pattern[str], text: str) -> set[int]:
+    return {index for match in pattern.finditer(text) for index in range(*match.span())}
 
 
 def _is_marked_zero(shape: Floats) -> bool:

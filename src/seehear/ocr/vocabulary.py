@@ -47,8 +47,7 @@ def _is_term(word: str) -> bool:
         return False
     lower = word.lower()
     stems = [lower, *(lower.removesuffix(ending) for ending in _ENDINGS)]
-    is_camel_case = not (word.isupper() or word[1:].islower())
-    return is_camel_case or max(map(_load_frequencies(), stems)) < _COMMON
+    return max(map(_load_frequencies(), stems)) < _COMMON
 
 
 def _is_heading(phrase: str) -> bool:

@@ -14,8 +14,8 @@ from seehear.tools.video_read.pipeline import MediaContents
 _SHEET_SHARE = 0.5
 _SHEET_SHARE_BESIDE_CROPS = 0.15
 _CROPS_SHARE = 0.6
-# A whole screen is unreadable below this. Crops that then do not fit go to the next page.
-_MIN_CROP_PIXELS = 960 * 540
+# Small print is unreadable at under half its size. Crops that then do not fit go to the next page.
+_MIN_CROP_AREA = 0.25
 
 
 def attach_sheet(contents: MediaContents, budget: ResultBudget) -> list[Picture]:
@@ -35,9 +35,10 @@ def attach_crops(contents: MediaContents, budget: ResultBudget) -> dict[Path, Pi
     paths = [frame.crop for frame in contents.selection.frames if frame.crop and _wants_pictures(contents)]
     pictures: dict[Path, Picture] = {}
     room = budget.pixels_each(1) * _CROPS_SHARE
-    least = min(_MIN_CROP_PIXELS, room)
+    most = room
     with tolerate(FileNotFoundError):
         for path in sorted(paths, key=_count_pixels):
+            least = min(_MIN_CROP_AREA * _count_pixels(path), most)
             pictures[path] = picture_from_file(path, max_pixels=max(room / (len(paths) - len(pictures)), least))
             room -= pictures[path].width * pictures[path].height
     return pictures
