@@ -97,7 +97,9 @@ def _index_first(paths: list[Location], request: "SearchRequest") -> "IndexRepor
 
     by_default = {"screen": call.settings.ocr, "visual": call.settings.index_visual or bool(request.image)}
     kinds = request.kinds or {kind for kind, is_on in by_default.items() if is_on}
-    report = index_sources(paths, IndexOptions(frozenset(kinds)), on_step=offer)
+    # A search of pictures alone should not wait for a transcript.
+    skipped = set() if request.covers("speech") else {"speech"}
+    report = index_sources(paths, IndexOptions(frozenset(kinds), frozenset(skipped)), on_step=offer)
     if report.failed and not report.locations:
         raise SeehearError(report.failed[0].code, " ".join(_describe_failures(report)))
     return report
@@ -139,7 +141,8 @@ def _describe_scope(media: Sequence["Medium"]) -> str:
 def _list_gaps(request: "SearchRequest", findings: "Findings") -> list[str]:
     """Say what could be indexed and is not, with the call that adds it."""
     notes = []
-    if unfinished := [medium for medium in findings.searched if not medium.is_whole]:
+    unfinished = [medium for medium in findings.searched if not medium.is_whole]
+    if unfinished and request.covers("speech"):
         rest = call_text("video_index", paths=[medium.location for medium in unfinished[:_MAX_NAMED]])
         notes.append(f"Only partly transcribed: {format_count(len(unfinished), 'source')}. To add the rest: {rest}")
     if findings.has_good_match:

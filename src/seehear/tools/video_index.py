@@ -84,7 +84,8 @@ def video_index(
 
     call = current_call()
     kinds = frozenset(kind for kind, is_on in {"screen": ocr, "visual": visual}.items() if is_on)
-    options = IndexOptions(kinds, tuple(vocabulary or ()), language_code(language) if language else None, speakers)
+    code = language_code(language) if language else None
+    options = IndexOptions(kinds, vocabulary=tuple(vocabulary or ()), language=code, speakers=speakers)
     report = index_sources(
         paths, options, ray_address=ray, on_step=lambda so_far: call.publish(lambda: _make_result(so_far))
     )

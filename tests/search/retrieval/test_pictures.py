@@ -5,10 +5,11 @@ import pytest
 import seehear
 from seehear import SeehearError
 from seehear.search.extractors.subtitles import SubtitleExtractor
+from seehear.speech.pipeline import transcribed_media
 from tests.support.faces import cli_json
 from tests.support.library import first_clip, write_subtitles
 from tests.support.media import pixels_of
-from tests.support.scenes import draw_smiley
+from tests.support.scenes import draw_smiley, make_scenes_video
 
 
 def test_a_silent_video_is_found_by_a_description_with_its_frame(scenes_video):
@@ -64,7 +65,9 @@ def test_words_are_stored_though_the_picture_model_cannot_be_had(scenes_video, c
     result = seehear.video_index(scenes_video, visual=True)
 
     assert (result.status, result.data["indexed"]) == ("partial", 1)
-    assert "siglip2-base-patch16-224 is not installed" in result.text
+    [note] = result.data["notes"]
+    assert (note["source"], note["state"]) == (str(scenes_video), "incomplete")
+    assert "siglip2-base-patch16-224" in note["reason"]
     assert first_clip(seehear.library_search("invoice")) == ("scenes", 0)
 
 
@@ -78,3 +81,24 @@ def test_bad_kinds_and_examples_are_named(photos, scenes_video):
     assert code_of(image=photos / "IMG_0.jpg", kinds=["speech"]) == "bad_argument"
     assert code_of(image=photos / "IMG_0.jpg") == "no_pictures"
     assert code_of(image=scenes_video, paths=[photos / "IMG_0.jpg"]) == "bad_image"
+
+
+def test_a_photo_that_changed_is_indexed_again_as_it_was_before(photos):
+    photo = photos / "IMG_0.jpg"
+    seehear.video_index(photo, visual=True)
+    draw_smiley().save(photo)
+    assert seehear.library_search("a smiley face").data["changed"] == [str(photo)]
+
+    assert seehear.video_index(photo).data["indexed"] == 1
+
+    assert seehear.library_search("a smiley face").data["good_match"]
+
+
+def test_a_search_of_pictures_alone_leaves_the_speech_for_later(scenes_video):
+    video = make_scenes_video(scenes_video, audio=True)
+
+    found = seehear.library_search("a chessboard", paths=[video], kinds=["visual"])
+
+    assert (found.status, first_clip(found)) == ("complete", ("scenes", 2))
+    assert transcribed_media() == []
+    assert "Only partly transcribed" in seehear.library_search("a chessboard").text

@@ -29,7 +29,8 @@ def convert(source: Path, target: Path) -> None:
 
 
 def _embed(blocks: EncoderBlocks) -> str:
-    graph, weights = blocks.graph, blocks.weights
+    graph = blocks.graph
+    weights = blocks.weights
     ids = graph.add_input("ids", np.int64, [1, "tokens"])
     types = graph.add_input("types", np.int64, [1, "tokens"])
     length = graph.apply("Shape", ids, start=1)

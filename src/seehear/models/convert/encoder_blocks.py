@@ -15,7 +15,7 @@ class EncoderBlocks:
     def __init__(self, graph: OnnxGraph, weights: Checkpoint, *, heads: int, epsilon: float) -> None:
         self.graph = graph
         self.weights = weights
-        self.heads = heads
+        self._heads = heads
         self._epsilon = epsilon
 
     def look_up(self, ids: str, name: str) -> str:
@@ -29,7 +29,8 @@ class EncoderBlocks:
         return self.graph.apply("Mul", as_float, self.graph.apply("Gather", scales, ids))
 
     def normalize(self, x: str, name: str) -> str:
-        scale, shift = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        scale = self.weights[f"{name}.weight"]
+        shift = self.weights[f"{name}.bias"]
         return self.graph.apply("LayerNormalization", x, scale, shift, epsilon=self._epsilon)
 
     def project(self, x: str, *names: str, after_gelu: bool = False) -> str:
@@ -55,7 +56,7 @@ class EncoderBlocks:
         """Apply self-attention, given the query, key and value layers. `only_token` leaves the other queries out."""
         query, key, value = self.graph.apply_many("Split", 3, self.project(x, *projections), axis=-1)
         query = self.take_token(query, only_token)
-        return self.graph.apply("MultiHeadAttention", query, key, value, num_heads=self.heads, domain=MICROSOFT)
+        return self.graph.apply("MultiHeadAttention", query, key, value, num_heads=self._heads, domain=MICROSOFT)
 
     def take_token(self, x: str, token: int | None) -> str:
         """Keep one token, or all of them for None."""

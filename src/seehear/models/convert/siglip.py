@@ -30,7 +30,8 @@ def convert(source: Path, target: Path) -> None:
 
 
 def _build_picture_tower(blocks: EncoderBlocks) -> str:
-    graph, side = blocks.graph, _PATCH * _PATCHES_A_SIDE
+    graph = blocks.graph
+    side = _PATCH * _PATCHES_A_SIDE
     pixels = graph.apply("Cast", graph.add_input("pixels", np.uint8, [side, side, 3]), to=1)
     pixels = graph.apply("Sub", graph.apply("Div", pixels, 127.5), 1.0)
     grid = graph.apply("Reshape", pixels, [_PATCHES_A_SIDE, _PATCH, _PATCHES_A_SIDE, _PATCH, 3])
@@ -72,7 +73,9 @@ def _pool(blocks: EncoderBlocks, x: str, head: str) -> str:
 
     The query is fixed, so it is folded into the keys' weights, and values are projected after they are averaged.
     """
-    graph, weights, size = blocks.graph, blocks.weights, _WIDTH // _HEADS
+    graph = blocks.graph
+    weights = blocks.weights
+    size = _WIDTH // _HEADS
     to_query, to_key, to_value = weights[f"{head}.attention.in_proj_weight"].reshape(3, _HEADS, size, _WIDTH)
     query_bias, _, value_bias = weights[f"{head}.attention.in_proj_bias"].reshape(3, _HEADS, size)
     query = to_query @ weights[f"{head}.probe"].ravel() + query_bias

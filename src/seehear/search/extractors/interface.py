@@ -1,9 +1,9 @@
 """What the library asks of each kind of evidence."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol, Self
 
 from seehear.search.db.rows import SPEECH, SUBTITLES, EvidenceLine, PackedPictures
 from seehear.sources.resolution import Source
@@ -15,18 +15,24 @@ class IndexOptions:
 
     Attributes:
         extra_kinds: The kinds to extract besides those that always are.
+        skipped_kinds: The kinds to leave for later, though they are extracted by default.
         vocabulary: Names and jargon that the speech holds.
         language: The language of the speech. None stands for the setting.
         speakers: How many people speak. None stands for the setting.
     """
 
     extra_kinds: frozenset[str] = frozenset()
+    skipped_kinds: frozenset[str] = frozenset()
     vocabulary: tuple[str, ...] = ()
     language: str | None = None
     speakers: int | None = None
 
     def wants(self, extractor: "Extractor") -> bool:
-        return extractor.is_default or extractor.kind in self.extra_kinds
+        return extractor.kind not in self.skipped_kinds and (extractor.is_default or extractor.kind in self.extra_kinds)
+
+    def add_kinds(self, kinds: Iterable[str]) -> Self:
+        """Return these options with more kinds to extract."""
+        return replace(self, extra_kinds=self.extra_kinds.union(kinds))
 
     @property
     def needs_picture(self) -> bool:

@@ -94,45 +94,52 @@ def extract_page(page: "OpenPage") -> Contents | None:
 
 
 def extract_source(source: Source, stamp: str, options: IndexOptions, earlier: Contents | None) -> Extraction:
-    """Run each extractor that is wanted and whose evidence `earlier` lacks. One that fails spoils no other."""
+    """Extract each kind that is wanted and that `earlier` lacks. A file that changed gets the kinds that it had."""
     if earlier is None or earlier.medium.key != source.key:
+        options = options.add_kinds(earlier.medium.kinds) if earlier else options
         earlier = Contents(Medium(source.location, source.key, source.title, source.info.duration, "indexed"), [])
+    old = earlier.medium
+    wanted = {extractor.kind: extractor.version for extractor in EXTRACTORS if options.wants(extractor)}
     # Where an earlier run found nothing, it may have had no reason to look, so that is not relied on.
-    reusable = find_current_kinds(earlier.medium, stamp, options) & earlier.medium.kinds
-    versions = dict(earlier.medium.versions)
+    lacking = wanted.keys() - (find_current_kinds(old, stamp, options) & old.kinds)
+    found, errors = _run_extractors(source, options, lacking, earlier)
+    _require_evidence(source, options, found, errors)
+    is_speech_new = SPEECH in lacking - errors.keys()
+    medium = replace(
+        old,
+        duration=source.info.duration,
+        shelf="indexed",
+        covered=source.info.duration if is_speech_new or SPEECH not in found else old.covered,
+        versions={kind: version for kind, version in {**old.versions, **wanted}.items() if kind not in errors},
+        is_still=source.info.is_still,
+        damage=_join_sentences([old.damage, source.info.damage or ""]),
+        stamp=stamp,
+        speech_options=options.speech_digest if is_speech_new else old.speech_options,
+    )
+    failures = (f"Its {kind} evidence is not indexed. {error.message}" for kind, error in errors.items())
+    return Extraction(_assemble(medium, found), tuple(failures))
+
+
+def _run_extractors(
+    source: Source, options: IndexOptions, lacking: set[str], earlier: Contents
+) -> tuple[dict[str, Evidence], dict[str, SeehearError]]:
+    """Return the evidence of each kind that applies, new where it is `lacking`. One that fails spoils no other."""
     found: dict[str, Evidence] = {}
     errors: dict[str, SeehearError] = {}
     for extractor in EXTRACTORS:
         kind = extractor.kind
         if not extractor.applies_to(source, found):
-            versions |= {kind: extractor.version} if options.wants(extractor) else {}
-        elif kind in reusable or not options.wants(extractor):
+            continue
+        try:
+            is_lacking = kind in lacking
+            found[kind] = extractor.extract(source, options, found) if is_lacking else _recall_evidence(earlier, kind)
+        except SeehearError as error:
+            if error.code in FATAL_CODES:
+                raise
+            _log.debug("The extractor of %s failed: %s", kind, error.message)
+            errors[kind] = error
             found[kind] = _recall_evidence(earlier, kind)
-        else:
-            try:
-                found[kind] = extractor.extract(source, options, found)
-                versions[kind] = extractor.version
-            except SeehearError as error:
-                if error.code in FATAL_CODES:
-                    raise
-                _log.debug("The extractor of %s failed: %s", kind, error.message)
-                errors[kind] = error
-                versions.pop(kind, None)
-                found[kind] = _recall_evidence(earlier, kind)
-    _require_evidence(source, options, found, errors)
-    medium = replace(
-        earlier.medium,
-        duration=source.info.duration,
-        shelf="indexed",
-        covered=earlier.medium.covered if SPEECH in errors else source.info.duration,
-        versions=versions,
-        is_still=source.info.is_still,
-        damage=_join_sentences([earlier.medium.damage, source.info.damage or ""]),
-        stamp=stamp,
-        speech_options=earlier.medium.speech_options if SPEECH in {*reusable, *errors} else options.speech_digest,
-    )
-    failures = (f"Its {kind} evidence is not indexed. {error.message}" for kind, error in errors.items())
-    return Extraction(_assemble(medium, found), tuple(failures))
+    return found, errors
 
 
 def _require_evidence(

@@ -211,29 +211,27 @@ class _IndexRun:
                 if len(parts := bilibili_parts(session, video[0])) > 1:
                     return [part.url for part in parts]
         try:
-            self._index_page(url)
+            self._index_page(url, self._options.add_kinds(known.kinds) if known else self._options)
         except PlaylistError as playlist:
             if may_list and playlist.urls:
                 return playlist.urls
             raise
         return ()
 
-    def _index_page(self, url: str) -> None:
+    def _index_page(self, url: str, options: IndexOptions) -> None:
         from seehear.sources.downloads import download_visited, open_page
 
-        needs_picture = self._options.needs_picture
-        with open_page(url, audio_only=not needs_picture) as page:
+        with open_page(url, audio_only=not options.needs_picture) as page:
             stamp = _FIXED if page.page.identity else ""
             earlier = _load_earlier(page.page.url)
-            has_more = earlier is not None and not earlier.medium.kinds <= {earlier.medium.origin}
-            if not (needs_picture or has_more) and (contents := extract_page(page)):
+            if not options.needs_picture and (contents := extract_page(page)):
                 extraction = Extraction(replace(contents, medium=replace(contents.medium, stamp=stamp)))
             else:
                 source = downloaded_source(download_visited(page))
                 earlier = _load_earlier(source.location)
                 if earlier and earlier.medium.key == source.key and self._keep(earlier.medium, stamp):
                     return
-                extraction = extract_source(source, stamp, self._options, earlier)
+                extraction = extract_source(source, stamp, options, earlier)
         self._store(index_extraction(extraction, earlier, self._find_model), earlier)
 
     @contextmanager
@@ -260,7 +258,8 @@ def _adds_nothing(indexed: IndexedSource, earlier: Contents | None) -> bool:
     """Tell whether a source was only read again for a newer extractor, which found the same."""
     if earlier is None:
         return False
-    old, new = earlier.medium, indexed.entry.medium
+    old = earlier.medium
+    new = indexed.entry.medium
     is_same_file = (old.key, old.stamp, old.shelf, old.covered) == (new.key, new.stamp, new.shelf, new.covered)
     is_same_request = new.versions.keys() <= old.versions.keys() and old.speech_options == new.speech_options
     return is_same_file and is_same_request and set(earlier.lines) == set(indexed.entry.lines)

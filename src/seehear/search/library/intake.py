@@ -94,7 +94,8 @@ def _is_usable(transcript: Transcript, medium: Medium) -> bool:
 
 
 def _replace_speech(contents: Contents, transcript: Transcript) -> Contents:
-    medium, lines = contents.medium, make_speech_lines(transcript)
+    medium = contents.medium
+    lines = make_speech_lines(transcript)
     spoken = [EvidenceTrack(SPEECH, label=transcript.language)] if lines else []
     medium = replace(
         medium,

@@ -20,7 +20,7 @@ def is_within(location: str, place: str) -> bool:
     """Tell whether a medium is the place itself, a file below that folder, or a part of that video."""
     if is_url(place) or is_url(location):
         return location == place or location.startswith(f"{place}?p=")
-    location, place = os.path.normcase(location), os.path.normcase(place)
+    location, place = map(os.path.normcase, (location, place))
     return location == place or location.startswith(place.rstrip(os.sep) + os.sep)
 
 

@@ -111,7 +111,8 @@ def score_openings(
     measures, line_scores = _measure(query, table, media)
     weights = _ENGLISH_WEIGHTS if may_be_english(query.text) else _PLAIN_WEIGHTS
     log_odds = np.sum([weight * measures[name] for name, weight in weights.items()], axis=0)
-    words, meaning = measures["words"], measures["meaning"]
+    words = measures["words"]
+    meaning = measures["meaning"]
     related = np.flatnonzero((words > 0) | (meaning >= _UNRELATED))
     openings = []
     for number in related[find_highest(log_odds[related], _MAX_OPENINGS)].tolist():

@@ -90,7 +90,8 @@ def _find_nearest(index: Index, query: Embeddings, media: list[Medium], kinds: C
     cosines = table.embeddings.compare(query)
     if kinds is not None:
         wanted = np.isin(ids, index.list_passages_of(kinds))
-        ids, cosines = ids[wanted], cosines[wanted]
+        ids = ids[wanted]
+        cosines = cosines[wanted]
     return list(ids[find_highest(cosines, _CANDIDATES)].tolist())
 
 
