@@ -39,7 +39,7 @@ def start(
     Args:
         seconds: Time limit.
         fps: Frames a second.
-        region: full, monitor:N, x,y,w,h or window:<title or process>.
+        region: full, monitor:N, x,y,w,h or window:NAME (title or process).
         max_mb: Size limit.
         width: Of the video. 0 is true size.
         mouse: Draw the pointer.

@@ -37,7 +37,7 @@ def start(
     every 2,000 ms. With `until_text` or `until_gone` it looks every 300 ms, gives one event, and ends.
 
     Args:
-        region: full, monitor:N, x,y,w,h or window:<title or process>.
+        region: full, monitor:N, x,y,w,h or window:NAME (title or process).
         interval_ms: Between looks.
         threshold: Share of a tile that must change.
         max_minutes: Time limit.
