@@ -153,6 +153,12 @@ def test_slides_stored_as_one_frame_each_are_all_found(tmp_path):
     assert [shot.time for shot in shots_of(video).shots] == [0, 20, 21, 90]
 
 
+@pytest.mark.parametrize("size", [(2, 2), (16, 400), (1000, 6)])
+def test_pictures_of_odd_shapes_have_their_shots(tmp_path, size):
+    video = make_video(tmp_path / "a.mp4", draw=lambda time: Image.new("RGB", size, "white" if time < 1 else "gray"))
+    assert shots_of(video).cuts == [1]
+
+
 def test_samples_are_the_final_slides_in_order(tmp_path):
     samples = samples_of(make_lecture(tmp_path / "a.mp4"))
     assert [sample.span for sample in samples] == [Span(0, 6), Span(6, 9), Span(9, 12), Span(12, 15)]

@@ -1,11 +1,15 @@
 """The `ocr` argument, with the real models."""
 
+import shutil
+
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 import seehear
 from seehear.ocr import reader
 from seehear.ocr.pipeline import read_picture
+from seehear.sources.resolution import open_source
+from seehear.store.cache_folders import delete_media_folder
 from tests.support.media import make_video, slide
 from tests.support.shared import corpus
 
@@ -43,6 +47,19 @@ def test_video_frames_reads_a_picture_once(slides, recognized):
     for _ in range(2):
         assert texts(seehear.video_frames(slides, at=[4], ocr=True)) == ["Launch plan\nBudget: $48"]
     assert len(recognized) == 2
+
+
+def test_text_goes_with_its_medium_and_a_picture_with_no_owner_leaves_none(slides, home, tmp_path):
+    def files_with_text():
+        return [path for path in home.rglob("*") if path.is_file() and b"Launch plan" in path.read_bytes()]
+
+    seehear.video_read(slides, frames=1, ocr=True)
+    still = seehear.video_frames(slides, at=[4], ocr=True).data["frames"][0]["path"]
+    copy = shutil.copy(still, tmp_path / "copy.jpg")
+    assert len(files_with_text()) == 2
+    delete_media_folder(open_source(slides).key)
+    assert "Launch plan" in read_picture(copy, owner=None)
+    assert files_with_text() == []
 
 
 def test_ocr_is_off_unless_the_setting_is_on(slides, configure):
