@@ -176,3 +176,9 @@ def test_a_damaged_row_spoils_nothing_else(talks, damage):
     assert first_clip(seehear.library_search("yeast microphone")) == ("bread", 95)
     assert seehear.video_index(talks).status == "complete"
     assert seehear.video_index(talks, forget=True).data["forgotten"] == 2
+
+
+def test_a_short_english_word_finds_chinese_speech(tmp_path, talks):
+    path = write_subtitles(tmp_path / "茶.srt", [(0, 3, "今天天气不错。"), (60, 63, "我们来泡一壶茶。")])
+
+    assert seehear.library_search("tea", paths=[path]).data["clips"][0]["start"] == 60

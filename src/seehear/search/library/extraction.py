@@ -130,8 +130,8 @@ def _run_extractors(
         kind = extractor.kind
         if not extractor.applies_to(source, found):
             continue
+        is_lacking = kind in lacking
         try:
-            is_lacking = kind in lacking
             found[kind] = extractor.extract(source, options, found) if is_lacking else _recall_evidence(earlier, kind)
         except SeehearError as error:
             if error.code in FATAL_CODES:

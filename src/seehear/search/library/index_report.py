@@ -80,6 +80,7 @@ class IndexProgress:
         self._finished = 0
         self._share_of_current = 0.0
         self._next_step = 0.0
+        self._is_behind = False
         self._began = time.monotonic()
 
     @contextmanager
@@ -100,7 +101,8 @@ class IndexProgress:
     def publish(self) -> None:
         """Offer the report so far, unless that was done too recently."""
         began = time.monotonic()
-        if began >= self._next_step:
+        self._is_behind = began < self._next_step
+        if not self._is_behind:
             self._on_step(self._report)
             self._next_step = began + (time.monotonic() - began) / _PARTIAL_SHARE
 
@@ -109,6 +111,9 @@ class IndexProgress:
         self._call.progress("Indexing", self._finished, self._finished + self._report.waiting)
 
     def _forward(self, progress: Progress) -> None:
+        # A slow source must not run under the report of the quick one before it.
+        if self._is_behind:
+            self.publish()
         if not self._call.on_progress:
             return
         source = self._report.current or ""

@@ -1,5 +1,6 @@
 """Sentences as embeddings that lie close when they mean the same, in any language, and their packed form."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -12,6 +13,8 @@ Embeddings = NDArray[np.float32]
 
 _MAX_TOKENS = 128
 _BATCH = 16
+# The tokens of a word that the model knows are longer than this.
+_LETTERS_PER_TOKEN = 2.2
 # So many rows, turned into floats, stay in the processor's cache until they are multiplied.
 _ROWS_AT_ONCE = 256
 
@@ -43,9 +46,15 @@ class Embedder:
                 on_done(len(pooled))
         return normalize(np.stack([pooled[index] for index in range(len(tokens))]))
 
-    def count_tokens(self, text: str) -> int:
-        """Return how many tokens a text has, without the two that frame it."""
-        return len(self._tokenizer.encode(text).ids) - 2
+    def is_noise(self, text: str) -> bool:
+        """Tell whether a text is only strings of letters that the model must spell out bit by bit, such as `xyzzyqq`.
+
+        The embedding of such a text lies close to that of any other noise.
+        """
+        words = re.findall(r"[A-Za-z]+", text) if text.isascii() else []
+        # Two tokens frame every text.
+        counts = {word: len(self._tokenizer.encode(word).ids) - 2 for word in words}
+        return bool(words) and all(count > max(2, len(word) / _LETTERS_PER_TOKEN) for word, count in counts.items())
 
 
 class EmbeddingTable:

@@ -50,11 +50,17 @@ _PLAIN_WEIGHTS = {"words": 6.5, "meaning": 6.5, "title": 1.5}
 
 @dataclass(frozen=True)
 class WordQuery:
-    """A query. `weights` gives each of its terms, in their order, a share of the whole by its rarity."""
+    """A query.
+
+    Attributes:
+        weights: Each of its terms, in their order, with a share of the whole by its rarity.
+        is_noise: Whether neither the library nor the model knows its words, so that no match can be good.
+    """
 
     text: str
     weights: Mapping[str, float]
     embedding: Embeddings | None
+    is_noise: bool = False
 
     @cached_property
     def phrases(self) -> dict[tuple[str, str], float]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from seehear.search.ranking.embedding import Embeddings, EmbeddingTable, find_highest
 
-_CANDIDATES_PER_HIT = 20
+_CANDIDATES_PER_HIT = 200
 # Frames of one file that lie this close show the same thing: a shot that goes on, or a slide that comes back.
 _SAME_VIEW = 0.95
 
@@ -51,6 +51,8 @@ def rank_pictures(
     chosen: list[int] = []
     for row in find_highest(log_odds, count * _CANDIDATES_PER_HIT):
         rivals = (other for other in chosen if file_of(other) == file_of(row))
-        if len(chosen) < count and all(table.read(row) @ table.read(other) < _SAME_VIEW for other in rivals):
+        if all(table.read(row) @ table.read(other) < _SAME_VIEW for other in rivals):
             chosen.append(row)
+        if len(chosen) == count:
+            break
     return [PictureHit(row, float(1 / (1 + np.exp(-log_odds[row])))) for row in chosen]

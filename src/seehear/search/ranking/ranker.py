@@ -60,7 +60,7 @@ def choose_moments(
     if may_be_english(query.text):
         openings = _pool_neighbours(openings)
     chosen = _drop_overlaps(openings, count, layout)
-    moments = [_make_moment(opening, seconds, chosen[0][0].log_odds) for opening, seconds in chosen]
+    moments = [_make_moment(query, opening, seconds, chosen[0][0].log_odds) for opening, seconds in chosen]
     return sorted(moments, key=lambda moment: -moment.score)
 
 
@@ -137,13 +137,13 @@ def _drop_overlaps(openings: Sequence[Opening], count: int, layout: Layout) -> l
     return chosen
 
 
-def _make_moment(opening: Opening, seconds: float, best_log_odds: float) -> Moment:
+def _make_moment(query: WordQuery, opening: Opening, seconds: float, best_log_odds: float) -> Moment:
     lines = tuple(line for line in opening.lines if line.start < opening.start + seconds)
     end = min(max(line.end for line in lines), opening.start + seconds)
     best = int(np.argmax(opening.line_scores[: len(lines)]))
     match = find_sentence(lines, best)
     # A clip that ends where a better one starts may owe its score to that one's words.
-    is_good = opening.line_scores[best] >= _GOOD_LINE and _is_good(opening, best_log_odds)
+    is_good = not query.is_noise and opening.line_scores[best] >= _GOOD_LINE and _is_good(opening, best_log_odds)
     strength = 1 / (1 + math.exp((_TYPICAL_LOG_ODDS - opening.log_odds) / 3))
     return Moment(opening.medium, lines, opening.start, end, match, (is_good + strength) / 2, is_good)
 

@@ -22,8 +22,6 @@ from seehear.search.retrieval.table_cache import TableCache
 _CANDIDATES = 50
 # BM25 costs time for each passage that holds a term, so the commonest terms only rank and do not find.
 _MAX_POSTINGS = 40_000
-# A word that the model must spell in shorter bits than this is unknown to it.
-_LEAST_LETTERS_PER_TOKEN = 2.2
 
 
 @dataclass(frozen=True)
@@ -46,10 +44,12 @@ def find_word_clips(
         return []
     by_id = {medium.id: medium for medium in media if medium.has_words}
     embedded = {medium.id: medium for medium in by_id.values() if model.name and medium.embedder == model.name}
+    embedder = model.embedder
+    embedding = embedder.embed([request.query])[0] if embedder else None
     with open_index() as index:
         passages_with = {term: index.count_passages_with(term) for term in terms}
-        embedding = _embed_query(request.query, model, is_known=any(passages_with.values()))
-        query = WordQuery(request.query, weigh_terms(passages_with, index.count_passages()), embedding)
+        is_noise = not any(passages_with.values()) and embedder is not None and embedder.is_noise(request.query)
+        query = WordQuery(request.query, weigh_terms(passages_with, index.count_passages()), embedding, is_noise)
         passages = set(index.match_terms(_select_rarest(passages_with), list(by_id), kinds, _CANDIDATES))
         if embedding is not None and embedded:
             passages.update(_find_nearest(index, embedding, list(embedded.values()), None if kinds == held else kinds))
@@ -59,19 +59,6 @@ def find_word_clips(
     openings = score_openings(query, excerpts, found, layout)
     moments = choose_moments(query, openings, request.count, layout, reranker.score if reranker else None)
     return [_make_clip(moment) for moment in moments]
-
-
-def _embed_query(query: str, model: EmbeddingModel, *, is_known: bool) -> Embeddings | None:
-    """Embed a query, unless it is a string of letters that neither the library nor the model knows as a word.
-
-    The embedding of such a string lies close to any other noise, such as "oop boop".
-    """
-    if (embedder := model.embedder) is None:
-        return None
-    letters = sum(character.isalnum() for character in query)
-    if not is_known and query.isascii() and letters < _LEAST_LETTERS_PER_TOKEN * embedder.count_tokens(query):
-        return None
-    return np.asarray(embedder.embed([query])[0])
 
 
 def _select_rarest(passages_with: dict[str, int]) -> list[str]:
