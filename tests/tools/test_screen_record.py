@@ -9,6 +9,8 @@ import pytest
 
 import seehear
 from seehear.screen.jobs.journal import ScreenJob, Started
+from seehear.screen.record.recordings import delete_recording
+from seehear.search.library import forget
 from seehear.settings import save_settings
 from tests.support.display import BLACK, GREEN, RED, colour_at, virtual_display
 from tests.support.faces import cli_json, wait_for
@@ -64,6 +66,19 @@ def test_recording_is_read_while_it_grows_and_stopped_from_another_process(displ
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     with av.open(path) as video:
         assert video.streams.video[0].codec_context.name == "h264"
+
+
+def test_deleting_leaves_no_frame_even_of_a_recording_that_was_read_while_it_grew(display, home):
+    recording = start(fps=5)
+    for colour in (RED, GREEN):
+        display.paint(0, 0, 640, 400, colour)
+        await_colour(recording, colour)
+        seehear.video_read(recording["path"], frames=2)
+    assert list(home.rglob("*.jpg"))
+
+    delete_recording(recording["id"], forget=lambda path: forget([path]))
+
+    assert [*home.rglob("*.jpg"), *home.rglob("*.mkv")] == []
 
 
 def red_ending(recording):

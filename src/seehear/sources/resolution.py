@@ -7,6 +7,7 @@ from seehear.errors import SeehearError
 from seehear.locations import Location, existing_file, is_url, unquoted
 from seehear.media.probe import MediaInfo, probe
 from seehear.sources.download_cache import Download
+from seehear.store.growing_files import note_key_if_growing
 from seehear.store.identity import media_key
 
 
@@ -29,7 +30,9 @@ def open_source(location: Location, *, audio_only: bool = False) -> Source:
 
         return downloaded_source(download(unquoted(location), audio_only=audio_only))
     path = existing_file(location)
-    return Source(path, str(path), path.stem, media_key(path), probe(path))
+    key = media_key(path)
+    note_key_if_growing(path, key)
+    return Source(path, str(path), path.stem, key, probe(path))
 
 
 def downloaded_source(download: Download) -> Source:

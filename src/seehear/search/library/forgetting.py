@@ -16,6 +16,7 @@ from seehear.sources.download_cache import delete_downloads
 from seehear.speech.edits import forget_edits
 from seehear.speech.pipeline import forget_transcript, transcribed_media
 from seehear.store.cache_folders import delete_media_folder, media_root
+from seehear.store.growing_files import take_noted_keys
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,8 @@ def _find_keys_on_disk(places: Iterable[str]) -> set[str]:
     files: list[Path] = []
     for place in (Path(place) for place in places if not is_url(place)):
         files += scan_folder(place, wants_picture=lambda _: True).sources if place.is_dir() else [place]
-    return {key for file in files if (key := key_on_disk(str(file)))}
+    current = {key for file in files if (key := key_on_disk(str(file)))}
+    return current.union(*map(take_noted_keys, files))
 
 
 def _delete_uploads(locations: Iterable[str], kept: Sequence[Medium]) -> None:
