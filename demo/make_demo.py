@@ -96,7 +96,7 @@ def main() -> None:
     with av.open(Path(__file__).with_name("demo.mp4"), "w", options={"movflags": "faststart"}) as output:
         video = output.add_stream("libx264", FRAME_RATE, options={"crf": "22", "tune": "stillimage", "g": "50"})
         video.codec_context.width, video.codec_context.height = SIZE
-        audio = output.add_stream("aac", SAMPLE_RATE, layout="mono", bit_rate=64_000)
+        audio = output.add_stream("aac", SAMPLE_RATE, layout="mono", bit_rate=2 * SAMPLE_RATE)
         for number, slide in enumerate(SLIDES, 1):
             sound, image = speak(slide, voices), draw(slide, number)
             for _ in range(len(sound) * FRAME_RATE // SAMPLE_RATE):

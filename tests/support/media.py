@@ -148,7 +148,11 @@ def _add_video(output, codec, fps, gop, options):
 def _add_audio(output, path, samples, rate, codec):
     layout = "stereo" if len(np.atleast_2d(samples)) == 2 else "mono"
     codec = codec or _AUDIO_CODECS.get(path.suffix, "aac")
-    return output.add_stream(codec, 48000 if codec == "libopus" else rate, layout=layout)
+    stream = output.add_stream(codec, 48000 if codec == "libopus" else rate, layout=layout)
+    if codec == "aac":
+        # PyAV 19's encoder never returns from low-rate audio at its default of four bits a sample.
+        stream.codec_context.bit_rate = 2 * rate * stream.codec_context.layout.nb_channels
+    return stream
 
 
 def _audio_packets(stream, samples, rate):
