@@ -6,6 +6,7 @@ A view lasts from one cut or change of a still picture to the next. A slide that
 import math
 from collections import deque
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -145,7 +146,7 @@ class ViewTracker(Generic[T]):
         return replace(state.best, end=end, look=look)
 
     def feed(self, sample: TickSample[T], next_cut: float = math.inf) -> list[VideoView[T]]:
-        """Take a sample, and return the view that it shows to have ended, if any."""
+        """Take a sample, and return any view that it shows to have ended. Frames near `next_cut` are avoided."""
         before = sample.grey if self._before is None else self._before
         self._before = sample.grey
         moved = find_differing_cells(before, sample.grey)
@@ -167,10 +168,10 @@ class ViewTracker(Generic[T]):
         state.recent = recent
         recent.append(look)
         state.ticks += 1
+        # A frame that is repeated would seem perfectly calm.
         if state.best is None or before is not sample.grey:
-            self._consider(
-                sample, look, math.inf if has_drifted else _score(sample, before, look, state.start, next_cut)
-            )
+            score = math.inf if has_drifted else _score(sample, before, look, state.start, next_cut)
+            self._consider(sample, look, score)
         if at_rest:
             self._settle(sample, look, next_cut)
         return ended
@@ -185,7 +186,7 @@ class ViewTracker(Generic[T]):
             movement.ended = sample.time
             return
         counts = ~expand_cells(look.live, CELL // 2)
-        for (_, earlier), (time, grey) in zip(sample.steps, sample.steps[1:], strict=False):
+        for (_, earlier), (time, grey) in pairwise(sample.steps):
             gap = subtract(earlier, grey)
             step = int(gap[counts & (gap > _NOISE_LEVELS)].sum())
             movement.largest_step = max(movement.largest_step, step)
@@ -195,7 +196,7 @@ class ViewTracker(Generic[T]):
     def _find_boundary(self, sample: TickSample[T], look: Look, at_rest: bool) -> float | None:
         """Return when the present view ended, if this sample shows another though no cut was found."""
         state = self._view
-        movement = self._view.movement
+        movement = state.movement
         is_long = movement is not None and sample.time - movement.began > RESTLESS_SECONDS
         if state.first_rest is None or state.last_rest is None:
             # Footage has given way to a slide.

@@ -26,6 +26,7 @@ _CHANGE = 28
 _MARGIN = 24
 _SHIFT = 3
 _TALL = 1.3
+_LATIN = re.compile(r"[A-Za-z0-9]")
 _HAN = re.compile(r"[\u4e00-\u9fff]{2}")
 # A word of capitals with lone zeros before letters, no other digit, and too many late letters to be hexadecimal.
 _CAPITALS_WITH_ZERO = re.compile(r"(?<![^\W_])(?=(?:[A-F0]*[G-Z]){2})(?:0?[A-Z]){3,}(?![^\W_])")
@@ -112,16 +113,16 @@ def _locate_lines(pixels: Pixels, grey: Pixels, outlines: list[Outline]) -> list
     return [*lines, *(outline for outline in loose if not any(_is_part_of(outline.area, line) for line in lines))]
 
 
-def _is_part_of(piece: Area, line: Area) -> bool:
-    return piece.width < line.width and piece.shared_with(line) > 0.5
+def _is_part_of(fragment: Area, line: Area) -> bool:
+    return fragment.width < line.width and fragment.shared_with(line) > 0.5
 
 
 def _add_short_lines(
     pixels: Pixels, grey: Pixels, wanted: Area, lines: list[TextLine], known: list[TextLine]
 ) -> list[TextLine]:
-    """Add the lines of a character or two. The detector passes them by, and alone they cannot be told from icons."""
+    """Add the lines of a character or two. The detector passes them by, and alone they look like icons."""
     taken = [line.area for line in known + lines if line.text]
-    neighbours = [(line.area, line.area.height) for line in known + lines if line.text and line.text.isascii()]
+    neighbours = [(line.area, line.area.height) for line in known + lines if _LATIN.search(line.text)]
     while neighbours:
         neighbour, size = neighbours.pop()
         if not wanted.top - 4 * size < neighbour.middle < wanted.bottom + 4 * size:

@@ -45,7 +45,9 @@ def _describe_count(selection: Selection, has_crops: bool) -> str:
     if selection.shot_count > len(frames):
         line += f", of {selection.shot_count} distinct shots"
     if any(frame.box for frame in frames):
-        line += f" (box is what changed: x,y,w,h; its crop is {'attached, and ' if has_crops else ''}in the same folder)"
+        line += (
+            f" (box is what changed: x,y,w,h; its crop is {'attached, and ' if has_crops else ''}in the same folder)"
+        )
     return line + ":"
 
 
