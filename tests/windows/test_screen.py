@@ -26,7 +26,7 @@ window.update()
 def obey():
     print(flush=True)
     for line in sys.stdin:
-        window.after(0, exec, line)
+        window.after(0, exec, line, globals())
 
 window.after(0, threading.Thread(target=obey, daemon=True).start)
 window.mainloop()
