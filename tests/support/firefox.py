@@ -62,7 +62,7 @@ class Firefox:
         self._ids = itertools.count(1)
         self._receive()
         self.send("WebDriver:NewSession", timeouts={"implicit": PATIENCE_MS})
-        self.send("WebDriver:SetWindowRect", width=1280, height=900)
+        self.send("WebDriver:MaximizeWindow")
 
     def send(self, command, **parameters):
         message = json.dumps([0, next(self._ids), command, parameters]).encode()
@@ -102,7 +102,7 @@ class Firefox:
 
 @contextmanager
 def firefox(folder):
-    """A headless Firefox with its profile in `folder`, which downloads into `folder / "downloads"`."""
+    """Firefox on the test's display, with its profile in `folder`. It downloads into `folder / "downloads"`."""
     need_programs("firefox-esr")
     profile = folder / "profile"
     for made in (profile, folder / "downloads"):
@@ -112,7 +112,7 @@ def firefox(folder):
         preferences = _list_preferences(closed_port.getsockname()[1], folder / "downloads")
         lines = [f"user_pref({json.dumps(name)}, {json.dumps(value)});" for name, value in preferences.items()]
         (profile / "user.js").write_text("\n".join(lines), encoding="utf-8")
-        command = ["firefox-esr", "--headless", "--marionette", "--no-remote", "--profile", profile]
+        command = ["firefox-esr", "--marionette", "--no-remote", "--profile", profile]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
             try:
                 announced = profile / "MarionetteActivePort"

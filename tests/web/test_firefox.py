@@ -4,6 +4,7 @@ from pathlib import Path
 from seehear.media.probe import probe
 from seehear.screen.record import recordings
 from seehear.settings import load_settings
+from tests.support.display import virtual_display
 from tests.support.faces import wait_for
 from tests.support.firefox import firefox
 from tests.support.logs import claude_row, jsonl, saved
@@ -17,7 +18,7 @@ def test_main_paths_work_in_firefox(site, words_only, tmp_path):
     film = make_film_with_sidecars(tmp_path / "coast.webm", {".srt": CUES})
     log = Path(os.environ["CLAUDE_CONFIG_DIR"]) / "projects" / "-work" / "claude-1.jsonl"
     saved(log, jsonl([claude_row("user", "Hello"), claude_row("user", "Feed the walrus")]))
-    with firefox(tmp_path) as tab:
+    with virtual_display((1400, 1000)), firefox(tmp_path) as tab:
         video = lambda name: tab.evaluate(f"document.querySelector('video').{name}")  # noqa: E731
         tab.open(site.address())
         tab.press("Add a file or URL")
