@@ -5,11 +5,13 @@ import os
 import threading
 from pathlib import Path
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
 import seehear
 from tests.support.dsh import Say, Use, scripted_model
+from tests.support.faces import wait_for
 from tests.support.logs import claude_row, jsonl
 from tests.support.media import slide
 from tests.support.page import (
@@ -65,6 +67,10 @@ def import_pack(path, items, **meta):
     meta = {"title": path.stem, "exportedAt": 1_700_000_000_000, **meta}
     path.write_text(json.dumps({"format": "dsh-replay-pack", "version": 1, "meta": meta, "items": placed}))
     return seehear.session_replay("import", path).data["id"]
+
+
+def is_worked_in(folder):
+    return any(process.info["cwd"] == str(folder) for process in psutil.process_iter(["cwd"]))
 
 
 def open_claude_log(page, site):
@@ -224,8 +230,10 @@ def test_rerun_runs_what_was_shown_outlives_reloads_and_keeps_finished_turns(pag
         expect(page.locator(".comparison")).to_have_count(1, timeout=180_000)
         page.reload()
         expect(button(page, "Rerun")).to_be_disabled()
+        assert is_worked_in(tmp_path / "work")
         button(page.get_by_role("region", name="Rerun"), "Cancel").click()
         expect(page.get_by_text("It stopped after 1 of 2 prompts.")).to_be_visible()
+        wait_for(lambda: not is_worked_in(tmp_path / "work"))
         released.set()
 
     page.reload()

@@ -16,7 +16,7 @@ from tests.support.page import (
     scrolls_sideways,
     video_fact,
 )
-from tests.support.speech import need_speech_models
+from tests.support.speech import make_speech, need_speech_models
 from tests.web.films import CUES, make_film, make_film_with_sidecars, open_only_medium
 
 
@@ -129,16 +129,28 @@ def test_format_that_the_browser_cannot_play_shows_frames_and_words(page, site, 
     assert stamp_of(tmp_path / "still") == pytest.approx(9, abs=1)
 
 
-def test_meeting_is_finished_named_corrected_clipped_and_subtitled(page, site, tmp_path):
+def test_partial_transcript_says_so_and_is_finished_with_a_button(page, site, configure, tmp_path):
     need_speech_models()
-    seehear.video_read(DEMO, frames=0, end=6)
+    configure(diarize=False, language="en")
+    make_speech(tmp_path / "talk.wav", [("a", "Good morning, everyone."), 200, ("a", "Thank you for listening.")])
+    seehear.video_read(tmp_path / "talk.wav", end=5)
     open_page(page, site)
     expect(page.locator(".medium")).to_contain_text("Partly read")
     open_only_medium(page, site)
     expect(page.get_by_text("The rest cannot be searched yet.")).to_be_visible()
+    expect(page.locator(".stage.sound-only")).to_be_visible()
+
     button(page, "Read the rest").click()
-    expect(page.locator(".line").last).to_contain_text("March", timeout=300_000)
+
+    expect(page.locator(".line").last).to_contain_text("3:2", timeout=120_000)
     expect(page.get_by_text("The rest cannot be searched yet.")).to_have_count(0)
+
+
+def test_meeting_is_named_corrected_clipped_and_subtitled(page, site, tmp_path):
+    need_speech_models()
+    seehear.video_read(DEMO, frames=0)
+    open_only_medium(page, site)
+    expect(page.locator(".talk-time .speaker")).to_have_text(["S1", "S2"])
     colours = page.locator(".line").evaluate_all("lines => lines.map(line => getComputedStyle(line).borderLeftColor)")
     assert len(set(colours)) == 2
 
@@ -172,6 +184,12 @@ def test_meeting_is_finished_named_corrected_clipped_and_subtitled(page, site, t
     assert subtitles.name == "demo.srt"
     assert "王芳" in text
     assert "the accumulator now" in text
+
+    button(page, "Transcribe again").click()
+    page.get_by_label("Number of speakers").fill("1")
+    agree(page, "Transcribe")
+    expect(page.locator(".talk-time .speaker")).to_have_count(1, timeout=300_000)
+    expect(page.locator(".lines")).to_contain_text("accumulator")
 
 
 def test_doubtful_words_are_marked_and_played_in_turn(page, site, words_only, tmp_path):

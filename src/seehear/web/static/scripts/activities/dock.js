@@ -72,10 +72,12 @@ function update() {
     updateRow(rows.get(activity.id), activity);
   }
   const count = activities.filter(isActive).length;
+  const failures = activities.filter(({ state, data }) => state === "failed" || data?.failed?.length).length;
   fill(
     summary,
     t("Activity"),
     count > 0 && h("span.badge.good", { title: t("{count} in progress", { count }) }, count),
+    failures > 0 && h("span.badge.bad", { title: t("Failed") }, failures),
   );
   dock.hidden = !activities.length;
   clear.hidden = count === activities.length;

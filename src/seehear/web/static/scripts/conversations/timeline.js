@@ -12,7 +12,7 @@ import { itemRow } from "./items.js";
 const PAGE_SIZE = 100;
 const ITEMS_BEFORE_HIT = 12;
 
-export const KINDS = {
+const KINDS = {
   "": null,
   user: ["user"],
   assistant: ["assistant"],
@@ -29,7 +29,7 @@ export function drawTimeline(id, query, onFirstPage, signal) {
   const at = query.at ? Number(query.at) : null;
   const isFiltered = at === null && Boolean(query.q || query.kind);
   const filter = at === null ? { query: query.q ?? "", kinds: KINDS[query.kind] } : { highlight: query.q ?? "" };
-  const start = Number(query.from) || Math.max((query.from ? 0 : (at ?? 0)) - ITEMS_BEFORE_HIT, 0);
+  const start = query.from ? Number(query.from) : Math.max((at ?? 0) - ITEMS_BEFORE_HIT, 0);
   const list = h("ol.timeline", { ariaLabel: t("Timeline") });
   const foot = h(".stack");
   let pages = 0;

@@ -5,18 +5,16 @@ import { clock, facts, languageName } from "../format.js";
 import { t } from "../i18n.js";
 import { askToSaveClip } from "../library/saving.js";
 import { askToTranscribeAgain } from "../library/speech-options.js";
-import { addLocation } from "../library/states.js";
 import { currentRoute, noteQuery } from "../router.js";
 import { button, copyButton } from "../widgets/buttons.js";
 import { segments, select } from "../widgets/fields.js";
 import { card, emptyState } from "../widgets/layout.js";
-import { actionNotice } from "../widgets/notices.js";
 import { askToUndo, correctInPlace, renameInPlace } from "./editing.js";
 import { createLighter } from "./lighter.js";
 import { drawLines } from "./lines.js";
 import { readSelection } from "./selection.js";
+import { assignColours, speakerCountNotice, summaryBar } from "./summary.js";
 
-const COLOURS = 8;
 const MAX_SEGMENTS = 3;
 
 /** Make the card. `reload` fetches the medium after an edit and hands it to `update`. */
@@ -56,15 +54,11 @@ export function transcriptCard(firstMedium, player, reload, signal) {
 
   function showTrack(place) {
     const track = findTrack();
-    const talk = sumTalkTime(track.lines);
-    const colours = new Map([...talk.keys()].map((speaker, index) => [speaker, index % COLOURS]));
+    const colours = assignColours(track);
     const onRename = canEdit() && ((speaker, label) => renameInPlace(medium, speaker, label, reload));
     const onCorrect = canEdit() && ((line, row) => correctInPlace(medium, line, row, reload));
     shown = drawLines(track, { colours, player, onRename, onCorrect });
-    const chips = [...talk].map(([speaker, seconds]) => speakerChip(speaker, seconds, colours, onRename));
-    const doubts = doubtButton(shown, player);
-    const summary = (chips.length > 0 || doubts) && h(".row.transcript-bar.talk-time", null, chips, doubts);
-    fill(place, summary, speakerCountNotice(medium, track), shown.list);
+    fill(place, summaryBar(track, shown, { colours, player, onRename }), speakerCountNotice(medium, track), shown.list);
     light = createLighter(track, shown);
     player.setCaptions(track.kind === "screen" ? [] : track.lines, track.kind === "subtitles");
     showSelection();
@@ -125,49 +119,4 @@ function trackChooser(tracks, chosen, onChoose) {
   });
   list.onchange = () => onChoose(list.value);
   return list;
-}
-
-function sumTalkTime(lines) {
-  const seconds = new Map();
-  for (const { speaker, start, end } of lines) {
-    if (speaker) seconds.set(speaker, (seconds.get(speaker) ?? 0) + end - start);
-  }
-  return seconds;
-}
-
-function speakerChip(speaker, seconds, colours, onRename) {
-  const name = h(
-    onRename ? "button.speaker" : "span.speaker",
-    { title: onRename ? t("Rename this speaker") : null },
-    speaker,
-  );
-  const chip = h("span.muted.time", { "data-colour": colours.get(speaker) }, name, clock(seconds));
-  if (onRename) name.onclick = () => onRename(speaker, chip.parentElement);
-  return chip;
-}
-
-function doubtButton({ words }, player) {
-  const doubtful = [...words.values()].filter((word) => word.doubtful);
-  if (!doubtful.length) return null;
-  // Playing starts a little before a word, so that it is heard whole.
-  const lead = 0.4;
-  const playNext = () =>
-    player.seek(
-      Math.max((doubtful.find(({ start }) => start - lead > player.time() + 0.05) ?? doubtful[0]).start - lead, 0),
-    );
-  return h(
-    "button.muted.doubtful.seeks",
-    { onclick: playNext, title: t("Play the next one") },
-    t("Doubtful words: {count}", { count: doubtful.length }),
-  );
-}
-
-function speakerCountNotice(medium, { other_speaker_count: count }) {
-  if (!count || !medium.path) return null;
-  const useCount = button(t("Use {count}", { count }), () => addLocation(medium.location, { speakers: count }));
-  return h(
-    ".transcript-bar",
-    null,
-    actionNotice("plain", t("The number of speakers may be {count}.", { count }), useCount),
-  );
 }

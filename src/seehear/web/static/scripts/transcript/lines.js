@@ -13,12 +13,8 @@ export function drawLines(track, { colours, player, onRename, onCorrect }) {
   function drawRow(line, index) {
     const row = h("li.line", { "data-colour": colours.get(line.speaker) });
     const isNewSpeaker = line.speaker && line.speaker !== track.lines[index - 1]?.speaker;
-    const rename = {
-      title: t("Rename this speaker"),
-      onclick: () => onRename(line.speaker, row.querySelector(".prose")),
-    };
-    const speaker =
-      isNewSpeaker && (onRename ? h("button.speaker", rename, line.speaker) : h("span.speaker", null, line.speaker));
+    const rename = onRename && (() => onRename(line.speaker, row.querySelector(".prose")));
+    const speaker = isNewSpeaker && speakerLabel(line.speaker, rename);
     const correct = {
       ariaLabel: t("Correct this line"),
       title: t("Correct this line"),
@@ -39,6 +35,12 @@ export function drawLines(track, { colours, player, onRename, onCorrect }) {
 
   const rows = track.lines.map(drawRow);
   return { list: addRovingFocus(h("ol.lines", null, rows)), rows, words };
+}
+
+/** Make a speaker's name, as a button if it can be changed. */
+export function speakerLabel(speaker, rename) {
+  if (!rename) return h("span.speaker", null, speaker);
+  return h("button.speaker", { title: t("Rename this speaker"), onclick: rename }, speaker);
 }
 
 /** Return the line's words, each with the offsets `from` and `to` of its place in the line's text. */
