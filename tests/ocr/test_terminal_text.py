@@ -45,6 +45,17 @@ def test_lines_of_one_character_are_read(size):
     assert read(lines, load_font("DejaVuSansMono.ttf", size)) == lines
 
 
+def test_a_column_of_short_lines_is_not_vertical_chinese():
+    lines = ["ready now", "$", "$", "$", "#", "#", "0", "0", "done"]
+    assert read(lines, load_font("DejaVuSansMono.ttf", 14)) == lines
+
+
+def test_chinese_of_one_character_and_in_a_column_stays_chinese_beside_english():
+    font = load_font("NotoSansCJK-Regular.ttc", 20)
+    assert read(["Today", "日", "Help", "中", "Exit"], font) == ["Today", "日", "Help", "中", "Exit"]
+    assert "".join(read(["Menu", *"春眠不觉晓"], font)) == "Menu春眠不觉晓"
+
+
 def test_a_line_of_one_character_is_seen_to_come_and_go():
     font, reader = load_font("DejaVuSansMono.ttf", 16), ScreenReader()
     screens = [["$ echo $?"], ["$ echo $?", "0"], ["$ echo $?", "1"], ["$ echo $?"]]

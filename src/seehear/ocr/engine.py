@@ -30,7 +30,9 @@ _PLACE_IN_STEP = 0.15
 _MIN_SCORE = 0.6
 # Icons and textures come out as one or two doubtful characters.
 _MIN_SCORE_OF_SHORT_TEXT = 0.9
-_ASCII_PRIOR = 300
+_MIN_SCORE_AMONG_ASCII = 0.35
+_ASCII_PRIOR = 5000
+_INK_PRIOR = 10
 
 
 @dataclass(frozen=True)
@@ -173,13 +175,15 @@ def recognize(line: Pixels, *, among_ascii: bool = False) -> RecognizedLine:
     steps = model.session(model.resize_norm_img(line, shape)[None])[0]
     if among_ascii:
         steps[:, _list_ascii_classes()] *= _ASCII_PRIOR
+        # The caller has seen ink there, so the blank is unlikely.
+        steps[:, 0] /= _INK_PRIOR
         steps /= steps.sum(axis=1, keepdims=True)
     best = steps.argmax(axis=1)
     # Class 0 is CTC's blank, and a class that repeats with no blank between is one character.
     columns = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
     characters = [model.postprocess_op.character[index] for index in best[columns]]
     text = "".join(characters).strip()
-    needed = _MIN_SCORE if among_ascii or len(text) > 2 else _MIN_SCORE_OF_SHORT_TEXT
+    needed = _MIN_SCORE if len(text) > 2 else _MIN_SCORE_AMONG_ASCII if among_ascii else _MIN_SCORE_OF_SHORT_TEXT
     if not text or steps[columns, best[columns]].mean() < needed:
         return RecognizedLine("", [], np.zeros((0, 128), np.float32))
     inked = [column for column, written in zip(columns, characters, strict=True) for _ in written.strip()]

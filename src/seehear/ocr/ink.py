@@ -19,7 +19,7 @@ _WORD_GAP = 0.85
 _CORE = 0.28
 _PAD = 0.25
 _SHORTEST_GLYPH = 0.35
-_TALLEST_GLYPH = 1.35
+_TALLEST_GLYPH = 1.5
 _NARROWEST_GLYPH = 0.23
 
 _SPECK_SHARE_OF_CONTRAST = 0.12
@@ -70,24 +70,34 @@ def split_column(grey: Pixels, column: Area) -> list[Area]:
     ]
 
 
-def find_short_lines(grey: Pixels, line: Area, size: int) -> list[Area]:
-    """Return the lines of a character or two just above and below the start of `line`, in text `size` pixels high."""
+def find_short_lines(grey: Pixels, line: Area, size: int, taken: Sequence[Area]) -> list[Area]:
+    """Return the lines of a character or two just above and below the start of `line`, in text `size` pixels high.
+
+    Ink inside the areas that are `taken` belongs to other lines.
+    """
     pad = size // 3
     start = Area(max(line.left - pad, 0), max(line.top - pad, 0), line.left + _REACH * size, line.bottom + pad)
     reach = Area(line.left - _REACH * size, line.top - 3 * size, line.left + _REACH * size, line.bottom + 3 * size)
-    marks = _find_marks(grey, start, (_REACH + 2) * size, 3 * size)
+    near = [area for area in taken if abs(area.middle - line.middle) < 5 * size]
+    marks = [
+        mark
+        for mark in _find_marks(grey, start, (_REACH + 2) * size, 3 * size)
+        if mark.height <= _TALLEST_GLYPH * size and not any(area.holds_most_of(mark) for area in near)
+    ]
     return [
         row
-        for row in _group_rows((mark for mark in marks if mark.height <= _TALLEST_GLYPH * size), size // 6)
+        for row in _group_rows(marks, dot=round(_SHORTEST_GLYPH * size))
         if _SHORTEST_GLYPH * size <= row.height <= _TALLEST_GLYPH * size and row.shared_with(reach) == 1
         # What is narrower is a cursor in the shape of a bar.
         if _NARROWEST_GLYPH * row.height <= row.width <= 2 * size
     ]
 
 
-def _group_rows(marks: Iterable[Area], max_gap: int = -1) -> list[Area]:
+def _group_rows(marks: Iterable[Area], dot: int = 0) -> list[Area]:
+    """Join the marks that share rows, and those that are no higher than a `dot` to what lies close above or below."""
     rows: list[Area] = []
     for mark in sorted(marks, key=lambda mark: mark.top):
+        max_gap = dot // 2 if rows and min(mark.height, rows[-1].height) < dot else -1
         rows.append(Area.around([rows.pop(), mark]) if rows and mark.top - rows[-1].bottom <= max_gap else mark)
     return rows
 
@@ -140,7 +150,8 @@ def isolate_line(ink: Pixels, size: int = 0) -> Pixels:
     clean = np.where(contrast > contrast.max() * _SPECK_SHARE_OF_CONTRAST, ink, ground).astype(np.uint8)
     size = max(size, len(ink))
     above = round(size * _PAD + (size - len(ink)) / 2)
-    beside = round(size / 3)
+    # The model would fill a picture that is narrower than high with grey.
+    beside = max(round(size / 3), (len(ink) + 2 * above - ink.shape[1] + 1) // 2)
     return np.asarray(
         cv2.copyMakeBorder(clean, above, above, beside, beside, cv2.BORDER_CONSTANT, value=ground.tolist())
     )

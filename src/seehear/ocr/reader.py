@@ -26,8 +26,10 @@ _CHANGE = 28
 _MARGIN = 24
 _SHIFT = 3
 _TALL = 1.3
-_LATIN = re.compile(r"[A-Za-z0-9]")
-_HAN = re.compile(r"[\u4e00-\u9fff]{2}")
+_NARROWEST_HAN = 0.8
+_ASCII = re.compile(r"[!-~]")
+# A column of prompts is read as one Chinese character, over and over.
+_HAN = re.compile(r"([\u4e00-\u9fff])(?!\1)[\u4e00-\u9fff]")
 # A word of capitals with lone zeros before letters, no other digit, and too many late letters to be hexadecimal.
 _CAPITALS_WITH_ZERO = re.compile(r"(?<![^\W_])(?=(?:[A-F0]*[G-Z]){2})(?:0?[A-Z]){3,}(?![^\W_])")
 _REMEMBERED_LINES = 400
@@ -121,21 +123,28 @@ def _add_short_lines(
     pixels: Pixels, grey: Pixels, wanted: Area, lines: list[TextLine], known: list[TextLine]
 ) -> list[TextLine]:
     """Add the lines of a character or two. The detector passes them by, and alone they look like icons."""
-    taken = [line.area for line in known + lines if line.text]
-    neighbours = [(line.area, line.area.height) for line in known + lines if _LATIN.search(line.text)]
+    taken = [line.area for line in known + lines if line.text and (line in known or not _may_be_misread(line))]
+    tried: list[Area] = []
+    neighbours = [(line.area, line.area.height) for line in known + lines if _ASCII.search(line.text)]
     while neighbours:
         neighbour, size = neighbours.pop()
         if not wanted.top - 4 * size < neighbour.middle < wanted.bottom + 4 * size:
             continue
-        for area in find_short_lines(grey, neighbour, size):
-            if area.shared_with(wanted) and not any(area.shared_with(other) > 0.3 for other in taken):
-                taken.append(area)
+        for area in find_short_lines(grey, neighbour, size, taken):
+            if area.shared_with(wanted) and not any(area.shared_with(other) > 0.3 for other in taken + tried):
+                tried.append(area)
+                neighbours.append((area, size))
                 text = _recognize_line(pixels, area, size)
                 if text and text.isascii():
-                    lines = [line for line in lines if line.text or not line.area.shared_with(area)]
+                    lines = [line for line in lines if line.area in taken or not line.area.shared_with(area)]
                     lines.append(TextLine(text, area))
-                    neighbours.append((area, size))
+                    taken.append(area)
     return lines
+
+
+def _may_be_misread(line: TextLine) -> bool:
+    """Return whether a line was read as the twin of `#`, or is too narrow for Chinese, as a dotted zero is for 日."""
+    return line.text == "井" or (not line.text.isascii() and line.area.width < _NARROWEST_HAN * line.area.height)
 
 
 def _recognize_line(pixels: Pixels, line: Area | Outline, size_around: int = 0) -> str:
