@@ -116,7 +116,7 @@ class Transcript:
         return {speaker: round(seconds[speaker], 2) for speaker in sorted(seconds, key=lambda name: (len(name), name))}
 
 
-def merge_turns(lines: Iterable[Line], *, max_gap: float = 1.5, max_seconds: float = 30.0) -> list[Turn]:
+def merge_turns(lines: Iterable[Line], *, max_gap: float = 2.0, max_seconds: float = 30.0) -> list[Turn]:
     """Join one speaker's consecutive lines, also across an interjection for which that speaker hardly paused.
 
     A monologue becomes several turns, so that it keeps its times.

@@ -13,7 +13,7 @@ _MAX_EXTRA_WORDS = 2
 # Shorter words differ from other real words by a letter.
 _MIN_FUZZY_LETTERS = 5
 _MIN_SIMILARITY = 0.75
-_SURE_CONFIDENCE = 0.8
+_SURE_CONFIDENCE = 0.85
 _EDGE_MARKS = re.compile(r"(\W*).*?((?:['’]s)?\W*)")
 
 

@@ -88,12 +88,12 @@ def test_silence_has_no_words(recognizer):
 @pytest.mark.parametrize("engine", ["whisper", "parakeet"])
 def test_a_vocabulary_teaches_a_name_and_puts_it_nowhere_else(engine, request, tmp_path):
     recognizer = request.getfixturevalue(engine)
-    speech = speech_of(tmp_path, ("a", "Please send the report to Katrynn tomorrow."))
+    speech = speech_of(tmp_path, ("a", "Please send the report to Siobhan tomorrow."))
 
-    plain, taught = (hear(recognizer, speech, language="en", vocabulary=terms) for terms in ((), ("Katrynn", "Istio")))
+    plain, taught = (hear(recognizer, speech, language="en", vocabulary=terms) for terms in ((), ("Siobhan", "Istio")))
 
-    assert "katrynn" not in plain.lower()
-    assert "katrynn" in taught.lower() and "report" in taught and "istio" not in taught.lower()
+    assert "siobhan" not in plain.lower()
+    assert "siobhan" in taught.lower() and "report" in taught and "istio" not in taught.lower()
 
 
 def test_parakeet_refuses_a_language_that_it_does_not_know(parakeet, tmp_path):

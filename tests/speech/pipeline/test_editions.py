@@ -53,7 +53,7 @@ def test_a_transcript_of_the_first_release_answers_without_a_model(home, configu
     (medium,) = transcribed_media()
     make_speech(tmp_path / "stand-in.wav", [9.8])
 
-    transcript = transcribe(replace(open_source(tmp_path / "stand-in.wav"), key=medium.key))
+    transcript = transcribe(replace(open_source(tmp_path / "stand-in.wav"), key=medium.key), speakers=2)
 
     first, second = transcript.turns
     assert (first.speaker, first.text) == ("S1", "Good morning! When does the train to London leave the station?")

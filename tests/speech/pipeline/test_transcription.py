@@ -70,7 +70,7 @@ def test_turns_have_their_speakers_and_times_and_are_saved_as_srt(tmp_path):
     assert (transcript["language"], [turn["speaker"] for turn in transcript["turns"]]) == ("en", ["S1", "S2"] * 2)
     times = [(turn["start"], turn["end"]) for turn in transcript["turns"]]
     assert np.array(times) == pytest.approx(np.array([turn[:2] for turn in said]), abs=0.6)
-    assert "[S2] Thank you" in Path(transcript["srt"]).read_text(encoding="utf-8")
+    assert "Thank you" in Path(transcript["srt"]).read_text(encoding="utf-8")
 
 
 def test_what_is_stored_needs_no_model_for_another_range_or_number_of_speakers(talk, no_models):

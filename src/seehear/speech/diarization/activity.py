@@ -20,8 +20,9 @@ _MIN_LINK_FRAMES = 12
 _BATCH = 4
 # The model's seven classes are the sets of at most two of three voices.
 _VOICES_OF_CLASS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
-_SPEECH_PROBABILITY = 0.4
-_OVERLAP_PROBABILITY = 0.4
+_SPEECH_PROBABILITY = 0.5
+# Windows disagree on where a second voice is, so their average understates it.
+_OVERLAP_PROBABILITY = 0.3
 
 
 @dataclass(frozen=True)

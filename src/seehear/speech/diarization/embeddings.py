@@ -1,5 +1,6 @@
 """Speaker embeddings from the CAM++ model."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,8 @@ EMBEDDING_MODEL = "cam++-2"
 """Embeddings can be compared only if they were stored under the same name."""
 _MIN_SECONDS = 0.5
 _MIN_CLEAN_SECONDS = 0.2
+# In protobuf: a node whose output is "embedding", its name, and its operator.
+_FINAL_RELU = re.compile(rb"(\x12\x09embedding\x1a.[\w/.]+\x22\x04)Relu", re.DOTALL)
 
 
 class SpeakerEmbedder:
@@ -46,10 +49,5 @@ def _remove_final_relu(path: Path) -> bytes:
 
     The model was trained without it. It discards half of each embedding, and makes strangers look alike.
     """
-    import onnx
-
-    model = onnx.load(path)
-    for node in model.graph.node:
-        if node.op_type == "Relu" and node.output[0] == model.graph.output[0].name:
-            node.op_type = "Identity"
-    return bytes(model.SerializeToString())
+    # The mean of one input is that input, and its name is as long. Parsing the model would take a second.
+    return _FINAL_RELU.sub(rb"\1Mean", path.read_bytes(), count=1)

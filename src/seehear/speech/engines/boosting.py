@@ -9,8 +9,8 @@ from seehear.speech.audio import Floats
 
 WORD_START = "▁"
 # Log probability for each letter of a term. A path that leaves the term gives it all back.
-_LETTER_BONUS = 1.0
-_MAX_BONUS = 9.0
+_LETTER_BONUS = 1.5
+_MAX_BONUS = 12.0
 
 
 class Booster:
@@ -22,6 +22,7 @@ class Booster:
     def __init__(self, tokens: Sequence[str], terms: Sequence[str]) -> None:
         self._tokens = [token.lower() for token in tokens] if terms else []
         self._terms = {WORD_START + WORD_START.join(term.lower().split()) for term in terms}
+        self.has_terms = bool(terms)
         self._prefixes = {term[:size] for term in self._terms for size in range(1, len(term) + 1)}
         self._ids: dict[str, list[int]] = defaultdict(list)
         for number, token in enumerate(self._tokens):
@@ -31,7 +32,7 @@ class Booster:
 
     def boost(self, prefix: str, scores: Floats) -> Floats:
         """Return `scores`, whose last is the blank's, with what each token gains or gives back after `prefix`."""
-        if not self._terms:
+        if not self.has_terms:
             return scores
         if prefix not in self._bonuses:
             self._bonuses[prefix] = self._compute_bonuses(prefix)
@@ -39,7 +40,7 @@ class Booster:
 
     def advance(self, prefix: str, token: int) -> str:
         """Return the start of a term that the text ends in after `token`."""
-        if not self._terms:
+        if not self.has_terms:
             return ""
         text = self._tokens[token]
         return next((option for option in (prefix + text, text) if option in self._prefixes), "")
@@ -61,5 +62,5 @@ class Booster:
 
 
 def _earn(prefix: str) -> float:
-    """Return the bonus for spelling `prefix`. One letter is no sign of a term."""
-    return min(_LETTER_BONUS * max(len(prefix) - 2, 0), _MAX_BONUS)
+    """Return the bonus for spelling `prefix`."""
+    return min(_LETTER_BONUS * max(len(prefix) - 1, 0), _MAX_BONUS)

@@ -28,7 +28,7 @@ def has_echo(attempt: Attempt) -> bool:
 
 def is_hallucination(attempt: Attempt) -> bool:
     """Return whether it is a drone or a guess. The more Whisper doubts that anyone speaks, the surer it must be."""
-    needed = _MIN_CONFIDENCE + _DOUBT_WEIGHT * max(attempt.no_speech - _DOUBTFUL, 0)
+    needed = _MIN_CONFIDENCE + _DOUBT_WEIGHT * (attempt.no_speech - _DOUBTFUL)
     spelt = fold_letters(attempt.text)
     return (
         attempt.confidence < needed

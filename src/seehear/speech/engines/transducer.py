@@ -13,9 +13,14 @@ from seehear.speech.engines.boosting import Booster
 
 _BEAM = 4
 # In log probability. Most steps have one clear winner, and then the search costs no more than a greedy one.
-_BEAM_MARGIN = 4.0
+_BEAM_MARGIN = 2.5
+# A term falls behind before its bonus adds up.
+_BOOSTED_BEAM_MARGIN = 4.0
 _DURATION_MARGIN = 1.5
 _MAX_TOKENS_PER_FRAME = 5
+
+_Predictions = dict[tuple[int, ...], tuple[Floats, Floats]]
+"""For the tokens so far, the predictor's context for the joint network and its state."""
 
 
 @dataclass(frozen=True)
@@ -54,28 +59,34 @@ class Transducer:
         """
         penalties = np.append(penalties, np.float32(0))
         empty_state = np.zeros((1, self._predictor.get_inputs()[1].shape[1]), np.float32)
-        predictions: dict[tuple[int, ...], list[Floats]] = {(): self._predict(self.blank, empty_state)}
+        predictions: _Predictions = {(): self._predict([self.blank], empty_state)[0]}
         waiting: dict[int, dict[tuple[int, ...], _Hypothesis]] = defaultdict(dict)
         waiting[0][()] = _Hypothesis(0.0, (), (), "")
         for frame in range(len(frames)):
             penalties[self.blank] = blank_penalties[frame]
             for repeat in range(_MAX_TOKENS_PER_FRAME):
-                for hypothesis in _take_best(waiting, frame):
-                    tokens = hypothesis.tokens
-                    if tokens not in predictions:
-                        predictions[tokens] = self._predict(tokens[-1], predictions[tokens[:-1]][1])
-                    scores, durations = self._joint.run(None, {"sum": frames[frame] + predictions[tokens][0]})
-                    for duration, extended in self._extend(
-                        hypothesis, frame, scores[0], durations[0], penalties, booster
-                    ):
-                        must_move = extended.tokens is tokens or repeat == _MAX_TOKENS_PER_FRAME - 1
+                hypotheses = _take_best(waiting, frame, _choose_margin(booster))
+                if not hypotheses:
+                    break
+                all_scores = self._score(hypotheses, frames[frame], predictions)
+                for hypothesis, scores, durations in zip(hypotheses, *all_scores, strict=True):
+                    for duration, extended in self._extend(hypothesis, frame, scores, durations, penalties, booster):
+                        must_move = extended.tokens == hypothesis.tokens or repeat == _MAX_TOKENS_PER_FRAME - 1
                         _merge(waiting[min(frame + max(duration, must_move), len(frames))], extended)
         finished = waiting[len(frames)].values()
         return max(finished, key=lambda one: one.score + booster.finish(one.term)).emissions
 
-    def _predict(self, token: int, state: Floats) -> list[Floats]:
-        """Return the context for the joint network, and the next state."""
-        return list(self._predictor.run(None, {"tokens": np.array([token], np.int64), "state": state}))
+    def _score(self, hypotheses: list[_Hypothesis], frame: Floats, predictions: _Predictions) -> list[Floats]:
+        """Return each hypothesis's log probabilities of tokens and of durations. A batch costs little more than one."""
+        if new := [one.tokens for one in hypotheses if one.tokens not in predictions]:
+            states = np.array([predictions[tokens[:-1]][1] for tokens in new])
+            predictions.update(zip(new, self._predict([tokens[-1] for tokens in new], states), strict=True))
+        contexts = np.array([predictions[one.tokens][0] for one in hypotheses])
+        return list(self._joint.run(None, {"sum": frame + contexts}))
+
+    def _predict(self, tokens: list[int], states: Floats) -> list[tuple[Floats, Floats]]:
+        contexts, next_states = self._predictor.run(None, {"tokens": np.array(tokens, np.int64), "state": states})
+        return list(zip(contexts, next_states, strict=True))
 
     def _extend(
         self,
@@ -89,7 +100,7 @@ class Transducer:
         """Yield the likely continuations, each after its duration."""
         allowed = scores - penalties
         boosted = booster.boost(hypothesis.term, allowed)
-        near = np.flatnonzero(boosted >= boosted.max() - _BEAM_MARGIN)
+        near = np.flatnonzero(boosted >= boosted.max() - _choose_margin(booster))
         likely_durations = np.flatnonzero(durations >= durations.max() - _DURATION_MARGIN)
         # Doubt about a duration is no doubt about the text, so the likely ones share all of the probability.
         shares = durations[likely_durations] - np.logaddexp.reduce(durations[likely_durations])
@@ -104,12 +115,16 @@ class Transducer:
                     yield duration, _Hypothesis(score, (*hypothesis.tokens, token), emissions, term)
 
 
-def _take_best(waiting: dict[int, dict[tuple[int, ...], _Hypothesis]], frame: int) -> list[_Hypothesis]:
+def _choose_margin(booster: Booster) -> float:
+    return _BOOSTED_BEAM_MARGIN if booster.has_terms else _BEAM_MARGIN
+
+
+def _take_best(waiting: dict[int, dict[tuple[int, ...], _Hypothesis]], frame: int, margin: float) -> list[_Hypothesis]:
     """Remove the hypotheses that wait at `frame`, and return those that rank in the beam among all that wait."""
     if frame not in waiting:
         return []
     scores = sorted((one.score for bucket in waiting.values() for one in bucket.values()), reverse=True)
-    lowest = max(scores[0] - _BEAM_MARGIN, scores[:_BEAM][-1])
+    lowest = max(scores[0] - margin, scores[:_BEAM][-1])
     return [one for one in waiting.pop(frame).values() if one.score >= lowest]
 
 

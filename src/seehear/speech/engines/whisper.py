@@ -12,7 +12,7 @@ from seehear.speech.engines.language_id import choose_languages, identify_langua
 from seehear.speech.engines.onsets import trim_leading_silence
 from seehear.speech.engines.recognizer import Passage, Speech, SpeechHints
 from seehear.speech.engines.utterances import find_utterances
-from seehear.speech.engines.whisper_model import FULL_SECONDS, Attempt, WhisperModel
+from seehear.speech.engines.whisper_model import FULL_POSITIONS, FULL_SECONDS, Attempt, WhisperModel
 from seehear.speech.engines.whisper_words import group_words, punctuate_chinese
 from seehear.speech.languages import AUTO, is_chinese
 from seehear.speech.transcript import Word
@@ -27,6 +27,7 @@ _BATCH_HYPOTHESES = 15
 _BEAM = 5
 _TOKENS_PER_SECOND = 20
 _MIN_SPLIT_SECONDS = 6.0
+_POOR_CONFIDENCE = -0.5
 _MIN_GAP_SECONDS = 0.5
 # The decoder attends to a word a little before it is heard.
 _ALIGNMENT_LEAD_SECONDS = 0.07
@@ -110,15 +111,18 @@ class _ClipDecoder:
         return passages
 
     def _check(self, clip: Span, encoding: Floats, attempt: Attempt, language: str) -> list[Word]:
-        """Return the attempt's words. A long clip that broke is tried again in halves, a short one at full length."""
+        """Return the attempt's words. A long clip that broke is tried again in halves, and a poor one whole."""
         if is_broken(attempt) and clip.seconds >= _MIN_SPLIT_SECONDS:
             pause = find_pause(self.speech.audio, clip.start + clip.seconds / 4, clip.end - clip.seconds / 4)
             halves = [replace(clip, end=pause), replace(clip, start=pause)]
             passages = self.decode(halves, [self.encode(half) for half in halves], language)
             return [word for passage in passages for word in passage.words]
-        if (is_broken(attempt) or has_echo(attempt)) and not self.model.needs_whole_inputs:
-            encoding = self.encode(clip, whole=True)
-            (attempt,) = self._attempt([clip], [encoding], language)
+        is_poor = is_broken(attempt) or has_echo(attempt) or attempt.confidence < _POOR_CONFIDENCE
+        if is_poor and not self.model.needs_whole_inputs:
+            whole = self.encode(clip, whole=True)
+            (again,) = self._attempt([clip], [whole], language)
+            if not is_broken(again):
+                encoding, attempt = whole, again
         if is_broken(attempt) or is_hallucination(attempt):
             return []
         aligned = self.model.align(encoding, attempt.tokens, language, clip.seconds)
@@ -131,6 +135,6 @@ class _ClipDecoder:
         if self.vocabulary:
             prompt += f" {', '.join(self.vocabulary)}."
         # Adjacent positions are nearly redundant, and decoding time grows with their number.
-        stride = 1 if self.model.needs_whole_inputs else 2
+        stride = 1 if len(encodings[0]) == FULL_POSITIONS else 2
         thinned = [encoding[::stride] for encoding in encodings]
         return self.model.decode(thinned, language, beam=_BEAM, max_tokens=limit, prompt=prompt)

@@ -15,6 +15,7 @@ from seehear.timecode import Span
 
 FULL_SECONDS = 30.0
 _POSITION_SECONDS = 2 / FRAMES_PER_SECOND
+FULL_POSITIONS = round(FULL_SECONDS / _POSITION_SECONDS)
 _LANGUAGE_POSITIONS = 200
 _MAX_PROMPT_TOKENS = 150
 # CTranslate2 gives half of `max_length` to new tokens, and Whisper has 448 positions.

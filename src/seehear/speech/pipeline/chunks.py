@@ -20,7 +20,7 @@ from seehear.timecode import Span
 
 PIPELINE = "2"
 """Change it with anything that makes stored segments or words differ from new ones."""
-_FAINT_PROBABILITY = 0.3
+_FAINT_PROBABILITY = 0.4
 
 
 @dataclass(frozen=True)

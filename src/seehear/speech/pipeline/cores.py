@@ -8,7 +8,8 @@ from pathlib import Path
 from seehear.diagnostics import tolerate
 
 # Separate inputs side by side waste less than threads within one, but each needs memory of its own.
-_MAX_WORKERS = 6
+_MAX_WORKERS = 4
+_FEW_CORES = 6
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
@@ -29,11 +30,11 @@ def share_cores(cores: int) -> Cores:
 
 def count_usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if cores > _MAX_WORKERS:
+    if cores > _FEW_CORES:
         import psutil
 
         # A core's second hardware thread adds nothing to matrix products.
-        cores = min(cores, max(psutil.cpu_count(logical=False) or cores, _MAX_WORKERS))
+        cores = min(cores, max(psutil.cpu_count(logical=False) or cores, _FEW_CORES))
     # A container sees every core of its host. Without a limit, the quota reads "max".
     with tolerate(OSError, ValueError):
         quota, period = map(int, _CPU_QUOTA.read_bytes().split())
