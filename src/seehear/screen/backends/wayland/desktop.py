@@ -1,6 +1,5 @@
 """The desktop as far as the user has shared it."""
 
-import sys
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
@@ -12,8 +11,6 @@ from seehear.screen.backends.wayland.repaint import request_repaint
 from seehear.screen.backends.wayland.stream import VideoStream
 from seehear.screen.desktop import OutOfSightError, Screenshot, ShareRequest, Window
 from seehear.screen.geometry import Rect
-
-assert sys.platform != "win32"
 
 _PICKED_WINDOW = 1
 _REVOKED = (

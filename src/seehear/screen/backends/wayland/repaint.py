@@ -14,8 +14,6 @@ from pathlib import Path
 
 from seehear.diagnostics import tolerate
 
-assert sys.platform != "win32"
-
 _DISPLAY = 1
 _TIMEOUT_SECONDS = 2
 _LAYER_SHELL = "zwlr_layer_shell_v1"
@@ -42,10 +40,11 @@ _FIRST_EVENT = 0
 def request_repaint() -> None:
     """Have every monitor repainted. It does nothing on a compositor without layer surfaces, such as GNOME's."""
     address = Path(os.environ.get("XDG_RUNTIME_DIR", ""), os.environ.get("WAYLAND_DISPLAY") or "wayland-0")
-    with tolerate(OSError, struct.error), socket.socket(socket.AF_UNIX) as connection:
-        connection.settimeout(_TIMEOUT_SECONDS)
-        connection.connect(str(address))
-        _show_pixels(_WaylandClient(connection))
+    if sys.platform != "win32":
+        with tolerate(OSError, struct.error), socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(_TIMEOUT_SECONDS)
+            connection.connect(str(address))
+            _show_pixels(_WaylandClient(connection))
 
 
 class _WaylandClient:
@@ -64,7 +63,7 @@ class _WaylandClient:
         message = struct.pack("II", target, (8 + len(body)) << 16 | request) + body
         if descriptor is None:
             self._connection.sendall(message)
-        else:
+        elif sys.platform != "win32":
             socket.send_fds(self._connection, [message], [descriptor])
 
     def create(self, target: int, request: int, *arguments: int | str, descriptor: int | None = None) -> int:

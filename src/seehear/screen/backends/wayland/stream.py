@@ -2,7 +2,6 @@
 
 import logging
 import mmap
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -16,8 +15,6 @@ from seehear.errors import SeehearError
 from seehear.screen.backends.wayland import libpipewire as pw
 from seehear.screen.backends.wayland import pods
 from seehear.screen.backends.wayland.repaint import request_repaint
-
-assert sys.platform != "win32"
 
 _PROPERTIES = b"media.type=Video media.category=Capture media.role=Screen"
 _FIRST_FRAME_SECONDS = 15
