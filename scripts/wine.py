@@ -42,13 +42,17 @@ _TEST_PACKAGES = (
 _UV = (sys.executable, "-m", "uv")
 _WINE = shutil.which("wine64", path=f"{os.environ['PATH']}:/usr/lib/wine") or "wine"
 
-# Gap: Wine cannot give a process's image path in the form that psutil asks for.
 _SITE_CUSTOMIZE = """\
+import _winapi
 import ntpath
 
 import psutil
 
+# Gap: calling it aborts. Without it, shutil copies by itself.
+del _winapi.CopyFile2
 
+
+# Gap: Wine cannot give a process's image path in the form that psutil asks for.
 def name(process):
     return ntpath.basename(next(iter(process.cmdline()), ""))
 
