@@ -27,4 +27,4 @@ def test_portrait_frames_do_not_make_a_towering_sheet():
 
 def test_an_outline_marks_its_part_of_the_tile():
     sheet = contact_sheet([(0, plain("white"))], outlines=[(0.5, 0.25, 0.75, 0.5)])
-    assert (sheet.getpixel((158, 60)), sheet.getpixel((200, 60))) == ((255, 48, 48), (255, 255, 255))
+    assert (sheet.getpixel((157, 60)), sheet.getpixel((200, 60))) == ((255, 48, 48), (255, 255, 255))

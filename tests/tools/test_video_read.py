@@ -147,7 +147,7 @@ def test_a_file_cut_short_is_read_as_far_as_it_goes(talk, tmp_path):
         ("a.mp4 --start 0.8 --end 0.2", 1, "bad_range", "must be after"),
         ("a.mp4 --start soon", 2, "bad_time", "1m30s"),
         ("a.mp4 --language klingon", None, "unknown_language", "klingon"),
-        ("a.mp4 --model enormous", 1, "unknown_model", "Choose tiny"),
+        ("a.mp4 --model enormous", 1, "unknown_model", "tiny, base"),
         ("a.mp4 --mode best", 2, "bad_argument", "'even', 'scenes' or 'changes'"),
         ("a.mp4 --frames 41", 2, "bad_argument", "40"),
         ("a.mp4 --cursor next", 2, "bad_cursor", "Leave it out"),

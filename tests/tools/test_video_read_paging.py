@@ -130,5 +130,5 @@ def test_a_transcript_that_grows_and_changes_its_labels_shows_each_line_once(sou
         positions, seen = page.positions, seen + re.findall(r"#(\d+)#", page.text)
         if reached == 200 and not page.left:
             break
-    assert seen == [str(number) for number in range(len(said))]
+    assert sorted(map(int, seen)) == list(range(len(said)))
     assert screens == list("0123")

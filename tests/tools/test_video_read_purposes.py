@@ -99,6 +99,14 @@ def test_doubts_are_marked_with_the_calls_that_settle_them_and_words_are_in_the_
     assert str(turn["words"][0]["end"]) not in result.text
 
 
+def test_the_text_has_the_same_turns_as_the_data_around_an_interjection(lecture, monkeypatch):
+    lines = (Line(0, 2, "We ship", "S1"), Line(1.8, 2.1, "Yeah.", "S2"), Line(2.1, 4, "in March.", "S1"))
+    monkeypatch.setattr(speech, "transcribe", lambda source, span, **_: Transcript(span, lines, (span,), diarized=True))
+    result = seehear.video_read(lecture, frames=0)
+    texts = [turn["text"] for turn in result.data["transcript"]["turns"]]
+    assert re.findall(r"^\[S\d\] \S+  (.*)", result.text, re.MULTILINE) == texts == ["We ship in March.", "Yeah."]
+
+
 def test_an_ignored_webcam_makes_no_change(lecture):
     changes = seehear.video_read(lecture, mode="changes", ignore=WEBCAM, transcript=False).data["changes"]
     assert [change["began"] for change in changes] == [2, 4, 6, 9, 12]

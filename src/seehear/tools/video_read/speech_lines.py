@@ -15,6 +15,8 @@ POSITIONS_PER_TIME = 1000
 _DOUBT_MARK = "(?)"
 _PUNCTUATION = '.,;:!?"”)，。、？！；：）》」'
 _MAX_TERMS_NAMED = 8
+_LINES_AHEAD = 4
+_MAX_RUN_SECONDS = 45
 
 
 def summarize_transcript(contents: MediaContents) -> Iterator[str]:
@@ -91,16 +93,22 @@ def list_turns(lines: Sequence[Line], position: int, frontier: float, diarized: 
 
 
 def _group_by_turn(lines: list[Line]) -> Iterator[list[Line]]:
-    """Yield the lines of each turn. Turns stay together where no time lies between the starts of their lines."""
+    """Yield the lines of each turn, with those of any turn that interrupts it or starts at the same time."""
     run: list[Line] = []
-    for line in lines:
+    for index, line in enumerate(lines):
         is_later = run and as_position(line.start) > as_position(run[-1].start)
-        if is_later and merge_turns([*run, line])[-1].start == line.start:
+        if is_later and _is_finished(run, lines[index : index + _LINES_AHEAD]):
             yield run
             run = []
         run.append(line)
     if run:
         yield run
+
+
+def _is_finished(run: list[Line], following: list[Line]) -> bool:
+    """Return whether no turn of `run` goes on in the `following` lines, or the run is as long as a page can take."""
+    turns = merge_turns(run)
+    return merge_turns(run + following)[: len(turns)] == turns or following[0].start - run[0].start > _MAX_RUN_SECONDS
 
 
 def _describe_turn(turn: Turn, diarized: bool) -> str:
