@@ -7,6 +7,7 @@ import seehear
 from seehear import SeehearError
 from tests.support.exports import frames_of, samples_of, seconds_of, write_sidecar
 from tests.support.media import make_audio, make_video, marker_corner, pixels_of, stamp_of, stamped, tone
+from tests.support.page import chromium
 from tests.support.shared import corpus
 
 RATE = 16000
@@ -61,7 +62,7 @@ def test_a_range_on_frame_times_holds_its_first_frame_and_not_its_last(tmp_path)
     assert stamps == [round(number / 30, 2) for number in range(10, 20)]
 
 
-def test_a_clip_is_what_browsers_play_and_keeps_no_tags(tmp_path):
+def test_a_clip_of_odd_video_plays_in_a_browser(tmp_path):
     video = make_video(tmp_path / "a.mkv", size=(321, 241), audio=True, codec_fields={"pix_fmt": "yuv444p"})
     clip = tmp_path / "clip.mp4"
     seehear.video_export(video, clip)
@@ -70,6 +71,12 @@ def test_a_clip_is_what_browsers_play_and_keeps_no_tags(tmp_path):
         assert (picture.name, picture.pix_fmt, picture.width, picture.height) == ("h264", "yuv420p", 320, 240)
         assert container.streams.audio[0].codec_context.name == "aac"
     assert clip.read_bytes().index(b"moov") < clip.read_bytes().index(b"mdat")
+    with chromium() as browser:
+        page = browser.new_page()
+        page.goto(clip.as_uri())
+        page.wait_for_function("document.querySelector('video').readyState >= 3")
+        played = page.eval_on_selector("video", "video => [video.videoWidth, video.videoHeight, video.duration]")
+    assert played == pytest.approx([320, 240, 2], abs=0.15)
 
 
 @pytest.mark.parametrize(("rotation", "mirror"), [(90, False), (180, False), (270, False), (0, True), (90, True)])
