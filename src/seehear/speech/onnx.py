@@ -19,6 +19,8 @@ def open_session(path: Path, threads: int, rewrite: Callable[[Path], bytes] | No
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Inputs differ in length, and a plan kept for each length would grow without end.
     options.enable_mem_pattern = False
+    # The arena of each session would keep the most that it ever needed, and more as it fragments.
+    options.enable_cpu_mem_arena = False
     try:
         return onnxruntime.InferenceSession(rewrite(path) if rewrite else str(path), options, ["CPUExecutionProvider"])
     except Exception as error:  # Its exceptions share no narrower base.

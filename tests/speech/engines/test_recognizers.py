@@ -21,6 +21,7 @@ from seehear.speech.engines.whisper_model import WhisperModel
 from seehear.speech.transcript import join_words
 from seehear.timecode import Span
 from tests.support.internet import json_reply, loopback_internet
+from tests.support.media import DEMO
 from tests.support.shared import need_models
 from tests.support.speech import make_speech
 
@@ -99,3 +100,9 @@ def test_a_vocabulary_teaches_a_name_and_puts_it_nowhere_else(engine, request, t
 def test_parakeet_refuses_a_language_that_it_does_not_know(parakeet, tmp_path):
     with pytest.raises(SeehearError, match="does not know 'zh'"):
         hear(parakeet, speech_of(tmp_path, ("a", SENTENCE)), language="zh")
+
+
+def test_parakeet_spells_today_as_one_word(parakeet):
+    audio = np.concatenate([to_mono(block) for block in read_audio(DEMO, Span(0, 6), rate=RATE)])
+
+    assert "Today we are planning" in hear(parakeet, Speech.throughout(audio), language="en")

@@ -13,6 +13,11 @@ _MIN_LETTER_SHARE = 0.2
 _MIN_CONFIDENCE = -1.0
 _DOUBTFUL = 0.5
 _DOUBT_WEIGHT = 1.2
+# Cries and sneezes come out as a few letters, once or over and over.
+_CRY_LETTERS = 4
+_CRY_NO_SPEECH = 0.2
+_CRY_CONFIDENCE = -0.6
+_MOST_LENIENT = -0.2
 
 
 def is_broken(attempt: Attempt) -> bool:
@@ -28,10 +33,11 @@ def has_echo(attempt: Attempt) -> bool:
 
 def is_hallucination(attempt: Attempt) -> bool:
     """Return whether it is a drone or a guess. The more Whisper doubts that anyone speaks, the surer it must be."""
-    needed = _MIN_CONFIDENCE + _DOUBT_WEIGHT * (attempt.no_speech - _DOUBTFUL)
+    needed = _MIN_CONFIDENCE + _DOUBT_WEIGHT * max(attempt.no_speech - _DOUBTFUL, _MOST_LENIENT)
     spelt = fold_letters(attempt.text)
+    is_cry = len(set(spelt)) <= _CRY_LETTERS and attempt.no_speech > _CRY_NO_SPEECH
     return (
-        attempt.confidence < needed
+        attempt.confidence < (max(needed, _CRY_CONFIDENCE) if is_cry else needed)
         or len(spelt) < _MIN_LETTER_SHARE * len(attempt.text)
         or bool(_DRONE.fullmatch(spelt))
     )

@@ -14,6 +14,8 @@ _RARE_LANGUAGE_PROBABILITY = 0.001
 _OVERGUESSED = dict.fromkeys(("cy", "haw", "jw", "la", "nn"), 0.02)
 # A shorter utterance says less about its own language, and more is left to its neighbours.
 _TELLING_SECONDS = 4.0
+_SURE_PROBABILITY = 0.8
+_RULED_OUT_PROBABILITY = 0.005
 
 
 def identify_languages(model: WhisperModel, speech: Speech, clips: Sequence[Span], run: Mapper) -> list[str]:
@@ -38,8 +40,11 @@ def choose_languages(model: WhisperModel, clips: Sequence[Span], encodings: Sequ
         code: sum(row[code] * clip.seconds for row, clip in zip(rows, clips, strict=True)) / whole for code in rows[0]
     }
 
+    usual = max(shares, key=lambda code: shares[code])
+
     def choose(row: dict[str, float], clip: Span) -> str:
         trust = min(clip.seconds / _TELLING_SECONDS, 1)
-        return max(row, key=lambda code: row[code] ** trust * (shares[code] ** 2 + _RARE_LANGUAGE_PROBABILITY))
+        own = max(row, key=lambda code: row[code] ** trust * (shares[code] ** 2 + _RARE_LANGUAGE_PROBABILITY))
+        return own if row[own] >= _SURE_PROBABILITY or row[usual] < _RULED_OUT_PROBABILITY else usual
 
     return [choose(row, clip) for row, clip in zip(rows, clips, strict=True)]

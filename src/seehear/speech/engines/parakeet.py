@@ -1,6 +1,7 @@
 """NVIDIA's Parakeet TDT through ONNX Runtime."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
@@ -33,6 +34,9 @@ _MIN_GAP_SECONDS = 0.3
 # Every token costs probability and a blank costs little, so an unaided search passes over indistinct speech. This is
 # what a blank costs more where the detector hears no voice, one, and two.
 _BLANK_PENALTIES = np.array([0.25, 1.0, 1.5], np.float32)
+_OLD_SPELLING = re.compile(r"\b(?:[Tt]o morrow\W*|To (?:day|night)\W*|(?<!day )(?<!night )to (?:day|night)\W+)$")
+_FEW_WORDS = 3
+_LONE_CONFIDENCE = 0.6
 _FORBIDDEN = 1e4
 
 
@@ -68,7 +72,7 @@ class ParakeetRecognizer:
             )
 
         passages = list(run(decode_in_context, _plan_clips(speech)))
-        return fill_gaps(passages, speech, decode, run, min_seconds=_MIN_GAP_SECONDS)
+        return _drop_lone_guess(fill_gaps(passages, speech, decode, run, min_seconds=_MIN_GAP_SECONDS))
 
     def _search(self, speech: Speech, clip: Span, penalties: Floats, booster: Booster) -> Sequence[Emission]:
         audio = speech.read(clip)
@@ -95,7 +99,26 @@ class ParakeetRecognizer:
                 end = clip.start + (spoken[-1].frame + max(spoken[-1].duration, 1)) * _FRAME_SECONDS
                 text = "".join(self._tokens[one.token] for one in group).lstrip(WORD_START)
                 words.append(Word(start, min(end, clip.end), text, min(one.probability for one in spoken)))
-        return tuple(words)
+        return _modernize(words)
+
+
+def _modernize(words: list[Word]) -> tuple[Word, ...]:
+    """Join "to day" and its like where they start or end a clause. Parakeet learnt them from old books read aloud."""
+    joined: list[Word] = []
+    for word in words:
+        before = [earlier.text for earlier in joined[-2:]]
+        if _OLD_SPELLING.search(" ".join([*before, word.text])):
+            joined[-1] = replace(joined[-1], end=word.end, text=joined[-1].text + word.text)
+        else:
+            joined.append(word)
+    return tuple(joined)
+
+
+def _drop_lone_guess(passages: list[Passage]) -> list[Passage]:
+    """Return nothing if a few unsure words are all that was heard. That is what Parakeet makes of a cry or a sneeze."""
+    confidences = [word.confidence or 0 for passage in passages for word in passage.words]
+    is_guess = len(confidences) <= _FEW_WORDS and sum(confidences) < _LONE_CONFIDENCE * len(confidences)
+    return [] if is_guess else passages
 
 
 def _plan_clips(speech: Speech) -> list[tuple[Span, Span]]:
