@@ -9,7 +9,11 @@ def respell(text, terms, confidence):
 
 
 def test_terms_are_read_as_people_type_them():
-    assert collect_terms(["Istio,  Ada   Lovelace；张伟、istio", "", "--"]) == ("Istio", "Ada Lovelace", "张伟")
+    assert collect_terms(["Istio,  Ada   Lovelace；张伟、istio", '["Istio"]', "--"]) == (
+        "Istio",
+        "Ada Lovelace",
+        "张伟",
+    )
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,8 @@ from seehear.settings.folders import shared_models_dir
 _log = logging.getLogger(__name__)
 
 _RETRY_AFTER_SECONDS = 15 * 60
+# Scripts and pipes show no progress bar, so a long wait is also explained in the log.
+_ANNOUNCED_BYTES = 500_000_000
 
 
 def ensure_model(model: Model) -> Path:
@@ -117,6 +119,8 @@ def _download(model: Model, work: Path, mirror: str, *, retry: bool) -> Path:
     failure = work / f"failed-{hashlib.sha256(repr(candidates).encode()).hexdigest()[:12]}"
     if not retry and failure.exists() and time.time() - failure.stat().st_mtime < _RETRY_AFTER_SECONDS:
         raise _explain_unavailable(model, failure.read_text(encoding="utf-8", errors="replace"))
+    if model.download_bytes > _ANNOUNCED_BYTES:
+        _log.warning("Downloading the model %s%s. This happens once.", model.local_name, describe_size(model))
     try:
         fetch_model(model, work / "files", candidates)
     except SeehearError as error:

@@ -1,1 +1,1 @@
-"""From sound to who said what: speaker turns, their words, their voices, and labels for the voices."""
+"""From audio to who said what: speech recognition, word times and speaker diarization."""

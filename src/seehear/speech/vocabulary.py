@@ -8,6 +8,7 @@ from seehear.speech.transcript import Word, fold_letters, is_unspaced, join_word
 
 MAX_TERMS = 100
 _SEPARATORS = re.compile(r"[,;，；、\n]")
+_WRAPPING = "[]\"'“” "
 _MAX_TERM_CHARACTERS = 60
 _MAX_EXTRA_WORDS = 2
 # Shorter words differ from other real words by a letter.
@@ -22,7 +23,7 @@ def collect_terms(entries: Iterable[str]) -> tuple[str, ...]:
     terms: dict[str, str] = {}
     for entry in entries:
         for part in _SEPARATORS.split(entry.encode(errors="ignore").decode()):
-            term = " ".join(part.split())
+            term = " ".join(part.split()).strip(_WRAPPING)
             if fold_letters(term) and len(term) <= _MAX_TERM_CHARACTERS:
                 terms.setdefault(term.lower(), term)
     return tuple(terms.values())[:MAX_TERMS]

@@ -86,7 +86,7 @@ def _fill_decoder(decoder: Any, weights: _Weights) -> None:
 
 
 def _fill_stack(stack: Any, weights: _Weights, side: str) -> None:
-    """What the encoder and the decoder have in common."""
+    """Fill in what the encoder and the decoder have in common."""
     stack.position_encodings.encodings = weights[f"{side}.embed_positions.weight"]
     _fill_norm(stack.layer_norm, weights, f"{side}.layer_norm")
     for index, layer in enumerate(stack.layer):

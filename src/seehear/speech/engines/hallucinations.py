@@ -1,6 +1,7 @@
 """What Whisper writes when it loses its place or hears no speech."""
 
 import re
+from collections.abc import Sequence
 
 from seehear.speech.engines.whisper_model import Attempt
 from seehear.speech.transcript import fold_letters
@@ -29,6 +30,12 @@ def is_broken(attempt: Attempt) -> bool:
 def has_echo(attempt: Attempt) -> bool:
     """Return whether its last words come twice. People do that, and so does Whisper when a short input ends."""
     return bool(_ECHO.search(fold_letters(attempt.text)))
+
+
+def recites_vocabulary(attempt: Attempt, terms: Sequence[str]) -> bool:
+    """Return whether it only reads out several terms of its prompt, as Whisper does when it hears no words."""
+    spelt = fold_letters(attempt.text)
+    return spelt in fold_letters("".join(terms)) and sum(fold_letters(term) in spelt for term in terms) > 2
 
 
 def is_hallucination(attempt: Attempt) -> bool:

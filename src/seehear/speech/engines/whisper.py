@@ -7,7 +7,7 @@ from statistics import mode
 from seehear.errors import SeehearError
 from seehear.speech.audio import Floats, Mapper, find_pause, normalize_level
 from seehear.speech.engines.gaps import fill_gaps
-from seehear.speech.engines.hallucinations import has_echo, is_broken, is_hallucination
+from seehear.speech.engines.hallucinations import has_echo, is_broken, is_hallucination, recites_vocabulary
 from seehear.speech.engines.language_id import choose_languages, identify_languages
 from seehear.speech.engines.onsets import trim_leading_silence
 from seehear.speech.engines.recognizer import Passage, Speech, SpeechHints
@@ -123,7 +123,7 @@ class _ClipDecoder:
             (again,) = self._attempt([clip], [whole], language)
             if not is_broken(again):
                 encoding, attempt = whole, again
-        if is_broken(attempt) or is_hallucination(attempt):
+        if is_broken(attempt) or is_hallucination(attempt) or recites_vocabulary(attempt, self.vocabulary):
             return []
         aligned = self.model.align(encoding, attempt.tokens, language, clip.seconds)
         words = group_words(attempt.tokens, aligned, clip.start + _ALIGNMENT_LEAD_SECONDS)

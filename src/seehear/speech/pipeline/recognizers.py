@@ -5,7 +5,8 @@ import logging
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from seehear.context import current_settings
@@ -13,6 +14,7 @@ from seehear.errors import SeehearError
 from seehear.models import Model
 from seehear.models.speech import AUTO_MODEL, IDENTIFIER, PARAKEET, WHISPER_FOR_AUTO, WHISPERS_BY_ACCURACY, speech_model
 from seehear.result import MissingPart
+from seehear.runtimes import import_runtime
 from seehear.speech.engines.auto import AutoRecognizer
 from seehear.speech.engines.parakeet import ParakeetRecognizer
 from seehear.speech.engines.recognizer import Recognizer
@@ -54,6 +56,8 @@ def _find_endpoint(name: str) -> Engine | None:
     endpoint = Endpoint(settings.asr_base_url, "asr_base_url", KEY_VARIABLE, os.environ.get(KEY_VARIABLE, "").strip())
     model = settings.asr_endpoint_model
 
+    # One recognizer serves the whole call, as it remembers what the server refused.
+    @cache
     def load(loader: ModelLoader) -> Recognizer:
         endpoint.check_upload(settings.allow_uploads, "audio")
         return EndpointRecognizer(endpoint, model, settings.asr_timeout_seconds, loader.caller.check_open)
@@ -98,6 +102,8 @@ def _name_weights(model: Model) -> str:
 
 
 def _load_parakeet(model: Model, loader: ModelLoader) -> Recognizer:
+    # A runtime that does not load must fail before the download.
+    import_runtime(model.runtime)
     return load_model("parakeet", ParakeetRecognizer, loader.fetch(model), threads=loader.cores.threads)
 
 
@@ -124,7 +130,8 @@ def _load_identifier(loader: ModelLoader) -> WhisperModel | None:
 
 def _load_for_language(loader: ModelLoader, language: str, has_words: Callable[[], bool]) -> Recognizer | None:
     """Return the best engine for `language` that can be had, or None if it is absent and there are no words."""
-    model = PARAKEET if language in (AUTO, *PARAKEET_SCRIPTS) else WHISPER_FOR_AUTO
+    can_run_parakeet = find_spec(PARAKEET.runtime) is not None
+    model = PARAKEET if can_run_parakeet and language in (AUTO, *PARAKEET_SCRIPTS) else WHISPER_FOR_AUTO
     installed = (whisper for whisper in WHISPERS_BY_ACCURACY if loader.is_installed(whisper))
     if not loader.is_installed(model) and not has_words():
         return None
