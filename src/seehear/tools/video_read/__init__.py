@@ -60,32 +60,41 @@ def video_read(
         timeline: Interleave frames, text and speech.
         images: Attach pictures.
     """
+    from concurrent.futures import ThreadPoolExecutor
+    from importlib import import_module
+
     from seehear.media.container import reuse_containers
     from seehear.operations.paging import parse_cursor
     from seehear.sources.resolution import open_source
     from seehear.speech.languages import language_code
-    from seehear.tools.video_read.answer import read_page
-    from seehear.tools.video_read.options import ReadOptions
 
     positions = parse_cursor(cursor or "")
-    options = ReadOptions(
-        frames=frames,
-        mode=mode,
-        start=None if start == "" else start,
-        end=None if end == "" else end,
-        transcript=transcript,
-        language=language_code(language),
-        speakers=speakers,
-        diarize=diarize,
-        subtitles=subtitles,
-        width=width,
-        model=model,
-        ocr=ocr,
-        vocabulary=vocabulary or None,
-        audio_track=audio_track,
-        ignore=ignore or None,
-        timeline=timeline,
-        images=images,
-    )
+    language = language_code(language)
     with reuse_containers():
-        return read_page(open_source(path), options, positions)
+        # FFmpeg needs no interpreter while it reads a long file's index, which takes as long as the imports do.
+        with ThreadPoolExecutor(1) as importer:
+            importer.submit(import_module, "seehear.tools.video_read.answer")
+            source = open_source(path)
+        from seehear.tools.video_read.answer import read_page
+        from seehear.tools.video_read.options import ReadOptions
+
+        options = ReadOptions(
+            frames=frames,
+            mode=mode,
+            start=None if start == "" else start,
+            end=None if end == "" else end,
+            transcript=transcript,
+            language=language,
+            speakers=speakers,
+            diarize=diarize,
+            subtitles=subtitles,
+            width=width,
+            model=model,
+            ocr=ocr,
+            vocabulary=vocabulary or None,
+            audio_track=audio_track,
+            ignore=ignore or None,
+            timeline=timeline,
+            images=images,
+        )
+        return read_page(source, options, positions)
