@@ -32,6 +32,11 @@ def test_main_paths_work_in_firefox(site, words_only, tmp_path):
         tab.click(".line .time")
         tab.type(".line .time", " ")
         assert video("paused")
+        tab.type(".line .time", "l")
+        wait_for(lambda: video("currentTime") >= 10 and not video("seeking"))
+        tab.send("WebDriver:Refresh")
+        tab.find("video")
+        wait_for(lambda: video("currentTime") >= 10 and video("readyState") >= 2 and not video("seeking"))
 
         tab.evaluate(SELECT_LAST_LINE)
         tab.press("Save as a clip")

@@ -45,7 +45,7 @@ function drawCall({ name, fields = [], diffs = [], result }, phrases) {
   return [
     h(".row", null, icon("tool"), h("code.tool-name", null, markPhrases(name, phrases))),
     argumentList(
-      fields.filter((field) => !field.in_diff),
+      fields.filter((field) => !field.in_diff && !diffs.some(({ path }) => path === field.value)),
       phrases,
     ),
     diffs.map((diff) => diffBlock(diff, phrases)),

@@ -44,10 +44,16 @@ export async function searchResults(query, watchers) {
     named.matches > 0 && rows.length > 0 && h("h2", null, t("Moments")),
     isWeak && notice("plain", t("Nothing matches well. These come nearest.")),
     rows.length > 0 && h("ol.card.rows", { ariaLabel: t("Results") }, rows),
-    !rows.length &&
-      !named.matches &&
-      emptyState("search", t("No match"), t("Try other words, or add the video first.")),
+    !rows.length && !named.matches && emptyState("search", t("No match"), suggestNextStep(image ? "visual" : kind)),
   ];
+}
+
+function suggestNextStep(kind) {
+  const steps = {
+    screen: t("Text on screen is searched only in files that were added with “Also read the text on screen”."),
+    visual: t("Pictures are searched only in files that were added with “Also index the pictures”."),
+  };
+  return steps[kind] ?? t("Try other words, or add the video first.");
 }
 
 function namedMedia({ media, matches }, name) {
