@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from seehear.export.subtitles import cues_from_speech, cues_from_subtitles, format_srt, format_vtt
 from seehear.media.subtitles import Cue, parse_subtitles, read_subtitle_file
 from seehear.speech.edits.overlay import cues_as_lines
-from seehear.speech.transcript import Line
+from seehear.speech.transcript import CROSSTALK, Line
 from tests.support.exports import said
 from tests.support.shared import corpus
 
@@ -59,6 +59,12 @@ def test_a_new_speaker_starts_a_cue_and_only_names_are_shown_unasked():
 def test_cues_overlap_only_where_people_speak_at_once():
     lines = [said(0, 3.2, "I think that we are done."), said(3, 6, "Not quite yet.", "S2"), said(4, 7, "Why is that?")]
     assert [(cue.start, cue.end) for cue in cues_from_speech(lines, 7)] == [(0, 3), (3, 6), (4, 7)]
+
+
+def test_talk_that_could_not_be_made_out_gets_no_cue():
+    assert texts([said(0, 3, "I think that we are done."), said(1, 2, CROSSTALK, "S2")]) == [
+        "I think that we are done."
+    ]
 
 
 def test_a_cue_does_not_stay_up_through_a_pause_and_a_short_one_can_be_read():

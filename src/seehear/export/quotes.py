@@ -16,7 +16,7 @@ from seehear.media.audio import read_audio, to_mono
 from seehear.sources.resolution import Source
 from seehear.speech.edits.candidates import describe_nearest, describe_occurrences
 from seehear.speech.edits.phrases import Occurrence, find_letters, find_similar, fold_terms, locate_words
-from seehear.speech.transcript import Line
+from seehear.speech.transcript import CROSSTALK, Line
 from seehear.text.quoting import quoted
 from seehear.timecode import Span
 
@@ -47,7 +47,9 @@ def find_quote(sources: WordSources, quote: str, within: Span) -> FoundQuote:
         raise UsageError("bad_argument", f"quote {quoted(quote[:100])} holds no words.")
     searched = []
     for spoken in _list_texts(sources, quote, within):
-        lines = [line for line in spoken.lines if _is_near(Span(line.start, line.end), within)]
+        lines = [
+            line for line in spoken.lines if line.text != CROSSTALK and _is_near(Span(line.start, line.end), within)
+        ]
         lines, found = _find_exact(lines, quote, within)
         if len(found) == 1:
             return _time_quote(sources, spoken, lines, found[0])

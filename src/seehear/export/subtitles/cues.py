@@ -20,7 +20,7 @@ from seehear.export.subtitles.breaks import (
 from seehear.export.subtitles.fillers import drop_fillers
 from seehear.media.subtitles import Cue
 from seehear.speech.edits.names import is_label
-from seehear.speech.transcript import Line
+from seehear.speech.transcript import CROSSTALK, Line
 
 # A cue that stays up through a longer pause gives the next words away.
 _MAX_PAUSE_SECONDS = 1.2
@@ -45,7 +45,7 @@ def cues_from_speech(lines: Sequence[Line], end: float, *, labels: bool | None =
 
     With `labels`, a cue says who speaks whenever that changes. None gives names, but not labels such as S1.
     """
-    runs = groupby(drop_fillers(list(lines)), lambda line: line.speaker)
+    runs = groupby(drop_fillers([line for line in lines if line.text != CROSSTALK]), lambda line: line.speaker)
     groups = [
         (speaker, group)
         for speaker, run in runs

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from seehear.speech.edits.phrases import Occurrence, find_phrase, fold_terms, split_terms, time_characters
 from seehear.speech.edits.records import Correction, MisheardPlace
 from seehear.speech.edits.rewriting import rewrite
-from seehear.speech.transcript import Line
+from seehear.speech.transcript import CROSSTALK, Line
 from seehear.timecode import Span
 
 NEARBY_SECONDS = 3.0
@@ -75,7 +75,7 @@ def _find_by_edges(lines: Sequence[Line], place: MisheardPlace) -> Occurrence | 
     starts = []
     ends = []
     for number, line in enumerate(lines):
-        if line.start > reach.end or line.end < reach.start:
+        if line.start > reach.end or line.end < reach.start or line.text == CROSSTALK:
             continue
         neighbours = ["", *fold_terms(line.text), ""]
         for index, term in enumerate(split_terms(line.text)):
