@@ -1,7 +1,7 @@
 """Finding a photo or a shot by its caption, beside the float SigLIP 2 in `transformers` on PyTorch.
 
 The 500 Flickr8k photos are indexed with `video_index(visual=True)`, once as files and once as one-second shots of a
-720p video, each stretched to fill the frame. The first caption of the first 300, in English and in Chinese, is put to
+720p video, each between black bars. The first caption of the first 300, in English and in Chinese, is put to
 `library_search`. `search_queries.json` names things that the photos do and do not show. The lecture is 1080p at 25
 frames a second, with a new slide every 20 s and a webcam that always moves. Times leave out the loading of models.
 
@@ -22,7 +22,7 @@ from unittest.mock import patch
 
 import av
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 import seehear
 from benchmarks.harness import PROJECT, WORK, Row, cold_home, peer_python
@@ -160,7 +160,7 @@ def make_slideshow(photos: list[Path]) -> Path:
     def draw() -> Iterator[Image.Image]:
         for path in photos:
             with Image.open(path) as photo:
-                yield from [photo.convert("RGB").resize((1280, 720))] * 5
+                yield from [ImageOps.pad(photo.convert("RGB"), (1280, 720))] * 5
 
     return encode_once(FOLDER / "slideshow.mp4", draw(), (1280, 720), rate=5)
 

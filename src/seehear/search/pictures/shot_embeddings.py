@@ -10,16 +10,19 @@ from numpy.typing import NDArray
 
 from seehear.context import current_call
 from seehear.frames.shots import sample_shots
+from seehear.media.frames import frames_at
 from seehear.search.db.rows import PackedPictures
 from seehear.search.loaded_models import count_workers, load_picture_encoder
 from seehear.search.ranking.embedding import pack
-from seehear.search.ranking.siglip import DIMENSIONS, PICTURE_SIZE
+from seehear.search.ranking.siglip import DIMENSIONS
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
 from seehear.timecode import Span
 
 STAGE = "Embedding pictures"
 _CHUNK_SECONDS = 300
+# Larger than the model sees, so that enough is left once black bars are cut off.
+_SAMPLE_SIZE = (672, 448)
 _TIME = np.dtype("<f8")
 _TIMES_PER_FRAME = 3
 
@@ -32,7 +35,8 @@ def embed_shots(source: Source, span: Span) -> PackedPictures:
 def embed_chunks(source: Source, span: Span) -> Iterator[PackedPictures]:
     """Yield the embeddings of each chunk that overlaps `span`, in order of time."""
     if source.info.is_still:
-        yield _embed_span(source, span, span)
+        embedding = load_picture_encoder().embed(frames_at(source.path, [0])[0].image)
+        yield PackedPictures(np.zeros(_TIMES_PER_FRAME, dtype=_TIME).tobytes(), pack(embedding))
         return
     call = current_call()
     first = int(span.start // _CHUNK_SECONDS)
@@ -65,7 +69,7 @@ def count_frames(pictures: PackedPictures) -> int:
 def _embed_span(source: Source, span: Span, whole: Span) -> PackedPictures:
     call = current_call()
     encoder = load_picture_encoder()
-    samples, ahead = tee(sample_shots(source, span, PICTURE_SIZE))
+    samples, ahead = tee(sample_shots(source, span, _SAMPLE_SIZE))
     frames = []
     for embedding, sample in zip(
         encoder.embed_each((each.image for each in ahead), count_workers()), samples, strict=True

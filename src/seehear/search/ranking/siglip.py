@@ -9,9 +9,10 @@ import numpy as np
 from PIL import Image
 
 from seehear.search.ranking.embedding import Embeddings, normalize
+from seehear.search.ranking.letterbox import trim_bars
 from seehear.speech.onnx import open_session
 
-PICTURE_SIZE = (224, 224)
+_PICTURE_SIZE = (224, 224)
 DIMENSIONS = 768
 _TOKENS = 64
 
@@ -24,7 +25,7 @@ class PictureEncoder:
 
     def embed(self, image: Image.Image) -> Embeddings:
         """Return the unit embedding of an upright RGB picture of any size."""
-        pixels = np.asarray(image.resize(PICTURE_SIZE, Image.Resampling.BILINEAR))
+        pixels = np.asarray(trim_bars(image).resize(_PICTURE_SIZE, Image.Resampling.BILINEAR))
         return normalize(self._session.run(None, {"pixels": pixels})[0].ravel())
 
     def embed_each(self, images: Iterable[Image.Image], workers: int) -> Iterator[Embeddings]:
