@@ -1,14 +1,11 @@
 """Speech, transcribed where no subtitles stand for it."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from seehear.search.db.rows import SCREEN, SPEECH, EvidenceLine
 from seehear.search.extractors.interface import Evidence, IndexOptions
 from seehear.sources.resolution import Source
-
-if TYPE_CHECKING:
-    from seehear.speech.transcript import Transcript
+from seehear.speech.transcript import CROSSTALK, Transcript
 
 
 class SpeechExtractor:
@@ -36,12 +33,13 @@ class SpeechExtractor:
         )
 
 
-def make_speech_lines(transcript: "Transcript") -> list[EvidenceLine]:
+def make_speech_lines(transcript: Transcript) -> list[EvidenceLine]:
     return [
         EvidenceLine(line.start, line.end, line.text, SPEECH, line.speaker if transcript.diarized else "")
         for line in transcript.lines
+        if line.text != CROSSTALK
     ]
 
 
-def describe_damage(transcript: "Transcript") -> str:
+def describe_damage(transcript: Transcript) -> str:
     return " ".join(missing.reason for missing in transcript.missing if missing.part == "audio")

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from seehear.context import current_call
 from seehear.frames.shots import sample_shots
+from seehear.frames.stills import require_video
 from seehear.media.frames import frames_at
+from seehear.media.pictures import fitted_size
 from seehear.search.db.rows import PackedPictures
 from seehear.search.loaded_models import count_workers, load_picture_encoder
 from seehear.search.ranking.embedding import pack
@@ -21,8 +23,8 @@ from seehear.timecode import Span
 
 STAGE = "Embedding pictures"
 _CHUNK_SECONDS = 300
-# Larger than the model sees, so that enough is left once black bars are cut off.
-_SAMPLE_SIZE = (672, 448)
+# Far larger than the model sees: black bars are still to be cut off, and each scaling blurs.
+_SAMPLE_EDGE = 1280
 _TIME = np.dtype("<f8")
 _TIMES_PER_FRAME = 3
 
@@ -69,7 +71,8 @@ def count_frames(pictures: PackedPictures) -> int:
 def _embed_span(source: Source, span: Span, whole: Span) -> PackedPictures:
     call = current_call()
     encoder = load_picture_encoder()
-    samples, ahead = tee(sample_shots(source, span, _SAMPLE_SIZE))
+    size = fitted_size(require_video(source), max_edge=_SAMPLE_EDGE)
+    samples, ahead = tee(sample_shots(source, span, size))
     frames = []
     for embedding, sample in zip(
         encoder.embed_each((each.image for each in ahead), count_workers()), samples, strict=True
