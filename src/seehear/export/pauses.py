@@ -15,7 +15,9 @@ _QUIET_SHARE = 0.3
 _MAX_RANGE_DB = 50
 _MIN_RANGE_DB = 10
 _LONG_PAUSE_SECONDS = 0.3
-_DIP_REACH_SECONDS = 0.04
+_DIP_REACH_SECONDS = 0.02
+# Engines time a word's start a little late, and a clipped onset is worse than a trace of the word before.
+_LEAD_SECONDS = 0.04
 
 
 def find_cut(samples: NDArray[np.float32], rate: int, edge: float, allowed: Span, *, is_start: bool) -> float:
@@ -33,6 +35,7 @@ def find_cut(samples: NDArray[np.float32], rate: int, edge: float, allowed: Span
     background, speech = np.percentile(levels, [2, 90])
     if (level_range := min(speech - background, _MAX_RANGE_DB)) < _MIN_RANGE_DB:
         return edge
+    edge -= _LEAD_SECONDS if is_start else 0
     is_quiet = is_allowed & (levels < speech - (1 - _QUIET_SHARE) * level_range)
     runs = np.flatnonzero(np.diff(is_quiet, prepend=False, append=False)).reshape(-1, 2) * _STEP_SECONDS
     pause = max((Span(*run) for run in runs.tolist()), key=lambda run: _rate_pause(run, edge), default=None)
