@@ -60,3 +60,13 @@ def test_the_watchs_event_is_still_delivered_once(home):
     assert (event["box"], colour_at(event["path"], 100, 80)) == ([40, 40, 120, 80], RED)
     assert Path(event["path"]).is_relative_to(home)
     assert seehear.screen_watch("wait").data["events"] == []
+
+
+def test_screen_text_that_belongs_to_no_medium_is_deleted(home):
+    cached = home / "cache" / "text" / "ab" / "ab12.json"
+    cached.parent.mkdir(parents=True)
+    cached.write_text('{"version": 1, "text": "surprise"}')
+
+    seehear.video_cache_stats()
+
+    assert not cached.exists()

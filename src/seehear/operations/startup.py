@@ -1,10 +1,11 @@
 """What is done to the home whenever seehear starts work."""
 
+import shutil
 import time
 from functools import lru_cache
 from pathlib import Path
 
-from seehear.settings.folders import data_dir, make_private_roots
+from seehear.settings.folders import cache_dir, data_dir, make_private_roots
 
 _SECONDS_BETWEEN_PRUNINGS = 3600
 
@@ -20,3 +21,5 @@ def _prune(_home: Path, _period: int) -> None:
     from seehear.screen.retention import prune_screen_data
 
     prune_screen_data()
+    # Version 0.1.0 cached words here, under no medium's key, where forgetting a medium would not find them.
+    shutil.rmtree(cache_dir() / "text", ignore_errors=True)
