@@ -25,9 +25,12 @@ _MAX_PACKED_SECONDS = 28.0
 # Clips times beams. More are no faster, but need memory, and leave one core to finish alone.
 _BATCH_HYPOTHESES = 15
 _BEAM = 5
+# A loop runs until this limit. Other scripts take far more tokens than English.
 _TOKENS_PER_SECOND = 20
+_ENGLISH_TOKENS_PER_SECOND = 9
 _MIN_SPLIT_SECONDS = 6.0
 _POOR_CONFIDENCE = -0.5
+_MIN_RETRY_SECONDS = 4.0
 _MIN_GAP_SECONDS = 0.5
 # The decoder attends to a word a little before it is heard.
 _ALIGNMENT_LEAD_SECONDS = 0.07
@@ -61,7 +64,8 @@ class WhisperRecognizer:
             nearest = max(
                 range(len(clips)), key=lambda at: min(clips[at].end, gap.end) - max(clips[at].start, gap.start)
             )
-            return decoder.decode([gap], [decoder.encode(gap)], languages[nearest])[0]
+            # Most gaps are laughter or noise, and not worth a whole input.
+            return replace(decoder, retries_whole=False).decode([gap], [decoder.encode(gap)], languages[nearest])[0]
 
         passages = [passage for batch in run(decode_batch, _plan_batches(clips, languages)) for passage in batch]
         return fill_gaps(passages, speech, decode_gap, run, min_seconds=_MIN_GAP_SECONDS)
@@ -95,6 +99,7 @@ class _ClipDecoder:
     model: WhisperModel
     speech: Speech
     vocabulary: tuple[str, ...]
+    retries_whole: bool = True
 
     def encode(self, clip: Span, *, whole: bool = False) -> Floats:
         seconds = max(clip.seconds + _SILENCE_SECONDS, _MIN_INPUT_SECONDS)
@@ -117,8 +122,12 @@ class _ClipDecoder:
             halves = [replace(clip, end=pause), replace(clip, start=pause)]
             passages = self.decode(halves, [self.encode(half) for half in halves], language)
             return [word for passage in passages for word in passage.words]
-        is_poor = is_broken(attempt) or has_echo(attempt) or attempt.confidence < _POOR_CONFIDENCE
-        if is_poor and not self.model.needs_whole_inputs:
+        is_unsure = attempt.confidence < _POOR_CONFIDENCE and clip.seconds >= _MIN_RETRY_SECONDS
+        if (
+            (is_broken(attempt) or has_echo(attempt) or is_unsure)
+            and self.retries_whole
+            and not self.model.needs_whole_inputs
+        ):
             whole = self.encode(clip, whole=True)
             (again,) = self._attempt([clip], [whole], language)
             if not is_broken(again):
@@ -130,7 +139,8 @@ class _ClipDecoder:
         return [trim_leading_silence(word, self.speech.audio) for word in words]
 
     def _attempt(self, clips: Sequence[Span], encodings: Sequence[Floats], language: str) -> list[Attempt]:
-        limit = round(_TOKENS_PER_SECOND * (max(clip.seconds for clip in clips) + 1))
+        pace = _ENGLISH_TOKENS_PER_SECOND if language == "en" else _TOKENS_PER_SECOND
+        limit = round(pace * (max(clip.seconds for clip in clips) + 1))
         prompt = _CHINESE_PROMPT if is_chinese(language) else ""
         if self.vocabulary:
             prompt += f" {', '.join(self.vocabulary)}."
