@@ -4,7 +4,7 @@ import pytest
 
 from seehear.speech.dialogue import build_lines
 from seehear.speech.diarization.segments import Segment
-from seehear.speech.engines.recognizer import Passage
+from seehear.speech.engines.recognizer import RecognizedPassage
 from seehear.speech.fillers import remove_fillers
 from seehear.speech.transcript import CROSSTALK, Line, Word, estimate_words, join_words, merge_turns
 from seehear.timecode import Span
@@ -16,7 +16,7 @@ def words_of(text, start=0.0, pace=0.4):
 
 def turns_of(passages, **activity):
     labelled = [(Segment((Span(*span),), ()), name) for name, spans in activity.items() for span in spans]
-    lines = build_lines([Passage(words, "en", "model") for words in passages], labelled)
+    lines = build_lines([RecognizedPassage(words, "en", "model") for words in passages], labelled)
     return [(turn.speaker, turn.text) for turn in merge_turns(lines)]
 
 
@@ -51,7 +51,7 @@ def test_talk_under_another_voice_is_marked_where_it_gave_no_words():
 def test_lines_are_sentences_and_a_long_one_is_cut_at_its_clauses():
     text = "Mr. Hale came late. " + ", ".join(["this clause goes on for a good while"] * 6) + "."
 
-    lines = build_lines([Passage(words_of(text), "en", "model")], [])
+    lines = build_lines([RecognizedPassage(words_of(text), "en", "model")], [])
 
     assert lines[0].text == "Mr. Hale came late."
     assert " ".join(line.text for line in lines) == text

@@ -7,7 +7,7 @@ import pytest
 
 from seehear import SeehearError
 from seehear.speech.audio import RATE
-from seehear.speech.engines.recognizer import Passage
+from seehear.speech.engines.recognizer import RecognizedPassage
 from seehear.speech.sides import drop_repeated_words, separate_sides
 from seehear.speech.tracks import choose_tracks
 from seehear.speech.transcript import estimate_words
@@ -69,7 +69,7 @@ def test_tracks_marked_as_dubs_are_read_only_when_chosen():
 
 def test_an_unmarked_dub_and_an_echo_are_dropped_but_an_answer_is_kept():
     def passage(side, language, text, start):
-        return Passage(estimate_words(text, start, start + 4), language, "model", side=side)
+        return RecognizedPassage(estimate_words(text, start, start + 4), language, "model", side=side)
 
     original, answer = passage("1", "en", "The train leaves at nine", 0), passage("2", "de", "Vielen Dank dafür", 5)
     dub, echo = passage("3", "fr", "Le train part à neuf heures", 0), passage("4", "en", "the train leaves at nine", 0)

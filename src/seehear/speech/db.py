@@ -9,7 +9,7 @@ from dataclasses import replace
 from pydantic import TypeAdapter, ValidationError
 
 from seehear.diagnostics import tolerate
-from seehear.speech.engines.recognizer import Passage
+from seehear.speech.engines.recognizer import RecognizedPassage
 from seehear.speech.records import (
     ChunkAnalysis,
     Grouping,
@@ -26,7 +26,7 @@ from seehear.timecode import Span
 _log = logging.getLogger(__name__)
 
 _ANALYSIS = TypeAdapter(ChunkAnalysis)
-_PASSAGES = TypeAdapter(tuple[Passage, ...])
+_PASSAGES = TypeAdapter(tuple[RecognizedPassage, ...])
 _LABELS = TypeAdapter(dict[int, list[str | None]])
 
 
@@ -114,7 +114,7 @@ def load_chunks(transcript_key: TranscriptKey, only: int | None = None) -> dict[
     return chunks
 
 
-def _read_passages(stored: bytes) -> tuple[Passage, ...]:
+def _read_passages(stored: bytes) -> tuple[RecognizedPassage, ...]:
     """Parse passages. Those that came from before words were timed hold a whole line as one word."""
     return tuple(
         replace(passage, words=estimate_words(passage.words[0].text, passage.words[0].start, passage.words[0].end))

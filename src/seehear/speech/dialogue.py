@@ -6,7 +6,7 @@ from itertools import groupby
 
 from seehear.speech.diarization.attribution import attribute_words
 from seehear.speech.diarization.segments import Segment
-from seehear.speech.engines.recognizer import Passage
+from seehear.speech.engines.recognizer import RecognizedPassage
 from seehear.speech.lines import mark_crosstalk, split_into_lines, widen_lines
 from seehear.speech.transcript import Line, Word
 from seehear.timecode import Span, merge_spans
@@ -15,7 +15,7 @@ _MIN_WORDED_SHARE = 0.4
 
 
 def build_lines(
-    passages: Sequence[Passage], labelled: Sequence[tuple[Segment, str]], unknown: str = "S1"
+    passages: Sequence[RecognizedPassage], labelled: Sequence[tuple[Segment, str]], unknown: str = "S1"
 ) -> list[Line]:
     """Return the lines in the order of their starts. Words with no segment on their side go to `unknown`."""
     lines = []
@@ -39,7 +39,7 @@ def build_lines(
     return sorted(lines, key=lambda line: line.start)
 
 
-def find_worded(segments: Sequence[Segment], passages: Sequence[Passage]) -> list[bool]:
+def find_worded(segments: Sequence[Segment], passages: Sequence[RecognizedPassage]) -> list[bool]:
     """Return for each segment whether words fill a fair share of it."""
     said = [(word, passage.side) for passage in passages for word in passage.words]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from seehear.speech.audio import Floats
 from seehear.speech.diarization.segments import Segment, SegmentLink
-from seehear.speech.engines.recognizer import Passage
+from seehear.speech.engines.recognizer import RecognizedPassage
 from seehear.timecode import Span, merge_spans
 
 # Spans are stored to the millisecond or so.
@@ -72,7 +72,7 @@ class Recognition:
     """The words of `span`, which is on the medium's timeline. Their own times count from the chunk's start."""
 
     span: Span
-    passages: tuple[Passage, ...]
+    passages: tuple[RecognizedPassage, ...]
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class StoredChunk:
     recognitions: tuple[Recognition, ...] = ()
 
     @property
-    def passages(self) -> list[Passage]:
+    def passages(self) -> list[RecognizedPassage]:
         return [passage for recognition in self.recognitions for passage in recognition.passages]
 
     @property

@@ -10,7 +10,7 @@ import numpy as np
 
 from seehear.media.audio import Samples, to_mono
 from seehear.speech.audio import LEVEL_SECONDS, RATE, Floats, is_silent, measure_levels
-from seehear.speech.engines.recognizer import Passage
+from seehear.speech.engines.recognizer import RecognizedPassage
 from seehear.speech.tracks import drop_repeated_tracks
 from seehear.speech.transcript import Word, fold_letters
 
@@ -88,7 +88,7 @@ def _smooth(values: np.typing.ArrayLike, frames: int) -> np.typing.NDArray[np.fl
     return np.convolve(np.asarray(values, float), np.ones(frames) / frames, "same")
 
 
-def drop_repeated_words(passages: Sequence[Passage]) -> list[Passage]:
+def drop_repeated_words(passages: Sequence[RecognizedPassage]) -> list[RecognizedPassage]:
     """Remove what one side only repeats of another: a dub, or a loudspeaker that the microphone picked up."""
     words = {passage.side: list[Word]() for passage in passages}
     languages = {side: Counter[str]() for side in words}

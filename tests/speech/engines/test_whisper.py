@@ -21,7 +21,7 @@ def attempt(text, confidence=-0.3, no_speech=0.05, finished=True):
 
 def words_of(text):
     tokens = attempt(text).tokens
-    return group_words(tokens, [(Span(place, place + 1), 0.9) for place in range(len(tokens))], origin=100)
+    return group_words(tokens, [(Span(place / 4, (place + 1) / 4), 0.9) for place in range(len(tokens))], origin=100)
 
 
 def clips_of(*runs):
@@ -66,8 +66,8 @@ def test_drones_and_guesses_are_hallucinations(guess):
 
 def test_punctuation_joins_a_word_and_adds_nothing_to_its_time():
     assert [(word.text, word.start, word.end) for word in words_of(' So, "né".')] == [
-        ("So,", 101, 103),
-        ('"né".', 106, 109),
+        ("So,", 100.25, 100.75),
+        ('"né".', 101.5, 102.25),
     ]
 
 

@@ -37,7 +37,7 @@ class ActivityWindow:
 
 
 @dataclass(frozen=True)
-class Activity:
+class VoiceActivity:
     """Who speaks in each frame. A trail is one voice for as long as it could be followed; a speaker has several."""
 
     trails: NDArray[np.bool_]
@@ -54,7 +54,7 @@ class Segmenter:
         self._session = open_session(path, threads)
         self._input = self._session.get_inputs()[0].name
 
-    def detect_activity(self, audio: Floats, run: Mapper = map) -> Activity:
+    def detect_activity(self, audio: Floats, run: Mapper = map) -> VoiceActivity:
         frames = max(-(-len(audio) // _FRAME_SAMPLES), _WINDOW_FRAMES)
         padded = np.pad(audio, (_MARGIN_SAMPLES, frames * _FRAME_SAMPLES - len(audio) + _MARGIN_SAMPLES))
         count = 1 + -(-(frames - _WINDOW_FRAMES) // _HOP_FRAMES)
@@ -69,7 +69,7 @@ class Segmenter:
         return _stitch([window for batch in batches for window in batch], starts, len(audio) // _FRAME_SAMPLES)
 
 
-def _stitch(classified: list[Floats], starts: list[int], frames: int) -> Activity:
+def _stitch(classified: list[Floats], starts: list[int], frames: int) -> VoiceActivity:
     """Average the windows. Voices that speak at the same moments in two of them are one trail."""
     trails = np.zeros((3 * len(classified), starts[-1] + _WINDOW_FRAMES), np.float32)
     speech, overlap, weight = np.zeros((3, trails.shape[1]), np.float32)
@@ -91,10 +91,10 @@ def _stitch(classified: list[Floats], starts: list[int], frames: int) -> Activit
         windows.append(ActivityWindow(start, voices, rows))
     talking = (speech > _SPEECH_PROBABILITY * weight).astype(int) + (overlap > _OVERLAP_PROBABILITY * weight)
     rank = (-trails).argsort(axis=0).argsort(axis=0)
-    return Activity((rank < talking)[:, :frames], (speech / weight)[:frames], tuple(windows))
+    return VoiceActivity((rank < talking)[:, :frames], (speech / weight)[:frames], tuple(windows))
 
 
-def detect_activity_by_loudness(audio: Floats) -> Activity:
+def detect_activity_by_loudness(audio: Floats) -> VoiceActivity:
     """Return one trail of whatever stands out from the background. Recognition must then tell speech from noise."""
     levels = measure_levels(audio)
     times = np.arange(len(audio) // _FRAME_SAMPLES) * FRAME_SECONDS
@@ -103,4 +103,4 @@ def detect_activity_by_loudness(audio: Floats) -> Activity:
         floor, peak = np.percentile(levels, [5, 98])
         nearest = np.minimum((times / LEVEL_SECONDS).astype(int), len(levels) - 1)
         loud = levels[nearest] > max(floor + max((peak - floor) / 4, 4), -70)
-    return Activity(loud[None], loud.astype(np.float32))
+    return VoiceActivity(loud[None], loud.astype(np.float32))

@@ -53,7 +53,7 @@ def cluster_segments(
     """
     if not segments:
         return SpeakerClusters([])
-    evidence = _Evidence(segments, embeddings, links)
+    evidence = _SegmentEvidence(segments, embeddings, links)
     founders = evidence.choose_founders(worded, count)
     groups = _Groups(evidence)
     for first in range(0, len(founders), _MAX_GROUPS):
@@ -74,7 +74,7 @@ def cluster_segments(
     return SpeakerClusters(groups.assign(), other_count)
 
 
-class _Evidence:
+class _SegmentEvidence:
     """What is known of each segment, as arrays."""
 
     def __init__(self, segments: Sequence[Segment], embeddings: Floats, links: Sequence[SegmentLink]) -> None:
@@ -105,7 +105,7 @@ class _Groups:
     Each cosine is corrected for the noise of short samples, and moved by what the segmentation model saw.
     """
 
-    def __init__(self, evidence: _Evidence) -> None:
+    def __init__(self, evidence: _SegmentEvidence) -> None:
         self._evidence = evidence
         self._minor_seconds = max(_MINOR_SECONDS, _MINOR_SHARE * float(evidence.seconds.sum()))
         self.members: list[list[int]] = []

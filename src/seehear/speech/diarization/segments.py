@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seehear.speech.audio import Floats, find_pause, is_narrow_band
-from seehear.speech.diarization.activity import FRAME_SECONDS, Activity, ActivityWindow
+from seehear.speech.diarization.activity import FRAME_SECONDS, ActivityWindow, VoiceActivity
 from seehear.timecode import Span, merge_spans
 
 _FLICKER_SECONDS = 0.1
@@ -78,7 +78,7 @@ def find_runs(frames: NDArray[np.bool_], max_gap: float = _FLICKER_SECONDS) -> l
     return merge_spans([Span(*pair) for pair in edges.reshape(-1, 2).tolist()], max_gap)
 
 
-def find_segments(activity: Activity, audio: Floats, side: str = "") -> tuple[list[Segment], list[SegmentLink]]:
+def find_segments(activity: VoiceActivity, audio: Floats, side: str = "") -> tuple[list[Segment], list[SegmentLink]]:
     """Return the segments in the order of their starts, and the links between them."""
     single = activity.trails.sum(axis=0) == 1
     narrow_band = is_narrow_band(audio)

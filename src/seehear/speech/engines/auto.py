@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from seehear.speech.audio import Mapper
 from seehear.speech.engines.language_id import identify_languages
-from seehear.speech.engines.recognizer import Passage, Recognizer, Speech, SpeechHints
+from seehear.speech.engines.recognizer import RecognizedPassage, Recognizer, Speech, SpeechHints
 from seehear.speech.engines.utterances import find_utterances
 from seehear.speech.engines.whisper import WhisperRecognizer
 from seehear.speech.engines.whisper_model import WhisperModel
@@ -27,7 +27,7 @@ class AutoRecognizer:
     languages: Container[str] | None = None
     """The only ones that there is an engine for. Speech in another goes to it unnamed."""
 
-    def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[Passage]:
+    def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[RecognizedPassage]:
         if not speech.voiced:
             return []
         stretches = [(speech.span, hints.language)]
@@ -42,8 +42,10 @@ class AutoRecognizer:
             for passage in self._recognize_stretch(speech.within(span), replace(hints, language=language), hints, run)
         ]
 
-    def _recognize_stretch(self, speech: Speech, hints: SpeechHints, asked: SpeechHints, run: Mapper) -> list[Passage]:
-        draft: list[Passage] = []
+    def _recognize_stretch(
+        self, speech: Speech, hints: SpeechHints, asked: SpeechHints, run: Mapper
+    ) -> list[RecognizedPassage]:
+        draft: list[RecognizedPassage] = []
 
         def has_words() -> bool:
             """Return whether the identifier hears words. A laugh or a siren must not fetch gigabytes."""

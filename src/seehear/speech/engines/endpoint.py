@@ -12,7 +12,7 @@ import numpy as np
 
 from seehear.endpoints.client import Endpoint, EndpointError, request
 from seehear.speech.audio import RATE, Floats, Mapper, is_silent
-from seehear.speech.engines.recognizer import Passage, Speech, SpeechHints
+from seehear.speech.engines.recognizer import RecognizedPassage, Speech, SpeechHints
 from seehear.speech.languages import AUTO, find_language
 from seehear.speech.transcript import Word, estimate_words, fold_letters
 from seehear.timecode import Span
@@ -39,7 +39,7 @@ class EndpointRecognizer:
         self._while_waiting = while_waiting
         self._formats = list(_FORMATS)
 
-    def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[Passage]:
+    def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[RecognizedPassage]:
         audio = speech.read(speech.span)
         # Servers invent words for silence.
         if speech.span.seconds < _SHORTEST_SECONDS or is_silent(audio):
@@ -52,13 +52,13 @@ class EndpointRecognizer:
                     raise
                 _log.debug("The endpoint refused %s, so it is asked for less", self._formats.pop(0))
 
-    def _ask(self, audio: Floats, speech: Speech, hints: SpeechHints) -> list[Passage]:
+    def _ask(self, audio: Floats, speech: Speech, hints: SpeechHints) -> list[RecognizedPassage]:
         language = "" if hints.language == AUTO else hints.language
         fields = {"model": self._model, "language": language, "prompt": ", ".join(hints.vocabulary)} | self._formats[0]
         return request(
             self._endpoint,
             "/audio/transcriptions",
-            lambda reply: _read_reply(reply, speech, Passage((), language, self._model)),
+            lambda reply: _read_reply(reply, speech, RecognizedPassage((), language, self._model)),
             timeout=self._timeout,
             while_waiting=self._while_waiting,
             data={name: value for name, value in fields.items() if value},
@@ -74,7 +74,7 @@ def _encode_wav(audio: Floats) -> bytes:
     return buffer.getvalue()
 
 
-def _read_reply(reply: Any, speech: Speech, blank: Passage) -> list[Passage] | None:
+def _read_reply(reply: Any, speech: Speech, blank: RecognizedPassage) -> list[RecognizedPassage] | None:
     """Return the reply's passages, or None if it is not a transcript."""
     if not isinstance(reply, dict):
         return None

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from seehear.speech.audio import Mapper, measure_levels
-from seehear.speech.engines.recognizer import Passage, Speech
+from seehear.speech.engines.recognizer import RecognizedPassage, Speech
 from seehear.speech.transcript import Word, fold_letters
 from seehear.timecode import Span, merge_spans
 
@@ -24,8 +24,13 @@ _ROUNDS = 2
 
 
 def fill_gaps(
-    passages: Sequence[Passage], speech: Speech, decode: Callable[[Span], Passage], run: Mapper, *, min_seconds: float
-) -> list[Passage]:
+    passages: Sequence[RecognizedPassage],
+    speech: Speech,
+    decode: Callable[[Span], RecognizedPassage],
+    run: Mapper,
+    *,
+    min_seconds: float,
+) -> list[RecognizedPassage]:
     """Return `passages` with the words that `decode` finds in gaps of `min_seconds` or more."""
     filled = [passage for passage in passages if passage.words]
     tried: set[Span] = set()

@@ -16,7 +16,7 @@ from seehear.speech.engines.boosting import WORD_START, Booster
 from seehear.speech.engines.gaps import fill_gaps
 from seehear.speech.engines.mel import compute_parakeet_mels
 from seehear.speech.engines.onsets import trim_leading_silence
-from seehear.speech.engines.recognizer import Passage, Speech, SpeechHints
+from seehear.speech.engines.recognizer import RecognizedPassage, Speech, SpeechHints
 from seehear.speech.engines.transducer import Emission, Transducer
 from seehear.speech.languages import AUTO, PARAKEET_SCRIPTS
 from seehear.speech.onnx import open_session
@@ -51,7 +51,7 @@ class ParakeetRecognizer:
         predictor, joint = (open_session(folder / name, 1) for name in ("predictor.onnx", "joint.onnx"))
         self._transducer = Transducer(predictor, joint, blank=len(self._tokens))
 
-    def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[Passage]:
+    def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[RecognizedPassage]:
         if hints.language not in (AUTO, *PARAKEET_SCRIPTS):
             raise SeehearError(
                 "unknown_language", f"Parakeet does not know {hints.language!r}. Use the model auto or a Whisper size."
@@ -59,12 +59,12 @@ class ParakeetRecognizer:
         booster = Booster(self._tokens, hints.vocabulary)
         penalties = _forbid_tokens(self._tokens, PARAKEET_SCRIPTS.get(hints.language))
 
-        def decode(clip: Span) -> Passage:
+        def decode(clip: Span) -> RecognizedPassage:
             emissions = self._search(speech, clip, penalties, booster)
             words = tuple(trim_leading_silence(word, speech.audio) for word in self._spell(emissions, clip))
-            return Passage(words, "" if hints.language == AUTO else hints.language, self._name)
+            return RecognizedPassage(words, "" if hints.language == AUTO else hints.language, self._name)
 
-        def decode_in_context(clips: tuple[Span, Span]) -> Passage:
+        def decode_in_context(clips: tuple[Span, Span]) -> RecognizedPassage:
             own, wider = clips
             passage = decode(wider)
             return replace(
@@ -114,7 +114,7 @@ def _modernize(words: list[Word]) -> tuple[Word, ...]:
     return tuple(joined)
 
 
-def _drop_lone_guess(passages: list[Passage]) -> list[Passage]:
+def _drop_lone_guess(passages: list[RecognizedPassage]) -> list[RecognizedPassage]:
     """Return nothing if a few unsure words are all that was heard. That is what Parakeet makes of a cry or a sneeze."""
     confidences = [word.confidence or 0 for passage in passages for word in passage.words]
     is_guess = len(confidences) <= _FEW_WORDS and sum(confidences) < _LONE_CONFIDENCE * len(confidences)

@@ -50,7 +50,7 @@ class Speech:
 
 
 @dataclass(frozen=True)
-class Passage:
+class RecognizedPassage:
     """Words of one language that were decoded in one go, in order. They may have several speakers."""
 
     words: tuple[Word, ...]
@@ -72,7 +72,7 @@ class SpeechHints:
 class Recognizer(Protocol):
     """A speech engine. `seehear.speech.pipeline.recognizers` says which one a model's name stands for."""
 
-    def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[Passage]:
+    def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[RecognizedPassage]:
         """Return the words in `speech.span`, each with its times. Silence has none.
 
         Several threads call it at once. Heavy steps go through `run`, which spreads them over the cores.

@@ -10,7 +10,7 @@ from seehear.speech.engines.gaps import fill_gaps
 from seehear.speech.engines.hallucinations import has_echo, is_broken, is_hallucination, recites_vocabulary
 from seehear.speech.engines.language_id import choose_languages, identify_languages
 from seehear.speech.engines.onsets import trim_leading_silence
-from seehear.speech.engines.recognizer import Passage, Speech, SpeechHints
+from seehear.speech.engines.recognizer import RecognizedPassage, Speech, SpeechHints
 from seehear.speech.engines.utterances import find_utterances
 from seehear.speech.engines.whisper_model import FULL_POSITIONS, FULL_SECONDS, Attempt, WhisperModel
 from seehear.speech.engines.whisper_words import group_words, punctuate_chinese
@@ -42,7 +42,7 @@ _CHINESE_PROMPT = "以下是普通话的句子，一共二十五句。"
 class WhisperRecognizer:
     model: WhisperModel
 
-    def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[Passage]:
+    def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[RecognizedPassage]:
         if hints.language != AUTO and not self.model.knows(hints.language):
             raise SeehearError("unknown_language", f"The model {self.model.name} does not know {hints.language!r}.")
         decoder = _ClipDecoder(self.model, speech, hints.vocabulary)
@@ -56,11 +56,11 @@ class WhisperRecognizer:
         if AUTO in languages:
             languages = choose_languages(self.model, clips, encodings, run)
 
-        def decode_batch(batch: list[int]) -> list[Passage]:
+        def decode_batch(batch: list[int]) -> list[RecognizedPassage]:
             language = mode(languages[index] for index in batch)
             return decoder.decode([clips[index] for index in batch], [encodings[index] for index in batch], language)
 
-        def decode_gap(gap: Span) -> Passage:
+        def decode_gap(gap: Span) -> RecognizedPassage:
             nearest = max(
                 range(len(clips)), key=lambda at: min(clips[at].end, gap.end) - max(clips[at].start, gap.start)
             )
@@ -107,12 +107,12 @@ class _ClipDecoder:
             seconds = FULL_SECONDS
         return self.model.encode(normalize_level(self.speech.read(clip)), seconds)
 
-    def decode(self, clips: Sequence[Span], encodings: Sequence[Floats], language: str) -> list[Passage]:
+    def decode(self, clips: Sequence[Span], encodings: Sequence[Floats], language: str) -> list[RecognizedPassage]:
         passages = []
         for clip, encoding, attempt in zip(clips, encodings, self._attempt(clips, encodings, language), strict=True):
             words = self._check(clip, encoding, attempt, language)
             words = punctuate_chinese(words) if is_chinese(language) else words
-            passages.append(Passage(tuple(words), language, self.model.name))
+            passages.append(RecognizedPassage(tuple(words), language, self.model.name))
         return passages
 
     def _check(self, clip: Span, encoding: Floats, attempt: Attempt, language: str) -> list[Word]:

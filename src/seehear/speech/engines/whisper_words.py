@@ -13,6 +13,7 @@ _FULL_WIDTH = str.maketrans(",?!;:.﹐﹑", "，？！；：。，、")
 _MARKS_AFTER_HAN = re.compile(r"(?<=[\u3400-\u9fff])([,?!;:.﹐﹑])[,.，。]*")
 _OPENING_MARKS = "“«¿¡（《「(["
 _MIN_WORD_SECONDS = 0.04
+_MAX_WORD_SECONDS = 1.5
 
 
 def group_words(tokens: Sequence[str], aligned: Sequence[tuple[Span, float]], origin: float) -> list[Word]:
@@ -29,7 +30,7 @@ def group_words(tokens: Sequence[str], aligned: Sequence[tuple[Span, float]], or
             spoken[-1] += [aligned[place] for place in places]
     return [
         Word(
-            origin + parts[0][0].start,
+            origin + _find_start(text, parts[0][0].start, parts[-1][0].end),
             origin + max(parts[-1][0].end, parts[0][0].start + _MIN_WORD_SECONDS),
             text,
             geometric_mean(max(probability, 1e-9) for _, probability in parts),
@@ -37,6 +38,11 @@ def group_words(tokens: Sequence[str], aligned: Sequence[tuple[Span, float]], or
         for text, parts in zip(texts, spoken, strict=True)
         if parts
     ]
+
+
+def _find_start(text: str, start: float, end: float) -> float:
+    """Return a word's start. Alignment stretches a word over the skipped speech before it, but numbers are long."""
+    return start if any(map(str.isdigit, text)) else max(start, end - _MAX_WORD_SECONDS)
 
 
 def _starts_word(text: str, before: str, *, has_letters: bool) -> bool:

@@ -10,7 +10,7 @@ from seehear.speech.audio import RATE, Floats, Mapper
 from seehear.speech.diarization.activity import Segmenter, detect_activity_by_loudness
 from seehear.speech.diarization.embeddings import EMBEDDING_MODEL, SpeakerEmbedder
 from seehear.speech.diarization.segments import Segment, SegmentLink, find_runs, find_segments
-from seehear.speech.engines.recognizer import Passage, Recognizer, Speech, SpeechHints
+from seehear.speech.engines.recognizer import RecognizedPassage, Recognizer, Speech, SpeechHints
 from seehear.speech.fillers import remove_fillers
 from seehear.speech.records import ChunkAnalysis, Recognition, StoredChunk
 from seehear.speech.sides import Sides, drop_repeated_words
@@ -66,7 +66,7 @@ class ChunkTranscriber:
     def _lacks_embeddings(self, chunk: StoredChunk) -> bool:
         return self.embedder is not None and chunk.embedding_model != EMBEDDING_MODEL
 
-    def _recognize(self, chunk: StoredChunk, sides: Sides, span: Span, run: Mapper) -> tuple[Passage, ...]:
+    def _recognize(self, chunk: StoredChunk, sides: Sides, span: Span, run: Mapper) -> tuple[RecognizedPassage, ...]:
         passages = []
         for side, audio in sides.audio.items():
             speech = _describe_speech(chunk, side, audio, span)
@@ -76,7 +76,7 @@ class ChunkTranscriber:
                 passages += [replace(passage, words=self._tidy(passage), side=side) for passage in heard]
         return tuple(drop_repeated_words(passages))
 
-    def _tidy(self, passage: Passage) -> tuple[Word, ...]:
+    def _tidy(self, passage: RecognizedPassage) -> tuple[Word, ...]:
         words = respell_terms(remove_fillers(passage.words, passage.language), self.hints.vocabulary)
         return tuple(
             Word(round(word.start, 2), round(word.end, 2), word.text, word.confidence and round(word.confidence, 3))
