@@ -52,7 +52,8 @@ def _find_best_match(words: Sequence[Word], term: str, terms: Sequence[str]) -> 
     letters = fold_letters(term)
     settled = [any(known in word.text or known.capitalize() in word.text for known in terms) for word in words]
     matcher = SequenceMatcher(None, "", letters)
-    best, best_similarity = None, _MIN_SIMILARITY
+    best = None
+    best_similarity = _MIN_SIMILARITY
     for first in range(len(words)):
         for last in range(first + 1, min(first + len(term.split()) + _MAX_EXTRA_WORDS, len(words)) + 1):
             run = words[first:last]
@@ -67,5 +68,6 @@ def _find_best_match(words: Sequence[Word], term: str, terms: Sequence[str]) -> 
             is_long = len(letters) >= _MIN_FUZZY_LETTERS
             # "us" is not "US", nor "go" "Go".
             if similarity > best_similarity and is_long and (similarity == 1 or is_doubtful):
-                best, best_similarity = slice(first, last), similarity
+                best = slice(first, last)
+                best_similarity = similarity
     return best

@@ -48,7 +48,8 @@ def _encoder(config: dict[str, Any], weights: Weights) -> Any:
     encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"] + first_type
     _set_norm(encoder.layernorm_embedding, weights, "embeddings.LayerNorm")
     for index, layer in enumerate(encoder.layer):
-        prefix, attention = f"encoder.layer.{index}", layer.self_attention
+        prefix = f"encoder.layer.{index}"
+        attention = layer.self_attention
         projections = [f"{prefix}.attention.self.{name}" for name in ("query", "key", "value")]
         _set_linear(attention.linear[0], weights, *projections)
         _set_linear(attention.linear[1], weights, f"{prefix}.attention.output.dense")
@@ -65,4 +66,5 @@ def _set_linear(spec: Any, weights: Weights, *names: str) -> None:
 
 
 def _set_norm(spec: Any, weights: Weights, name: str) -> None:
-    spec.gamma, spec.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
+    spec.gamma = weights[f"{name}.weight"]
+    spec.beta = weights[f"{name}.bias"]

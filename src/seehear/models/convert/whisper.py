@@ -33,7 +33,8 @@ def convert(source: Path, target: Path) -> None:
     spec.config.suppress_ids = generation.get("suppress_tokens") or []
     spec.config.suppress_ids_begin = generation.get("begin_suppress_tokens") or []
     spec.config.lang_ids = list(range(vocabulary.index("<|startoftranscript|>") + 1, vocabulary.index("<|translate|>")))
-    layers, heads = config["decoder_layers"], config["decoder_attention_heads"]
+    layers = config["decoder_layers"]
+    heads = config["decoder_attention_heads"]
     upper_heads = [[layer, head] for layer in range(layers // 2, layers) for head in range(heads)]
     spec.config.alignment_heads = generation.get("alignment_heads") or upper_heads
 
@@ -112,11 +113,12 @@ def _fill_linear(linear: Any, weights: _Weights, *names: str) -> None:
 
 
 def _fill_norm(norm: Any, weights: _Weights, name: str) -> None:
-    norm.gamma, norm.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
+    norm.gamma = weights[f"{name}.weight"]
+    norm.beta = weights[f"{name}.bias"]
 
 
 def _vocabulary(source: Path, size: int) -> list[str]:
-    """Every token in the order of its id. Older tokenizers leave out the timestamps, which come last."""
+    """Return every token in the order of its id. Older tokenizers leave out the timestamps at the end."""
     if tokenizer := _json(source / "tokenizer.json"):
         ids = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
     else:

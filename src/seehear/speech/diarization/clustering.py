@@ -195,7 +195,8 @@ class _Groups:
 
 
 def _weigh_votes(votes: NDArray[np.float64]) -> NDArray[np.float64]:
-    same, different = votes[..., 0], votes[..., 1]
+    same = votes[..., 0]
+    different = votes[..., 1]
     return (_SAME_WEIGHT * same - _DIFFERENT_WEIGHT * different) / (same + different + 0.5)
 
 

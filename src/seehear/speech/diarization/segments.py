@@ -103,7 +103,8 @@ def _split_at_pauses(runs: tuple[Span, ...], audio: Floats) -> list[tuple[Span, 
     """Cut at the clearest pauses, for as long as both parts are long enough to tell a voice by."""
     if sum_seconds(runs) <= _MAX_SECONDS:
         return [runs]
-    start, end = runs[0].start, runs[-1].end
+    start = runs[0].start
+    end = runs[-1].end
     middle = round(find_pause(audio, start + _MIN_PART_SECONDS, end - _MIN_PART_SECONDS), 2)
     halves = _clip(list(runs), Span(start, middle)), _clip(list(runs), Span(middle, end))
     return [part for half in halves for part in _split_at_pauses(half, audio)]

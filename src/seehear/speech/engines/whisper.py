@@ -131,7 +131,8 @@ class _ClipDecoder:
             whole = self.encode(clip, whole=True)
             (again,) = self._attempt([clip], [whole], language)
             if not is_broken(again):
-                encoding, attempt = whole, again
+                encoding = whole
+                attempt = again
         if is_broken(attempt) or is_hallucination(attempt) or recites_vocabulary(attempt, self.vocabulary):
             return []
         aligned = self.model.align(encoding, attempt.tokens, language, clip.seconds)

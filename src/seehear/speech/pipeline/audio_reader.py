@@ -31,7 +31,8 @@ class AudioReader:
 
     def read(self, span: Span) -> Samples:
         """Return the `(channels, samples)` of `span` at 16 kHz, padded with silence. Earlier audio is discarded."""
-        first, last = round(span.start * RATE), round(span.end * RATE)
+        first = round(span.start * RATE)
+        last = round(span.end * RATE)
         if self._blocks is None or not self._first <= first <= self._first + self._count_held():
             self.close()
             self._blocks = self._decode(span.start)
