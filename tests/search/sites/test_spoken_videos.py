@@ -38,7 +38,7 @@ def test_a_miss_gives_the_call_that_transcribes_only_the_rest(bilibili, sound):
     assert "audio_seconds=180" in miss.data["next"]
     # Only a transcript that was kept can hold this word.
     with transaction() as database:
-        database.execute("UPDATE speech_words SET lines = replace(lines, 'morning', 'aardvark')")
+        database.execute("UPDATE speech_passages SET passages = replace(passages, 'morning', 'aardvark')")
 
     hit = seehear.video_search("shipping in March", audio_seconds=180).data["clips"][0]
 
@@ -48,6 +48,14 @@ def test_a_miss_gives_the_call_that_transcribes_only_the_rest(bilibili, sound):
     assert [request.path for request in bilibili.internet.asked(".m4s")] == [f"/1-{SMALL_AUDIO}.m4s"]
     assert not bilibili.internet.asked(".xml"), "danmaku were fetched"
     assert seehear.library_search("shipping").data["searched"] == 0
+
+
+def test_subtitles_that_hold_only_a_sign_are_searched_beside_the_speech(bilibili, sound):
+    bilibili.add("Launch", Part(seconds=200, sound=sound, subtitles={"en": [(100, 102, "PLATFORM NINE")]}))
+
+    found = [seehear.video_search(word, audio_seconds=60).data["clips"][0] for word in ("morning", "platform")]
+
+    assert [clip["kind"] for clip in found] == ["speech", "subtitles"]
 
 
 def test_the_next_video_downloads_while_this_one_is_transcribed(bilibili, tmp_path, monkeypatch):
@@ -68,7 +76,7 @@ def test_the_next_video_downloads_while_this_one_is_transcribed(bilibili, tmp_pa
 
 
 def test_at_the_budget_it_returns_what_it_has(bilibili, monkeypatch):
-    url = bilibili.add("Bread", Part(subtitles={"en": talk({60: "Dissolve the yeast."})}))
+    url = bilibili.add("Bread", Part(seconds=300, subtitles={"en": talk({60: "Dissolve the yeast."})}))
     seehear.video_search("yeast")
     bilibili.add("Stuck", Part())
     released = threading.Event()

@@ -77,7 +77,7 @@ def extract_file(location: str, options: IndexOptions, earlier: Contents | None)
 
 
 def extract_page(page: "OpenPage") -> Contents | None:
-    """Return a site's subtitles if they stand for the speech, so that nothing need be downloaded."""
+    """Return a site's subtitles. Where they stand for the speech they are the `origin`, and no download is needed."""
     tracks = []
     for track in page.subtitles:
         with tolerate(SeehearError):
@@ -87,9 +87,10 @@ def extract_page(page: "OpenPage") -> Contents | None:
     lines = make_subtitle_lines([cues for _, cues in tracks])
     video = page.page
     duration = video.duration or max((line.end for line in lines), default=0)
-    if not (lines and video.identity) or all(explain_gaps(cues, Span(0, duration)) for _, cues in tracks):
+    if not (lines and video.identity):
         return None
-    evidence = Evidence(lines, labels=[language for language, _ in tracks], stands_for_speech=True)
+    is_whole = not all(explain_gaps(cues, Span(0, duration)) for _, cues in tracks)
+    evidence = Evidence(lines, labels=[language for language, _ in tracks], stands_for_speech=is_whole)
     return _assemble_subtitles(Medium(video.url, video.identity, video.title, duration, "indexed"), evidence)
 
 

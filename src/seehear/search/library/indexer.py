@@ -224,7 +224,7 @@ class _IndexRun:
         with open_page(url, audio_only=not options.needs_picture) as page:
             stamp = _FIXED if page.page.identity else ""
             earlier = _load_earlier(page.page.url)
-            if not options.needs_picture and (contents := extract_page(page)):
+            if not options.needs_picture and (contents := extract_page(page)) and contents.medium.origin:
                 extraction = Extraction(replace(contents, medium=replace(contents.medium, stamp=stamp)))
             else:
                 source = downloaded_source(download_visited(page))

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from seehear.context import Call, Progress, calling, current_call
 from seehear.errors import SeehearError
 from seehear.search.db import library as store
-from seehear.search.db.rows import SPEECH, Contents, Medium
+from seehear.search.db.rows import SPEECH, Contents, EvidenceLine, Medium
 from seehear.search.library.extraction import extract_page
 from seehear.search.library.intake import SITE_KEY_PREFIX
 from seehear.search.sites.candidates import Candidate
@@ -31,11 +31,12 @@ class StoredPart:
 
 @dataclass(frozen=True)
 class SpokenPart:
-    """A part whose first `seconds` are to be transcribed."""
+    """A part whose first `seconds` are to be transcribed. `subtitles` are those that do not stand for its speech."""
 
     medium: Medium
     source: Source
     seconds: float
+    subtitles: list[EvidenceLine]
 
 
 Fetched = tuple[Candidate, StoredPart | Contents | SpokenPart | SeehearError | None]
@@ -117,14 +118,17 @@ def _fetch(hit: Hit, allowance: float) -> StoredPart | Contents | SpokenPart:
     if known and (known.is_whole or known.covered >= allowance - 1):
         return StoredPart(known)
     with open_page(hit.url, audio_only=True) as visit:
-        if subtitled := extract_page(visit):
+        subtitled = extract_page(visit)
+        if subtitled and subtitled.medium.origin:
             medium = replace(subtitled.medium, location=hit.url, key=_site_key(subtitled.medium.key), shelf="site")
             return replace(subtitled, medium=medium)
         source = downloaded_source(download_visited(visit))
     source = replace(source, key=_site_key(source.key))
     duration = source.info.duration
     medium = Medium(hit.url, source.key, source.title, duration, "site", SPEECH, note="; ".join(visit.page.notes))
-    return SpokenPart(medium, source, min(allowance, duration))
+    if subtitled:
+        medium = replace(medium, tracks=subtitled.medium.tracks)
+    return SpokenPart(medium, source, min(allowance, duration), subtitled.lines if subtitled else [])
 
 
 def _site_key(key: str) -> str:

@@ -141,8 +141,9 @@ class _SiteSearch:
 
         def keep(transcript: Transcript | None) -> None:
             if transcript and transcript.covered_seconds:
-                medium = replace(part.medium, covered=transcript.covered_seconds, tracks=(EvidenceTrack(SPEECH),))
-                self._store(video, Contents(medium, make_speech_lines(transcript)))
+                tracks = (EvidenceTrack(SPEECH), *part.medium.tracks)
+                medium = replace(part.medium, covered=transcript.covered_seconds, tracks=tracks)
+                self._store(video, Contents(medium, make_speech_lines(transcript) + part.subtitles))
 
         model = current_settings().search_asr_model
         try:
