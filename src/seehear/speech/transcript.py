@@ -117,7 +117,7 @@ class Transcript:
 
 
 def merge_turns(lines: Iterable[Line], *, max_gap: float = 2.0, max_seconds: float = 30.0) -> list[Turn]:
-    """Join one speaker's consecutive lines, also across an interjection for which that speaker hardly paused.
+    """Join one speaker's consecutive lines, also across another's words for which that speaker hardly paused.
 
     A monologue becomes several turns, so that it keeps its times.
     """
@@ -128,7 +128,9 @@ def merge_turns(lines: Iterable[Line], *, max_gap: float = 2.0, max_seconds: flo
         if place is not None:
             turn = turns[place]
             pause = line.start - turn.end
-            holds_floor = pause <= _HOLDING_PAUSE_SECONDS and not turn.text.endswith(("?", "？"))
+            talks_over = turns[-1].end - line.start > _HOLDING_PAUSE_SECONDS
+            allowed = _HOLDING_PAUSE_SECONDS * (2 if talks_over else 1)
+            holds_floor = pause <= allowed and not turn.text.endswith(("?", "？"))
             if (pause <= max_gap if place == len(turns) - 1 else holds_floor) and line.end - turn.start <= max_seconds:
                 text = join_text(turn.text, line.text)
                 turns[place] = replace(turn, end=max(turn.end, line.end), text=text, words=turn.words + line.words)

@@ -32,6 +32,8 @@ _MIN_SPLIT_SECONDS = 6.0
 _POOR_CONFIDENCE = -0.5
 _MIN_RETRY_SECONDS = 4.0
 _MIN_GAP_SECONDS = 0.5
+# A model that takes whole inputs pays thirty seconds for each gap.
+_MIN_COSTLY_GAP_SECONDS = 1.0
 # The decoder attends to a word a little before it is heard.
 _ALIGNMENT_LEAD_SECONDS = 0.07
 # An example of the style: Simplified, with punctuation, and small numbers in words.
@@ -68,7 +70,8 @@ class WhisperRecognizer:
             return replace(decoder, retries_whole=False).decode([gap], [decoder.encode(gap)], languages[nearest])[0]
 
         passages = [passage for batch in run(decode_batch, _plan_batches(clips, languages)) for passage in batch]
-        return fill_gaps(passages, speech, decode_gap, run, min_seconds=_MIN_GAP_SECONDS)
+        min_gap = _MIN_COSTLY_GAP_SECONDS if self.model.needs_whole_inputs else _MIN_GAP_SECONDS
+        return fill_gaps(passages, speech, decode_gap, run, min_seconds=min_gap)
 
 
 def _pack(clips: Sequence[Span], languages: Sequence[str]) -> tuple[list[Span], list[str]]:
