@@ -9,7 +9,7 @@ import sysconfig
 from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 import seehear
@@ -194,7 +194,7 @@ def test_dshs_web_server_leads_to_the_page_after_its_own_login():
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 address = next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
-                with httpx.Client(base_url=address.partition("?")[0], follow_redirects=True, timeout=60) as browser:
+                with httpx2.Client(base_url=address.partition("?")[0], follow_redirects=True, timeout=60) as browser:
                     assert browser.get("/api/seehear").status_code == 401
                     assert "dsh-seehear" in browser.get(address).text
                     assert "<title>seehear</title>" in browser.get("/api/seehear").text

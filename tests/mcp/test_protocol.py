@@ -3,7 +3,7 @@ import signal
 import subprocess
 import sys
 
-import httpx
+import httpx2
 import pytest
 from mcp import Client
 
@@ -94,7 +94,7 @@ async def test_http_serves_the_tools_to_the_holder_of_the_token_only():
         try:
             address = json.loads(process.stdout.readline())
             url, headers = address["url"], address["headers"]
-            async with httpx.AsyncClient(timeout=60) as http:
+            async with httpx2.AsyncClient(timeout=60) as http:
                 assert (await http.post(url)).status_code == 401
                 assert (await http.post(url, headers=headers | {"Host": "other.test"})).status_code == 403
                 assert (await http.post(url, headers=headers | {"Origin": "http://other.test"})).status_code == 403
