@@ -6,7 +6,7 @@ import threading
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-import httpx
+import httpx2
 import pytest
 import uvicorn
 from playwright.sync_api import expect, sync_playwright
@@ -36,7 +36,7 @@ expect.set_options(timeout=PATIENCE_MS)
 class Site:
     origin: str
     token: str
-    client: httpx.Client
+    client: httpx2.Client
     """Sends the token."""
 
     def address(self, route=""):
@@ -53,7 +53,7 @@ def running_site():
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
-            with httpx.Client(base_url=origin, headers={"Authorization": f"Bearer {token}"}, timeout=90) as client:
+            with httpx2.Client(base_url=origin, headers={"Authorization": f"Bearer {token}"}, timeout=90) as client:
                 yield Site(origin, token, client)
         finally:
             server.should_exit = True

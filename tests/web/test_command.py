@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.request import url2pathname
 
-import httpx
+import httpx2
 import psutil
 from playwright.sync_api import expect
 
@@ -27,9 +27,9 @@ def seehear_ui(*words, **options):
 
 def test_ui_prints_its_address_listens_on_loopback_and_stops_quietly():
     with seehear_ui("--no-open", "--json") as server:
-        url = httpx.URL(json.loads(server.stdout.readline())["url"])
+        url = httpx2.URL(json.loads(server.stdout.readline())["url"])
 
-        assert "<title>seehear</title>" in httpx.get(url, timeout=60).text
+        assert "<title>seehear</title>" in httpx2.get(url, timeout=60).text
         listening = [end.laddr for end in psutil.Process(server.pid).net_connections() if end.status == "LISTEN"]
         assert listening == [("127.0.0.1", url.port)]
         server.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
@@ -42,7 +42,7 @@ def test_browser_is_opened_through_a_private_file_and_never_given_the_token(brow
     launcher.write_text(f"import pathlib, sys; pathlib.Path({str(opened)!r}).write_text(sys.argv[1])")
 
     with seehear_ui(env=os.environ | {"BROWSER": f'"{sys.executable}" "{launcher}" %s'}) as server:
-        printed = httpx.URL(server.stdout.readline().split()[-1])
+        printed = httpx2.URL(server.stdout.readline().split()[-1])
         argument = wait_for(lambda: opened.exists() and opened.read_text())
         redirect = Path(url2pathname(argument.removeprefix("file://")))
 

@@ -1,4 +1,4 @@
-import httpx
+import httpx2
 import pytest
 from starlette.responses import PlainTextResponse
 
@@ -10,7 +10,7 @@ PATHS = ["/", "/static/scripts/main.js", "/api/settings", "/api/library", "/medi
 
 @pytest.fixture
 def stranger(site):
-    with httpx.Client(base_url=site.origin) as client:
+    with httpx2.Client(base_url=site.origin) as client:
         yield client
 
 
@@ -25,7 +25,7 @@ def test_requests_without_the_token_are_refused(site, stranger):
 
 
 def test_foreign_host_is_refused_even_with_the_token(site):
-    port = httpx.URL(site.origin).port
+    port = httpx2.URL(site.origin).port
     for host in (f"example.test:{port}", f"127.0.0.1.example.test:{port}", f"127.0.0.1:{port + 1}", "127.0.0.1"):
         assert site.client.get("/api/settings", headers={"Host": host}).status_code == 403
     assert site.client.get("/api/settings", headers={"Host": f"localhost:{port}"}).status_code == 200
@@ -61,6 +61,6 @@ def test_every_answer_forbids_inline_and_foreign_content(site, stranger):
 @pytest.mark.parametrize(("peer", "status"), [("127.0.0.1", 200), ("192.0.2.7", 403)])
 async def test_only_this_machine_is_answered(peer, status):
     # No socket is opened: the transport only tells the application who is asking.
-    transport = httpx.ASGITransport(Guard(PlainTextResponse("private"), "secret"), client=(peer, 5000))
-    async with httpx.AsyncClient(transport=transport) as client:
+    transport = httpx2.ASGITransport(Guard(PlainTextResponse("private"), "secret"), client=(peer, 5000))
+    async with httpx2.AsyncClient(transport=transport) as client:
         assert (await client.get("http://127.0.0.1:8000/?token=secret")).status_code == status

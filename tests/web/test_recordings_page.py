@@ -59,6 +59,7 @@ def test_browser_recording_with_both_sounds_asks_first_plays_and_is_deleted(page
 def test_closed_tab_keeps_what_it_had_recorded(page, site):
     open_page(page, site, "recordings")
     record(page)
+    wait_for(lambda: page.wait_for_timeout(200) or probe(only_recording().path).duration > 1)
 
     page.close()
 

@@ -16,7 +16,7 @@ def brightness(page):
 
 
 def test_keyboard_alone_reaches_every_empty_page(page, site):
-    page.goto(site.address())
+    open_page(page, site, "recordings")
     for title, content, _ in SECTIONS.values():
         link = page.get_by_role("navigation", name="Sections").get_by_role("link", name=title)
         expect(link).to_be_visible()

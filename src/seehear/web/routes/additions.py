@@ -23,7 +23,7 @@ MAX_PICTURE_BYTES = 64_000_000
 _MAX_SEPARATE_ACTIVITIES = 12
 
 
-class _IndexOptions(Body):
+class _IndexArguments(Body):
     """Arguments of `video_index`. One that is left out takes its setting."""
 
     ocr: bool | None = None
@@ -35,12 +35,12 @@ class _IndexOptions(Body):
 
 class _LocationBody(Body):
     location: str
-    options: _IndexOptions = _IndexOptions()
+    options: _IndexArguments = _IndexArguments()
 
 
 class _BatchBody(Body):
     title: str
-    options: _IndexOptions = _IndexOptions()
+    options: _IndexArguments = _IndexArguments()
 
 
 class _FileQuery(Body):
@@ -88,7 +88,7 @@ async def _receive_picture(request: Request) -> Response:
     return Json({"path": str(await run_in_threadpool(write_atomically, path, content))})
 
 
-def _start_adding(request: Request, title: str, locations: list[str], options: _IndexOptions) -> str:
+def _start_adding(request: Request, title: str, locations: list[str], options: _IndexArguments) -> str:
     arguments = {"paths": locations, **options.model_dump(exclude_none=True)}
     plan = ActivityPlan("add", title, "video_index", arguments, locations[0] if len(locations) == 1 else "")
     return activity_board_of(request).start(plan).id
