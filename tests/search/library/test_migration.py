@@ -33,6 +33,18 @@ def test_every_line_and_embedding_is_kept(old_database):
     assert old_database.execute(LINES).fetchall() == before
 
 
+def test_words_that_a_read_in_the_wrong_language_replaced_come_back(old_database):
+    old_database.execute(
+        """INSERT INTO speech_words SELECT key, pipeline, piece, model, 'ja', replace(lines, 'London', 'Kyoto')
+        FROM speech_words"""
+    )
+    old_database.execute("UPDATE library_lines SET text = replace(text, 'London', 'Kyoto')")
+
+    [dialogue] = [medium for medium in library.known_media() if medium.title == "dialogue"]
+
+    assert "London" in " ".join(line.text for line in library.stored_lines(dialogue.key))
+
+
 def test_on_screen_text_becomes_a_kind_of_its_own(old_database):
     old_database.execute("UPDATE library_lines SET kind = 'screen', track = 100 WHERE medium = 1")
 

@@ -14,9 +14,10 @@ UPDATE library_media SET
     tracks = (
         SELECT json_group_array(json_array(kind, track, ''))
         FROM (SELECT DISTINCT kind, track FROM library_lines WHERE medium = library_media.id ORDER BY track)
-    ),
-    -- The newest transcript was taken in, even one in the wrong language. This has each compared with the best.
-    revision = '';
+    );
+-- Of several transcripts the newest was taken in, even one in the wrong language. This has the best taken in again.
+UPDATE library_media SET revision = ''
+WHERE (SELECT count(DISTINCT model || ' ' || language) FROM speech_passages WHERE key = library_media.key) > 1;
 UPDATE library_media SET damage = note, note = '' WHERE note LIKE 'The sound is damaged%';
 ALTER TABLE library_media DROP COLUMN screen_read;
 
