@@ -15,19 +15,19 @@ _URL = re.compile(r"(?!file:)[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _QUOTE_PAIRS = ('""', "''", "“”", "‘’")
 
 
-def unquoted(location: Location) -> str:
+def strip_quotes(location: Location) -> str:
     """Return the location without the quotes and spaces that copying adds, as Windows' "Copy as path" does."""
     text = os.fspath(location).strip().lstrip("\u202a")
     return text[1:-1] if len(text) > 1 and text[0] + text[-1] in _QUOTE_PAIRS else text
 
 
 def is_url(location: Location) -> bool:
-    return bool(_URL.match(unquoted(location)))
+    return bool(_URL.match(strip_quotes(location)))
 
 
 def resolve_path(location: Location) -> Path:
     """Return an absolute path, which need not exist. A relative one starts at the caller's directory."""
-    text = unquoted(location)
+    text = strip_quotes(location)
     if not text or "\0" in text:
         raise UsageError("bad_path", f"{os.fspath(location)!r} is not a path.")
     base = Path(current_call().caller.cwd or Path.cwd())
@@ -62,7 +62,7 @@ def existing_file(location: Location) -> Path:
     try:
         facts = path.stat()
     except (FileNotFoundError, NotADirectoryError):
-        given = unquoted(location)
+        given = strip_quotes(location)
         relative = not Path(given).is_absolute() and not given.lower().startswith(("~", "file:"))
         hint = " That is where the relative path leads; give an absolute one." if relative else ""
         raise SeehearError("not_found", f"File not found: {path}.{hint}") from None

@@ -10,7 +10,7 @@ from seehear.operations.paging import (
     Section,
     cursor_text,
     fill_page,
-    numbered,
+    number_items,
     parse_cursor,
     split_text,
     take_fitting,
@@ -31,7 +31,7 @@ def pages_of(sections, chars):
 def test_pages_of_two_lists_fit_share_the_first_page_and_repeat_nothing():
     cues = [f"cue {number}" for number in range(200)]
     turns = [f"turn {number}" for number in range(30)]
-    sections = [Section("s", "cue", numbered(cues)), Section("t", "turn", numbered(turns))]
+    sections = [Section("s", "cue", number_items(cues)), Section("t", "turn", number_items(turns))]
 
     pages = list(pages_of(sections, 300))
 

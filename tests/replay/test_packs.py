@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import seehear
 from seehear import SeehearError
+from seehear.replay import stored_comparisons
 from tests.support.faces import cli, cli_json
 from tests.support.logs import dsh_call, dsh_log, dsh_prompt, dsh_reply, dsh_result, items_of, listed, prompts_of, saved
 
@@ -193,10 +194,11 @@ def test_a_packs_notes_show_and_its_kinds_are_read_in_any_case(tmp_path):
 def test_deleting_a_pack_takes_every_copy_and_leaves_none_of_its_words(tmp_path):
     id_ = seehear.session_replay("import", pack_file(tmp_path)).data["id"]
     pack_file(Path(os.environ["DSH_HOME"], "replay-packs"), f"{id_}.json")
+    stored_comparisons.save(id_, {"prompt": "surprise"})
     assert len(cli_json("replay", "delete", id_)["paths"]) == 2
     files = [path for path in Path(os.environ["SEEHEAR_HOME"]).rglob("*") if path.is_file()]
     assert not [path for path in files if "你好".encode() in path.read_bytes()]
-    assert listed() == []
+    assert (listed(), stored_comparisons.load(id_)) == ([], None)
 
 
 def test_a_redacted_export_is_private_and_has_pictures_only_when_asked(tmp_path):

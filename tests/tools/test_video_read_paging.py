@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 import seehear
 from seehear.context import Call, Caller, calling
-from seehear.frames.selection import Selection
+from seehear.frames.selection import FrameSelection
 from seehear.frames.stills import SavedFrame
 from seehear.mcp.content import as_reply
 from seehear.operations import ResultBudget
 from seehear.operations.budget import text_tokens
-from seehear.operations.paging import Section, cursor_text, fill_page, numbered, parse_cursor
+from seehear.operations.paging import Section, cursor_text, fill_page, number_items, parse_cursor
 from seehear.settings import load_settings
 from seehear.sources.resolution import open_source
 from seehear.speech.transcript import Line, Transcript
@@ -83,7 +83,7 @@ def test_pages_of_any_lists_fit_keep_their_order_and_count_what_is_left(lists, t
         Section(
             f"s{key}",
             f"kind {key % 2}",
-            numbered(mark + letter * count for mark, (letter, count) in zip(marks[key], items, strict=True)),
+            number_items(mark + letter * count for mark, (letter, count) in zip(marks[key], items, strict=True)),
             "Heading:",
             lead,
             foreign,
@@ -123,7 +123,7 @@ def test_a_transcript_that_grows_and_changes_its_labels_shows_each_line_once(sou
         covered = Span(0, reached)
         known = [replace(line, speaker="S1") if turn % 2 else line for line in lines if line.start < covered.end]
         contents = MediaContents(sound, ReadOptions(timeline=timeline), span, ["transcript"] if reached < 200 else [])
-        contents.selection, contents.texts = Selection(frames), texts
+        contents.selection, contents.texts = FrameSelection(frames), texts
         contents.transcript = Transcript(span, tuple(known), (covered,), diarized=True)
         page = fill_page(list_sections(contents, positions, {}), positions, ResultBudget(chars=1500))
         screens += re.findall(r"@(\d)@", page.text)

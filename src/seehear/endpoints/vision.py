@@ -11,7 +11,7 @@ from seehear.endpoints import chat
 from seehear.endpoints.chat import Attachment, ChatReply, Part
 from seehear.endpoints.client import Endpoint, EndpointError
 from seehear.errors import SeehearError
-from seehear.media.pictures import fitted_size, to_picture
+from seehear.media.pictures import fit_size, to_picture
 
 _KEY_VARIABLE = "SEEHEAR_VISION_API_KEY"
 _OLLAMA_STEPS = (
@@ -90,7 +90,7 @@ def fetch_vision_reply(
 
 def attach_image(image: Image.Image, long_edge: int) -> Attachment:
     """Encode a picture as a JPEG no longer than `long_edge`."""
-    return Attachment(to_picture(image.resize(fitted_size(image.size, max_edge=long_edge), reducing_gap=2)).data)
+    return Attachment(to_picture(image.resize(fit_size(image.size, max_edge=long_edge), reducing_gap=2)).data)
 
 
 def describe_vision_endpoint() -> EndpointStatus:

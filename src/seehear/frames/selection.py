@@ -24,7 +24,7 @@ _CROP_MARGIN = (120, 32)
 
 
 @dataclass(frozen=True)
-class Selection:
+class FrameSelection:
     """The frames in order of time, none twice. `cuts`, `shot_count` and `changes` tell all that their mode found."""
 
     frames: list[SavedFrame] = field(default_factory=list)
@@ -45,14 +45,14 @@ class FrameRequest:
     ignore: Box | None = None
 
 
-OnPartial = Callable[[Selection], object]
+OnPartial = Callable[[FrameSelection], object]
 
 
-def select_frames(source: Source, request: FrameRequest, on_partial: OnPartial | None = None) -> Selection:
+def select_frames(source: Source, request: FrameRequest, on_partial: OnPartial | None = None) -> FrameSelection:
     """Choose and save the frames. `on_partial` follows a long scan, with its findings and no frames."""
     require_video(source)
     span = Span(float(request.span.start), float(request.span.end))
-    entry = CacheEntry(source.key, Selection, "selection", replace(request, span=span), version=_VERSION)
+    entry = CacheEntry(source.key, FrameSelection, "selection", replace(request, span=span), version=_VERSION)
     if selection := entry.load():
         return selection
     select = {"even": _select_even, "scenes": _select_shots, "changes": _select_changes}[request.mode]
@@ -60,21 +60,21 @@ def select_frames(source: Source, request: FrameRequest, on_partial: OnPartial |
     return entry.save(selection, [path for frame in selection.frames for path in (frame.path, frame.crop) if path])
 
 
-def _select_even(source: Source, request: FrameRequest, _: OnPartial | None) -> Selection:
+def _select_even(source: Source, request: FrameRequest, _: OnPartial | None) -> FrameSelection:
     span = request.span
     count = request.count
     edges = [span.start + span.seconds * index / max(count, 1) for index in range(count + 1)]
     with open_video(source, STAGE) as reader:
         targets = [reader.locate_in(Span(start, end)) for start, end in pairwise(edges)]
         frames = save_targets(source, reader, targets, request.width).values()
-        return _add_frames(Selection(), reader, list(frames))
+        return _add_frames(FrameSelection(), reader, list(frames))
 
 
-def _select_shots(source: Source, request: FrameRequest, on_partial: OnPartial | None) -> Selection:
+def _select_shots(source: Source, request: FrameRequest, on_partial: OnPartial | None) -> FrameSelection:
     from seehear.frames.shots import Shots, find_shots
 
-    def summarize(found: Shots) -> Selection:
-        return Selection(cuts=found.cuts, shot_count=len(found.shots), damaged=found.damaged)
+    def summarize(found: Shots) -> FrameSelection:
+        return FrameSelection(cuts=found.cuts, shot_count=len(found.shots), damaged=found.damaged)
 
     report = (lambda found: on_partial(summarize(found))) if on_partial else None
     found = find_shots(source, request.span, ignore=request.ignore, on_partial=report)
@@ -88,8 +88,8 @@ def _select_shots(source: Source, request: FrameRequest, on_partial: OnPartial |
         return _add_frames(summarize(found), reader, frames)
 
 
-def _select_changes(source: Source, request: FrameRequest, on_partial: OnPartial | None) -> Selection:
-    report = (lambda found: on_partial(Selection(changes=found.changes))) if on_partial else None
+def _select_changes(source: Source, request: FrameRequest, on_partial: OnPartial | None) -> FrameSelection:
+    report = (lambda found: on_partial(FrameSelection(changes=found.changes))) if on_partial else None
     found = find_changes(source, request.span, ignore=request.ignore, on_partial=report)
     with open_video(source, STAGE) as reader:
         brief = {one for one, following in pairwise(found.changes) if _is_undone(one, following)}
@@ -99,7 +99,7 @@ def _select_changes(source: Source, request: FrameRequest, on_partial: OnPartial
         crops = {target: _widen_for_reading(box, require_video(source)) for target, box in boxes.items()}
         saved = save_targets(source, reader, [*targets, *boxes], request.width, crops=crops)
         frames = [replace(frame, box=boxes.get(target)) for target, frame in saved.items()]
-        return _add_frames(Selection(changes=found.changes, damaged=found.damaged), reader, frames)
+        return _add_frames(FrameSelection(changes=found.changes, damaged=found.damaged), reader, frames)
 
 
 def _is_undone(change: ScreenChange, following: ScreenChange) -> bool:
@@ -107,7 +107,7 @@ def _is_undone(change: ScreenChange, following: ScreenChange) -> bool:
     return following.began - change.began <= _BRIEF_SECONDS and overlap(change.box, following.box)
 
 
-def _add_frames(selection: Selection, reader: VideoReader, frames: list[SavedFrame]) -> Selection:
+def _add_frames(selection: FrameSelection, reader: VideoReader, frames: list[SavedFrame]) -> FrameSelection:
     by_time = {frame.time: frame for frame in frames}
     damaged = merge_spans(selection.damaged + list_damage(reader))
     return replace(selection, frames=[by_time[time] for time in sorted(by_time)], damaged=damaged)

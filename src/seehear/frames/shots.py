@@ -18,7 +18,7 @@ from seehear.frames.sampling import ViewScanner
 from seehear.frames.scans import Checkpoint, resume_scan, with_run_up
 from seehear.frames.stills import list_damage, require_video
 from seehear.frames.views import VideoView
-from seehear.media.display import Geometry, displayed
+from seehear.media.display import Geometry, display_frame
 from seehear.media.frames import frames_at
 from seehear.media.video import VideoReader
 from seehear.sources.resolution import Source
@@ -97,7 +97,7 @@ def sample_shots(source: Source, span: Span, size: Size = (224, 224)) -> Iterato
         for view in join_stages(scanner):
             if not view.look.is_black:
                 frame = view.frame.frame
-                image = displayed(frame, Geometry.of(frame, reader.stream), 3 * max(size), scaler)
+                image = display_frame(frame, Geometry.of(frame, reader.stream), 3 * max(size), scaler)
                 yield ShotSample(view.time, Span(view.start, view.end), _resize(image, size))
 
 

@@ -104,7 +104,7 @@ def list_damage(reader: VideoReader) -> list[Span]:
     return [Span(round(span.start, 3), round(span.end, 3)) for span in merge_spans(reader.damaged, max_gap=2)]
 
 
-def damage_reason(damaged: Sequence[Span]) -> str:
+def describe_damage(damaged: Sequence[Span]) -> str:
     """Say where the picture is damaged, for a `MissingPart`."""
     places = [
         "-".join(dict.fromkeys(precise_clock(edge, 1) for edge in (span.start, span.end)))

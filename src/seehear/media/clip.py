@@ -15,7 +15,7 @@ from seehear.errors import SeehearError
 from seehear.media.audio import read_audio, to_mono
 from seehear.media.container import main_audio, main_video, open_media, read_packets
 from seehear.media.frames import frames_at, render
-from seehear.media.pictures import fitted_size
+from seehear.media.pictures import fit_size
 from seehear.media.probe import MediaInfo
 from seehear.media.video import VideoReader
 from seehear.timecode import Span
@@ -106,7 +106,7 @@ def _add_video(output: OutputContainer, info: MediaInfo) -> av.VideoStream:
     assert info.video is not None
     video = output.add_stream("libx264", _FRAME_RATE, options={"preset": "veryfast", "crf": "26"})
     assert isinstance(video, av.VideoStream)
-    size = fitted_size((info.video.width, info.video.height), max_edge=_LONG_EDGE)
+    size = fit_size((info.video.width, info.video.height), max_edge=_LONG_EDGE)
     video.codec_context.width, video.codec_context.height = (max(side - side % 2, 2) for side in size)
     return video
 

@@ -54,7 +54,7 @@ class Geometry:
         scale = min(width / self.width, 1) if width else 1
         return max(round(self.width * scale), 1), max(round(self.height * scale), 1)
 
-    def stored(self, size: tuple[int, int]) -> tuple[int, int]:
+    def to_stored_size(self, size: tuple[int, int]) -> tuple[int, int]:
         """Return the size to scale a stored picture to, so that it has `size` once it is upright."""
         return (size[1], size[0]) if self.transposed else size
 
@@ -70,9 +70,9 @@ def hdr_kind(frame: av.VideoFrame) -> str | None:
     return _HDR_TRANSFERS.get(frame.color_trc)
 
 
-def displayed(frame: av.VideoFrame, geometry: Geometry, width: int, scaler: VideoReformatter) -> Image.Image:
+def display_frame(frame: av.VideoFrame, geometry: Geometry, width: int, scaler: VideoReformatter) -> Image.Image:
     """Return a frame as an RGB image no wider than `width`. A `scaler` that is kept saves setting one up each time."""
-    size = geometry.stored(geometry.fit(width))
+    size = geometry.to_stored_size(geometry.fit(width))
     transfer = hdr_kind(frame)
     has_alpha = frame.format.has_palette or any(part.is_alpha for part in frame.format.components)
     scaled = scaler.reformat(
@@ -84,9 +84,9 @@ def displayed(frame: av.VideoFrame, geometry: Geometry, width: int, scaler: Vide
         threads=1,
     )
     if transfer:
-        from seehear.media.tonemap import tone_mapped
+        from seehear.media.tonemap import tone_map
 
-        return geometry.upright(Image.fromarray(tone_mapped(scaled.to_ndarray().astype("uint16"), transfer)))
+        return geometry.upright(Image.fromarray(tone_map(scaled.to_ndarray().astype("uint16"), transfer)))
     mode = "RGBA" if has_alpha else "RGB"
     plane = scaled.planes[0]
     image = Image.frombytes(

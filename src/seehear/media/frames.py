@@ -14,7 +14,7 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from seehear.errors import SeehearError
-from seehear.media.display import Geometry, displayed
+from seehear.media.display import Geometry, display_frame
 from seehear.media.video import TOLERANCE, Decoded, Target, VideoReader
 from seehear.timecode import Span, precise_clock
 
@@ -56,7 +56,7 @@ def render(reader: VideoReader, targets: Sequence[Target], width: int) -> Iterat
     """Yield each target that decodes, with its picture, in order of time."""
     scaler = VideoReformatter()
     for target, decoded in reader.decode(targets):
-        image = displayed(decoded.frame, Geometry.of(decoded.frame, reader.stream), width, scaler)
+        image = display_frame(decoded.frame, Geometry.of(decoded.frame, reader.stream), width, scaler)
         yield target, Frame(round(decoded.time, 3), image)
 
 
@@ -68,7 +68,7 @@ def render_and_finish(
 
     def work(target: Target, decoded: Decoded, geometry: Geometry) -> tuple[Target, T]:
         threads.scaler = getattr(threads, "scaler", None) or VideoReformatter()
-        image = displayed(decoded.frame, geometry, width, threads.scaler)
+        image = display_frame(decoded.frame, geometry, width, threads.scaler)
         return target, finish(target, Frame(round(decoded.time, 3), image))
 
     jobs: deque[Future[tuple[Target, T]]] = deque()
@@ -96,7 +96,7 @@ class GreyScaler:
 
     def scale(self, decoded: Decoded) -> Image.Image:
         geometry = self._geometry = self._geometry or Geometry.of(decoded.frame, self._reader.stream)
-        stored = geometry.stored(self._size)
+        stored = geometry.to_stored_size(self._size)
         grey = self._scaler.reformat(decoded.frame, *stored, format="gray", interpolation=self._method, threads=1)
         image = Image.frombytes("L", stored, memoryview(grey.planes[0]), "raw", "L", grey.planes[0].line_size)
         return geometry.upright(image.reduce(self._samples))

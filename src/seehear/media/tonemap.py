@@ -17,7 +17,7 @@ _LEVELS = 2**16
 _ROWS_AT_ONCE = 64
 
 
-def tone_mapped(signal: NDArray[np.uint16], transfer: str) -> NDArray[np.uint8]:
+def tone_map(signal: NDArray[np.uint16], transfer: str) -> NDArray[np.uint8]:
     """Convert 16-bit BT.2020 RGB to sRGB, with highlights rolled off and not clipped."""
     result = np.empty(signal.shape, np.uint8)
     for top in range(0, len(signal), _ROWS_AT_ONCE):

@@ -15,7 +15,7 @@ _SPACE_AT_EDGE = 1.2
 _SPACE_AT_START = 0.7
 
 
-def unwrapped(rows: Sequence[TextLine], image: Image.Image, may_wrap: Callable[[str], object]) -> list[TextLine]:
+def unwrap_rows(rows: Sequence[TextLine], image: Image.Image, may_wrap: Callable[[str], object]) -> list[TextLine]:
     """Join each row that `may_wrap` accepts with the rows that carry it on."""
     grey = np.asarray(image.convert("L"))
     whole: list[TextLine] = []

@@ -62,7 +62,7 @@ class Page:
     pictures: list[Picture]
 
 
-def numbered(texts: Iterable[str]) -> list[PageItem]:
+def number_items(texts: Iterable[str]) -> list[PageItem]:
     """Make an item of each text, positioned by its number."""
     return [PageItem(text, number) for number, text in enumerate(texts, 1)]
 

@@ -26,6 +26,9 @@ def input_schema(tool: Tool, settings: Settings) -> dict[str, Any]:
 
 def _property(parameter: Parameter, settings: Settings) -> dict[str, Any]:
     schema = flat_schema(parameter.adapter.json_schema())
+    # Nobody asks for a negative count or offset, and the call would be refused with the reason.
+    if schema.get("minimum") == 0:
+        del schema["minimum"]
     default = None if parameter.required else parameter.default(lambda: settings)
     # A model takes a switch to be off unless it is told otherwise.
     if default is not False and default not in (None, "", [], ()):

@@ -12,7 +12,7 @@ from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.hosts.folders import claude_home, codex_home, dsh_home
-from seehear.locations import Location, existing_file, resolve_path, unquoted
+from seehear.locations import Location, existing_file, resolve_path, strip_quotes
 from seehear.replay.conversation import Summary
 from seehear.replay.discovery import LogFile, claude_logs, codex_logs, dsh_logs, packs_in
 from seehear.replay.export_filter import redact_metadata
@@ -68,7 +68,7 @@ def list_sessions(
 
 def find_session(reference: Location) -> ConversationInfo:
     """Find a conversation by its id, by the start of its id, or by the path of a log or a pack."""
-    text = unquoted(reference)
+    text = strip_quotes(reference)
     logs = _find_logs()
     log = next((log for log in logs if log.name == text), None)
     if not log and (isinstance(reference, os.PathLike) or _is_path(text)):

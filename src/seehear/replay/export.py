@@ -12,7 +12,7 @@ from typing import Literal
 from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.files import replace_file
-from seehear.locations import Location, resolve_path, unquoted
+from seehear.locations import Location, resolve_path, strip_quotes
 from seehear.replay.catalogue import ConversationInfo
 from seehear.replay.documents import render_html, render_markdown
 from seehear.replay.export_filter import ExportFilter
@@ -31,7 +31,7 @@ _SLUG_CHARS = 48
 
 def format_for(out: Location | None) -> Format:
     """Return the format that a file's name asks for."""
-    name = unquoted(out or "").lower()
+    name = strip_quotes(out or "").lower()
     return "html" if name.endswith((".html", ".htm")) else "md" if name.endswith(".md") else "pack"
 
 
@@ -50,7 +50,7 @@ def export_session(
     """
     metadata = export_filter.filter_metadata(replace(session.summary, metadata=_build_metadata(session, notes)))
     target = resolve_path(out) if out else _default_folder()
-    is_folder = not out or target.is_dir() or unquoted(out).endswith(("/", "\\"))
+    is_folder = not out or target.is_dir() or strip_quotes(out).endswith(("/", "\\"))
     stem = _slugify(metadata.title)
     ending = _ENDINGS[format_]
     if is_folder:

@@ -6,6 +6,7 @@ from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.files import write_atomically
 from seehear.locations import Location, existing_file
+from seehear.replay import stored_comparisons
 from seehear.replay.catalogue import ConversationInfo, find_session
 from seehear.replay.discovery import LogFile, pack_copies_in, packs_in
 from seehear.replay.pack_folder import add_importer, importers_file, pack_folders, packs_dir
@@ -47,5 +48,6 @@ def delete_pack(id_: str) -> list[LogFile]:
     for pack in copies:
         pack.path.unlink()
         importers_file(pack.path).unlink(missing_ok=True)
+        stored_comparisons.delete(pack.name)
     SummaryCache().save()
     return copies

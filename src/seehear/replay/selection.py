@@ -13,7 +13,7 @@ from seehear.text.redaction import hide_secrets
 
 
 @dataclass(frozen=True)
-class Selection:
+class ItemSelection:
     """The entries of any of `kinds` that hold `query`.
 
     Attributes:

@@ -11,11 +11,11 @@ from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.frames.changes import working_size
 from seehear.frames.screen_changes import ScreenChange, find_changes
-from seehear.frames.stills import damage_reason, open_video, require_video, save_frames
+from seehear.frames.stills import describe_damage, open_video, require_video, save_frames
 from seehear.media.frames import thumbnails
 from seehear.ocr.engine import TextLine
 from seehear.ocr.pipeline import OCR_VERSION, read_rows
-from seehear.ocr.wrapping import unwrapped
+from seehear.ocr.wrapping import unwrap_rows
 from seehear.skills.prompts import Prompts
 from seehear.skills.screens import Row, Screen
 from seehear.skills.steps import find_prompts, may_hide_a_command
@@ -44,7 +44,7 @@ def read_settled_screens(source: Source, span: Span, on_partial: Callable[[list[
     found = find_changes(source, span)
     missing = {}
     if found.damaged:
-        missing["frames"] = damage_reason(found.damaged)
+        missing["frames"] = describe_damage(found.damaged)
     if rest := found.changes[MAX_CHANGES:]:
         missing["steps"] = (
             f"Only the first {MAX_CHANGES} changes are read. For more, set start to {clock(rest[0].began)}."
@@ -80,7 +80,7 @@ def _read_screens(
 
 
 def _unwrap_rows(image: Image.Image, lines: list[TextLine]) -> tuple[Row, ...]:
-    whole = unwrapped(lines, image, Prompts(()).strip_prompt)
+    whole = unwrap_rows(lines, image, Prompts(()).strip_prompt)
     return tuple(Row(line.text, (line.area.left, line.area.top, line.area.width, line.area.height)) for line in whole)
 
 

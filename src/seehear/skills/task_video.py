@@ -9,7 +9,7 @@ from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.files import replacing
 from seehear.hosts.folders import dsh_home
-from seehear.locations import Location, is_url, resolve_path, unquoted
+from seehear.locations import Location, is_url, resolve_path, strip_quotes
 from seehear.media.clip import write_slideshow
 from seehear.screen.record.recordings import Recording, find_recording, get_recording
 from seehear.sources.resolution import Source, open_source
@@ -35,7 +35,7 @@ def open_task_video(location: Location) -> TaskVideo:
     """Open a video, a recording's id, or one of dsh's recordings by its folder or its id."""
     if is_url(location):
         return _open_video(location)
-    name = unquoted(location)
+    name = strip_quotes(location)
     path = resolve_path(location)
     if path.is_dir():
         own = find_recording(path.name)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from seehear.sound.evidence import PITCH_CLASSES, Evidence, hz_to_midi, round_plain
+from seehear.sound.evidence import PITCH_CLASSES, FeatureEvidence, hz_to_midi, round_plain
 from seehear.sound.frequencies import describe_tonal_stft
 from seehear.sound.spectrum import Stft, choose_frequency_resolution
 from seehear.sound.stream import Array, AudioFeed, find_vertex
@@ -53,7 +53,7 @@ class Chroma:
         self._tonal_amplitude += np.sqrt(np.bincount(frames, np.square(amplitudes))).sum()
         self._amplitude += float(np.sqrt(self._audio.share_stage(Stft, self._resolution).mean.sum(axis=1)).sum())
 
-    def report(self, limit: int) -> Evidence:
+    def report(self, limit: int) -> FeatureEvidence:
         semitones = np.arange(len(self._steps)) / _STEPS_PER_SEMITONE
         tuning = np.angle(self._steps @ np.exp(2j * np.pi * semitones)) / (2 * np.pi)
         classes = np.bincount(np.rint(semitones - tuning).astype(np.intp) % 12, self._steps, 12)
@@ -68,7 +68,7 @@ class Chroma:
             values["remark"] = "no key: the audio holds no steady tones"
         elif np.count_nonzero(shares > shares.max() / 5) < 4:
             values["remark"] = "Too few pitch classes sound to settle a key."
-        return Evidence(
+        return FeatureEvidence(
             "chroma-key-v1",
             values,
             {"pitch_classes": "shares", "score": "correlation with the key's profile, -1 to 1"},

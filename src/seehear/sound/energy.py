@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from seehear.sound.evidence import Evidence, describe_omission, round_plain
+from seehear.sound.evidence import FeatureEvidence, describe_omission, round_plain
 from seehear.sound.stream import Array, AudioFeed, Framer
 from seehear.sound.summaries import Histogram, find_runs, pool_into
 
@@ -50,7 +50,7 @@ class Energy:
         pool_into(self._sums, sums, places)
         pool_into(self._sizes, sizes, places)
 
-    def report(self, limit: int) -> Evidence:
+    def report(self, limit: int) -> FeatureEvidence:
         filled = self._sizes > 0
         sums = self._sums[filled]
         sizes = self._sizes[filled]
@@ -74,7 +74,7 @@ class Energy:
             "quiet_intervals": intervals,
             "remark": f"{merging} {omission}".strip(),
         }
-        return Evidence(
+        return FeatureEvidence(
             "signal-energy-v1",
             values,
             {"rms_dbfs": "one per bin, starting at coverage.from", "dynamic_range_db": "p95 - p10"},

@@ -13,7 +13,7 @@ import numpy as np
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.runtimes import import_runtime
-from seehear.sound.evidence import Evidence, describe_omission, round_plain
+from seehear.sound.evidence import FeatureEvidence, describe_omission, round_plain
 from seehear.sound.mono import MONO_RATE, Mono
 from seehear.sound.stream import Array, AudioFeed, Framer
 from seehear.sound.summaries import Best
@@ -117,7 +117,7 @@ class Events:
                 rank = best * (self._windows - first) ** 0.25
                 self._intervals.add(np.array([[first, self._windows, label, best]]), np.array([rank]))
 
-    def report(self, limit: int) -> Evidence:
+    def report(self, limit: int) -> FeatureEvidence:
         means = self._peaks
         if self._sounding_windows:
             means = self._sums / self._sounding_windows
@@ -138,7 +138,7 @@ class Events:
             "intervals": intervals,
             "remark": describe_omission(len(intervals), self._intervals.total, "clearest intervals"),
         }
-        return Evidence(
+        return FeatureEvidence(
             "yamnet-v1",
             values,
             {"score": "0-1, not a probability: a label's mean outside silence, an interval's best"},

@@ -24,7 +24,7 @@ class ParameterSet:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class FeatureEvidence:
     """JSON-ready findings. An empty or null `remark` among the `values` is left out."""
 
     method: str
@@ -38,7 +38,7 @@ class Meter(Protocol):
     def add(self) -> None:
         """Take in the block that is passing."""
 
-    def report(self, limit: int) -> Evidence:
+    def report(self, limit: int) -> FeatureEvidence:
         """Return the findings so far, with each series summarised to about `limit` items."""
 
 

@@ -4,7 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from seehear.sound.evidence import Evidence, ParameterSet, cents_off, hz_to_midi, name_note, round_plain, to_decibels
+from seehear.sound.evidence import (
+    FeatureEvidence,
+    ParameterSet,
+    cents_off,
+    hz_to_midi,
+    name_note,
+    round_plain,
+    to_decibels,
+)
 from seehear.sound.spectrum import Stft, choose_frequency_resolution
 from seehear.sound.stream import Array, AudioFeed, find_vertex
 
@@ -36,7 +44,7 @@ class _MeanSpectrum:
 
 
 class SpectralPeaks(_MeanSpectrum):
-    def report(self, limit: int) -> Evidence:
+    def report(self, limit: int) -> FeatureEvidence:
         power = self._compute_power()
         levels = 10 * np.log10(power + 1e-40)
         bins = 1 + np.flatnonzero((levels[1:-1] > levels[:-2]) & (levels[1:-1] >= levels[2:]))
@@ -48,7 +56,7 @@ class SpectralPeaks(_MeanSpectrum):
             remark = "no peaks: the audio is silent or its spectrum is smooth"
         elif all(peak["prominence_db"] < _TONE_PROMINENCE_DB for peak in peaks):
             remark = "No peak stands out: this is noise or changing sound, not a steady tone."
-        return Evidence(
+        return FeatureEvidence(
             "spectral-peaks-v1",
             {"peaks": peaks, "remark": remark},
             {"prominence_db": "above the median of the bins around", "cents": "from the note, A4 = 440 Hz"},
@@ -76,7 +84,7 @@ class BandEnergy(_MeanSpectrum):
         super().__init__(audio)
         self._band = band
 
-    def report(self, limit: int) -> Evidence:
+    def report(self, limit: int) -> FeatureEvidence:
         power = self._compute_power()
         # A bin that an edge of the band runs through counts in part.
         edges = ((np.arange(len(power) + 1) - 0.5) * self._bin_hz).clip(0, self._audio.nyquist)
@@ -88,7 +96,7 @@ class BandEnergy(_MeanSpectrum):
             "total_rms_dbfs": to_decibels(total),
             "remark": "" if total else "The sound is silent, so no band has a share.",
         }
-        return Evidence(
+        return FeatureEvidence(
             "band-energy-v1",
             values,
             {"share": "of all power, 0-1"},

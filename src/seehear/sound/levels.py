@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from seehear.sound.evidence import Evidence, round_plain, to_decibels
+from seehear.sound.evidence import FeatureEvidence, round_plain, to_decibels
 from seehear.sound.loudness import OVERSAMPLING, Loudness, TruePeak
 from seehear.sound.stream import AudioFeed
 
@@ -37,7 +37,7 @@ class Levels:
         self._loudness.add()
         self._true_peak.add(samples, magnitudes)
 
-    def report(self, limit: int) -> Evidence:
+    def report(self, limit: int) -> FeatureEvidence:
         loudness = self._loudness.report()
         values: dict[str, Any] = {
             "channels": [self._describe_channel(index) for index in range(self._audio.channels)],
@@ -50,7 +50,7 @@ class Levels:
             values["remark"] = "A null level is digital silence."
         elif loudness["integrated_lufs"] is None:
             values["remark"] = "Loudness needs 0.4 s of audio above -70 LUFS."
-        return Evidence(
+        return FeatureEvidence(
             "signal-levels-v1",
             values,
             {"dbfs": "a full-scale sine has peak 0 and RMS -3.01", "dc_offset": "share of full scale"},

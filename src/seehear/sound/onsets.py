@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seehear.sound.evidence import Evidence, ParameterSet, describe_omission, round_plain
+from seehear.sound.evidence import FeatureEvidence, ParameterSet, describe_omission, round_plain
 from seehear.sound.spectrum import Stft, build_triangular_bands, choose_time_resolution
 from seehear.sound.stream import Array, AudioFeed, Framer, find_vertex
 from seehear.sound.summaries import Best
@@ -112,7 +112,7 @@ class Onsets:
         onsets = self._audio.share_stage(OnsetDetector).onsets
         self._onsets.add(onsets, onsets[:, 1])
 
-    def report(self, limit: int) -> Evidence:
+    def report(self, limit: int) -> FeatureEvidence:
         shown = self._onsets.list_by_time(limit)
         total = self._onsets.total
         values = {
@@ -124,4 +124,4 @@ class Onsets:
             "remark": describe_omission(len(shown), total, "strongest onsets") if total else "no onsets",
         }
         units = {"strength": "dB, the mean rise of the bands"}
-        return Evidence("superflux-v1", values, units, {}, describe_rhythm_stft(self._audio))
+        return FeatureEvidence("superflux-v1", values, units, {}, describe_rhythm_stft(self._audio))

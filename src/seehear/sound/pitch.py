@@ -8,7 +8,7 @@ import numpy as np
 
 from seehear.sound.evidence import (
     MAX_ITEMS,
-    Evidence,
+    FeatureEvidence,
     cents_off,
     describe_omission,
     hz_to_midi,
@@ -86,7 +86,7 @@ class Pitch:
         self._midis.add(midis[hz > 0])
         self._splitter.add(midis.tolist(), last=self._audio.ended)
 
-    def report(self, limit: int) -> Evidence:
+    def report(self, limit: int) -> FeatureEvidence:
         voiced = self._midis.count()
         values: dict[str, Any] = {"median_hz": None, "voiced_share": 0.0, "notes": [], "remark": _NO_PITCH}
         if voiced:
@@ -105,7 +105,7 @@ class Pitch:
                 "remark": describe_omission(len(notes), self._splitter.notes.total, "longest notes"),
             }
         units = {"voiced_share": "of the time", "note_shares": "of the voiced time"}
-        return Evidence("yin-viterbi-v1", values, units, {"voices": 1}, PARAMETERS)
+        return FeatureEvidence("yin-viterbi-v1", values, units, {"voices": 1}, PARAMETERS)
 
     def _share_out_notes(self) -> dict[str, float]:
         shares = np.bincount(np.rint(self._midis.values).astype(np.intp), self._midis.counts) / self._midis.count()
@@ -138,7 +138,7 @@ class PitchFrames:
         )
         self._windows += zip(*(column[kept].tolist() for column in columns), strict=True)
 
-    def report(self, limit: int) -> Evidence:
+    def report(self, limit: int) -> FeatureEvidence:
         stride = math.ceil(len(self._windows) / limit) or 1
         step = stride * self._stride * HOP_SECONDS
         frames = [
@@ -154,7 +154,7 @@ class PitchFrames:
             remark = f"One window in {stride * self._stride} is shown, to fit. Narrow from and to for all."
         elif not any(hz for hz, *_ in self._windows):
             remark = _NO_PITCH
-        return Evidence(
+        return FeatureEvidence(
             "yin-viterbi-v1",
             {"step_seconds": round_plain(step, 2), "frames": frames, "remark": remark},
             {"hz": "the candidate on the smoothest path, null if unvoiced", "confidence": "periodicity, 0-1"},

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from seehear.sound.evidence import Evidence, round_plain
+from seehear.sound.evidence import FeatureEvidence, round_plain
 from seehear.sound.onsets import OnsetDetector, describe_rhythm_stft
 from seehear.sound.pulse import RANGE_BPM, Pulse, Repetition
 from seehear.sound.spectrum import choose_time_resolution
@@ -33,9 +33,9 @@ class Tempo:
         self._onsets += len(novelty.onsets)
         self._repetition.add(novelty.rises)
 
-    def report(self, limit: int) -> Evidence:
+    def report(self, limit: int) -> FeatureEvidence:
         candidates = _list_candidates(self._repetition.pulse()) if self._onsets >= _FEWEST_ONSETS else []
-        return Evidence(
+        return FeatureEvidence(
             "onset-autocorrelation-v1",
             {"candidates": candidates, "remark": "" if candidates else "no tempo: the audio has no regular beat"},
             {"score": "against the best", "regularity": "how well the onsets repeat at this tempo, 0-1"},

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seehear.sound.evidence import Evidence, round_plain
+from seehear.sound.evidence import FeatureEvidence, round_plain
 from seehear.sound.spectrum import Resolution, Stft, choose_time_resolution
 from seehear.sound.stream import Array, AudioFeed
 from seehear.sound.summaries import pool_into
@@ -81,10 +81,10 @@ class Traces:
             for name, group, power in zip(self._names, groups, self._power, strict=True)
         ]
 
-    def report(self, limit: int) -> Evidence:
+    def report(self, limit: int) -> FeatureEvidence:
         resolution = self._resolution
         view = self.view
-        return Evidence(
+        return FeatureEvidence(
             "signal-image-v1",
             {
                 "panels": ["waveform", "stft_db", f"mel_{MEL_BANDS}_db"],

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seehear.errors import SeehearError
-from seehear.locations import Location, existing_file, is_url, unquoted
+from seehear.locations import Location, existing_file, is_url, strip_quotes
 from seehear.media.probe import MediaInfo, probe
 from seehear.sources.download_cache import Download
 from seehear.store.growing_files import note_key_if_growing
@@ -28,7 +28,7 @@ def open_source(location: Location, *, audio_only: bool = False) -> Source:
         # yt-dlp is slow to import, and most calls name a file.
         from seehear.sources.downloads import download
 
-        return downloaded_source(download(unquoted(location), audio_only=audio_only))
+        return downloaded_source(download(strip_quotes(location), audio_only=audio_only))
     path = existing_file(location)
     key = media_key(path)
     note_key_if_growing(path, key)

@@ -3,7 +3,8 @@
 import json
 import re
 
-OPEN, CLOSE = "<media-text>", "</media-text>"
+OPEN = "<media-text>"
+CLOSE = "</media-text>"
 
 # Controls could drive a terminal, and lone surrogates cannot be encoded.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from seehear.context import current_call
 from seehear.operations import CAPTURES_SCREEN, ResultBudget, Tool, call_text, from_setting
-from seehear.operations.paging import numbered, take_fitting
+from seehear.operations.paging import number_items, take_fitting
 from seehear.result import Result
 from seehear.screen.data import AudioChoice, RecordingData, RecordingListData
 from seehear.text.quoting import one_line
@@ -75,7 +75,7 @@ def status(id: str | None = None) -> Result[RecordingData | RecordingListData]:
     recordings = list_recordings()
     budget = ResultBudget.for_call()
     budget.reserve("And 0000 older ones.")
-    items = numbered(f"{_format_status(recording)} {recording.path}" for recording in recordings)
+    items = number_items(f"{_format_status(recording)} {recording.path}" for recording in recordings)
     lines = [item.text for item in take_fitting(items, budget)]
     if older := len(recordings) - len(lines):
         lines.append(f"And {older} older ones.")

@@ -8,7 +8,7 @@ from seehear.errors import SeehearError, UsageError
 from seehear.files import write_atomically
 from seehear.locations import Location, resolve_path
 from seehear.operations import READS_LOCALLY, NotOverMcp, ResultBudget, call_text, tool
-from seehear.operations.paging import PageItem, Positions, Section, cursor_text, fill_page, numbered, parse_cursor
+from seehear.operations.paging import PageItem, Positions, Section, cursor_text, fill_page, number_items, parse_cursor
 from seehear.result import MissingPart, MissingPartData, Result, ResultData
 from seehear.text.quoting import one_line, sanitize
 from seehear.timecode import Time, parse_span, precise_clock
@@ -125,7 +125,9 @@ def _render(
     candidates = steps[:_STEPS_PER_PAGE] if current_call().caller.face == "mcp" else steps
     sections = [Section(_STEPS, "steps", _build_step_items(candidates, budget), lead=True, foreign=True)]
     if is_final and len(candidates) == len(steps):
-        sections.append(Section(_DRAFT, "lines", numbered(draft.skill.text.splitlines()), "SKILL.md:", foreign=True))
+        sections.append(
+            Section(_DRAFT, "lines", number_items(draft.skill.text.splitlines()), "SKILL.md:", foreign=True)
+        )
     page = fill_page(sections, positions, budget)
     if positions and not page.text and is_final:
         raise UsageError("bad_cursor", "That cursor is past the end. Call again without it.")

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from seehear.locations import Location
 from seehear.operations import Effects, ResultBudget, Tool, call_text
-from seehear.operations.paging import numbered, take_fitting
+from seehear.operations.paging import number_items, take_fitting
 from seehear.result import MissingPart, MissingPartData, Result, ResultData
 from seehear.text.quoting import one_line, quoted, wrap_untrusted
 from seehear.timecode import Time, clock, parse_time, precise_clock
@@ -212,7 +212,7 @@ def _fit_page(entries: list[str], offset: int, **arguments: object) -> list[str]
         return [f"There are only {len(entries)}."]
     budget = ResultBudget.for_call()
     budget.reserve(point_to_rest(len(entries)) * 2)
-    page = take_fitting(numbered(entries)[offset:], budget)
+    page = take_fitting(number_items(entries)[offset:], budget)
     reached = offset + len(page)
     return [item.text for item in page] + ([point_to_rest(reached)] if reached < len(entries) else [])
 

@@ -14,7 +14,7 @@ from seehear.errors import SeehearError, UsageError
 from seehear.frames.regions import Box, clip_box, format_box, parse_box
 from seehear.locations import Location
 from seehear.operations import READS_FILES_OR_URLS, ResultBudget, call_text, from_setting, tool
-from seehear.operations.paging import CLIPPED, numbered, take_fitting
+from seehear.operations.paging import CLIPPED, number_items, take_fitting
 from seehear.result import MissingPart, MissingPartData, Picture, Result, ResultData
 from seehear.text.quoting import CLOSE, OPEN, one_line, quoted, sanitize, wrap_untrusted
 from seehear.timecode import Time, parse_time, precise_clock
@@ -119,7 +119,7 @@ class _StillsAnswer:
     missing: list[MissingPart] = field(default_factory=list)
 
     def take_frames(self, times: list[float], matches: "Sequence[FrameMatch]" = ()) -> None:
-        from seehear.frames.stills import damage_reason, save_frames
+        from seehear.frames.stills import describe_damage, save_frames
 
         source = self.source
         if max(times) > source.info.duration + _END_ROUNDING_SECONDS:
@@ -130,8 +130,8 @@ class _StillsAnswer:
         self.frames = [frame for frame in stills.frames if frame]
         self.matches = [match for match, frame in zip(matches, stills.frames, strict=False) if frame]
         if not self.frames:
-            raise SeehearError("damaged_media", f"Cannot decode {source.location}. {damage_reason(stills.damaged)}")
-        self.missing = [MissingPart("frames", damage_reason(stills.damaged))] if stills.damaged else []
+            raise SeehearError("damaged_media", f"Cannot decode {source.location}. {describe_damage(stills.damaged)}")
+        self.missing = [MissingPart("frames", describe_damage(stills.damaged))] if stills.damaged else []
 
     def find_frames(self) -> None:
         from seehear.search.pictures.best_frames import find_best_frames
@@ -211,7 +211,7 @@ class _StillsAnswer:
             sanitize(f"[{precise_clock(frame.time)}] {text or '(no text)'}")
             for frame, text in zip(self.frames, self.texts, strict=False)
         ]
-        shown = take_fitting(numbered(blocks), share)
+        shown = take_fitting(number_items(blocks), share)
         lines = [wrap_untrusted("\n".join(item.text for item in shown))]
         lines += [advice] if shown[0].text.endswith(CLIPPED) else []
         return lines + ([self._describe_rest(len(shown))] if len(shown) < len(blocks) else [])

@@ -13,7 +13,7 @@ import numpy as np
 from av.video.reformatter import ColorRange
 
 from seehear.media.display import Geometry, hdr_kind
-from seehear.media.tonemap import tone_mapped
+from seehear.media.tonemap import tone_map
 from seehear.media.video import TOLERANCE, VideoReader
 from seehear.timecode import Span
 
@@ -126,7 +126,7 @@ def _plan_filters(frame: av.VideoFrame, geometry: Geometry, size: Size, scratch:
         # yadif halves the time base.
         steps += [("yadif", {"deint": "interlaced"}), ("settb", {"expr": str(TIME_BASE)})]
     fitted = _fit_within((geometry.width, geometry.height), size)
-    width, height = geometry.stored(fitted)
+    width, height = geometry.to_stored_size(fitted)
     if (frame.width - frame.width % 2, frame.height - frame.height % 2) != (width, height):
         steps += [("scale", {"w": str(width), "h": str(height)}), ("setsar", {"sar": "1"})]
     elif (frame.width, frame.height) != (width, height):
@@ -171,7 +171,7 @@ def _write_tone_table(transfer: str, scratch: Path) -> Path:
     """Write the tone mapping of stills as a .cube table, which FFmpeg applies many times faster than NumPy."""
     levels = np.linspace(0, 2**16 - 1, _LUT_STEPS).round().astype(np.uint16)
     blue, green, red = np.meshgrid(levels, levels, levels, indexing="ij")
-    colours = tone_mapped(np.stack([red, green, blue], axis=-1).reshape(1, -1, 3), transfer)[0]
+    colours = tone_map(np.stack([red, green, blue], axis=-1).reshape(1, -1, 3), transfer)[0]
     path = scratch / f"{transfer}.cube"
     np.savetxt(path, colours / 255, fmt="%.4f", header=f"LUT_3D_SIZE {_LUT_STEPS}", comments="")
     return path

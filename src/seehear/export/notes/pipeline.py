@@ -14,7 +14,7 @@ from seehear.export.transcripts import shows_speakers
 from seehear.files import replacing
 from seehear.frames.regions import clip_ignored
 from seehear.frames.shots import Shot, find_shots
-from seehear.frames.stills import damage_reason, require_video, save_frames
+from seehear.frames.stills import describe_damage, require_video, save_frames
 from seehear.ocr.pipeline import read_frames
 from seehear.ocr.vocabulary import pick_terms
 from seehear.result import MissingPart
@@ -52,7 +52,7 @@ def _find_shots(export: Export) -> list[Shot]:
         return [Shot(0.0, (export.report.span,))]
     found = find_shots(source, export.report.span, ignore=ignore and clip_ignored(ignore, require_video(source)))
     if found.damaged:
-        export.report.missing.append(MissingPart("frames", damage_reason(found.damaged)))
+        export.report.missing.append(MissingPart("frames", describe_damage(found.damaged)))
     return found.shots
 
 

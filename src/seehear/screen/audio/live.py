@@ -22,7 +22,7 @@ OnChange = Callable[[str, AudioSource | None], object]
 
 
 @dataclass
-class _Source:
+class _LiveSource:
     name: AudioSource
     listener: DeviceListener
     device: str
@@ -37,7 +37,9 @@ class LiveAudio:
         """Return once every source delivers audio, or raise `no_audio_device`."""
         with ExitStack() as cleanup:
             listeners = {name: cleanup.enter_context(closing(DeviceListener(name))) for name in sources}
-            self._sources = [_Source(name, listener, listener.await_device()) for name, listener in listeners.items()]
+            self._sources = [
+                _LiveSource(name, listener, listener.await_device()) for name, listener in listeners.items()
+            ]
             self._cleanup = cleanup.pop_all()
         self._position = 0
         self._overdue = 0.0
@@ -79,7 +81,7 @@ class LiveAudio:
                     source.timeline.add(message.samples, message.end + offset)
 
 
-def _report_change(source: _Source, message: AudioChunk | DeviceFault, on_change: OnChange) -> None:
+def _report_change(source: _LiveSource, message: AudioChunk | DeviceFault, on_change: OnChange) -> None:
     before = source.device
     source.device = message.device if isinstance(message, AudioChunk) else ""
     if source.device == before:

@@ -10,7 +10,7 @@ from pathlib import Path
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
-from seehear.locations import Location, existing_file, is_url, unquoted
+from seehear.locations import Location, existing_file, is_url, strip_quotes
 from seehear.media.suffixes import PICTURE_SUFFIXES
 from seehear.search.db import library as store
 from seehear.search.db.rows import SCREEN, VISUAL, Contents, Medium
@@ -79,9 +79,9 @@ class _IndexRun:
     def gather(self, places: Sequence[Location]) -> tuple[list[str], list[str]]:
         """Return the distinct files and URLs that `places` stand for."""
         files: list[str] = []
-        urls = [unquoted(place) for place in places if is_url(place)]
+        urls = [strip_quotes(place) for place in places if is_url(place)]
         for place in (place for place in places if not is_url(place)):
-            with self._record_failure(unquoted(place)):
+            with self._record_failure(strip_quotes(place)):
                 files += self._list_files(place)
         return list(dict.fromkeys(files)), list(dict.fromkeys(urls))
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from seehear.diagnostics import tolerate
-from seehear.locations import Location, is_url, resolve_path, unquoted
+from seehear.locations import Location, is_url, resolve_path, strip_quotes
 from seehear.search.db.rows import Medium
 from seehear.sources.download_cache import download_dir, saved_download
 from seehear.sources.links import canonical_url
@@ -13,7 +13,7 @@ from seehear.store.identity import media_key
 
 def spell_location(given: Location) -> str:
     """Return the absolute path or the canonical URL."""
-    return canonical_url(unquoted(given)) if is_url(given) else str(resolve_path(given))
+    return canonical_url(strip_quotes(given)) if is_url(given) else str(resolve_path(given))
 
 
 def is_within(location: str, place: str) -> bool:

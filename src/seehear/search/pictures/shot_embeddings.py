@@ -12,7 +12,7 @@ from seehear.context import current_call
 from seehear.frames.shots import sample_shots
 from seehear.frames.stills import require_video
 from seehear.media.frames import frames_at
-from seehear.media.pictures import fitted_size
+from seehear.media.pictures import fit_size
 from seehear.search.db.rows import PackedPictures
 from seehear.search.loaded_models import count_workers, load_picture_encoder
 from seehear.search.ranking.embedding import pack
@@ -71,7 +71,7 @@ def count_frames(pictures: PackedPictures) -> int:
 def _embed_span(source: Source, span: Span, whole: Span) -> PackedPictures:
     call = current_call()
     encoder = load_picture_encoder()
-    size = fitted_size(require_video(source), max_edge=_SAMPLE_EDGE)
+    size = fit_size(require_video(source), max_edge=_SAMPLE_EDGE)
     samples, ahead = tee(sample_shots(source, span, size))
     frames = []
     for embedding, sample in zip(

@@ -8,11 +8,11 @@ from typing import Any
 
 from seehear.errors import SeehearError
 from seehear.operations import ResultBudget
-from seehear.operations.paging import CLIPPED, numbered, take_fitting
-from seehear.sound.evidence import MAX_ITEMS, Evidence
+from seehear.operations.paging import CLIPPED, number_items, take_fitting
+from seehear.sound.evidence import MAX_ITEMS, FeatureEvidence
 from seehear.tools.listen.data import AudioSourceData, ListenData
 
-Report = Callable[[int], Evidence]
+Report = Callable[[int], FeatureEvidence]
 """A feature's evidence, with its series summarised to a number of items."""
 
 _MODEL_CODES = ("model_conversion", "model_damaged", "model_device", "model_missing", "model_unavailable")
@@ -58,7 +58,7 @@ class Envelope:
 
         room = replace(budget)
         room.reserve(format_json(leave_out(ready)))
-        taken = take_fitting(numbered(blocks[feature] for feature in ready), room)
+        taken = take_fitting(number_items(blocks[feature] for feature in ready), room)
         return leave_out(ready[sum(not item.text.endswith(CLIPPED) for item in taken) :])
 
     def _build_data(self, limit: int, *, terse: bool = False) -> ListenData:
@@ -70,7 +70,7 @@ class Envelope:
                 continue
             evidence = outcome(limit)
             if terse:
-                evidence = Evidence(evidence.method, evidence.values)
+                evidence = FeatureEvidence(evidence.method, evidence.values)
             blocks[feature] = _build_ready_block(evidence)
             if evidence.shared:
                 parameter_sets[evidence.shared.name] = evidence.shared.values
@@ -97,7 +97,7 @@ def format_json(data: Mapping[str, Any]) -> str:
     return json.dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
 
 
-def _build_ready_block(evidence: Evidence) -> dict[str, Any]:
+def _build_ready_block(evidence: FeatureEvidence) -> dict[str, Any]:
     return {
         "status": "ready",
         "method": evidence.method,

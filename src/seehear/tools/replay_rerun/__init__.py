@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from seehear.context import current_call
 from seehear.errors import SeehearError, UsageError
-from seehear.locations import Location, resolve_path, unquoted
+from seehear.locations import Location, resolve_path, strip_quotes
 from seehear.operations import tool
 from seehear.result import Result
 from seehear.tools.replay_rerun.data import RerunData, RerunPlanData
@@ -76,7 +76,7 @@ def _run_turns(turns: list["PlannedTurn"], folder: Path, model: str) -> Result[R
 
 
 def _resolve_folder(folder: Location) -> Path:
-    typed = unquoted(folder)
+    typed = strip_quotes(folder)
     # The page's server runs wherever it happened to be started.
     from_home = current_call().caller.face == "web" and not typed.lower().startswith(("~", "file:"))
     path = resolve_path(Path.home() / typed if from_home else folder)

@@ -13,7 +13,7 @@ from seehear.replay.catalogue import ConversationInfo, list_sessions
 from seehear.replay.entries import TimelineEntry
 from seehear.replay.scope import current_scope
 from seehear.replay.search import TextQuery, list_texts
-from seehear.replay.selection import Selection
+from seehear.replay.selection import ItemSelection
 from seehear.result import MissingPart, Result, Status
 from seehear.text.quoting import one_line, wrap_untrusted
 from seehear.tools._render.conversations import count_noun
@@ -32,14 +32,14 @@ def search_conversations(request: SessionListRequest) -> Result[ConversationSear
     """Search the conversations from `request.offset` on, newest first, until a page is full."""
     if not (query := TextQuery(request.query)):
         raise UsageError("missing_argument", "query is required: the words to find.")
-    selection = Selection(query, paired=True, redacts=current_scope().redacts)
+    selection = ItemSelection(query, paired=True, redacts=current_scope().redacts)
     return _ConversationSearch(request, selection, list_sessions(request.host)).run()
 
 
 @dataclass
 class _ConversationSearch:
     request: SessionListRequest
-    selection: Selection
+    selection: ItemSelection
     sessions: list[ConversationInfo]
     results: list[ConversationHitsData] = field(default_factory=list)
     blocks: list[PageItem] = field(default_factory=list)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from seehear.context import current_call
 from seehear.operations import ResultBudget, call_text
-from seehear.operations.paging import numbered, take_fitting
+from seehear.operations.paging import number_items, take_fitting
 from seehear.replay.catalogue import ConversationInfo, list_sessions, searched_folders
 from seehear.replay.search import TextQuery
 from seehear.replay.timeline import Host
@@ -57,7 +57,7 @@ def _build_page(
     # The last line is longest where both of its numbers are.
     budget.reserve(format_page([], 0) + f"{len(matches)}")
     wanted = matches[request.offset :][: request.limit]
-    lines = [item.text for item in take_fitting(numbered(map(_format_line, wanted)), budget)]
+    lines = [item.text for item in take_fitting(number_items(map(_format_line, wanted)), budget)]
     end = request.offset + len(lines)
     data = SessionListData(
         status=status,

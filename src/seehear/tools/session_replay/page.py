@@ -16,7 +16,7 @@ from seehear.replay.entries import TimelineEntry
 from seehear.replay.rows import MB
 from seehear.replay.scope import current_scope
 from seehear.replay.search import TextQuery
-from seehear.replay.selection import Selection
+from seehear.replay.selection import ItemSelection
 from seehear.result import Result
 from seehear.text.quoting import one_line, wrap_untrusted
 from seehear.tools._render.conversations import count_noun, list_damage
@@ -60,7 +60,7 @@ class TimelinePageRequest:
 
 def show_page(request: TimelinePageRequest) -> Result[TimelineData]:
     """Return the items from `request.offset` on that fit one result, and the call for the rest."""
-    selection = Selection(TextQuery(request.query), request.kinds, request.paired, current_scope().redacts)
+    selection = ItemSelection(TextQuery(request.query), request.kinds, request.paired, current_scope().redacts)
     return _TimelinePage(request, find_session(request.id), selection).build()
 
 
@@ -78,7 +78,7 @@ class _EntryChunk:
 class _TimelinePage:
     request: TimelinePageRequest
     session: ConversationInfo
-    selection: Selection
+    selection: ItemSelection
     room: ResultBudget = field(default_factory=ResultBudget.for_call)
     """What an empty page has for items."""
     match_indexes: list[int] = field(default_factory=list)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from seehear.frames.regions import format_box
-from seehear.frames.selection import Selection
+from seehear.frames.selection import FrameSelection
 from seehear.frames.stills import SavedFrame
 from seehear.ocr.differences import LineChanges
 from seehear.operations import call_text
@@ -39,7 +39,7 @@ def list_frames(contents: MediaContents, crops: Mapping[Path, Picture]) -> list[
     return [PageItem(text, number, pictures) for number, (text, pictures) in enumerate(lines, 1)]
 
 
-def _describe_count(selection: Selection, has_crops: bool) -> str:
+def _describe_count(selection: FrameSelection, has_crops: bool) -> str:
     frames = selection.frames
     line = f"{len(frames)} frame{'s' if frames[1:] else ''}, {frames[0].width}x{frames[0].height}"
     if selection.shot_count > len(frames):
@@ -86,12 +86,12 @@ def _looks_like_a_screen(frames: list[SavedFrame]) -> bool:
     return sum(frame.is_flat for frame in frames) >= _SCREEN_RECORDING_SHARE * len(frames)
 
 
-def describe_cuts(selection: Selection) -> Iterator[str]:
+def describe_cuts(selection: FrameSelection) -> Iterator[str]:
     for first in range(0, len(selection.cuts), _CUTS_IN_A_LINE):
         yield ", ".join(map(precise_clock, selection.cuts[first : first + _CUTS_IN_A_LINE]))
 
 
-def describe_other_changes(selection: Selection) -> Iterator[str]:
+def describe_other_changes(selection: FrameSelection) -> Iterator[str]:
     shown = {frame.time for frame in selection.frames}
     for change in selection.changes:
         if change.time not in shown:

@@ -11,9 +11,9 @@ from typing import Literal
 from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.files import write_atomically
-from seehear.frames.selection import Selection, select_frames
+from seehear.frames.selection import FrameSelection, select_frames
 from seehear.frames.sheets import save_sheet
-from seehear.frames.stills import damage_reason
+from seehear.frames.stills import describe_damage
 from seehear.ocr.differences import LineChanges, diff_lines
 from seehear.result import MissingPart
 from seehear.sources.resolution import Source
@@ -43,7 +43,7 @@ class MediaContents:
     span: Span
     pending: list[Part]
     subtitles: Subtitles = field(default_factory=Subtitles)
-    selection: Selection = field(default_factory=Selection)
+    selection: FrameSelection = field(default_factory=FrameSelection)
     sheet: Path | None = None
     texts: list[str] = field(default_factory=list)
     vocabulary: list[str] = field(default_factory=list)
@@ -152,12 +152,12 @@ def _add_frames(contents: MediaContents, on_partial: OnPartial) -> None:
     source = contents.source
     request = contents.options.request_frames(source)
 
-    def show(selection: Selection) -> None:
+    def show(selection: FrameSelection) -> None:
         contents.selection = selection
         if selection.frames:
             contents.sheet = selection.frames[0].path if source.info.is_still else save_sheet(source, selection.frames)
 
-    def show_scan(found: Selection) -> None:
+    def show_scan(found: FrameSelection) -> None:
         # Evenly spaced frames stand in until a long scan is done.
         if not contents.selection.frames:
             show(select_frames(source, replace(request, mode="even", ignore=None)))
@@ -166,7 +166,7 @@ def _add_frames(contents: MediaContents, on_partial: OnPartial) -> None:
 
     show(select_frames(source, request, show_scan if current_call().on_partial else None))
     if contents.selection.damaged:
-        contents.problems.append(MissingPart("frames", damage_reason(contents.selection.damaged)))
+        contents.problems.append(MissingPart("frames", describe_damage(contents.selection.damaged)))
 
 
 def _add_texts(contents: MediaContents, on_partial: OnPartial) -> None:

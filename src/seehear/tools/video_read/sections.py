@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from seehear.operations.paging import PageItem, Positions, Section, numbered
+from seehear.operations.paging import PageItem, Positions, Section, number_items
 from seehear.result import Picture
 from seehear.sources.subtitles import Track
 from seehear.text.quoting import one_line, quoted
@@ -32,23 +32,23 @@ def list_sections(contents: MediaContents, positions: Positions, crops: Mapping[
     selection = contents.selection
     missing = (f"Missing ({part.part}): {one_line(part.reason)[:_MAX_REASON]}" for part in contents.missing)
     chapters = (f"{Span(chapter.start, chapter.end)}  {one_line(chapter.title)}" for chapter in source.info.chapters)
-    other_changes = numbered(frame_lines.describe_other_changes(selection))
-    summary = Section("u", "note", numbered(speech_lines.summarize_transcript(contents)), lead=True)
+    other_changes = number_items(frame_lines.describe_other_changes(selection))
+    summary = Section("u", "note", number_items(speech_lines.summarize_transcript(contents)), lead=True)
     if contents.options.timeline:
         words = [summary, _build_timeline(contents, positions.get(_TIMELINE_KEY, 0))]
     else:
         words = [_build_screen_texts(contents), summary, _build_turns(contents, positions.get(_TURNS_KEY, 0))]
     tracks = enumerate(contents.subtitles.tracks, 1)
     return [
-        Section("i", "note", numbered(describe_facts(source, contents.span)), lead=True),
-        Section("m", "note", numbered(missing), lead=True),
-        Section("h", "chapter", numbered(chapters), "Chapters:", foreign=True),
+        Section("i", "note", number_items(describe_facts(source, contents.span)), lead=True),
+        Section("m", "note", number_items(missing), lead=True),
+        Section("h", "chapter", number_items(chapters), "Chapters:", foreign=True),
         Section(FRAMES_KEY, "frame line", frame_lines.list_frames(contents, crops), lead=True),
-        Section("c", "cut line", numbered(frame_lines.describe_cuts(selection)), f"Cuts ({len(selection.cuts)}):"),
+        Section("c", "cut line", number_items(frame_lines.describe_cuts(selection)), f"Cuts ({len(selection.cuts)}):"),
         Section("d", "change", other_changes, "Changes with no frame above (box is x,y,w,h):"),
         *words,
         *(_build_cues(track, number) for number, track in tracks if track is not contents.timeline_track),
-        Section("k", "note", numbered(_describe_subtitle_notes(contents)), lead=True),
+        Section("k", "note", number_items(_describe_subtitle_notes(contents)), lead=True),
     ]
 
 
@@ -71,7 +71,7 @@ def _build_screen_texts(contents: MediaContents) -> Section:
     lines = []
     for frame, changes in zip(contents.selection.frames, contents.diff_texts(), strict=False):
         lines += frame_lines.describe_text(f"[{precise_clock(frame.time)}]", changes)
-    return Section("o", "screen text", numbered(lines), f"On-screen text ({_TEXT_LEGEND}):", foreign=True)
+    return Section("o", "screen text", number_items(lines), f"On-screen text ({_TEXT_LEGEND}):", foreign=True)
 
 
 def _build_turns(contents: MediaContents, position: int) -> Section:
@@ -112,7 +112,9 @@ def _describe_picture(stretch: Stretch, contents: MediaContents) -> Iterator[str
 
 def _build_cues(track: Track, number: int) -> Section:
     lines = (f"{Span(cue.start, cue.end)}  {one_line(cue.text)}" for cue in track.cues)
-    return Section(f"s{number}", "subtitle cue", numbered(lines), f"Subtitles ({_name_track(track)}):", foreign=True)
+    return Section(
+        f"s{number}", "subtitle cue", number_items(lines), f"Subtitles ({_name_track(track)}):", foreign=True
+    )
 
 
 def _describe_subtitle_notes(contents: MediaContents) -> Iterator[str]:

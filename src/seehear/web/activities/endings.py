@@ -4,8 +4,8 @@ import shutil
 from collections.abc import Container
 from pathlib import Path
 
+from seehear.replay import stored_comparisons
 from seehear.search import library
-from seehear.web import comparisons
 from seehear.web.activities import unfinished
 from seehear.web.activities.activity import Activity, ActivityState
 
@@ -13,7 +13,7 @@ from seehear.web.activities.activity import Activity, ActivityState
 def settle(activity: Activity, state: ActivityState, uploads_in_use: Container[str]) -> None:
     """Keep a rerun's finished turns and an export's file, and delete what an activity leaves that nothing shows."""
     if activity.plan.kind == "rerun" and activity.data:
-        comparisons.save(activity.plan.subject, activity.data)
+        stored_comparisons.save(activity.plan.subject, activity.data)
     if activity.folder and activity.data and state == "finished":
         activity.download = _bundle(Path(activity.data["path"]))
     elif state != "interrupted":

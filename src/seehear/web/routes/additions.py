@@ -10,7 +10,7 @@ from starlette.routing import Route
 
 from seehear.errors import SeehearError
 from seehear.files import write_atomically
-from seehear.locations import is_url, unquoted
+from seehear.locations import is_url, strip_quotes
 from seehear.media.suffixes import MEDIA_SUFFIXES, PICTURE_SUFFIXES, SUBTITLE_SUFFIXES
 from seehear.store.cache_folders import media_folder
 from seehear.web import uploads
@@ -50,7 +50,7 @@ class _FileQuery(Body):
 
 async def _add_location(request: Request) -> Response:
     addition = await read_json(request, _LocationBody)
-    location = unquoted(addition.location)
+    location = strip_quotes(addition.location)
     title = location if is_url(location) else PureWindowsPath(location).name or location
     return Json({"id": _start_adding(request, title, [location], addition.options)})
 

@@ -10,7 +10,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from seehear.errors import SeehearError
-from seehear.web import comparisons
+from seehear.replay import stored_comparisons
 from seehear.web.activities.activity import ActivityPlan
 from seehear.web.activities.board import activity_board_of
 from seehear.web.bodies import Body, Json, read_json, read_query, save_body
@@ -65,7 +65,6 @@ async def _import(request: Request) -> Response:
 async def _delete(request: Request) -> Response:
     conversation = await read_json(request, _ConversationBody)
     result = await job_board_of(request).run("replay_delete", id=conversation.id)
-    await run_in_threadpool(comparisons.delete, conversation.id)
     return Json(result.data)
 
 
@@ -87,12 +86,12 @@ async def _show_comparison(request: Request) -> Response:
     conversation_id = read_query(request, _ConversationBody).id
     if running := activity_board_of(request).find_active("rerun", conversation_id):
         return Json({"comparison": running.data, "folder": running.plan.arguments["folder"]})
-    comparison = await run_in_threadpool(comparisons.load, conversation_id)
+    comparison = await run_in_threadpool(stored_comparisons.load, conversation_id)
     return Json({"comparison": comparison, "folder": comparison and comparison["folder"]})
 
 
 def _discard_comparison(request: Request) -> Response:
-    comparisons.delete(read_query(request, _ConversationBody).id)
+    stored_comparisons.delete(read_query(request, _ConversationBody).id)
     return Json({})
 
 

@@ -1,4 +1,4 @@
-"""The comparison of each conversation's latest rerun, kept until it is discarded or the pack is deleted."""
+"""The comparison of each conversation's latest rerun on the page, kept until it is discarded or the pack is deleted."""
 
 import hashlib
 import json
