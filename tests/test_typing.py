@@ -1,5 +1,7 @@
 """What a user's type checker makes of the package."""
 
+import re
+
 import pytest
 
 PROGRAM = """\
@@ -14,9 +16,11 @@ seehear.screen_watch("stop", until_text="FAILED")
 """
 
 
-def test_a_wrong_key_action_or_argument_is_found_before_it_runs():
+def test_a_wrong_key_action_or_argument_is_found_before_it_runs(tmp_path):
     mypy = pytest.importorskip("mypy.api")
+    program = tmp_path / "program.py"
+    program.write_text(PROGRAM)
 
-    report, _, _ = mypy.run(["--follow-imports", "silent", "-c", PROGRAM])
+    report, _, _ = mypy.run([str(program)])
 
-    assert {int(line.split(":")[1]) for line in report.splitlines() if ": error:" in line} == {6, 7, 8}, report
+    assert {int(line) for line in re.findall(r"program.py:(\d+): error", report)} == {6, 7, 8}, report

@@ -33,7 +33,7 @@ jobs:
           python-version: ${{ matrix.python }}
       - name: Install a display and voices for the tests
         if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install -y xvfb openbox xterm xdotool x11-utils espeak-ng fonts-noto-cjk
+        run: sudo apt-get update && sudo apt-get install -y xvfb openbox xterm xdotool x11-utils espeak-ng fonts-noto-cjk fonts-liberation strace
       - name: Install
         run: |
           python -m pip install -c constraints.txt uv
@@ -41,11 +41,11 @@ jobs:
       # Later Pythons resolve other majors of NumPy and PyAV, whose type stubs differ.
       - name: Check
         if: matrix.python == '3.11'
-        run: ruff check . && ruff format --check . && mypy --strict src && lint-imports
+        run: ruff check . && ruff format --check . && mypy --strict src && lint-imports && npm install && npm run check
       - name: Download the models
         run: SEEHEAR_ASR_MODEL=base seehear setup install
       - name: Install outside the checkout and read the demo
         run: python -m scripts.check_install
-      # The corpus, Ray and dsh are not on these runners, so the tests that need them skip.
+      # The corpus, Ray, dsh and a Wayland desktop are not on these runners, so the tests that need them skip.
       - name: Test
         run: pytest

@@ -28,7 +28,7 @@ for path in sys.argv[1:]:
     except seehear.SeehearError as error:
         print(json.dumps(f"{error.code}: {error.message}"))
 """
-TIMING = b"1\n00:00:01,000 --> 00:00:02,000\n"
+TIMING = b"1\n00:00:00,000 --> 00:00:00,100\n"
 
 
 def blank_png(path, width, height):

@@ -56,7 +56,8 @@ def test_a_call_past_its_budget_goes_on_is_taken_up_again_and_wakes_claude_code(
         assert "claude/channel" in server.greeting["capabilities"]["experimental"]
         wait_for(
             lambda: (
-                "Downloading pyannote-segmentation-3.0.onnx, 50% done" in text_in(server.ask("tools/call", **LONG_CALL))
+                "Downloading pyannote-segmentation-3.0.onnx (6 MB), 50% done"
+                in text_in(server.ask("tools/call", **LONG_CALL))
             )
         )
         assert (hub.requests, len(server.workers())) == (1, 1)

@@ -18,7 +18,7 @@ from seehear.mcp.content import as_error, as_reply
 from seehear.notices import post_notice, take_notices
 from seehear.operations import all_tools
 from seehear.operations.startup import prepare_home
-from seehear.settings import Settings, load_settings
+from seehear.settings import Settings, data_dir, load_settings
 from seehear.workers import Supervisor, ToolCall
 
 CALLER_ARGUMENT = "_caller"
@@ -37,7 +37,9 @@ class Calls:
         self.own_session = f"mcp-{uuid.uuid4().hex[:12]}"
         """Stands for the conversation when the host names none."""
         self._supervisor = Supervisor(on_background_end=_announce)
-        threading.Thread(target=prepare_home, daemon=True).start()
+        # Merely starting creates no home.
+        if data_dir().exists():
+            threading.Thread(target=prepare_home, daemon=True).start()
 
     def close(self) -> None:
         self._supervisor.close()

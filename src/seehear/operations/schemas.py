@@ -30,8 +30,8 @@ def _property(parameter: Parameter, settings: Settings) -> dict[str, Any]:
     if schema.get("minimum") == 0:
         del schema["minimum"]
     default = None if parameter.required else parameter.default(lambda: settings)
-    # A model takes a switch to be off unless it is told otherwise.
-    if default is not False and default not in (None, "", [], ()):
+    # A model takes a switch to be off, and an offset to be 0, unless it is told otherwise.
+    if default:
         schema["default"] = _plain(default)
     if parameter.description:
         schema["description"] = parameter.description

@@ -55,7 +55,7 @@ class CacheEntry(Generic[T]):
         with tolerate(OSError, ValueError):
             body = _adapter(self._kind).dump_json(value)
             head = json.dumps([zlib.crc32(body), [(str(path), _checksum(path)) for path in files]])
-            write_atomically(self._path, head.encode() + b"\n" + body)
+            write_atomically(self._path, head.encode() + b"\n" + body, private=True)
         return value
 
     def lock(self, while_waiting: Callable[[], object] | None = None) -> AbstractContextManager[None]:

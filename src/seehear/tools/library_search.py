@@ -44,7 +44,7 @@ def library_search(
     image: Location | None = None,
 ) -> Result[LibrarySearchData]:
     """Find moments in the user's own indexed or transcribed media, by what is said, written or seen. Gives times,
-    words, frames and jump links. The query stays on this machine.
+    words, frames and jump links.
 
     Words and meaning both count, so a paraphrase or a question in another language is found too.
 
