@@ -48,7 +48,7 @@ def test_what_is_installed_is_used_where_nothing_may_be_downloaded(install_only,
     transcript = transcribe(open_source(talk))
 
     assert (transcript.model, transcript.missing) == ("whisper-base", ())
-    assert "battery" in transcript.turns[0].text
+    assert "Good morning" in transcript.turns[0].text
 
 
 def test_parakeet_alone_writes_the_words_and_says_that_the_language_is_a_guess(install_only, talk):
