@@ -23,7 +23,7 @@ and `--verbose`. Times are seconds, `1:30`, `00:01:30.5` or `1m30s`. In Python, 
 and a tool with actions takes the action first: `seehear.screen_record("start", seconds=60)`.
 
 A call returns a `Result` with `.data`, `.text` and `.images`. `.data["status"]` is `complete`, `partial` or `failed`,
-and a part that is missing comes with its reason. An expected failure raises `SeehearError`, which has a stable `code`.
+and a part that is missing comes with its reason. An expected failure raises `SeehearError` with an `ErrorCode`.
 A command then prints one line and exits 1, or 2 for wrong usage. A partial result exits 0.
 
 Each `.data` is a `TypedDict`. Its keys are listed below, with `{}` for an object and `[]` for a list. A key that does

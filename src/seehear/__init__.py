@@ -7,7 +7,7 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.result import Picture, Result
 
 if TYPE_CHECKING:
@@ -29,9 +29,10 @@ if TYPE_CHECKING:
 # ONNX Runtime reads this once, as it loads. Its own switch comes too late to stop the uploader and the device id.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
+    "ErrorCode",
     "Picture",
     "Result",
     "SeehearError",

@@ -7,7 +7,7 @@ import unicodedata
 from pathlib import Path
 
 from seehear.context import current_call
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 
 Location = str | os.PathLike[str]
 
@@ -29,7 +29,7 @@ def resolve_path(location: Location) -> Path:
     """Return an absolute path, which need not exist. A relative one starts at the caller's directory."""
     text = strip_quotes(location)
     if not text or "\0" in text:
-        raise UsageError("bad_path", f"{os.fspath(location)!r} is not a path.")
+        raise UsageError(ErrorCode.BAD_PATH, f"{os.fspath(location)!r} is not a path.")
     base = Path(current_call().caller.cwd or Path.cwd())
     # A name that really holds quotes or a tilde wins over its tidied reading.
     if os.path.lexists(literal := base / location):
@@ -65,13 +65,15 @@ def existing_file(location: Location) -> Path:
         given = strip_quotes(location)
         relative = not Path(given).is_absolute() and not given.lower().startswith(("~", "file:"))
         hint = " That is where the relative path leads; give an absolute one." if relative else ""
-        raise SeehearError("not_found", f"File not found: {path}.{hint}") from None
+        raise SeehearError(ErrorCode.NOT_FOUND, f"File not found: {path}.{hint}") from None
     if stat.S_ISDIR(facts.st_mode):
-        raise SeehearError("not_a_file", f"{path} is a folder. Name a file inside it.")
+        raise SeehearError(ErrorCode.NOT_A_FILE, f"{path} is a folder. Name a file inside it.")
     if not stat.S_ISREG(facts.st_mode):
-        raise SeehearError("not_a_file", f"{path} is a pipe or a device, not a regular file. Save it to a file first.")
+        raise SeehearError(
+            ErrorCode.NOT_A_FILE, f"{path} is a pipe or a device, not a regular file. Save it to a file first."
+        )
     if facts.st_size == 0:
-        raise SeehearError("empty_file", f"{path} is empty (0 bytes).")
+        raise SeehearError(ErrorCode.EMPTY_FILE, f"{path} is empty (0 bytes).")
     return path
 
 

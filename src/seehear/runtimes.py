@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 from typing import Any
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 
 VC_REDISTRIBUTABLE = "https://aka.ms/vs/17/release/vc_redist.x64.exe"
 
@@ -24,7 +24,9 @@ def import_runtime(module: str) -> Any:
     # CTranslate2 loads its DLL through ctypes, which raises FileNotFoundError.
     except (ImportError, OSError) as error:
         name = RUNTIMES.get(module, module)
-        raise SeehearError("runtime_missing", f"{name} does not load ({error}). {_advise(module, error)}") from None
+        raise SeehearError(
+            ErrorCode.RUNTIME_MISSING, f"{name} does not load ({error}). {_advise(module, error)}"
+        ) from None
 
 
 def _advise(module: str, error: Exception) -> str:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 
 Time = float | str
 """Seconds, or text such as `1:30`, `00:01:30.5` and `1m30s`."""
@@ -37,7 +37,9 @@ def parse_time(value: Time, name: str = "time") -> float:
     """Read a time as seconds. `name` is the argument to blame."""
     seconds = _seconds_in(value) if isinstance(value, str) else float(value)
     if not math.isfinite(seconds) or seconds < 0:
-        raise UsageError("bad_time", f"{name} {value!r} is not a time. Write it as 90, 1:30, 00:01:30.5 or 1m30s.")
+        raise UsageError(
+            ErrorCode.BAD_TIME, f"{name} {value!r} is not a time. Write it as 90, 1:30, 00:01:30.5 or 1m30s."
+        )
     return seconds
 
 
@@ -59,11 +61,12 @@ def parse_span(
     last = math.inf if end is None else parse_time(end, names[1])
     if last <= first:
         raise SeehearError(
-            "bad_range", f"{names[1]} ({precise_clock(last)}) must be after {names[0]} ({precise_clock(first)})."
+            ErrorCode.BAD_RANGE,
+            f"{names[1]} ({precise_clock(last)}) must be after {names[0]} ({precise_clock(first)}).",
         )
     if first > 0 and first >= duration:
         raise SeehearError(
-            "bad_range",
+            ErrorCode.BAD_RANGE,
             f"{names[0]} ({precise_clock(first)}) is past the end: the file lasts {precise_clock(duration)}.",
         )
     return Span(first, min(last, duration))

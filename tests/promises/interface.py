@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -12,6 +13,7 @@ from seehear.cli.app import build_app as build_commands
 from seehear.operations import all_tools
 from seehear.operations.schemas import flat_schema, input_schema
 from seehear.settings import Settings
+from tests.docs.pages import PAGES
 
 SNAPSHOT = Path(__file__).with_name("interface.txt")
 
@@ -21,7 +23,7 @@ def promised():
 
 
 def present():
-    return {*_mcp(), *_python(), *_commands(build_commands(), "seehear"), *_settings(), *_data_keys()}
+    return {*_mcp(), *_python(), *_commands(build_commands(), "seehear"), *_settings(), *_data_keys(), *_error_codes()}
 
 
 def _facts(subject, schema):
@@ -63,6 +65,12 @@ def _data_keys():
         for action, operation in tool.operations.items():
             subject = f"data {tool.name} {action}".strip()
             yield from (f"{subject}: {path}" for path in list_paths(read_shape(operation)))
+
+
+def _error_codes():
+    """Only those that the manual shows are promised."""
+    shown = {word for page in PAGES for word in re.findall(r"`(\w+)`", page.read_text(encoding="utf-8"))}
+    return (f"error {code}" for code in seehear.ErrorCode if code in shown)
 
 
 def _commands(app, words):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from seehear import ErrorCode
 from seehear.settings import Settings
 
 STATIC = Path(str(files("seehear.web") / "static"))
@@ -30,11 +31,7 @@ def test_every_setting_has_a_label(name):
 
 
 def test_every_error_code_has_a_chinese_text():
-    sources = [path.read_text(encoding="utf-8") for path in STATIC.parents[1].rglob("*.py")]
-    codes = {code for source in sources for code in re.findall(r'(?:Seehear|Usage)Error\(\s*"([a-z_]+)"', source)}
-
-    assert codes
-    assert not codes - locale("server.zh.json")["failures"].keys(), "Update web/static/locales/server.zh.json"
+    assert not set(ErrorCode) - locale("server.zh.json")["failures"].keys(), "Update web/static/locales/server.zh.json"
 
 
 def test_every_setting_has_chinese_help():

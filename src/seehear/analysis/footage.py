@@ -8,7 +8,7 @@ from PIL import Image
 from seehear.analysis.frame_choice import choose_times
 from seehear.analysis.prompts import PartNote
 from seehear.context import current_call
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.locations import Location
 from seehear.media.frames import Frame, render
 from seehear.media.video import VideoReader
@@ -39,7 +39,7 @@ class Footage:
         times = choose_times(span, count, matching)
         frames = _decode_frames(self.source, times, width) if self.source else self._pick_captured(span, count)
         if not frames:
-            raise SeehearError("no_frames", f"No frame of {self.location} can be read in {span}.")
+            raise SeehearError(ErrorCode.NO_FRAMES, f"No frame of {self.location} can be read in {span}.")
         return frames
 
     def read_speech(self, span: Span) -> tuple[list[PartNote], str]:
@@ -66,7 +66,7 @@ def open_footage(location: Location) -> Footage:
         return Footage(str(capture.path), media_key(capture.path), duration, captured=frames)
     source = open_source(location)
     if source.info.video is None:
-        raise SeehearError("no_video", f"{source.location} has audio only. Use video_read or listen for it.")
+        raise SeehearError(ErrorCode.NO_VIDEO, f"{source.location} has audio only. Use video_read or listen for it.")
     return Footage(source.location, source.key, source.info.duration, source)
 
 

@@ -15,7 +15,7 @@ from seehear.context import current_call
 from seehear.endpoints.chat import ChatReply, Part, read_overflow, takes_one_image, was_too_much
 from seehear.endpoints.client import EndpointError
 from seehear.endpoints.vision import attach_image, fetch_vision_reply
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.frames import Frame
 from seehear.media.sheet import contact_sheet
 from seehear.timecode import Span
@@ -88,14 +88,14 @@ class FrameAnalyzer:
                 if not notes_cache.load(part):
                     notes_cache.add(part, self._view(part))
             except SeehearError as error:
-                if error.code != "no_frames":
+                if error.code != ErrorCode.NO_FRAMES:
                     raise
                 lost.append(str(part))
                 analysis.missing["frames"] = f"The file is damaged: no frame can be read in {', '.join(lost)}."
             self._parts_done += 1
             self._on_partial(analysis)
         if not analysis.notes:
-            raise SeehearError("no_frames", analysis.missing.pop("frames"))
+            raise SeehearError(ErrorCode.NO_FRAMES, analysis.missing.pop("frames"))
 
     def _view(self, span: Span) -> list[PartNote]:
         settings = self._settings
@@ -169,7 +169,7 @@ class FrameAnalyzer:
                 )
                 return True
             # A server that cannot take several images does not always say so.
-            elif error.code in ("endpoint_refused", "endpoint_failed"):
+            elif error.code in (ErrorCode.ENDPOINT_REFUSED, ErrorCode.ENDPOINT_FAILED):
                 self._use_sheet("The server did not take several images, so the frames went as a contact sheet.")
             return self._as_sheet
         if too_much and count > 1 and self._sheet_edge == _SHEET_EDGE:

@@ -10,7 +10,7 @@ from seehear.context import current_call, current_settings
 from seehear.endpoints.chat import Attachment
 from seehear.endpoints.client import EndpointError
 from seehear.endpoints.vision import ask_vision, vision_endpoint
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.clip import copy_clip, encode_clip, is_plain_mp4
 from seehear.sources.resolution import Source
 from seehear.timecode import Span
@@ -18,9 +18,13 @@ from seehear.timecode import Span
 MAX_UPLOAD_BYTES = 50_000_000
 """The limit on a video once it is encoded as base64."""
 
-_UNDECODABLE = ("no_frames", "damaged_media")
+_UNDECODABLE = (ErrorCode.NO_FRAMES, ErrorCode.DAMAGED_MEDIA)
 # Frames would meet these too.
-_NOT_ABOUT_THE_VIDEO = ("endpoint_unreachable", "endpoint_unauthorized", "endpoint_rate_limited")
+_NOT_ABOUT_THE_VIDEO = (
+    ErrorCode.ENDPOINT_UNREACHABLE,
+    ErrorCode.ENDPOINT_UNAUTHORIZED,
+    ErrorCode.ENDPOINT_RATE_LIMITED,
+)
 
 
 def analyze(
@@ -59,7 +63,7 @@ def _try_video(
             raise
         analysis.note_fallback(f"The video was not accepted, so frames were sent. {error.message}")
     except SeehearError as error:
-        if error.code == "too_large":
+        if error.code == ErrorCode.TOO_LARGE:
             analysis.note_fallback(
                 f"The video is over {MAX_UPLOAD_BYTES // 10**6} MB once encoded, so frames were sent."
             )

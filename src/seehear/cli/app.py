@@ -12,7 +12,7 @@ import seehear
 from seehear.cli.commands import build_command
 from seehear.cli.servers import add_server_commands
 from seehear.diagnostics import start_logging
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.operations import all_tools
 from seehear.text.quoting import one_line
 
@@ -61,7 +61,7 @@ def run(app: App, arguments: list[str] | None) -> NoReturn:
     try:
         sys.exit(app(arguments, print_error=False, exit_on_error=False, result_action="return_value"))
     except CycloptsError as error:
-        _fail(UsageError("usage", f"{error} See --help."), arguments)
+        _fail(UsageError(ErrorCode.USAGE, f"{error} See --help."), arguments)
     except SeehearError as error:
         _fail(error, arguments)
     except BrokenPipeError:

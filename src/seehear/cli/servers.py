@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from seehear.errors import UsageError
+from seehear.errors import ErrorCode, UsageError
 
 Switch = Annotated[bool, Parameter(negative=False, show_default=False)]
 
@@ -23,7 +23,7 @@ def mcp(*, http: Switch = False, port: int = 0) -> None:
         port: The port for --http. 0 is any free one.
     """
     if port and not http:
-        raise UsageError("usage", "--port needs --http.")
+        raise UsageError(ErrorCode.USAGE, "--port needs --http.")
     if http:
         from seehear.mcp import serve_http
 

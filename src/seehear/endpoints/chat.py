@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from seehear.endpoints.client import Endpoint, EndpointError, request
+from seehear.errors import ErrorCode
 from seehear.text.quoting import sanitize
 
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
@@ -67,7 +68,7 @@ def list_served_models(endpoint: Endpoint, timeout: float) -> list[str]:
 
 def was_too_much(error: EndpointError) -> bool:
     """Tell whether a smaller request may pass. Servers say so only in words, each in its own."""
-    about_content = error.code in ("endpoint_refused", "endpoint_failed")
+    about_content = error.code in (ErrorCode.ENDPOINT_REFUSED, ErrorCode.ENDPOINT_FAILED)
     return error.status == 413 or (about_content and bool(_TOO_MUCH.search(error.detail)))
 
 

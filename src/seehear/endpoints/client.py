@@ -14,7 +14,7 @@ import httpx2
 from tenacity import RetryCallState, Retrying, before_sleep_log, retry_if_exception_type, stop_after_attempt
 
 from seehear.endpoints.http import open_client
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.text.quoting import quoted
 
 T = TypeVar("T")
@@ -52,9 +52,13 @@ class Endpoint:
 
     def __post_init__(self) -> None:
         if _parse_url(self.base_url) is None:
-            raise SeehearError("bad_settings", f"{self.setting} is not a URL such as http://localhost:11434/v1.")
+            raise SeehearError(
+                ErrorCode.BAD_SETTINGS, f"{self.setting} is not a URL such as http://localhost:11434/v1."
+            )
         if not (self.api_key.isascii() and self.api_key.isprintable()):
-            raise SeehearError("bad_settings", f"{self.key_variable} holds characters that no key has. Copy it again.")
+            raise SeehearError(
+                ErrorCode.BAD_SETTINGS, f"{self.key_variable} holds characters that no key has. Copy it again."
+            )
 
     @property
     def is_local(self) -> bool:
@@ -70,7 +74,7 @@ class Endpoint:
         """Refuse to let `what`, such as "audio", leave this machine without the user's consent."""
         if not (self.is_local or allow_uploads):
             raise SeehearError(
-                "uploads_not_allowed",
+                ErrorCode.UPLOADS_NOT_ALLOWED,
                 f"{self.setting} ({self.address}) is not on this machine, so no {what} was sent. "
                 "The user can allow it with `seehear config set allow_uploads true`.",
             )
@@ -186,24 +190,25 @@ def _exchange(
                 if time.monotonic() > deadline:
                     return None
                 if len(received) > _MAX_REPLY_BYTES:
-                    raise EndpointError("endpoint_bad_reply", f"{endpoint.address} sent a reply of over 32 MB.")
+                    raise EndpointError(ErrorCode.ENDPOINT_BAD_REPLY, f"{endpoint.address} sent a reply of over 32 MB.")
             pause = response.headers.get("retry-after", "")
             return _EndpointReply(response.status_code, float(pause) if pause.isdecimal() else 0.0, bytes(received))
     except (httpx2.ReadTimeout, httpx2.WriteTimeout):
         return None
     except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
         raise _RetryableError(
-            "endpoint_unreachable",
+            ErrorCode.ENDPOINT_UNREACHABLE,
             f"Cannot connect to {endpoint.address} ({error}). Start the server, or change {endpoint.setting}.",
         ) from None
     except httpx2.HTTPError as error:
         raise _RetryableError(
-            "endpoint_failed", f"{endpoint.address} broke off the connection ({type(error).__name__}). See its log."
+            ErrorCode.ENDPOINT_FAILED,
+            f"{endpoint.address} broke off the connection ({type(error).__name__}). See its log.",
         ) from None
 
 
 def _make_timeout_error(endpoint: Endpoint, timeout: float) -> EndpointError:
-    return EndpointError("endpoint_timeout", f"{endpoint.address} gave no answer within {timeout:g} s.")
+    return EndpointError(ErrorCode.ENDPOINT_TIMEOUT, f"{endpoint.address} gave no answer within {timeout:g} s.")
 
 
 def _read_content(endpoint: Endpoint, reply: _EndpointReply, read: Callable[[Any], T | None]) -> T:
@@ -218,10 +223,12 @@ def _read_content(endpoint: Endpoint, reply: _EndpointReply, read: Callable[[Any
         raise _make_refusal(endpoint, reply, str(words or reply.body[:2000].decode(errors="replace")))
     if document is None and reply.body.strip():
         raise EndpointError(
-            "endpoint_bad_reply", f"{endpoint.address} did not answer in JSON. {_advise_on_base_url(endpoint)}"
+            ErrorCode.ENDPOINT_BAD_REPLY, f"{endpoint.address} did not answer in JSON. {_advise_on_base_url(endpoint)}"
         )
     if document is None or (content := read(document)) is None:
-        raise _RetryableError("endpoint_empty", f"{endpoint.address} returned an empty answer. Try another model.")
+        raise _RetryableError(
+            ErrorCode.ENDPOINT_EMPTY, f"{endpoint.address} returned an empty answer. Try another model."
+        )
     return content
 
 
@@ -235,16 +242,16 @@ def _make_refusal(endpoint: Endpoint, reply: _EndpointReply, detail: str) -> End
     for secret in filter(None, [endpoint.api_key, *url_secrets]):
         detail = detail.replace(secret, "[key]")
     if reply.status in (401, 403):
-        code = "endpoint_unauthorized"
+        code = ErrorCode.ENDPOINT_UNAUTHORIZED
         advice = f"Set {endpoint.key_variable} to a key that it accepts."
     elif reply.status == 429:
-        code = "endpoint_rate_limited"
+        code = ErrorCode.ENDPOINT_RATE_LIMITED
         advice = "Its rate limit is reached. Wait, then call again."
     elif reply.status == 404 or httpx2.codes.is_redirect(reply.status):
-        code = "endpoint_not_found"
+        code = ErrorCode.ENDPOINT_NOT_FOUND
         advice = f"{_advise_on_base_url(endpoint)} Check the model's name too."
     else:
-        code = "endpoint_failed" if reply.status >= 500 else "endpoint_refused"
+        code = ErrorCode.ENDPOINT_FAILED if reply.status >= 500 else ErrorCode.ENDPOINT_REFUSED
         advice = ""
     said = f": {quoted(detail[:300])}" if detail.strip() else ""
     message = f"{endpoint.address} answered HTTP {reply.status}{said}. {advice}".strip()

@@ -10,7 +10,7 @@ from seehear.context import current_call, current_settings
 from seehear.endpoints import chat
 from seehear.endpoints.chat import Attachment, ChatReply, Part
 from seehear.endpoints.client import Endpoint, EndpointError
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.pictures import fit_size, to_picture
 
 _KEY_VARIABLE = "SEEHEAR_VISION_API_KEY"
@@ -41,14 +41,14 @@ def vision_endpoint() -> Endpoint:
     settings = current_settings()
     if not settings.vision_base_url:
         instead = "Without one, video_read gives what is said, and with ocr the text on screen."
-        raise SeehearError("no_vision_endpoint", f"No vision endpoint is set. {_OLLAMA_STEPS} {instead}")
+        raise SeehearError(ErrorCode.NO_VISION_ENDPOINT, f"No vision endpoint is set. {_OLLAMA_STEPS} {instead}")
     endpoint = Endpoint(
         settings.vision_base_url, "vision_base_url", _KEY_VARIABLE, os.environ.get(_KEY_VARIABLE, "").strip()
     )
     endpoint.check_upload(settings.allow_uploads, "picture")
     if not settings.vision_model:
         raise SeehearError(
-            "no_vision_endpoint",
+            ErrorCode.NO_VISION_ENDPOINT,
             f"No model is named for {endpoint.address}. Run `seehear config set vision_model NAME`.",
         )
     return endpoint
@@ -82,7 +82,7 @@ def fetch_vision_reply(
             while_waiting=while_waiting or (lambda: call.progress(f"Asking {settings.vision_model}")),
         )
     except EndpointError as error:
-        if error.code == "endpoint_timeout":
+        if error.code == ErrorCode.ENDPOINT_TIMEOUT:
             advice = "Lower vision_frames or vision_long_edge, or raise vision_timeout_seconds."
             raise EndpointError(error.code, f"{error.message} {advice}") from None
         raise

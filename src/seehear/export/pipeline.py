@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.export.destination import scratch_folder
 from seehear.export.request import CLIP_FORMATS, NOTES_FORMATS, Export, ExportReport, ExportRequest
 from seehear.result import MissingPart
@@ -39,14 +39,18 @@ def _check_streams(source: Source, request: ExportRequest) -> None:
     """Refuse what the medium cannot give, before a quote is searched for."""
     info = source.info
     if info.is_still and request.format not in NOTES_FORMATS:
-        raise SeehearError("no_video", f"{source.location} is a still picture. Export it as notes (.md or .html).")
+        raise SeehearError(
+            ErrorCode.NO_VIDEO, f"{source.location} is a still picture. Export it as notes (.md or .html)."
+        )
     if info.video is None and (request.format == "gif" or request.burn_subtitles):
-        raise SeehearError("no_video", f"{source.location} has audio but no picture. Export it as .mp3 or .srt.")
+        raise SeehearError(
+            ErrorCode.NO_VIDEO, f"{source.location} has audio but no picture. Export it as .mp3 or .srt."
+        )
     if info.audio is None and request.format in ("mp3", "m4a", "wav"):
-        raise SeehearError("no_audio", f"{source.location} has no audio. Export it as .mp4 or .gif.")
+        raise SeehearError(ErrorCode.NO_AUDIO, f"{source.location} has no audio. Export it as .mp4 or .gif.")
     if (request.audio_track or 0) > (count := len(info.audio_streams)):
         raise SeehearError(
-            "no_audio_track", f"{source.location} has no audio track {request.audio_track}: it has {count}."
+            ErrorCode.NO_AUDIO_TRACK, f"{source.location} has no audio track {request.audio_track}: it has {count}."
         )
 
 
@@ -67,7 +71,9 @@ def _settle_span(export: Export) -> None:
         timed = next((each for each in export.word_sources.load_transcripts() if each.covers(report.span)), None)
     duration = export.source.info.duration
     if report.span.start >= duration:
-        raise SeehearError("bad_range", f"The subtitles put the quote at {report.span}, past the end of the medium.")
+        raise SeehearError(
+            ErrorCode.BAD_RANGE, f"The subtitles put the quote at {report.span}, past the end of the medium."
+        )
     # Some engines give a short word no length.
     report.span = replace(report.span, end=min(max(report.span.end, report.span.start + 0.1), duration))
     if tracks := export.choose_tracks():

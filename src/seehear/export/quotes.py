@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.export.excerpts import middle_of
 from seehear.export.pauses import REACH_SECONDS, find_cut
 from seehear.export.subtitles.fillers import drop_fillers
@@ -44,7 +44,7 @@ class FoundQuote:
 def find_quote(sources: WordSources, quote: str, within: Span) -> FoundQuote:
     """Find the one place where `quote` is said. Several, or none, raise an error that lists the candidates."""
     if not fold_terms(quote):
-        raise UsageError("bad_argument", f"quote {quoted(quote[:100])} holds no words.")
+        raise UsageError(ErrorCode.BAD_ARGUMENT, f"quote {quoted(quote[:100])} holds no words.")
     searched = []
     for spoken in _list_texts(sources, quote, within):
         lines = [
@@ -55,7 +55,7 @@ def find_quote(sources: WordSources, quote: str, within: Span) -> FoundQuote:
             return _time_quote(sources, spoken, lines, found[0])
         if found:
             raise SeehearError(
-                "ambiguous_quote",
+                ErrorCode.AMBIGUOUS_QUOTE,
                 f"The quote occurs {len(found)} times in {spoken.origin}: {describe_occurrences(lines, found)}. "
                 "Quote more words, or add a start and an end around the one that you mean.",
             )
@@ -63,7 +63,7 @@ def find_quote(sources: WordSources, quote: str, within: Span) -> FoundQuote:
     nearest = describe_nearest(searched, quote)
     hint = f"Nearest: {nearest}. Quote those words, or give a start and an end." if nearest else "No words were found."
     where = sources.source.location + ("" if within == Span(0, sources.source.info.duration) else f" within {within}")
-    raise SeehearError("words_not_found", f"The quote is not in {where}. {hint}")
+    raise SeehearError(ErrorCode.WORDS_NOT_FOUND, f"The quote is not in {where}. {hint}")
 
 
 def _list_texts(sources: WordSources, quote: str, within: Span) -> Iterator[SpokenText]:

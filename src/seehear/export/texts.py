@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.export.request import CUE_FORMATS, Export
 from seehear.export.subtitles import cues_from_speech, cues_from_subtitles, format_srt, format_vtt
 from seehear.export.transcripts import format_json, format_text
@@ -30,7 +30,7 @@ def read_words(export: Export, *, subtitles_first: bool = False) -> SpokenText:
     spoken = export.word_sources.read(span, subtitles_first=subtitles_first).within(span)
     if not spoken.lines:
         raise SeehearError(
-            "no_speech", f"No words were found in {spoken.origin} of {export.source.location} in {span}."
+            ErrorCode.NO_SPEECH, f"No words were found in {spoken.origin} of {export.source.location} in {span}."
         )
     export.report.origin = spoken.origin
     export.report.missing += spoken.missing

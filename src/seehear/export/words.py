@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.export.excerpts import cut_lines, trim_subtitles
 from seehear.ocr.subtitles import read_all_subtitles
 from seehear.result import MissingPart
@@ -86,7 +86,7 @@ class WordSources:
     def transcribe(self, span: Span, vocabulary: Sequence[str] = ()) -> SpokenText:
         if self.source.info.audio is None:
             lacking = "audio" if self.choice == SPEECH else "audio and no subtitles"
-            raise SeehearError("no_audio", f"{self.source.location} has no {lacking}, so it has no words.")
+            raise SeehearError(ErrorCode.NO_AUDIO, f"{self.source.location} has no {lacking}, so it has no words.")
         return _from_transcript(transcribe(self.source, span, audio_track=self.audio_track, vocabulary=vocabulary))
 
     def load_subtitles(self, *, speech_only: bool = False) -> list[SpokenText]:
@@ -107,7 +107,7 @@ class WordSources:
             lacking = "subtitles" if self.choice == SUBTITLES else f"subtitle track {quoted(self.choice)}"
             causes = [f"Its tracks: {', '.join(listed)}."] if listed else found.faults[:1]
             sentences = [f"{self.source.location} has no {lacking}.", *causes, "words=speech transcribes it."]
-            raise SeehearError("no_subtitles", " ".join(sentences))
+            raise SeehearError(ErrorCode.NO_SUBTITLES, " ".join(sentences))
         return [self._from_track(track) for track in tracks]
 
     def _choose_tracks(self, found: Subtitles) -> list[Track]:

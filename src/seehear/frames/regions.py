@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 
 Box = tuple[int, int, int, int]
 """x, y, width and height."""
@@ -19,14 +19,18 @@ def parse_box(text: str, name: str) -> Box:
         x, y, width, height = (round(float(number)) for number in numbers)
         if width and height:
             return x, y, width, height
-    raise UsageError("bad_crop", f"{name} {text!r:.100} is not x,y,w,h in whole pixels, such as 100,50,640,360.")
+    raise UsageError(
+        ErrorCode.BAD_CROP, f"{name} {text!r:.100} is not x,y,w,h in whole pixels, such as 100,50,640,360."
+    )
 
 
 def clip_box(box: Box, size: Size, name: str) -> Box:
     """Return the part of `box` that lies inside a picture of `size`, or raise `bad_crop` if none does."""
     x, y, width, height = box
     if x >= size[0] or y >= size[1]:
-        raise SeehearError("bad_crop", f"{name} starts at {x},{y}, outside the picture, which is {size[0]}x{size[1]}.")
+        raise SeehearError(
+            ErrorCode.BAD_CROP, f"{name} starts at {x},{y}, outside the picture, which is {size[0]}x{size[1]}."
+        )
     return x, y, min(width, size[0] - x), min(height, size[1] - y)
 
 
@@ -34,7 +38,7 @@ def clip_ignored(box: Box, size: Size) -> Box:
     """Fit the area to ignore into a picture of `size`, and raise `bad_crop` if it leaves nothing to look at."""
     box = clip_box(box, size, "ignore")
     if box[2:] == size:
-        raise SeehearError("bad_crop", f"ignore covers the whole picture, which is {size[0]}x{size[1]}.")
+        raise SeehearError(ErrorCode.BAD_CROP, f"ignore covers the whole picture, which is {size[0]}x{size[1]}.")
     return box
 
 

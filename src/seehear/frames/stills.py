@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image
 
 from seehear.context import current_call
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.files import write_atomically
 from seehear.frames.regions import Box, Size
 from seehear.media.frames import Frame, render_and_finish
@@ -90,7 +90,7 @@ def save_targets(
 def require_video(source: Source) -> Size:
     """Return the size of the picture on screen, or raise `no_video`."""
     if source.info.video is None:
-        raise SeehearError("no_video", f"{source.location} has audio but no picture.")
+        raise SeehearError(ErrorCode.NO_VIDEO, f"{source.location} has audio but no picture.")
     return source.info.video.width, source.info.video.height
 
 

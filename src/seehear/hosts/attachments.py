@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.hosts.folders import dsh_home
 
 _ID = re.compile(r"(?:sha256:)?([0-9a-f]{64})")
@@ -13,7 +13,7 @@ def attachment_path(attachment_id: str) -> Path:
     """Return an attachment's file. Uploads keep their name in a folder of their own, and images have the bare hash."""
     if not (match := _ID.fullmatch(attachment_id.strip().lower())):
         raise UsageError(
-            "bad_attachment",
+            ErrorCode.BAD_ATTACHMENT,
             f"attachment_id {attachment_id!r:.100} is not `sha256:` and 64 hex digits. Give a file as path instead.",
         )
     digest = match[1]
@@ -24,6 +24,6 @@ def attachment_path(attachment_id: str) -> Path:
         if path.is_file():
             return path
     raise SeehearError(
-        "attachment_not_found",
+        ErrorCode.ATTACHMENT_NOT_FOUND,
         f"There is no attachment sha256:{digest} in {root}. Give its path instead, or pass DSH_HOME to seehear.",
     )

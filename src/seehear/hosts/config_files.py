@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.files import replacing
 
 
@@ -22,7 +22,7 @@ def config_errors(path: Path) -> Iterator[None]:
         yield
     except (MalformedError, RecursionError) as error:
         problem = "is nested too deeply" if isinstance(error, RecursionError) else " ".join(str(error).split())
-        raise SeehearError("bad_host_config", f"{path} {problem.rstrip('.')}. It was left as it is.") from None
+        raise SeehearError(ErrorCode.BAD_HOST_CONFIG, f"{path} {problem.rstrip('.')}. It was left as it is.") from None
 
 
 def read_config(path: Path) -> str:

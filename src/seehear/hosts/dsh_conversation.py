@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from seehear.context import current_call
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.hosts.dsh_patches import chosen_model
 from seehear.hosts.folders import dsh_home
 from seehear.text.quoting import one_line
@@ -76,7 +76,7 @@ def _await_turn(thread: ThreadPoolExecutor, run: Callable[..., Any], heartbeat: 
     while not wait([turn], _HEARTBEAT_SECONDS).done:
         if time.monotonic() - heard_at > MAX_SILENT_SECONDS:
             raise SeehearError(
-                "dsh_failed",
+                ErrorCode.DSH_FAILED,
                 f"dsh's model or one of its tools was silent for {MAX_SILENT_SECONDS:g} s, so dsh was stopped. "
                 "Check that the model answers in dsh itself.",
             )
@@ -88,7 +88,7 @@ def ask_dsh(prompt: Prompt | str, folder: Path) -> str:
     """Return the final answer to one prompt."""
     (reply,) = converse([prompt], folder)
     if reply.error:
-        raise SeehearError("dsh_failed", f"dsh's model gave no answer: {one_line(reply.error)[:400]}")
+        raise SeehearError(ErrorCode.DSH_FAILED, f"dsh's model gave no answer: {one_line(reply.error)[:400]}")
     return reply.text
 
 
@@ -105,7 +105,7 @@ def started_harness(**options: Any) -> Iterator[Any]:
         from deepseek_harness.errors import HarnessError
     except ImportError:
         raise SeehearError(
-            "dsh_missing", 'This needs dsh\'s Python SDK. Install seehear with its extra: pip install ".[dsh]".'
+            ErrorCode.DSH_MISSING, 'This needs dsh\'s Python SDK. Install seehear with its extra: pip install ".[dsh]".'
         ) from None
     try:
         with ExitStack() as stack:
@@ -117,7 +117,7 @@ def started_harness(**options: Any) -> Iterator[Any]:
                     logging.warning("%s did not start for the SDK (%.200s). Using the SDK's own dsh.", own, error)
             yield harness or stack.enter_context(_start_harness(None, options))
     except (HarnessError, TimeoutError) as error:
-        raise SeehearError("dsh_failed", f"dsh stopped: {one_line(str(error))[:600]}") from None
+        raise SeehearError(ErrorCode.DSH_FAILED, f"dsh stopped: {one_line(str(error))[:600]}") from None
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 
 _ADDRESS = "127.0.0.1"
 
@@ -14,13 +14,14 @@ _ADDRESS = "127.0.0.1"
 def listen(port: int) -> socket.socket:
     """Open a socket that already queues connections, so its address can be announced at once. Port 0 is any free."""
     if not 0 <= port <= 65535:
-        raise UsageError("bad_argument", f"{port} is not a port. Give 1 to 65535, or 0 for any free one.")
+        raise UsageError(ErrorCode.BAD_ARGUMENT, f"{port} is not a port. Give 1 to 65535, or 0 for any free one.")
     try:
         return socket.create_server((_ADDRESS, port))
     except OSError as error:
         reason = (error.strerror or str(error)).partition(" (")[0]
         raise SeehearError(
-            "port_unavailable", f"Cannot listen on port {port}: {reason}. Give another --port, or 0 for any free one."
+            ErrorCode.PORT_UNAVAILABLE,
+            f"Cannot listen on port {port}: {reason}. Give another --port, or 0 for any free one.",
         ) from None
 
 

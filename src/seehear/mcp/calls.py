@@ -13,7 +13,7 @@ from anyio import to_thread
 from mcp import types
 
 from seehear.context import Caller, Progress
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.mcp.content import as_error, as_reply
 from seehear.notices import post_notice, take_notices
 from seehear.operations import all_tools
@@ -87,11 +87,13 @@ class Calls:
 def _check_offered(name: str, arguments: dict[str, Any], settings: Settings) -> None:
     offered = {tool.name: tool for tool in all_tools().values() if tool.is_offered(settings)}
     if name not in offered:
-        raise UsageError("unknown_tool", f"{name!r} is not a tool here, or is switched off. Use {', '.join(offered)}.")
+        raise UsageError(
+            ErrorCode.UNKNOWN_TOOL, f"{name!r} is not a tool here, or is switched off. Use {', '.join(offered)}."
+        )
     parameters = offered[name].parameters
     for argument in arguments:
         if (parameter := parameters.get(argument.rstrip("_"))) and not parameter.over_mcp:
-            raise UsageError("unknown_argument", f"{argument} is for the command line only ({parameter.flag}).")
+            raise UsageError(ErrorCode.UNKNOWN_ARGUMENT, f"{argument} is for the command line only ({parameter.flag}).")
 
 
 async def _follow(job: ToolCall, reply_by: float, report: ReportProgress) -> None:
@@ -115,7 +117,7 @@ def _topic(job: ToolCall) -> str:
 def _announce(job: ToolCall) -> None:
     ending = "finished"
     if isinstance(job.outcome, SeehearError):
-        ending = "been stopped to make way for newer calls" if job.outcome.code == "cancelled" else "failed"
+        ending = "been stopped to make way for newer calls" if job.outcome.code == ErrorCode.CANCELLED else "failed"
     text = f"seehear: the background work has {ending}. Call {job.as_text()} again for the result."
     try:
         post_notice(_topic(job), text, {"tool": job.request.tool}, job.request.caller)

@@ -9,7 +9,7 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.container import main_audio, open_media, origin_of, read_packets, read_timeline
 from seehear.timecode import Span
 
@@ -78,7 +78,7 @@ def _choose_stream(path: Path, container: InputContainer, index: int | None) -> 
     streams = {stream.index: stream for stream in container.streams.audio if stream.codec_context}
     stream = main_audio(container) if index is None else streams.get(index)
     if stream is None:
-        raise SeehearError("no_audio", f"{path} has no audio stream{'' if index is None else f' {index}'}.")
+        raise SeehearError(ErrorCode.NO_AUDIO, f"{path} has no audio stream{'' if index is None else f' {index}'}.")
     return stream
 
 

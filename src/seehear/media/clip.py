@@ -11,7 +11,7 @@ from av.container import OutputContainer
 from PIL import Image
 
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.audio import read_audio, to_mono
 from seehear.media.container import main_audio, main_video, open_media, read_packets
 from seehear.media.frames import frames_at, render
@@ -45,7 +45,7 @@ def copy_clip(path: Path, max_bytes: int, heartbeat: Callable[[], object]) -> by
             streams = [stream for stream in (main_video(source), main_audio(source)) if stream]
             copies = {stream.index: output.add_stream_from_template(stream, opaque=True) for stream in streams}
         except ValueError:
-            raise SeehearError("damaged_media", f"The streams of {path} do not fit in an MP4.") from None
+            raise SeehearError(ErrorCode.DAMAGED_MEDIA, f"The streams of {path} do not fit in an MP4.") from None
         for packet in read_packets(source, streams):
             heartbeat()
             packet.stream = copies[packet.stream.index]
@@ -77,7 +77,7 @@ def encode_clip(path: Path, info: MediaInfo, span: Span, max_bytes: int, on_time
             if video_bytes > max_bytes or video_bytes * count / ticks.stop > 3 * max_bytes:
                 raise _make_size_error()
         if not video.codec_context.is_open:
-            raise SeehearError("damaged_media", f"No frame of {path} can be decoded in {span}.")
+            raise SeehearError(ErrorCode.DAMAGED_MEDIA, f"No frame of {path} can be decoded in {span}.")
         output.mux(video.encode())
     return _read_within(buffer, max_bytes)
 
@@ -98,7 +98,7 @@ def write_slideshow(pictures: Sequence[Path], seconds_each: int, target: Path) -
                 frame.time_base = Fraction(seconds_each)
                 output.mux(video.encode(frame))
         if not video.codec_context.is_open:
-            raise SeehearError("damaged_media", f"No picture in {pictures[0].parent} can be read.")
+            raise SeehearError(ErrorCode.DAMAGED_MEDIA, f"No picture in {pictures[0].parent} can be read.")
         output.mux(video.encode())
 
 
@@ -131,7 +131,7 @@ def _read_within(buffer: io.BytesIO, max_bytes: int) -> bytes:
 
 
 def _make_size_error() -> SeehearError:
-    return SeehearError("too_large", "The video is too large to send whole.")
+    return SeehearError(ErrorCode.TOO_LARGE, "The video is too large to send whole.")
 
 
 def _make_frame(image: Image.Image, video: av.VideoStream) -> av.VideoFrame:

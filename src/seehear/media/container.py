@@ -14,7 +14,7 @@ from av.container import InputContainer
 
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.joined import JoinedContainer, PartReader
 from seehear.media.packets import is_cover_art, main_audio, main_video, origin_of, read_packets
 from seehear.media.structure.parts import FileLayout, FilePart, find_layout
@@ -101,10 +101,11 @@ def open_media(
     try:
         container = spare or _open(path)
     except PermissionError:
-        raise SeehearError("permission_denied", describe_denial(path)) from None
+        raise SeehearError(ErrorCode.PERMISSION_DENIED, describe_denial(path)) from None
     except (av.FFmpegError, FileNotFoundError):
         raise SeehearError(
-            "not_media", f"{path} is not a video or audio file that can be read. It may be cut short or damaged."
+            ErrorCode.NOT_MEDIA,
+            f"{path} is not a video or audio file that can be read. It may be cut short or damaged.",
         ) from None
     try:
         with ExitStack() as closing:
@@ -114,7 +115,9 @@ def open_media(
                 spares[path] = container
                 closing.pop_all()
     except av.FFmpegError as error:
-        raise SeehearError("damaged_media", f"Cannot decode {path}: {error.strerror}. The file is damaged.") from error
+        raise SeehearError(
+            ErrorCode.DAMAGED_MEDIA, f"Cannot decode {path}: {error.strerror}. The file is damaged."
+        ) from error
 
 
 @contextmanager
@@ -126,7 +129,8 @@ def open_bitmap_subtitles(path: Path) -> Iterator[InputContainer]:
             yield container
     except av.FFmpegError as error:
         raise SeehearError(
-            "damaged_subtitles", f"Cannot read {path} as PGS, or as VobSub with its .sub file: {error.strerror}."
+            ErrorCode.DAMAGED_SUBTITLES,
+            f"Cannot read {path} as PGS, or as VobSub with its .sub file: {error.strerror}.",
         ) from None
 
 

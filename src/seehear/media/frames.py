@@ -13,7 +13,7 @@ from typing import TypeVar
 from av.video.reformatter import VideoReformatter
 from PIL import Image
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.display import Geometry, display_frame
 from seehear.media.video import TOLERANCE, Decoded, Target, VideoReader
 from seehear.timecode import Span, precise_clock
@@ -48,7 +48,9 @@ def each_frame_at(path: Path, rising_times: Sequence[float], width: int = 0) -> 
                 yield frame
     for time in rising_times[given:]:
         if frame is None:
-            raise SeehearError("damaged_media", f"Cannot decode {path} at {precise_clock(time)}. It is damaged there.")
+            raise SeehearError(
+                ErrorCode.DAMAGED_MEDIA, f"Cannot decode {path} at {precise_clock(time)}. It is damaged there."
+            )
         yield frame
 
 

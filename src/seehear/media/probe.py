@@ -11,7 +11,7 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.container import (
     MAX_PIXELS,
     MAX_SIDE,
@@ -116,7 +116,9 @@ def _probe(path: Path, _version: tuple[int, ...]) -> MediaInfo:
         decoder = audio.codec_context if audio else None
         if picture is None and (decoder is None or not decoder.sample_rate):
             too_large = f" It is damaged, or has over {MAX_PIXELS // 10**6} megapixels." if video else ""
-            raise SeehearError("not_media", f"{path} holds neither video nor audio that can be decoded.{too_large}")
+            raise SeehearError(
+                ErrorCode.NOT_MEDIA, f"{path} holds neither video nor audio that can be decoded.{too_large}"
+            )
         if picture:
             _refuse_too_large(path, picture.width, picture.height)
         is_still = audio is None and _is_still(container)
@@ -140,13 +142,15 @@ def _refuse_unreadable(path: Path, container: InputContainer, video: av.VideoStr
     if video:
         _refuse_too_large(path, video.codec_context.width, video.codec_context.height)
     if _read_brand(container) in ("heic", "heix", "mif1") and len(container.streams.video) > 2:
-        raise SeehearError("not_media", f"{path} is a HEIC photo stored in tiles. Save it as JPEG first.")
+        raise SeehearError(ErrorCode.NOT_MEDIA, f"{path} is a HEIC photo stored in tiles. Save it as JPEG first.")
 
 
 def _refuse_too_large(path: Path, width: int, height: int) -> None:
     if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
         limit = f"{MAX_PIXELS // 10**6} megapixels or {MAX_SIDE:,} pixels a side"
-        raise SeehearError("too_large", f"{path} is {width}x{height}, over the limit of {limit}. Scale it down first.")
+        raise SeehearError(
+            ErrorCode.TOO_LARGE, f"{path} is {width}x{height}, over the limit of {limit}. Scale it down first."
+        )
 
 
 def _read_brand(container: InputContainer) -> str:

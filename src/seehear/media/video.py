@@ -12,7 +12,7 @@ from typing import Any, Self
 
 import av
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.container import PIXEL_LIMIT, main_video, open_media, origin_of, pop_open_container, read_packets
 from seehear.timecode import Span
 
@@ -139,7 +139,7 @@ class VideoReader:
         stream = main_video(container)
         if stream is None:
             self._stack.close()
-            raise SeehearError("no_video", f"{self._path} has no video stream.")
+            raise SeehearError(ErrorCode.NO_VIDEO, f"{self._path} has no video stream.")
         self.stream = stream
         self._codec = stream.codec_context
         self._origin = origin_of(container)

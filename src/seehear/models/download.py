@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx2
 
 from seehear.endpoints.http import open_client
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.files import replace_file
 from seehear.models.catalogue import ModelFile
 
@@ -30,7 +30,7 @@ def download(url: str, file: ModelFile, target: Path, on_bytes: Callable[[int], 
             return _complete(url, file, partial, target, on_bytes, token)
         except SeehearError as error:
             # A crash may have spoilt the bytes that were kept, which is no fault of the source.
-            if error.code != "model_corrupt":
+            if error.code != ErrorCode.MODEL_CORRUPT:
                 raise
             _log.debug("Fetching %s from its start: %s", file.name, error.message)
     return _complete(url, file, partial, target, on_bytes, token)
@@ -52,7 +52,7 @@ def _complete(
                 attempts = 0 if partial.stat().st_size > before else attempts + 1
                 cannot_connect = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError)
                 if cannot_connect or attempts >= _MAX_ATTEMPTS_WITHOUT_PROGRESS:
-                    raise SeehearError("model_unreachable", _describe_failure(url, error)) from None
+                    raise SeehearError(ErrorCode.MODEL_UNREACHABLE, _describe_failure(url, error)) from None
                 _log.debug("Resuming %s after %s", file.name, type(error).__name__)
     _verify(partial, file.sha256 or declared, url)
     replace_file(partial, target)
@@ -87,7 +87,7 @@ def _fetch_rest(client: httpx2.Client, url: str, partial: Path, limit: int, on_b
         if response.status_code == httpx2.codes.RANGE_NOT_SATISFIABLE:
             partial.unlink()
         if not response.is_success:
-            code = "model_absent" if response.status_code == httpx2.codes.NOT_FOUND else "model_refused"
+            code = ErrorCode.MODEL_ABSENT if response.status_code == httpx2.codes.NOT_FOUND else ErrorCode.MODEL_REFUSED
             raise SeehearError(code, f"{_name_route(url, str(response.url))} answered HTTP {response.status_code}")
         with partial.open("r+b") as output:
             output.seek(offset if response.status_code == httpx2.codes.PARTIAL_CONTENT else 0)
@@ -102,7 +102,7 @@ def _fetch_rest(client: httpx2.Client, url: str, partial: Path, limit: int, on_b
         if partial.stat().st_size > limit:
             partial.unlink()
             raise SeehearError(
-                "too_large", f"{_read_host(url)} sent more than the {limit:,} bytes allowed for the file"
+                ErrorCode.TOO_LARGE, f"{_read_host(url)} sent more than the {limit:,} bytes allowed for the file"
             )
         return _read_declared_hash(response)
 
@@ -126,7 +126,7 @@ def _verify(partial: Path, expected: str, url: str) -> None:
     if found != expected:
         partial.unlink()
         problem = "does not match its checksum" if expected else "came with no checksum"
-        raise SeehearError("model_corrupt", f"the file from {_read_host(url)} {problem}, so it was deleted")
+        raise SeehearError(ErrorCode.MODEL_CORRUPT, f"the file from {_read_host(url)} {problem}, so it was deleted")
 
 
 def _read_host(url: str) -> str:

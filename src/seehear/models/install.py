@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from seehear.context import current_call, current_settings
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.files import locked, replace_file, sampled_hash, write_atomically
 from seehear.models.catalogue import Model, describe_size
 from seehear.settings.folders import shared_models_dir
@@ -29,7 +29,7 @@ def ensure_model(model: Model) -> Path:
     settings = current_settings()
     if not settings.auto_setup and not find_own_copy(model):
         raise SeehearError(
-            "model_missing",
+            ErrorCode.MODEL_MISSING,
             f"The {model.component} model {model.local_name}{describe_size(model)} is not installed, "
             "and auto_setup is off. "
             f"Run `seehear setup install` (tool video_reader_setup), or {_advise_copy(model)}.",
@@ -51,7 +51,9 @@ def find_own_copy(model: Model) -> Path | None:
     if named := model.own_path or (model.path_setting and getattr(settings, model.path_setting)):
         path = Path(named).expanduser().absolute()
         if not path.exists():
-            raise SeehearError("model_missing", f"The setting {model.path_setting} names {path}, which is not there.")
+            raise SeehearError(
+                ErrorCode.MODEL_MISSING, f"The setting {model.path_setting} names {path}, which is not there."
+            )
         return path
     if not settings.models_dir:
         return None
@@ -147,13 +149,15 @@ def _convert(model: Model, source: Path, work: Path) -> Path:
                 continue
     if child.returncode:
         reason = (complaint.decode(errors="replace").strip() or f"exit code {child.returncode}").splitlines()[-1]
-        raise SeehearError("model_conversion", f"Cannot convert the {model.component} model in {source}: {reason}")
+        raise SeehearError(
+            ErrorCode.MODEL_CONVERSION, f"Cannot convert the {model.component} model in {source}: {reason}"
+        )
     return target
 
 
 def _explain_unavailable(model: Model, reason: str) -> SeehearError:
     return SeehearError(
-        "model_unavailable",
+        ErrorCode.MODEL_UNAVAILABLE,
         f"Cannot download the {model.component} model {model.repo}: {reason}. "
         f"Try again with `seehear setup install` (tool video_reader_setup), or {_advise_copy(model)}.",
     )

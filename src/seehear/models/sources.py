@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from seehear.context import current_call
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.models.catalogue import Model, ModelFile, describe_size
 from seehear.models.download import download, is_intact
 
@@ -47,7 +47,7 @@ def fetch_model(model: Model, folder: Path, candidates: list[str]) -> None:
             if not is_intact(target, file):
                 _fetch(model, file, target, candidates, report)
         except SeehearError as error:
-            if error.code != "model_absent" or file.sha256:
+            if error.code != ErrorCode.MODEL_ABSENT or file.sha256:
                 raise
             if file.name == "model.safetensors":
                 wanted.append(ModelFile(_SHARD_INDEX))
@@ -78,7 +78,7 @@ def _fetch(model: Model, file: ModelFile, target: Path, candidates: list[str], o
             return download(f"{hub}/{model.repo}/resolve/{model.revision}/{file.name}", file, target, on_bytes, token)
         except SeehearError as error:
             reasons.append(error.message)
-            if error.code != "model_unreachable":
+            if error.code != ErrorCode.MODEL_UNREACHABLE:
                 raise SeehearError(error.code, "; ".join(reasons)) from None
             candidates.pop(0)
-    raise SeehearError("model_unreachable", "; ".join(reasons))
+    raise SeehearError(ErrorCode.MODEL_UNREACHABLE, "; ".join(reasons))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.locations import resolve_path
 from seehear.models.catalogue import Model, ModelFile
 
@@ -88,7 +88,7 @@ def speech_model(name: str) -> Model:
         return replace(kind, local_name=folder.name, repo="", revision="", files=(), own_path=str(folder))
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII):
         raise SeehearError(
-            "unknown_model",
+            ErrorCode.UNKNOWN_MODEL,
             f"Unknown speech model {name!r}. "
             f"Choose auto, parakeet, {', '.join(WHISPER_SIZES)}, owner/name on the hub, or a folder.",
         )

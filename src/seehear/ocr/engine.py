@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.runtimes import import_runtime
 
 Pixels = NDArray[np.uint8]
@@ -228,7 +228,7 @@ def _build_options(task: str, **options: Any) -> Any:
     logger.setLevel(logging.CRITICAL)
     model = max(Path(rapidocr.__file__).with_name("models").glob(f"*_{task}_*.onnx"), default=None)
     if model is None:
-        raise SeehearError("ocr_unavailable", "The rapidocr package has lost its models. Install it again.")
+        raise SeehearError(ErrorCode.OCR_UNAVAILABLE, "The rapidocr package has lost its models. Install it again.")
     tuning = onnxruntime.SessionOptions()
     tuning.log_severity_level = 4
     # Every picture has another shape, so memory kept for one would only pile up.

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from seehear.errors import UsageError
+from seehear.errors import ErrorCode, UsageError
 from seehear.operations.budget import ResultBudget, text_tokens
 from seehear.result import Picture
 from seehear.text.quoting import CLOSE, OPEN, wrap_untrusted
@@ -78,7 +78,9 @@ def parse_cursor(cursor: str) -> Positions:
     if cursor in ("", "0"):
         return {}
     if not re.fullmatch(rf"{_CURSOR_ENTRY}(?:\.{_CURSOR_ENTRY})*", cursor, re.ASCII):
-        raise UsageError("bad_cursor", f"cursor {cursor!r:.100} is not one that this tool gave. Leave it out to start.")
+        raise UsageError(
+            ErrorCode.BAD_CURSOR, f"cursor {cursor!r:.100} is not one that this tool gave. Leave it out to start."
+        )
     return {key: int(position) for key, position in (entry.split("-") for entry in cursor.split("."))}
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BeforeValidator, ConfigDict, TypeAdapter, ValidationError
 
-from seehear.errors import UsageError
+from seehear.errors import ErrorCode, UsageError
 from seehear.settings import Settings
 
 
@@ -122,7 +122,9 @@ class Parameter:
         except ValidationError as error:
             problem = error.errors()[0]
             reason = problem["msg"].replace("Input should", "It should").replace(" after validation", "")
-            raise UsageError("bad_argument", f"{self.name} cannot be {problem['input']!r:.200}. {reason}.") from None
+            raise UsageError(
+                ErrorCode.BAD_ARGUMENT, f"{self.name} cannot be {problem['input']!r:.200}. {reason}."
+            ) from None
 
 
 def read_parameters(function: Callable[..., Any], descriptions: dict[str, str]) -> list[Parameter]:

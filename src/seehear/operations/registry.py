@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import Any
 
 from seehear.context import current_call
-from seehear.errors import UsageError
+from seehear.errors import ErrorCode, UsageError
 from seehear.operations.tool import DECLARED, Operation, Tool
 
 
@@ -26,7 +26,7 @@ def all_tools() -> dict[str, Tool]:
 
 def find_tool(name: str) -> Tool:
     if name not in DECLARED and name not in all_tools():
-        raise UsageError("unknown_tool", f"There is no tool named {name!r}.")
+        raise UsageError(ErrorCode.UNKNOWN_TOOL, f"There is no tool named {name!r}.")
     return DECLARED[name]
 
 

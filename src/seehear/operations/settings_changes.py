@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.settings import save_settings
 
 
@@ -19,7 +19,7 @@ def change_settings(changes: Mapping[str, Any]) -> None:
             try:
                 _CHECKS[name](value.strip())
             except SeehearError as error:
-                raise SeehearError("bad_settings", f"{name} was not saved. {error.message}") from None
+                raise SeehearError(ErrorCode.BAD_SETTINGS, f"{name} was not saved. {error.message}") from None
     save_settings(changes)
 
 
@@ -54,7 +54,7 @@ def _check_region(value: str) -> None:
         with open_capturer(value) as capturer:
             capturer.grab()
     except SeehearError as error:
-        if error.code in ("off_screen", "no_monitor"):
+        if error.code in (ErrorCode.OFF_SCREEN, ErrorCode.NO_MONITOR):
             raise
         logging.getLogger(__name__).debug("screen_region is saved without a look at the screen: %s", error)
 

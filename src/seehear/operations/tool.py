@@ -12,7 +12,7 @@ from docstring_parser import Docstring, DocstringStyle, parse
 
 from seehear.context import Call, calling, current_call
 from seehear.diagnostics import set_verbose, tolerate
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.operations.parameters import Parameter, read_parameters
 from seehear.operations.startup import prepare_home
 from seehear.result import Result
@@ -92,7 +92,9 @@ class Operation:
                     if (value := arguments.get(parameter.name)) is not None:
                         values[parameter.python_name] = parameter.validate(value)
                     elif parameter.required:
-                        raise UsageError("missing_argument", f"{parameter.name} is required. {parameter.description}")
+                        raise UsageError(
+                            ErrorCode.MISSING_ARGUMENT, f"{parameter.name} is required. {parameter.description}"
+                        )
                     else:
                         values[parameter.python_name] = parameter.default(lambda: call.settings)
                 return self.function(**values)
@@ -111,12 +113,12 @@ def _translate_os_error(error: OSError) -> SeehearError:
     path = error.filename2 or error.filename
     subject = f" ({path})" if path else ""
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return SeehearError("disk_full", f"The disk is full{subject}. Free some space and call again.")
+        return SeehearError(ErrorCode.DISK_FULL, f"The disk is full{subject}. Free some space and call again.")
     cause = f"{error.strerror or error}".rstrip(".。")
     if isinstance(error, PermissionError):
         advice = " If another program has it open, close that and call again." if sys.platform == "win32" else ""
-        return SeehearError("permission_denied", f"{cause}{subject}.{advice}")
-    return SeehearError("io_error", f"{cause}{subject}.")
+        return SeehearError(ErrorCode.PERMISSION_DENIED, f"{cause}{subject}.{advice}")
+    return SeehearError(ErrorCode.IO_ERROR, f"{cause}{subject}.")
 
 
 class Tool:
@@ -181,7 +183,7 @@ class Tool:
             if name not in own and not self._is_left_at_default(name, value):
                 takes = f"It takes {', '.join(own)}." if own else "It takes none."
                 raise UsageError(
-                    "unknown_argument", f"{f'{self.name} {action}'.strip()} has no argument {name!r}. {takes}"
+                    ErrorCode.UNKNOWN_ARGUMENT, f"{f'{self.name} {action}'.strip()} has no argument {name!r}. {takes}"
                 )
         return operation.run(given)
 
@@ -192,7 +194,9 @@ class Tool:
     def _operation(self, action: str) -> Operation:
         if action not in self.operations:
             problem = f"has no action {action!r}" if action else "needs an action"
-            raise UsageError("bad_argument", f"{self.name} {problem}. Choose from {', '.join(self.operations)}.")
+            raise UsageError(
+                ErrorCode.BAD_ARGUMENT, f"{self.name} {problem}. Choose from {', '.join(self.operations)}."
+            )
         return self.operations[action]
 
     def _is_left_at_default(self, name: str, value: Any) -> bool:
@@ -222,7 +226,7 @@ def tool(
 def _name_arguments(operation: Operation, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
     names = [parameter.python_name for parameter in operation.parameters]
     if len(args) > len(names):
-        raise UsageError("bad_argument", f"Too many arguments. The call takes {', '.join(names) or 'none'}.")
+        raise UsageError(ErrorCode.BAD_ARGUMENT, f"Too many arguments. The call takes {', '.join(names) or 'none'}.")
     if twice := kwargs.keys() & names[: len(args)]:
-        raise UsageError("bad_argument", f"{min(twice)} was given twice.")
+        raise UsageError(ErrorCode.BAD_ARGUMENT, f"{min(twice)} was given twice.")
     return dict(zip(names, args, strict=False)) | kwargs

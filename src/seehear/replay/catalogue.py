@@ -10,7 +10,7 @@ from pathlib import Path
 
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.hosts.folders import claude_home, codex_home, dsh_home
 from seehear.locations import Location, existing_file, resolve_path, strip_quotes
 from seehear.replay.conversation import Summary
@@ -80,7 +80,7 @@ def find_session(reference: Location) -> ConversationInfo:
     view = _CallerView()
     # A file that lies outside the agents' own folders was handed over on purpose.
     if not view.allows(summary) and (log.name or _is_in_agents_folders(log.path)):
-        raise SeehearError("other_project", f"That conversation is not one of {view.scope.project}. {WIDENING}")
+        raise SeehearError(ErrorCode.OTHER_PROJECT, f"That conversation is not one of {view.scope.project}. {WIDENING}")
     return view.describe(log, summary, _read_modified_time(log.path))
 
 
@@ -142,9 +142,13 @@ def _find_by_prefix(text: str) -> ConversationInfo:
         matches = [session for session in sessions if session.id.startswith((text, f"session-{text}"))]
     if len(matches) > 1:
         names = ", ".join(session.id for session in matches[:4])
-        raise SeehearError("ambiguous_session", f"{len(matches)} ids start with {text!r}, such as {names}. Give more.")
+        raise SeehearError(
+            ErrorCode.AMBIGUOUS_SESSION, f"{len(matches)} ids start with {text!r}, such as {names}. Give more."
+        )
     if not matches:
-        raise SeehearError("unknown_session", f"No conversation has the id {text!r}. The action `list` shows the ids.")
+        raise SeehearError(
+            ErrorCode.UNKNOWN_SESSION, f"No conversation has the id {text!r}. The action `list` shows the ids."
+        )
     return matches[0]
 
 

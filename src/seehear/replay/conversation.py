@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.replay.formats import claude, codex, dsh
 from seehear.replay.formats.codex_threads import read_inherited_rows
 from seehear.replay.packs import FORMAT, read_pack
@@ -130,7 +130,9 @@ class Conversation:
         cause = f": {self.damage}" if self.damage.count else ""
         if _read_head(self.path).lstrip().startswith("["):
             cause = ": it is one JSON array, and a log has one record a line"
-        return SeehearError("unknown_log", f"{self.path} is not a log of dsh, Claude Code or Codex, nor a pack{cause}.")
+        return SeehearError(
+            ErrorCode.UNKNOWN_LOG, f"{self.path} is not a log of dsh, Claude Code or Codex, nor a pack{cause}."
+        )
 
 
 def looks_like_pack(path: Path) -> bool:

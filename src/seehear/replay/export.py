@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from seehear.context import current_call
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.files import replace_file
 from seehear.locations import Location, resolve_path, strip_quotes
 from seehear.replay.catalogue import ConversationInfo
@@ -57,7 +57,9 @@ def export_session(
         target /= stem + ending
     if target.exists() and (not target.is_file() or target.samefile(session.summary.path)):
         if not is_folder:
-            raise SeehearError("file_exists", f"{target} is the conversation itself or no regular file. Name another.")
+            raise SeehearError(
+                ErrorCode.FILE_EXISTS, f"{target} is the conversation itself or no regular file. Name another."
+            )
         overwrite = False
     target.parent.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
@@ -69,11 +71,13 @@ def export_session(
             file.writelines(_WRITERS[format_](metadata, export_filter.filter_items(items)))
         if format_ == "pack" and draft.stat().st_size > MAX_PACK_BYTES:
             limit = f"over {MAX_PACK_BYTES // MB} MB, the limit for a pack"
-            raise SeehearError("too_large", f"The pack would be {limit}. Leave out images, or export html or md.")
+            raise SeehearError(
+                ErrorCode.TOO_LARGE, f"The pack would be {limit}. Leave out images, or export html or md."
+            )
         numbers = count(2)
         while target.exists() and not overwrite and not filecmp.cmp(draft, target, shallow=False):
             if not is_folder:
-                raise SeehearError("file_exists", f"{target} exists. Name another file, or add --overwrite.")
+                raise SeehearError(ErrorCode.FILE_EXISTS, f"{target} exists. Name another file, or add --overwrite.")
             target = target.with_name(f"{stem}-{next(numbers)}{ending}")
         replace_file(draft, target)
     return target

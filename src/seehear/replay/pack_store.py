@@ -3,7 +3,7 @@
 import hashlib
 
 from seehear.context import current_call
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.files import write_atomically
 from seehear.locations import Location, existing_file
 from seehear.replay import stored_comparisons
@@ -21,7 +21,9 @@ def import_pack(location: Location) -> tuple[ConversationInfo, bool]:
     # Finding a stored pack refuses an agent that would get at another project's by importing it.
     is_stored = any(path.resolve().parent == folder.resolve() for folder in pack_folders())
     if (is_stored or ".jsonl" in path.suffixes) and find_session(path).summary.host != "pack":
-        raise SeehearError("bad_pack", f"{path} is a log, not a pack. `show` and `export` take its path as it is.")
+        raise SeehearError(
+            ErrorCode.BAD_PACK, f"{path} is a log, not a pack. `show` and `export` take its path as it is."
+        )
     pack = read_pack(path)
     content = pack.text.encode()
     taken = {found.name: found.path for found in packs_in(*pack_folders())}
@@ -41,7 +43,7 @@ def delete_pack(id_: str) -> list[LogFile]:
     names = {pack.name for pack in stored if id_ in (pack.name, str(pack.path))}
     if not names:
         raise SeehearError(
-            "unknown_pack",
+            ErrorCode.UNKNOWN_PACK,
             f"No stored pack has the id {id_!r}. `seehear replay list --host pack` shows them. Logs are never deleted.",
         )
     copies = [pack for pack in stored if pack.name in names]

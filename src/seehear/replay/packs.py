@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.replay.images import image_base64
 from seehear.replay.rows import MB, Row, parse_json
 from seehear.replay.timeline import Image, Item, LogFindings, SessionMetadata
@@ -47,10 +47,10 @@ def read_pack(path: Path) -> Pack:
     """Read and check a whole pack, or raise `bad_pack` with its first fault."""
 
     def refuse(problem: str) -> NoReturn:
-        raise SeehearError("bad_pack", f"{path} is not a replay pack: {problem}.") from None
+        raise SeehearError(ErrorCode.BAD_PACK, f"{path} is not a replay pack: {problem}.") from None
 
     if path.stat().st_size > MAX_PACK_BYTES:
-        raise SeehearError("too_large", f"{path} is over {MAX_PACK_BYTES // MB} MB, the limit for a pack.")
+        raise SeehearError(ErrorCode.TOO_LARGE, f"{path} is over {MAX_PACK_BYTES // MB} MB, the limit for a pack.")
     raw = path.read_bytes()
     try:
         text = raw.decode(json.detect_encoding(raw))

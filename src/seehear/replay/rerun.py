@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.hosts.dsh_conversation import Prompt, converse
 from seehear.replay.catalogue import ConversationInfo
 from seehear.replay.comparison import Comparison, Outcome, build_outcome, compare
@@ -59,7 +59,8 @@ def limit_to_plan(turns: list[PlannedTurn], plan: str) -> list[PlannedTurn]:
     planned = turns[: int(count)] if count.isdecimal() and len(count) < 10 else []
     if not planned or name_plan(planned) != plan:
         raise SeehearError(
-            "conversation_changed", "The prompts are no longer those that were shown. Nothing was run: look again."
+            ErrorCode.CONVERSATION_CHANGED,
+            "The prompts are no longer those that were shown. Nothing was run: look again.",
         )
     return planned
 

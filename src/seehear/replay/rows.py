@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 from pydantic_core import from_json
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 
 MB = 1 << 20
 MAX_LOG_BYTES = 4096 * MB
@@ -94,7 +94,9 @@ def read_rows(
         with io.TextIOWrapper(content, encoding, "surrogateescape" if "8" in encoding else "replace") as text:
             for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARS), ""), 1):
                 if number > MAX_LINES:
-                    raise SeehearError("too_large", f"{path} has over {MAX_LINES:,} lines, the limit for a log.")
+                    raise SeehearError(
+                        ErrorCode.TOO_LARGE, f"{path} has over {MAX_LINES:,} lines, the limit for a log."
+                    )
                 if damage.count >= MAX_DAMAGED_LINES:
                     return
                 if len(line) == MAX_LINE_CHARS and not line.endswith("\n"):
@@ -135,7 +137,7 @@ class _LogBytes(io.RawIOBase):
         self._end_byte = end_byte
         size = path.stat().st_size
         if size > MAX_LOG_BYTES:
-            raise SeehearError("too_large", f"{path} is over {MAX_LOG_BYTES // MB:,} MB, the limit for a log.")
+            raise SeehearError(ErrorCode.TOO_LARGE, f"{path} is over {MAX_LOG_BYTES // MB:,} MB, the limit for a log.")
         self._limit = min(MAX_LOG_BYTES, MAX_LINE_CHARS + size * MAX_EXPANSION)
         self._given = 0
         self._read = self._open_frames(file) if file.peek(4).startswith(_ZSTD_MAGIC) else file.read
@@ -151,7 +153,9 @@ class _LogBytes(io.RawIOBase):
             self._on_progress(self._file.tell())
         self._given += len(chunk)
         if self._given > self._limit:
-            raise SeehearError("too_large", f"{self._path} unpacks to over {self._limit // MB:,} MB, its limit.")
+            raise SeehearError(
+                ErrorCode.TOO_LARGE, f"{self._path} unpacks to over {self._limit // MB:,} MB, its limit."
+            )
         return len(chunk)
 
     def _open_frames(self, file: BinaryIO) -> Callable[[int], bytes]:

@@ -2,7 +2,7 @@
 
 from seehear.context import Call
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.screen.regions import Region, WholeDesktop, parse_region
 from seehear.settings import Settings, load_usable_settings, settings_path
 from seehear.settings.file import stored_settings
@@ -24,7 +24,7 @@ def require_agent_consent(call: Call) -> None:
 def require_audio_consent(settings: Settings) -> None:
     if not settings.screen_audio_enabled:
         raise SeehearError(
-            "audio_disabled",
+            ErrorCode.AUDIO_DISABLED,
             "Recording sound is off. The user can allow it with `seehear config set screen_audio_enabled true`.",
         )
 
@@ -59,7 +59,9 @@ class ConsentCheck:
                 self.settings, _ = load_usable_settings()
         _require_screen(self.settings, by_agent=self._by_agent)
         if self._by_agent and self.settings.screen_region not in (self._ceiling, "full"):
-            raise SeehearError("screen_disabled", "The user changed the region that agents may see. Start again.")
+            raise SeehearError(
+                ErrorCode.SCREEN_DISABLED, "The user changed the region that agents may see. Start again."
+            )
 
 
 def _is_agent(call: Call) -> bool:
@@ -69,11 +71,11 @@ def _is_agent(call: Call) -> bool:
 def _require_screen(settings: Settings, *, by_agent: bool) -> None:
     if settings.screen_enabled is False:
         raise SeehearError(
-            "screen_disabled", f"Screen capture is turned off. The user can allow it with {_ALLOW_SCREEN}."
+            ErrorCode.SCREEN_DISABLED, f"Screen capture is turned off. The user can allow it with {_ALLOW_SCREEN}."
         )
     if settings.screen_enabled is None and by_agent:
         raise SeehearError(
-            "screen_disabled",
+            ErrorCode.SCREEN_DISABLED,
             f"The user has not allowed agents to see the screen. Ask them to run {_ALLOW_SCREEN} if they agree.",
         )
 

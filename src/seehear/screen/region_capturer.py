@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Sequence
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.screen.backends import is_wayland
 from seehear.screen.desktop import Desktop, OutOfSightError, Screenshot, Window
 from seehear.screen.geometry import Rect, scaled_size
@@ -61,7 +61,7 @@ class RegionCapturer:
         try:
             shot = self._grab_visible()
         except SeehearError as error:
-            if error.code != "capture_failed":
+            if error.code != ErrorCode.CAPTURE_FAILED:
                 raise
             logging.getLogger(__name__).debug("Reading the monitors' layout again after: %s", error)
             self._read_layout()
@@ -107,7 +107,9 @@ class RegionCapturer:
         if not allowed:
             raise _beyond_ceiling()
         if not any(allowed.overlap(monitor) for monitor in self._monitors):
-            raise OutOfSightError("off_screen", f"Nothing of {self.subject} is on a screen. {self._describe_layout()}")
+            raise OutOfSightError(
+                ErrorCode.OFF_SCREEN, f"Nothing of {self.subject} is on a screen. {self._describe_layout()}"
+            )
         visible = allowed.overlap(Rect.around(self._monitors)) or allowed
         remarks = []
         if self._exceeds_ceiling or allowed != wanted:
@@ -128,7 +130,8 @@ class RegionCapturer:
             uncovered = [rest for part in uncovered for rest in part.minus(cover.area)]
         if not uncovered:
             raise OutOfSightError(
-                "window_covered", f"The window {window} is wholly covered by {self._name(covers)}. Raise it to see it."
+                ErrorCode.WINDOW_COVERED,
+                f"The window {window} is wholly covered by {self._name(covers)}. Raise it to see it.",
             )
         for hidden in [*vacated, *(area.overlap(cover.area) or area for cover in covers)]:
             shot.pixels[hidden.slices_in(area, density=shot.size[0] / area.width)] = 0
@@ -141,10 +144,11 @@ class RegionCapturer:
         now = self._desktop.window(window.id)
         # X11 gives a closed window's id to the next program that starts.
         if now is None or now.pid != window.pid:
-            raise WindowClosedError("window_closed", f"The window {window} was closed.")
+            raise WindowClosedError(ErrorCode.WINDOW_CLOSED, f"The window {window} was closed.")
         if now.minimised:
             raise OutOfSightError(
-                "window_minimised", f"The window {now} is minimised or on another desktop. Restore it to see it."
+                ErrorCode.WINDOW_MINIMISED,
+                f"The window {now} is minimised or on another desktop. Restore it to see it.",
             )
         return now
 
@@ -153,7 +157,9 @@ class RegionCapturer:
             return self._window.area
         if isinstance(region, MonitorNumber):
             if not 1 <= region.number <= len(self._monitors):
-                raise OutOfSightError("no_monitor", f"There is no monitor {region.number}. {self._describe_layout()}")
+                raise OutOfSightError(
+                    ErrorCode.NO_MONITOR, f"There is no monitor {region.number}. {self._describe_layout()}"
+                )
             return self._monitors[region.number - 1]
         return region if isinstance(region, Rect) else Rect.around(self._monitors)
 
@@ -168,7 +174,7 @@ class RegionCapturer:
 
 def _beyond_ceiling() -> OutOfSightError:
     return OutOfSightError(
-        "outside_region",
+        ErrorCode.OUTSIDE_REGION,
         "That lies outside the region that the user lets agents see. Leave region out, or ask the user to change the "
         "setting screen_region.",
     )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.screen.geometry import Rect
 from seehear.text.quoting import one_line, quoted
 
@@ -51,7 +51,9 @@ def parse_region(text: str, process: str = "") -> Region:
     if numbers := _RECTANGLE.fullmatch(plain):
         rect = Rect(*map(int, numbers.groups()))
         if min(rect.size) < 1:
-            raise UsageError("bad_region", f"Region {rect} is empty. In x,y,w,h the width and height are above 0.")
+            raise UsageError(
+                ErrorCode.BAD_REGION, f"Region {rect} is empty. In x,y,w,h the width and height are above 0."
+            )
         return rect
     named = _WINDOW.fullmatch(text.strip())
     if named and named[2]:
@@ -59,7 +61,7 @@ def parse_region(text: str, process: str = "") -> Region:
     if named and (named[1] or process):
         return WindowName(named[1], process)
     raise UsageError(
-        "bad_region", f"Region {quoted(text[:100])} is not one of full, monitor:N, x,y,w,h and window:<title>."
+        ErrorCode.BAD_REGION, f"Region {quoted(text[:100])} is not one of full, monitor:N, x,y,w,h and window:<title>."
     )
 
 
@@ -77,7 +79,7 @@ def find_window(name: WindowName, windows: Sequence[Window], *, list_others: boo
     others = (
         _list_windows(windows) if list_others else "Ask the user to open it, or to change the setting screen_region."
     )
-    raise SeehearError("no_window", f"No window matches {wanted}{cause}. {others}")
+    raise SeehearError(ErrorCode.NO_WINDOW, f"No window matches {wanted}{cause}. {others}")
 
 
 def _match_identity(name: WindowName, windows: Sequence[Window]) -> Window | None:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from seehear.context import current_settings
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.files import sampled_hash
 from seehear.models import EMBEDDING, ensure_model, installed_path
 from seehear.models.search_models import PICTURES, RERANKER
@@ -98,7 +98,7 @@ def _open_embedder(folder: Path, _name: str) -> Embedder:
     except SeehearError:
         raise
     except Exception as error:  # The tokenizer raises nothing narrower.
-        raise SeehearError("model_damaged", f"Cannot load the embedding model in {folder}: {error}") from None
+        raise SeehearError(ErrorCode.MODEL_DAMAGED, f"Cannot load the embedding model in {folder}: {error}") from None
 
 
 _open_reranker = lru_cache(maxsize=1)(Reranker)

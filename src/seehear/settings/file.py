@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.files import locked, write_atomically
 from seehear.settings.folders import locks_dir, make_private_roots, settings_path
 from seehear.settings.schema import ENV_PREFIX, Settings
@@ -58,7 +58,7 @@ def stored_settings() -> dict[str, Any]:
         return tomllib.loads(_file_text())
     except (ValueError, RecursionError) as error:
         raise SeehearError(
-            "bad_settings",
+            ErrorCode.BAD_SETTINGS,
             f'{settings_path()} is not valid TOML: {error}. Write lines such as asr_model = "base", '
             "with plain quotes and spaces, and single quotes around a Windows path.",
         ) from None
@@ -102,7 +102,7 @@ def check_names(names: Iterable[str], where: str = "") -> None:
             near = difflib.get_close_matches(name.lower(), Settings.model_fields, n=1)
             hint = f"Did you mean {near[0]}?" if near else "`seehear config` lists the settings."
             mend = f" `seehear config unset {name}` removes it." if where else ""
-            raise SeehearError("bad_settings", f"Unknown setting {name!r}{where}. {hint}{mend}")
+            raise SeehearError(ErrorCode.BAD_SETTINGS, f"Unknown setting {name!r}{where}. {hint}{mend}")
 
 
 def _read_variables() -> dict[str, Any]:
@@ -115,7 +115,7 @@ def _file_text() -> str:
     except FileNotFoundError:
         return ""
     except OSError as error:
-        raise SeehearError("bad_settings", f"Cannot read {settings_path()}: {error.strerror}.") from None
+        raise SeehearError(ErrorCode.BAD_SETTINGS, f"Cannot read {settings_path()}: {error.strerror}.") from None
     return "\n".join([*decode_text(raw)[0].splitlines(), ""])
 
 
@@ -126,5 +126,5 @@ def _bad_value(error: ValidationError, where: str = "") -> SeehearError:
     is_pattern = problem["type"] == "string_pattern_mismatch"
     reason = Settings.model_fields[str(name)].description if is_pattern else f"{problem['msg']}."
     return SeehearError(
-        "bad_settings", f"Setting {name} = {hide_url_secrets(problem['input'])!r}{where} is not valid. {reason}"
+        ErrorCode.BAD_SETTINGS, f"Setting {name} = {hide_url_secrets(problem['input'])!r}{where} is not valid. {reason}"
     )

@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.text.quoting import quoted
 
 MAX_CHARACTERS = 500_000
@@ -114,4 +114,4 @@ def _make_yaml() -> YAML:
 
 
 def _bad_skill(problem: str) -> SeehearError:
-    return SeehearError("bad_skill", f"That is not a valid skill. {problem}")
+    return SeehearError(ErrorCode.BAD_SKILL, f"That is not a valid skill. {problem}")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from seehear.context import Caller
-from seehear.errors import UsageError
+from seehear.errors import ErrorCode, UsageError
 from seehear.hosts.folders import claude_home, codex_home, dsh_home
 
 SkillHost = Literal["dsh", "claude", "codex"]
@@ -36,7 +36,7 @@ def choose_host(caller: Caller) -> SkillHost:
     if not present and caller.face != "mcp":
         return "dsh"
     found = f"Both {' and '.join(present)} are" if present else "None of dsh, claude and codex is"
-    raise UsageError("missing_argument", f"host is required. {found} on this machine.")
+    raise UsageError(ErrorCode.MISSING_ARGUMENT, f"host is required. {found} on this machine.")
 
 
 def is_present(host: SkillHost) -> bool:

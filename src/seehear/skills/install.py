@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.hosts.config_files import write_config
 from seehear.skills.document import Skill, parse_skill
 from seehear.store.locks import named_lock
@@ -32,11 +32,12 @@ def install_skill(content: str, folder: Path, *, overwrite: bool) -> InstalledSk
         target = existing or folder / skill.name / "SKILL.md"
         if not target.resolve().is_relative_to(folder.resolve()):
             raise SeehearError(
-                "skill_outside_folder", f"{target} leads outside {folder} through a link. Choose another name."
+                ErrorCode.SKILL_OUTSIDE_FOLDER, f"{target} leads outside {folder} through a link. Choose another name."
             )
         if existing and not overwrite:
             raise SeehearError(
-                "skill_exists", f"The skill {skill.name} is already at {target}. Choose another name, or set overwrite."
+                ErrorCode.SKILL_EXISTS,
+                f"The skill {skill.name} is already at {target}. Choose another name, or set overwrite.",
             )
         return InstalledSkill(skill, target, write_config(target, skill.text))
 
@@ -48,7 +49,7 @@ def _refuse_secrets(content: str) -> None:
     numbers = [str(number) for number, line in enumerate(content.splitlines(), 1) if redact(line).secrets]
     where = f" on line {', '.join(numbers[:_LINES_NAMED])}" if numbers else ""
     raise SeehearError(
-        "skill_has_secret",
+        ErrorCode.SKILL_HAS_SECRET,
         f"The skill was not installed: it holds a password, key or token{where}. Put a variable such as $TOKEN in "
         "its place, or have the skill ask the user for it.",
     )

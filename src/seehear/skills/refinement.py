@@ -13,7 +13,7 @@ from seehear.context import current_settings
 from seehear.endpoints.chat import Part
 from seehear.endpoints.client import EndpointError
 from seehear.endpoints.vision import ask_vision
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.hosts.dsh_conversation import ask_dsh
 from seehear.skills.document import Skill, parse_skill
 from seehear.skills.draft import build_refining_prompt
@@ -34,7 +34,11 @@ def refine_draft(draft: Draft, writer: Literal["vision", "dsh"]) -> Draft:
         answer = redact(_rewrite_with_dsh(draft) if writer == "dsh" else _rewrite_with_vision(draft))
         skill = _extract_skill(answer.text)
     except SeehearError as error:
-        reason = f"The answer of {name} was not used. {error.message}" if error.code == "bad_skill" else error.message
+        reason = (
+            f"The answer of {name} was not used. {error.message}"
+            if error.code == ErrorCode.BAD_SKILL
+            else error.message
+        )
         return replace(draft, missing=draft.missing | {"refinement": reason})
     return replace(draft, skill=skill, redactions=draft.redactions + answer.count, refined_by=name)
 
@@ -56,7 +60,7 @@ def _rewrite_with_vision(draft: Draft) -> str:
     try:
         return ask_vision([*frames, prompt])
     except EndpointError as error:
-        if not frames or error.code not in ("endpoint_refused", "endpoint_failed"):
+        if not frames or error.code not in (ErrorCode.ENDPOINT_REFUSED, ErrorCode.ENDPOINT_FAILED):
             raise
         logging.getLogger(__name__).debug("Asking again without the frames after: %s", error.code)
     return ask_vision([prompt])

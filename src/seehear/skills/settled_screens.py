@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from seehear.context import current_call
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.frames.changes import working_size
 from seehear.frames.screen_changes import ScreenChange, find_changes
 from seehear.frames.stills import describe_damage, open_video, require_video, save_frames
@@ -52,7 +52,7 @@ def read_settled_screens(source: Source, span: Span, on_partial: Callable[[list[
     start = ScreenChange(span.start, span.start, (0, 0, *require_video(source)))
     screens = _read_screens(source, [start, *found.changes[:MAX_CHANGES]], on_partial, missing)
     if not screens:
-        raise SeehearError("damaged_media", f"No frame of {source.location} can be decoded. It is damaged.")
+        raise SeehearError(ErrorCode.DAMAGED_MEDIA, f"No frame of {source.location} can be decoded. It is damaged.")
     screens = sorted(screens + _find_vanished_commands(source, screens, missing), key=lambda screen: screen.time)
     settled = SettledScreens(screens, missing)
     return settled if "text" in missing else entry.save(settled, {screen.path for screen in screens})

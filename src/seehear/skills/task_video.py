@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.files import replacing
 from seehear.hosts.folders import dsh_home
 from seehear.locations import Location, is_url, resolve_path, strip_quotes
@@ -50,7 +50,7 @@ def open_task_video(location: Location) -> TaskVideo:
 def _open_video(location: Location) -> TaskVideo:
     source = open_source(location)
     if source.info.is_still:
-        raise SeehearError("no_video", f"{source.location} is a single picture. Steps are found in a video.")
+        raise SeehearError(ErrorCode.NO_VIDEO, f"{source.location} is a single picture. Steps are found in a video.")
     return TaskVideo(source, source.location, source.title)
 
 
@@ -67,9 +67,9 @@ def _open_dsh_folder(folder: Path) -> TaskVideo:
         if frames:
             logging.getLogger(__name__).debug("Reading the frames of %s in place of its video: %s", folder, error)
             source = open_source(_build_slideshow(frames))
-        elif error.code == "not_found":
+        elif error.code == ErrorCode.NOT_FOUND:
             problem = f"{folder} holds neither video.webm nor frames, as a recording of dsh does. Name a video."
-            raise SeehearError("not_a_recording", problem) from None
+            raise SeehearError(ErrorCode.NOT_A_RECORDING, problem) from None
         else:
             raise
     return TaskVideo(source, str(folder), _read_title(folder / "metadata.json"))

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.sound.evidence import Meter
 from seehear.sound.stream import Array, AudioFeed
 
@@ -39,6 +39,6 @@ class AudioAnalysis:
             yield
         except Exception as error:
             _log.debug("%s failed", feature, exc_info=True)
-            unexpected = SeehearError("feature_failed", f"{feature} failed ({type(error).__name__}: {error}).")
+            unexpected = SeehearError(ErrorCode.FEATURE_FAILED, f"{feature} failed ({type(error).__name__}: {error}).")
             self.failures[feature] = error if isinstance(error, SeehearError) else unexpected
             self.meters.pop(feature, None)

@@ -7,7 +7,7 @@ from functools import cached_property
 import av
 
 from seehear.context import current_call, current_settings
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.audio import read_audio
 from seehear.models import EVENTS, ensure_model
 from seehear.sound.analysis import AudioAnalysis
@@ -35,13 +35,13 @@ _FULL_SCALES = {"pcm_u8": 127 / 128, "pcm_s8": 127 / 128, "pcm_mulaw": 32124 / 3
 def open_feed(source: Source, span: Span) -> AudioFeed:
     """Return the medium's audio, before any of it has passed."""
     if (facts := source.info.audio) is None:
-        raise SeehearError("no_audio", f"{source.location} has no audio stream. Give a file with audio.")
+        raise SeehearError(ErrorCode.NO_AUDIO, f"{source.location} has no audio stream. Give a file with audio.")
     rate = facts.sample_rate
     codec = facts.codec
     names = list(facts.channel_names)
     if not (1 <= len(names) <= MAX_CHANNELS and SAMPLE_RATES[0] <= rate <= SAMPLE_RATES[1]):
         raise SeehearError(
-            "unsupported_audio",
+            ErrorCode.UNSUPPORTED_AUDIO,
             f"{source.location} has {len(names)} channels at {rate} Hz. "
             f"listen takes 1-{MAX_CHANNELS} channels at {SAMPLE_RATES[0]}-{SAMPLE_RATES[1]} Hz.",
         )
@@ -60,7 +60,7 @@ def _make_events(audio: AudioFeed) -> Meter:
 
 def make_switch_error(setting: str) -> SeehearError:
     return SeehearError(
-        "switched_off", f"It is switched off. The user can run `seehear config set {setting} true` to allow it."
+        ErrorCode.SWITCHED_OFF, f"It is switched off. The user can run `seehear config set {setting} true` to allow it."
     )
 
 
@@ -113,7 +113,7 @@ class Measurement:
             self._note_damage(Span(self.covered.end, self.span.end))
         if not self.audio.count:
             raise SeehearError(
-                "no_audio",
+                ErrorCode.NO_AUDIO,
                 f"{self.source.location} holds no audio that can be decoded between "
                 f"{precise_clock(self.span.start)} and {precise_clock(self.span.end)}. Try an earlier or wider range.",
             )

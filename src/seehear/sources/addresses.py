@@ -4,7 +4,7 @@ import ipaddress
 import socket
 from urllib.parse import urlsplit
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
@@ -31,11 +31,11 @@ def host_of(url: str) -> str:
         host = parts.hostname
         _ = parts.port
     except ValueError as error:
-        raise SeehearError("bad_url", f"That is not a valid URL: {error}.") from None
+        raise SeehearError(ErrorCode.BAD_URL, f"That is not a valid URL: {error}.") from None
     if parts.scheme not in ("http", "https"):
-        raise SeehearError("bad_url", f"Only http and https URLs can be read, not {parts.scheme}:.")
+        raise SeehearError(ErrorCode.BAD_URL, f"Only http and https URLs can be read, not {parts.scheme}:.")
     if not host:
-        raise SeehearError("bad_url", "That URL names no host.")
+        raise SeehearError(ErrorCode.BAD_URL, "That URL names no host.")
     return host
 
 
@@ -64,7 +64,7 @@ def _is_private_answer(address: Address) -> bool:
 
 def _make_refusal(host: str) -> SeehearError:
     return SeehearError(
-        "private_url",
+        ErrorCode.PRIVATE_URL,
         f"{host} is a loopback or private address. To allow it, run `seehear config set allow_private_urls true`.",
     )
 
@@ -85,4 +85,6 @@ def _resolve(host: str) -> list[Address]:
     try:
         return [ipaddress.ip_address(found[4][0]) for found in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
     except (OSError, UnicodeError):
-        raise SeehearError("site_unreachable", f"Cannot find the host {host}. Check the URL and the network.") from None
+        raise SeehearError(
+            ErrorCode.SITE_UNREACHABLE, f"Cannot find the host {host}. Check the URL and the network."
+        ) from None

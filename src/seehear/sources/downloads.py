@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seehear.context import current_call, current_settings
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.files import sampled_hash, write_atomically
 from seehear.sources.download_cache import (
     Download,
@@ -50,7 +50,9 @@ def open_session(*, audio_only: bool = False) -> SiteClient:
     settings = current_settings()
     login = os.environ.get("BILI_SESSDATA", "").strip().removeprefix("SESSDATA=")
     if not re.fullmatch(r"[!-:<-~]*", login):
-        raise SeehearError("bad_settings", "BILI_SESSDATA must hold the value of that one cookie, and nothing else.")
+        raise SeehearError(
+            ErrorCode.BAD_SETTINGS, "BILI_SESSDATA must hold the value of that one cookie, and nothing else."
+        )
     access = Access(settings.allow_private_urls, settings.site_pause_seconds, settings.download_height, login)
     return SiteClient(access, audio_only=audio_only)
 
@@ -63,7 +65,7 @@ def open_page(url: str, *, audio_only: bool) -> Iterator[OpenPage]:
         page = describe(session, url)
         if isinstance(page, Playlist):
             error = PlaylistError(
-                "playlist",
+                ErrorCode.PLAYLIST,
                 f"{canonical_url(url)} lists {len(page.urls)} videos. Name one, or index them with video_index.",
             )
             error.urls = page.urls
@@ -119,7 +121,7 @@ def _fetch(visit: OpenPage, folder: Path) -> Path:
             visit.session, visit.page, folder / _STEM, limit, lambda done, total: call.progress(stage, done, total)
         )
     except SeehearError as error:
-        if error.code in ("too_large", "not_media", "damaged_media"):
+        if error.code in (ErrorCode.TOO_LARGE, ErrorCode.NOT_MEDIA, ErrorCode.DAMAGED_MEDIA):
             shutil.rmtree(folder, ignore_errors=True)
         raise
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.sources.links import bilibili_url, bilibili_video, canonical_url
 from seehear.sources.site_client import SiteClient
 from seehear.sources.sites import bilibili_parts
@@ -53,11 +53,11 @@ def describe(session: SiteClient, url: str) -> VideoPage | Playlist:
         if len(entries) == 1:
             info = session.process_ie_result(entries[0], download=False)
     if info.get("_type") == "multi_video":
-        raise SeehearError("url_failed", f"{address} is served in separate segments, which cannot be joined.")
+        raise SeehearError(ErrorCode.URL_FAILED, f"{address} is served in separate segments, which cannot be joined.")
     if info.get("_type") == "playlist":
         return Playlist(tuple(filter(None, (entry.get("url") or entry.get("webpage_url") for entry in entries))))
     if info.get("is_live"):
-        raise SeehearError("url_failed", f"{address} is a live stream. Read it once it has ended.")
+        raise SeehearError(ErrorCode.URL_FAILED, f"{address} is a live stream. Read it once it has ended.")
     if not info.get("formats") and (video := bilibili_video(address)) and video[1]:
         _require_part(session, video[0], video[1])
     site = info["extractor_key"]
@@ -76,7 +76,7 @@ def _require_part(session: SiteClient, video_id: str, part: int) -> None:
     """Refuse a part beyond the last. yt-dlp asks for it all the same, and gets a page with no streams."""
     if part > (count := len(bilibili_parts(session, video_id))):
         parts = f"{count} part{'s' * (count > 1)}"
-        raise SeehearError("url_failed", f"{bilibili_url(video_id)} has {parts}, so there is no p={part}.")
+        raise SeehearError(ErrorCode.URL_FAILED, f"{bilibili_url(video_id)} has {parts}, so there is no p={part}.")
 
 
 def file_version(session: SiteClient, url: str) -> str:

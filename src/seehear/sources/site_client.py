@@ -23,7 +23,7 @@ from yt_dlp.utils.networking import select_proxy
 from yt_dlp.version import __version__ as YT_DLP_VERSION  # noqa: N812
 
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.sources.addresses import host_of, require_public, require_public_peer
 from seehear.text.quoting import quoted
 
@@ -114,7 +114,7 @@ class _PageLimit(urllib.request.BaseHandler):
             if len(content) > MAX_PAGE_BYTES:
                 response.close()
                 problem = f"A page from {host_of(request.full_url)} is larger than {MAX_PAGE_BYTES // 10**6} MB."
-                self._session.block(SeehearError("too_large", f"{problem} Give the URL of the video itself."))
+                self._session.block(SeehearError(ErrorCode.TOO_LARGE, f"{problem} Give the URL of the video itself."))
             return content
 
         def read_bounded(size: int | None = None) -> bytes:
@@ -215,7 +215,9 @@ class SiteClient(YoutubeDL):  # type: ignore[misc]
             super().urlopen("data:,").close()
         if not self.is_guarded:
             problem = f"yt-dlp {YT_DLP_VERSION} no longer lets seehear check addresses, so no URL is read."
-            self.block(SeehearError("url_failed", f"{problem} Upgrade seehear, or go back to an earlier yt-dlp."))
+            self.block(
+                SeehearError(ErrorCode.URL_FAILED, f"{problem} Upgrade seehear, or go back to an earlier yt-dlp.")
+            )
         return super().urlopen(request)
 
     def keep(self, response: Any) -> Any:
@@ -263,9 +265,10 @@ class SiteClient(YoutubeDL):  # type: ignore[misc]
         if refusal := next(filter(_REFUSAL.search, [complaint, *self.log.warnings]), None):
             return make_refusal(host, self._clean_complaint(refusal))
         if _UNREACHABLE.search(complaint):
-            return SeehearError("site_unreachable", f"Cannot reach {host}: {self._clean_complaint(complaint)}.")
+            return SeehearError(ErrorCode.SITE_UNREACHABLE, f"Cannot reach {host}: {self._clean_complaint(complaint)}.")
         return SeehearError(
-            "url_failed", f"Cannot read a video from {host}: {self._clean_complaint(complaint)}.{self._advise()}"
+            ErrorCode.URL_FAILED,
+            f"Cannot read a video from {host}: {self._clean_complaint(complaint)}.{self._advise()}",
         )
 
     def _advise(self) -> str:
@@ -281,4 +284,4 @@ class SiteClient(YoutubeDL):  # type: ignore[misc]
 
 def make_refusal(host: str, reason: str) -> SeehearError:
     login = ", or set BILI_SESSDATA to the SESSDATA cookie of a login" if host.endswith("bilibili.com") else ""
-    return SeehearError("site_refused", f"{host} refused the request: {reason}. Wait a few minutes{login}.")
+    return SeehearError(ErrorCode.SITE_REFUSED, f"{host} refused the request: {reason}. Wait a few minutes{login}.")

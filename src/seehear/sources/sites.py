@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.sources.links import bilibili_url, canonical_url
 from seehear.sources.site_client import SiteClient, make_refusal
 from seehear.text.quoting import quoted
@@ -51,7 +51,7 @@ def search_bilibili(session: SiteClient, query: str, count: int) -> list[Hit]:
         signed = sign_query(arguments, _fetch_signing_key(session), int(time.time()))
         found = _read_results(_ask(session, f"/x/web-interface/wbi/search/type?{signed}"))
     except SeehearError as error:
-        if error.code not in ("site_refused", "url_failed"):
+        if error.code not in (ErrorCode.SITE_REFUSED, ErrorCode.URL_FAILED):
             raise
         logging.getLogger(__name__).debug("The signed search failed, so the plain one is tried: %s", error.message)
         found = _read_results(_ask(session, f"/x/web-interface/search/type?{urlencode(arguments, quote_via=quote)}"))
@@ -91,7 +91,7 @@ def _fetch_signing_key(session: SiteClient) -> str:
         keys = _fetch_reply(session, "/x/web-interface/nav")["data"]["wbi_img"]
         return mix_key(keys["img_url"], keys["sub_url"])
     except (LookupError, TypeError, AttributeError):
-        raise SeehearError("url_failed", f"{_API_HOST} gave no signing key.") from None
+        raise SeehearError(ErrorCode.URL_FAILED, f"{_API_HOST} gave no signing key.") from None
 
 
 def _fetch_reply(session: SiteClient, path: str) -> dict[str, Any]:
@@ -108,7 +108,7 @@ def _ask(session: SiteClient, path: str) -> Any:
         reason = quoted(f"code {code}, {reply.get('message')}"[:200])
         if code in _REFUSAL_CODES:
             raise make_refusal(_API_HOST, reason)
-        raise SeehearError("url_failed", f"{_API_HOST} answered {reason}.")
+        raise SeehearError(ErrorCode.URL_FAILED, f"{_API_HOST} answered {reason}.")
     return reply.get("data")
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import av
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.files import replace_file, replacing
 from seehear.media.container import main_audio, main_video, open_media
 from seehear.sources.pages import VideoPage
@@ -38,7 +38,7 @@ def download_streams(
         total = state.get("total_bytes")
         if max(done, before + (total or 0)) > max_bytes:
             raise SeehearError(
-                "too_large",
+                ErrorCode.TOO_LARGE,
                 f"{page.url} is larger than {max_bytes / 1e6:g} MB. Raise the setting max_download_mb to read it.",
             )
         on_bytes(done, total and before + total)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from seehear.context import current_call
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.container import describe_denial, open_bitmap_subtitles, open_media, origin_of
 from seehear.media.probe import StreamFacts
 from seehear.media.sidecars import Sidecar, find_sidecars
@@ -157,7 +157,7 @@ def _read_sidecar(source: Source, sidecar: Sidecar) -> Iterable[_Found]:
         return [SkippedTrack(path.name, describe_denial(path), faulty=True)]
     except SeehearError as error:
         # Other programs leave JSON of their own beside a video.
-        is_other = suffix == ".json" and error.code != "damaged_subtitles"
+        is_other = suffix == ".json" and error.code != ErrorCode.DAMAGED_SUBTITLES
         return [] if is_other else [SkippedTrack(path.name, error.message, faulty=True)]
     track = Track(sidecar.language, "sidecar", sheet.cues, path=path, encoding=sheet.encoding)
     return _fit_track(track, sheet, path.name, label, source.info.duration)

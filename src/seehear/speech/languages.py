@@ -4,7 +4,7 @@ import re
 import unicodedata
 from difflib import get_close_matches
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 
 AUTO = "auto"
 
@@ -54,7 +54,7 @@ def language_code(name: str) -> str:
         return _CODES[word]
     guess = "".join(f" Did you mean {close}?" for close in get_close_matches(word, _CODES, 1, 0.8))
     raise SeehearError(
-        "unknown_language",
+        ErrorCode.UNKNOWN_LANGUAGE,
         f"Unknown language {name!r}.{guess} Use auto, a code such as en, zh or ja, or a name such as German.",
     )
 

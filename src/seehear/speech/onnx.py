@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.runtimes import import_runtime
 
 
@@ -24,4 +24,6 @@ def open_session(path: Path, threads: int, rewrite: Callable[[Path], bytes] | No
     try:
         return onnxruntime.InferenceSession(rewrite(path) if rewrite else str(path), options, ["CPUExecutionProvider"])
     except Exception as error:  # Its exceptions share no narrower base.
-        raise SeehearError("model_damaged", f"{path} is not an ONNX model that loads. Replace or delete it.") from error
+        raise SeehearError(
+            ErrorCode.MODEL_DAMAGED, f"{path} is not an ONNX model that loads. Replace or delete it."
+        ) from error

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.probe import StreamFacts
 from seehear.speech.audio import RATE, Floats
 from seehear.speech.languages import find_language
@@ -26,7 +26,9 @@ def choose_tracks(streams: Sequence[StreamFacts], wanted: int | None) -> dict[in
     numbered = dict(enumerate(streams, 1))
     if wanted is not None:
         if wanted not in numbered:
-            raise SeehearError("no_audio_track", f"There is no audio track {wanted}. Choose from 1 to {len(streams)}.")
+            raise SeehearError(
+                ErrorCode.NO_AUDIO_TRACK, f"There is no audio track {wanted}. Choose from 1 to {len(streams)}."
+            )
         return {wanted: numbered[wanted]}
     main = next((stream for stream in streams if stream.main), streams[0])
     return {number: stream for number, stream in numbered.items() if stream is main or not _is_dub(stream, main)}

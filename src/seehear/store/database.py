@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.settings import data_dir
 from seehear.store.migrations import migrate
 
@@ -49,9 +49,10 @@ def _translate_error(error: sqlite3.DatabaseError, path: Path) -> SeehearError:
     # With no room even for its side files, SQLite reports only that it cannot write or open them.
     cannot_write = kind in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
     if kind == sqlite3.SQLITE_FULL or (cannot_write and shutil.disk_usage(path.parent).free < _NO_ROOM_BYTES):
-        return SeehearError("disk_full", f"The disk that holds {path} is full. Free some space and call again.")
+        return SeehearError(ErrorCode.DISK_FULL, f"The disk that holds {path} is full. Free some space and call again.")
     if kind in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return SeehearError(
-            "database_damaged", f"{path} is damaged ({error}). Restore it from a backup, or move it away to start anew."
+            ErrorCode.DATABASE_DAMAGED,
+            f"{path} is damaged ({error}). Restore it from a backup, or move it away to start anew.",
         )
-    return SeehearError("database_error", f"Cannot use {path}: {error}.")
+    return SeehearError(ErrorCode.DATABASE_ERROR, f"Cannot use {path}: {error}.")

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.store.locks import named_lock
 
 
@@ -23,7 +23,9 @@ def migrate(database: sqlite3.Connection, path: Path) -> None:
     newest = max(_scripts(), default=0)
     found = _version(database)
     if found > newest:
-        raise SeehearError("newer_home", f"{path} was written by a newer seehear (schema {found}). Upgrade seehear.")
+        raise SeehearError(
+            ErrorCode.NEWER_HOME, f"{path} was written by a newer seehear (schema {found}). Upgrade seehear."
+        )
     if found == newest:
         return
     with named_lock("migration"):

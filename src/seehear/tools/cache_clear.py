@@ -1,7 +1,7 @@
 """`seehear cache clear`: for people only, since it deletes."""
 
 from seehear.context import current_call
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.operations import tool
 from seehear.result import MissingPart, MissingPartData, Result, ResultData
 from seehear.tools._render.clips import format_count
@@ -36,7 +36,7 @@ def cache_clear(library: bool = False, yes: bool = False) -> Result[CacheClearDa
     from seehear.store.cache_folders import clear_cache_folders
 
     if library and not (yes or current_call().confirm(_QUESTION)):
-        raise SeehearError("not_confirmed", "Nothing was deleted. --yes deletes the library without asking.")
+        raise SeehearError(ErrorCode.NOT_CONFIRMED, "Nothing was deleted. --yes deletes the library without asking.")
     move_former_captures()
     before = measure_bytes()
     # Files go first, since the database cannot be written on a full disk, or at all if it is damaged.

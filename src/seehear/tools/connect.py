@@ -5,7 +5,7 @@ import sys
 from typing import TYPE_CHECKING, Literal, NotRequired
 
 from seehear.context import current_call
-from seehear.errors import UsageError
+from seehear.errors import ErrorCode, UsageError
 from seehear.operations import tool
 from seehear.result import Result, ResultData
 from seehear.settings import data_dir, load_usable_settings, save_settings
@@ -48,7 +48,7 @@ def connect(
     from seehear.notices import notices_dir
 
     if print_ and remove:
-        raise UsageError("usage", "Give --print or --remove, not both.")
+        raise UsageError(ErrorCode.USAGE, "Give --print or --remove, not both.")
     chosen = HOSTS[host]
     data = ConnectData(status="complete", host=host, path=str(chosen.config_path()))
     if host == "dsh":

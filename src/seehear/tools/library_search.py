@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, TypedDict
 from pydantic import Field
 
 from seehear.context import current_call
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.locations import Location, existing_file
 from seehear.operations import READS_FILES_OR_URLS, CommaSeparated, call_text, from_setting, tool
 from seehear.result import MissingPart, Result
@@ -67,7 +67,9 @@ def library_search(
     )
     if request.image and not any("visual" in medium.kinds for medium in findings.searched):
         index = call_text("video_index", paths=["FOLDER"], visual=True)
-        raise SeehearError("no_pictures", f"No pictures are indexed to compare the image with. To add some: {index}")
+        raise SeehearError(
+            ErrorCode.NO_PICTURES, f"No pictures are indexed to compare the image with. To add some: {index}"
+        )
     return _make_result(request, findings, report)
 
 
@@ -78,9 +80,11 @@ def _make_request(query: str, count: int, kinds: list[str] | None, image: Locati
     known = [extractor.kind for extractor in EXTRACTORS]
     wanted = frozenset(kind.lower() for kind in kinds or ())
     if unknown := wanted - set(known):
-        raise UsageError("bad_argument", f"kinds cannot hold {min(unknown)!r:.100}. Choose from {', '.join(known)}.")
+        raise UsageError(
+            ErrorCode.BAD_ARGUMENT, f"kinds cannot hold {min(unknown)!r:.100}. Choose from {', '.join(known)}."
+        )
     if image and wanted and "visual" not in wanted:
-        raise UsageError("bad_argument", "image finds only pictures. Add visual to kinds, or leave kinds out.")
+        raise UsageError(ErrorCode.BAD_ARGUMENT, "image finds only pictures. Add visual to kinds, or leave kinds out.")
     query = check_query(query, may_be_empty=bool(image))
     return SearchRequest(query, count, wanted or None, existing_file(image) if image else None)
 

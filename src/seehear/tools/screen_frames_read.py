@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.locations import Location
 from seehear.operations import READS_LOCALLY, from_setting, tool
 from seehear.result import Result
@@ -33,5 +33,7 @@ def screen_frames_read(
 
     capture = read_capture(manifest)
     if offset > (total := len(capture.manifest.frames)):
-        raise SeehearError("bad_range", f"offset {offset} is past the end: the frames are numbered 0 to {total - 1}.")
+        raise SeehearError(
+            ErrorCode.BAD_RANGE, f"offset {offset} is past the end: the frames are numbered 0 to {total - 1}."
+        )
     return render_capture_page(capture, CapturePageRequest(offset, count, changes_only, ocr), heading=[])

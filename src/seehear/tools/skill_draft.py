@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired, TypedDict
 
 from seehear.context import current_call
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.files import write_atomically
 from seehear.locations import Location, resolve_path
 from seehear.operations import READS_LOCALLY, NotOverMcp, ResultBudget, call_text, tool
@@ -96,7 +96,9 @@ def _resolve_new_file(output: Location) -> Path:
     path = resolve_path(output)
     path = path / "SKILL.md" if path.is_dir() else path
     if path.exists():
-        raise SeehearError("file_exists", f"{path} exists, and may hold edits. Name another file, or delete it.")
+        raise SeehearError(
+            ErrorCode.FILE_EXISTS, f"{path} exists, and may hold edits. Name another file, or delete it."
+        )
     return path
 
 
@@ -130,7 +132,7 @@ def _render(
         )
     page = fill_page(sections, positions, budget)
     if positions and not page.text and is_final:
-        raise UsageError("bad_cursor", "That cursor is past the end. Call again without it.")
+        raise UsageError(ErrorCode.BAD_CURSOR, "That cursor is past the end. Call again without it.")
     steps_left = len(draft.steps) - page.positions.get(_STEPS, 0)
     ending = [_format_rest(request, page.positions, steps_left)] if is_final and (steps_left or page.left) else advice
     data = _build_data(draft, is_final)

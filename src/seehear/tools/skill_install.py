@@ -1,7 +1,7 @@
 """`skill_install`, and its command, which takes a file."""
 
 from seehear.context import current_call
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.locations import Location, existing_file
 from seehear.operations import Effects, tool
 from seehear.result import Result, ResultData
@@ -76,5 +76,5 @@ def skill_install_file(
     """
     path = existing_file(file)
     if path.stat().st_size > _MAX_FILE_BYTES:
-        raise SeehearError("bad_skill", f"{path} is over {_MAX_FILE_BYTES // 10**6} MB, which no SKILL.md is.")
+        raise SeehearError(ErrorCode.BAD_SKILL, f"{path} is over {_MAX_FILE_BYTES // 10**6} MB, which no SKILL.md is.")
     return skill_install(decode_text(path.read_bytes())[0], host, overwrite)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, cast
 
 from seehear.context import current_call
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.locations import Location
 from seehear.operations import READS_FILES_OR_URLS, ResultBudget, call_text, tool
 from seehear.operations.paging import Positions, Section, cursor_text, fill_page, parse_cursor, split_text
@@ -83,7 +83,9 @@ def video_analyze(
     from seehear.endpoints.vision import vision_endpoint
 
     if not question.strip():
-        raise UsageError("bad_argument", 'question is empty. Ask something such as "What happens in this video?"')
+        raise UsageError(
+            ErrorCode.BAD_ARGUMENT, 'question is empty. Ask something such as "What happens in this video?"'
+        )
     # Before a download that would be for nothing.
     vision_endpoint()
     footage = open_footage(video_url)
@@ -184,7 +186,7 @@ def _fill_answer_page(
 def _continue_answer(media_key: str, positions: Positions, write_call: Callable[[str], str]) -> Result[AnalysisData]:
     key, position = next(iter(positions.items()))
     if (answer := _find_kept_answer(media_key, key).load()) is None:
-        raise SeehearError("bad_cursor", "No answer is kept for that cursor. Ask again without it.")
+        raise SeehearError(ErrorCode.BAD_CURSOR, "No answer is kept for that cursor. Ask again without it.")
     lines = _fill_answer_page(answer, position, ResultBudget.for_call(), media_key, write_call)
     data = cast(AnalysisData, {**answer.data, "answer": answer.words[position:]})
     return Result(data, "\n".join(lines))

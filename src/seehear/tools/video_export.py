@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NotRequired
 
 from pydantic import BeforeValidator, Field
 
-from seehear.errors import UsageError
+from seehear.errors import ErrorCode, UsageError
 from seehear.locations import Location, is_url, resolve_path
 from seehear.operations import Effects, tool
 from seehear.result import MissingPartData, Result, ResultData
@@ -83,7 +83,7 @@ def video_export(
     destination = Destination(resolve_path(output), overwrite)
     format = _choose_format(output, destination.path)
     if burn_subtitles and format not in ("mp4", "gif"):
-        raise UsageError("bad_argument", f"Subtitles can be burnt into .mp4 or .gif, not .{format}.")
+        raise UsageError(ErrorCode.BAD_ARGUMENT, f"Subtitles can be burnt into .mp4 or .gif, not .{format}.")
     ignored = parse_box(ignore, "ignore") if ignore else None
     if is_url(path):
         # The download may take long.
@@ -112,11 +112,13 @@ def _choose_format(output: Location, path: Path) -> str:
     from seehear.export.request import FORMATS
 
     if is_url(output):
-        raise UsageError("bad_path", "output is a URL. Name a file on this machine.")
+        raise UsageError(ErrorCode.BAD_PATH, "output is a URL. Name a file on this machine.")
     format = {"htm": "html", "markdown": "md"}.get(suffix := path.suffix.lower()[1:], suffix)
     if format not in FORMATS:
         problem = "is a folder" if path.is_dir() else f"ends in .{suffix}" if suffix else "has no suffix"
-        raise UsageError("bad_format", f"output {path} {problem}. Name a file that ends in .{', .'.join(FORMATS)}.")
+        raise UsageError(
+            ErrorCode.BAD_FORMAT, f"output {path} {problem}. Name a file that ends in .{', .'.join(FORMATS)}."
+        )
     return format
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NotRequired, TypedDict
 from pydantic import BeforeValidator
 
 from seehear.context import current_call
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.frames.regions import Box, clip_box, format_box, parse_box
 from seehear.locations import Location
 from seehear.operations import READS_FILES_OR_URLS, ResultBudget, call_text, from_setting, tool
@@ -87,9 +87,11 @@ def video_frames(
 
     query = (query or "").strip()
     if query and at:
-        raise UsageError("bad_argument", "Give either at or query, not both.")
+        raise UsageError(ErrorCode.BAD_ARGUMENT, "Give either at or query, not both.")
     if not query and not 1 <= len(at or ()) <= MAX_STILLS:
-        raise UsageError("bad_argument", f"at takes 1 to {MAX_STILLS} times, not {len(at or ())}. Or give query.")
+        raise UsageError(
+            ErrorCode.BAD_ARGUMENT, f"at takes 1 to {MAX_STILLS} times, not {len(at or ())}. Or give query."
+        )
     times = [parse_time(time, "at") for time in at or ()]
     asked_box = parse_box(crop, "crop") if crop else None
     source = open_source(path)
@@ -125,12 +127,14 @@ class _StillsAnswer:
         if max(times) > source.info.duration + _END_ROUNDING_SECONDS:
             late = precise_clock(max(times))
             length = precise_clock(source.info.duration)
-            raise SeehearError("bad_range", f"at ({late}) is past the end: the file lasts {length}.")
+            raise SeehearError(ErrorCode.BAD_RANGE, f"at ({late}) is past the end: the file lasts {length}.")
         stills = save_frames(source, times, crop=self.box)
         self.frames = [frame for frame in stills.frames if frame]
         self.matches = [match for match, frame in zip(matches, stills.frames, strict=False) if frame]
         if not self.frames:
-            raise SeehearError("damaged_media", f"Cannot decode {source.location}. {describe_damage(stills.damaged)}")
+            raise SeehearError(
+                ErrorCode.DAMAGED_MEDIA, f"Cannot decode {source.location}. {describe_damage(stills.damaged)}"
+            )
         self.missing = [MissingPart("frames", describe_damage(stills.damaged))] if stills.damaged else []
 
     def find_frames(self) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, NotRequired, TypedDict
 from pydantic import Field
 
 from seehear.context import current_call
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.locations import Location
 from seehear.operations import READS_FILES_OR_URLS, NotOverMcp, ResultBudget, TermList, call_text, from_setting, tool
 from seehear.operations.paging import number_items, take_fitting
@@ -76,7 +76,7 @@ def video_index(
     """
     if forget:
         if ray:
-            raise UsageError("bad_argument", "forget needs no cluster. Leave out ray.")
+            raise UsageError(ErrorCode.BAD_ARGUMENT, "forget needs no cluster. Leave out ray.")
         return _forget(paths)
     from seehear.search.extractors import IndexOptions
     from seehear.search.library.indexer import index_sources
@@ -97,7 +97,9 @@ def _forget(paths: list[Location]) -> Result[VideoIndexData]:
 
     forgotten = library.forget(paths)
     if not forgotten.found_anything:
-        raise SeehearError("not_indexed", f"The library holds nothing at {one_line(', '.join(map(str, paths)))}.")
+        raise SeehearError(
+            ErrorCode.NOT_INDEXED, f"The library holds nothing at {one_line(', '.join(map(str, paths)))}."
+        )
     copies = [medium.location for medium in forgotten.copies]
     data: VideoIndexData = {
         "status": "complete",

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired, TypedDic
 from pydantic import Field
 
 from seehear.context import current_call
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.operations import CommaSeparated, Effects, Tool, call_text, from_setting
 from seehear.result import MissingPart, MissingPartData, Result, ResultData, Status
 from seehear.settings.models import MIRROR_PATTERN
@@ -79,7 +79,7 @@ def install(
     # A hub also supplies the checksums of unpinned models, so only the user may choose one.
     if call.caller.face == "mcp" and mirror not in ("off", "auto", call.settings.mirror):
         raise SeehearError(
-            "mirror_not_allowed",
+            ErrorCode.MIRROR_NOT_ALLOWED,
             "Only the user can choose a mirror, with `seehear config set mirror URL`. Leave mirror out.",
         )
     models = choose_models(components, with_optional=False)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 from pydantic import Field
 
 from seehear.context import current_call
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.operations import READS_FILES_OR_URLS, call_text, from_setting, tool
 from seehear.result import MissingPart, Result
 from seehear.text.quoting import quoted
@@ -65,10 +65,12 @@ def video_search(
     call = current_call()
     if call.settings.search_site == "none":
         raise SeehearError(
-            "search_off", "Site search is off. To turn it on, run `seehear config set search_site bilibili`."
+            ErrorCode.SEARCH_OFF, "Site search is off. To turn it on, run `seehear config set search_site bilibili`."
         )
     if 0 < audio_seconds < _LEAST_SECONDS:
-        raise UsageError("bad_argument", f"audio_seconds cannot be {audio_seconds}. Give 60 to 1800, or 0 for all.")
+        raise UsageError(
+            ErrorCode.BAD_ARGUMENT, f"audio_seconds cannot be {audio_seconds}. Give 60 to 1800, or 0 for all."
+        )
     query = check_query(query)
     from seehear.search.sites import SiteQuery, search_site
 

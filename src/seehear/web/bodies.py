@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.files import replacing
 
 MAX_JSON_BYTES = 2_000_000
@@ -62,7 +62,9 @@ async def save_body(request: Request, target: Path, limit: int) -> None:
 
 
 async def _read_chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
-    too_large = SeehearError("too_large", f"That is more than the {limit / 1e6:,.0f} MB that the page takes here.")
+    too_large = SeehearError(
+        ErrorCode.TOO_LARGE, f"That is more than the {limit / 1e6:,.0f} MB that the page takes here."
+    )
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
     # A chunked body declares no length.
@@ -77,4 +79,4 @@ async def _read_chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
 def _explain_refusal(error: ValidationError) -> UsageError:
     problem = error.errors()[0]
     where = ".".join(map(str, problem["loc"])) or "The body"
-    return UsageError("bad_request", f"{where}: {problem['msg']}.")
+    return UsageError(ErrorCode.BAD_REQUEST, f"{where}: {problem['msg']}.")

@@ -6,16 +6,16 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ExceptionHandler
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.web.bodies import Json
 
 _STATUSES = {
-    "not_found": 404,
-    "not_indexed": 404,
-    "unknown_recording": 404,
-    "too_large": 413,
-    "busy": 503,
-    "disk_full": 507,
+    ErrorCode.NOT_FOUND: 404,
+    ErrorCode.NOT_INDEXED: 404,
+    ErrorCode.UNKNOWN_RECORDING: 404,
+    ErrorCode.TOO_LARGE: 413,
+    ErrorCode.BUSY: 503,
+    ErrorCode.DISK_FULL: 507,
 }
 
 
@@ -27,7 +27,7 @@ def convert_error(error: Exception) -> SeehearError:
     """Return any error as one with a code."""
     if isinstance(error, SeehearError):
         return error
-    return SeehearError("io_error", f"{getattr(error, 'strerror', None) or error}.")
+    return SeehearError(ErrorCode.IO_ERROR, f"{getattr(error, 'strerror', None) or error}.")
 
 
 def _send_failure(_: Request, error: Exception) -> Response:

@@ -8,7 +8,7 @@ import anyio
 from starlette.requests import Request
 
 from seehear.context import Caller
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.result import Result
 from seehear.workers import Supervisor, ToolCall
 
@@ -42,7 +42,7 @@ class JobBoard:
 
     def find(self, job_id: str) -> ToolCall:
         if job_id not in self._jobs:
-            raise SeehearError("not_found", "That call ended a while ago, and its result is no longer kept.")
+            raise SeehearError(ErrorCode.NOT_FOUND, "That call ended a while ago, and its result is no longer kept.")
         return self._jobs[job_id]
 
     def cancel(self, job: ToolCall) -> None:

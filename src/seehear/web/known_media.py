@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.suffixes import PICTURE_SUFFIXES, is_subtitle_file
 from seehear.search import library
 from seehear.sources.downloads import downloaded_file
@@ -16,7 +16,7 @@ def find_medium(key: str, location: str | None = None) -> library.Medium:
     """
     if found := [medium for medium in library.media_with_key(key) if location in (None, medium.location)]:
         return min(found, key=lambda medium: medium.gone)
-    raise SeehearError("not_indexed", "That is not in the library. It may have been removed.")
+    raise SeehearError(ErrorCode.NOT_INDEXED, "That is not in the library. It may have been removed.")
 
 
 def find_local_file(medium: library.Medium) -> Path | None:
@@ -33,5 +33,5 @@ def find_cached_picture(location: str) -> Path:
     # The name is judged before the disk is touched: on Windows, looking at a share would contact its host.
     inside = any(path.is_relative_to(root) for root in (media_root(), media_root().resolve()))
     if not (inside and ".." not in path.parts and path.suffix in PICTURE_SUFFIXES and path.is_file()):
-        raise SeehearError("not_found", "That is not one of seehear's frames, or it has left the cache.")
+        raise SeehearError(ErrorCode.NOT_FOUND, "That is not one of seehear's frames, or it has left the cache.")
     return path

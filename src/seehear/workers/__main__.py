@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from seehear.context import Call, Progress, calling
 from seehear.diagnostics import start_logging, tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.operations import find_tool
 from seehear.result import Result
 from seehear.workers.wire import Finished, WorkerRequest, claim_standard_streams
@@ -67,7 +67,7 @@ def _answer(request: WorkerRequest, pipe: BinaryIO) -> None:
         outcome = error
     except Exception as error:
         logging.exception("%s failed", request.tool)
-        outcome = SeehearError("internal_error", f"{request.tool} met a bug in seehear: {error!r:.300}")
+        outcome = SeehearError(ErrorCode.INTERNAL_ERROR, f"{request.tool} met a bug in seehear: {error!r:.300}")
     replies.send(Finished(outcome))
 
 

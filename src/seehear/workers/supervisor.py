@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from seehear.context import Call, Caller, calling
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.locations import resolve_path
 from seehear.result import Result
 from seehear.settings import Settings, load_usable_settings
@@ -92,7 +92,7 @@ class Supervisor:
         with self._lock:
             if job in self._background:
                 self._forget(job)
-            self._stop(job, SeehearError("cancelled", "The call was cancelled. Finished work is kept."))
+            self._stop(job, SeehearError(ErrorCode.CANCELLED, "The call was cancelled. Finished work is kept."))
 
     def close(self) -> None:
         self._closed.set()
@@ -121,7 +121,7 @@ class Supervisor:
         if free := [worker for worker in self._workers if worker.is_free()]:
             return max(free, key=lambda worker: worker.idle_since)
         if sum(worker.alive for worker in self._workers) >= _MAX_WORKERS:
-            raise SeehearError("busy", f"{_MAX_WORKERS} calls are running. Call again when one has finished.")
+            raise SeehearError(ErrorCode.BUSY, f"{_MAX_WORKERS} calls are running. Call again when one has finished.")
         if self._monitor_thread is None:
             self._monitor_thread = threading.Thread(target=self._monitor, name="seehear-monitor", daemon=True)
             self._monitor_thread.start()
@@ -199,7 +199,7 @@ def _same_or_growing(before: list[tuple[int, int]], now: list[tuple[int, int]], 
 
 def _stall_error(job: ToolCall) -> SeehearError:
     return SeehearError(
-        "stalled",
+        ErrorCode.STALLED,
         f"{job.request.tool} made no progress for {job.request.stall_seconds:g} s (setting stall_seconds) and was "
         "stopped. The file may be damaged. Finished work is kept.",
     )

@@ -10,7 +10,7 @@ from typing import IO, cast
 
 from seehear.context import Progress
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.result import Result
 from seehear.workers.tool_call import ToolCall
 from seehear.workers.wire import Finished
@@ -66,7 +66,7 @@ class Worker:
             f"The worker process died (exit code {code}). Finished work is kept, so make the same call again. "
             "If it dies again, the file is probably damaged or memory is short."
         )
-        self._on_end(self, SeehearError("worker_died", message))
+        self._on_end(self, SeehearError(ErrorCode.WORKER_DIED, message))
 
     def _deliver(self, message: Progress | Result | Finished) -> None:
         if isinstance(message, Finished):

@@ -14,7 +14,7 @@ import av.filter
 from av.container import OutputContainer
 from av.video.frame import PictureType
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.export.clips.audio import choose_layout, read_clip_audio
 from seehear.export.clips.pictures import (
     TICKS_PER_SECOND,
@@ -117,7 +117,7 @@ def _read_frames(job: ClipJob, scratch: Path, min_ticks: int = 0) -> Iterator[Cl
             yield replace(shown, frame=frame)
         job.damaged += [span for span in reader.damaged if span.start < job.span.end]
     if shown is None:
-        raise SeehearError("damaged_media", f"No frame of {job.source} can be decoded in {job.span}.")
+        raise SeehearError(ErrorCode.DAMAGED_MEDIA, f"No frame of {job.source} can be decoded in {job.span}.")
 
 
 def _thin_frames(frames: Iterator[ClipFrame], min_ticks: int) -> Iterator[ClipFrame]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from PIL import ImageFont, features
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.text.quoting import quoted
 
 Font = ImageFont.FreeTypeFont
@@ -44,7 +44,7 @@ def choose_fonts(text: str, size: int) -> dict[str, Font]:
     """Return a font for each visible character of `text`, or raise `no_font`."""
     if _SHAPED.search(text) and not features.check("raqm"):
         raise SeehearError(
-            "no_font",
+            ErrorCode.NO_FONT,
             "This script cannot be drawn without the FriBiDi library. Install it, or export the subtitles as .srt.",
         )
     lacking = {character for character in text if is_visible(character)}
@@ -57,7 +57,7 @@ def choose_fonts(text: str, size: int) -> dict[str, Font]:
         if not lacking:
             return chosen
     raise SeehearError(
-        "no_font",
+        ErrorCode.NO_FONT,
         f"No font on this machine has the characters {quoted(''.join(sorted(lacking)[:_MAX_NAMED]))}. "
         "Install one that does, such as Noto Sans CJK for Chinese, or export the subtitles as .srt.",
     )

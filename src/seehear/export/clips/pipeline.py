@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from seehear.context import current_call
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.export.clips.encoding import ClipJob, write_clip
 from seehear.export.clips.pictures import Size, choose_size
 from seehear.export.request import Export
@@ -26,7 +26,7 @@ def export_clip(export: Export) -> None:
     span = report.span
     if request.format == "gif" and span.seconds > _MAX_GIF_SECONDS:
         raise SeehearError(
-            "too_large",
+            ErrorCode.TOO_LARGE,
             f"A GIF may last {clock(_MAX_GIF_SECONDS)}, not {clock(span.seconds)}. Shorten the range, or use .mp4.",
         )
     if source.info.video and request.format in ("mp4", "gif"):

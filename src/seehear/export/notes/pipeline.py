@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.export.notes.documents import format_html, format_markdown
 from seehear.export.notes.sections import Notes, NoteSection, share_words
 from seehear.export.request import Export
@@ -92,7 +92,9 @@ def _read_speech(export: Export, screen_texts: Sequence[str], *, required: bool)
         export.report.missing.append(MissingPart("transcript", error.message))
         return []
     if required and not spoken.lines:
-        raise SeehearError("no_speech", f"{export.source.location} has no picture, and no words were found in {span}.")
+        raise SeehearError(
+            ErrorCode.NO_SPEECH, f"{export.source.location} has no picture, and no words were found in {span}."
+        )
     export.report.origin = spoken.origin if spoken.lines else None
     export.report.missing += spoken.missing
     return spoken.lines

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.subtitles.cleanup import build_cue_sheet
 from seehear.media.subtitles.cues import MAX_SUBTITLE_BYTES, Cue, CueSheet, ParsedCues
 from seehear.text.decoding import decode_text
@@ -20,7 +20,9 @@ def read_subtitle_file(path: Path) -> CueSheet:
     with path.open("rb") as file:
         raw = file.read(MAX_SUBTITLE_BYTES + 1)
     if len(raw) > MAX_SUBTITLE_BYTES:
-        raise SeehearError("too_large", f"{path} is over the limit of {MAX_SUBTITLE_BYTES // 10**6} MB for subtitles.")
+        raise SeehearError(
+            ErrorCode.TOO_LARGE, f"{path} is over the limit of {MAX_SUBTITLE_BYTES // 10**6} MB for subtitles."
+        )
     text, encoding = decode_text(raw)
     try:
         return replace(parse_cue_sheet(text), encoding=encoding)
@@ -57,5 +59,7 @@ def _parse(text: str) -> ParsedCues:
     parsed = parse_blocks(text, is_vtt=is_vtt)
     if not (parsed.cues or is_vtt):
         place = f" See {parsed.bad_cues[0]}." if parsed.bad_cues else ""
-        raise SeehearError("not_subtitles", f"It holds no timed lines in SRT, WebVTT, SBV, ASS, TTML or JSON.{place}")
+        raise SeehearError(
+            ErrorCode.NOT_SUBTITLES, f"It holds no timed lines in SRT, WebVTT, SBV, ASS, TTML or JSON.{place}"
+        )
     return parsed

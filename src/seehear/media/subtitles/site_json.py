@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.subtitles.cues import MAX_SECONDS, ParsedCues, StyledCue
 
 _SUBTITLE_ROW = re.compile(r'"(?:body|events)"\s*:\s*\[\s*\{[^{}]{0,2000}"(?:from|to|tStartMs)"')
@@ -13,7 +13,7 @@ _BAD_ROW = (ValueError, TypeError, LookupError, OverflowError, AttributeError)
 
 def parse_site_json(text: str) -> ParsedCues:
     """Read the rows. JSON of another kind is `not_subtitles`, and broken JSON of this kind `damaged_subtitles`."""
-    code = "damaged_subtitles" if _SUBTITLE_ROW.search(text) else "not_subtitles"
+    code = ErrorCode.DAMAGED_SUBTITLES if _SUBTITLE_ROW.search(text) else ErrorCode.NOT_SUBTITLES
     problem = 'It is not Bilibili JSON: a "body" of from, to and content.'
     try:
         document = json.loads(text)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.subtitles.cues import MAX_SECONDS, ParsedCues, StyledCue
 from seehear.text.quoting import quoted
 
@@ -40,7 +40,7 @@ def parse_ttml(text: str) -> ParsedCues:
     except ElementTree.ParseError as error:
         parsed.bad_cues.append(f"line {error.position[0]} (broken XML) and all after it")
     if not elements or _get_name(elements[0]) != "tt":
-        raise SeehearError("not_subtitles", "It is XML, but not TTML.")
+        raise SeehearError(ErrorCode.NOT_SUBTITLES, "It is XML, but not TTML.")
     rates = _read_rates(elements[0])
     for body in (child for child in elements[0] if _get_name(child) == "body"):
         _add_cues(body, (0.0, math.inf), rates, parsed, 0)

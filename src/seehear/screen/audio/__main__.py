@@ -15,7 +15,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.screen.audio.devices import find_device, load_soundcard
 from seehear.screen.audio.messages import SAMPLE_RATE, AudioChunk, DeviceFault, Samples
 from seehear.screen.audio.timeline import estimate_end
@@ -83,7 +83,7 @@ def _relay_device(find_default: Callable[[], Any], send: Send) -> None:
     finally:
         reader.is_wanted = False
     raise SeehearError(
-        "no_audio_device",
+        ErrorCode.NO_AUDIO_DEVICE,
         "The sound device delivers nothing. Close programs that hold it, and check the system's privacy settings.",
     )
 

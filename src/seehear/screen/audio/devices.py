@@ -4,7 +4,7 @@ import sys
 from typing import Any
 
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.screen.data import AudioSource
 
 # macOS has no loopback of its own. These are the virtual devices that people install for one.
@@ -28,7 +28,7 @@ def load_soundcard() -> Any:
         import soundcard
     except (OSError, AssertionError, RuntimeError) as error:
         reason = _NO_SOUND_SYSTEM if sys.platform == "linux" else f"The sound system cannot be used: {error}."
-        raise SeehearError("no_audio_device", reason) from error
+        raise SeehearError(ErrorCode.NO_AUDIO_DEVICE, reason) from error
     return soundcard
 
 
@@ -39,7 +39,7 @@ def find_device(soundcard: Any, source: AudioSource) -> Any:
         if device := _find_microphone(soundcard) if source == "microphone" else _find_loopback(soundcard):
             return device
     no_loopback = _NO_MAC_LOOPBACK if sys.platform == "darwin" else _NO_OUTPUT
-    raise SeehearError("no_audio_device", _NO_MICROPHONE if source == "microphone" else no_loopback)
+    raise SeehearError(ErrorCode.NO_AUDIO_DEVICE, _NO_MICROPHONE if source == "microphone" else no_loopback)
 
 
 def _find_microphone(soundcard: Any) -> Any:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from queue import Empty, SimpleQueue
 
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.screen.audio.messages import AudioChunk, DeviceFault
 from seehear.screen.data import AudioSource
 
@@ -36,7 +36,7 @@ class DeviceListener:
         except Empty:
             message = _STOPPED
         if isinstance(message, DeviceFault):
-            raise SeehearError("no_audio_device", message.reason)
+            raise SeehearError(ErrorCode.NO_AUDIO_DEVICE, message.reason)
         return message.device
 
     def take_messages(self) -> Iterator[AudioChunk | DeviceFault]:

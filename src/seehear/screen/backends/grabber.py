@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from mss import MSS, ScreenShotError
 
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.screen.desktop import Screenshot
 from seehear.screen.geometry import Rect
 
@@ -47,4 +47,4 @@ def _translate_errors() -> Iterator[None]:
         yield
     except ScreenShotError as error:
         cause = " ".join(str(error).split()).rstrip(".")
-        raise SeehearError("capture_failed", f"The screen cannot be captured: {cause}.") from error
+        raise SeehearError(ErrorCode.CAPTURE_FAILED, f"The screen cannot be captured: {cause}.") from error

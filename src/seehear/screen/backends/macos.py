@@ -18,7 +18,7 @@ import psutil
 import Quartz
 
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.screen.backends.grabber import Grabber
 from seehear.screen.desktop import OutOfSightError, Screenshot, Window
 from seehear.screen.geometry import Rect
@@ -33,12 +33,14 @@ _CURSOR_LAYER = 2_147_483_630
 class MacDesktop:
     def __init__(self) -> None:
         if Quartz.CGSessionCopyCurrentDictionary() is None:
-            raise SeehearError("no_display", "There is no desktop to capture. Run seehear in a signed-in session.")
+            raise SeehearError(
+                ErrorCode.NO_DISPLAY, "There is no desktop to capture. Run seehear in a signed-in session."
+            )
         # Without permission a capture succeeds, and shows only the wallpaper.
         if not Quartz.CGPreflightScreenCaptureAccess() and not Quartz.CGRequestScreenCaptureAccess():
             host = _host_application()
             raise SeehearError(
-                "no_permission",
+                ErrorCode.NO_PERMISSION,
                 f"macOS does not let {host} see the screen. Turn it on in System Settings > Privacy & Security > "
                 f"Screen Recording, then quit and reopen {host}.",
             )
@@ -52,7 +54,7 @@ class MacDesktop:
     def monitors(self) -> list[Rect]:
         _, displays, count = Quartz.CGGetActiveDisplayList(_MAX_DISPLAYS, None, None)
         if not count:
-            raise OutOfSightError("screen_locked", "Every display is asleep. Wake the Mac.")
+            raise OutOfSightError(ErrorCode.SCREEN_LOCKED, "Every display is asleep. Wake the Mac.")
         scales = {display: _scale(display) for display in displays[:count]}
         self._pixels_per_point = max(scales.values())
         self._scales = {}
@@ -89,7 +91,7 @@ class MacDesktop:
     def grab(self, area: Rect) -> Screenshot:
         with _take_turn(), objc.autorelease_pool():
             if (Quartz.CGSessionCopyCurrentDictionary() or {}).get("CGSSessionScreenIsLocked"):
-                raise OutOfSightError("screen_locked", "The screen is locked. Unlock it.")
+                raise OutOfSightError(ErrorCode.SCREEN_LOCKED, "The screen is locked. Unlock it.")
             x, y, width, height = (round(length / self._pixels_per_point) for length in area)
             return replace(self._grabber.grab(Rect(x, y, max(width, 1), max(height, 1))), area=area)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import mss.windows.gdi
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.screen.backends.grabber import Grabber
 from seehear.screen.desktop import OutOfSightError, Screenshot, Window, process_name
 from seehear.screen.geometry import Rect
@@ -115,9 +115,9 @@ class WindowsDesktop:
         try:
             shot = self._grabber.grab(area)
         except SeehearError as error:
-            raise OutOfSightError("screen_locked", _LOCKED) from error
+            raise OutOfSightError(ErrorCode.SCREEN_LOCKED, _LOCKED) from error
         if shot.is_black and not _has_input_desktop():
-            raise OutOfSightError("screen_locked", _LOCKED)
+            raise OutOfSightError(ErrorCode.SCREEN_LOCKED, _LOCKED)
         return shot
 
     def close(self) -> None:

@@ -4,7 +4,7 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.screen.backends.grabber import Grabber
 from seehear.screen.desktop import Screenshot, Window
 from seehear.screen.geometry import Rect
@@ -25,7 +25,7 @@ _NO_DISPLAY = (
 class X11Desktop:
     def __init__(self) -> None:
         if not os.environ.get("DISPLAY"):
-            raise SeehearError("no_display", _NO_DISPLAY)
+            raise SeehearError(ErrorCode.NO_DISPLAY, _NO_DISPLAY)
         self._grabber = Grabber()
 
     @cached_property
@@ -40,7 +40,7 @@ class X11Desktop:
             return self._grabber.monitors()
         except SeehearError as error:
             advice = f"Check that display {os.environ.get('DISPLAY')} runs, and that XAUTHORITY allows it."
-            raise SeehearError("no_display", f"{error.message} {advice}") from error
+            raise SeehearError(ErrorCode.NO_DISPLAY, f"{error.message} {advice}") from error
 
     def scale_of(self, monitor: Rect) -> float:
         return self._server.font_dpi() / 96
@@ -75,4 +75,4 @@ class X11Desktop:
 
     def _refuse_xwayland(self) -> None:
         if self._server.is_xwayland:
-            raise SeehearError("wayland", _WAYLAND)
+            raise SeehearError(ErrorCode.WAYLAND, _WAYLAND)

@@ -10,7 +10,7 @@ import xcffib
 from xcffib import res, xproto
 
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.screen.desktop import Window, process_name
 from seehear.screen.geometry import Rect
 
@@ -148,4 +148,4 @@ def _translate_errors() -> Iterator[None]:
     try:
         yield
     except xcffib.ConnectionException as error:
-        raise SeehearError("no_display", "The X display is gone, or refuses this program.") from error
+        raise SeehearError(ErrorCode.NO_DISPLAY, "The X display is gone, or refuses this program.") from error

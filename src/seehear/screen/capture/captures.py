@@ -11,7 +11,7 @@ from pathlib import Path
 
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.files import replacing
 from seehear.locations import Location, existing_file, is_url, resolve_path
 from seehear.screen.capture.manifest import MANIFEST_NAME, Manifest, read_manifest
@@ -66,9 +66,9 @@ def read_capture(location: Location) -> Capture:
     try:
         path = existing_file(path / MANIFEST_NAME if path.is_dir() else path)
     except SeehearError as error:
-        if error.code != "not_found":
+        if error.code != ErrorCode.NOT_FOUND:
             raise
-        raise SeehearError("not_found", f"{error.message} Old captures are pruned; capture again.") from None
+        raise SeehearError(ErrorCode.NOT_FOUND, f"{error.message} Old captures are pruned; capture again.") from None
     capture = Capture(path, read_manifest(path))
     if _is_own(path):
         # Pruning goes by last use.

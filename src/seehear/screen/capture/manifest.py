@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 
 MANIFEST_NAME = "manifest.json"
 _MAX_BYTES = 4_000_000
@@ -53,4 +53,6 @@ def read_manifest(path: Path) -> Manifest:
     except ValidationError as error:
         newer = error.errors()[0]["loc"] == ("version",)
         cause = "comes from a newer seehear" if newer else "is not a capture manifest, or is damaged"
-        raise SeehearError("bad_manifest", f"{path} {cause}. Give the manifest that screen_capture named.") from None
+        raise SeehearError(
+            ErrorCode.BAD_MANIFEST, f"{path} {cause}. Give the manifest that screen_capture named."
+        ) from None

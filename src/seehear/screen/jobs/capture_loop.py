@@ -5,7 +5,7 @@ import shutil
 import time
 
 from seehear.context import current_call
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.screen.consent import ConsentCheck
 from seehear.screen.desktop import OutOfSightError, Screenshot
 from seehear.screen.jobs.journal import STOPPED, JournalNote, ScreenJob, Started
@@ -97,4 +97,4 @@ class CaptureLoop:
             raise FinishedError(error.code, reason) from None
         # Ending early leaves room to close the files, and to say why.
         if shutil.disk_usage(self._job.folder).free < _MIN_FREE_BYTES:
-            raise SeehearError("disk_full", "The disk is full. Free some space.")
+            raise SeehearError(ErrorCode.DISK_FULL, "The disk is full. Free some space.")

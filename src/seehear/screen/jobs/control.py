@@ -11,7 +11,7 @@ from typing import Any
 
 import psutil
 
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.screen.jobs.journal import START_SECONDS, Ended, JournalEntry, ScreenJob, Started
 from seehear.settings import data_dir
 
@@ -36,7 +36,9 @@ def launch(root: Path, prefix: str, request: JournalEntry) -> ScreenJob:
     require_display()
     running = [job.id for job in ScreenJob.all_in(root) if job.last(Started) and not job.ending()]
     if len(running) >= MAX_RUNNING:
-        raise SeehearError("too_many", f"{len(running)} are running already. Stop one of {', '.join(sorted(running))}.")
+        raise SeehearError(
+            ErrorCode.TOO_MANY, f"{len(running)} are running already. Stop one of {', '.join(sorted(running))}."
+        )
     job = ScreenJob.create(root, prefix, request)
     try:
         _await_start(job, _spawn(job))
@@ -54,14 +56,18 @@ def stop(job: ScreenJob) -> None:
     deadline = time.monotonic() + _STOP_SECONDS
     while not job.ending():
         if time.monotonic() > deadline:
-            raise SeehearError("still_running", f"{job.id} was told to stop and has not yet. Check its status later.")
+            raise SeehearError(
+                ErrorCode.STILL_RUNNING, f"{job.id} was told to stop and has not yet. Check its status later."
+            )
         time.sleep(_POLL_SECONDS)
 
 
 def choose_id(running: Sequence[str], latest: str | None) -> str | None:
     """Return the id that a call means when it names none."""
     if len(running) > 1:
-        raise UsageError("missing_argument", f"id is required, since these are all running: {', '.join(running)}.")
+        raise UsageError(
+            ErrorCode.MISSING_ARGUMENT, f"id is required, since these are all running: {', '.join(running)}."
+        )
     return running[0] if running else latest
 
 
@@ -105,10 +111,12 @@ def _await_start(job: ScreenJob, pid: int) -> None:
         if job.last(Started):
             return
         if ended:
-            raise SeehearError(ended.code or "not_started", ended.reason)
+            raise SeehearError(
+                ErrorCode(ended.code) if ended.code in set(ErrorCode) else ErrorCode.NOT_STARTED, ended.reason
+            )
         if not alive:
             complaint = job.log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
-            raise SeehearError("not_started", f"The background process did not start. {complaint}".strip())
+            raise SeehearError(ErrorCode.NOT_STARTED, f"The background process did not start. {complaint}".strip())
         time.sleep(_POLL_SECONDS)
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from seehear.context import current_settings
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.result import MissingPart
 from seehear.screen.consent import require_audio_consent
 from seehear.screen.data import AudioChoice, JobState, RecordingSummary
@@ -87,7 +87,7 @@ def current_recording_id() -> str:
     running = [recording.id for recording in recordings if recording.state == "running"]
     if chosen := control.choose_id(running, recordings[0].id if recordings else None):
         return chosen
-    raise SeehearError("unknown_recording", "There is no recording. Start one first.")
+    raise SeehearError(ErrorCode.UNKNOWN_RECORDING, "There is no recording. Start one first.")
 
 
 def stop_recording(recording_id: str) -> Recording:
@@ -124,7 +124,7 @@ def append_upload(recording_id: str, index: int, data: bytes) -> None:
     """Add chunk number `index`, counted from 0. One that is sent again is ignored, so retries are safe."""
     job = _get_job(recording_id)
     if not (upload := Upload.find(job)):
-        raise SeehearError("not_an_upload", f"{job.id} is recorded by seehear itself and takes no uploads.")
+        raise SeehearError(ErrorCode.NOT_AN_UPLOAD, f"{job.id} is recorded by seehear itself and takes no uploads.")
     upload.append(index, data)
 
 
@@ -137,7 +137,7 @@ def _get_job(recording_id: str) -> ScreenJob:
 def _unknown(recording_id: str) -> SeehearError:
     latest = ", ".join(recording.id for recording in list_recordings()[:5])
     known = f"The latest are {latest}." if latest else "There are none."
-    return SeehearError("unknown_recording", f"No recording has the id {quoted(recording_id)}. {known}")
+    return SeehearError(ErrorCode.UNKNOWN_RECORDING, f"No recording has the id {quoted(recording_id)}. {known}")
 
 
 def _load_recording(job: ScreenJob) -> Recording | None:

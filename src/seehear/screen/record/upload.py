@@ -10,7 +10,7 @@ from typing import Self
 
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.files import replace_file, replacing
 from seehear.screen.consent import require_audio_consent, require_screen_consent
 from seehear.screen.data import AudioChoice
@@ -39,7 +39,9 @@ class Upload:
     def create(cls, mime_type: str, title: str, audio: AudioChoice) -> Self:
         _require_consent(audio)
         if not (suffix := _SUFFIXES.get(mime_type.partition(";")[0].strip().lower())):
-            raise UsageError("bad_argument", f"A recording must be video/webm or video/mp4, not {quoted(mime_type)}.")
+            raise UsageError(
+                ErrorCode.BAD_ARGUMENT, f"A recording must be video/webm or video/mp4, not {quoted(mime_type)}."
+            )
         job = ScreenJob.create(recordings_root(), "rec", UploadRequest(title=title[:200], audio=audio))
         upload = cls(job, job.folder / f"{job.id}{suffix}")
         upload.path.touch(mode=0o600)
@@ -57,11 +59,15 @@ class Upload:
             if 0 <= index < last.count:
                 return
             if self.job.last(Ended):
-                raise SeehearError("recording_ended", f"{self.job.id} has ended. Start a new recording.")
+                raise SeehearError(ErrorCode.RECORDING_ENDED, f"{self.job.id} has ended. Start a new recording.")
             if index != last.count:
-                raise SeehearError("piece_out_of_order", f"{self.job.id} needs chunk {last.count} next, not {index}.")
+                raise SeehearError(
+                    ErrorCode.PIECE_OUT_OF_ORDER, f"{self.job.id} needs chunk {last.count} next, not {index}."
+                )
             if last.total_bytes + len(data) > MAX_UPLOAD_BYTES:
-                raise SeehearError("too_large", f"A recording holds at most {MAX_UPLOAD_BYTES // 10**9} GB. Stop it.")
+                raise SeehearError(
+                    ErrorCode.TOO_LARGE, f"A recording holds at most {MAX_UPLOAD_BYTES // 10**9} GB. Stop it."
+                )
             if self._streamed_copy.exists():
                 replace_file(self._streamed_copy, self.path)
             with self.path.open("r+b") as file:

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 from seehear.context import current_call
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.notices import Notice, pending_notices, take_notice
 from seehear.screen.consent import require_agent_consent
 from seehear.screen.data import JobState, WatchSummary
@@ -75,12 +75,12 @@ def get_watch(watch_id: str | None) -> Watch:
         watches = list_watches()
         running = [watch.id for watch in watches if watch.state == "running"]
         if not (watch_id := control.choose_id(running, watches[0].id if watches else None)):
-            raise SeehearError("unknown_watch", "There is no watch. Start one first.")
+            raise SeehearError(ErrorCode.UNKNOWN_WATCH, "There is no watch. Start one first.")
     if (job := ScreenJob.find(watches_root(), watch_id)) and (watch := _load_watch(job)):
         return watch
     latest = ", ".join(watch.id for watch in list_watches()[:5])
     known = f"The latest are {latest}." if latest else "There are none."
-    raise SeehearError("unknown_watch", f"No watch has the id {quoted(watch_id)}. {known}")
+    raise SeehearError(ErrorCode.UNKNOWN_WATCH, f"No watch has the id {quoted(watch_id)}. {known}")
 
 
 def start_watch(request: WatchRequest) -> Watch:

@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from seehear.context import Call, calling, current_settings
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.search.library.tasks import FileTask, IndexedSource, TaskOutcome, run_task
 from seehear.search.loaded_models import find_embedding_model
 from seehear.settings import Settings
@@ -42,7 +42,7 @@ def run_on_cluster(tasks: Iterable[FileTask], address: str, heartbeat: Callable[
                     outcome = ray.get(finished)
                 except ray.exceptions.RayError as error:
                     last_line = str(error).strip().splitlines()[-1]
-                    outcome = SeehearError("cluster_failed", f"The cluster could not index it: {last_line}")
+                    outcome = SeehearError(ErrorCode.CLUSTER_FAILED, f"The cluster could not index it: {last_line}")
                 yield running.pop(finished), outcome
 
 
@@ -58,14 +58,18 @@ def index_on_worker(task: FileTask, settings: dict[str, Any]) -> IndexedSource |
 @contextmanager
 def _connect(address: str) -> Iterator[Any]:
     if address != "auto" and ":" not in address:
-        raise UsageError("bad_argument", f"ray cannot be {address!r}. Give a running cluster's HOST:PORT, or auto.")
+        raise UsageError(
+            ErrorCode.BAD_ARGUMENT, f"ray cannot be {address!r}. Give a running cluster's HOST:PORT, or auto."
+        )
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     # Under `uv run`, Ray would upload the working folder to the cluster and start its workers through uv.
     os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
     try:
         import ray
     except ImportError:
-        raise SeehearError("ray_missing", "Ray is not installed. Install seehear with its `cluster` extra.") from None
+        raise SeehearError(
+            ErrorCode.RAY_MISSING, "Ray is not installed. Install seehear with its `cluster` extra."
+        ) from None
     if ray.is_initialized():
         yield ray
         return
@@ -92,4 +96,6 @@ def _require_listener(address: str) -> None:
 
 
 def _explain_unreachable(address: str, error: Exception) -> SeehearError:
-    return SeehearError("cluster_unreachable", f"Cannot join the Ray cluster at {address}: {one_line(str(error))}")
+    return SeehearError(
+        ErrorCode.CLUSTER_UNREACHABLE, f"Cannot join the Ray cluster at {address}: {one_line(str(error))}"
+    )

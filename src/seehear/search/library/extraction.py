@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.locations import existing_file
 from seehear.media.sidecars import find_sidecars
 from seehear.media.subtitles import parse_subtitles, read_subtitle_file
@@ -25,7 +25,7 @@ from seehear.timecode import Span
 if TYPE_CHECKING:
     from seehear.sources.downloads import OpenPage
 
-FATAL_CODES = ("disk_full", "database_damaged", "database_error", "newer_home")
+FATAL_CODES = (ErrorCode.DISK_FULL, ErrorCode.DATABASE_DAMAGED, ErrorCode.DATABASE_ERROR, ErrorCode.NEWER_HOME)
 """These would fail every kind and every source in turn."""
 
 _log = logging.getLogger(__name__)
@@ -154,7 +154,7 @@ def _require_evidence(
     if source.info.audio is None and not options.needs_picture:
         faults = _join_sentences(evidence.note for evidence in found.values())
         hint = faults or "With visual, its pictures are indexed, and with ocr, the text in them."
-        raise SeehearError("no_words", f"It has neither sound nor subtitles. {hint}")
+        raise SeehearError(ErrorCode.NO_WORDS, f"It has neither sound nor subtitles. {hint}")
 
 
 def _recall_evidence(contents: Contents, kind: str) -> Evidence:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from seehear.context import Call, Progress, calling, current_call
+from seehear.errors import ErrorCode
 from seehear.locations import is_url
 from seehear.search.db.rows import Medium
 from seehear.search.library.catalogue import is_wordless
@@ -22,7 +23,7 @@ _MAX_NAME_CHARACTERS = 60
 @dataclass(frozen=True)
 class SourceFailure:
     source: str
-    code: str
+    code: ErrorCode
     reason: str
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.locations import Location, existing_file, is_url, strip_quotes
 from seehear.media.suffixes import PICTURE_SUFFIXES
 from seehear.search.db import library as store
@@ -152,7 +152,7 @@ class _IndexRun:
         self.report.passed_over += scan.passed_over
         if not (scan.sources or gone):
             hint = " With visual, its pictures are indexed." if scan.passed_over.keys() & PICTURE_SUFFIXES else ""
-            raise SeehearError("no_media", f"The folder holds no video, audio or subtitle files.{hint}")
+            raise SeehearError(ErrorCode.NO_MEDIA, f"The folder holds no video, audio or subtitle files.{hint}")
         return [str(path) for path in scan.sources]
 
     def _wants_picture(self, path: Path) -> bool:
@@ -245,7 +245,7 @@ class _IndexRun:
 
     def _fail(self, source: str, error: Exception) -> None:
         reason = "Its name is not valid Unicode. Rename it." if isinstance(error, UnicodeError) else str(error)
-        code = error.code if isinstance(error, SeehearError) else "io_error"
+        code = error.code if isinstance(error, SeehearError) else ErrorCode.IO_ERROR
         self.report.failed.append(SourceFailure(source.encode(errors="replace").decode(), code, reason))
 
 

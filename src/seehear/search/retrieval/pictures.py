@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from seehear.context import Call, calling, current_call
 from seehear.diagnostics import tolerate
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.frames.stills import save_frames
 from seehear.media.frames import frames_at
 from seehear.search.db.index import open_index
@@ -44,7 +44,9 @@ def embed_request(request: SearchRequest) -> list[PictureQuery]:
     queries = []
     if request.image:
         if not open_source(request.image).info.is_still:
-            raise UsageError("bad_image", f"{request.image} is not a picture. Take a frame of it with video_frames.")
+            raise UsageError(
+                ErrorCode.BAD_IMAGE, f"{request.image} is not a picture. Take a frame of it with video_frames."
+            )
         example = frames_at(request.image, [0])[0].image
         queries.append(query_by_example(load_picture_encoder().embed(example)))
     if extract_terms(request.query):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import subtitles_of
 from seehear.speech.edits import db
@@ -67,7 +67,9 @@ class TranscriptEditor:
         old = names.get(labels[0], labels[0])
         if is_label(name.upper()):
             if remember or labels[0] not in names:
-                raise UsageError("bad_argument", f"{name} is a label. To join two speakers, give both the same name.")
+                raise UsageError(
+                    ErrorCode.BAD_ARGUMENT, f"{name} is a label. To join two speakers, give both the same name."
+                )
             name = ""
         samples, problem = _sample_voice(transcript, labels, name) if remember else ([], None)
         edit_id = db.save_edit(self._source.key, anchor_name(transcript, labels, old, name), samples)
@@ -78,7 +80,7 @@ class TranscriptEditor:
         old = one_line(old)
         new = one_line(new)
         if not fold_terms(old):
-            raise UsageError("bad_argument", f"old {quoted(old[:100])} holds no words.")
+            raise UsageError(ErrorCode.BAD_ARGUMENT, f"old {quoted(old[:100])} holds no words.")
         if not self._transcripts and not self._subtitles:
             self._transcribe()
         texts = self._correct_texts(self._load_edits())
@@ -118,7 +120,7 @@ class TranscriptEditor:
         edit_id = edit_id or max(edits, default=0)
         if edit_id not in edits:
             problem = f"edit {edit_id}. Its newest: {', '.join(map(str, list(edits)[-20:]))}" if edits else "edits"
-            raise SeehearError("unknown_edit", f"{self._source.location} has no {problem}.")
+            raise SeehearError(ErrorCode.UNKNOWN_EDIT, f"{self._source.location} has no {problem}.")
         db.delete_edit(edit_id)
         return edits[edit_id]
 
@@ -145,9 +147,13 @@ class TranscriptEditor:
         for lines in texts:
             if found := find_misheard(lines, old, everywhere=False):
                 where = "within one sentence. Give its time" if at is None else f"at {precise_clock(at)}. It is said at"
-                return SeehearError("words_not_found", f"{absent} {where}: {describe_occurrences(lines, found)}.")
+                return SeehearError(
+                    ErrorCode.WORDS_NOT_FOUND, f"{absent} {where}: {describe_occurrences(lines, found)}."
+                )
         nearest = describe_nearest(texts, old)
-        return SeehearError("words_not_found", f"{absent}. {f'Nearest: {nearest}.' if nearest else 'It has no words.'}")
+        return SeehearError(
+            ErrorCode.WORDS_NOT_FOUND, f"{absent}. {f'Nearest: {nearest}.' if nearest else 'It has no words.'}"
+        )
 
 
 def find_voice_name(name: str) -> str:
@@ -157,14 +163,16 @@ def find_voice_name(name: str) -> str:
         return name
     if (found := next((each for each in known if _fold_name(each) == _fold_name(name)), None)) is None:
         listed = ", ".join(map(quoted, known[:20])) or "none"
-        raise SeehearError("unknown_voice", f"No voice is remembered as {quoted(name[:100])}. Remembered: {listed}.")
+        raise SeehearError(
+            ErrorCode.UNKNOWN_VOICE, f"No voice is remembered as {quoted(name[:100])}. Remembered: {listed}."
+        )
     return found
 
 
 def _tidy_name(name: str) -> str:
     name = unicodedata.normalize("NFC", one_line(name))
     if not 0 < len(name) <= _MAX_NAME_CHARACTERS:
-        raise UsageError("bad_argument", f"name takes 1 to {_MAX_NAME_CHARACTERS} characters, not {len(name)}.")
+        raise UsageError(ErrorCode.BAD_ARGUMENT, f"name takes 1 to {_MAX_NAME_CHARACTERS} characters, not {len(name)}.")
     return name
 
 
@@ -178,7 +186,7 @@ def _find_labels(transcript: Transcript, names: dict[str, str], speaker: str) ->
     if not labels:
         listed = ", ".join(label if name == label else f"{label} ({quoted(name)})" for label, name in known.items())
         hint = f"The speakers are {listed}." if known else "No speech was found."
-        raise SeehearError("unknown_speaker", f"There is no speaker {quoted(speaker[:100])}. {hint}")
+        raise SeehearError(ErrorCode.UNKNOWN_SPEAKER, f"There is no speaker {quoted(speaker[:100])}. {hint}")
     return labels
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.speech.audio import RATE, Floats, Mapper, normalize_level, split_at_pauses
 from seehear.speech.engines.boosting import WORD_START, Booster
 from seehear.speech.engines.gaps import fill_gaps
@@ -54,7 +54,8 @@ class ParakeetRecognizer:
     def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[RecognizedPassage]:
         if hints.language not in (AUTO, *PARAKEET_SCRIPTS):
             raise SeehearError(
-                "unknown_language", f"Parakeet does not know {hints.language!r}. Use the model auto or a Whisper size."
+                ErrorCode.UNKNOWN_LANGUAGE,
+                f"Parakeet does not know {hints.language!r}. Use the model auto or a Whisper size.",
             )
         booster = Booster(self._tokens, hints.vocabulary)
         penalties = _forbid_tokens(self._tokens, PARAKEET_SCRIPTS.get(hints.language))

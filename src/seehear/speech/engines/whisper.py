@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import mode
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.speech.audio import Floats, Mapper, find_pause, normalize_level
 from seehear.speech.engines.gaps import fill_gaps
 from seehear.speech.engines.hallucinations import has_echo, is_broken, is_hallucination, recites_vocabulary
@@ -46,7 +46,9 @@ class WhisperRecognizer:
 
     def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[RecognizedPassage]:
         if hints.language != AUTO and not self.model.knows(hints.language):
-            raise SeehearError("unknown_language", f"The model {self.model.name} does not know {hints.language!r}.")
+            raise SeehearError(
+                ErrorCode.UNKNOWN_LANGUAGE, f"The model {self.model.name} does not know {hints.language!r}."
+            )
         decoder = _ClipDecoder(self.model, speech, hints.vocabulary)
         clips = find_utterances(speech)
         languages = [hints.language] * len(clips)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.runtimes import import_runtime
 from seehear.speech.audio import Floats
 from seehear.speech.engines.mel import FRAMES_PER_SECOND, compute_whisper_mels
@@ -129,6 +129,9 @@ def _explain_failure(error: Exception, folder: Path, device: str) -> SeehearErro
     cause = " ".join(str(error).split())
     if device == "cuda":
         return SeehearError(
-            "model_device", f"Cannot recognise speech on CUDA ({cause}). Run `seehear config set asr_device cpu`."
+            ErrorCode.MODEL_DEVICE,
+            f"Cannot recognise speech on CUDA ({cause}). Run `seehear config set asr_device cpu`.",
         )
-    return SeehearError("model_damaged", f"Cannot load the speech model in {folder} ({cause}). Replace or delete it.")
+    return SeehearError(
+        ErrorCode.MODEL_DAMAGED, f"Cannot load the speech model in {folder} ({cause}). Replace or delete it."
+    )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.audio import Samples, read_audio
 from seehear.speech.audio import RATE
 from seehear.timecode import Span
@@ -63,6 +63,6 @@ class AudioReader:
             yield from read_audio(self._path, span, rate=RATE, stream_index=self._stream_index, on_gap=self.gaps.append)
         except SeehearError as error:
             # A seek past the end of a file that was cut short fails, and what came before still counts.
-            if error.code != "damaged_media" or start == 0:
+            if error.code != ErrorCode.DAMAGED_MEDIA or start == 0:
                 raise
             _log.debug("No audio from %.1f s on: %s", start, error.message)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from seehear.context import current_call, current_settings
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.media.probe import StreamFacts
 from seehear.models import SEGMENTATION, VOICES, ensure_model
 from seehear.result import MissingPart
@@ -54,7 +54,7 @@ def transcribe(
     settings = current_settings()
     code = language_code(settings.language if language is None else language)
     if not source.info.audio_streams:
-        raise SeehearError("no_audio", f"{source.location} has no audio stream.")
+        raise SeehearError(ErrorCode.NO_AUDIO, f"{source.location} has no audio stream.")
     streams = choose_tracks(source.info.audio_streams, audio_track)
     grouping = None
     if settings.diarize if diarize is None else diarize:

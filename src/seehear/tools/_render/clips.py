@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict
 
 from seehear.context import current_settings
-from seehear.errors import UsageError
+from seehear.errors import ErrorCode, UsageError
 from seehear.media.suffixes import is_subtitle_file
 from seehear.operations import ResultBudget, call_text
 from seehear.operations.paging import PageItem, take_fitting
@@ -64,9 +64,11 @@ def check_query(query: str, *, may_be_empty: bool = False) -> str:
     """Return a query on one line, or raise where it is empty or too long."""
     query = one_line(query).strip()
     if not (query or may_be_empty):
-        raise UsageError("bad_argument", "query is empty. Give a question or some words to look for.")
+        raise UsageError(ErrorCode.BAD_ARGUMENT, "query is empty. Give a question or some words to look for.")
     if len(query) > MAX_QUERY_CHARACTERS:
-        raise UsageError("bad_argument", f"query is over {MAX_QUERY_CHARACTERS} characters. Ask one thing at a time.")
+        raise UsageError(
+            ErrorCode.BAD_ARGUMENT, f"query is over {MAX_QUERY_CHARACTERS} characters. Ask one thing at a time."
+        )
     return query
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.operations import ResultBudget
 from seehear.operations.paging import CLIPPED, number_items, take_fitting
 from seehear.sound.evidence import MAX_ITEMS, FeatureEvidence
@@ -15,9 +15,22 @@ from seehear.tools.listen.data import AudioSourceData, ListenData
 Report = Callable[[int], FeatureEvidence]
 """A feature's evidence, with its series summarised to a number of items."""
 
-_MODEL_CODES = ("model_conversion", "model_damaged", "model_device", "model_missing", "model_unavailable")
+_MODEL_CODES = (
+    ErrorCode.MODEL_CONVERSION,
+    ErrorCode.MODEL_DAMAGED,
+    ErrorCode.MODEL_DEVICE,
+    ErrorCode.MODEL_MISSING,
+    ErrorCode.MODEL_UNAVAILABLE,
+)
 # Nothing went wrong in these cases: the feature cannot be had here, or not yet.
-_UNAVAILABLE = ("switched_off", "pending", "no_room", "runtime_missing", "uploads_not_allowed", *_MODEL_CODES)
+_UNAVAILABLE = (
+    ErrorCode.SWITCHED_OFF,
+    ErrorCode.PENDING,
+    ErrorCode.NO_ROOM,
+    ErrorCode.RUNTIME_MISSING,
+    ErrorCode.UPLOADS_NOT_ALLOWED,
+    *_MODEL_CODES,
+)
 _FEWEST_CHARS_PER_ITEM = 15
 
 
@@ -53,7 +66,7 @@ class Envelope:
         ready = sorted(blocks, key=lambda feature: len(blocks[feature]))
 
         def leave_out(features: list[str]) -> ListenData:
-            no_room = dict.fromkeys(features, SeehearError("no_room", "It did not fit. See next."))
+            no_room = dict.fromkeys(features, SeehearError(ErrorCode.NO_ROOM, "It did not fit. See next."))
             return replace(self, outcomes={**self.outcomes, **no_room})._build_data(1, terse=True)
 
         room = replace(budget)
@@ -76,8 +89,8 @@ class Envelope:
                 parameter_sets[evidence.shared.name] = evidence.shared.values
         ready = [feature for feature, block in blocks.items() if block["status"] == "ready"]
         missing = [feature for feature in blocks if feature not in ready]
-        left_out = [feature for feature in missing if blocks[feature]["code"] == "no_room"]
-        in_sight = ready or left_out or any(blocks[feature]["code"] == "pending" for feature in missing)
+        left_out = [feature for feature in missing if blocks[feature]["code"] == ErrorCode.NO_ROOM]
+        in_sight = ready or left_out or any(blocks[feature]["code"] == ErrorCode.PENDING for feature in missing)
         data: ListenData = {
             "status": "complete" if self.is_whole and not missing else "partial" if in_sight else "failed",
             "source": self.source,

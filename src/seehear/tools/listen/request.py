@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, get_args
 
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.locations import Location
 from seehear.operations import CommaSeparated
 from seehear.timecode import Time
@@ -36,11 +36,15 @@ class ListenRequest:
     def __post_init__(self) -> None:
         if bool(self.path) == bool(self.attachment_id):
             problem = "not both" if self.path else "since there is nothing to listen to"
-            raise UsageError("bad_source", f"Give either path or attachment_id, {problem}.")
+            raise UsageError(ErrorCode.BAD_SOURCE, f"Give either path or attachment_id, {problem}.")
         if not self.asked_features:
-            raise UsageError("missing_argument", f"features is empty. Choose from {', '.join(get_args(Feature))}.")
+            raise UsageError(
+                ErrorCode.MISSING_ARGUMENT, f"features is empty. Choose from {', '.join(get_args(Feature))}."
+            )
         if "band_energy" in self.asked_features and not self.dsp_band_hz:
-            raise UsageError("missing_argument", "band_energy needs dsp_band_hz=[low, high], such as [300, 3400].")
+            raise UsageError(
+                ErrorCode.MISSING_ARGUMENT, "band_energy needs dsp_band_hz=[low, high], such as [300, 3400]."
+            )
 
     @property
     def features(self) -> list[str]:
@@ -54,7 +58,9 @@ def check_band(name: str, band: Band, rate: int) -> tuple[float, float]:
     valid = f"Give [low, high] in Hz with 0 <= low < high <= {rate / 2:g}."
     given = f"{name} [{', '.join(f'{edge:g}' for edge in band)}]"
     if len(band) != 2 or band[0] < 0 or band[1] - band[0] < 1e-3:
-        raise UsageError("bad_band", f"{given} is not a band. {valid}")
+        raise UsageError(ErrorCode.BAD_BAND, f"{given} is not a band. {valid}")
     if band[1] > rate / 2:
-        raise SeehearError("bad_band", f"{given} goes above the Nyquist frequency of audio at {rate} Hz. {valid}")
+        raise SeehearError(
+            ErrorCode.BAD_BAND, f"{given} goes above the Nyquist frequency of audio at {rate} Hz. {valid}"
+        )
     return band[0], band[1]

@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from seehear.context import current_call
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.hosts.attachments import attachment_path
 from seehear.operations import ResultBudget, call_text
 from seehear.result import Picture, Result
@@ -24,7 +24,7 @@ from seehear.tools.listen.request import FFT_SIZES, ListenRequest, check_band
 if TYPE_CHECKING:
     from seehear.speech.transcript import Transcript
 
-_PENDING = SeehearError("pending", "Not reached yet. Make the same call again.")
+_PENDING = SeehearError(ErrorCode.PENDING, "Not reached yet. Make the same call again.")
 # Offering partial answers may take this share of the time.
 _OFFERING_SHARE = 0.05
 _GAPS_SHOWN = 5

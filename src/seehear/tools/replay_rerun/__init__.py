@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from seehear.context import current_call
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.locations import Location, resolve_path, strip_quotes
 from seehear.operations import tool
 from seehear.result import Result
@@ -43,15 +43,17 @@ def replay_rerun(
     session = find_session(id)
     turns = limit_to_plan(plan_turns(session), plan) if plan else plan_turns(session)
     if not turns:
-        raise SeehearError("no_prompts", "That conversation has no message from the user to send.")
+        raise SeehearError(ErrorCode.NO_PROMPTS, "That conversation has no message from the user to send.")
     place = _resolve_folder(folder) if folder else None
     if dry_run:
         return report_plan(turns, session.summary, place)
     if place is None:
-        raise UsageError("missing_argument", "Name the folder that dsh may change with --folder, such as a copy.")
+        raise UsageError(
+            ErrorCode.MISSING_ARGUMENT, "Name the folder that dsh may change with --folder, such as a copy."
+        )
     question = f"{list_prompts(turns, session.summary)}\ndsh will really run tools for these, in {place}. Go on?"
     if not (yes or current_call().confirm(question)):
-        raise SeehearError("not_confirmed", "Nothing was run. --yes runs it without asking.")
+        raise SeehearError(ErrorCode.NOT_CONFIRMED, "Nothing was run. --yes runs it without asking.")
     place.mkdir(parents=True, exist_ok=True)
     return _run_turns(turns, place, model)
 
@@ -81,5 +83,5 @@ def _resolve_folder(folder: Location) -> Path:
     from_home = current_call().caller.face == "web" and not typed.lower().startswith(("~", "file:"))
     path = resolve_path(Path.home() / typed if from_home else folder)
     if path.exists() and not path.is_dir():
-        raise SeehearError("not_a_folder", f"{path} is a file. Name a folder for dsh to work in.")
+        raise SeehearError(ErrorCode.NOT_A_FOLDER, f"{path} is a file. Name a folder for dsh to work in.")
     return path

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 
 from seehear.context import current_call
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.operations import ResultBudget, call_text
 from seehear.operations.paging import PageItem, take_fitting
 from seehear.replay.catalogue import ConversationInfo, list_sessions
@@ -31,7 +31,7 @@ _PARTIAL_SECONDS = 1
 def search_conversations(request: SessionListRequest) -> Result[ConversationSearchData]:
     """Search the conversations from `request.offset` on, newest first, until a page is full."""
     if not (query := TextQuery(request.query)):
-        raise UsageError("missing_argument", "query is required: the words to find.")
+        raise UsageError(ErrorCode.MISSING_ARGUMENT, "query is required: the words to find.")
     selection = ItemSelection(query, paired=True, redacts=current_scope().redacts)
     return _ConversationSearch(request, selection, list_sessions(request.host)).run()
 

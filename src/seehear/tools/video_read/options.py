@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from seehear.context import current_settings
-from seehear.errors import UsageError
+from seehear.errors import ErrorCode, UsageError
 from seehear.frames.regions import clip_ignored, parse_box
 from seehear.frames.selection import FrameRequest, Mode
 from seehear.operations import call_text, find_tool
@@ -49,7 +49,9 @@ class ReadOptions:
         count = sum(stream.type == "audio" for stream in source.info.streams)
         if self.audio_track and self.audio_track > count:
             has = f"{count or 'no'} audio track{'' if count == 1 else 's'}"
-            raise UsageError("bad_argument", f"audio_track cannot be {self.audio_track}: {source.location} has {has}.")
+            raise UsageError(
+                ErrorCode.BAD_ARGUMENT, f"audio_track cannot be {self.audio_track}: {source.location} has {has}."
+            )
 
     def write_call(self, source: Source, **changes: Any) -> str:
         """Write this call again with `changes`, leaving out each argument that has its default."""

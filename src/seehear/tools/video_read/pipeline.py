@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from seehear.context import current_call
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.files import write_atomically
 from seehear.frames.selection import FrameSelection, select_frames
 from seehear.frames.sheets import save_sheet
@@ -25,7 +25,7 @@ from seehear.tools.video_read.options import ReadOptions
 
 Part = Literal["subtitles", "frames", "text", "bitmaps", "transcript"]
 
-_BAD_INPUT = ("unknown_language", "unknown_model", "no_audio_track")
+_BAD_INPUT = (ErrorCode.UNKNOWN_LANGUAGE, ErrorCode.UNKNOWN_MODEL, ErrorCode.NO_AUDIO_TRACK)
 
 
 @dataclass
@@ -96,7 +96,9 @@ def read_medium(source: Source, options: ReadOptions, on_partial: OnPartial) -> 
         with _report_failure(contents, "frames"):
             _add_frames(contents, lambda _: None)
     if has_frames and not contents.selection.frames and info.audio is None and contents.selection.damaged:
-        raise SeehearError("damaged_media", f"No frame of {source.location} can be decoded there. It is damaged.")
+        raise SeehearError(
+            ErrorCode.DAMAGED_MEDIA, f"No frame of {source.location} can be decoded there. It is damaged."
+        )
     return contents
 
 

@@ -12,7 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
 from seehear.context import Caller
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.web.activities import endings, unfinished
 from seehear.web.activities.activity import Activity, ActivityPlan, ActivityState
 from seehear.web.failures import convert_error
@@ -52,7 +52,7 @@ class ActivityBoard:
 
     def find(self, activity_id: str) -> Activity:
         if activity_id not in self._activities:
-            raise SeehearError("not_found", "That is no longer in the activity list.")
+            raise SeehearError(ErrorCode.NOT_FOUND, "That is no longer in the activity list.")
         return self._activities[activity_id]
 
     def find_active(self, kind: str, subject: str) -> Activity | None:
@@ -73,7 +73,9 @@ class ActivityBoard:
 
     def retry(self, activity: Activity) -> Activity:
         if not activity.can_retry:
-            raise SeehearError("not_found", f"{activity.plan.title} cannot be started again from the activity list.")
+            raise SeehearError(
+                ErrorCode.NOT_FOUND, f"{activity.plan.title} cannot be started again from the activity list."
+            )
         del self._activities[activity.id]
         unfinished.delete(activity.id)
         return self.start(activity.plan)

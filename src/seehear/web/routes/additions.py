@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.files import write_atomically
 from seehear.locations import is_url, strip_quotes
 from seehear.media.suffixes import MEDIA_SUFFIXES, PICTURE_SUFFIXES, SUBTITLE_SUFFIXES
@@ -82,7 +82,7 @@ def _discard_batch(request: Request) -> Response:
 async def _receive_picture(request: Request) -> Response:
     name = read_query(request, _FileQuery).name
     if (suffix := Path(name).suffix.lower()) not in PICTURE_SUFFIXES:
-        raise SeehearError("bad_image", f"{name} is not a picture. Use a JPEG, PNG or WebP file.")
+        raise SeehearError(ErrorCode.BAD_IMAGE, f"{name} is not a picture. Use a JPEG, PNG or WebP file.")
     content = await read_bytes(request, MAX_PICTURE_BYTES)
     path = media_folder("search-pictures") / f"{hashlib.sha256(content).hexdigest()[:16]}{suffix}"
     return Json({"path": str(await run_in_threadpool(write_atomically, path, content))})

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.replay import stored_comparisons
 from seehear.web.activities.activity import ActivityPlan
 from seehear.web.activities.board import activity_board_of
@@ -77,7 +77,9 @@ async def _rerun(request: Request) -> Response:
     rerun = await read_json(request, _RerunBody)
     board = activity_board_of(request)
     if board.find_active("rerun", rerun.id):
-        raise SeehearError("rerun_running", "This conversation is being rerun. Wait for that to end, or cancel it.")
+        raise SeehearError(
+            ErrorCode.RERUN_RUNNING, "This conversation is being rerun. Wait for that to end, or cancel it."
+        )
     arguments = {"yes": True, **rerun.model_dump(exclude={"title"})}
     return Json({"id": board.start(ActivityPlan("rerun", rerun.title, "replay_rerun", arguments, rerun.id)).id})
 

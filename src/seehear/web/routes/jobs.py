@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from seehear.errors import SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.result import Result
 from seehear.web.bodies import Body, Json, read_json
 from seehear.web.failures import describe_error
@@ -43,7 +43,7 @@ class _CallBody(Body):
 async def _start(request: Request) -> Response:
     call = await read_json(request, _CallBody)
     if call.arguments.get("action") not in _PAGE_CALLS.get(call.tool, ()):
-        raise UsageError("unknown_tool", f"The page does not make that call to {call.tool!r}.")
+        raise UsageError(ErrorCode.UNKNOWN_TOOL, f"The page does not make that call to {call.tool!r}.")
     return Json(_describe_job(job_board_of(request).start(call.tool, call.arguments)))
 
 

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.screen.record.recordings import get_recording
 from seehear.web.activities.board import activity_board_of
 from seehear.web.known_media import find_cached_picture, find_local_file, find_medium
@@ -18,7 +18,7 @@ _UNKNOWN_TYPE = "application/octet-stream"
 def _send_medium(request: Request) -> Response:
     medium = find_medium(request.path_params["key"], request.query_params.get("at"))
     if not (path := find_local_file(medium)):
-        raise SeehearError("not_found", f"{medium.location} is not on this machine now.")
+        raise SeehearError(ErrorCode.NOT_FOUND, f"{medium.location} is not on this machine now.")
     return _send_inline(path)
 
 
@@ -33,7 +33,7 @@ def _send_picture(request: Request) -> Response:
 async def _send_export(request: Request) -> Response:
     activity = activity_board_of(request).find(request.path_params["id"])
     if not activity.download:
-        raise SeehearError("not_found", f"{activity.plan.title} has no file to download.")
+        raise SeehearError(ErrorCode.NOT_FOUND, f"{activity.plan.title} has no file to download.")
     return FileResponse(activity.download, media_type=_UNKNOWN_TYPE, filename=activity.download.name)
 
 

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from seehear.errors import UsageError
+from seehear.errors import ErrorCode, UsageError
 from seehear.files import write_atomically
 from seehear.operations.settings_changes import change_settings
 from seehear.settings import GROUPS, Settings, data_dir, load_usable_settings, settings_path
@@ -48,7 +48,9 @@ async def _change(request: Request) -> Response:
     changes = (await read_json(request, _ChangesBody)).changes
     for name, value in changes.items():
         if isinstance(value, str) and "://" in value and HIDDEN in value:
-            raise UsageError("bad_settings", f"{name} was not saved. Type the whole address in place of {HIDDEN}.")
+            raise UsageError(
+                ErrorCode.BAD_SETTINGS, f"{name} was not saved. Type the whole address in place of {HIDDEN}."
+            )
     await run_in_threadpool(_store, changes)
     return await run_in_threadpool(_show, request)
 

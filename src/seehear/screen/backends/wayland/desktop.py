@@ -3,7 +3,7 @@
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.screen.backends.wayland.layout import MonitorGeometry, arrange_monitors
 from seehear.screen.backends.wayland.libpipewire import load_libpipewire
 from seehear.screen.backends.wayland.portal import MONITOR, WINDOW, PortalSession, SharedSource
@@ -45,7 +45,7 @@ class WaylandDesktop:
         self._source_type = WINDOW if request.window else MONITOR
         with closing(PortalSession()) as portal:
             if not portal.offers(self._source_type):
-                raise SeehearError("no_window_sharing", _NO_WINDOWS)
+                raise SeehearError(ErrorCode.NO_WINDOW_SHARING, _NO_WINDOWS)
         load_libpipewire()
         self._cleanup = ExitStack()
         self._sessions: list[PortalSession] = []
@@ -87,7 +87,9 @@ class WaylandDesktop:
             if part := area.overlap(monitor):
                 with feed.stream.latest_frame() as frame:
                     if frame is None or frame.shape[:2] != (monitor.height, monitor.width):
-                        raise OutOfSightError("off_screen", "The shared picture is paused, or is changing its size.")
+                        raise OutOfSightError(
+                            ErrorCode.OFF_SCREEN, "The shared picture is paused, or is changing its size."
+                        )
                     shot.pixels[part.slices_in(area)] = frame[part.slices_in(monitor)]
         self._holds_change |= not (self._last_grab and shot.equals(self._last_grab[1]))
         self._last_grab = (state, shot)
@@ -116,7 +118,7 @@ class WaylandDesktop:
             # A token would still work, and let the next call undo what the user has just done.
             with self._request.restore_tokens() as tokens:
                 tokens.clear()
-            raise SeehearError("share_revoked", _REVOKED)
+            raise SeehearError(ErrorCode.SHARE_REVOKED, _REVOKED)
         return self._feeds
 
     def _start_sessions(self) -> None:
@@ -138,6 +140,6 @@ class WaylandDesktop:
         try:
             return session.start(self._source_type, mouse=self._request.mouse, restore_token=token)
         except SeehearError as error:
-            if token and error.code == "share_refused":
-                raise SeehearError("share_revoked", _NOT_RENEWED) from error
+            if token and error.code == ErrorCode.SHARE_REFUSED:
+                raise SeehearError(ErrorCode.SHARE_REVOKED, _NOT_RENEWED) from error
             raise

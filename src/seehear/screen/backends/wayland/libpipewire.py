@@ -4,7 +4,7 @@ import ctypes
 from ctypes import CFUNCTYPE, POINTER, Structure, c_char_p, c_int, c_int32, c_int64, c_size_t, c_uint32, c_void_p
 from functools import cache
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 
 DIRECTION_INPUT = 0
 STATE_ERROR = -1
@@ -94,7 +94,8 @@ def load_libpipewire() -> ctypes.CDLL:
         library = ctypes.CDLL("libpipewire-0.3.so.0")
     except OSError as error:
         raise SeehearError(
-            "no_pipewire", "Capturing a Wayland screen needs PipeWire. Install the package pipewire and log in again."
+            ErrorCode.NO_PIPEWIRE,
+            "Capturing a Wayland screen needs PipeWire. Install the package pipewire and log in again.",
         ) from error
     for name, (result, *arguments) in _PROTOTYPES.items():
         function = getattr(library, name)

@@ -11,7 +11,7 @@ from typing import Any
 from jeepney import DBusAddress, DBusErrorResponse, HeaderFields, MatchRule, Properties, message_bus, new_method_call
 from jeepney.wrappers import unwrap_msg
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.screen.backends.session_bus import open_session_bus
 
 MONITOR = 1
@@ -57,7 +57,7 @@ class PortalSession:
         try:
             self._bus = open_session_bus(enable_fds=True)
         except OSError as error:
-            raise SeehearError("no_portal", _NO_BUS) from error
+            raise SeehearError(ErrorCode.NO_PORTAL, _NO_BUS) from error
         self._handle = ""
         self._responses: deque[Any] = self._bus.filter(_RESPONSES, bufsize=8).queue
         self._closings: deque[Any] = self._bus.filter(_CLOSINGS).queue
@@ -125,10 +125,10 @@ class PortalSession:
         try:
             properties = _unwrap_variants(self._call(Properties(_SCREEN_CAST).get_all())[0])
         except (DBusErrorResponse, OSError) as error:
-            raise SeehearError("no_portal", _NO_PORTAL) from error
+            raise SeehearError(ErrorCode.NO_PORTAL, _NO_PORTAL) from error
         # The front end answers by itself when no desktop's back end stands behind it.
         if not properties.get("AvailableSourceTypes"):
-            raise SeehearError("no_portal", _NO_PORTAL)
+            raise SeehearError(ErrorCode.NO_PORTAL, _NO_PORTAL)
         return properties
 
     def _call(self, message: Any) -> Any:
@@ -146,7 +146,7 @@ class PortalSession:
                     break
         except TimeoutError:
             raise SeehearError(
-                "share_unanswered",
+                ErrorCode.SHARE_UNANSWERED,
                 "The desktop asked which screen to share, and nobody answered. Ask the user to look for its dialog, "
                 "then call again.",
             ) from None
@@ -168,13 +168,14 @@ def _translate_errors() -> Iterator[None]:
 
 def _refusal() -> SeehearError:
     return SeehearError(
-        "share_refused", "The user declined to share the screen in the desktop's dialog. The next call asks again."
+        ErrorCode.SHARE_REFUSED,
+        "The user declined to share the screen in the desktop's dialog. The next call asks again.",
     )
 
 
 def _failure(cause: str) -> SeehearError:
     return SeehearError(
-        "portal_failed",
+        ErrorCode.PORTAL_FAILED,
         f"The desktop's ScreenCast portal failed: {cause}. Run `systemctl --user restart xdg-desktop-portal`.",
     )
 

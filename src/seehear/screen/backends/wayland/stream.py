@@ -11,7 +11,7 @@ from ctypes import byref
 import numpy as np
 from numpy.typing import NDArray
 
-from seehear.errors import SeehearError
+from seehear.errors import ErrorCode, SeehearError
 from seehear.screen.backends.wayland import libpipewire as pw
 from seehear.screen.backends.wayland import pods
 from seehear.screen.backends.wayland.repaint import request_repaint
@@ -155,7 +155,7 @@ def _holds_picture(buffer: pw.SpaBuffer) -> bool:
 def _require(outcome: int | None) -> int:
     if not outcome:
         raise SeehearError(
-            "no_pipewire",
+            ErrorCode.NO_PIPEWIRE,
             "The screen was shared, but PipeWire delivers no picture of it. Wake the monitor, or run "
             "`systemctl --user restart pipewire wireplumber xdg-desktop-portal`.",
         )
