@@ -42,6 +42,12 @@ _TEST_PACKAGES = (
 _UV = (sys.executable, "-m", "uv")
 _WINE = shutil.which("wine64", path=f"{os.environ['PATH']}:/usr/lib/wine") or "wine"
 
+# Gaps: Wine lists no process's sockets, and says that it has made a symbolic link without making one.
+_BEYOND_WINE = (
+    "tests/web/test_command.py::test_ui_prints_its_address_listens_on_loopback_and_stops_quietly",
+    "tests/search/library/test_folders.py::test_links_to_folders_are_followed_once_and_never_upwards",
+)
+
 _SITE_CUSTOMIZE = """\
 import _winapi
 import ntpath
@@ -111,6 +117,13 @@ def share_models() -> None:
         link.symlink_to(shared_models_dir())
 
 
+def share_fonts() -> None:
+    """Give Windows a Chinese font, as every real one has."""
+    for font in Path("/usr/share/fonts").rglob("NotoSansCJK-Regular.ttc"):
+        if not (link := PREFIX / "drive_c" / "windows" / "Fonts" / font.name).exists():
+            link.symlink_to(font)
+
+
 def build_environment(display: str) -> dict[str, str]:
     """Return the variables for Wine, which takes its code page from the locale."""
     locale = ROOT / "locales" / "zh_CN.UTF-8"
@@ -147,6 +160,7 @@ def start_display() -> Iterator[str]:
 
 def run_tests(arguments: list[str], env: dict[str, str]) -> int:
     command = [_WINE, PYTHON / "python.exe", "-m", "pytest", "-p", "no:cacheprovider", *arguments]
+    command += [f"--deselect={test}" for test in _BEYOND_WINE]
     # Wine takes neither a file nor /dev/null as a standard stream. What comes out is in the code page.
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(command, cwd=PROJECT, env=env, encoding="cp936", errors="replace", **pipes) as tests:
@@ -165,6 +179,7 @@ def main(arguments: list[str]) -> int:
             if not (PREFIX / "drive_c" / "windows" / "system32" / "bcryptprimitives.dll").exists():
                 create_prefix(env)
             share_models()
+            share_fonts()
             return run_tests(arguments, env)
         finally:
             subprocess.run(["wineserver", "-k"], env=env, check=False)

@@ -20,8 +20,8 @@ def states_of(data):
     return {check["part"]: check["state"] for check in data["checks"]}
 
 
-def test_a_sound_install_has_no_fault_and_names_what_is_yet_to_be_set_up(configure):
-    configure(screen_enabled=False)
+def test_a_sound_install_has_no_fault_and_names_what_is_yet_to_be_set_up(configure, tmp_path):
+    configure(screen_enabled=False, model_cache_dir=tmp_path / "models")
     assert cli("connect", "codex").returncode == 0
 
     data = cli_json("doctor")

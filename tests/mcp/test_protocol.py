@@ -25,6 +25,7 @@ seehear.cli.main(["mcp"])
 """
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the noise is set off by a signal")
 @pytest.mark.parametrize("headers", [False, True], ids=["lines", "content-length"])
 def test_either_framing_is_answered_in_kind_and_survives_a_native_write_to_stdout(headers, tmp_path):
     log = tmp_path / "stderr"

@@ -46,5 +46,7 @@ def jump_link(location: str, seconds: float) -> str:
     """Return a link that opens a canonical URL or an absolute path at a time."""
     if is_video_site(location):
         return f"{location}{'&' if '?' in location else '?'}t={int(seconds)}"
-    base = location.partition("#")[0] if location.startswith(("http:", "https:")) else Path(location).as_uri()
+    is_url = location.startswith(("http:", "https:"))
+    # A library that was made on another system holds paths that are not absolute here.
+    base = location.partition("#")[0] if is_url else Path(location).absolute().as_uri()
     return f"{base}#t={int(seconds)}"
