@@ -46,6 +46,7 @@ _WINE = shutil.which("wine64", path=f"{os.environ['PATH']}:/usr/lib/wine") or "w
 _BEYOND_WINE = (
     "tests/web/test_command.py::test_ui_prints_its_address_listens_on_loopback_and_stops_quietly",
     "tests/search/library/test_folders.py::test_links_to_folders_are_followed_once_and_never_upwards",
+    "tests/speech/pipeline/test_recognizers.py",
 )
 
 _SITE_CUSTOMIZE = """\

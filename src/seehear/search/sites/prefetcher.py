@@ -120,15 +120,26 @@ def _fetch(hit: Hit, allowance: float) -> StoredPart | Contents | SpokenPart:
     with open_page(hit.url, audio_only=True) as visit:
         subtitled = extract_page(visit)
         if subtitled and subtitled.medium.origin:
-            medium = replace(subtitled.medium, location=hit.url, key=_site_key(subtitled.medium.key), shelf="site")
-            return replace(subtitled, medium=medium)
-        source = downloaded_source(download_visited(visit))
+            return _file_under_site(subtitled, hit)
+        try:
+            source = downloaded_source(download_visited(visit))
+        except SeehearError as error:
+            # Subtitles too sparse to stand for the speech are still better than nothing.
+            if not (subtitled and subtitled.lines):
+                raise
+            note = f"Only its sparse subtitles were searched. {error.message}"
+            return _file_under_site(replace(subtitled, medium=replace(subtitled.medium, note=note)), hit)
     source = replace(source, key=_site_key(source.key))
     duration = source.info.duration
     medium = Medium(hit.url, source.key, source.title, duration, "site", SPEECH, note="; ".join(visit.page.notes))
     if subtitled:
         medium = replace(medium, tracks=subtitled.medium.tracks)
     return SpokenPart(medium, source, min(allowance, duration), subtitled.lines if subtitled else [])
+
+
+def _file_under_site(contents: Contents, hit: Hit) -> Contents:
+    medium = replace(contents.medium, location=hit.url, key=_site_key(contents.medium.key), shelf="site")
+    return replace(contents, medium=medium)
 
 
 def _site_key(key: str) -> str:
