@@ -27,6 +27,7 @@ WEIGHTS = Path(__file__).with_name("lookalikes.npz")
 _CHARACTERS = GLYPHS.replace(MARKED_ZERO, "")
 _NUMBER = re.compile(r"(?<![A-Za-z])(?>\d+)(?![A-Za-z])|\d{2,}")
 _SELDOM_MISREAD = re.compile(r"[io]|\b\d{3,}\b|\d+(?:\.\d+)+")
+_CAPITAL_OF_A_WORD = re.compile(r"\bI(?=[a-z]{3})")
 _PATCH = (18, 20)
 _PROFILE_ROWS = 20
 _INK = 0.35
@@ -46,7 +47,9 @@ def correct_lookalikes(reading: RecognizedLine, line: Pixels) -> str:
     """Return the text with each look-alike settled by its shape and the recognizer's opinion together."""
     text = reading.text
     inked = [index for index, character in enumerate(text) if not character.isspace()]
-    doubtful = [number for number, index in enumerate(inked) if text[index] in _CHARACTERS]
+    # A title's few letters can pass for monospaced in a font that draws I and l alike.
+    capitals = _find_indices(_CAPITAL_OF_A_WORD, text)
+    doubtful = [number for number, index in enumerate(inked) if text[index] in _CHARACTERS and index not in capitals]
     if not doubtful:
         return text
     scale = min(_MAX_LINE_HEIGHT / len(line), 1)

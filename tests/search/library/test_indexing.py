@@ -157,7 +157,7 @@ def test_other_files_in_a_folder_are_counted(talks):
 
 def test_a_forced_track_is_indexed_beside_the_speech_which_the_vocabulary_and_the_screen_teach(tmp_path, monkeypatch):
     need_speech_models()
-    picture = slide("Grafana")
+    picture = slide("Istio")
     audio = spoken("The train to London leaves at seven.") / 2**15
     video = make_video(tmp_path / "talk.mp4", seconds=3, draw=lambda _: picture, audio=audio, rate=RATE)
     write_subtitles(tmp_path / "talk.en.forced.srt", [(0, 1, "Platform nine")])
@@ -166,9 +166,9 @@ def test_a_forced_track_is_indexed_beside_the_speech_which_the_vocabulary_and_th
 
     seehear.video_index(video, ocr=True, vocabulary=["Ada Lovelace"])
 
-    assert transcribe.call_args.kwargs["vocabulary"] == ["Ada Lovelace", "Grafana"]
-    kinds = {word: seehear.library_search(word).data["clips"][0]["kind"] for word in ("London", "platform", "Grafana")}
-    assert kinds == {"London": "speech", "platform": "subtitles", "Grafana": "screen"}
+    assert transcribe.call_args.kwargs["vocabulary"] == ["Ada Lovelace", "Istio"]
+    kinds = {word: seehear.library_search(word).data["clips"][0]["kind"] for word in ("London", "platform", "Istio")}
+    assert kinds == {"London": "speech", "platform": "subtitles", "Istio": "screen"}
     assert seehear.video_index(video, ocr=True, vocabulary=["Ada Lovelace"]).data["unchanged"] == 1
 
 
