@@ -2,6 +2,7 @@
 
 import filecmp
 import hashlib
+import sys
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -30,16 +31,21 @@ def replacing(target: Path) -> Iterator[Path]:
 def replace_file(draft: Path, target: Path) -> None:
     """Move a file or folder into place, waiting out a virus scanner or reader that holds either open on Windows."""
     for pause in _REPLACE_PAUSES:
+        # There a reader and a move shut each other out, so a frame that is taken again stays as it is.
+        if sys.platform == "win32" and _has_same_bytes(draft, target):
+            draft.unlink()
+            return
         with tolerate(PermissionError):
             draft.replace(target)
             return
-        # A viewer that holds a frame open must not fail the call that takes the same frame again.
-        with tolerate(OSError):
-            if filecmp.cmp(draft, target, shallow=False):
-                draft.unlink()
-                return
         time.sleep(pause)
     draft.replace(target)
+
+
+def _has_same_bytes(draft: Path, target: Path) -> bool:
+    with tolerate(OSError):
+        return target.is_file() and filecmp.cmp(draft, target, shallow=False)
+    return False
 
 
 def write_atomically(target: Path, content: bytes | str, *, private: bool = False) -> Path:
