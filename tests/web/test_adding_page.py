@@ -56,7 +56,8 @@ def test_waiting_files_outlive_a_reload_and_another_tab_cancels_them(browser, pa
     open_page(page, site)
     add(page, f"{file_host.url}/talk.mkv")
     choose(page, *films)
-    expect(activity(page, "part3.mkv")).to_contain_text("Waiting its turn")
+    expect(page.locator(".activity", has_text="Waiting its turn")).to_have_count(3)
+    expect(page.locator(".activity")).to_have_count(4)
 
     page.reload()
 

@@ -5,7 +5,7 @@ import { api, withQuery } from "../api.js";
 import { fill, h } from "../dom.js";
 import { clock, fileName } from "../format.js";
 import { t } from "../i18n.js";
-import { debounce, makeSignals } from "../lifetime.js";
+import { debounce, makeSignals, wasCancelled } from "../lifetime.js";
 import { href, noteQuery } from "../router.js";
 import { select, textInput } from "../widgets/fields.js";
 import { badge, emptyState, pageLinks, pageNumber } from "../widgets/layout.js";
@@ -64,7 +64,10 @@ export async function openShelf(query, searchForm, signal) {
   onActivities(followWork, signal);
   name.oninput = debounce(() => change({ name: name.value.trim() }), signal);
   order.onchange = () => change({ order: order.value });
-  await refresh();
+  // News of running work starts a newer load, which aborts this one and fills the shelf in its place.
+  await refresh().catch((error) => {
+    if (!wasCancelled(error)) throw error;
+  });
   return { refresh, elements: [controls, place] };
 }
 
