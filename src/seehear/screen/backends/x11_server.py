@@ -11,6 +11,7 @@ from xcffib import res, xproto
 
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
+from seehear.screen.backends.x11_text import decode_compound_text
 from seehear.screen.desktop import Window, process_name
 from seehear.screen.geometry import Rect
 
@@ -138,9 +139,9 @@ class XServer:
 
     def _text(self, window_id: int, name: str) -> str:
         kind, value = self._typed_property(window_id, name)
-        # Compound text is ISO 2022, and this variant has the Chinese, Japanese and Korean sets.
-        encodings = {xproto.Atom.STRING: "latin-1", self._atom("COMPOUND_TEXT"): "iso2022_jp_2"}
-        return value.decode(encodings.get(kind, "utf-8"), "replace")
+        if kind == self._atom("COMPOUND_TEXT"):
+            return decode_compound_text(value)
+        return value.decode("latin-1" if kind == xproto.Atom.STRING else "utf-8", "replace")
 
 
 @contextmanager
