@@ -182,3 +182,11 @@ def test_a_short_english_word_finds_chinese_speech(tmp_path, talks):
     path = write_subtitles(tmp_path / "茶.srt", [(0, 3, "今天天气不错。"), (60, 63, "我们来泡一壶茶。")])
 
     assert seehear.library_search("tea", paths=[path]).data["clips"][0]["start"] == 60
+
+
+def test_the_match_can_be_found_in_the_clips_text_in_any_script(tmp_path, talks):
+    cues = [(0, 2, "先把酵母 first the yeast"), (2, 4, "放进温水 goes in warm water.")]
+
+    clip = seehear.library_search("yeast", paths=[write_subtitles(tmp_path / "both.srt", cues)]).data["clips"][0]
+
+    assert clip["match"]["text"] == clip["text"] == "先把酵母 first the yeast 放进温水 goes in warm water."

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 
 import regex
 
 from seehear.search.db.rows import SUBTITLES, EvidenceLine
-from seehear.speech.transcript import join_text
 
 _SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}\"']*$")
 _MAX_LINES_EACH_WAY = 2
@@ -24,7 +22,8 @@ def find_sentence(lines: Sequence[EvidenceLine], best: int) -> EvidenceLine:
         first -= 1
     while last < min(best + _MAX_LINES_EACH_WAY, len(lines) - 1) and _runs_on(lines[last], lines[last + 1]):
         last += 1
-    text = reduce(join_text, (line.text for line in lines[first : last + 1]))
+    # Joined as a clip's text is, so that the sentence can be found in that.
+    text = " ".join(line.text for line in lines[first : last + 1])
     return replace(lines[first], end=lines[last].end, text=text)
 
 
