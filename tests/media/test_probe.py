@@ -2,6 +2,7 @@ import pytest
 
 from seehear import SeehearError
 from seehear.media.probe import Chapter, probe
+from tests.support.library import write_subtitles
 from tests.support.media import make_audio, make_video
 from tests.support.shared import corpus
 
@@ -67,3 +68,8 @@ def test_a_playlist_reads_no_other_file(tmp_path, script, name):
     with pytest.raises(SeehearError) as refusal:
         probe(tmp_path / name)
     assert refusal.value.code == "not_media"
+
+
+def test_subtitles_are_not_called_a_damaged_video(tmp_path):
+    with pytest.raises(SeehearError, match="It holds subtitles"):
+        probe(write_subtitles(tmp_path / "talk.srt", [(0, 1, "Hello.")]))

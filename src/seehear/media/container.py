@@ -18,6 +18,7 @@ from seehear.errors import ErrorCode, SeehearError
 from seehear.media.joined import JoinedContainer, PartReader
 from seehear.media.packets import is_cover_art, main_audio, main_video, origin_of, read_packets
 from seehear.media.structure.parts import FileLayout, FilePart, find_layout
+from seehear.media.suffixes import SUBTITLE_SUFFIXES
 from seehear.media.timeline import Timeline, build_timeline
 
 __all__ = [
@@ -103,9 +104,10 @@ def open_media(
     except PermissionError:
         raise SeehearError(ErrorCode.PERMISSION_DENIED, describe_denial(path)) from None
     except (av.FFmpegError, FileNotFoundError):
+        is_subtitles = path.suffix.lower() in SUBTITLE_SUFFIXES
+        cause = "It holds subtitles: name their video." if is_subtitles else "It may be cut short or damaged."
         raise SeehearError(
-            ErrorCode.NOT_MEDIA,
-            f"{path} is not a video or audio file that can be read. It may be cut short or damaged.",
+            ErrorCode.NOT_MEDIA, f"{path} is not a video or audio file that can be read. {cause}"
         ) from None
     try:
         with ExitStack() as closing:
