@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 
@@ -9,7 +10,7 @@ import seehear
 from seehear import SeehearError
 from tests.support import signals
 from tests.support.faces import cli, mcp_client, text_of
-from tests.support.media import DEMO
+from tests.support.media import DEMO, make_audio
 from tests.support.shared import PROJECT
 from tests.support.speech import make_speech, need_speech_models, write_wav
 
@@ -119,3 +120,18 @@ def test_silence_noise_and_instrumental_music_give_no_words(tmp_path, configure,
 def test_an_unknown_language_is_refused(talk):
     with pytest.raises(SeehearError, match="Unknown language 'klingon'"):
         seehear.video_read(talk, language="klingon")
+
+
+@pytest.mark.parametrize(("hole", "missing"), [(0.1, []), (1.0, ["audio"])])
+def test_a_hole_in_the_audio_is_damage_only_if_it_could_hold_a_word(tmp_path, hole, missing):
+    with av.open(make_audio(tmp_path / "whole.mka", seconds=4)) as whole, av.open(tmp_path / "holed.mka", "w") as holed:
+        stream = holed.add_stream_from_template(whole.streams.audio[0])
+        for packet in whole.demux():
+            if packet.size:
+                packet.pts = packet.dts = packet.pts + round(hole / packet.time_base) * (
+                    packet.pts * packet.time_base > 2
+                )
+                packet.stream = stream
+                holed.mux(packet)
+
+    assert [part["part"] for part in seehear.video_read(tmp_path / "holed.mka").data["missing"]] == missing

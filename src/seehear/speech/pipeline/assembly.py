@@ -21,6 +21,8 @@ _ONLY_SPEAKER = "S1"
 # A line that merely touches a range belongs to the neighbouring one.
 _TOUCH_SECONDS = 0.25
 _MAX_GAPS_NAMED = 5
+# Sound recorders and muxers skip a few hundredths of a second, which costs no word.
+_MIN_DAMAGE_SECONDS = 0.2
 
 
 def label_chunks(chunks: Sequence[StoredChunk], grouping: Grouping, earlier: SpeakerLabels) -> SpeakerLabels:
@@ -93,7 +95,7 @@ def report_damage(chunks: Sequence[StoredChunk], span: Span) -> tuple[MissingPar
         ),
         span,
     )
-    if not gaps:
+    if sum(gap.seconds for gap in gaps) < _MIN_DAMAGE_SECONDS:
         return ()
     named = ", ".join(f"{precise_clock(gap.start, 1)}-{precise_clock(gap.end, 1)}" for gap in gaps[:_MAX_GAPS_NAMED])
     more = f" and {len(gaps) - _MAX_GAPS_NAMED} more places" if len(gaps) > _MAX_GAPS_NAMED else ""
