@@ -112,6 +112,13 @@ def activity(page, name):
     return page.locator(".activity", has_text=name)
 
 
+def add(page, location):
+    """Add a path or a URL to the library."""
+    button(page, "Add a file or URL").click()
+    page.get_by_label("Path of a file or folder, or a URL").fill(str(location))
+    page.keyboard.press("Enter")
+
+
 def drop(page, *paths):
     """Drag files or folders from outside the browser onto the page."""
     session = page.context.new_cdp_session(page)

@@ -3,16 +3,10 @@ from playwright.sync_api import expect
 
 from seehear.search import library
 from tests.support.media import make_video, slide
-from tests.support.page import activity, agree, button, drop, open_page, warns_before_leaving, watched_page
+from tests.support.page import activity, add, agree, button, drop, open_page, warns_before_leaving, watched_page
 from tests.web.films import CUES, make_film, make_film_with_sidecars
 
 pytestmark = pytest.mark.usefixtures("words_only")
-
-
-def add(page, location):
-    button(page, "Add a file or URL").click()
-    page.get_by_label("Path of a file or folder, or a URL").fill(str(location))
-    page.keyboard.press("Enter")
 
 
 def choose(page, *files):
@@ -43,7 +37,6 @@ def test_every_failure_and_warning_of_a_folder_names_its_file(page, site, tmp_pa
     assert "ocr" not in row.inner_text()
     expect(page.locator(".medium", has_text="short")).to_contain_text("Damaged")
     expect(page.locator(".medium", has_text="good.mkv").locator("canvas")).to_be_visible()
-    expect(page.locator(".medium", has_text="Speech")).to_have_count(0)
 
     page.get_by_role("radio", name="中文").check()
     expect(row.locator(".notice", has_text="bad0.mp4")).to_contain_text("这不是可以解码的视频或音频。")

@@ -128,9 +128,8 @@ def test_a_hole_in_the_audio_is_damage_only_if_it_could_hold_a_word(tmp_path, ho
         stream = holed.add_stream_from_template(whole.streams.audio[0])
         for packet in whole.demux():
             if packet.size:
-                packet.pts = packet.dts = packet.pts + round(hole / packet.time_base) * (
-                    packet.pts * packet.time_base > 2
-                )
+                delay = hole if packet.pts * packet.time_base > 2 else 0
+                packet.pts = packet.dts = packet.pts + round(delay / packet.time_base)
                 packet.stream = stream
                 holed.mux(packet)
 

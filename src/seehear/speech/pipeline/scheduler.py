@@ -31,9 +31,8 @@ _TICK_SECONDS = 0.5
 _SERVE_SECONDS = 0.02
 # Declared durations are a little off in many formats.
 _END_SLACK_SECONDS = 2.0
-# A chunk's time is guessed until one has been timed, and its share never reaches this before it is done.
+# A chunk's time is guessed until one has been timed.
 _FIRST_GUESS_SECONDS = 15.0
-_MAX_SHARE_IN_FLIGHT = 0.9
 
 
 @dataclass(frozen=True)
@@ -61,6 +60,11 @@ def fill_chunks(job: ChunkJob, indices: list[int]) -> None:
             scheduler.tick()
             time.sleep(_TICK_SECONDS / 2)
         scheduler.finish(leaving=0)
+
+
+def _estimate_share(seconds: float, usual_seconds: float) -> float:
+    """Return how much of a chunk is done after `seconds`. It slows down, but rises however long the chunk takes."""
+    return seconds / (seconds + usual_seconds / 2)
 
 
 @dataclass(frozen=True)
@@ -132,7 +136,7 @@ class _ChunkScheduler:
         now = time.monotonic()
         if now >= self._next_tick:
             self._next_tick = now + _TICK_SECONDS
-            shares = (min((now - one.began) / self._chunk_seconds, _MAX_SHARE_IN_FLIGHT) for one in self._in_flight)
+            shares = (_estimate_share(now - chunk.began, self._chunk_seconds) for chunk in self._in_flight)
             self._estimate = max(self._estimate, self._done + sum(shares))
             self._job.on_tick(self._done, self._estimate)
 
