@@ -1,10 +1,13 @@
+import pytest
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
+import seehear
 from seehear.models.search_models import PICTURES
-from tests.support.media import make_video
-from tests.support.page import agree, button, drop, open_page
+from tests.support.media import make_video, slide
+from tests.support.page import agree, button, drop, find_serious_violations, open_page
 from tests.support.shared import need_models
+from tests.web.films import open_only_medium
 
 
 def draw_disc(colour, radius=90):
@@ -29,7 +32,20 @@ def test_pictures_are_indexed_on_request_and_a_dropped_one_finds_its_moment(page
 
     hit = page.locator(".clip").first
     expect(hit.locator("img")).to_have_js_property("naturalWidth", 320, timeout=300_000)
+    assert not find_serious_violations(page)
     page.reload()
     hit.click()
     expect(page.locator("video")).to_be_visible()
     assert 4 <= page.locator("video").evaluate("video => video.currentTime") < 8
+
+
+@pytest.mark.parametrize(("name", "shown"), [("scan.png", ".stage img"), ("scan.tiff", "text=cannot show this format")])
+def test_photo_is_shown_or_its_format_is_blamed(page, site, words_only, tmp_path, name, shown):
+    slide("Invoice").save(tmp_path / name)
+    seehear.video_index([tmp_path / name], ocr=True)
+
+    open_only_medium(page, site)
+
+    expect(page.locator(shown)).to_be_visible()
+    expect(page.locator(".line")).to_contain_text("Invoice")
+    expect(page.get_by_role("radio", name="On screen")).to_be_checked()

@@ -6,7 +6,8 @@ import seehear
 from seehear.media.probe import probe
 from seehear.search import library
 from tests.support.faces import wait_for
-from tests.support.media import DEMO, make_video, slide, stamp_of
+from tests.support.library import write_subtitles
+from tests.support.media import DEMO, make_audio, make_video, slide, stamp_of
 from tests.support.page import (
     agree,
     button,
@@ -16,7 +17,7 @@ from tests.support.page import (
     scrolls_sideways,
     video_fact,
 )
-from tests.support.speech import make_speech, need_speech_models
+from tests.support.speech import need_speech_models
 from tests.web.films import CUES, make_film, make_film_with_sidecars, open_only_medium
 
 
@@ -129,21 +130,30 @@ def test_format_that_the_browser_cannot_play_shows_frames_and_words(page, site, 
     assert stamp_of(tmp_path / "still") == pytest.approx(9, abs=1)
 
 
-def test_partial_transcript_says_so_and_is_finished_with_a_button(page, site, configure, tmp_path):
-    need_speech_models()
-    configure(diarize=False, language="en")
-    make_speech(tmp_path / "talk.wav", [("a", "Good morning, everyone."), 200, ("a", "Thank you for listening.")])
-    seehear.video_read(tmp_path / "talk.wav", end=5)
-    open_page(page, site)
-    expect(page.locator(".medium")).to_contain_text("Partly read")
+def test_sound_alone_gets_a_plain_bar_and_the_wider_column_for_its_words(page, site, words_only, tmp_path):
+    write_subtitles(tmp_path / "call.srt", [(0, 2, "Good morning.")])
+    seehear.video_index([make_audio(tmp_path / "call.wav")])
+
     open_only_medium(page, site)
-    expect(page.get_by_text("The rest cannot be searched yet.")).to_be_visible()
-    expect(page.locator(".stage.sound-only")).to_be_visible()
 
-    button(page, "Read the rest").click()
+    expect(page.locator(".stage")).to_have_css("background-color", "rgb(255, 255, 255)")
+    expect(page.get_by_role("region", name="Frames")).to_be_hidden()
+    assert page.locator(".transcript").bounding_box()["width"] > page.locator(".stage").bounding_box()["width"]
 
-    expect(page.locator(".line").last).to_contain_text("3:2", timeout=120_000)
-    expect(page.get_by_text("The rest cannot be searched yet.")).to_have_count(0)
+
+@pytest.mark.parametrize("name", ["talk.srt", "talk.mkv"])
+def test_words_without_their_file_are_offered_nothing_that_needs_it(page, site, words_only, tmp_path, name):
+    path = (write_subtitles if name.endswith(".srt") else make_film)(tmp_path / name, [(1, 3, "لا، ليس الآن!")])
+    seehear.video_index([path])
+    (tmp_path / "talk.mkv").unlink(missing_ok=True)
+
+    open_only_medium(page, site)
+
+    expect(page.get_by_text("Select words to copy them as a quote.")).to_be_visible()
+    for label in ("Save as…", "Edits", "Correct this line"):
+        expect(button(page, label)).to_have_count(0)
+    first, *_, last = (word.bounding_box()["x"] for word in page.locator(".word").all())
+    assert first > last
 
 
 def test_meeting_is_named_corrected_clipped_and_subtitled(page, site, tmp_path):
@@ -217,6 +227,7 @@ def test_brief_error_is_found_and_read_and_notes_are_saved(page, site, words_onl
     seehear.video_index([film])
     open_only_medium(page, site)
 
+    expect(page.get_by_role("region", name="Sound picture")).to_be_hidden()
     page.get_by_role("radio", name="Changes").check()
     button(page, "Frame at 0:14").click()
     button(page, "Read the text in this frame").click()

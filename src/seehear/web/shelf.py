@@ -13,6 +13,20 @@ from seehear.web.known_media import find_local_file
 
 ShelfOrder = Literal["newest", "oldest", "name", "longest"]
 
+_SHOWN_FIELDS = (
+    "key",
+    "location",
+    "title",
+    "duration",
+    "covered",
+    "damage",
+    "note",
+    "is_url",
+    "is_still",
+    "may_have_picture",
+)
+_PICTURE_KINDS = ("screen", "visual")
+
 
 def filter_by_name(media: Sequence[library.Medium], name: str) -> list[library.Medium]:
     """Return the media whose title or file name holds each word of `name`, in any case, width or Chinese script."""
@@ -38,10 +52,10 @@ def describe_medium(medium: library.Medium) -> dict[str, Any]:
     states = library.states_of(medium)
     # The words of a file that has changed would be shown beside pictures that they do not belong to.
     path = None if "changed" in states else find_local_file(medium)
-    shown = ("key", "location", "title", "duration", "covered", "damage", "note", "is_url", "is_still")
-    return {name: getattr(medium, name) for name in shown} | {
+    return {name: getattr(medium, name) for name in _SHOWN_FIELDS} | {
         "states": states,
         "kinds": sorted(medium.kinds),
+        "untried_kinds": [kind for kind in _PICTURE_KINDS if medium.may_have_picture and kind not in medium.versions],
         "path": path and str(path),
         "is_upload": uploads.is_upload(medium.location),
         "copies": [copy.location for copy in library.media_with_key(medium.key) if copy.location != medium.location],

@@ -39,6 +39,8 @@ const toggle = h(
 );
 let clear;
 let foldTimer;
+// Whether an outcome that needs reading has come since the list was last folded.
+let hasNews = false;
 
 /** Draw the list afresh, in the language in force. */
 export function drawDock() {
@@ -52,6 +54,7 @@ export function drawDock() {
 
 function unfold(isOpen) {
   clearTimeout(foldTimer);
+  hasNews &&= isOpen;
   list.hidden = !isOpen;
   toggle.ariaExpanded = String(isOpen);
 }
@@ -122,7 +125,8 @@ onActivityEnd((activity) => {
   if (activity.download && wasStartedHere(activity)) downloadLink(activity).click();
   unfold(true);
   rows.get(activity.id).element.scrollIntoView({ block: "nearest" });
-  if (!listActivities().some(needsReading)) foldTimer = setTimeout(foldIfIdle, FOLD_MILLISECONDS);
+  hasNews ||= needsReading(activity);
+  if (!hasNews) foldTimer = setTimeout(foldIfIdle, FOLD_MILLISECONDS);
 });
 addEventListener("hashchange", foldIfIdle);
 

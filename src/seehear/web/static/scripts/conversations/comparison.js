@@ -35,7 +35,7 @@ function drawVerdict({ turns, total, same, missing }) {
   }
   return same
     ? notice("good", t("The two runs agree."))
-    : notice("warning", t("The two runs differ in {different} of {total} turns.", counts));
+    : notice("warning", t("The two runs differ. Turns that differ: {different} of {total}.", counts));
 }
 
 function turnTable(turn) {

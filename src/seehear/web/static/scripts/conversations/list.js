@@ -141,12 +141,11 @@ function sessionRow({ session, count, hits }, question, refresh) {
         markPhrases(titleOf(session), question.split(/\s+/)),
       ),
       h("span.muted.one-line", null, facts(date(session.updated_at ?? session.created_at), messages, session.cwd)),
-      hits.map(hitRow),
-      all,
     ),
     session.problem && h("span.badge.warning", { title: session.problem }, t("Damaged")),
     session.parent && badge(t("Subagent")),
     session.deletable && iconButton("trash", t("Delete"), async () => (await askToDelete(session)) && refresh()),
     badge(hostNames()[session.host], session.host === "pack" ? "good" : "plain"),
+    hits.length > 0 && h(".hits", null, hits.map(hitRow), all),
   );
 }

@@ -20,7 +20,7 @@ export async function rerunPanel(session, signal) {
   const findRunning = () => findActive("rerun", session.id);
   const start = button(t("Rerun"), () => askToRerun(session, signal), { icon: "refresh" });
   const cancel = button(t("Cancel"), () => cancelActivity(findRunning()), { look: "quiet" });
-  const discard = button(t("Discard"), () => api("DELETE", route).then(refresh), { look: "quiet" });
+  const discard = button(t("Discard"), () => askToDiscard(route).then(refresh), { look: "quiet" });
   const bar = progressBar(t("Rerunning"));
   const progress = h(".padded", null, bar.elements);
   const report = h("div");
@@ -53,6 +53,16 @@ export async function rerunPanel(session, signal) {
   onActivities(follow, signal);
   onActivityEnd(({ kind }) => kind === "rerun" && refresh(), signal);
   return { element, button: start };
+}
+
+function askToDiscard(route) {
+  return ask({
+    title: t("Discard this comparison?"),
+    content: h("p", null, t("The new conversation and the files that it changed stay.")),
+    action: t("Discard"),
+    destroys: true,
+    onAgree: () => api("DELETE", route),
+  });
 }
 
 async function askToRerun(session, signal) {

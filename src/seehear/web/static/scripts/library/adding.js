@@ -9,8 +9,8 @@ import { fileButton } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";
 import { checkbox, field, textInput } from "../widgets/fields.js";
 import { toastFailure } from "../widgets/notices.js";
+import { addLocation } from "./locations.js";
 import { speechFields } from "./speech-options.js";
-import { addLocation } from "./states.js";
 
 /** @typedef {{ file: File, folder?: string }} HandedFile A file, and the folder that it was found in, if any. */
 

@@ -18,7 +18,7 @@ import { pageHead } from "../widgets/layout.js";
 import { actionNotice, notice, toast } from "../widgets/notices.js";
 import { mediumHref, mediumRoute, mediumUrl } from "./addresses.js";
 import { askToSave, isSpoken } from "./saving.js";
-import { isBeingRead, stateNotices } from "./states.js";
+import { canOpen, isBeingRead, stateNotices } from "./states.js";
 
 export async function mediumView({ id, query, signal }) {
   const page = h(".stack");
@@ -38,10 +38,10 @@ export async function mediumView({ id, query, signal }) {
           ".stack",
           null,
           player.element,
-          framesCard(medium.path, player, ownSignal),
+          framesCard(medium.path, player, ownSignal, noteStreams),
           soundCard(medium.path, player, ownSignal),
         )
-      : medium.path && h(".stage", null, h("img", { src: mediumUrl(medium), alt: medium.title }));
+      : medium.path && drawPhoto(medium);
     const isBesideWords = pictures && (plays || medium.tracks.length > 0);
     const words = (!medium.is_still || medium.tracks.length > 0) && transcript.element;
     drawNotices();
@@ -51,6 +51,10 @@ export async function mediumView({ id, query, signal }) {
       notices,
       h(isBesideWords ? ".watch" : "div", null, pictures, words),
     );
+  }
+
+  function noteStreams(streams) {
+    page.classList.toggle("silent", !streams.some(({ type }) => type === "audio"));
   }
 
   function drawNotices() {
@@ -72,7 +76,7 @@ export async function mediumView({ id, query, signal }) {
   async function reload() {
     const before = medium;
     medium = await api("GET", mediumRoute(medium), undefined, signal);
-    if (medium.key !== before.key || medium.path !== before.path || !before.tracks.length) {
+    if (medium.key !== before.key || medium.path !== before.path || (!before.tracks.length && medium.tracks.length)) {
       history.replaceState(null, "", mediumHref(medium, { ...currentRoute().query, at: medium.location }));
       draw();
     } else {
@@ -90,14 +94,19 @@ export async function mediumView({ id, query, signal }) {
 function drawHead(medium, player, transcript) {
   const length = medium.duration > 0 && !medium.is_still && clock(medium.duration);
   const about = facts(length, medium.is_upload ? fileName(medium.location) : medium.location);
-  const canSave =
-    !medium.is_still && !medium.states.includes("changed") && (medium.path || medium.tracks.some(isSpoken));
+  const canSave = canOpen(medium) && (medium.path || medium.tracks.some(isSpoken));
   return pageHead(
     { title: medium.title, about, back: { href: lastListAddress("library"), label: t("Library") } },
     medium.is_url && siteLink(medium, player),
     canSave && button(t("Save as…"), () => askToSave(medium, transcript.track(), player.time()), { icon: "download" }),
     button(t("Remove"), () => askToRemove(medium), { icon: "trash" }),
   );
+}
+
+function drawPhoto(medium) {
+  const onerror = () => stage.replaceWith(notice("plain", t("This browser cannot show this format.")));
+  const stage = h(".stage", null, h("img", { src: mediumUrl(medium), alt: medium.title, onerror }));
+  return stage;
 }
 
 function siteLink(medium, player) {

@@ -11,8 +11,9 @@ import { badge, emptyState } from "../widgets/layout.js";
 import { actionNotice, explanation, missingNotices, notice } from "../widgets/notices.js";
 import { pictureThumbnail, pictureUrl, videoThumbnail } from "../widgets/thumbnail.js";
 import { mediumHref, mediumUrl } from "./addresses.js";
+import { addLocation } from "./locations.js";
 import { kindNames, shelfGrid } from "./shelf.js";
-import { addLocation, mendButtons, stateBadges, stateTexts } from "./states.js";
+import { mendButtons, stateBadges, stateTexts } from "./states.js";
 
 const MAX_CLIPS = 10;
 const MAX_NAMED = 4;
@@ -36,6 +37,7 @@ export async function searchResults(query, watchers) {
       words,
     ),
   );
+  const hasWords = data.clips.some(({ text }) => text);
   const isWeak = rows.length > 0 && !data.clips.some(({ good }) => good);
   return [
     named.matches > 0 && namedMedia(named, question),
@@ -43,7 +45,7 @@ export async function searchResults(query, watchers) {
     missingNotices({ missing: data.missing.filter(({ part }) => !data.changed.includes(part)) }),
     named.matches > 0 && rows.length > 0 && h("h2", null, t("Moments")),
     isWeak && notice("plain", t("Nothing matches well. These come nearest.")),
-    rows.length > 0 && h("ol.card.rows", { ariaLabel: t("Results") }, rows),
+    rows.length > 0 && h(hasWords ? "ol.card.rows" : "ol.shelf", { ariaLabel: t("Results") }, rows),
     !rows.length && !named.matches && emptyState("search", t("No match"), suggestNextStep(image ? "visual" : kind)),
   ];
 }

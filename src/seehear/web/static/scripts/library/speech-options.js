@@ -5,7 +5,7 @@ import { languageName } from "../format.js";
 import { t } from "../i18n.js";
 import { ask } from "../widgets/dialog.js";
 import { field, textInput } from "../widgets/fields.js";
-import { addLocation } from "./states.js";
+import { addLocation } from "./locations.js";
 
 const COMMON_LANGUAGES = ["zh", "en", "yue", "ja", "ko", "de", "es", "fr", "it", "pt", "ru"];
 

@@ -1,13 +1,13 @@
 // What can be wrong with a medium, said the same way on its card, its hits and its own view, with what mends it.
 
-import { isActive, listActivities, startActivity } from "../activities/store.js";
+import { isActive, listActivities } from "../activities/store.js";
 import { clock, fileName } from "../format.js";
 import { t } from "../i18n.js";
 import { button } from "../widgets/buttons.js";
-import { ask } from "../widgets/dialog.js";
-import { field, textInput } from "../widgets/fields.js";
 import { badge } from "../widgets/layout.js";
 import { actionNotice, explanation, notice } from "../widgets/notices.js";
+import { addLocation, askForFile } from "./locations.js";
+import { askToTranscribeAgain } from "./speech-options.js";
 
 export function stateTexts() {
   return {
@@ -27,6 +27,11 @@ export function isBeingRead({ location }) {
   return listActivities().some(
     (found) => ["add", "download"].includes(found.kind) && isActive(found) && isAbout(found),
   );
+}
+
+/** Return whether the tools that edit and save can open it. They need the video or sound itself, as it was read. */
+export function canOpen({ path, is_url: isUrl, is_still: isStill }) {
+  return Boolean(path || isUrl) && !isStill;
 }
 
 export function stateBadges(medium) {
@@ -62,19 +67,10 @@ export function mendButtons(medium, state) {
     partial: () => [read(t("Read the rest"))],
     damaged: () => [button(t("Add a good copy"), () => askForFile(medium, t("Add a good copy of “{title}”", medium)))],
     wordless: () => [
-      !medium.kinds.includes("screen") && read(t("Read the text on screen"), { ocr: true }),
-      !medium.kinds.includes("visual") && read(t("Index its pictures"), { visual: true }),
+      medium.untried_kinds.includes("screen") && read(t("Read the text on screen"), { ocr: true }),
+      medium.untried_kinds.includes("visual") && read(t("Index its pictures"), { visual: true }),
+      medium.path && !medium.may_have_picture && button(t("Transcribe again"), () => askToTranscribeAgain(medium)),
     ],
   };
   return buttons[state]().filter(Boolean);
-}
-
-export function addLocation(location, options = {}) {
-  return startActivity("additions", { location, options });
-}
-
-function askForFile(medium, title) {
-  const path = textInput({ required: true, value: medium.is_upload ? "" : medium.location });
-  const content = field(t("Path of a file or folder, or a URL"), path);
-  return ask({ title, content, action: t("Add"), onAgree: () => addLocation(path.value.trim()) });
 }

@@ -17,8 +17,8 @@ import { pictureUrl } from "../widgets/thumbnail.js";
 
 const FRAME_COUNTS = { even: 12, scenes: 36, changes: 36 };
 
-/** Make the card of frames. It hides itself for a file with no picture. */
-export function framesCard(location, player, signal) {
+/** Make the card of frames. It hides itself for a file with no picture, and tells `onStreams` what the file holds. */
+export function framesCard(location, player, signal, onStreams) {
   const modes = { even: t("Evenly"), scenes: t("Shots"), changes: t("Changes") };
   const wanted = currentRoute().query.frames;
   const first = Object.hasOwn(modes, wanted) ? wanted : "even";
@@ -42,6 +42,7 @@ export function framesCard(location, player, signal) {
       };
       const { data } = await run("video_read", values, watchers);
       element.hidden = !data.source.width;
+      onStreams?.(data.source.streams);
       player.setFrames(data.frames);
       const tiles = addRovingFocus(
         h(

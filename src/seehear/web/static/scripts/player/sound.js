@@ -64,5 +64,7 @@ export function soundCard(location, player, signal) {
   controls.onkeydown = (event) => {
     if (event.key === "Enter" && event.target instanceof HTMLInputElement) draw();
   };
-  return card(t("Sound picture"), null, controls, place);
+  const element = card(t("Sound picture"), null, controls, place);
+  element.classList.add("needs-sound");
+  return element;
 }

@@ -5,6 +5,7 @@ import { clock, facts, languageName } from "../format.js";
 import { t } from "../i18n.js";
 import { askToSaveClip } from "../library/saving.js";
 import { askToTranscribeAgain } from "../library/speech-options.js";
+import { canOpen } from "../library/states.js";
 import { currentRoute, noteQuery } from "../router.js";
 import { button, copyButton } from "../widgets/buttons.js";
 import { segments, select } from "../widgets/fields.js";
@@ -29,7 +30,7 @@ export function transcriptCard(firstMedium, player, reload, signal) {
   let light;
 
   const findTrack = () => medium.tracks.find((track) => identify(track) === trackId) ?? medium.tracks[0];
-  const canEdit = () => !medium.states.includes("changed") && findTrack().kind !== "screen";
+  const canEdit = () => canOpen(medium) && findTrack().kind !== "screen";
 
   function draw() {
     const track = findTrack();
@@ -37,10 +38,17 @@ export function transcriptCard(firstMedium, player, reload, signal) {
     fill(
       tools,
       track && canEdit() && button(t("Edits"), () => askToUndo(medium, reload), { look: "quiet" }),
-      canTranscribe && button(t("Transcribe again"), () => askToTranscribeAgain(medium), { look: "quiet" }),
+      canTranscribe &&
+        h(
+          ".needs-sound",
+          null,
+          button(t("Transcribe again"), () => askToTranscribeAgain(medium), { look: "quiet" }),
+        ),
     );
     if (!track) return fill(body, emptyState("sound", t("No words"), t("No speech or subtitles are stored for this.")));
-    const chooser = medium.tracks.length > 1 && h(".transcript-bar", null, trackChooser(medium.tracks, track, choose));
+    // Text from the screen is named as such, even where it is the only track.
+    const needsName = medium.tracks.length > 1 || track.kind === "screen";
+    const chooser = needsName && h(".transcript-bar", null, trackChooser(medium.tracks, track, choose));
     const place = h("div");
     fill(body, chooser, place);
     showTrack(place);
@@ -69,7 +77,8 @@ export function transcriptCard(firstMedium, player, reload, signal) {
     const track = findTrack();
     const selection = readSelection(shown);
     selectionBar.hidden = track.kind === "screen";
-    if (!selection) return fill(selectionBar, h("span.muted", null, t("Select words to save them as a clip.")));
+    const hint = medium.path ? t("Select words to save them as a clip.") : t("Select words to copy them as a quote.");
+    if (!selection) return fill(selectionBar, h("span.muted", null, hint));
     const quote = () => `“${selection.text}” (${facts(selection.speaker, medium.title, clock(selection.start))})`;
     fill(
       selectionBar,
