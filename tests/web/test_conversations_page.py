@@ -2,24 +2,20 @@ import base64
 import io
 import json
 import os
-import threading
 from pathlib import Path
 
-import psutil
 import pytest
 from playwright.sync_api import expect
 
 import seehear
-from tests.support.dsh import Say, Use, scripted_model
-from tests.support.faces import wait_for
-from tests.support.logs import claude_row, jsonl
+from seehear.replay.pack_folder import packs_dir
+from tests.support.logs import BEGAN, dsh_log, dsh_prompt, saved
 from tests.support.media import slide
 from tests.support.page import (
     HOSTILE,
     activity,
     agree,
     button,
-    find_serious_violations,
     open_page,
     save_download,
     scrolls_sideways,
@@ -67,10 +63,6 @@ def import_pack(path, items, **meta):
     meta = {"title": path.stem, "exportedAt": 1_700_000_000_000, **meta}
     path.write_text(json.dumps({"format": "dsh-replay-pack", "version": 1, "meta": meta, "items": placed}))
     return seehear.session_replay("import", path).data["id"]
-
-
-def is_worked_in(folder):
-    return any(process.info["cwd"] == str(folder) for process in psutil.process_iter(["cwd"]))
 
 
 def open_claude_log(page, site):
@@ -201,44 +193,46 @@ def test_cancelled_export_downloads_nothing(page, site, claude_log, home):
     assert not downloads
 
 
-def test_rerun_runs_what_was_shown_outlives_reloads_and_keeps_finished_turns(page, site, monkeypatch, tmp_path):
-    call = {"type": "tool_use", "id": "a", "name": "bash", "input": {"command": "echo one > config.txt"}}
-    rows = [
-        claude_row("user", "Leave a note"),
-        claude_row("assistant", [call]),
-        claude_row("user", [{"type": "tool_result", "tool_use_id": "a", "content": ""}]),
-        claude_row("assistant", [{"type": "text", "text": "Done."}]),
-        claude_row("user", "Now think for a long time"),
-    ]
-    log = Path(os.environ["CLAUDE_CONFIG_DIR"]) / "projects" / "-work" / "claude-1.jsonl"
-    log.parent.mkdir(parents=True)
-    log.write_bytes(jsonl(rows))
-    monkeypatch.setenv("HOME", str(tmp_path))
-    released = threading.Event()
-    with scripted_model() as model:
-        note = Use("bash", command="echo two > other.txt", description="Write a note")
-        model.will(note, Say("Done."), lambda: released.wait(300) and Say("Too late."))
-        open_page(page, site, "conversations")
-        page.get_by_role("link", name="Leave a note").click()
-        button(page, "Rerun").click()
-        page.get_by_label("Folder to run in").fill("work")
-        expect(page.get_by_text(f"It runs in {tmp_path / 'work'}")).to_be_visible()
-        assert not (tmp_path / "work").exists()
-        log.write_bytes(jsonl([*rows, claude_row("user", "A prompt that was never shown")]))
-        agree(page, "Run these prompts")
+def test_pack_with_its_keys_in_any_order_is_deleted_from_dshs_folder_too(page, site, tmp_path):
+    items = [{"kind": "user", "turn": 1, "step": 1, "time": 0, "text": "A long prompt. " * 1000}]
+    pack = {"items": items, "meta": {"title": "Shared", "exportedAt": 1}, "version": 1, "format": "dsh-replay-pack"}
+    shared = saved(tmp_path / "shared.json", json.dumps(pack).encode())
+    open_page(page, site, "conversations")
+    page.locator("input[type=file]").set_input_files(shared)
+    expect(page.locator(".item")).to_contain_text("A long prompt.")
+    (stored,) = packs_dir().glob("*.json")
+    copy = saved(Path(os.environ["DSH_HOME"], "replay-packs", stored.name), stored.read_bytes())
 
-        expect(page.locator(".comparison")).to_have_count(1, timeout=180_000)
-        page.reload()
-        expect(button(page, "Rerun")).to_be_disabled()
-        assert is_worked_in(tmp_path / "work")
-        button(page.get_by_role("region", name="Rerun"), "Cancel").click()
-        expect(page.get_by_text("It stopped after 1 of 2 prompts.")).to_be_visible()
-        wait_for(lambda: not is_worked_in(tmp_path / "work"))
-        released.set()
+    page.locator("a.back").click()
+    expect(page.locator(".session .badge")).to_have_text(["Pack"])
+    button(page, "Delete").click()
+    agree(page, "Delete")
 
-    page.reload()
-    differing_call = page.get_by_role("row", name="Call Differs").get_by_role("cell")
-    expect(differing_call).to_contain_text(["config.txt", "other.txt"])
-    expect(page.get_by_role("row", name="Answer Same")).to_be_visible()
-    assert (tmp_path / "work" / "other.txt").exists()
-    assert not find_serious_violations(page)
+    expect(page.get_by_text("No conversations yet")).to_be_visible()
+    assert not copy.exists()
+
+
+def test_going_back_finds_the_list_at_its_page_and_place(page, site):
+    for number in range(95):
+        dsh_log(f"session-{number}", dsh_prompt(f"Task {number}"), createdAt=BEGAN + number * 1000)
+    last = page.locator(".session .title-link").last
+    open_page(page, site, "conversations")
+    page.get_by_role("link", name="Next").click()
+    expect(last).to_have_text("Task 0")
+
+    for go_back in (page.go_back, page.locator("a.back").click):
+        last.click()
+        expect(page.locator(".item")).to_have_count(1)
+        go_back()
+        expect(last).to_have_text("Task 0")
+        expect(last).to_be_in_viewport()
+
+
+def test_hit_in_a_calls_result_opens_at_that_call_and_is_counted(page, site, claude_log):
+    open_page(page, site, "conversations?q=needle")
+
+    page.locator(".hit").click()
+
+    expect(page.locator(".item[aria-current] .tool-name")).to_have_text("Bash")
+    expect(page.locator(".item mark")).to_be_in_viewport()
+    expect(page.get_by_text("Match 1 of 1")).to_be_visible()

@@ -72,6 +72,16 @@ def test_hits_say_when_they_are_weak_or_cannot_be_played_and_the_file_is_found_a
     expect(page.get_by_text("File missing")).to_have_count(0)
 
 
+def test_search_says_when_nothing_matches_well(page, site, tmp_path):
+    cues = [(1, 3, "The lighthouse keeper left."), (200, 203, "Oop boop.")]
+    seehear.video_index([write_subtitles(tmp_path / "coast.srt", cues)])
+
+    open_page(page, site, "library?q=lighthouse+tariffs+on+imported+steel")
+
+    expect(page.get_by_text("Nothing matches well.")).to_be_visible()
+    expect(page.locator(".clip .good")).to_have_count(0)
+
+
 def test_changed_file_is_not_played_beside_its_old_words(page, site, tmp_path):
     film = make_film(tmp_path / "edit.mkv")
     seehear.video_index([film])

@@ -1,5 +1,6 @@
 import os
 import re
+import time
 from pathlib import Path
 
 import av
@@ -163,3 +164,19 @@ def test_skill_is_reviewed_edited_and_installed(page, site, tmp_path):
     assert installed.read_text(encoding="utf-8").endswith("1. 写信\n")
     agree(page, "Replace")
     wait_for(lambda: page.wait_for_timeout(50) or "Post it" in installed.read_text(encoding="utf-8"))
+
+
+def test_steps_of_a_terminal_show_each_command_once(page, site, tmp_path):
+    shell = ("env", "-i", "-C", tmp_path, "PATH=/usr/bin:/bin", "PS1=ada@laptop:~$ ", "sh")
+    with virtual_display((800, 300)) as display:
+        display.xterm("Terminal", command=shell, geometry="60x8+10+10")
+        recording = seehear.screen_record("start", fps=10, mouse=False).data["id"]
+        for command in ("ls -l", "expr 20 + 22", ""):
+            # Longer than a screen takes to count as settled.
+            time.sleep(1.5)
+            display.xdotool("type", "--delay", 30, command and f"{command}\n")
+        seehear.screen_record("stop", recording)
+
+    open_page(page, site, f"recordings/{recording}?skill=1")
+
+    expect(page.locator(".steps pre")).to_have_text(["ls -l", "total 0", "expr 20 + 22", "42"])

@@ -1,5 +1,6 @@
 import base64
 import io
+import re
 
 import pytest
 from PIL import Image
@@ -85,6 +86,21 @@ def test_text_that_is_no_value_is_refused_where_the_user_looks(page, site):
     assert stored_settings() == {"screen_keep_days": 3}
 
 
+@pytest.mark.parametrize(
+    ("tab", "name", "text"),
+    [("models", "asr_model", "smal"), ("endpoints", "vision_base_url", "localhost:11434"), ("speech", "language", "?")],
+)
+def test_value_that_calls_would_fail_on_is_refused_in_plain_words(page, site, monkeypatch, tab, name, text):
+    monkeypatch.delenv("SEEHEAR_ASR_MODEL")
+    open_page(page, site, f"settings/{tab}")
+
+    enter(page.locator(f"#setting-{name}"), text)
+
+    expect(page.get_by_role("alert")).to_contain_text("not saved")
+    assert not re.search(r"seehear |--\w|[\^$]|pattern", page.get_by_role("alert").inner_text())
+    assert not stored_settings()
+
+
 def test_capture_choice_follows_the_file_and_works_beside_bad_lines(page, site):
     open_page(page, site, "settings")
     capture = page.get_by_label("Screen capture", exact=True)
@@ -133,6 +149,9 @@ def test_region_is_chosen_previewed_and_denied(page, site):
             expect(page.locator(".preview strong")).to_contain_text("<script>")
 
         page.get_by_role("radio", name="Rectangle").check()
+        page.locator(".rectangle").get_by_label("Left").fill("5000")
+        button(page, "Use this rectangle").click()
+        expect(page.get_by_role("alert")).to_contain_text("not saved")
         for name, value in {"Left": "10", "Top": "20", "Width": "320", "Height": "200"}.items():
             page.locator(".rectangle").get_by_label(name).fill(value)
         button(page, "Use this rectangle").click()
@@ -144,6 +163,30 @@ def test_region_is_chosen_previewed_and_denied(page, site):
         expect(page.get_by_alt_text("Preview of the captured region")).to_have_count(0)
         button(page, "Take a preview shot").click()
         expect(page.get_by_role("alert")).to_contain_text("Screen capture is turned off")
+
+
+def test_preview_tells_what_covers_the_chosen_window_and_shows_no_other_once_it_closes(page, site):
+    save_settings({"screen_region": "window:notes", "screen_process": "xterm"})
+    page.set_viewport_size({"width": 390, "height": 780})
+    with virtual_display((1000, 700)) as display:
+        display.xterm("a shell with a title that is far too long for the width of a phone", geometry="30x5+500+400")
+        chosen = display.xterm("chosen", geometry="30x5+0+0")
+        open_page(page, site, "settings")
+        page.get_by_role("radio", name="chosen").check()
+        expect(page.get_by_text("In force:")).to_have_text(re.compile(r"window:chosen \[id [\d.]+\]$"))
+        assert not scrolls_sideways(page)
+        preview = page.get_by_role("region", name="Preview")
+
+        for width, message in ((100, "Partly covered by"), (500, "wholly covered by")):
+            display.paint(0, 0, width, 300)
+            button(page, "Take a preview shot").click()
+            expect(preview).to_contain_text(message)
+
+        display.xdotool("windowkill", chosen)
+        wait_for(lambda: not display.xdotool("search", "--name", "chosen"))
+        button(page, "Take a preview shot").click()
+        expect(preview.get_by_role("alert")).to_contain_text("No window matches")
+        expect(preview.get_by_alt_text("Preview of the captured region")).to_have_count(0)
 
 
 def test_models_show_their_state_and_a_failed_install_says_why(page, site, configure, monkeypatch, tmp_path):

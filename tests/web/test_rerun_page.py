@@ -1,0 +1,94 @@
+import base64
+import io
+import os
+import threading
+import time
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import expect
+
+from tests.support.dsh import Say, Use, scripted_model
+from tests.support.faces import wait_for
+from tests.support.logs import claude_log, claude_row, dsh_log, dsh_prompt, dsh_reply, jsonl
+from tests.support.media import slide
+from tests.support.page import agree, button, find_serious_violations, open_page
+
+
+def is_worked_in(folder):
+    return any(process.info["cwd"] == str(folder) for process in psutil.process_iter(["cwd"]))
+
+
+def test_rerun_runs_what_was_shown_outlives_reloads_and_keeps_finished_turns(page, site, monkeypatch, tmp_path):
+    call = {"type": "tool_use", "id": "a", "name": "bash", "input": {"command": "echo one > config.txt"}}
+    rows = [
+        claude_row("user", "Leave a note"),
+        claude_row("assistant", [call]),
+        claude_row("user", [{"type": "tool_result", "tool_use_id": "a", "content": ""}]),
+        claude_row("assistant", [{"type": "text", "text": "Done."}]),
+        claude_row("user", "Now think for a long time"),
+    ]
+    log = Path(os.environ["CLAUDE_CONFIG_DIR"]) / "projects" / "-work" / "claude-1.jsonl"
+    log.parent.mkdir(parents=True)
+    log.write_bytes(jsonl(rows))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    released = threading.Event()
+    with scripted_model() as model:
+        note = Use("bash", command="echo two > other.txt", description="Write a note")
+        model.will(note, Say("Done."), lambda: released.wait(300) and Say("Too late."))
+        open_page(page, site, "conversations")
+        page.get_by_role("link", name="Leave a note").click()
+        button(page, "Rerun").click()
+        page.get_by_label("Folder to run in").fill("work")
+        expect(page.get_by_text(f"It runs in {tmp_path / 'work'}")).to_be_visible()
+        assert not (tmp_path / "work").exists()
+        log.write_bytes(jsonl([*rows, claude_row("user", "A prompt that was never shown")]))
+        agree(page, "Run these prompts")
+
+        expect(page.locator(".comparison")).to_have_count(1, timeout=180_000)
+        page.reload()
+        expect(button(page, "Rerun")).to_be_disabled()
+        assert is_worked_in(tmp_path / "work")
+        button(page.get_by_role("region", name="Rerun"), "Cancel").click()
+        expect(page.get_by_text("It stopped after 1 of 2 prompts.")).to_be_visible()
+        wait_for(lambda: not is_worked_in(tmp_path / "work"))
+        released.set()
+
+    page.reload()
+    differing_call = page.get_by_role("row", name="Call Differs").get_by_role("cell")
+    expect(differing_call).to_contain_text(["config.txt", "other.txt"])
+    expect(page.get_by_role("row", name="Answer Same")).to_be_visible()
+    assert (tmp_path / "work" / "other.txt").exists()
+    assert not find_serious_violations(page)
+
+
+def test_runs_agree_despite_a_plugins_turn_and_a_slow_model(page, site, configure, tmp_path):
+    plugins_turn = [("turn/end", {}), ("turn/start", {}), dsh_prompt("Go on", source="plugin"), dsh_reply("Other.")]
+    dsh_log("session-1", dsh_prompt("Export it"), dsh_reply("Exported."), *plugins_turn)
+    stall_seconds = 10
+    configure(stall_seconds=stall_seconds)
+    with scripted_model() as model:
+        model.will(lambda: time.sleep(stall_seconds + 1) or Say("Exported."))
+        open_page(page, site, "conversations/session-1")
+        button(page, "Rerun").click()
+        page.get_by_label("Folder to run in").fill(str(tmp_path))
+        agree(page, "Run these prompts")
+
+        expect(page.get_by_text("The two runs agree.")).to_be_visible(timeout=180_000)
+
+    expect(page.get_by_text("their arguments and results, the errors and the answer")).to_be_visible()
+    button(page, "Discard").click()
+    agree(page, "Discard")
+    expect(page.get_by_role("region", name="Rerun")).to_be_hidden()
+
+
+def test_prompt_that_is_only_a_picture_is_no_blank_row(page, site):
+    picture = io.BytesIO()
+    slide("hi").save(picture, "PNG")
+    source = {"type": "base64", "media_type": "image/png", "data": base64.b64encode(picture.getvalue()).decode()}
+    claude_log("one.jsonl", claude_row("user", "Look"), claude_row("user", [{"type": "image", "source": source}]))
+    open_page(page, site, "conversations/one")
+
+    button(page, "Rerun").click()
+
+    expect(page.locator(".prompts li")).to_have_text(["Look", "Pictures: 1"])
