@@ -16,7 +16,15 @@ import { voicesCard } from "./voices.js";
 
 // These two tabs gather settings that the file keeps with their own topics.
 const MODEL_CHOICES = ["asr_model", "auto_setup"];
-const ENDPOINTS = ["vision_base_url", "vision_model", "asr_base_url", "asr_endpoint_model", "allow_uploads"];
+const ENDPOINTS = [
+  "vision_base_url",
+  "vision_model",
+  "vision_timeout_seconds",
+  "asr_base_url",
+  "asr_endpoint_model",
+  "asr_timeout_seconds",
+  "allow_uploads",
+];
 
 export async function settingsView({ id, signal }) {
   const store = await openSettings(signal);
