@@ -4,11 +4,13 @@ import json
 import os
 from pathlib import Path
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
 import seehear
 from seehear.replay.pack_folder import packs_dir
+from tests.support.faces import wait_for
 from tests.support.logs import BEGAN, dsh_log, dsh_prompt, saved
 from tests.support.media import slide
 from tests.support.page import (
@@ -175,21 +177,33 @@ def test_export_is_redacted_and_can_be_imported_and_deleted(page, site, claude_l
     expect(page.locator("a.back")).to_be_visible()
 
 
-def test_cancelled_export_downloads_nothing(page, site, claude_log, home):
+@pytest.mark.parametrize(("is_too_late", "outcome"), [(False, "Cancelled."), (True, "Download")])
+def test_cancelled_export_downloads_nothing(page, site, claude_log, is_too_late, outcome):
     downloads = []
+    held = []
     page.on("download", downloads.append)
-
-    def cancel_at_once(route):
-        started = route.fetch()
-        site.client.post(f"/api/activities/{started.json()['id']}/cancel")
-        route.fulfill(response=started)
-
-    page.route("**/conversations/export", cancel_at_once)
     open_claude_log(page, site)
+    expect(page.locator(".item").first).to_be_visible()
+    workers = [child for child in psutil.Process().children(recursive=True) if "seehear.workers" in child.cmdline()]
+    for worker in workers:
+        worker.suspend()
     button(page, "Export").click()
     agree(page, "Export")
+    cancel = button(activity(page, "Fix"), "Cancel")
+    expect(cancel).to_be_visible()
 
-    expect(activity(page, "Fix")).to_contain_text("Cancelled.")
+    page.route("**/api/activities", lambda route: held.append(route))
+    wait_for(lambda: page.wait_for_timeout(50) or held)
+    if is_too_late:
+        for worker in workers:
+            worker.resume()
+        wait_for(lambda: site.client.get("/api/activities").json()["activities"][0]["state"] == "finished")
+    cancel.click()
+    held[0].continue_()
+    page.unroute("**/api/activities")
+
+    expect(activity(page, "Fix")).to_contain_text(outcome)
+    page.reload()
     assert not downloads
 
 

@@ -61,7 +61,7 @@ def test_changes_are_stored_checked_and_undone(page, site):
     expect(page.get_by_role("alert")).to_have_count(0)
 
     page.get_by_role("link", name="Endpoints").click()
-    enter(page.get_by_label("Vision endpoint"), "http://127.0.0.1:11434/v1")
+    enter(page.get_by_label("Vision endpoint", exact=True), "http://127.0.0.1:11434/v1")
     wait_for(lambda: load_settings().vision_base_url == "http://127.0.0.1:11434/v1")
 
 
@@ -80,7 +80,7 @@ def test_text_that_is_no_value_is_refused_where_the_user_looks(page, site):
     expect(page.locator(".setting", has=language).get_by_role("button", name="Reset to the default")).to_be_enabled()
 
     page.get_by_role("link", name="Endpoints").click()
-    page.get_by_label("Vision endpoint").fill("not a url")
+    page.get_by_label("Vision endpoint", exact=True).fill("not a url")
     page.get_by_role("link", name="Library").click()
     expect(page.get_by_role("alert").filter(has_text="Vision endpoint")).to_be_visible()
     assert stored_settings() == {"screen_keep_days": 3}

@@ -61,3 +61,16 @@ export function whenShown(element, action) {
     action();
   }).observe(element);
 }
+
+/**
+ * Call `action` whenever the page changes its size, until the reader acts or `signal` aborts. A view arrives in parts,
+ * each of which moves the others. Return a function that ends this.
+ */
+export function whileSettling(action, signal) {
+  const observer = new ResizeObserver(() => action());
+  const stop = () => observer.disconnect();
+  observer.observe(document.body);
+  signal.addEventListener("abort", stop);
+  for (const name of ["wheel", "pointerdown", "keydown"]) addEventListener(name, stop, { once: true, signal });
+  return stop;
+}

@@ -42,7 +42,7 @@ async function show() {
   const content = await view({ ...route, signal }).catch((error) => failedView(error, section, route.id));
   if (signal.aborted) return;
   fill(page, content);
-  restoreScroll(page, signal);
+  restoreScroll(signal);
   document.title = [page.querySelector("h1")?.textContent, "seehear"].filter(Boolean).join(" · ");
 }
 

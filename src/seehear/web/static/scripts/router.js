@@ -1,6 +1,7 @@
 // Addresses within the page: `#/section/id?name=value`. The address holds all that a view needs to be drawn again.
 
 import { withQuery } from "./api.js";
+import { whileSettling } from "./dom.js";
 import { recallInTab, rememberInTab } from "./storage.js";
 
 /** Return the parts of the address in force. */
@@ -47,17 +48,13 @@ export function forgetScroll(address) {
   rememberInTab(`scroll.${address}`, "0");
 }
 
-/** Scroll to where this address was left. Its content arrives in parts, so try again whenever the page grows. */
-export function restoreScroll(page, signal) {
+/** Scroll to where this address was left, as soon as the page is long enough. */
+export function restoreScroll(signal) {
   const top = Number(recallInTab(`scroll.${location.hash}`));
   scrollTo(0, top);
   if (!top) return;
-  const observer = new ResizeObserver(() => {
+  const stop = whileSettling(() => {
     scrollTo(0, top);
-    if (scrollY >= top - 1) observer.disconnect();
-  });
-  const giveUp = () => observer.disconnect();
-  observer.observe(page);
-  signal.addEventListener("abort", giveUp);
-  for (const name of ["wheel", "pointerdown", "keydown"]) addEventListener(name, giveUp, { once: true, signal });
+    if (scrollY >= top - 1) stop();
+  }, signal);
 }

@@ -46,6 +46,8 @@ export async function startActivity(path, body) {
 }
 
 export async function cancelActivity(activity) {
+  // It may have ended since the list was read, and its file must then not be downloaded.
+  startedHere.delete(activity.id);
   if (activity.cancel) activity.cancel();
   else await api("POST", `activities/${activity.id}/cancel`);
 }

@@ -8,7 +8,7 @@ import { translateSubject } from "../recordings/actions.js";
 import { button } from "../widgets/buttons.js";
 import { card } from "../widgets/layout.js";
 import { explanation, missingNotices, notice } from "../widgets/notices.js";
-import { load } from "../widgets/progress.js";
+import { load, loadingBar } from "../widgets/progress.js";
 
 export function previewCard(store, signal) {
   const place = h(".stack.padded.preview");
@@ -28,6 +28,8 @@ export function previewCard(store, signal) {
   }
 
   async function shoot() {
+    // The last shot goes at once, since a change that is still being saved may outdate it.
+    fill(place, loadingBar());
     await store.settle();
     await load(place, t("Looking at the screen"), nextSignal(), takeShot);
   }

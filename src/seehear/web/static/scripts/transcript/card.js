@@ -1,6 +1,6 @@
 // A medium's words: one track at a time, following the player, and open to correction.
 
-import { fill, h, whenShown } from "../dom.js";
+import { fill, h, whenShown, whileSettling } from "../dom.js";
 import { clock, facts, languageName } from "../format.js";
 import { t } from "../i18n.js";
 import { askToSaveClip } from "../library/saving.js";
@@ -97,6 +97,7 @@ export function transcriptCard(firstMedium, player, reload, signal) {
   document.addEventListener("selectionchange", () => shown && showSelection(), { signal });
   draw();
   player.onTime((time) => light?.(time));
+  whileSettling(() => light?.(player.time(), true), signal);
   return {
     element,
     track: findTrack,
