@@ -1,7 +1,7 @@
 """`python -m tests.promises.make_home` adds a small home, made by this version, to those that the tests open.
 
 Run it for each release that changes what is stored, and never edit or replace an older home. It needs what the tests
-need: the speech models, espeak-ng and Xvfb.
+need: the speech models, espeak-ng, Xvfb and the extra `dsh`.
 """
 
 import os
@@ -13,11 +13,15 @@ from contextlib import closing
 from pathlib import Path
 
 import seehear
+from seehear.replay import stored_comparisons
 from seehear.settings import save_settings
+from seehear.tools.replay_rerun import replay_rerun
 from tests.support.display import RED, virtual_display
+from tests.support.dsh import Say, scripted_model
 from tests.support.faces import wait_for
 from tests.support.library import talk, write_subtitles
-from tests.support.logs import dsh_call, dsh_log, dsh_prompt, dsh_reply, dsh_result
+from tests.support.logs import dsh_call, dsh_log, dsh_prompt, dsh_reply, dsh_result, listed
+from tests.support.page import running_site
 from tests.support.speech import make_speech
 
 HOMES = Path(__file__).with_name("homes")
@@ -34,6 +38,8 @@ def fill_library(folder):
     ]
     make_speech(folder / "dialogue.wav", dialogue)
     seehear.video_read(folder / "dialogue.wav", speakers=2)
+    seehear.transcript_edit("correct", folder / "dialogue.wav", old="cheap", new="dear")
+    seehear.transcript_edit("name", folder / "dialogue.wav", speaker="S2", name="Ada")
     seehear.library_search("train")
 
 
@@ -55,12 +61,25 @@ def watch_and_record():
             time.sleep(0.2)
 
 
+def keep_page_work(folder):
+    (pack,) = listed(host="pack")
+    (recording,) = seehear.screen_record("status").data["recordings"]
+    with scripted_model() as model:
+        model.will(Say("Eight."))
+        comparison = replay_rerun(pack["id"], folder=folder / "rerun", yes=True).data
+    stored_comparisons.save(pack["id"], comparison)
+    with running_site() as site:
+        route = f"/api/recordings/{recording['id']}/draft"
+        site.client.put(route, json={"draft": seehear.skill_draft(recording["id"]).data}).raise_for_status()
+        site.client.patch(route, json={"edited": "1. Paint it red."}).raise_for_status()
+
+
 def disown(home, folder):
     with closing(sqlite3.connect(home / "seehear.db", isolation_level=None)) as database:
         for table in ("media", "library_media"):
             database.execute(f"UPDATE {table} SET location = replace(location, ?, ?)", (str(folder), ELSEWHERE))
         database.execute("VACUUM")
-    for path in home.rglob("*.json*"):
+    for path in (*home.rglob("*.json*"), *home.rglob("*.projects")):
         path.write_bytes(path.read_bytes().replace(os.fsencode(folder), ELSEWHERE.encode()))
     shutil.rmtree(home / "cache")
     for path in filter(Path.is_file, home.rglob("*")):
@@ -78,8 +97,9 @@ def main():
         fill_library(folder)
         keep_pack(folder)
         watch_and_record()
+        keep_page_work(folder)
         disown(home, folder)
-        shutil.copytree(home, HOMES / seehear.__version__, ignore=shutil.ignore_patterns("*.lock"))
+        shutil.copytree(home, HOMES / seehear.__version__, ignore=shutil.ignore_patterns("*.lock", "locks"))
 
 
 if __name__ == "__main__":
