@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit, urlunsplit
 
+from seehear.locations import is_url
 from seehear.sources.addresses import host_of
 
 _BILIBILI = re.compile(r"https?://(?:www\.|m\.)?bilibili\.com/video/((?-i:BV)\w+|av\d+)", re.IGNORECASE | re.ASCII)
@@ -46,7 +47,6 @@ def jump_link(location: str, seconds: float) -> str:
     """Return a link that opens a canonical URL or an absolute path at a time."""
     if is_video_site(location):
         return f"{location}{'&' if '?' in location else '?'}t={int(seconds)}"
-    is_url = location.startswith(("http:", "https:"))
     # A library that was made on another system holds paths that are not absolute here.
-    base = location.partition("#")[0] if is_url else Path(location).absolute().as_uri()
+    base = location.partition("#")[0] if is_url(location) else Path(location).absolute().as_uri()
     return f"{base}#t={int(seconds)}"
