@@ -21,6 +21,7 @@ from tests.support.page import (
     open_page,
     save_download,
     scrolls_sideways,
+    warns_before_leaving,
 )
 
 LONG_OUTPUT = "\n".join(f"row {number}" for number in range(200)) + "\nneedle at the end"
@@ -205,6 +206,19 @@ def test_cancelled_export_downloads_nothing(page, site, claude_log, is_too_late,
     expect(activity(page, "Fix")).to_contain_text(outcome)
     page.reload()
     assert not downloads
+
+
+def test_pack_on_its_way_is_listed_warns_before_leaving_and_can_be_cancelled(page, site, tmp_path):
+    page.route("**/conversations/import?*", lambda _: None)
+    open_page(page, site, "conversations")
+
+    page.locator("input[type=file]").set_input_files(saved(tmp_path / "large.json", b"{}"))
+
+    expect(activity(page, "large.json").get_by_role("progressbar")).to_be_visible()
+    assert warns_before_leaving(page)
+    button(activity(page, "large.json"), "Cancel").click()
+    expect(page.locator(".activity")).to_have_count(0)
+    assert not warns_before_leaving(page)
 
 
 def test_pack_with_its_keys_in_any_order_is_deleted_from_dshs_folder_too(page, site, tmp_path):

@@ -16,6 +16,7 @@ from tests.support.page import (
     save_download,
     scrolls_sideways,
     video_fact,
+    warns_before_leaving,
 )
 from tests.support.speech import need_speech_models
 from tests.web.films import CUES, make_film, make_film_with_sidecars, open_only_medium
@@ -38,7 +39,9 @@ def correct(page, old, new, *, everywhere=False):
     line = page.locator(".line", has_text=old).first
     button(line, "Correct this line").click()
     text = page.get_by_label("Text of the line")
+    assert not warns_before_leaving(page)
     text.fill(text.input_value().replace(old, new))
+    assert warns_before_leaving(page)
     page.get_by_label("Change these words everywhere").set_checked(everywhere)
     text.press("Enter")
     expect(text).to_have_count(0)

@@ -46,7 +46,7 @@ export async function upload(path, file, onBytes, signal) {
     .slice(0, 1)
     .arrayBuffer()
     .catch(() => {
-      throw new Failure("unreadable_file", t("The browser cannot read {name}. Add it by its path instead.", file));
+      throw new Failure("unreadable_file", t("The browser cannot read {name}.", file));
     });
   signal.throwIfAborted();
   return new Promise((resolve, reject) => {

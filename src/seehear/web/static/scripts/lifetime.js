@@ -30,9 +30,9 @@ export async function keepFresh(refresh, signal) {
   }
 }
 
-/** Make the browser ask before the tab is closed or reloaded. Return a function that ends this. */
-export function warnBeforeLeaving() {
-  const warn = (event) => event.preventDefault();
+/** Make the browser ask before the tab is closed or reloaded, if `hasWork()`. Return a function that ends this. */
+export function warnBeforeLeaving(hasWork = () => true) {
+  const warn = (event) => hasWork() && event.preventDefault();
   addEventListener("beforeunload", warn);
   return () => removeEventListener("beforeunload", warn);
 }

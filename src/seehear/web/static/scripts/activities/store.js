@@ -1,7 +1,7 @@
 // The server's long work, as every tab sees it, and this tab's uploads beside it.
 
 import { api } from "../api.js";
-import { pause } from "../lifetime.js";
+import { pause, warnBeforeLeaving } from "../lifetime.js";
 
 const BUSY_MILLISECONDS = 400;
 const IDLE_MILLISECONDS = 2000;
@@ -58,18 +58,26 @@ export async function dismissActivities(activities) {
   await refreshActivities();
 }
 
-/** List an upload of this tab. Return functions that report its progress and that take it off the list. */
-export function listUpload(id, title, cancel) {
-  const upload = { id, kind: "upload", title, state: "running", progress: null, cancel };
+/**
+ * List an upload, which ends with this tab, and warn before leaving. Return a `signal` that its Cancel button aborts,
+ * and functions that `report` its progress and `remove` it from the list.
+ */
+export function listUpload(title) {
+  const own = new AbortController();
+  const cancel = () => own.abort();
+  const upload = { id: crypto.randomUUID(), kind: "upload", title, state: "running", progress: null, cancel };
+  const allowLeaving = warnBeforeLeaving();
   const announce = () => events.dispatchEvent(new Event("change"));
   uploads.add(upload);
   announce();
   return {
+    signal: own.signal,
     report(progress) {
       upload.progress = progress;
       announce();
     },
     remove() {
+      allowLeaving();
       uploads.delete(upload);
       announce();
     },

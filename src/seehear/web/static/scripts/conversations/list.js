@@ -1,11 +1,12 @@
 // The Conversations page: every agent's logs and the imported packs, and one search through the text of them all.
 
-import { api, withQuery } from "../api.js";
+import { listUpload } from "../activities/store.js";
+import { upload, withQuery } from "../api.js";
 import { h, markPhrases } from "../dom.js";
 import { date, facts } from "../format.js";
 import { t } from "../i18n.js";
 import { run } from "../jobs.js";
-import { debounce, makeSignals } from "../lifetime.js";
+import { debounce, makeSignals, wasCancelled } from "../lifetime.js";
 import { go, href, noteQuery } from "../router.js";
 import { fileButton, iconButton } from "../widgets/buttons.js";
 import { searchBox, segments, toOptions } from "../widgets/fields.js";
@@ -96,12 +97,17 @@ async function findEntries(filters, page, watchers) {
 /** @param {File[]} files */
 async function importPack([file]) {
   clearFailures();
+  const row = listUpload(file.name);
+  const onBytes = (bytes) => row.report({ share: bytes / file.size });
   try {
-    const { id, already } = await api("POST", withQuery("conversations/import", { name: file.name }), file);
+    const route = withQuery("conversations/import", { name: file.name });
+    const { id, already } = await upload(route, file, onBytes, row.signal);
     toast(already ? t("{name} was imported before.", file) : t("{name} is imported.", file));
     go("conversations", id);
   } catch (error) {
-    toastFailure(error, file.name);
+    if (!wasCancelled(error)) toastFailure(error, file.name);
+  } finally {
+    row.remove();
   }
 }
 

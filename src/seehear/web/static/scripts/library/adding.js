@@ -4,7 +4,7 @@ import { listUpload, startActivity } from "../activities/store.js";
 import { api, Failure, sendWhileLeaving, upload, withQuery } from "../api.js";
 import { h } from "../dom.js";
 import { t } from "../i18n.js";
-import { warnBeforeLeaving, wasCancelled } from "../lifetime.js";
+import { wasCancelled } from "../lifetime.js";
 import { fileButton } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";
 import { checkbox, field, textInput } from "../widgets/fields.js";
@@ -58,17 +58,14 @@ export async function askWhatToAdd() {
  * @param {{ ocr?: boolean, visual?: boolean }} [options] Arguments of `video_index`.
  */
 export async function addFiles(handed, options = {}) {
-  const batch = crypto.randomUUID();
-  const route = `uploads/${batch}`;
+  const route = `uploads/${crypto.randomUUID()}`;
   const title = nameBatch(handed);
-  const own = new AbortController();
-  const row = listUpload(batch, title, () => own.abort());
-  const allowLeaving = warnBeforeLeaving();
+  const row = listUpload(title);
   const discard = () => sendWhileLeaving(`${route}/discard`, {});
   addEventListener("pagehide", discard);
   try {
     const wanted = await selectMedia(handed, options.visual);
-    await sendFiles(route, wanted, row.report, own.signal);
+    await sendFiles(route, wanted, row.report, row.signal);
     removeEventListener("pagehide", discard);
     // Photos have no words, so they are added by what they show unless the user said otherwise.
     const visual = options.visual ?? (wanted.every(({ file }) => file.type.startsWith("image/")) || null);
@@ -78,7 +75,6 @@ export async function addFiles(handed, options = {}) {
     if (error.code !== "unreachable") discard();
     if (!wasCancelled(error)) toastFailure(error, title);
   } finally {
-    allowLeaving();
     row.remove();
   }
 }

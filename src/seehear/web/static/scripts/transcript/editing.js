@@ -4,6 +4,7 @@ import { fill, h } from "../dom.js";
 import { clock, facts } from "../format.js";
 import { explainMissingPart, t } from "../i18n.js";
 import { run } from "../jobs.js";
+import { warnBeforeLeaving } from "../lifetime.js";
 import { button } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";
 import { checkbox, textInput } from "../widgets/fields.js";
@@ -107,7 +108,10 @@ function openEditor(element, input, option, save) {
   const opener = /** @type {HTMLElement} */ (document.activeElement);
   const problem = h(".stack");
   const submit = h("button.button.primary", null, t("Save"));
+  const original = input.value;
+  const allowLeaving = warnBeforeLeaving(() => form.isConnected && input.value !== original);
   const close = () => {
+    allowLeaving();
     form.remove();
     element.hidden = false;
     opener.focus();
@@ -123,6 +127,7 @@ function openEditor(element, input, option, save) {
     submit.ariaDisabled = "true";
     try {
       await save();
+      allowLeaving();
       if (form.isConnected) close();
     } catch (error) {
       fill(problem, failureNotice(error));
