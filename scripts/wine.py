@@ -14,7 +14,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -165,9 +166,22 @@ def run_tests(arguments: list[str], env: dict[str, str]) -> int:
     # Wine takes neither a file nor /dev/null as a standard stream. What comes out is in the code page.
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(command, cwd=PROJECT, env=env, encoding="cp936", errors="replace", **pipes) as tests:
-        for line in tests.stdout:
-            print(line, end="", flush=True)
+        echo = threading.Thread(target=print_lines, args=(tests.stdout,))
+        echo.start()
+        tests.wait()
+        # Wine's services hold the pipe open for as long as any process is left, such as a worker's console.
+        stop_wine(env)
+        echo.join()
     return tests.returncode
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(line, end="", flush=True)
+
+
+def stop_wine(env: dict[str, str]) -> None:
+    subprocess.run(["wineserver", "-k"], env=env, check=False)
 
 
 def main(arguments: list[str]) -> int:
@@ -183,7 +197,7 @@ def main(arguments: list[str]) -> int:
             share_fonts()
             return run_tests(arguments, env)
         finally:
-            subprocess.run(["wineserver", "-k"], env=env, check=False)
+            stop_wine(env)
 
 
 if __name__ == "__main__":
