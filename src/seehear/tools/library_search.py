@@ -152,7 +152,7 @@ def _list_gaps(request: "SearchRequest", findings: "Findings") -> list[str]:
     if findings.has_good_match:
         return notes
     for kind, (subject, switch) in _OPTIONAL_KINDS.items():
-        unseen = [medium for medium in findings.searched if kind not in medium.versions and medium.may_have_picture]
+        unseen = [medium for medium in findings.searched if kind in medium.untried_kinds]
         if unseen and request.covers(kind):
             add = call_text("video_index", paths=[medium.location for medium in unseen[:_MAX_NAMED]], **{switch: True})
             notes.append(f"{subject} not searched in {format_count(len(unseen), 'source')}. To add that (slow): {add}")

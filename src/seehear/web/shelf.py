@@ -24,8 +24,8 @@ _SHOWN_FIELDS = (
     "is_url",
     "is_still",
     "may_have_picture",
+    "untried_kinds",
 )
-_PICTURE_KINDS = ("screen", "visual")
 
 
 def filter_by_name(media: Sequence[library.Medium], name: str) -> list[library.Medium]:
@@ -55,7 +55,6 @@ def describe_medium(medium: library.Medium) -> dict[str, Any]:
     return {name: getattr(medium, name) for name in _SHOWN_FIELDS} | {
         "states": states,
         "kinds": sorted(medium.kinds),
-        "untried_kinds": [kind for kind in _PICTURE_KINDS if medium.may_have_picture and kind not in medium.versions],
         "path": path and str(path),
         "is_upload": uploads.is_upload(medium.location),
         "copies": [copy.location for copy in library.media_with_key(medium.key) if copy.location != medium.location],

@@ -102,6 +102,11 @@ class Medium:
         return Path(self.location).suffix.lower() not in AUDIO_SUFFIXES | SUBTITLE_SUFFIXES | {".json"}
 
     @property
+    def untried_kinds(self) -> list[str]:
+        """The kinds that are indexed only on request, that it may hold, and that were never looked for."""
+        return [kind for kind in (SCREEN, VISUAL) if kind not in self.versions and self.may_have_picture]
+
+    @property
     def is_url(self) -> bool:
         return self.location.startswith(("http:", "https:"))
 
