@@ -32,9 +32,10 @@ def test_pictures_are_indexed_on_request_and_a_dropped_one_finds_its_moment(page
 
     hit = page.locator(".clip").first
     expect(hit.locator("img")).to_have_js_property("naturalWidth", 320, timeout=300_000)
+    expect(hit).to_contain_text("No words")
     assert not find_serious_violations(page)
     page.reload()
-    hit.click()
+    hit.get_by_role("link").click()
     expect(page.locator("video")).to_be_visible()
     assert 4 <= page.locator("video").evaluate("video => video.currentTime") < 8
 

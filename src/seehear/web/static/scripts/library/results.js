@@ -76,7 +76,6 @@ function changedNotice(location) {
 
 function clipRow(clip, found, words) {
   const medium = found ?? { key: clip.key, location: clip.source, path: null, states: [] };
-  const states = medium.states.filter((state) => state !== "wordless");
   const { start } = clip.match ?? clip;
   // A picture is shown still, since the next frame may be another one.
   const moment = clip.kind === "visual" ? { t: start } : { t: start, track: `${clip.kind}-${clip.track}`, play: 1 };
@@ -88,8 +87,8 @@ function clipRow(clip, found, words) {
       h(`span.badge.time.${clip.good ? "good" : "plain"}`, null, `${clock(start)}–${clock(clip.end)}`),
     badge(kindNames()[clip.kind]),
     !clip.good && badge(t("Weak match")),
-    stateBadges({ ...medium, states }),
-    states.flatMap((state) => mendButtons(medium, state))[0],
+    stateBadges(medium),
+    medium.states.flatMap((state) => mendButtons(medium, state))[0],
   );
   const picture = clip.frame ? pictureThumbnail(pictureUrl(clip.frame)) : videoThumbnail(mediumUrl(medium), start);
   return h("li.list-row.clip", null, picture, h(".grow", null, heading, clipText(clip, words)));
