@@ -37,6 +37,7 @@ def test_every_failure_and_warning_of_a_folder_names_its_file(page, site, tmp_pa
     assert "ocr" not in row.inner_text()
     expect(page.locator(".medium", has_text="short")).to_contain_text("Damaged")
     expect(page.locator(".medium", has_text="good.mkv").locator("canvas")).to_be_visible()
+    expect(page.locator(".medium", has_text="Speech")).to_have_count(0)
 
     page.get_by_role("radio", name="中文").check()
     expect(row.locator(".notice", has_text="bad0.mp4")).to_contain_text("这不是可以解码的视频或音频。")

@@ -18,7 +18,7 @@ from tests.support.page import (
     video_fact,
     warns_before_leaving,
 )
-from tests.support.speech import need_speech_models
+from tests.support.speech import make_speech, need_speech_models
 from tests.web.films import CUES, make_film, make_film_with_sidecars, open_only_medium
 
 
@@ -131,6 +131,23 @@ def test_format_that_the_browser_cannot_play_shows_frames_and_words(page, site, 
     expect(page.locator(".line[aria-current]")).to_be_visible()
     (tmp_path / "still").write_bytes(site.client.get(page.locator(".stage img").get_attribute("src")).content)
     assert stamp_of(tmp_path / "still") == pytest.approx(9, abs=1)
+
+
+def test_partial_transcript_says_so_and_is_finished_with_a_button(page, site, configure, tmp_path):
+    need_speech_models()
+    configure(diarize=False, language="en")
+    make_speech(tmp_path / "talk.wav", [("a", "Good morning, everyone."), 200, ("a", "Thank you for listening.")])
+    seehear.video_read(tmp_path / "talk.wav", end=5)
+    open_page(page, site)
+    expect(page.locator(".medium")).to_contain_text("Partly read")
+    open_only_medium(page, site)
+    expect(page.get_by_text("The rest cannot be searched yet.")).to_be_visible()
+    expect(page.locator(".stage.sound-only")).to_be_visible()
+
+    button(page, "Read the rest").click()
+
+    expect(page.locator(".line").last).to_contain_text("3:2", timeout=120_000)
+    expect(page.get_by_text("The rest cannot be searched yet.")).to_have_count(0)
 
 
 def test_sound_alone_gets_a_plain_bar_and_the_wider_column_for_its_words(page, site, words_only, tmp_path):
