@@ -9,8 +9,7 @@ from seehear.analysis import frame_analyzer
 from seehear.timecode import parse_time
 from tests.support.faces import mcp_client, text_of
 from tests.support.internet import FILES, json_reply
-from tests.support.media import make_video, marker_corner, stamp_of, stamped
-from tests.support.shared import PROJECT
+from tests.support.media import DEMO, make_video, marker_corner, stamp_of, stamped
 from tests.support.vision import answer, refusal
 
 QUESTION = "What happens?"
@@ -186,7 +185,7 @@ def test_notes_that_outgrow_a_small_context_are_merged_in_steps(server, video, c
 
 def test_frames_are_still_sent_when_speech_cannot_be_had(server, tmp_path, configure):
     configure(asr_model=tmp_path, model_cache_dir=tmp_path / "models")
-    result = seehear.video_analyze(PROJECT / "demo" / "demo.mp4", QUESTION, end=6)
+    result = seehear.video_analyze(DEMO, QUESTION, end=6)
     assert (result.data["status"], result.data["answer"]) == ("partial", "Answer 1")
     assert [entry["part"] for entry in result.data["missing"]] == ["transcript"]
 

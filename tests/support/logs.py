@@ -1,5 +1,7 @@
 """Small agent logs, written where each agent would keep them."""
 
+import base64
+import io
 import json
 import os
 from pathlib import Path
@@ -57,6 +59,13 @@ def dsh_log(id_, *events, name="session.v4.jsonl.zstd", **header):
 def claude_row(role, content, **more):
     stamp = {"sessionId": "claude-1", "cwd": "/tmp/project", "timestamp": "2026-10-01T10:00:00.000Z"}
     return {"type": role, "message": {"role": role, "content": content}, **stamp, **more}
+
+
+def claude_image(picture):
+    png = io.BytesIO()
+    picture.save(png, "PNG")
+    source = {"type": "base64", "media_type": "image/png", "data": base64.b64encode(png.getvalue()).decode()}
+    return {"type": "image", "source": source}
 
 
 def claude_log(name, *rows):

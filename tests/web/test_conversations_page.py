@@ -1,5 +1,3 @@
-import base64
-import io
 import json
 import os
 from pathlib import Path
@@ -11,7 +9,7 @@ from playwright.sync_api import expect
 import seehear
 from seehear.replay.pack_folder import packs_dir
 from tests.support.faces import wait_for
-from tests.support.logs import BEGAN, dsh_log, dsh_prompt, saved
+from tests.support.logs import BEGAN, claude_image, dsh_log, dsh_prompt, saved
 from tests.support.media import slide
 from tests.support.page import (
     HOSTILE,
@@ -30,9 +28,6 @@ SECRET = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 
 @pytest.fixture
 def claude_log():
-    picture = io.BytesIO()
-    slide("hi").save(picture, "PNG")
-    image = {"type": "base64", "media_type": "image/png", "data": base64.b64encode(picture.getvalue()).decode()}
     edit = {"file_path": "app.py", "old_string": "retries = 1", "new_string": "retries = 3"}
     messages = [
         ("user", f"Fix {HOSTILE}"),
@@ -48,7 +43,7 @@ def claude_log():
         ("user", [{"type": "tool_result", "tool_use_id": "b", "content": f"Refused {SECRET}", "is_error": True}]),
         ("user", [{"type": "tool_result", "tool_use_id": "a", "content": LONG_OUTPUT}]),
         ("assistant", [{"type": "tool_use", "id": "c", "name": "Edit", "input": edit}]),
-        ("user", [{"type": "text", "text": "Like this"}, {"type": "image", "source": image}]),
+        ("user", [{"type": "text", "text": "Like this"}, claude_image(slide("hi"))]),
     ]
     log = Path(os.environ["CLAUDE_CONFIG_DIR"]) / "projects" / "-work" / "c0ffee.jsonl"
     log.parent.mkdir(parents=True)

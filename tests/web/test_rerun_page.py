@@ -1,16 +1,12 @@
-import base64
-import io
-import os
 import threading
 import time
-from pathlib import Path
 
 import psutil
 from playwright.sync_api import expect
 
 from tests.support.dsh import Say, Use, scripted_model
 from tests.support.faces import wait_for
-from tests.support.logs import claude_log, claude_row, dsh_log, dsh_prompt, dsh_reply, jsonl
+from tests.support.logs import claude_image, claude_log, claude_row, dsh_log, dsh_prompt, dsh_reply
 from tests.support.media import slide
 from tests.support.page import agree, button, find_serious_violations, open_page
 
@@ -28,9 +24,7 @@ def test_rerun_runs_what_was_shown_outlives_reloads_and_keeps_finished_turns(pag
         claude_row("assistant", [{"type": "text", "text": "Done."}]),
         claude_row("user", "Now think for a long time"),
     ]
-    log = Path(os.environ["CLAUDE_CONFIG_DIR"]) / "projects" / "-work" / "claude-1.jsonl"
-    log.parent.mkdir(parents=True)
-    log.write_bytes(jsonl(rows))
+    claude_log("claude-1.jsonl", *rows)
     monkeypatch.setenv("HOME", str(tmp_path))
     released = threading.Event()
     with scripted_model() as model:
@@ -42,7 +36,7 @@ def test_rerun_runs_what_was_shown_outlives_reloads_and_keeps_finished_turns(pag
         page.get_by_label("Folder to run in").fill("work")
         expect(page.get_by_text(f"It runs in {tmp_path / 'work'}")).to_be_visible()
         assert not (tmp_path / "work").exists()
-        log.write_bytes(jsonl([*rows, claude_row("user", "A prompt that was never shown")]))
+        claude_log("claude-1.jsonl", *rows, claude_row("user", "A prompt that was never shown"))
         agree(page, "Run these prompts")
 
         expect(page.locator(".comparison")).to_have_count(1, timeout=180_000)
@@ -83,10 +77,7 @@ def test_runs_agree_despite_a_plugins_turn_and_a_slow_model(page, site, configur
 
 
 def test_prompt_that_is_only_a_picture_is_no_blank_row(page, site):
-    picture = io.BytesIO()
-    slide("hi").save(picture, "PNG")
-    source = {"type": "base64", "media_type": "image/png", "data": base64.b64encode(picture.getvalue()).decode()}
-    claude_log("one.jsonl", claude_row("user", "Look"), claude_row("user", [{"type": "image", "source": source}]))
+    claude_log("one.jsonl", claude_row("user", "Look"), claude_row("user", [claude_image(slide("hi"))]))
     open_page(page, site, "conversations/one")
 
     button(page, "Rerun").click()
