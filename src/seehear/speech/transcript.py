@@ -29,6 +29,8 @@ class Word:
     text: str
     confidence: float | None = None
     """From 0 to 1. None where the engine gives none."""
+    flags: tuple[str, ...] = ()
+    """Why clean-up leaves it out, such as `filler` or `loop`. They are set on reading, and never stored."""
 
     @property
     def is_doubtful(self) -> bool:

@@ -59,6 +59,11 @@ class RecognizedPassage:
     estimated_times: bool = False
     side: str = ""
     """As in `Segment`."""
+    stands_in_for: str = ""
+    """The model, as `asr_model` names it, that should have heard this and could not be had."""
+    log_probability: float | None = None
+    """The mean over its tokens, where the engine gives it."""
+    no_speech_probability: float | None = None
 
 
 @dataclass(frozen=True)
