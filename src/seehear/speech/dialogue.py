@@ -17,16 +17,16 @@ _MIN_WORDED_SHARE = 0.4
 def build_lines(
     passages: Sequence[RecognizedPassage], labelled: Sequence[tuple[Segment, str]], unknown: str = "S1"
 ) -> list[Line]:
-    """Return the lines in the order of their starts. Words with no segment on their side go to `unknown`."""
+    """Return the lines in the order of their starts. Words with no segment on their channel go to `unknown`."""
     lines = []
-    for side in dict.fromkeys(passage.side for passage in passages):
+    for channel in dict.fromkeys(passage.channel for passage in passages):
         activity: dict[str, list[Span]] = defaultdict(list)
         for segment, label in labelled:
-            if segment.side == side:
+            if segment.channel == channel:
                 activity[label] = merge_spans([*activity[label], *segment.spans])
         said: dict[str, list[tuple[Word, str]]] = defaultdict(list)
         for passage in passages:
-            if passage.side == side and (words := passage.words):
+            if passage.channel == channel and (words := passage.words):
                 speakers = attribute_words(words, activity) if activity else [unknown] * len(words)
                 for word, speaker in zip(words, speakers, strict=True):
                     said[speaker].append((word, passage.language))
@@ -41,11 +41,13 @@ def build_lines(
 
 def find_worded(segments: Sequence[Segment], passages: Sequence[RecognizedPassage]) -> list[bool]:
     """Return for each segment whether words fill a fair share of it."""
-    said = [(word, passage.side) for passage in passages for word in passage.words]
+    said = [(word, passage.channel) for passage in passages for word in passage.words]
 
     def is_worded(segment: Segment) -> bool:
         shared = (
-            min(word.end, segment.end) - max(word.start, segment.start) for word, side in said if side == segment.side
+            min(word.end, segment.end) - max(word.start, segment.start)
+            for word, channel in said
+            if channel == segment.channel
         )
         return sum(seconds for seconds in shared if seconds > 0) >= _MIN_WORDED_SHARE * segment.seconds
 

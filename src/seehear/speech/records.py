@@ -61,7 +61,7 @@ class ChunkAnalysis:
     segments: tuple[Segment, ...] = ()
     links: tuple[SegmentLink, ...] = ()
     faint: dict[str, tuple[Span, ...]] = field(default_factory=dict)
-    """As in `Speech`, for each side."""
+    """As in `Speech`, for each channel."""
     gaps: tuple[Span, ...] = ()
     """Where the audio is damaged or absent."""
     tracks: tuple[int, ...] = ()

@@ -61,7 +61,7 @@ def test_similar_voices_stay_apart_where_the_segmentation_model_heard_two():
 
 
 def test_the_two_sides_of_a_call_are_two_people_however_alike():
-    found = cluster([0] * 6, [segment(side="1.1"), segment(side="1.2")] * 3)
+    found = cluster([0] * 6, [segment(channel="1.1"), segment(channel="1.2")] * 3)
 
     assert found.numbers[:2] * 3 == found.numbers and len(set(found.numbers)) == 2
 

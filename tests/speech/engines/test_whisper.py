@@ -25,7 +25,7 @@ def words_of(text):
 
 
 def clips_of(*runs):
-    segments = [Segment((Span(start, end),), (), trail) for start, end, trail in runs]
+    segments = [Segment((Span(start, end),), (), local_speaker) for start, end, local_speaker in runs]
     return find_utterances(Speech(np.zeros(60 * RATE, np.float32), Span(0, 60), segments))
 
 

@@ -32,16 +32,16 @@ class ActivityWindow:
     first_frame: int
     voices: Floats
     """`(3, frames)`: the probability that each is speaking."""
-    trails: list[int]
-    """The trail that each voice belongs to."""
+    local_speakers: list[int]
+    """The local speaker that each voice belongs to."""
 
 
 @dataclass(frozen=True)
 class VoiceActivity:
-    """Who speaks in each frame. A trail is one voice for as long as it could be followed; a speaker has several."""
+    """Who speaks in each frame. A local speaker is one voice for as long as it could be followed."""
 
-    trails: NDArray[np.bool_]
-    """`(trails, frames)`."""
+    local_speakers: NDArray[np.bool_]
+    """`(local_speakers, frames)`."""
     speech: Floats
     """The probability that anyone speaks in each frame."""
     windows: tuple[ActivityWindow, ...] = ()
@@ -70,32 +70,32 @@ class Segmenter:
 
 
 def _stitch(classified: list[Floats], starts: list[int], frames: int) -> VoiceActivity:
-    """Average the windows. Voices that speak at the same moments in two of them are one trail."""
-    trails = np.zeros((3 * len(classified), starts[-1] + _WINDOW_FRAMES), np.float32)
-    speech, overlap, weight = np.zeros((3, trails.shape[1]), np.float32)
+    """Average the windows. Voices that speak at the same moments in two of them are one local speaker."""
+    local_speakers = np.zeros((3 * len(classified), starts[-1] + _WINDOW_FRAMES), np.float32)
+    speech, overlap, weight = np.zeros((3, local_speakers.shape[1]), np.float32)
     fade = np.minimum(np.arange(1, _WINDOW_FRAMES + 1), np.arange(_WINDOW_FRAMES, 0, -1))
     windows = []
     for number, (classes, start) in enumerate(zip(classified, starts, strict=True)):
         here = slice(start, start + _WINDOW_FRAMES)
         voices = np.einsum("fc,cv->vf", classes, _VOICES_OF_CLASS)
-        together = np.einsum("tf,vf->tv", trails[:, here] / np.maximum(weight[here], 1), voices)
+        together = np.einsum("tf,vf->tv", local_speakers[:, here] / np.maximum(weight[here], 1), voices)
         rows = [3 * number, 3 * number + 1, 3 * number + 2]
         while together.max() >= _MIN_LINK_FRAMES:
             row, voice = divmod(int(together.argmax()), 3)
             rows[voice] = row
             together[row] = together[:, voice] = 0
-        trails[rows, here] += voices * fade
+        local_speakers[rows, here] += voices * fade
         speech[here] += (1 - classes[:, 0]) * fade
         overlap[here] += classes[:, 4:].sum(axis=1) * fade
         weight[here] += fade
         windows.append(ActivityWindow(start, voices, rows))
     talking = (speech > _SPEECH_PROBABILITY * weight).astype(int) + (overlap > _OVERLAP_PROBABILITY * weight)
-    rank = (-trails).argsort(axis=0).argsort(axis=0)
+    rank = (-local_speakers).argsort(axis=0).argsort(axis=0)
     return VoiceActivity((rank < talking)[:, :frames], (speech / weight)[:frames], tuple(windows))
 
 
 def detect_activity_by_loudness(audio: Floats) -> VoiceActivity:
-    """Return one trail of whatever stands out from the background. Recognition must then tell speech from noise."""
+    """Take whatever stands out from the background for one voice. Recognition must then tell speech from noise."""
     levels = measure_levels(audio)
     times = np.arange(len(audio) // _FRAME_SAMPLES) * FRAME_SECONDS
     loud = np.zeros(len(times), bool)

@@ -84,18 +84,18 @@ class _SegmentEvidence:
         """The cosine to expect between each embedding and its speaker's true one."""
         on_phone = np.average([segment.narrow_band for segment in segments], weights=self.seconds)
         self.baseline = _PHONE_SIMILARITY * float(on_phone)
-        names = sorted({segment.side for segment in segments} - {""})
-        self.sides = np.array([[segment.side == name for name in names] for segment in segments], float)
+        names = sorted({segment.channel for segment in segments} - {""})
+        self.channels = np.array([[segment.channel == name for name in names] for segment in segments], float)
         self.pairs = np.array([(link.first, link.second) for link in links], int).reshape(-1, 2)
         self.votes = np.array([(link.same, link.different) for link in links]).reshape(-1, 2)
 
     def choose_founders(self, worded: Sequence[bool], count: int) -> list[int]:
-        """Return the segments that are long enough, with at least `count` of them and one on each side."""
+        """Return the segments that are long enough, with at least `count` of them and one on each channel."""
         merit = np.where(worded, self.seconds, self.seconds / 1000)
         chosen = merit >= _FOUNDER_SECONDS
         chosen[np.argsort(-merit)[: max(count, 1)]] = True
-        by_side = self.sides * (self.seconds * worded)[:, None]
-        chosen[by_side.argmax(axis=0)[by_side.any(axis=0)]] = True
+        by_channel = self.channels * (self.seconds * worded)[:, None]
+        chosen[by_channel.argmax(axis=0)[by_channel.any(axis=0)]] = True
         return [int(number) for number in np.flatnonzero(chosen)]
 
 
@@ -116,7 +116,7 @@ class _Groups:
         """Join the most similar groups until `down_to` are left, or none are as similar as `needed`."""
         if len(self.members) <= down_to:
             return
-        sums, scales, seconds, sides = self._summarize()
+        sums, scales, seconds, channels = self._summarize()
         votes = self._count_votes(self._number_members(), len(self.members))
         products = np.einsum("ad,bd->ab", sums, sums)
         baseline = self._evidence.baseline
@@ -124,7 +124,7 @@ class _Groups:
         while alive.sum() > down_to:
             smaller = np.minimum.outer(seconds, seconds)
             similarity = (products / np.outer(scales, scales) - baseline) / (1 - baseline)
-            similarity += _weigh_votes(votes) + _IMPOSSIBLE * _clash(sides, sides)
+            similarity += _weigh_votes(votes) + _IMPOSSIBLE * _clash(channels, channels)
             similarity += _MINOR_LENIENCE / (1 + (smaller / self._minor_seconds) ** 2)
             similarity[~np.triu(np.outer(alive, alive), 1)] = -np.inf
             kept, gone = divmod(int(similarity.argmax()), len(alive))
@@ -133,7 +133,7 @@ class _Groups:
                 break
             if smaller[kept, gone] >= self._minor_seconds:
                 self.worst_accepted = min(self.worst_accepted, similarity[kept, gone])
-            for table in (products, products.T, votes, votes.swapaxes(0, 1), scales, seconds, sides):
+            for table in (products, products.T, votes, votes.swapaxes(0, 1), scales, seconds, channels):
                 table[kept] += table[gone]
             self.members[kept] += self.members[gone]
             alive[gone] = False
@@ -159,25 +159,25 @@ class _Groups:
     def assign(self) -> list[int]:
         """Return each segment's group. One that is in none joins the likeliest."""
         evidence = self._evidence
-        sums, scales, _, sides = self._summarize()
+        sums, scales, _, channels = self._summarize()
         numbers = self._number_members()
         votes = np.zeros((len(numbers), len(self.members) + 1, 2))
         for one, other in (evidence.pairs.T, evidence.pairs.T[::-1]):
             np.add.at(votes, (one, numbers[other]), evidence.votes)
         # The shorter the segment, the smaller its cosines, and the more the votes decide.
         scores = np.einsum("sd,gd->sg", evidence.embeddings, sums / scales[:, None]) * evidence.reliability[:, None]
-        scores += 2 * _weigh_votes(votes[:, :-1]) + _IMPOSSIBLE * _clash(evidence.sides, sides)
+        scores += 2 * _weigh_votes(votes[:, :-1]) + _IMPOSSIBLE * _clash(evidence.channels, channels)
         return [int(number) for number in np.where(numbers < 0, scores.argmax(axis=1), numbers)]
 
     def _summarize(self) -> tuple[NDArray[np.float64], ...]:
-        """Return each group's weighted sums of embeddings and of reliabilities, its seconds, and its sides."""
+        """Return each group's weighted sums of embeddings and of reliabilities, its seconds, and its channels."""
         evidence = self._evidence
         weights = evidence.seconds
         columns = (
             evidence.embeddings * weights[:, None],
             evidence.reliability * weights,
             evidence.seconds,
-            evidence.sides,
+            evidence.channels,
         )
         return tuple(np.array([column[members].sum(axis=0) for members in self.members]) for column in columns)
 
@@ -200,9 +200,9 @@ def _weigh_votes(votes: NDArray[np.float64]) -> NDArray[np.float64]:
     return (_SAME_WEIGHT * same - _DIFFERENT_WEIGHT * different) / (same + different + 0.5)
 
 
-def _clash(sides: NDArray[np.float64], other_sides: NDArray[np.float64]) -> NDArray[np.bool_]:
+def _clash(channels: NDArray[np.float64], other_channels: NDArray[np.float64]) -> NDArray[np.bool_]:
     """Return which pairs were heard on different tracks or channels, and so are different people."""
-    return np.asarray(np.outer(sides.any(axis=1), other_sides.any(axis=1)) & (sides @ other_sides.T == 0))
+    return np.asarray(np.outer(channels.any(axis=1), other_channels.any(axis=1)) & (channels @ other_channels.T == 0))
 
 
 def name_groups(segments: Sequence[tuple[int, float, str | None]]) -> dict[int, str]:

@@ -30,9 +30,9 @@ class Segment:
     """Where the voice is heard."""
     alone: tuple[Span, ...]
     """Where no other is."""
-    trail: int = 0
-    """Neighbours on one trail seemed one voice to the segmentation model."""
-    side: str = ""
+    local_speaker: int = 0
+    """Neighbours with the same number seemed one voice to the segmentation model."""
+    channel: str = ""
     """The audio track or channel that it was heard on, where those hold different people."""
     narrow_band: bool = False
     """Whether it came down a phone line."""
@@ -78,18 +78,18 @@ def find_runs(frames: NDArray[np.bool_], max_gap: float = _FLICKER_SECONDS) -> l
     return merge_spans([Span(*pair) for pair in edges.reshape(-1, 2).tolist()], max_gap)
 
 
-def find_segments(activity: VoiceActivity, audio: Floats, side: str = "") -> tuple[list[Segment], list[SegmentLink]]:
+def find_segments(activity: VoiceActivity, audio: Floats, channel: str = "") -> tuple[list[Segment], list[SegmentLink]]:
     """Return the segments in the order of their starts, and the links between them."""
-    single = activity.trails.sum(axis=0) == 1
+    single = activity.local_speakers.sum(axis=0) == 1
     narrow_band = is_narrow_band(audio)
     segments = []
-    for number, trail in enumerate(activity.trails):
-        runs = [run for run in find_runs(trail) if run.seconds >= _MIN_RUN_SECONDS]
-        alone = find_runs(trail & single)
+    for number, local_speaker in enumerate(activity.local_speakers):
+        runs = [run for run in find_runs(local_speaker) if run.seconds >= _MIN_RUN_SECONDS]
+        alone = find_runs(local_speaker & single)
         for stretch in merge_spans(runs, _MAX_PAUSE_SECONDS):
             for spans in _split_at_pauses(_clip(runs, stretch), audio):
                 extent = Span(spans[0].start, spans[-1].end)
-                segments.append(Segment(spans, _clip(alone, extent), number, side, narrow_band))
+                segments.append(Segment(spans, _clip(alone, extent), number, channel, narrow_band))
     segments.sort(key=lambda segment: segment.start)
     return segments, _link(segments, activity.windows)
 
@@ -129,6 +129,6 @@ def _identify(segment: Segment, window: ActivityWindow) -> tuple[Floats, float] 
         first, last = (max(round(time / FRAME_SECONDS) - window.first_frame, 0) for time in (span.start, span.end))
         heard += window.voices[:, first:last].sum(axis=1) * FRAME_SECONDS
     if not is_clean:
-        heard *= np.equal(window.trails, segment.trail)
+        heard *= np.equal(window.local_speakers, segment.local_speaker)
     seconds = float(heard.sum())
     return (heard / seconds, min(seconds / _FULL_EVIDENCE_SECONDS, 1)) if seconds >= _MIN_RUN_SECONDS else None

@@ -57,7 +57,7 @@ class RecognizedPassage:
     language: str
     model: str
     estimated_times: bool = False
-    side: str = ""
+    channel: str = ""
     """As in `Segment`."""
     stands_in_for: str = ""
     """The model, as `asr_model` names it, that should have heard this and could not be had."""

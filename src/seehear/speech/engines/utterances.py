@@ -17,16 +17,16 @@ _PADDING_SECONDS = 0.3
 def find_utterances(speech: Speech, max_seconds: float = 20.0) -> list[Span]:
     """Return clips that never overlap, cut at long pauses and at clear changes of voice."""
     stretches: list[Span] = []
-    last_trail = -1
+    last_local_speaker = -1
     for segment in speech.segments:
         for span in speech.clip([Span(segment.start, segment.end)]):
             last = stretches[-1] if stretches else None
-            if last and _belong_together(last, span, same_voice=segment.trail == last_trail):
+            if last and _belong_together(last, span, same_voice=segment.local_speaker == last_local_speaker):
                 stretches[-1] = Span(last.start, max(last.end, span.end))
             else:
                 stretches.append(span)
             if span.end == stretches[-1].end:
-                last_trail = segment.trail
+                last_local_speaker = segment.local_speaker
     borders = [speech.span.start, *((one.end + other.start) / 2 for one, other in pairwise(stretches)), speech.span.end]
     padded = [
         Span(max(stretch.start - _PADDING_SECONDS, before), min(stretch.end + _PADDING_SECONDS, after))

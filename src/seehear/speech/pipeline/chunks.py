@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from seehear.speech.audio import RATE, Floats, Mapper
+from seehear.speech.channels import Channels, drop_repeated_words
 from seehear.speech.diarization.activity import Segmenter, detect_activity_by_loudness
 from seehear.speech.diarization.embeddings import EMBEDDING_MODEL, SpeakerEmbedder
 from seehear.speech.diarization.segments import Segment, SegmentLink, find_runs, find_segments
 from seehear.speech.engines.recognizer import RecognizedPassage, Recognizer, Speech, SpeechHints
 from seehear.speech.fillers import remove_fillers
 from seehear.speech.records import ChunkAnalysis, Recognition, StoredChunk
-from seehear.speech.sides import Sides, drop_repeated_words
 from seehear.speech.transcript import Word
 from seehear.speech.vocabulary import respell_terms
 from seehear.timecode import Span
@@ -39,41 +39,45 @@ class ChunkTranscriber:
     def is_done(self, chunk: StoredChunk) -> bool:
         return not chunk.find_uncovered(self.wanted) and not self._lacks_embeddings(chunk)
 
-    def analyze(self, sides: Sides, gaps: tuple[Span, ...], run: Mapper) -> ChunkAnalysis:
-        """Find who speaks when on each side."""
+    def analyze(self, channels: Channels, gaps: tuple[Span, ...], run: Mapper) -> ChunkAnalysis:
+        """Find who speaks when on each channel."""
         segments: list[Segment] = []
         links: list[SegmentLink] = []
         faint = {}
-        for side, audio in sides.audio.items():
+        for channel, audio in channels.audio.items():
             detect = partial(self.segmenter.detect_activity, run=run) if self.segmenter else detect_activity_by_loudness
             activity = detect(audio)
-            own_segments, own_links = find_segments(activity, audio, side)
+            own_segments, own_links = find_segments(activity, audio, channel)
             links += [link.shift(len(segments)) for link in own_links]
             segments += own_segments
-            faint[side] = tuple(find_runs(activity.speech > _FAINT_PROBABILITY))
-        return ChunkAnalysis(tuple(segments), tuple(links), faint, gaps, sides.tracks)
+            faint[channel] = tuple(find_runs(activity.speech > _FAINT_PROBABILITY))
+        return ChunkAnalysis(tuple(segments), tuple(links), faint, gaps, channels.tracks)
 
-    def complete(self, chunk: StoredChunk, sides: Sides, run: Mapper) -> StoredChunk:
+    def complete(self, chunk: StoredChunk, channels: Channels, run: Mapper) -> StoredChunk:
         """Return the chunk with the embeddings and words that it lacked."""
         if self.embedder and self._lacks_embeddings(chunk):
             embed = self.embedder.embed
-            vectors = list(run(lambda segment: embed(sides.audio[segment.side], segment), chunk.analysis.segments))
+            vectors = list(
+                run(lambda segment: embed(channels.audio[segment.channel], segment), chunk.analysis.segments)
+            )
             chunk = replace(chunk, embedding_model=EMBEDDING_MODEL, embeddings=np.array(vectors, "<f4").tobytes())
         uncovered = chunk.find_uncovered(self.wanted if self.is_remote else chunk.span)
-        new = (Recognition(span, self._recognize(chunk, sides, span, run)) for span in uncovered)
+        new = (Recognition(span, self._recognize(chunk, channels, span, run)) for span in uncovered)
         return replace(chunk, recognitions=(*chunk.recognitions, *new))
 
     def _lacks_embeddings(self, chunk: StoredChunk) -> bool:
         return self.embedder is not None and chunk.embedding_model != EMBEDDING_MODEL
 
-    def _recognize(self, chunk: StoredChunk, sides: Sides, span: Span, run: Mapper) -> tuple[RecognizedPassage, ...]:
+    def _recognize(
+        self, chunk: StoredChunk, channels: Channels, span: Span, run: Mapper
+    ) -> tuple[RecognizedPassage, ...]:
         passages = []
-        for side, audio in sides.audio.items():
-            speech = _describe_speech(chunk, side, audio, span)
+        for channel, audio in channels.audio.items():
+            speech = _describe_speech(chunk, channel, audio, span)
             # An endpoint hears what the local detector missed, but is not paid for a track of music.
-            if speech.voiced or (self.is_remote and len(sides.audio) == 1):
+            if speech.voiced or (self.is_remote and len(channels.audio) == 1):
                 heard = self.load_recognizer().recognize(speech, self.hints, run)
-                passages += [replace(passage, words=self._tidy(passage), side=side) for passage in heard]
+                passages += [replace(passage, words=self._tidy(passage), channel=channel) for passage in heard]
         return tuple(drop_repeated_words(passages))
 
     def _tidy(self, passage: RecognizedPassage) -> tuple[Word, ...]:
@@ -84,7 +88,7 @@ class ChunkTranscriber:
         )
 
 
-def _describe_speech(chunk: StoredChunk, side: str, audio: Floats, span: Span) -> Speech:
+def _describe_speech(chunk: StoredChunk, channel: str, audio: Floats, span: Span) -> Speech:
     within = Span(span.start - chunk.span.start, min(span.end - chunk.span.start, len(audio) / RATE))
-    segments = [segment for segment in chunk.analysis.segments if segment.side == side]
-    return Speech(audio, within, segments, chunk.analysis.faint.get(side, ()))
+    segments = [segment for segment in chunk.analysis.segments if segment.channel == channel]
+    return Speech(audio, within, segments, chunk.analysis.faint.get(channel, ()))

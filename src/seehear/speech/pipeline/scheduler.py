@@ -16,6 +16,7 @@ from seehear.media.audio import Samples, to_mono
 from seehear.media.probe import StreamFacts
 from seehear.sources.resolution import Source
 from seehear.speech.audio import RATE, find_pause
+from seehear.speech.channels import separate_channels
 from seehear.speech.db import load_borders, load_chunks, save_chunk, settle_border
 from seehear.speech.pipeline.audio_reader import AudioReader
 from seehear.speech.pipeline.chunks import ChunkTranscriber
@@ -23,7 +24,6 @@ from seehear.speech.pipeline.grid import Grid
 from seehear.speech.pipeline.memory import release_freed_memory
 from seehear.speech.pipeline.model_loader import ModelLoader
 from seehear.speech.records import StoredChunk, TranscriptKey
-from seehear.speech.sides import separate_sides
 from seehear.store.locks import lock_path
 from seehear.timecode import Span
 
@@ -148,10 +148,10 @@ class _ChunkScheduler:
         self, stored: StoredChunk | None, index: int, span: Span, tracks: dict[int, Samples], gaps: tuple[Span, ...]
     ) -> StoredChunk:
         transcriber = self._job.transcriber
-        sides = separate_sides(tracks)
+        channels = separate_channels(tracks)
         tracks.clear()
-        chunk = stored or StoredChunk(index, span, transcriber.analyze(sides, gaps, self._workers.map))
-        return transcriber.complete(chunk, sides, self._workers.map)
+        chunk = stored or StoredChunk(index, span, transcriber.analyze(channels, gaps, self._workers.map))
+        return transcriber.complete(chunk, channels, self._workers.map)
 
     def _read(self, index: int) -> tuple[Span, dict[int, Samples]]:
         """Return the chunk's span and the audio of each track, settling its borders in pauses."""

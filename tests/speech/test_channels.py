@@ -7,8 +7,8 @@ import pytest
 
 from seehear import SeehearError
 from seehear.speech.audio import RATE
+from seehear.speech.channels import drop_repeated_words, separate_channels
 from seehear.speech.engines.recognizer import RecognizedPassage
-from seehear.speech.sides import drop_repeated_words, separate_sides
 from seehear.speech.tracks import choose_tracks
 from seehear.speech.transcript import estimate_words
 
@@ -22,8 +22,8 @@ def burst(start, end, seed):
 ANNA, BEN, MUSIC = burst(0, 5, 1), burst(4, 9, 2), burst(0, 10, 3)
 
 
-def sides_of(*tracks):
-    return separate_sides({number: np.atleast_2d(track) for number, track in enumerate(tracks, 1)})
+def channels_of(*tracks):
+    return separate_channels({number: np.atleast_2d(track) for number, track in enumerate(tracks, 1)})
 
 
 @pytest.mark.parametrize(
@@ -31,12 +31,12 @@ def sides_of(*tracks):
     [[ANNA + BEN] * 2, [ANNA + 0.7 * BEN, 0.7 * ANNA + BEN], [ANNA + BEN + 0.3 * MUSIC, ANNA + BEN], [ANNA, -ANNA]],
 )
 def test_ordinary_stereo_is_one_signal(channels):
-    assert list(sides_of(channels).audio) == [""]
+    assert list(channels_of(channels).audio) == [""]
 
 
 @pytest.mark.parametrize("leak", [0, 0.15])
 def test_channels_with_different_people_are_read_apart_without_the_leak(leak):
-    left, right = sides_of([ANNA + leak * BEN, BEN + leak * ANNA]).audio.values()
+    left, right = channels_of([ANNA + leak * BEN, BEN + leak * ANNA]).audio.values()
 
     assert left[RATE : 5 * RATE].std() > 0.09 > 0.001 > left[6 * RATE :].std()
     assert right[4 * RATE : 8 * RATE].std() > 0.09 > 0.001 > right[: 3 * RATE].std()
@@ -54,7 +54,7 @@ def test_channels_with_different_people_are_read_apart_without_the_leak(leak):
     ids=["silent", "two people", "mix and its parts", "mix and one part", "loudspeaker in the room"],
 )
 def test_every_voice_is_read_once(tracks, read):
-    assert sides_of(*tracks).tracks == read
+    assert channels_of(*tracks).tracks == read
 
 
 def test_tracks_marked_as_dubs_are_read_only_when_chosen():
@@ -68,8 +68,8 @@ def test_tracks_marked_as_dubs_are_read_only_when_chosen():
 
 
 def test_an_unmarked_dub_and_an_echo_are_dropped_but_an_answer_is_kept():
-    def passage(side, language, text, start):
-        return RecognizedPassage(estimate_words(text, start, start + 4), language, "model", side=side)
+    def passage(channel, language, text, start):
+        return RecognizedPassage(estimate_words(text, start, start + 4), language, "model", channel=channel)
 
     original, answer = passage("1", "en", "The train leaves at nine", 0), passage("2", "de", "Vielen Dank dafür", 5)
     dub, echo = passage("3", "fr", "Le train part à neuf heures", 0), passage("4", "en", "the train leaves at nine", 0)

@@ -28,22 +28,22 @@ _DUB_SHARE = 0.6
 
 
 @dataclass(frozen=True)
-class Sides:
+class Channels:
     audio: dict[str, Floats]
-    """By the name of the side, which is empty where there is only one and it may hold anyone."""
+    """By the name of the channel, which is empty where there is only one and it may hold anyone."""
     tracks: tuple[int, ...]
     """The tracks that they come from."""
 
 
-def separate_sides(tracks: Mapping[int, Samples]) -> Sides:
+def separate_channels(tracks: Mapping[int, Samples]) -> Channels:
     """Return one signal for each track or channel that has something of its own. Ordinary stereo is one."""
     audible = {number: mono for number, track in tracks.items() if not is_silent(mono := to_mono(track))}
     kept = drop_repeated_tracks(audible)
-    sides: dict[str, Floats] = {}
+    channels: dict[str, Floats] = {}
     for number in kept:
-        channels = {f"{number}.{channel}": audio for channel, audio in _split_channels(tracks[number]).items()}
-        sides |= channels or {str(number) if len(kept) > 1 else "": audible[number]}
-    return Sides(sides, tuple(kept))
+        split = {f"{number}.{channel}": audio for channel, audio in _split_channels(tracks[number]).items()}
+        channels |= split or {str(number) if len(kept) > 1 else "": audible[number]}
+    return Channels(channels, tuple(kept))
 
 
 def _split_channels(track: Samples) -> dict[int, Floats]:
@@ -61,7 +61,7 @@ def _split_channels(track: Samples) -> dict[int, Floats]:
     # Music may be panned about a voice that both channels share.
     if _measure_centred(track[owners], active & ~leads.any(axis=0)) > _MAX_CENTRED_SHARE * active.sum():
         return {}
-    sides = {}
+    channels = {}
     for owner in owners:
         own = np.ones(len(active), bool)
         for other in set(owners) - {owner}:
@@ -69,8 +69,8 @@ def _split_channels(track: Samples) -> dict[int, Floats]:
             own &= levels[owner] > levels[other] + min(leak + _LEAK_MARGIN_DECIBELS, -_LEAD_DECIBELS / 2)
         gate = _smooth(_smooth(own & active, _HANGOVER_FRAMES) > 0.25, _SMOOTHING_FRAMES)
         gains = np.interp(np.arange(track.shape[1]) / RATE, np.arange(len(gate)) * LEVEL_SECONDS, gate)
-        sides[owner + 1] = track[owner] * gains.astype(np.float32)
-    return sides
+        channels[owner + 1] = track[owner] * gains.astype(np.float32)
+    return channels
 
 
 def _measure_centred(channels: Samples, frames: np.typing.NDArray[np.bool_]) -> int:
@@ -89,23 +89,23 @@ def _smooth(values: np.typing.ArrayLike, frames: int) -> np.typing.NDArray[np.fl
 
 
 def drop_repeated_words(passages: Sequence[RecognizedPassage]) -> list[RecognizedPassage]:
-    """Remove what one side only repeats of another: a dub, or a loudspeaker that the microphone picked up."""
-    words = {passage.side: list[Word]() for passage in passages}
-    languages = {side: Counter[str]() for side in words}
+    """Remove what one channel only repeats of another: a dub, or a loudspeaker that the microphone picked up."""
+    words = {passage.channel: list[Word]() for passage in passages}
+    languages = {channel: Counter[str]() for channel in words}
     for passage in passages:
-        words[passage.side] += passage.words
-        languages[passage.side][passage.language] += len(passage.words)
+        words[passage.channel] += passage.words
+        languages[passage.channel][passage.language] += len(passage.words)
     repeated: set[tuple[str, Word]] = set()
-    for first, second in combinations([side for side in words if words[side]], 2):
+    for first, second in combinations([channel for channel in words if words[channel]], 2):
         is_other_track = first.partition(".")[0] != second.partition(".")[0]
         is_foreign = languages[first].most_common(1)[0][0] != languages[second].most_common(1)[0][0]
         if is_other_track and is_foreign and _coincide(words[first], words[second]):
             repeated |= {(second, word) for word in words[second]}
         else:
             repeated |= _find_echoes(
-                {side: sorted(words[side], key=lambda word: word.start) for side in (first, second)}
+                {channel: sorted(words[channel], key=lambda word: word.start) for channel in (first, second)}
             )
-    trimmed = [replace(one, words=tuple(w for w in one.words if (one.side, w) not in repeated)) for one in passages]
+    trimmed = [replace(one, words=tuple(w for w in one.words if (one.channel, w) not in repeated)) for one in passages]
     return [passage for passage in trimmed if passage.words]
 
 
@@ -116,13 +116,13 @@ def _coincide(first: list[Word], second: list[Word]) -> bool:
 
 
 def _find_echoes(pair: dict[str, list[Word]]) -> set[tuple[str, Word]]:
-    """Return the less confident copy of each run of words that both sides say at once."""
-    (side, words), (other_side, others) = pair.items()
+    """Return the less confident copy of each run of words that both channels say at once."""
+    (channel, words), (other_channel, others) = pair.items()
     spelt, other_spelt = ([fold_letters(word.text) for word in sequence] for sequence in (words, others))
     echoes: set[tuple[str, Word]] = set()
     for first, other_first, size in SequenceMatcher(None, spelt, other_spelt, autojunk=False).get_matching_blocks():
         if size >= _MIN_ECHO_WORDS and abs(words[first].end - others[other_first].end) <= _ECHO_SECONDS:
-            copies = {other_side: others[other_first : other_first + size], side: words[first : first + size]}
+            copies = {other_channel: others[other_first : other_first + size], channel: words[first : first + size]}
             weaker = min(copies, key=lambda name: sum(word.confidence or 0 for word in copies[name]))
             echoes |= {(weaker, word) for word in copies[weaker]}
     return echoes
