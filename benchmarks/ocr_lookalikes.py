@@ -15,7 +15,8 @@ from rapidfuzz.distance import Levenshtein
 from benchmarks.harness import Row
 from benchmarks.ocr_pages import Page
 from benchmarks.ocr_terminals import HELD_OUT, TUNING, draw_screens
-from seehear.ocr.engine import Area, TextLine
+from seehear.geometry import Rect
+from seehear.ocr.engine import TextLine
 from seehear.ocr.order import as_text
 from seehear.ocr.reader import ScreenReader
 
@@ -74,6 +75,6 @@ def _load_rapidocr() -> Callable[[Image.Image], str]:
         found = engine(image)
         boxes = [] if found.boxes is None else zip(found.boxes, found.txts, strict=True)
         corners = [(text, *box.min(axis=0), *box.max(axis=0)) for box, text in boxes]
-        return as_text([TextLine(text, Area(*map(int, edges))) for text, *edges in corners])
+        return as_text([TextLine(text, Rect.between(*map(int, edges))) for text, *edges in corners])
 
     return read

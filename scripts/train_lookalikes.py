@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from seehear.ocr.engine import Area
+from seehear.geometry import Rect
 from seehear.ocr.ink import isolate_line
 from seehear.ocr.lookalikes import (
     GLYPHS,
@@ -111,7 +111,7 @@ def _make_examples(font_name: str, dice: random.Random) -> Iterator[tuple[Floats
     if not indices or (box := mask.point(lambda level: 255 * (level > 50)).getbbox()) is None:
         return
     pixels = _record(mask, dice)
-    cut = Area(*box).cut_from(pixels, 1)
+    cut = pixels[Rect.between(*box).padded(1, 1).slices]
     line = isolate_line(cut, size if length == 1 and dice.random() < 0.7 else 0)
     shift = (line.shape[1] - cut.shape[1]) / 2 - (box[0] - 1)
     middles = [(font.getlength(text[:index]) + font.getlength(text[: index + 1])) / 2 for index in indices]

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from seehear.frames.shots import find_shots, sample_shots
+from seehear.geometry import Rect
 from seehear.sources.resolution import open_source
 from seehear.timecode import Span
 from tests.support.lectures import WEBCAM, draw_lecture, make_lecture, make_terminal_recording, scenery, speaker
@@ -99,7 +100,7 @@ def test_an_ignored_area_makes_no_shot(tmp_path):
 
     video = make_video(tmp_path / "a.mp4", seconds=6, draw=draw)
     assert shots_of(video).cuts == [1, 2, 3, 4, 5]
-    assert shots_of(video, ignore=(120, 140, 400, 200)).cuts == [4]
+    assert shots_of(video, ignore=Rect(120, 140, 400, 200)).cuts == [4]
 
 
 def test_slides_that_differ_in_one_digit_are_distinct_and_a_pointer_makes_none(tmp_path):

@@ -1,10 +1,11 @@
-from seehear.ocr.engine import Area, TextLine
+from seehear.geometry import Rect
+from seehear.ocr.engine import TextLine
 from seehear.ocr.order import as_text
 from seehear.ocr.timeline import TimedText, build_timeline
 
 
 def line(text, left, row, width):
-    return TextLine(text, Area(left, row * 25, left + width, row * 25 + 20))
+    return TextLine(text, Rect.between(left, row * 25, left + width, row * 25 + 20))
 
 
 def test_columns_of_prose_are_read_one_after_the_other():

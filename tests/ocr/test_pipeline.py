@@ -6,6 +6,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 import seehear
+from seehear.geometry import Rect
 from seehear.ocr import reader
 from seehear.ocr.pipeline import read_picture
 from seehear.sources.resolution import open_source
@@ -71,7 +72,7 @@ def test_ocr_is_off_unless_the_setting_is_on(slides, configure):
 
 def test_a_box_gives_the_whole_lines_that_it_touches(tmp_path):
     slide("Build started", "", "Tests failed").save(path := tmp_path / "screen.png")
-    assert read_picture(path, (100, 160, 30, 30), owner=None) == "Tests failed"
+    assert read_picture(path, Rect(100, 160, 30, 30), owner=None) == "Tests failed"
 
 
 def test_chinese_and_english_are_read_light_on_dark(tmp_path):

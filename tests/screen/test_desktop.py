@@ -7,8 +7,8 @@ from contextlib import ExitStack, closing
 import pytest
 
 from seehear import SeehearError
+from seehear.geometry import Rect
 from seehear.screen.backends import open_desktop
-from seehear.screen.geometry import Rect
 from tests.support.display import virtual_display
 from tests.support.faces import wait_for
 from tests.support.wayland import wayland_display

@@ -14,9 +14,9 @@ import psutil
 import pytest
 
 from seehear import SeehearError
+from seehear.geometry import Rect
 from seehear.screen.backends.grabber import Grabber
 from seehear.screen.desktop import Screenshot
-from seehear.screen.geometry import Rect
 from tests.support.quartz import Quartz
 
 BACK_END = "seehear.screen.backends.macos"

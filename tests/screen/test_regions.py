@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from seehear import SeehearError
+from seehear.geometry import Rect
 from seehear.screen.desktop import Screenshot, Window
-from seehear.screen.geometry import Rect
 from seehear.screen.region_capturer import RegionCapturer
 from seehear.screen.regions import MonitorNumber, WholeDesktop, WindowName, find_window, parse_region
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from seehear.export.destination import Destination
-from seehear.frames.regions import Box
+from seehear.geometry import Rect
 from seehear.result import MissingPart
 from seehear.timecode import Span
 
@@ -37,7 +37,7 @@ class ExportRequest:
     words: str
     width: int
     audio_track: int | None
-    ignore: Box | None
+    ignore: Rect | None
 
 
 @dataclass

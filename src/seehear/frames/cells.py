@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from seehear.frames.regions import Box
+from seehear.geometry import Rect
 
 Grey = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
@@ -58,14 +58,14 @@ def dilate(mask: Mask, reach: int) -> Mask:
     return reduce(np.logical_or, (rows[:, shift : shift + width] for shift in shifts))
 
 
-def find_blobs(mask: Mask) -> Iterator[Box]:
+def find_blobs(mask: Mask) -> Iterator[Rect]:
     """Yield the boxes around the groups of a mask that empty rows and columns set apart."""
     if not mask.any():
         return
     for top, bottom in _find_runs(mask.any(axis=1)):
         for left, right in _find_runs(mask[top:bottom].any(axis=0)):
             rows = np.flatnonzero(mask[top:bottom, left:right].any(axis=1))
-            yield left, top + int(rows[0]), right - left, int(rows[-1] - rows[0]) + 1
+            yield Rect.between(left, top + int(rows[0]), right, top + int(rows[-1]) + 1)
 
 
 def _find_runs(flags: Mask | np.bool_) -> Iterator[tuple[int, int]]:

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from seehear.frames.cells import CELL, Grey, Mask, dilate, find_blobs, find_differing_cells
-from seehear.frames.regions import Box, Size
+from seehear.geometry import Rect, Size
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ class SettledChange(Generic[T]):
 
     time: float
     began: float
-    box: Box
+    box: Rect
     frame: T
     settled: bool = True
 
@@ -133,32 +133,30 @@ class ChangeDetector(Generic[T]):
     def _is_change(self, cells: Mask) -> bool:
         return any(count > _MAX_SPECKS or not self._is_speck(blob) for count, blob in enumerate(find_blobs(cells), 1))
 
-    def _is_speck(self, blob: Box) -> bool:
+    def _is_speck(self, blob: Rect) -> bool:
         """Return whether a blob of cells could be a cursor, which is larger on a dense display."""
         cell = self._cell_pixels()
         density = max(max(self._full_size) / 1920, 1)
-        return (blob[2] - 1) * cell[0] <= 20 * density and (blob[3] - 1) * cell[1] <= 32 * density
+        return (blob.width - 1) * cell[0] <= 20 * density and (blob.height - 1) * cell[1] <= 32 * density
 
     def _cell_pixels(self) -> tuple[float, float]:
         height, width = self._anchor.shape
         return CELL * self._full_size[0] / width, CELL * self._full_size[1] / height
 
-    def _enclose(self, cells: Mask) -> Box:
+    def _enclose(self, cells: Mask) -> Rect:
         """Box all that changed. A cursor that blinked elsewhere does not stretch it."""
         blobs = list(find_blobs(cells))
         large = [blob for blob in blobs if not self._is_speck(blob)]
         if large and len(blobs) - len(large) <= _MAX_SPECKS:
             rows = {row for _, y, _, height in large for row in range(y, y + height)}
-            blobs = [blob for blob in blobs if blob[1] in rows and _is_near_any(blob, large)]
+            blobs = [blob for blob in blobs if blob.y in rows and _is_near_any(blob, large)]
         cell_x, cell_y = self._cell_pixels()
-        full_width, full_height = self._full_size
-        left = int(min(blob[0] for blob in blobs) * cell_x)
-        top = int(min(blob[1] for blob in blobs) * cell_y)
-        right = min(math.ceil(max(blob[0] + blob[2] for blob in blobs) * cell_x), full_width)
-        bottom = min(math.ceil(max(blob[1] + blob[3] for blob in blobs) * cell_y), full_height)
-        return left, top, right - left, bottom - top
+        box = Rect.around(blobs)
+        right = min(math.ceil(box.right * cell_x), self._full_size[0])
+        bottom = min(math.ceil(box.bottom * cell_y), self._full_size[1])
+        return Rect.between(int(box.x * cell_x), int(box.y * cell_y), right, bottom)
 
 
-def _is_near_any(blob: Box, others: list[Box]) -> bool:
+def _is_near_any(blob: Rect, others: list[Rect]) -> bool:
     """Return whether a blob is one of `others` or a short word beside one."""
-    return any(x - 4 <= blob[0] + blob[2] and blob[0] <= x + width + 4 for x, _, width, _ in others)
+    return any(other.x - 4 <= blob.right and blob.x <= other.right + 4 for other in others)

@@ -8,8 +8,8 @@ import numpy as np
 
 from seehear.frames.cells import CELL, expand_cells
 from seehear.frames.looks import Look, Relation, compare_looks
-from seehear.frames.regions import Box
 from seehear.frames.views import VideoView
+from seehear.geometry import Rect
 from seehear.timecode import Span
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ class Shot:
 
     time: float
     spans: tuple[Span, ...]
-    insets: tuple[Box, ...] = ()
+    insets: tuple[Rect, ...] = ()
 
     @property
     def seconds(self) -> float:

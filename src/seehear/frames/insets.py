@@ -1,12 +1,11 @@
 """Finding the parts of a picture that move without meaning anything: a webcam, a clock, a spinner."""
 
 import math
-from functools import reduce
 
 import numpy as np
 
 from seehear.frames.cells import CELL, Grey, Mask, dilate, find_blobs, reduce_cells, subtract
-from seehear.frames.regions import Box, Size, as_slices, join_boxes, overlap, pad_box
+from seehear.geometry import Rect, Size
 
 RESTLESS_SECONDS = 2.2
 """What moves for this long is no transition between slides."""
@@ -38,18 +37,18 @@ class InsetFinder:
 
     def __init__(self, size: Size) -> None:
         self._size = size
-        self._seen_at: dict[Box, float] = {}
+        self._seen_at: dict[Rect, float] = {}
         self._restless = _MotionTimer(size, _PAUSE_SECONDS, RESTLESS_SECONDS)
         self._ticking = _MotionTimer(size, _CLOCK_PAUSE_SECONDS, _CLOCK_SECONDS)
 
     @property
-    def boxes(self) -> list[Box]:
+    def boxes(self) -> list[Rect]:
         return list(self._seen_at)
 
     def feed(self, time: float, before: Grey, grey: Grey, moved: Mask) -> Mask:
         """Take a picture with the cells that `moved` since the one `before`, and return the cells to disregard."""
         self._seen_at = {
-            box: time if moved[as_slices(box)].any() else seen
+            box: time if moved[box.slices].any() else seen
             for box, seen in self._seen_at.items()
             if time - seen < _MEMORY_SECONDS
         }
@@ -64,7 +63,7 @@ class InsetFinder:
         for box in find_blobs(self._ticking.feed(time, near)):
             if self._is_clock(box):
                 # Its slower digits lie to the left.
-                self._remember(pad_box(box, (box[3], 0), self._size), time)
+                self._remember(box.padded(box.height, 0, self._size), time)
         spinners = []
         for box in find_blobs(restless):
             if self._share(box) <= _MAX_SPINNER:
@@ -76,9 +75,9 @@ class InsetFinder:
     def _add_neighbours(self, time: float, moved: Mask) -> None:
         """Widen an inset over what alone moves right beside it: a hand, or the next digit of a timecode."""
         if self._seen_at:
-            box = reduce(join_boxes, find_blobs(moved))
-            reach = pad_box(box, (_REACH, _REACH), self._size)
-            if self._share(box) <= _MAX_SPINNER and any(overlap(reach, known) for known in self._seen_at):
+            box = Rect.around(find_blobs(moved))
+            reach = box.padded(_REACH, _REACH, self._size)
+            if self._share(box) <= _MAX_SPINNER and any(reach.overlap(known) for known in self._seen_at):
                 self._remember(reach, time)
 
     def _add_corners(self, time: float, before: Grey, grey: Grey, moved: Mask) -> None:
@@ -89,44 +88,44 @@ class InsetFinder:
         if filled.mean() > _MAX_FILLED:
             return
         for blob in find_blobs(moved & filled):
-            if any(join_boxes(blob, known) == known for known in self._seen_at):
+            if any(known.contains(blob) for known in self._seen_at):
                 continue
             box = _grow_over(blob, filled)
-            is_solid = filled[as_slices(box)].mean() > 0.7 and 0.4 < box[2] / box[3] < 2.5
+            is_solid = filled[box.slices].mean() > 0.7 and 0.4 < box.width / box.height < 2.5
             if is_solid and _MIN_INSET <= self._share(box) <= _MAX_INSET and self._is_in_a_corner(box):
-                self._remember(pad_box(box, (1, 1), self._size), time)
+                self._remember(box.padded(1, 1, self._size), time)
 
-    def _remember(self, box: Box, time: float) -> None:
+    def _remember(self, box: Rect, time: float) -> None:
         for known in self.boxes:
-            if overlap(known, box):
-                if self._share(join_boxes(known, box)) > _MAX_INSET:
+            if known.overlap(box):
+                if self._share(Rect.around([known, box])) > _MAX_INSET:
                     return
-                box = join_boxes(known, box)
+                box = Rect.around([known, box])
                 del self._seen_at[known]
         if self._share(box) <= _MAX_INSET:
             self._seen_at[box] = time
 
-    def _cover(self, boxes: list[Box]) -> Mask:
+    def _cover(self, boxes: list[Rect]) -> Mask:
         cells = np.zeros(self._size[::-1], bool)
         for box in boxes:
-            cells[as_slices(box)] = True
+            cells[box.slices] = True
         return cells
 
-    def _share(self, box: Box) -> float:
-        return box[2] * box[3] / math.prod(self._size)
+    def _share(self, box: Rect) -> float:
+        return box.pixels / math.prod(self._size)
 
-    def _is_clock(self, box: Box) -> bool:
+    def _is_clock(self, box: Rect) -> bool:
         _, y, width, height = box
         across, down = self._size
         return width <= _MAX_CLOCK_WIDTH * across and min(y + height, down - y) <= _CLOCK_BAND * down
 
-    def _is_in_a_corner(self, box: Box) -> bool:
+    def _is_in_a_corner(self, box: Rect) -> bool:
         x, y, width, height = box
         across, down = self._size
         is_at_top_or_bottom = min(y, down - y - height) <= _CORNER_MARGIN * down
         return is_at_top_or_bottom and min(x, across - x - width) <= _CORNER_MARGIN * across and self._is_at_a_side(box)
 
-    def _is_at_a_side(self, box: Box) -> bool:
+    def _is_at_a_side(self, box: Rect) -> bool:
         x, y, width, height = box
         across, down = self._size
         if down > across:
@@ -157,11 +156,9 @@ def _find_filled_cells(grey: Grey) -> Mask:
     return reduce_cells(np.add, is_ink.view(np.uint8)) > 0.75 * CELL**2
 
 
-def _grow_over(box: Box, filled: Mask) -> Box:
+def _grow_over(box: Rect, filled: Mask) -> Rect:
     """Push each side of a box outwards while the cells beyond it are mostly filled."""
-    left, top = box[:2]
-    right = left + box[2]
-    bottom = top + box[3]
+    left, top, right, bottom = box.x, box.y, box.right, box.bottom
     while True:
         before = left, top, right, bottom
         left -= bool(left > 0 and filled[top:bottom, left - 1].mean() > 0.5)
@@ -169,4 +166,4 @@ def _grow_over(box: Box, filled: Mask) -> Box:
         right += bool(right < filled.shape[1] and filled[top:bottom, right].mean() > 0.5)
         bottom += bool(bottom < filled.shape[0] and filled[bottom, left:right].mean() > 0.5)
         if (left, top, right, bottom) == before:
-            return left, top, right - left, bottom - top
+            return Rect.between(left, top, right, bottom)

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from seehear.frames.cells import CELL, Grey, Mask, dilate, expand_cells, find_blobs, find_differing_cells, subtract
-from seehear.frames.regions import Box, Size, as_slices
+from seehear.geometry import Rect, Size
 
 _PIXELS = 320 * 180
 _CHANGED_LEVELS = 20
@@ -116,10 +116,10 @@ def is_only_specks(pixels: Mask, speck: int) -> bool:
     if count == 0 or count > _MAX_SPECKS * speck * speck:
         return count == 0
     blobs = _find_marks(pixels)
-    return len(blobs) <= _MAX_SPECKS and all(max(blob[2:]) <= speck + 2 for blob in blobs)
+    return len(blobs) <= _MAX_SPECKS and all(max(blob.size) <= speck + 2 for blob in blobs)
 
 
-def _find_marks(pixels: Mask) -> list[Box]:
+def _find_marks(pixels: Mask) -> list[Rect]:
     """Box the groups of a mask, with the letters of a word as one and a margin of a pixel."""
     return list(find_blobs(dilate(pixels, 1)))
 
@@ -133,5 +133,5 @@ def _only_adds(before: Look, after: Look, changed: Mask) -> bool:
     if not is_only_specks(lost, before.speck):
         return False
     # A large digit that turns into another loses no more than a cursor does, but it gains little too.
-    tall = (as_slices(blob) for blob in _find_marks(changed) if blob[3] > before.speck + 2)
+    tall = (blob.slices for blob in _find_marks(changed) if blob.height > before.speck + 2)
     return all(lost[window].sum() <= _MAX_LOST_SHARE * changed[window].sum() for window in tall)

@@ -10,8 +10,8 @@ from av.video.reformatter import VideoReformatter
 from seehear.frames.cells import Grey
 from seehear.frames.cuts import DELAY_SECONDS, CutDetector
 from seehear.frames.looks import Colour, look_size
-from seehear.frames.regions import Box, Size, as_slices, pad_box, scale_box
 from seehear.frames.views import REST_TICKS, TICK_SECONDS, TickSample, VideoView, ViewTracker
+from seehear.geometry import Rect, Size
 from seehear.media.frames import GreyScaler, thin_frames
 from seehear.media.video import TOLERANCE, Decoded, VideoReader
 from seehear.timecode import Span
@@ -23,7 +23,13 @@ class ViewScanner:
     """Iterate over it for the views of `span`, each with its decoded frame. `position` is how far it has come."""
 
     def __init__(
-        self, reader: VideoReader, size: Size, span: Span, *, ignore: Box | None = None, split_seconds: float = math.inf
+        self,
+        reader: VideoReader,
+        size: Size,
+        span: Span,
+        *,
+        ignore: Rect | None = None,
+        split_seconds: float = math.inf,
     ) -> None:
         self.position = span.start
         self._reader = reader
@@ -94,7 +100,7 @@ class ViewScanner:
         if self._ignore is None:
             return grey
         size = grey.shape[1], grey.shape[0]
-        window = as_slices(pad_box(scale_box(self._ignore, self._size, size), (1, 1), size))
+        window = self._ignore.scaled(self._size, size).padded(1, 1).slices
         counts = np.bincount(grey.ravel(), minlength=256) - np.bincount(grey[window].ravel(), minlength=256)
         painted = grey.copy()
         painted[window] = np.searchsorted(counts.cumsum(), counts.sum() / 2)

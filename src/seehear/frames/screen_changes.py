@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from seehear.frames.regions import Box, as_slices, pad_box, scale_box
 from seehear.frames.scans import CONTEXT_SECONDS, Checkpoint, resume_scan, with_run_up
 from seehear.frames.stills import list_damage, require_video
+from seehear.geometry import Rect
 from seehear.media.frames import thumbnails
 from seehear.media.video import VideoReader
 from seehear.sources.resolution import Source
@@ -22,7 +22,7 @@ class ScreenChange:
 
     time: float
     began: float
-    box: Box
+    box: Rect
     settled: bool = True
 
 
@@ -39,7 +39,7 @@ def find_changes(
     source: Source,
     span: Span,
     *,
-    ignore: Box | None = None,
+    ignore: Rect | None = None,
     on_partial: Callable[[ScreenChanges], object] | None = None,
 ) -> ScreenChanges:
     """Find every change outside `ignore`. The scan is cached, and one that is stopped resumes."""
@@ -53,7 +53,7 @@ def find_changes(
 
 
 def _scan(
-    source: Source, span: Span, ignore: Box | None, before: ScreenChanges, checkpoint: Checkpoint[ScreenChanges]
+    source: Source, span: Span, ignore: Rect | None, before: ScreenChanges, checkpoint: Checkpoint[ScreenChanges]
 ) -> ScreenChanges:
     import numpy as np
 
@@ -75,7 +75,7 @@ def _scan(
             grey = np.array(frame.image)
             if ignore:
                 # Compression smears a moving picture a little past its edge.
-                grey[as_slices(pad_box(scale_box(ignore, size, small), (2, 2), small))] = 0
+                grey[ignore.scaled(size, small).padded(2, 2).slices] = 0
             found += detector.feed(frame.time, grey, None)
             position = max(position, frame.time)
     found += detector.finish()
@@ -88,21 +88,14 @@ def _join_typing(changes: list[ScreenChange]) -> list[ScreenChange]:
     joined: list[ScreenChange] = []
     for change in changes:
         if joined and change.began - joined[-1].time <= _TYPING_PAUSE_SECONDS and _extends(change.box, joined[-1].box):
-            x, y, _, height = joined[-1].box
-            new_x, new_y, new_width, new_height = change.box
-            top = min(y, new_y)
-            bottom = max(y + height, new_y + new_height)
-            joined[-1] = replace(change, began=joined[-1].began, box=(x, top, new_x + new_width - x, bottom - top))
+            joined[-1] = replace(change, began=joined[-1].began, box=Rect.around([joined[-1].box, change.box]))
         else:
             joined.append(change)
     return joined
 
 
-def _extends(box: Box, line: Box) -> bool:
+def _extends(box: Rect, line: Rect) -> bool:
     """Return whether `box` goes on from the right end of a low and wide `line`, over at most its last letters."""
-    x, y, width, height = box
-    line_x, line_y, line_width, line_height = line
-    step = max(height, line_height)
-    end = line_x + line_width
-    is_level = step <= line_width and abs(y - line_y) <= step / 2 and height <= 2 * line_height
-    return is_level and max(end - step, line_x + 1) <= x <= end + 4 * step and x + width > end
+    step = max(box.height, line.height)
+    is_level = step <= line.width and abs(box.y - line.y) <= step / 2 and box.height <= 2 * line.height
+    return is_level and max(line.right - step, line.x + 1) <= box.x <= line.right + 4 * step and box.right > line.right

@@ -1,14 +1,13 @@
 """Choosing the few frames that stand for a stretch of video."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal, TypeVar
 
-from seehear.frames.regions import Box, Size, overlap, pad_box
 from seehear.frames.screen_changes import ScreenChange, find_changes
 from seehear.frames.stills import STAGE, SavedFrame, list_damage, open_video, require_video, save_targets
+from seehear.geometry import Rect, Size
 from seehear.media.video import Target, VideoReader
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
@@ -42,7 +41,7 @@ class FrameRequest:
     count: int
     mode: Mode = "even"
     width: int = 0
-    ignore: Box | None = None
+    ignore: Rect | None = None
 
 
 OnPartial = Callable[[FrameSelection], object]
@@ -93,7 +92,7 @@ def _select_changes(source: Source, request: FrameRequest, on_partial: OnPartial
     found = find_changes(source, request.span, ignore=request.ignore, on_partial=report)
     with open_video(source, STAGE) as reader:
         brief = {one for one, following in pairwise(found.changes) if _is_undone(one, following)}
-        chosen = _spread(found.changes, request.count, lambda change: (change in brief, math.prod(change.box[2:])))
+        chosen = _spread(found.changes, request.count, lambda change: (change in brief, change.box.pixels))
         boxes = {reader.locate(change.time): change.box for change in chosen}
         targets: list[Target] = [reader.locate(request.span.start)] if len(boxes) < request.count else []
         crops = {target: _widen_for_reading(box, require_video(source)) for target, box in boxes.items()}
@@ -104,7 +103,7 @@ def _select_changes(source: Source, request: FrameRequest, on_partial: OnPartial
 
 def _is_undone(change: ScreenChange, following: ScreenChange) -> bool:
     """Return whether a change is soon drawn over, so that no later frame would show it."""
-    return following.began - change.began <= _BRIEF_SECONDS and overlap(change.box, following.box)
+    return following.began - change.began <= _BRIEF_SECONDS and bool(change.box.overlap(following.box))
 
 
 def _add_frames(selection: FrameSelection, reader: VideoReader, frames: list[SavedFrame]) -> FrameSelection:
@@ -113,9 +112,9 @@ def _add_frames(selection: FrameSelection, reader: VideoReader, frames: list[Sav
     return replace(selection, frames=[by_time[time] for time in sorted(by_time)], damaged=damaged)
 
 
-def _widen_for_reading(box: Box, size: Size) -> Box:
+def _widen_for_reading(box: Rect, size: Size) -> Rect:
     density = max(size[1] / 1080, 1)
-    return pad_box(box, (round(_CROP_MARGIN[0] * density), round(_CROP_MARGIN[1] * density)), size)
+    return box.padded(round(_CROP_MARGIN[0] * density), round(_CROP_MARGIN[1] * density), size)
 
 
 def _spread(items: Sequence[T], count: int, weight: Callable[[T], tuple[float, ...]]) -> list[T]:

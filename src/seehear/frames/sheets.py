@@ -29,7 +29,7 @@ def save_sheet(source: Source, frames: Sequence[SavedFrame]) -> Path:
         columns=settings.columns,
         tile_width=settings.tile_width,
         outlines=[
-            box and (box[0] / width, box[1] / height, (box[0] + box[2]) / width, (box[1] + box[3]) / height)
+            box and (box.x / width, box.y / height, box.right / width, box.bottom / height)
             for box in (frame.box for frame in frames)
         ],
     )

@@ -13,11 +13,11 @@ from PIL import Image
 from seehear.context import current_call
 from seehear.frames.grouping import Shot, group_shots, join_stages
 from seehear.frames.looks import Colour, Look, speck_size
-from seehear.frames.regions import Box, Size
 from seehear.frames.sampling import ViewScanner
 from seehear.frames.scans import Checkpoint, resume_scan, with_run_up
 from seehear.frames.stills import list_damage, require_video
 from seehear.frames.views import VideoView
+from seehear.geometry import Rect, Size
 from seehear.media.display import Geometry, display_frame
 from seehear.media.frames import frames_at
 from seehear.media.video import VideoReader
@@ -56,7 +56,7 @@ class ShotSample:
 
 
 def find_shots(
-    source: Source, span: Span, *, ignore: Box | None = None, on_partial: Callable[[Shots], object] | None = None
+    source: Source, span: Span, *, ignore: Rect | None = None, on_partial: Callable[[Shots], object] | None = None
 ) -> Shots:
     """Find each distinct shot of `span` once, leaving aside the area `ignore` and any webcam in a corner.
 
@@ -112,7 +112,7 @@ class _StoredView:
     start: float
     end: float
     time: float
-    insets: tuple[Box, ...]
+    insets: tuple[Rect, ...]
     is_still: bool
     colour: Colour
     grey: str
@@ -150,7 +150,7 @@ class _ScannedViews:
 
 
 def _scan(
-    source: Source, span: Span, ignore: Box | None, before: _ScannedViews, checkpoint: Checkpoint[_ScannedViews]
+    source: Source, span: Span, ignore: Rect | None, before: _ScannedViews, checkpoint: Checkpoint[_ScannedViews]
 ) -> _ScannedViews:
     rest = with_run_up(span, before.until)
     found: list[_StoredView] = []

@@ -10,7 +10,7 @@ from PIL import Image
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
 from seehear.files import write_atomically
-from seehear.frames.regions import Box, Size
+from seehear.geometry import Rect, Size
 from seehear.media.frames import Frame, render_and_finish
 from seehear.media.video import Target, VideoReader
 from seehear.sources.resolution import Source
@@ -42,7 +42,7 @@ class SavedFrame:
     width: int
     height: int
     is_flat: bool = False
-    box: Box | None = None
+    box: Rect | None = None
     crop: Path | None = None
     spans: tuple[Span, ...] = ()
 
@@ -55,7 +55,7 @@ class Stills:
     damaged: list[Span]
 
 
-def save_frames(source: Source, times: Sequence[float], width: int = 0, crop: Box | None = None) -> Stills:
+def save_frames(source: Source, times: Sequence[float], width: int = 0, crop: Rect | None = None) -> Stills:
     """Save the exact frame at each time, no wider than `width` (0: full size), or its part inside `crop`."""
     require_video(source)
     entry = CacheEntry(source.key, Stills, "stills", [float(time) for time in times], width, crop)
@@ -73,7 +73,7 @@ def save_targets(
     reader: VideoReader,
     targets: Sequence[Target],
     width: int,
-    crops: Mapping[Target, Box] | None = None,
+    crops: Mapping[Target, Rect] | None = None,
 ) -> dict[Target, SavedFrame]:
     """Save each target that decodes, and its part inside `crops` at full size."""
     folder = media_folder(source.key)
@@ -125,7 +125,7 @@ def _save_each(
     return saved
 
 
-def _save(folder: Path, time: float, image: Image.Image, crop: Box | None = None) -> SavedFrame:
+def _save(folder: Path, time: float, image: Image.Image, crop: Rect | None = None) -> SavedFrame:
     image = _crop(image, crop) if crop else image
     path = folder / _name_file(time, image.width, crop)
     _write(image, path)
@@ -146,14 +146,14 @@ def _narrow(image: Image.Image, width: int) -> Image.Image:
     return image.resize((width, max(round(image.height * width / image.width), 1)), Image.Resampling.BICUBIC)
 
 
-def _crop(image: Image.Image, crop: Box) -> Image.Image:
+def _crop(image: Image.Image, crop: Rect) -> Image.Image:
     # A stream may shrink midway, so that a crop which fits the video lies outside this frame.
-    x = min(crop[0], image.width - 1)
-    y = min(crop[1], image.height - 1)
-    return image.crop((x, y, min(x + crop[2], image.width), min(y + crop[3], image.height)))
+    x = min(crop.x, image.width - 1)
+    y = min(crop.y, image.height - 1)
+    return image.crop((x, y, min(x + crop.width, image.width), min(y + crop.height, image.height)))
 
 
-def _name_file(time: float, width: int, crop: Box | None) -> str:
+def _name_file(time: float, width: int, crop: Rect | None) -> str:
     moment = precise_clock(time).replace(":", "-")
     return f"{moment}_crop_{'_'.join(map(str, crop))}.png" if crop else f"{moment}_w{width}.jpg"
 

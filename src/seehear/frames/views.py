@@ -23,7 +23,7 @@ from seehear.frames.looks import (
     look_size,
     speck_size,
 )
-from seehear.frames.regions import Box, Size, scale_box
+from seehear.geometry import Rect, Size
 
 T = TypeVar("T")
 
@@ -73,7 +73,7 @@ class VideoView(Generic[T]):
     end: float
     time: float
     look: Look
-    insets: tuple[Box, ...]
+    insets: tuple[Rect, ...]
     is_still: bool
     frame: T
 
@@ -247,7 +247,7 @@ class ViewTracker(Generic[T]):
         state.movement = None
 
     def _as_view(self, sample: TickSample[T], look: Look, *, is_still: bool) -> VideoView[T]:
-        insets = tuple(scale_box(box, self._cells, self._size) for box in self._insets.boxes)
+        insets = tuple(box.scaled(self._cells, self._size) for box in self._insets.boxes)
         return VideoView(self._view.start, sample.tick, sample.time, look, insets, is_still, sample.frame)
 
 

@@ -2,7 +2,6 @@
 
 import logging
 import math
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seehear.errors import ErrorCode, SeehearError
+from seehear.geometry import Rect
 from seehear.runtimes import import_runtime
 
 Pixels = NDArray[np.uint8]
@@ -36,58 +36,11 @@ _INK_PRIOR = 10
 
 
 @dataclass(frozen=True)
-class Area:
-    """A rectangle of pixels. `right` and `bottom` lie just outside it."""
-
-    left: int
-    top: int
-    right: int
-    bottom: int
-
-    @classmethod
-    def around(cls, areas: Iterable["Area"]) -> "Area":
-        lefts, tops, rights, bottoms = zip(*((a.left, a.top, a.right, a.bottom) for a in areas), strict=True)
-        return cls(min(lefts), min(tops), max(rights), max(bottoms))
-
-    @classmethod
-    def from_box(cls, box: Sequence[int]) -> "Area":
-        x, y, width, height = box
-        return cls(x, y, x + width, y + height)
-
-    @property
-    def width(self) -> int:
-        return self.right - self.left
-
-    @property
-    def height(self) -> int:
-        return self.bottom - self.top
-
-    @property
-    def middle(self) -> float:
-        return (self.top + self.bottom) / 2
-
-    def shared_with(self, other: "Area") -> float:
-        """Return the share of the smaller of the two that both cover."""
-        width = min(self.right, other.right) - max(self.left, other.left)
-        height = min(self.bottom, other.bottom) - max(self.top, other.top)
-        smaller = min(self.width * self.height, other.width * other.height)
-        return width * height / smaller if width > 0 and height > 0 else 0.0
-
-    def holds_most_of(self, other: "Area") -> bool:
-        return self.shared_with(other) * min(self.width * self.height / (other.width * other.height), 1) > 0.5
-
-    def cut_from(self, pixels: Pixels, margin: int = 0) -> Pixels:
-        return pixels[
-            max(self.top - margin, 0) : self.bottom + margin, max(self.left - margin, 0) : self.right + margin
-        ]
-
-
-@dataclass(frozen=True)
 class TextLine:
     """A line of text and where it is."""
 
     text: str
-    area: Area
+    area: Rect
 
 
 @dataclass(frozen=True)
@@ -111,10 +64,10 @@ class Outline:
     corners: NDArray[np.float32]
 
     @property
-    def area(self) -> Area:
+    def area(self) -> Rect:
         left, top = self.corners.min(axis=0)
         right, bottom = self.corners.max(axis=0)
-        return Area(int(left), int(top), math.ceil(right), math.ceil(bottom))
+        return Rect.between(int(left), int(top), math.ceil(right), math.ceil(bottom))
 
     @property
     def is_level(self) -> bool:

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Sequence
 import cv2
 import numpy as np
 
-from seehear.ocr.engine import Area, Pixels
+from seehear.geometry import Rect
+from seehear.ocr.engine import Pixels
 
 _NOISE = 16
 _MIN_GROUND_SHARE = 0.5
@@ -26,31 +27,31 @@ _SPECK_SHARE_OF_CONTRAST = 0.12
 _SPACE_IN_CHARACTERS = 1.15
 
 
-def fit_to_ink(grey: Pixels, found: Area) -> Area | None:
+def fit_to_ink(grey: Pixels, found: Rect) -> Rect | None:
     """Return the line's ink, with short words beside it and without a text cursor. None where the ground is busy."""
     size = found.height
     marks = _find_marks(grey, found, _REACH * size, size // 4)
     glyphs = [mark for mark in marks if mark.height <= size]
     core = [mark for mark in glyphs if mark.shared_with(found) and abs(mark.middle - found.middle) <= _CORE * size]
     # Glyphs that touch a border or the next line are not among the marks, and would be cut off.
-    if not core or (line := Area.around(core)).width < found.width - 2.5 * size or line.height < size / 4:
+    if not core or (line := Rect.around(core)).width < found.width - 2.5 * size or line.height < size / 4:
         return None
     beside = [mark for mark in glyphs if mark.width <= 2 * size and _is_on(line, mark)]
-    for mark in sorted(beside, key=lambda mark: max(line.left - mark.right, mark.left - line.right)):
-        if max(line.left - mark.right, mark.left - line.right) <= _WORD_GAP * size:
-            line = Area.around([line, mark])
+    for mark in sorted(beside, key=lambda mark: max(line.x - mark.right, mark.x - line.right)):
+        if max(line.x - mark.right, mark.x - line.right) <= _WORD_GAP * size:
+            line = Rect.around([line, mark])
     return line
 
 
-def _is_on(line: Area, mark: Area) -> bool:
+def _is_on(line: Rect, mark: Rect) -> bool:
     """Return whether a mark belongs to this line. The dots and underscores of other lines lie close by."""
-    is_underscore = mark.width > 2.5 * mark.height and line.middle < mark.top <= line.bottom + line.height / 3
-    return is_underscore or (line.top <= mark.middle <= line.bottom and mark.height < 1.8 * line.height)
+    is_underscore = mark.width > 2.5 * mark.height and line.middle < mark.y <= line.bottom + line.height / 3
+    return is_underscore or (line.y <= mark.middle <= line.bottom and mark.height < 1.8 * line.height)
 
 
-def is_cursor(grey: Pixels, found: Area) -> bool:
+def is_cursor(grey: Pixels, found: Rect) -> bool:
     """Return whether an area holds nothing but a solid block, which the model would read as 1."""
-    inside = found.cut_from(grey, 2).astype(np.int16)
+    inside = grey[found.padded(2, 2).slices].astype(np.int16)
     ink = np.abs(inside - np.median(np.concatenate([inside[:, 0], inside[:, -1]]))) > 4 * _NOISE
     rows = np.flatnonzero(ink.mean(axis=1) > 0.3)
     columns = np.flatnonzero(ink.mean(axis=0) > 0.5)
@@ -58,31 +59,31 @@ def is_cursor(grey: Pixels, found: Area) -> bool:
     return is_block and bool(ink[np.ix_(rows, columns)].mean() > 0.93)
 
 
-def split_column(grey: Pixels, column: Area) -> list[Area]:
+def split_column(grey: Pixels, column: Rect) -> list[Rect]:
     """Return the lines in a tall area, each with the margin that the detector would have given it."""
     marks = _find_marks(grey, column, column.width, column.width // 2)
     rows = _group_rows(mark for mark in marks if mark.shared_with(column) > 0.5)
     margin = max((row.height for row in rows), default=0) // 3
     return [
-        Area(max(row.left - margin, 0), max(row.top - margin, 0), row.right + margin, row.bottom + margin)
+        Rect.between(max(row.x - margin, 0), max(row.y - margin, 0), row.right + margin, row.bottom + margin)
         for row in rows
         if row.height > margin
     ]
 
 
-def find_short_lines(grey: Pixels, line: Area, size: int, taken: Sequence[Area]) -> list[Area]:
+def find_short_lines(grey: Pixels, line: Rect, size: int, taken: Sequence[Rect]) -> list[Rect]:
     """Return the lines of a character or two just above and below the start of `line`, in text `size` pixels high.
 
     Ink inside the areas that are `taken` belongs to other lines.
     """
     pad = size // 3
-    start = Area(max(line.left - pad, 0), max(line.top - pad, 0), line.left + _REACH * size, line.bottom + pad)
-    reach = Area(line.left - _REACH * size, line.top - 3 * size, line.left + _REACH * size, line.bottom + 3 * size)
+    start = Rect.between(max(line.x - pad, 0), max(line.y - pad, 0), line.x + _REACH * size, line.bottom + pad)
+    reach = Rect.between(line.x - _REACH * size, line.y - 3 * size, line.x + _REACH * size, line.bottom + 3 * size)
     near = [area for area in taken if abs(area.middle - line.middle) < 5 * size]
     marks = [
         mark
         for mark in _find_marks(grey, start, (_REACH + 2) * size, 3 * size)
-        if mark.height <= _TALLEST_GLYPH * size and not any(area.holds_most_of(mark) for area in near)
+        if mark.height <= _TALLEST_GLYPH * size and not any(mark.share_in(area) > 0.5 for area in near)
     ]
     return [
         row
@@ -93,50 +94,50 @@ def find_short_lines(grey: Pixels, line: Area, size: int, taken: Sequence[Area])
     ]
 
 
-def _group_rows(marks: Iterable[Area], dot: int = 0) -> list[Area]:
+def _group_rows(marks: Iterable[Rect], dot: int = 0) -> list[Rect]:
     """Join the marks that share rows, and those that are no higher than a `dot` to what lies close above or below."""
-    rows: list[Area] = []
-    for mark in sorted(marks, key=lambda mark: mark.top):
+    rows: list[Rect] = []
+    for mark in sorted(marks, key=lambda mark: mark.y):
         max_gap = dot // 2 if rows and min(mark.height, rows[-1].height) < dot else -1
-        rows.append(Area.around([rows.pop(), mark]) if rows and mark.top - rows[-1].bottom <= max_gap else mark)
+        rows.append(Rect.around([rows.pop(), mark]) if rows and mark.y - rows[-1].bottom <= max_gap else mark)
     return rows
 
 
-def join_fragments(lines: Iterable[Area]) -> list[Area]:
+def join_fragments(lines: Iterable[Rect]) -> list[Rect]:
     """Join the parts of each line, which overlap once they are fitted."""
-    whole: list[Area] = []
-    for line in sorted(lines, key=lambda line: line.left):
-        same = [other for other in whole if line.left < other.right and _share_a_row(line, other)]
-        whole = [other for other in whole if other not in same] + [Area.around([line, *same])]
+    whole: list[Rect] = []
+    for line in sorted(lines, key=lambda line: line.x):
+        same = [other for other in whole if line.x < other.right and _share_a_row(line, other)]
+        whole = [other for other in whole if other not in same] + [Rect.around([line, *same])]
     return whole
 
 
-def _share_a_row(one: Area, other: Area) -> bool:
-    return min(one.bottom, other.bottom) - max(one.top, other.top) > max(one.height, other.height) / 2
+def _share_a_row(one: Rect, other: Rect) -> bool:
+    return min(one.bottom, other.bottom) - max(one.y, other.y) > max(one.height, other.height) / 2
 
 
-def _find_marks(grey: Pixels, found: Area, sideways: int, upwards: int) -> list[Area]:
+def _find_marks(grey: Pixels, found: Rect, sideways: int, upwards: int) -> list[Rect]:
     """Return the separate spots of ink in and around an area, without borders and block cursors."""
-    inside = found.cut_from(grey).astype(np.int16)
+    inside = grey[found.slices].astype(np.int16)
     ground = int(np.median(inside))
     contrast = np.abs(inside - ground)
     if np.mean(contrast <= _NOISE) < _MIN_GROUND_SHARE:
         return []
-    window = Area(
-        max(found.left - sideways, 0), max(found.top - upwards, 0), found.right + sideways, found.bottom + upwards
+    window = Rect.between(
+        max(found.x - sideways, 0), max(found.y - upwards, 0), found.right + sideways, found.bottom + upwards
     )
-    ink = np.abs(window.cut_from(grey).astype(np.int16) - ground) > max(np.percentile(contrast, 95) / 5, 1.5 * _NOISE)
+    ink = np.abs(grey[window.slices].astype(np.int16) - ground) > max(np.percentile(contrast, 95) / 5, 1.5 * _NOISE)
     spots = cv2.connectedComponentsWithStats(ink.astype(np.uint8))[2][1:].tolist()
     size = min(found.width, found.height)
     marks = []
     for left, top, width, height, count in spots:
-        is_cut = (top == 0 and window.top > 0) or (top + height == len(ink) and window.bottom < len(grey))
+        is_cut = (top == 0 and window.y > 0) or (top + height == len(ink) and window.bottom < len(grey))
         is_solid = ink[top + 2 : top + height - 2, left + 1 : left + width - 1].all()
         is_cursor = is_solid and height > size / 2 and width > max(height / 3, 4)
         if count > 2 and not is_cut and not is_cursor:
-            left = left + window.left
-            top = top + window.top
-            marks.append(Area(left, top, left + width, top + height))
+            left = left + window.x
+            top = top + window.y
+            marks.append(Rect.between(left, top, left + width, top + height))
     return marks
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from statistics import median
 
-from seehear.ocr.engine import Area, TextLine
+from seehear.geometry import Rect
+from seehear.ocr.engine import TextLine
 
 # All in line heights.
 _GUTTER = 1.5
@@ -31,7 +32,7 @@ def as_text(lines: Sequence[TextLine]) -> str:
 _Split = tuple[list[TextLine], list[TextLine]]
 
 
-def _find_gaps(lines: Sequence[TextLine], extent: Callable[[Area], tuple[int, int]]) -> list[tuple[int, _Split]]:
+def _find_gaps(lines: Sequence[TextLine], extent: Callable[[Rect], tuple[int, int]]) -> list[tuple[int, _Split]]:
     """Return each empty strip across the lines, as its size and the lines on either side, the widest first."""
     ordered = sorted(lines, key=lambda line: extent(line.area))
     gaps = []
@@ -44,7 +45,7 @@ def _find_gaps(lines: Sequence[TextLine], extent: Callable[[Area], tuple[int, in
 
 
 def _split_columns(lines: Sequence[TextLine], height: float) -> _Split | None:
-    for gap, (left, right) in _find_gaps(lines, lambda area: (area.left, area.right)):
+    for gap, (left, right) in _find_gaps(lines, lambda area: (area.x, area.right)):
         if gap >= _GUTTER * height and _are_separate(left, right, height):
             return left, right
     return None
@@ -53,7 +54,7 @@ def _split_columns(lines: Sequence[TextLine], height: float) -> _Split | None:
 def _are_separate(left: list[TextLine], right: list[TextLine], height: float) -> bool:
     """Return whether two sides of a gutter are read apart, unlike the columns of a table or a form."""
     fewer, more = sorted((left, right), key=len)
-    top = min(line.area.top for line in more)
+    top = min(line.area.y for line in more)
     bottom = max(line.area.bottom for line in more)
     beside = [line for line in fewer if top <= line.area.middle <= bottom]
     if len(beside) < 2:
@@ -64,7 +65,7 @@ def _are_separate(left: list[TextLine], right: list[TextLine], height: float) ->
 
 
 def _split_paragraphs(lines: Sequence[TextLine], height: float) -> _Split | None:
-    gaps = _find_gaps(lines, lambda area: (area.top, area.bottom))
+    gaps = _find_gaps(lines, lambda area: (area.y, area.bottom))
     return gaps[0][1] if gaps and gaps[0][0] > _PARAGRAPH_GAP * height else None
 
 
@@ -76,8 +77,8 @@ def _group_rows(lines: Sequence[TextLine]) -> list[TextLine]:
             rows[-1].append(line)
         else:
             rows.append([line])
-    return [_join_cells(sorted(row, key=lambda line: line.area.left)) for row in rows]
+    return [_join_cells(sorted(row, key=lambda line: line.area.x)) for row in rows]
 
 
 def _join_cells(cells: list[TextLine]) -> TextLine:
-    return TextLine(" ".join(cell.text for cell in cells), Area.around(cell.area for cell in cells))
+    return TextLine(" ".join(cell.text for cell in cells), Rect.around(cell.area for cell in cells))

@@ -9,10 +9,11 @@ from pathlib import Path
 from PIL import Image
 
 from seehear.context import current_call
+from seehear.geometry import Rect
 from seehear.media.frames import frames_at, render
 from seehear.media.video import VideoReader
 from seehear.ocr import OCR_VERSION
-from seehear.ocr.engine import Area, TextLine
+from seehear.ocr.engine import TextLine
 from seehear.ocr.order import as_text, in_reading_order
 from seehear.ocr.reader import ScreenReader
 from seehear.ocr.timeline import TimedText, build_timeline, thin_footage
@@ -30,16 +31,15 @@ OnTexts = Callable[[list[str]], object]
 _Readings = list[tuple[float, list[str]]]
 
 
-def read_picture(path: Path, box: Sequence[int] | None = None, *, owner: str | None) -> str:
-    """Return a picture's text or, with `box` (x, y, width, height in its pixels), the lines that the box touches.
+def read_picture(path: Path, box: Rect | None = None, *, owner: str | None) -> str:
+    """Return a picture's text or, with `box`, the lines that the box touches.
 
     The text is cached under `owner`, the key of the medium or capture, and goes when that does. None stores nothing.
     """
     if box is None:
         return read_pictures([path], owner=owner)[0]
     image = _load_picture(path)
-    area = Area.from_box(box)
-    return as_text(_read_once(owner, (_digest(image), area), lambda: ScreenReader().read_within(image, area)))
+    return as_text(_read_once(owner, (_digest(image), box), lambda: ScreenReader().read_within(image, box)))
 
 
 def read_pictures(paths: Sequence[Path], on_partial: OnTexts | None = None, *, owner: str | None) -> list[str]:
@@ -56,17 +56,16 @@ def read_rows(paths: Sequence[Path], *, owner: str | None) -> Iterator[tuple[Ima
 
 
 def read_frames(
-    source: Source, times: Sequence[float], on_partial: OnTexts | None = None, *, ignore: Sequence[Sequence[int]] = ()
+    source: Source, times: Sequence[float], on_partial: OnTexts | None = None, *, ignore: Sequence[Rect] = ()
 ) -> list[str]:
     """Return a video's text at each time, without the lines inside the boxes of `ignore`.
 
     Frames are read at full size, where small print is still whole.
     """
-    ignored = [Area.from_box(box) for box in ignore]
 
     def read(time: float, reader: ScreenReader) -> str:
         lines = _read_once(source.key, float(time), lambda: reader.read(frames_at(source.path, [time])[0].image))
-        return as_text([line for line in lines if not any(area.holds_most_of(line.area) for area in ignored)])
+        return as_text([line for line in lines if not any(line.area.share_in(box) > 0.5 for box in ignore)])
 
     return _collect(map(read, times, _report_progress(len(times))), on_partial)
 

@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from seehear.ocr.engine import Area, Outline, Pixels, TextLine, find_lines, recognize
+from seehear.geometry import Rect
+from seehear.ocr.engine import Outline, Pixels, TextLine, find_lines, recognize
 from seehear.ocr.ink import (
     find_short_lines,
     fit_to_ink,
@@ -56,52 +57,52 @@ class ScreenReader:
         """Return all the lines of a picture, in no order."""
         pixels, grey = _to_arrays(image)
         if grey.shape != self._grey.shape:
-            self._lines = self._read_rows(pixels, grey, Area(0, 0, *image.size), [])
+            self._lines = self._read_rows(pixels, grey, Rect.between(0, 0, *image.size), [])
             self._grey = grey
         for band in _find_changed_bands(self._grey, grey):
             stale = [line for line in self._lines if line.area.shared_with(band)]
             kept = [line for line in self._lines if not line.area.shared_with(band)]
-            fresh = self._read_rows(pixels, grey, Area.around([band, *(line.area for line in stale)]), kept)
+            fresh = self._read_rows(pixels, grey, Rect.around([band, *(line.area for line in stale)]), kept)
             self._lines = kept + fresh + [line for line in stale if self._was_overlooked(line, fresh, grey)]
             # Elsewhere the old pixels stay, so that a slow fade adds up to a change.
-            self._grey[band.top : band.bottom] = grey[band.top : band.bottom]
+            self._grey[band.y : band.bottom] = grey[band.y : band.bottom]
         return [line for line in self._lines if line.text]
 
-    def read_within(self, image: Image.Image, area: Area) -> list[TextLine]:
+    def read_within(self, image: Image.Image, area: Rect) -> list[TextLine]:
         """Return the whole of each line that an area cuts through."""
         return [line for line in self._read_rows(*_to_arrays(image), area, []) if line.text]
 
     def _was_overlooked(self, line: TextLine, fresh: list[TextLine], grey: Pixels) -> bool:
         """Return whether a line is still there, though the detector, which wavers, passed it by this time."""
         is_covered = any(line.area.shared_with(other.area) > 0.3 for other in fresh)
-        return not is_covered and _holds(line.area.cut_from(grey), line.area.cut_from(self._grey))
+        return not is_covered and _holds(grey[line.area.slices], self._grey[line.area.slices])
 
-    def _read_rows(self, pixels: Pixels, grey: Pixels, wanted: Area, known: list[TextLine]) -> list[TextLine]:
-        top = max(wanted.top - _MARGIN, 0)
+    def _read_rows(self, pixels: Pixels, grey: Pixels, wanted: Rect, known: list[TextLine]) -> list[TextLine]:
+        top = max(wanted.y - _MARGIN, 0)
         bottom = min(wanted.bottom + _MARGIN, len(grey))
         lines = []
         for found in _locate_lines(pixels, grey, find_lines(pixels, top, bottom) if top < bottom else []):
             area = found.area if isinstance(found, Outline) else found
-            in_rows = wanted.top <= area.middle <= wanted.bottom or area.top <= wanted.middle <= area.bottom
+            in_rows = wanted.y <= area.middle <= wanted.bottom or area.y <= wanted.middle <= area.bottom
             if in_rows and area.shared_with(wanted) and all(area.shared_with(line.area) < 0.6 for line in known):
                 lines.append(TextLine(self._read_line(pixels, grey, found, area), area))
                 self._on_line()
         return _add_short_lines(pixels, grey, wanted, lines, known)
 
-    def _read_line(self, pixels: Pixels, grey: Pixels, found: Area | Outline, area: Area) -> str:
-        surroundings = area.cut_from(grey, _SHIFT)
+    def _read_line(self, pixels: Pixels, grey: Pixels, found: Rect | Outline, area: Rect) -> str:
+        surroundings = grey[area.padded(_SHIFT, _SHIFT).slices]
         for line in reversed(self._memory):
             height, width = line.look.shape
             if max(abs(width - area.width), abs(height - area.height)) <= _SHIFT and _holds(surroundings, line.look):
                 return line.text
         text = _recognize_line(pixels, found)
-        self._memory.append(_KnownLine(area.cut_from(grey).copy(), text))
+        self._memory.append(_KnownLine(grey[area.slices].copy(), text))
         return text
 
 
-def _locate_lines(pixels: Pixels, grey: Pixels, outlines: list[Outline]) -> list[Area | Outline]:
+def _locate_lines(pixels: Pixels, grey: Pixels, outlines: list[Outline]) -> list[Rect | Outline]:
     """Return each line as the area of its ink or, on a busy ground or aslant, as it was found."""
-    fitted: list[Area] = []
+    fitted: list[Rect] = []
     loose: list[Outline] = []
     for outline in outlines:
         rows = [outline.area] if outline.is_level else []
@@ -115,20 +116,20 @@ def _locate_lines(pixels: Pixels, grey: Pixels, outlines: list[Outline]) -> list
     return [*lines, *(outline for outline in loose if not any(_is_part_of(outline.area, line) for line in lines))]
 
 
-def _is_part_of(fragment: Area, line: Area) -> bool:
+def _is_part_of(fragment: Rect, line: Rect) -> bool:
     return fragment.width < line.width and fragment.shared_with(line) > 0.5
 
 
 def _add_short_lines(
-    pixels: Pixels, grey: Pixels, wanted: Area, lines: list[TextLine], known: list[TextLine]
+    pixels: Pixels, grey: Pixels, wanted: Rect, lines: list[TextLine], known: list[TextLine]
 ) -> list[TextLine]:
     """Add the lines of a character or two. The detector passes them by, and alone they look like icons."""
     taken = [line.area for line in known + lines if line.text and (line in known or not _may_be_misread(line))]
-    tried: list[Area] = []
+    tried: list[Rect] = []
     neighbours = [(line.area, line.area.height) for line in known + lines if _ASCII.search(line.text)]
     while neighbours:
         neighbour, size = neighbours.pop()
-        if not wanted.top - 4 * size < neighbour.middle < wanted.bottom + 4 * size:
+        if not wanted.y - 4 * size < neighbour.middle < wanted.bottom + 4 * size:
             continue
         for area in find_short_lines(grey, neighbour, size, taken):
             if area.shared_with(wanted) and not any(area.shared_with(other) > 0.3 for other in taken + tried):
@@ -147,11 +148,11 @@ def _may_be_misread(line: TextLine) -> bool:
     return line.text == "井" or (not line.text.isascii() and line.area.width < _NARROWEST_HAN * line.area.height)
 
 
-def _recognize_line(pixels: Pixels, line: Area | Outline, size_around: int = 0) -> str:
+def _recognize_line(pixels: Pixels, line: Rect | Outline, size_around: int = 0) -> str:
     if isinstance(line, Outline):
         text = recognize(line.straighten(pixels)).text
     else:
-        picture = isolate_line(line.cut_from(pixels, 1), size_around)
+        picture = isolate_line(pixels[line.padded(1, 1).slices], size_around)
         reading = recognize(picture, among_ascii=size_around > 0)
         text = restore_spaces(correct_lookalikes(reading, picture), reading.places, picture)
     # A zero in a name such as API_TOKEN would also hide it from redaction.
@@ -162,10 +163,10 @@ def _to_arrays(image: Image.Image) -> tuple[Pixels, Pixels]:
     return np.ascontiguousarray(np.asarray(image.convert("RGB"))[..., ::-1]), np.array(image.convert("L"))
 
 
-def _find_changed_bands(before: Pixels, after: Pixels) -> list[Area]:
+def _find_changed_bands(before: Pixels, after: Pixels) -> list[Rect]:
     rows = np.flatnonzero(cv2.absdiff(before, after).max(axis=1) > _CHANGE)
     groups = np.split(rows, np.flatnonzero(np.diff(rows) > 4 * _MARGIN) + 1) if rows.size else []
-    return [Area(0, int(group[0]), after.shape[1], int(group[-1]) + 1) for group in groups]
+    return [Rect.between(0, int(group[0]), after.shape[1], int(group[-1]) + 1) for group in groups]
 
 
 def _holds(surroundings: Pixels, look: Pixels) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from PIL import Image
 
-from seehear.ocr.engine import Area, Pixels, TextLine
+from seehear.geometry import Rect
+from seehear.ocr.engine import Pixels, TextLine
 
 _MIN_COLUMNS = 30
 _BORDER_LEVELS = 24
@@ -25,7 +26,7 @@ def unwrap_rows(rows: Sequence[TextLine], image: Image.Image, may_wrap: Callable
             whole.append(row)
         else:
             start = whole.pop()
-            whole.append(TextLine(start.text + joint + row.text, Area.around([start.area, row.area])))
+            whole.append(TextLine(start.text + joint + row.text, Rect.around([start.area, row.area])))
     return whole
 
 
@@ -33,11 +34,11 @@ def _find_joint(grey: Pixels, above: TextLine, below: TextLine) -> str | None:
     """Return what stands between two rows of one line, or None if they are two lines."""
     area = above.area
     pitch = area.width / len(above.text)
-    indent = (below.area.left - area.left) / pitch
+    indent = (below.area.x - area.x) / pitch
     if len(above.text) < _MIN_COLUMNS or abs(indent) > 1.5 or not 0 < below.area.middle - area.middle < 2 * area.height:
         return None
-    ground = np.median(area.cut_from(grey))
-    beyond = grey[area.top : area.bottom, area.right : area.right + round(_EDGE_REACH * pitch) + 1]
+    ground = np.median(grey[area.slices])
+    beyond = grey[area.y : area.bottom, area.right : area.right + round(_EDGE_REACH * pitch) + 1]
     borders = np.flatnonzero((np.abs(beyond - ground) > _BORDER_LEVELS).all(axis=0))
     room = (borders[0] if borders.size else beyond.shape[1]) / pitch
     if room > _EDGE_REACH:

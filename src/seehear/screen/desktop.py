@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
-from seehear.screen.geometry import Rect
+from seehear.geometry import Rect
 from seehear.text.quoting import quoted
 
 

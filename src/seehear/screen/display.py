@@ -7,11 +7,11 @@ from functools import partial
 
 from seehear.context import current_call
 from seehear.errors import SeehearError
+from seehear.geometry import Rect
 from seehear.screen.backends import is_wayland, open_desktop
 from seehear.screen.consent import default_region, find_ceiling, require_screen_consent
 from seehear.screen.data import DeviceCheck
 from seehear.screen.desktop import Desktop, ShareRequest, Window
-from seehear.screen.geometry import Rect
 from seehear.screen.region_capturer import RegionCapturer
 from seehear.screen.regions import Region, WindowName, parse_region
 from seehear.screen.shares import forget_shares, lend_restore_tokens

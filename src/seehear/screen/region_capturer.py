@@ -5,9 +5,9 @@ import time
 from collections.abc import Sequence
 
 from seehear.errors import ErrorCode, SeehearError
+from seehear.geometry import Rect, scaled_size
 from seehear.screen.backends import is_wayland
 from seehear.screen.desktop import Desktop, OutOfSightError, Screenshot, Window
-from seehear.screen.geometry import Rect, scaled_size
 from seehear.screen.pointer import draw_pointer
 from seehear.screen.regions import MonitorNumber, Region, WholeDesktop, WindowName, find_window
 

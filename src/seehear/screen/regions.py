@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from seehear.errors import ErrorCode, SeehearError, UsageError
-from seehear.screen.geometry import Rect
+from seehear.geometry import Rect
 from seehear.text.quoting import one_line, quoted
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from textwrap import indent
 
+from seehear.geometry import Rect
 from seehear.skills.document import Skill, compose_skill, to_kebab_case
-from seehear.skills.screens import Box
 from seehear.text.quoting import one_line, wrap_untrusted
 from seehear.text.redaction import MARK
 
@@ -41,7 +41,7 @@ class DraftStep:
     number: int
     time: float
     path: Path
-    box: Box
+    box: Rect
     text: str
     command: str
     typed: str

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 
-Box = tuple[int, int, int, int]
-"""x, y, width and height in the video's pixels."""
+from seehear.geometry import Rect
 
 # Two readings of one line differ mostly in these.
 _LOOKALIKES = str.maketrans("0I1|’‘“”", "Olll''\"\"", " ")
@@ -15,18 +14,18 @@ _LOOKALIKES = str.maketrans("0I1|’‘“”", "Olll''\"\"", " ")
 @dataclass(frozen=True)
 class Row:
     text: str
-    box: Box
+    box: Rect
 
     @property
     def key(self) -> str:
         """The text in a form that two readings of one row share."""
         return self.text.translate(_LOOKALIKES)
 
-    def is_level_with(self, box: Box) -> bool:
-        return self.box[1] < box[1] + box[3] and box[1] < self.box[1] + self.box[3]
+    def is_level_with(self, box: Rect) -> bool:
+        return self.box.y < box.bottom and box.y < self.box.bottom
 
     def starts_where(self, other: "Row") -> bool:
-        return abs(self.box[0] - other.box[0]) <= 2 * max(self.box[3], other.box[3])
+        return abs(self.box.x - other.box.x) <= 2 * max(self.box.height, other.box.height)
 
     def continues(self, earlier: "Row") -> bool:
         """Tell whether this is `earlier` with more typed. A cursor may have been read as its last character."""
@@ -39,7 +38,7 @@ class Screen:
 
     time: float
     began: float
-    box: Box
+    box: Rect
     path: Path
     rows: tuple[Row, ...]
     settled: bool = True
@@ -55,11 +54,3 @@ def diff_rows(before: Sequence[Row], after: Sequence[Row]) -> tuple[list[Row], l
     stayed = [(old, new) for old in went for new in came if old.key == new.key and old.box[:2] == new.box[:2]]
     still = {row for pair in stayed for row in pair}
     return [row for row in went if row not in still], [row for row in came if row not in still]
-
-
-def enclose(one: Box, other: Box) -> Box:
-    left = min(one[0], other[0])
-    top = min(one[1], other[1])
-    right = max(one[0] + one[2], other[0] + other[2])
-    bottom = max(one[1] + one[3], other[1] + other[3])
-    return left, top, right - left, bottom - top

@@ -12,6 +12,7 @@ from seehear.errors import ErrorCode, SeehearError
 from seehear.frames.changes import working_size
 from seehear.frames.screen_changes import ScreenChange, find_changes
 from seehear.frames.stills import describe_damage, open_video, require_video, save_frames
+from seehear.geometry import Rect
 from seehear.media.frames import thumbnails
 from seehear.ocr.engine import TextLine
 from seehear.ocr.pipeline import OCR_VERSION, read_rows
@@ -49,7 +50,7 @@ def read_settled_screens(source: Source, span: Span, on_partial: Callable[[list[
         missing["steps"] = (
             f"Only the first {MAX_CHANGES} changes are read. For more, set start to {clock(rest[0].began)}."
         )
-    start = ScreenChange(span.start, span.start, (0, 0, *require_video(source)))
+    start = ScreenChange(span.start, span.start, Rect(0, 0, *require_video(source)))
     screens = _read_screens(source, [start, *found.changes[:MAX_CHANGES]], on_partial, missing)
     if not screens:
         raise SeehearError(ErrorCode.DAMAGED_MEDIA, f"No frame of {source.location} can be decoded. It is damaged.")
@@ -81,7 +82,7 @@ def _read_screens(
 
 def _unwrap_rows(image: Image.Image, lines: list[TextLine]) -> tuple[Row, ...]:
     whole = unwrap_rows(lines, image, Prompts(()).strip_prompt)
-    return tuple(Row(line.text, (line.area.left, line.area.top, line.area.width, line.area.height)) for line in whole)
+    return tuple(Row(line.text, line.area) for line in whole)
 
 
 def _find_vanished_commands(source: Source, screens: list[Screen], missing: dict[str, str]) -> list[Screen]:

@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from seehear.geometry import Rect
 from seehear.screen.notification import RECORDING_TITLE
 from seehear.skills.commands import mend_command
 from seehear.skills.prompts import Prompts
-from seehear.skills.screens import Box, Row, Screen, diff_rows, enclose
+from seehear.skills.screens import Row, Screen, diff_rows
 
 _OWN_COMMAND = re.compile(r"seehear screen record (?:start|stop)\b")
 _LEAD_IN_SECONDS = 3
@@ -23,7 +24,7 @@ class Step:
     """One thing that a person did, up to `screen`. `command` was typed at a prompt, and `typed` anywhere else."""
 
     began: float
-    box: Box
+    box: Rect
     screen: Screen
     command: str = ""
     typed: str = ""
@@ -36,7 +37,7 @@ class Step:
         rewritten = {old.key for old in went if any(new.is_level_with(old.box) and new.continues(old) for new in came)}
         self.rows = [row for row in self.rows if row.key not in rewritten] + list(came)
         self.screen = screen
-        self.box = enclose(self.box, screen.box)
+        self.box = Rect.around([self.box, screen.box])
 
 
 @dataclass(frozen=True)
@@ -125,9 +126,9 @@ class _StepTracker:
 
     def _is_output(self, command: Row, after: Screen, came: Sequence[Row]) -> bool:
         # A change that starts further right, and is not under the command, is in another window.
-        left = after.box[0] - command.box[0]
-        indent = 2 * command.box[3]
-        return abs(left) <= indent or (0 < left <= command.box[2] + indent) or any(map(command.starts_where, came))
+        left = after.box.x - command.box.x
+        indent = 2 * command.box.height
+        return abs(left) <= indent or (0 < left <= command.box.width + indent) or any(map(command.starts_where, came))
 
     def _add_command(self, after: Screen, went: Sequence[Row], row: Row, output: list[Row]) -> None:
         earlier = self._open

@@ -1,11 +1,11 @@
 """Drawing the signal image. It has a palette, which keeps the PNG small and quick to write."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from seehear.geometry import Rect
 from seehear.media.pictures import MAX_EDGE
 from seehear.sound.axes import (
     Tick,
@@ -46,18 +46,8 @@ _PIXELS_PER_TIME_LABEL = 62
 _PIXELS_PER_LEVEL_LABEL = 17
 
 
-@dataclass(frozen=True)
-class _Box:
-    left: int
-    top: int
-    width: int
-    height: int
-
-    def x(self, share: float) -> int:
-        return self.left + min(int(share * self.width), self.width - 1)
-
-    def y(self, share: float) -> int:
-        return self.top + self.height - 1 - min(int(share * self.height), self.height - 1)
+def _offset(share: float, length: int) -> int:
+    return min(int(share * length), length - 1)
 
 
 class _Canvas:
@@ -69,26 +59,26 @@ class _Canvas:
     def write(self, x: int, y: int, text: str, anchor: str) -> None:
         self._pen.text((x, y), text, _BLACK, self._font, anchor)
 
-    def draw_panel(self, box: _Box, title: str, pixels: Array, across: list[Tick], upward: list[Tick]) -> None:
+    def draw_panel(self, box: Rect, title: str, pixels: Array, across: list[Tick], upward: list[Tick]) -> None:
         """Draw `pixels`, whose lowest row comes first, stretched to the box and with its axes."""
         stretched = Image.fromarray(pixels[::-1].astype(np.uint8)).resize(
             (box.width, box.height), Image.Resampling.NEAREST
         )
-        self.image.paste(stretched, (box.left, box.top))
-        self.write(box.left, box.top - 4, title, "ls")
-        right = box.left + box.width
-        bottom = box.top + box.height
-        self._pen.rectangle((box.left - 1, box.top - 1, right, bottom), outline=_BLACK)
+        self.image.paste(stretched, (box.x, box.y))
+        self.write(box.x, box.y - 4, title, "ls")
+        right = box.x + box.width
+        bottom = box.y + box.height
+        self._pen.rectangle((box.x - 1, box.y - 1, right, bottom), outline=_BLACK)
         for tick in across:
-            x = box.x(tick.share)
+            x = box.x + _offset(tick.share, box.width)
             self._pen.line((x, bottom, x, bottom + 4), _BLACK)
-            self._pen.point([(x, y) for y in range(box.top, bottom, 5)], _GRID)
+            self._pen.point([(x, y) for y in range(box.y, bottom, 5)], _GRID)
             self.write(x, bottom + 6, tick.label, "mt")
         for tick in upward:
-            y = box.y(tick.share)
-            self._pen.line((box.left - 5, y, box.left - 1, y), _BLACK)
-            self._pen.point([(x, y) for x in range(box.left, right, 5) if across], _GRID)
-            self.write(box.left - 7, y, tick.label, "rm")
+            y = bottom - 1 - _offset(tick.share, box.height)
+            self._pen.line((box.x - 5, y, box.x - 1, y), _BLACK)
+            self._pen.point([(x, y) for x in range(box.x, right, 5) if across], _GRID)
+            self.write(box.x - 7, y, tick.label, "rm")
 
 
 def draw_chart(traces: list[Trace], audio: AudioFeed, view: ChartOptions) -> Image.Image:
@@ -129,9 +119,9 @@ def draw_chart(traces: list[Trace], audio: AudioFeed, view: ChartOptions) -> Ima
             ),
         }
         for height, (title, (pixels, ticks)) in zip(heights, panels.items(), strict=True):
-            canvas.draw_panel(_Box(left, top, width, height), f"{trace.name}: {title}", pixels, times, ticks)
+            canvas.draw_panel(Rect(left, top, width, height), f"{trace.name}: {title}", pixels, times, ticks)
             top += height + _ABOVE + _BELOW
-    key = _Box(canvas.image.width - 40, 2 * _ABOVE + _BELOW + heights[0], 14, max(heights[1], 200))
+    key = Rect(canvas.image.width - 40, 2 * _ABOVE + _BELOW + heights[0], 14, max(heights[1], 200))
     canvas.draw_panel(
         key, "dBFS", _FIRST_HEAT + np.arange(_HEATS)[:, None], [], place_linear_ticks(top_db - _DEPTH_DB, top_db, 9)
     )

@@ -8,9 +8,9 @@ from seehear.result import Result, ResultData
 from seehear.text.quoting import one_line, quoted
 
 if TYPE_CHECKING:
+    from seehear.geometry import Rect
     from seehear.screen.desktop import Window
     from seehear.screen.display import Monitor
-    from seehear.screen.geometry import Rect
 
 _PICKED = "Wayland lists no windows. A region such as window:build lets you pick one in the desktop's own dialog."
 

@@ -172,8 +172,7 @@ def _format_heading(draft: "Draft", name: str, is_final: bool) -> list[str]:
 
 
 def _format_step(step: "DraftStep") -> str:
-    box = ",".join(map(str, step.box))
-    lines = [f"Step {step.number} at {precise_clock(step.time, 1)}, box {box}, frame {step.path}"]
+    lines = [f"Step {step.number} at {precise_clock(step.time, 1)}, box {step.box}, frame {step.path}"]
     fields = {"command": step.command, "typed" if step.typed else "appeared": step.text, "said": step.narration}
     for label, words in fields.items():
         if more := max(len(words) - _STEP_CHARACTERS, 0):

@@ -11,7 +11,8 @@ from pydantic import BeforeValidator
 
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError, UsageError
-from seehear.frames.regions import Box, clip_box, format_box, parse_box
+from seehear.frames.regions import clip_box, parse_box
+from seehear.geometry import Rect
 from seehear.locations import Location
 from seehear.operations import READS_FILES_OR_URLS, ResultBudget, call_text, from_setting, tool
 from seehear.operations.paging import CLIPPED, number_items, take_fitting
@@ -111,7 +112,7 @@ class _StillsAnswer:
     """The stills of one call, and as much of their text as has been read. With a `query`, each has its match."""
 
     source: "Source"
-    box: Box | None
+    box: Rect | None
     ocr: bool
     images: bool
     query: str
@@ -171,7 +172,7 @@ class _StillsAnswer:
         budget = ResultBudget.for_call()
         frames = self.frames
         count = f"{len(frames)} still{'s' if frames[1:] else ''}"
-        crop = f" (crop {format_box(self.box)})" if self.box else ""
+        crop = f" (crop {self.box})" if self.box else ""
         lines = [f"{count} of {one_line(self.source.location)}, {frames[0].width}x{frames[0].height}{crop}:"]
         if self.query:
             verdict = "These best show {}, the best first:" if self._is_found else "Nothing shows {}. The closest are:"
@@ -225,7 +226,7 @@ class _StillsAnswer:
 
     def _write_ocr_call(self, first: int) -> str:
         times = [precise_clock(frame.time) for frame in self.frames[first:]]
-        crop = self.box and format_box(self.box)
+        crop = self.box and str(self.box)
         images = None if self.images == current_call().settings.images else self.images
         return call_text("video_frames", path=self.source.location, at=times, crop=crop, ocr=True, images=images)
 

@@ -8,9 +8,9 @@ from PIL import Image
 
 import seehear
 from seehear import SeehearError
+from seehear.geometry import Rect
 from seehear.screen.backends.wayland.layout import MonitorGeometry, arrange_monitors
 from seehear.screen.display import describe_display
-from seehear.screen.geometry import Rect
 from tests.support.display import BLACK, BLUE, GREEN, RED, colour_at
 from tests.support.faces import cli_json, wait_for
 from tests.support.wayland import FIRST, SECOND, wayland_display

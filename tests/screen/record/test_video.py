@@ -1,8 +1,8 @@
 import av
 import pytest
 
+from seehear.geometry import Rect
 from seehear.screen.desktop import Screenshot
-from seehear.screen.geometry import Rect
 from seehear.screen.record.video import VideoWriter
 from tests.support.display import BLACK, BLUE, GREEN, RED, colour_at
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from seehear.geometry import Rect
 from seehear.screen.desktop import Screenshot
-from seehear.screen.geometry import Rect
 from seehear.screen.watch.tiles import Sample
 from seehear.screen.watch.trigger import Trigger
 

@@ -1,11 +1,12 @@
 import pytest
 
-from seehear.ocr.engine import Area, TextLine
+from seehear.geometry import Rect
+from seehear.ocr.engine import TextLine
 from seehear.screen.watch.words import WordTrigger, find_words
 
 
 def rows(*texts):
-    return [TextLine(text, Area(0, 20 * line, 300, 20 * line + 20)) for line, text in enumerate(texts)]
+    return [TextLine(text, Rect.between(0, 20 * line, 300, 20 * line + 20)) for line, text in enumerate(texts)]
 
 
 @pytest.mark.parametrize(

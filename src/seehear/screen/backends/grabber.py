@@ -7,8 +7,8 @@ from mss import MSS, ScreenShotError
 
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
+from seehear.geometry import Rect
 from seehear.screen.desktop import Screenshot
-from seehear.screen.geometry import Rect
 
 
 class Grabber:

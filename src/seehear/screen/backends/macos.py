@@ -19,9 +19,9 @@ import Quartz
 
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
+from seehear.geometry import Rect
 from seehear.screen.backends.grabber import Grabber
 from seehear.screen.desktop import OutOfSightError, Screenshot, Window
-from seehear.screen.geometry import Rect
 
 assert sys.platform != "win32"
 

@@ -10,9 +10,9 @@ from typing import Any
 import mss.windows.gdi
 
 from seehear.errors import ErrorCode, SeehearError
+from seehear.geometry import Rect
 from seehear.screen.backends.grabber import Grabber
 from seehear.screen.desktop import OutOfSightError, Screenshot, Window, process_name
-from seehear.screen.geometry import Rect
 
 assert sys.platform == "win32"
 

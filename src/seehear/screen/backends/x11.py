@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from seehear.errors import ErrorCode, SeehearError
+from seehear.geometry import Rect
 from seehear.screen.backends.grabber import Grabber
 from seehear.screen.desktop import Screenshot, Window
-from seehear.screen.geometry import Rect
 
 if TYPE_CHECKING:
     from seehear.screen.backends.x11_server import XServer

@@ -11,9 +11,9 @@ from xcffib import res, xproto
 
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
+from seehear.geometry import Rect
 from seehear.screen.backends.x11_text import decode_compound_text
 from seehear.screen.desktop import Window, process_name
-from seehear.screen.geometry import Rect
 
 _MAX_PROPERTY_WORDS = 16384
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seehear.errors import SeehearError
+from seehear.geometry import scaled_size
 from seehear.screen.capture.manifest import ManifestFrame
 from seehear.screen.capture.stills import to_jpeg, write_private
 from seehear.screen.desktop import OutOfSightError, Screenshot
-from seehear.screen.geometry import scaled_size
 from seehear.screen.pacing import Stopwatch
 from seehear.screen.region_capturer import RegionCapturer
 

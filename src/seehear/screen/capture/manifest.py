@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from seehear.errors import ErrorCode, SeehearError
+from seehear.geometry import Rect
 
 MANIFEST_NAME = "manifest.json"
 _MAX_BYTES = 4_000_000
@@ -24,7 +25,7 @@ class ManifestFrame(_Record):
     file: str = Field(pattern=_BARE_NAME)
     width: int = Field(gt=0)
     height: int = Field(gt=0)
-    area: tuple[int, int, int, int]
+    area: Rect
     """The x, y, width and height on the desktop that the frame shows."""
     unchanged: bool = False
     """Whether it equals the frame before."""

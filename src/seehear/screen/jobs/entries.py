@@ -4,6 +4,7 @@ import math
 from typing import Literal
 
 from seehear.context import Caller
+from seehear.geometry import Rect
 from seehear.screen.data import AudioChoice
 from seehear.screen.jobs.journal import JournalEntry
 
@@ -54,7 +55,7 @@ class WatchEvent(JournalEntry):
     number: int
     time: float
     """Seconds since the watch began."""
-    box: tuple[int, int, int, int]
+    box: Rect
     """x, y, width and height in the saved frame."""
     settled: bool
     note: str = ""

@@ -3,6 +3,7 @@
 import math
 from typing import NoReturn
 
+from seehear.geometry import Rect
 from seehear.screen.capture.stills import to_jpeg, write_private
 from seehear.screen.desktop import Screenshot
 from seehear.screen.display import open_capturer
@@ -76,7 +77,7 @@ class _WordWatcher:
         event = WatchEvent(
             number=1,
             time=round(time, 2),
-            box=sighting.box or (0, 0, *shot.size),
+            box=sighting.box or Rect(0, 0, *shot.size),
             settled=True,
             note=f"{remark} {self._loop.note_obstruction()}".strip(),
             text=sighting.text,

@@ -10,12 +10,12 @@ import av
 from av.video.frame import PictureType
 from av.video.reformatter import VideoReformatter
 
+from seehear.geometry import scaled_size
 from seehear.screen.audio.messages import Samples
 from seehear.screen.audio.tracks import AudioTracks
 from seehear.screen.capture.stills import as_video_frame
 from seehear.screen.data import AudioSource
 from seehear.screen.desktop import Screenshot
-from seehear.screen.geometry import scaled_size
 
 _MILLISECOND = Fraction(1, 1000)
 _KEYFRAME_SECONDS = 10

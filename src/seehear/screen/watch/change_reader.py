@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from PIL import Image
 
-from seehear.ocr.engine import Area, TextLine
+from seehear.geometry import Rect
+from seehear.ocr.engine import TextLine
 from seehear.ocr.order import in_reading_order
 from seehear.ocr.reader import ScreenReader
 from seehear.screen.desktop import Screenshot
@@ -43,7 +44,7 @@ class ChangeReader:
         box = find_bounds(cells)
         bottom = min(box.bottom * CELL, shot.size[1])
         top = max(box.y * CELL, bottom - _NEWEST_HEIGHT * sample.factor)
-        area = Area(box.x * CELL, top, min(box.right * CELL, shot.size[0]), bottom)
+        area = Rect.between(box.x * CELL, top, min(box.right * CELL, shot.size[0]), bottom)
         return in_reading_order(self._reader.read_within(_as_image(shot), area))
 
     def _sample(self, shot: Screenshot) -> Sample:

@@ -60,8 +60,7 @@ def build_event_data(job: ScreenJob, event: WatchEvent) -> WatchEventData:
 
 def format_event(job: ScreenJob, event: WatchEvent) -> str:
     moving = "" if event.settled else ", still moving"
-    box = ",".join(map(str, event.box))
-    lines = [f"Event {event.number} at {clock(event.time)}, box {box}{moving}: {job.folder / event.file}"]
+    lines = [f"Event {event.number} at {clock(event.time)}, box {event.box}{moving}: {job.folder / event.file}"]
     if event.note:
         lines.append(event.note)
     if event.text:

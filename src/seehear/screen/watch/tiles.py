@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from seehear.geometry import Rect
 from seehear.screen.capture.stills import as_video_frame
 from seehear.screen.desktop import Screenshot
-from seehear.screen.geometry import Rect
 
 Cells = NDArray[np.bool_]
 """One flag for each square of `CELL` true pixels."""

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from seehear.screen.geometry import Rect
+from seehear.geometry import Rect
 from seehear.screen.watch.tiles import CELL, Cells, Sample, changed_cells, fills_a_tile, find_bounds
 
 _SETTLE_SECONDS = 0.5

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from seehear.screen.geometry import Rect
+from seehear.geometry import Rect
 from seehear.text.quoting import quoted
 from seehear.text.script import to_script
 
@@ -61,7 +61,7 @@ class WordTrigger:
         if self._looks_without < _LOOKS_UNTIL_GONE:
             return None
         box = _enclose(self._last_seen)
-        instead = "\n".join(row.text for row in rows if _enclose([row]).overlap(box))
+        instead = "\n".join(row.text for row in rows if row.area.overlap(box))
         return WordSighting(f"{quoted(self._until_gone)} is gone", box, instead)
 
 
@@ -92,4 +92,4 @@ def _fold(text: str) -> str:
 
 
 def _enclose(rows: "Sequence[TextLine]") -> Rect:
-    return Rect.around(Rect.between(row.area.left, row.area.top, row.area.right, row.area.bottom) for row in rows)
+    return Rect.around(row.area for row in rows)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from seehear.frames.regions import format_box
 from seehear.frames.selection import FrameSelection
 from seehear.frames.stills import SavedFrame
 from seehear.ocr.differences import LineChanges
@@ -56,7 +55,7 @@ def _describe_frame(frame: SavedFrame) -> str:
     parts = (
         precise_clock(frame.time),
         spans and f"up {spans}",
-        frame.box and f"box {format_box(frame.box)}",
+        frame.box and f"box {frame.box}",
         str(frame.path),
         f"crop {frame.crop.name}" if frame.crop else "",
     )
@@ -95,7 +94,7 @@ def describe_other_changes(selection: FrameSelection) -> Iterator[str]:
     shown = {frame.time for frame in selection.frames}
     for change in selection.changes:
         if change.time not in shown:
-            yield f"{precise_clock(change.time)}  box {format_box(change.box)}"
+            yield f"{precise_clock(change.time)}  box {change.box}"
 
 
 def describe_text(label: str, changes: LineChanges) -> list[str]:

@@ -4,13 +4,13 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
 from seehear.errors import ErrorCode, SeehearError
+from seehear.geometry import Rect
 from seehear.screen.backends.wayland.layout import MonitorGeometry, arrange_monitors
 from seehear.screen.backends.wayland.libpipewire import load_libpipewire
 from seehear.screen.backends.wayland.portal import MONITOR, WINDOW, PortalSession, SharedSource
 from seehear.screen.backends.wayland.repaint import request_repaint
 from seehear.screen.backends.wayland.stream import VideoStream
 from seehear.screen.desktop import OutOfSightError, Screenshot, ShareRequest, Window
-from seehear.screen.geometry import Rect
 
 _PICKED_WINDOW = 1
 _REVOKED = (

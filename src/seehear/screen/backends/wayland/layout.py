@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from seehear.screen.geometry import Rect
+from seehear.geometry import Rect
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
-"""Rectangles on the desktop."""
+"""Rectangles and sizes, in pictures and on the desktop."""
 
 import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
+Size = tuple[int, int]
+"""Width and height."""
+
 
 class Rect(NamedTuple):
-    """An area in true pixels from the primary monitor's top left corner, so x and y may be negative."""
+    """A rectangle of pixels. On the desktop it counts from the primary monitor's corner, so x and y may be negative."""
 
     x: int
     y: int
@@ -31,7 +34,17 @@ class Rect(NamedTuple):
         return self.y + self.height
 
     @property
-    def size(self) -> tuple[int, int]:
+    def middle(self) -> float:
+        """The height of its centre."""
+        return self.y + self.height / 2
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        """Its rows and columns, to index a picture's array with."""
+        return slice(max(self.y, 0), max(self.bottom, 0)), slice(max(self.x, 0), max(self.right, 0))
+
+    @property
+    def size(self) -> Size:
         return self.width, self.height
 
     @property
@@ -46,6 +59,32 @@ class Rect(NamedTuple):
 
     def contains(self, other: "Rect") -> bool:
         return self.overlap(other) == other
+
+    def share_in(self, other: "Rect") -> float:
+        """Return the share of this rectangle that lies inside `other`."""
+        width = min(self.right, other.right) - max(self.x, other.x)
+        height = min(self.bottom, other.bottom) - max(self.y, other.y)
+        return width * height / self.pixels if width > 0 and height > 0 else 0.0
+
+    def shared_with(self, other: "Rect") -> float:
+        """Return the share of the smaller of the two that both cover."""
+        return self.share_in(other) if self.pixels <= other.pixels else other.share_in(self)
+
+    def padded(self, across: int, down: int, within: Size | None = None) -> "Rect":
+        """Widen it on every side, but not past the picture's top and left, nor past the size `within`."""
+        right, bottom = self.right + across, self.bottom + down
+        if within:
+            right, bottom = min(right, within[0]), min(bottom, within[1])
+        return Rect.between(max(self.x - across, 0), max(self.y - down, 0), right, bottom)
+
+    def scaled(self, size: Size, new_size: Size) -> "Rect":
+        """Return the smallest rectangle that covers this one once its picture of `size` has `new_size`."""
+        return Rect.between(
+            self.x * new_size[0] // size[0],
+            self.y * new_size[1] // size[1],
+            math.ceil(self.right * new_size[0] / size[0]),
+            math.ceil(self.bottom * new_size[1] / size[1]),
+        )
 
     def minus(self, other: "Rect") -> list["Rect"]:
         """Return up to four rectangles that make up what `other` leaves of this one."""
@@ -67,11 +106,11 @@ class Rect(NamedTuple):
         )
 
     def __str__(self) -> str:
-        """Write it as a region is written."""
+        """Write it as people type it: x,y,w,h."""
         return ",".join(map(str, self))
 
 
-def scaled_size(size: tuple[int, int], width: int) -> tuple[int, int]:
+def scaled_size(size: Size, width: int) -> Size:
     """Return the size at `width`, never enlarged. A width of 0 keeps it."""
     if not 0 < width < size[0]:
         return size
