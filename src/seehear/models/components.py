@@ -10,7 +10,7 @@ from seehear.errors import SeehearError
 from seehear.models import EMBEDDING, EVENTS, SEGMENTATION, VOICES, Model, installed_path, speech_model
 from seehear.models.install import find_own_copy, install_model
 from seehear.models.search_models import PICTURES, RERANKER
-from seehear.models.speech import AUTO_MODEL, IDENTIFIER, PARAKEET, WHISPER_FOR_AUTO
+from seehear.models.speech import AUTO_MODEL, ENGINES, IDENTIFIER, engine_for
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ def _list_speech_models() -> list[Model]:
     model = speech_model(name)
     identifier = replace(IDENTIFIER, component="speech_languages")
     if name.lower() == AUTO_MODEL:
-        return [model, identifier, replace(WHISPER_FOR_AUTO, component="speech_other")]
-    return [model, identifier] if model.converter == PARAKEET.converter else [model]
+        return [*(engine.model for engine in ENGINES), identifier]
+    return [model, identifier] if engine_for(model).languages else [model]
 
 
 def inspect_model(model: Model) -> Component:

@@ -1,8 +1,9 @@
-"""The speech recognition models, and the names that users give them."""
+"""The table of speech engines, their models, and the names that users give them."""
 
 import json
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 
 from seehear.diagnostics import tolerate
@@ -73,28 +74,6 @@ _UNPINNED_WHISPER_FILES = (
 )
 
 
-def speech_model(name: str) -> Model:
-    """Return the model for `parakeet`, a Whisper size, a fine-tune's `owner/name` on the hub, or a folder.
-
-    `auto` gives Parakeet, the first of the models that it picks from. Raises `unknown_model` for any other name.
-    """
-    short_name = name.strip().lower().removeprefix("whisper-")
-    if short_name in (AUTO_MODEL, "parakeet", PARAKEET.local_name, PARAKEET.repo):
-        return PARAKEET
-    if short_name in WHISPER_SIZES:
-        return _describe_whisper(f"openai/whisper-{short_name}")
-    if (folder := resolve_path(name)).is_dir():
-        kind = PARAKEET if _holds_parakeet(folder) else WHISPER_FOR_AUTO
-        return replace(kind, local_name=folder.name, repo="", revision="", files=(), own_path=str(folder))
-    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII):
-        raise SeehearError(
-            ErrorCode.UNKNOWN_MODEL,
-            f"Unknown speech model {name!r}. "
-            f"Choose auto, parakeet, {', '.join(WHISPER_SIZES)}, owner/name on the hub, or a folder.",
-        )
-    return _describe_whisper(name)
-
-
 def _describe_whisper(repo: str) -> Model:
     local_name = repo.removeprefix("openai/").replace("/", "--")
     if repo not in _PINNED_WHISPERS:
@@ -103,18 +82,97 @@ def _describe_whisper(repo: str) -> Model:
     return Model("speech", local_name, repo, revision, tuple(files), converter="whisper")
 
 
-def _holds_parakeet(folder: Path) -> bool:
-    with tolerate(OSError, ValueError, AttributeError):
-        if json.loads((folder / "config.json").read_bytes()).get("model_type") == "parakeet_tdt":
-            return True
-    return (folder / PARAKEET.converted_file).exists()
-
-
 IDENTIFIER = _describe_whisper("openai/whisper-tiny")
 """Names the language of each utterance for `auto`."""
-WHISPER_FOR_AUTO = _describe_whisper("openai/whisper-small")
-"""Writes the languages that Parakeet does not know."""
 WHISPERS_BY_ACCURACY = tuple(
     _describe_whisper(f"openai/whisper-{size}")
     for size in ("large-v3-turbo", "large-v3", "medium", "small", "base", "tiny")
 )
+
+
+@dataclass(frozen=True)
+class SpeechEngine:
+    """A row of `ENGINES`."""
+
+    name: str
+    """What `asr_model` calls its model."""
+    model: Model
+    recognizer: str
+    """Its class in `seehear.speech.engines`, which takes the model's folder and `options`."""
+    languages: tuple[str, ...] = ()
+    """Those that it can write. Without any, it takes all."""
+    second_best: tuple[str, ...] = ()
+    """Those of its languages that `auto` leaves to a later row."""
+    model_type: str = ""
+    """What `config.json` calls its weights before they are converted."""
+    options: tuple[str, ...] = ("threads",)
+
+    def knows(self, language: str) -> bool:
+        return not self.languages or language in self.languages
+
+
+ENGINES = (
+    SpeechEngine(
+        "parakeet",
+        PARAKEET,
+        "parakeet:ParakeetRecognizer",
+        tuple("bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk".split()),  # noqa: SIM905
+        # It has no token for the final ς.
+        second_best=("el",),
+        model_type="parakeet_tdt",
+    ),
+    SpeechEngine(
+        "small",
+        replace(_describe_whisper("openai/whisper-small"), component="speech_other"),
+        "whisper:WhisperRecognizer",
+        options=("device", "workers", "threads"),
+    ),
+)
+"""`auto` gives a language to the first that is best at it. To add an engine, write its `Recognizer` and a row."""
+
+
+def intended_model(language: str) -> str:
+    """Return the name of the model that `auto` wants for `language`, of those that run on this platform."""
+    return next(
+        engine.name
+        for engine in ENGINES
+        if engine.knows(language)
+        and language not in engine.second_best
+        and (not engine.model.runtime or find_spec(engine.model.runtime))
+    )
+
+
+def engine_for(model: Model) -> SpeechEngine:
+    return next(engine for engine in ENGINES if engine.model.converted_file == model.converted_file)
+
+
+def speech_model(name: str) -> Model:
+    """Return the model for an engine's name, a Whisper size, a fine-tune's `owner/name` on the hub, or a folder.
+
+    `auto` gives the first of the models that it picks from. Raises `unknown_model` for any other name.
+    """
+    short_name = name.strip().lower().removeprefix("whisper-")
+    if short_name in WHISPER_SIZES:
+        return _describe_whisper(f"openai/whisper-{short_name}")
+    for engine in ENGINES:
+        if short_name in (AUTO_MODEL, engine.name, engine.model.local_name, engine.model.repo):
+            return replace(engine.model, component="speech")
+    if (folder := resolve_path(name)).is_dir():
+        kind = next((engine for engine in ENGINES if _holds(folder, engine)), ENGINES[-1]).model
+        return replace(
+            kind, component="speech", local_name=folder.name, own_path=str(folder), repo="", revision="", files=()
+        )
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII):
+        names = [AUTO_MODEL, *(engine.name for engine in ENGINES[:-1]), *WHISPER_SIZES]
+        raise SeehearError(
+            ErrorCode.UNKNOWN_MODEL,
+            f"Unknown speech model {name!r}. Choose {', '.join(names)}, owner/name on the hub, or a folder.",
+        )
+    return _describe_whisper(name)
+
+
+def _holds(folder: Path, engine: SpeechEngine) -> bool:
+    with tolerate(OSError, ValueError, AttributeError):
+        if json.loads((folder / "config.json").read_bytes()).get("model_type") == engine.model_type:
+            return True
+    return (folder / engine.model.converted_file).exists()

@@ -26,12 +26,6 @@ uk ukrainian; ur urdu; uz uzbek; vi vietnamese; yi yiddish; yo yoruba; yue canto
 zh chinese mandarin zho chi cmn cn 中文 汉语 漢語 普通话 国语 國語 简体中文 繁體中文
 """
 _CODES = {name: names[0] for row in _TABLE.split(";") for names in [row.split()] for name in names}
-PARAKEET_SCRIPTS = (
-    dict.fromkeys("cs da de en es et fi fr hr hu it lt lv mt nl pl pt ro sk sl sv".split(), "LATIN")  # noqa: SIM905
-    | dict.fromkeys(("bg", "ru", "uk"), "CYRILLIC")
-    | {"el": "GREEK"}
-)
-"""The languages that Parakeet knows, each with its script as Unicode names it."""
 _QUALIFIERS = ("simplified", "traditional", "american", "british", "brazilian")
 
 

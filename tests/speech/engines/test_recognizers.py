@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from seehear import SeehearError
 from seehear.endpoints.client import Endpoint
 from seehear.media.audio import read_audio, to_mono
 from seehear.models import ensure_model, speech_model
@@ -17,11 +16,9 @@ from seehear.speech.engines.endpoint import EndpointRecognizer
 from seehear.speech.engines.parakeet import ParakeetRecognizer
 from seehear.speech.engines.recognizer import Speech, SpeechHints
 from seehear.speech.engines.whisper import WhisperRecognizer
-from seehear.speech.engines.whisper_model import WhisperModel
 from seehear.speech.transcript import join_words
 from seehear.timecode import Span
 from tests.support.internet import json_reply, loopback_internet
-from tests.support.media import DEMO
 from tests.support.shared import need_models
 from tests.support.speech import make_speech
 
@@ -41,7 +38,7 @@ def hear(recognizer, speech, **hints):
 @pytest.fixture(scope="module")
 def whisper():
     need_models(speech_model("base"))
-    return WhisperRecognizer(WhisperModel(ensure_model(speech_model("base"))))
+    return WhisperRecognizer(ensure_model(speech_model("base")))
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +49,7 @@ def parakeet():
 
 @pytest.fixture
 def auto(whisper, parakeet):
-    return AutoRecognizer(lambda: whisper.model, lambda language, has_words: parakeet if language == "en" else whisper)
+    return AutoRecognizer(lambda: whisper, lambda language, has_words: parakeet if language == "en" else whisper)
 
 
 @pytest.fixture
@@ -97,12 +94,7 @@ def test_a_vocabulary_teaches_a_name_and_puts_it_nowhere_else(engine, request, t
     assert "siobhan" in taught.lower() and "report" in taught and "istio" not in taught.lower()
 
 
-def test_parakeet_refuses_a_language_that_it_does_not_know(parakeet, tmp_path):
-    with pytest.raises(SeehearError, match="does not know 'zh'"):
-        hear(parakeet, speech_of(tmp_path, ("a", SENTENCE)), language="zh")
+def test_parakeet_writes_a_sentence_as_it_was_said(parakeet, tmp_path):
+    heard = hear(parakeet, speech_of(tmp_path, ("a", "They work from morning to night.")), language="en")
 
-
-def test_parakeet_spells_today_as_one_word(parakeet):
-    audio = np.concatenate([to_mono(block) for block in read_audio(DEMO, Span(0, 6), rate=RATE)])
-
-    assert "Today we are planning" in hear(parakeet, Speech.throughout(audio), language="en")
+    assert "morning to night" in heard

@@ -1,27 +1,21 @@
-"""What is done around Whisper: cutting its inputs, judging its text and making words of its tokens."""
+"""What is done around Whisper: cutting its inputs and making words of its tokens."""
 
 import numpy as np
 import pytest
 
 from seehear.speech.audio import RATE
 from seehear.speech.diarization.segments import Segment
-from seehear.speech.engines.hallucinations import has_echo, is_broken, is_hallucination
 from seehear.speech.engines.recognizer import Speech
 from seehear.speech.engines.utterances import find_utterances
-from seehear.speech.engines.whisper_model import Attempt
 from seehear.speech.engines.whisper_tokens import encode_text
-from seehear.speech.engines.whisper_words import group_words, punctuate_chinese
+from seehear.speech.engines.whisper_words import punctuate_chinese, spell_words
 from seehear.timecode import Span
 
 
-def attempt(text, confidence=-0.3, no_speech=0.05, finished=True):
-    """Return an attempt whose tokens are single bytes."""
-    return Attempt(tuple(encode_text(text, ())), confidence, no_speech, finished)
-
-
 def words_of(text):
-    tokens = attempt(text).tokens
-    return group_words(tokens, [(Span(place / 4, (place + 1) / 4), 0.9) for place in range(len(tokens))], origin=100)
+    """Return the words of tokens that are single bytes."""
+    tokens = encode_text(text, ())
+    return spell_words(tokens, [(Span(place / 4, (place + 1) / 4), 0.9) for place in range(len(tokens))], origin=100)
 
 
 def clips_of(*runs):
@@ -42,33 +36,23 @@ def test_a_monologue_is_cut_without_a_gap_into_what_whisper_takes():
     assert max(clip.seconds for clip in clips) <= 20
 
 
-@pytest.mark.parametrize("text", ["", "...", "Thank you for watching. " * 3, "ha" * 9, "谢谢大家" * 5])
-def test_empty_or_looping_text_is_tried_again(text):
-    assert is_broken(attempt(text))
-
-
-def test_text_that_was_cut_off_or_ends_in_an_echo_is_tried_again():
-    assert is_broken(attempt("And so on", finished=False))
-    assert has_echo(attempt("We meet on Monday morning. Monday morning."))
-
-
-@pytest.mark.parametrize("text", ["No, no, no.", "对对对。", "It was very, very good.", "OK"])
-def test_what_people_do_repeat_is_kept(text):
-    assert not (is_broken(attempt(text)) or is_hallucination(attempt(text)))
+def test_punctuation_joins_a_word_and_adds_nothing_to_its_end():
+    assert [(word.text, word.start, word.end) for word in words_of(' So, "né".')] == [
+        ("So,", 100, 100.75),
+        ('"né".', 101, 102.25),
+    ]
 
 
 @pytest.mark.parametrize(
-    "guess", [attempt("ლ ლ ლ ლ ლ ლ"), attempt("Oh!", confidence=-1.4), attempt("Thank you.", -0.7, no_speech=0.9)]
+    ("text", "words"),
+    [
+        (" 50 % und 20 €.", ["50", "%", "und", "20", "€."]),
+        (" Oui ? « Non »", ["Oui?", "«Non»"]),
+        (" $5 & up", ["$5", "&", "up"]),
+    ],
 )
-def test_drones_and_guesses_are_hallucinations(guess):
-    assert is_hallucination(guess)
-
-
-def test_punctuation_joins_a_word_and_adds_nothing_to_its_time():
-    assert [(word.text, word.start, word.end) for word in words_of(' So, "né".')] == [
-        ("So,", 100.25, 100.75),
-        ('"né".', 101.5, 102.25),
-    ]
+def test_a_lone_sign_is_a_word_and_a_lone_mark_joins_one(text, words):
+    assert [word.text for word in words_of(text)] == words
 
 
 def test_mandarin_gets_a_word_for_each_character_and_its_own_punctuation():

@@ -60,6 +60,13 @@ def test_parakeet_alone_writes_the_words_and_says_that_the_language_is_a_guess(i
     assert [part.part for part in transcript.missing] == ["language"]
 
 
+def test_a_named_model_refuses_a_language_that_it_does_not_know(install_only, talk):
+    install_only("parakeet")
+
+    with pytest.raises(seehear.SeehearError, match=r"does not know 'zh'\. Use the model auto"):
+        transcribe(open_source(talk), model="parakeet", language="zh")
+
+
 def test_silence_needs_no_speech_model_and_speech_is_told_the_size_of_its_own(install_only, talk, tmp_path):
     install_only()
     make_speech(tmp_path / "silence.wav", [3])

@@ -1,10 +1,12 @@
-"""Parakeet for the languages that it knows and Whisper for the rest, stretch by stretch."""
+"""For each language the engine that is best at it, stretch by stretch."""
 
 from collections.abc import Callable, Container
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
+from seehear.errors import ErrorCode, SeehearError
 from seehear.speech.audio import Mapper
+from seehear.speech.engines.hallucinations import flag_invented
 from seehear.speech.engines.language_id import identify_languages
 from seehear.speech.engines.recognizer import RecognizedPassage, Recognizer, Speech, SpeechHints
 from seehear.speech.engines.utterances import find_utterances
@@ -20,7 +22,7 @@ _MAX_UTTERANCE_SECONDS = 12.0
 
 @dataclass(frozen=True)
 class AutoRecognizer:
-    load_identifier: Callable[[], WhisperModel | None]
+    load_identifier: Callable[[], WhisperRecognizer | None]
     """Gives the small Whisper that names languages, if one can be had."""
     load_recognizer: Callable[[str, Callable[[], bool]], Recognizer | None]
     """Gives the engine for a language. Before a download it asks whether there are words, and gives None if not."""
@@ -28,13 +30,17 @@ class AutoRecognizer:
     """The only ones that there is an engine for. Speech in another goes to it unnamed."""
 
     def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[RecognizedPassage]:
+        if self.languages is not None and hints.language != AUTO and hints.language not in self.languages:
+            raise SeehearError(
+                ErrorCode.UNKNOWN_LANGUAGE, f"This model does not know {hints.language!r}. Use the model auto."
+            )
         if not speech.voiced:
             return []
         stretches = [(speech.span, hints.language)]
         if hints.language == AUTO and (identifier := self.load_identifier()):
             stretches = [
                 (span, language if self.languages is None or language in self.languages else AUTO)
-                for span, language in _split_by_language(identifier, speech, run)
+                for span, language in _split_by_language(identifier.model, speech, run)
             ]
         return [
             passage
@@ -51,8 +57,9 @@ class AutoRecognizer:
             """Return whether the identifier hears words. A laugh or a siren must not fetch gigabytes."""
             if asked.language != AUTO or not (identifier := self.load_identifier()):
                 return True
-            draft.extend(WhisperRecognizer(identifier).recognize(speech, hints, run))
-            return sum(not word.is_doubtful for passage in draft for word in passage.words) >= _MIN_SURE_WORDS
+            draft.extend(identifier.recognize(speech, hints, run))
+            words = [word for passage in draft for word in flag_invented(passage).words]
+            return sum(not (word.flags or word.is_doubtful) for word in words) >= _MIN_SURE_WORDS
 
         recognizer = self.load_recognizer(hints.language, has_words)
         return recognizer.recognize(speech, hints, run) if recognizer else draft

@@ -85,19 +85,27 @@ def _read_reply(reply: Any, speech: Speech, blank: RecognizedPassage) -> list[Re
     timed = _read_words(reply.get("words"), speech.span)
     if isinstance(entries, list) and all(_is_timed(entry, "text") for entry in entries):
         timed = timed or [word for entry in entries for word in _read_words(entry.get("words"), speech.span)]
-        texts = [(_read_span(entry, speech.span), _clean(entry["text"]), _is_speech(entry)) for entry in entries]
-        rough = [estimate_words(text, span.start, span.end) for span, text, _ in texts]
-        wanted = [is_speech for _, _, is_speech in texts]
+        spans = [_read_span(entry, speech.span) for entry in entries]
+        rough = [
+            estimate_words(_clean(entry["text"]), span.start, span.end)
+            for entry, span in zip(entries, spans, strict=True)
+        ]
     elif isinstance(reply.get("text"), str):
+        entries = [reply]
         rough = [_spread_over_speech(_clean(reply["text"]), speech)]
-        wanted = [True]
     else:
         return None
     exact = _take_times(rough, timed)
     return [
-        replace(blank, words=words, estimated_times=exact is None)
-        for words, is_wanted in zip(exact or rough, wanted, strict=True)
-        if words and is_wanted
+        replace(
+            blank,
+            words=words,
+            estimated_times=exact is None,
+            log_probability=_read_number(entry, "avg_logprob"),
+            no_speech_probability=_read_number(entry, "no_speech_prob"),
+        )
+        for words, entry in zip(exact or rough, entries, strict=True)
+        if words
     ]
 
 
@@ -135,9 +143,9 @@ def _read_words(entries: Any, sent: Span) -> list[Word]:
     if not isinstance(entries, list) or not all(_is_timed(entry, "word") for entry in entries):
         return []
     return [
-        Word(span.start, span.end, _clean(entry["word"]), probability if _is_number(probability) else None)
+        Word(span.start, span.end, _clean(entry["word"]), _read_number(entry, "probability"))
         for entry in entries
-        for span, probability in [(_read_span(entry, sent), entry.get("probability"))]
+        for span in [_read_span(entry, sent)]
     ]
 
 
@@ -164,8 +172,5 @@ def _is_timed(entry: Any, text_key: str) -> bool:
     )
 
 
-def _is_speech(entry: dict[str, Any]) -> bool:
-    """Return False by Whisper's own rule for words that it made up over silence."""
-    silence = entry.get("no_speech_prob", 0)
-    certainty = entry.get("avg_logprob", 0)
-    return not (_is_number(silence) and _is_number(certainty) and silence > 0.6 and certainty < -1)
+def _read_number(entry: dict[str, Any], key: str) -> float | None:
+    return entry[key] if _is_number(entry.get(key)) else None

@@ -15,9 +15,6 @@ _WORD_REACH_SECONDS = 0.1
 _LONGEST_WORD_SECONDS = 1.0
 _JOIN_SECONDS = 0.5
 _PADDING_SECONDS = 0.3
-# The mean confidence that new words need. A single word is more often made up, so it needs more.
-_MIN_CONFIDENCE = 0.35
-_EXTRA_CONFIDENCE = 0.3
 _SAME_WORD_SECONDS = 0.3
 _FAINT_DECIBELS = 35.0
 _ROUNDS = 2
@@ -26,7 +23,7 @@ _ROUNDS = 2
 def fill_gaps(
     passages: Sequence[RecognizedPassage],
     speech: Speech,
-    decode: Callable[[Span], RecognizedPassage],
+    decode: Callable[[Span], list[RecognizedPassage]],
     run: Mapper,
     *,
     min_seconds: float,
@@ -40,13 +37,10 @@ def fill_gaps(
             gap for gap in find_gaps(speech.voiced, known, min_seconds) if gap not in tried and _is_audible(gap, speech)
         ]
         tried.update(gaps)
-        for gap, passage in zip(gaps, run(decode, speech.clip(gaps, _PADDING_SECONDS)), strict=True):
-            words = [word for word in passage.words if _is_new(word, gap, known)]
-            if (
-                words
-                and sum(word.confidence or 0 for word in words) >= _MIN_CONFIDENCE * len(words) + _EXTRA_CONFIDENCE
-            ):
-                filled.append(replace(passage, words=tuple(words)))
+        for gap, heard in zip(gaps, run(decode, speech.clip(gaps, _PADDING_SECONDS)), strict=True):
+            for passage in heard:
+                if words := tuple(word for word in passage.words if _is_new(word, gap, known)):
+                    filled.append(replace(passage, words=words))
     return filled
 
 

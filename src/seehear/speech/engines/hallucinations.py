@@ -1,50 +1,53 @@
-"""What Whisper writes when it loses its place or hears no speech."""
+"""Flagging what an engine writes when it loses its place or hears no speech."""
 
 import re
-from collections.abc import Sequence
+import zlib
+from dataclasses import replace
+from itertools import accumulate
 
-from seehear.speech.engines.whisper_model import Attempt
-from seehear.speech.transcript import fold_letters
+from seehear.speech.engines.recognizer import RecognizedPassage
+from seehear.speech.transcript import Word, fold_letters
 
-# People do say "no, no, no", so a short unit must come more often than a long one.
-_LOOP = re.compile(r"(.{1,3}?)\1{7,}|(.{4,11}?)\2{4,}|(.{12,}?)\3{2,}")
-_ECHO = re.compile(r"(.{6,})\1$")
-_DRONE = re.compile(r"(.{1,2})\1{4,}")
-_MIN_LETTER_SHARE = 0.2
-_MIN_CONFIDENCE = -1.0
-_DOUBTFUL = 0.5
-_DOUBT_WEIGHT = 1.2
-# Cries and sneezes come out as a few letters, once or over and over.
-_CRY_LETTERS = 4
-_CRY_NO_SPEECH = 0.2
-_CRY_CONFIDENCE = -0.6
-_MOST_LENIENT = -0.2
+# These three are Whisper's own limits.
+_MAX_COMPRESSION_RATIO = 2.4
+_MIN_LOG_PROBABILITY = -1.0
+_MAX_NO_SPEECH_PROBABILITY = 0.6
+# People do say a thing three times.
+_REPEATS = re.compile(r"(.+?)\1{3,}")
 
 
-def is_broken(attempt: Attempt) -> bool:
-    """Return whether it is empty or loops, and so is worth another try."""
-    spelt = fold_letters(attempt.text)
-    return not spelt or not attempt.finished or bool(_LOOP.search(spelt))
-
-
-def has_echo(attempt: Attempt) -> bool:
-    """Return whether its last words come twice. People do that, and so does Whisper when a short input ends."""
-    return bool(_ECHO.search(fold_letters(attempt.text)))
-
-
-def recites_vocabulary(attempt: Attempt, terms: Sequence[str]) -> bool:
-    """Return whether it only reads out several terms of its prompt, as Whisper does when it hears no words."""
-    spelt = fold_letters(attempt.text)
-    return spelt in fold_letters("".join(terms)) and sum(fold_letters(term) in spelt for term in terms) > 2
-
-
-def is_hallucination(attempt: Attempt) -> bool:
-    """Return whether it is a drone or a guess. The more Whisper doubts that anyone speaks, the surer it must be."""
-    needed = _MIN_CONFIDENCE + _DOUBT_WEIGHT * max(attempt.no_speech - _DOUBTFUL, _MOST_LENIENT)
-    spelt = fold_letters(attempt.text)
-    is_cry = len(set(spelt)) <= _CRY_LETTERS and attempt.no_speech > _CRY_NO_SPEECH
-    return (
-        attempt.confidence < (max(needed, _CRY_CONFIDENCE) if is_cry else needed)
-        or len(spelt) < _MIN_LETTER_SHARE * len(attempt.text)
-        or bool(_DRONE.fullmatch(spelt))
+def flag_invented(passage: RecognizedPassage) -> RecognizedPassage:
+    """Flag all words as `noise` if the engine was guessing, and the repeats of a loop as `loop`."""
+    noise = ("noise",) if _is_guess(passage) else ()
+    looping = _find_loops(passage.words)
+    words = (
+        replace(word, flags=(*word.flags, *noise, *(("loop",) if place in looping else ())))
+        for place, word in enumerate(passage.words)
     )
+    return replace(passage, words=tuple(words)) if noise or looping else passage
+
+
+def is_repetitive(text: str) -> bool:
+    """Return whether `text` compresses better than speech does."""
+    return len(text.encode()) > _MAX_COMPRESSION_RATIO * len(zlib.compress(text.encode()))
+
+
+def _is_guess(passage: RecognizedPassage) -> bool:
+    is_unsure = passage.log_probability is not None and passage.log_probability < _MIN_LOG_PROBABILITY
+    no_speech = passage.no_speech_probability
+    return is_unsure and (no_speech is None or no_speech > _MAX_NO_SPEECH_PROBABILITY)
+
+
+def _find_loops(words: tuple[Word, ...]) -> set[int]:
+    """Return the places of the words that repeat what came just before them, over and over."""
+    if not is_repetitive(" ".join(word.text for word in words)):
+        return set()
+    spelt = [fold_letters(word.text) + " " for word in words]
+    starts = [0, *accumulate(map(len, spelt))]
+    return {
+        place
+        for loop in _REPEATS.finditer("".join(spelt))
+        if is_repetitive(loop[0])
+        for place in range(len(words))
+        if loop.end(1) <= starts[place] < loop.end()
+    }

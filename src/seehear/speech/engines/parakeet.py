@@ -1,16 +1,16 @@
 """NVIDIA's Parakeet TDT through ONNX Runtime."""
 
 import json
-import re
+import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
-from seehear.errors import ErrorCode, SeehearError
 from seehear.speech.audio import RATE, Floats, Mapper, normalize_level, split_at_pauses
 from seehear.speech.engines.boosting import WORD_START, Booster
 from seehear.speech.engines.gaps import fill_gaps
@@ -18,7 +18,8 @@ from seehear.speech.engines.mel import compute_parakeet_mels
 from seehear.speech.engines.onsets import trim_leading_silence
 from seehear.speech.engines.recognizer import RecognizedPassage, Speech, SpeechHints
 from seehear.speech.engines.transducer import Emission, Transducer
-from seehear.speech.languages import AUTO, PARAKEET_SCRIPTS
+from seehear.speech.engines.words import group_words
+from seehear.speech.languages import AUTO
 from seehear.speech.onnx import open_session
 from seehear.speech.transcript import Word
 from seehear.timecode import Span, merge_spans
@@ -34,9 +35,10 @@ _MIN_GAP_SECONDS = 0.3
 # Every token costs probability and a blank costs little, so an unaided search passes over indistinct speech. This is
 # what a blank costs more where the detector hears no voice, one, and two.
 _BLANK_PENALTIES = np.array([0.25, 1.0, 1.5], np.float32)
-_OLD_SPELLING = re.compile(r"\b(?:[Tt]o morrow\W*|To (?:day|night)\W*|(?<!day )(?<!night )to (?:day|night)\W+)$")
-_FEW_WORDS = 3
-_LONE_CONFIDENCE = 0.6
+_SCRIPTS = {AUTO: None, "bg": "CYRILLIC", "ru": "CYRILLIC", "uk": "CYRILLIC", "el": "GREEK"}
+# No token has this letter, so the model learnt to write it as unknown.
+_UNKNOWN = "<unk>"
+_UNKNOWN_LETTERS = {"ru": "ё"}
 _FORBIDDEN = 1e4
 
 
@@ -52,28 +54,29 @@ class ParakeetRecognizer:
         self._transducer = Transducer(predictor, joint, blank=len(self._tokens))
 
     def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[RecognizedPassage]:
-        if hints.language not in (AUTO, *PARAKEET_SCRIPTS):
-            raise SeehearError(
-                ErrorCode.UNKNOWN_LANGUAGE,
-                f"Parakeet does not know {hints.language!r}. Use the model auto or a Whisper size.",
-            )
         booster = Booster(self._tokens, hints.vocabulary)
-        penalties = _forbid_tokens(self._tokens, PARAKEET_SCRIPTS.get(hints.language))
+        penalties = _forbid_tokens(self._tokens, hints.language)
 
-        def decode(clip: Span) -> RecognizedPassage:
+        def decode(clip: Span) -> list[RecognizedPassage]:
             emissions = self._search(speech, clip, penalties, booster)
-            words = tuple(trim_leading_silence(word, speech.audio) for word in self._spell(emissions, clip))
-            return RecognizedPassage(words, "" if hints.language == AUTO else hints.language, self._name)
+            words = self._spell(emissions, clip, hints.language)
+            passage = RecognizedPassage(
+                tuple(trim_leading_silence(word, speech.audio) for word in words),
+                "" if hints.language == AUTO else hints.language,
+                self._name,
+                log_probability=fmean(math.log(one.probability) for one in emissions) if emissions else None,
+            )
+            return [passage]
 
         def decode_in_context(clips: tuple[Span, Span]) -> RecognizedPassage:
             own, wider = clips
-            passage = decode(wider)
+            (passage,) = decode(wider)
             return replace(
                 passage, words=tuple(w for w in passage.words if own.start <= (w.start + w.end) / 2 < own.end)
             )
 
         passages = list(run(decode_in_context, _plan_clips(speech)))
-        return _drop_lone_guess(fill_gaps(passages, speech, decode, run, min_seconds=_MIN_GAP_SECONDS))
+        return fill_gaps(passages, speech, decode, run, min_seconds=_MIN_GAP_SECONDS)
 
     def _search(self, speech: Speech, clip: Span, penalties: Floats, booster: Booster) -> Sequence[Emission]:
         audio = speech.read(clip)
@@ -86,40 +89,14 @@ class ParakeetRecognizer:
             voices += (times >= span.start) & (times < span.end)
         return self._transducer.search(frames, penalties, _BLANK_PENALTIES.take(voices, mode="clip"), booster)
 
-    def _spell(self, emissions: Sequence[Emission], clip: Span) -> tuple[Word, ...]:
-        groups: list[list[Emission]] = []
-        for emission in emissions:
-            if not groups or self._tokens[emission.token].startswith(WORD_START):
-                groups.append([])
-            groups[-1].append(emission)
-        words = []
-        for group in groups:
-            # Punctuation comes late, and doubt about it is no doubt about the word.
-            if spoken := [one for one in group if any(map(str.isalnum, self._tokens[one.token]))]:
-                start = clip.start + group[0].frame * _FRAME_SECONDS
-                end = clip.start + (spoken[-1].frame + max(spoken[-1].duration, 1)) * _FRAME_SECONDS
-                text = "".join(self._tokens[one.token] for one in group).lstrip(WORD_START)
-                words.append(Word(start, min(end, clip.end), text, min(one.probability for one in spoken)))
-        return _modernize(words)
+    def _spell(self, emissions: Sequence[Emission], clip: Span, language: str) -> list[Word]:
+        def describe(one: Emission) -> Word:
+            start = clip.start + one.frame * _FRAME_SECONDS
+            end = min(start + max(one.duration, 1) * _FRAME_SECONDS, clip.end)
+            text = self._tokens[one.token].replace(WORD_START, " ")
+            return Word(start, end, _UNKNOWN_LETTERS[language] if text == _UNKNOWN else text, one.probability)
 
-
-def _modernize(words: list[Word]) -> tuple[Word, ...]:
-    """Join "to day" and its like where they start or end a clause. Parakeet learnt them from old books read aloud."""
-    joined: list[Word] = []
-    for word in words:
-        before = [earlier.text for earlier in joined[-2:]]
-        if _OLD_SPELLING.search(" ".join([*before, word.text])):
-            joined[-1] = replace(joined[-1], end=word.end, text=joined[-1].text + word.text)
-        else:
-            joined.append(word)
-    return tuple(joined)
-
-
-def _drop_lone_guess(passages: list[RecognizedPassage]) -> list[RecognizedPassage]:
-    """Return nothing if a few unsure words are all that was heard. That is what Parakeet makes of a cry or a sneeze."""
-    confidences = [word.confidence or 0 for passage in passages for word in passage.words]
-    is_guess = len(confidences) <= _FEW_WORDS and sum(confidences) < _LONE_CONFIDENCE * len(confidences)
-    return [] if is_guess else passages
+        return group_words([describe(one) for one in emissions])
 
 
 def _plan_clips(speech: Speech) -> list[tuple[Span, Span]]:
@@ -136,10 +113,13 @@ def _plan_clips(speech: Speech) -> list[tuple[Span, Span]]:
 
 
 @cache
-def _forbid_tokens(tokens: tuple[str, ...], script: str | None) -> Floats:
+def _forbid_tokens(tokens: tuple[str, ...], language: str) -> Floats:
     """Return a penalty for each token. Parakeet cannot be told the language, and drifts into other scripts in noise."""
+    script = _SCRIPTS.get(language, "LATIN")
 
     def is_forbidden(token: str) -> bool:
+        if token == _UNKNOWN:
+            return language not in _UNKNOWN_LETTERS
         scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in token if letter.isalpha()}
         return token.startswith("<") or bool(script and scripts & {"CYRILLIC", "GREEK"} - {script})
 

@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from statistics import mode
 
 from seehear.errors import ErrorCode, SeehearError
 from seehear.speech.audio import Floats, Mapper, find_pause, normalize_level
 from seehear.speech.engines.gaps import fill_gaps
-from seehear.speech.engines.hallucinations import has_echo, is_broken, is_hallucination, recites_vocabulary
+from seehear.speech.engines.hallucinations import is_repetitive
 from seehear.speech.engines.language_id import choose_languages, identify_languages
 from seehear.speech.engines.onsets import trim_leading_silence
 from seehear.speech.engines.recognizer import RecognizedPassage, Speech, SpeechHints
 from seehear.speech.engines.utterances import find_utterances
 from seehear.speech.engines.whisper_model import FULL_POSITIONS, FULL_SECONDS, Attempt, WhisperModel
-from seehear.speech.engines.whisper_words import group_words, punctuate_chinese
+from seehear.speech.engines.whisper_words import punctuate_chinese, spell_words
 from seehear.speech.languages import AUTO, is_chinese
-from seehear.speech.transcript import Word
+from seehear.speech.transcript import fold_letters
 from seehear.timecode import Span
 
 # With less silence after the speech, or less input in all, Whisper loops or stops early.
@@ -29,7 +30,7 @@ _BEAM = 5
 _TOKENS_PER_SECOND = 20
 _ENGLISH_TOKENS_PER_SECOND = 9
 _MIN_SPLIT_SECONDS = 6.0
-_POOR_CONFIDENCE = -0.5
+_POOR_LOG_PROBABILITY = -0.5
 _MIN_RETRY_SECONDS = 4.0
 _MIN_GAP_SECONDS = 0.5
 # A model that takes whole inputs pays thirty seconds for each gap.
@@ -40,9 +41,11 @@ _ALIGNMENT_LEAD_SECONDS = 0.07
 _CHINESE_PROMPT = "以下是普通话的句子，一共二十五句。"
 
 
-@dataclass(frozen=True)
 class WhisperRecognizer:
-    model: WhisperModel
+    """`workers` calls run at once, on `threads` threads each, and share one copy of the weights."""
+
+    def __init__(self, folder: Path, *, device: str = "cpu", workers: int = 1, threads: int = 1) -> None:
+        self.model = WhisperModel(folder, device=device, workers=workers, threads=threads)
 
     def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[RecognizedPassage]:
         if hints.language != AUTO and not self.model.knows(hints.language):
@@ -64,16 +67,21 @@ class WhisperRecognizer:
             language = mode(languages[index] for index in batch)
             return decoder.decode([clips[index] for index in batch], [encodings[index] for index in batch], language)
 
-        def decode_gap(gap: Span) -> RecognizedPassage:
+        def decode_gap(gap: Span) -> list[RecognizedPassage]:
             nearest = max(
                 range(len(clips)), key=lambda at: min(clips[at].end, gap.end) - max(clips[at].start, gap.start)
             )
             # Most gaps are laughter or noise, and not worth a whole input.
-            return replace(decoder, retries_whole=False).decode([gap], [decoder.encode(gap)], languages[nearest])[0]
+            return replace(decoder, retries_whole=False).decode([gap], [decoder.encode(gap)], languages[nearest])
 
         passages = [passage for batch in run(decode_batch, _plan_batches(clips, languages)) for passage in batch]
         min_gap = _MIN_COSTLY_GAP_SECONDS if self.model.needs_whole_inputs else _MIN_GAP_SECONDS
         return fill_gaps(passages, speech, decode_gap, run, min_seconds=min_gap)
+
+
+def _is_broken(attempt: Attempt) -> bool:
+    """Return whether it is empty or loops, and so is worth another try."""
+    return not fold_letters(attempt.text) or not attempt.finished or is_repetitive(attempt.text)
 
 
 def _pack(clips: Sequence[Span], languages: Sequence[str]) -> tuple[list[Span], list[str]]:
@@ -113,36 +121,37 @@ class _ClipDecoder:
         return self.model.encode(normalize_level(self.speech.read(clip)), seconds)
 
     def decode(self, clips: Sequence[Span], encodings: Sequence[Floats], language: str) -> list[RecognizedPassage]:
-        passages = []
-        for clip, encoding, attempt in zip(clips, encodings, self._attempt(clips, encodings, language), strict=True):
-            words = self._check(clip, encoding, attempt, language)
-            words = punctuate_chinese(words) if is_chinese(language) else words
-            passages.append(RecognizedPassage(tuple(words), language, self.model.name))
-        return passages
+        attempts = self._attempt(clips, encodings, language)
+        return [
+            passage
+            for clip, encoding, attempt in zip(clips, encodings, attempts, strict=True)
+            for passage in self._check(clip, encoding, attempt, language)
+        ]
 
-    def _check(self, clip: Span, encoding: Floats, attempt: Attempt, language: str) -> list[Word]:
-        """Return the attempt's words. A long clip that broke is tried again in halves, and a poor one whole."""
-        if is_broken(attempt) and clip.seconds >= _MIN_SPLIT_SECONDS:
+    def _check(self, clip: Span, encoding: Floats, attempt: Attempt, language: str) -> list[RecognizedPassage]:
+        """Return what the attempt heard. A long clip that broke is tried again in halves, and a poor one whole."""
+        if _is_broken(attempt) and clip.seconds >= _MIN_SPLIT_SECONDS:
             pause = find_pause(self.speech.audio, clip.start + clip.seconds / 4, clip.end - clip.seconds / 4)
             halves = [replace(clip, end=pause), replace(clip, start=pause)]
-            passages = self.decode(halves, [self.encode(half) for half in halves], language)
-            return [word for passage in passages for word in passage.words]
-        is_unsure = attempt.confidence < _POOR_CONFIDENCE and clip.seconds >= _MIN_RETRY_SECONDS
-        if (
-            (is_broken(attempt) or has_echo(attempt) or is_unsure)
-            and self.retries_whole
-            and not self.model.needs_whole_inputs
-        ):
+            return self.decode(halves, [self.encode(half) for half in halves], language)
+        is_unsure = attempt.log_probability < _POOR_LOG_PROBABILITY and clip.seconds >= _MIN_RETRY_SECONDS
+        if (_is_broken(attempt) or is_unsure) and self.retries_whole and not self.model.needs_whole_inputs:
             whole = self.encode(clip, whole=True)
             (again,) = self._attempt([clip], [whole], language)
-            if not is_broken(again):
+            if not _is_broken(again):
                 encoding = whole
                 attempt = again
-        if is_broken(attempt) or is_hallucination(attempt) or recites_vocabulary(attempt, self.vocabulary):
-            return []
-        aligned = self.model.align(encoding, attempt.tokens, language, clip.seconds)
-        words = group_words(attempt.tokens, aligned, clip.start + _ALIGNMENT_LEAD_SECONDS)
-        return [trim_leading_silence(word, self.speech.audio) for word in words]
+        aligned = self.model.align(encoding, attempt.tokens, language, clip.seconds) if attempt.tokens else []
+        words = spell_words(attempt.tokens, aligned, clip.start + _ALIGNMENT_LEAD_SECONDS)
+        words = [trim_leading_silence(word, self.speech.audio) for word in words]
+        passage = RecognizedPassage(
+            tuple(punctuate_chinese(words) if is_chinese(language) else words),
+            language,
+            self.model.name,
+            log_probability=attempt.log_probability,
+            no_speech_probability=attempt.no_speech_probability,
+        )
+        return [passage]
 
     def _attempt(self, clips: Sequence[Span], encodings: Sequence[Floats], language: str) -> list[Attempt]:
         pace = _ENGLISH_TOKENS_PER_SECOND if language == "en" else _TOKENS_PER_SECOND

@@ -28,9 +28,9 @@ class Attempt:
     """One decoding of a clip."""
 
     tokens: tuple[str, ...]
-    confidence: float
-    """The mean log probability of a token."""
-    no_speech: float
+    log_probability: float
+    """The mean over its tokens."""
+    no_speech_probability: float
     finished: bool
     """False when it ran into the limit on tokens."""
 

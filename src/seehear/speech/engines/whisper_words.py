@@ -3,52 +3,33 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import geometric_mean
 
 from seehear.speech.engines.whisper_tokens import group_characters
-from seehear.speech.transcript import Word, is_unspaced
+from seehear.speech.engines.words import group_words
+from seehear.speech.transcript import Word
 from seehear.timecode import Span
 
 _FULL_WIDTH = str.maketrans(",?!;:.﹐﹑", "，？！；：。，、")
 _MARKS_AFTER_HAN = re.compile(r"(?<=[\u3400-\u9fff])([,?!;:.﹐﹑])[,.，。]*")
-_OPENING_MARKS = "“«¿¡（《「(["
 _MIN_WORD_SECONDS = 0.04
 _MAX_WORD_SECONDS = 1.5
 
 
-def group_words(tokens: Sequence[str], aligned: Sequence[tuple[Span, float]], origin: float) -> list[Word]:
-    """Join tokens into words, timed from `origin`. Punctuation joins a word, but adds nothing to its time."""
-    texts: list[str] = []
-    spoken: list[list[tuple[Span, float]]] = []
-    for text, places in group_characters(tokens):
-        has_letters = any(map(str.isalnum, text))
-        if not texts or (spoken[-1] and _starts_word(text, texts[-1], has_letters=has_letters)):
-            texts.append("")
-            spoken.append([])
-        texts[-1] += text.strip()
-        if has_letters:
-            spoken[-1] += [aligned[place] for place in places]
+def spell_words(tokens: Sequence[str], aligned: Sequence[tuple[Span, float]], origin: float) -> list[Word]:
+    """Join tokens into words, timed from `origin`."""
+    characters = [
+        Word(aligned[run[0]][0].start, aligned[run[-1]][0].end, text, min(aligned[place][1] for place in run))
+        for text, run in group_characters(tokens)
+    ]
     return [
-        Word(
-            origin + _find_start(text, parts[0][0].start, parts[-1][0].end),
-            origin + max(parts[-1][0].end, parts[0][0].start + _MIN_WORD_SECONDS),
-            text,
-            geometric_mean(max(probability, 1e-9) for _, probability in parts),
-        )
-        for text, parts in zip(texts, spoken, strict=True)
-        if parts
+        replace(word, start=origin + _find_start(word), end=origin + max(word.end, word.start + _MIN_WORD_SECONDS))
+        for word in group_words(characters)
     ]
 
 
-def _find_start(text: str, start: float, end: float) -> float:
+def _find_start(word: Word) -> float:
     """Return a word's start. Alignment stretches a word over the skipped speech before it, but numbers are long."""
-    return start if any(map(str.isdigit, text)) else max(start, end - _MAX_WORD_SECONDS)
-
-
-def _starts_word(text: str, before: str, *, has_letters: bool) -> bool:
-    if text.startswith((" ", *_OPENING_MARKS)):
-        return True
-    return has_letters and (is_unspaced(text) or is_unspaced(before[-1:]))
+    return word.start if any(map(str.isdigit, word.text)) else max(word.start, word.end - _MAX_WORD_SECONDS)
 
 
 def punctuate_chinese(words: Sequence[Word]) -> list[Word]:

@@ -11,11 +11,12 @@ from seehear.speech.channels import Channels, drop_repeated_words
 from seehear.speech.diarization.activity import Segmenter, detect_activity_by_loudness
 from seehear.speech.diarization.embeddings import EMBEDDING_MODEL, SpeakerEmbedder
 from seehear.speech.diarization.segments import Segment, SegmentLink, find_runs, find_segments
+from seehear.speech.engines.hallucinations import flag_invented
 from seehear.speech.engines.recognizer import RecognizedPassage, Recognizer, Speech, SpeechHints
 from seehear.speech.fillers import remove_fillers
 from seehear.speech.records import ChunkAnalysis, Recognition, StoredChunk
 from seehear.speech.transcript import Word
-from seehear.speech.vocabulary import respell_terms
+from seehear.speech.vocabulary import spell_terms
 from seehear.timecode import Span
 
 PIPELINE = "2"
@@ -81,7 +82,8 @@ class ChunkTranscriber:
         return tuple(drop_repeated_words(passages))
 
     def _tidy(self, passage: RecognizedPassage) -> tuple[Word, ...]:
-        words = respell_terms(remove_fillers(passage.words, passage.language), self.hints.vocabulary)
+        meant = [word for word in flag_invented(passage).words if not word.flags]
+        words = spell_terms(remove_fillers(meant, passage.language), self.hints.vocabulary)
         return tuple(
             Word(round(word.start, 2), round(word.end, 2), word.text, word.confidence and round(word.confidence, 3))
             for word in words

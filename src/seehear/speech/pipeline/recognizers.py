@@ -1,26 +1,34 @@
-"""Which recognizer a model's name stands for. To add an engine, write its `Recognizer` and list it in `_ENGINES`."""
+"""Loading the recognizer that a model's name stands for. The engines are the rows of `models.speech.ENGINES`."""
 
 import hashlib
 import logging
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
-from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import cast
 
 from seehear.context import current_settings
 from seehear.errors import SeehearError
 from seehear.models import Model
-from seehear.models.speech import AUTO_MODEL, IDENTIFIER, PARAKEET, WHISPER_FOR_AUTO, WHISPERS_BY_ACCURACY, speech_model
+from seehear.models.speech import (
+    AUTO_MODEL,
+    ENGINES,
+    IDENTIFIER,
+    WHISPERS_BY_ACCURACY,
+    engine_for,
+    intended_model,
+    speech_model,
+)
 from seehear.result import MissingPart
 from seehear.runtimes import import_runtime
+from seehear.speech.audio import Mapper
 from seehear.speech.engines.auto import AutoRecognizer
-from seehear.speech.engines.parakeet import ParakeetRecognizer
-from seehear.speech.engines.recognizer import Recognizer
+from seehear.speech.engines.recognizer import RecognizedPassage, Recognizer, Speech, SpeechHints
 from seehear.speech.engines.whisper import WhisperRecognizer
-from seehear.speech.engines.whisper_model import WhisperModel
-from seehear.speech.languages import AUTO, PARAKEET_SCRIPTS
+from seehear.speech.languages import AUTO
 from seehear.speech.pipeline.model_loader import ModelLoader, load_model
 
 _log = logging.getLogger(__name__)
@@ -41,8 +49,14 @@ class Engine:
 
 
 def find_engine(name: str) -> Engine:
-    """Return the engine for `auto`, `parakeet`, a Whisper size, a fine-tune or a folder. Raises `unknown_model`."""
-    return next(engine for find in _ENGINES if (engine := find(name)))
+    """Return the engine for `auto` or for what `speech_model` takes. Raises `unknown_model`."""
+    if endpoint := _find_endpoint(name):
+        return endpoint
+    if name.strip().lower() == AUTO_MODEL:
+        return Engine(AUTO_MODEL, _load_auto, former_name="whisper-small")
+    model = speech_model(name)
+    stored_name = _name_weights(model)
+    return Engine(stored_name, partial(_load_named, model), former_name=stored_name)
 
 
 def _find_endpoint(name: str) -> Engine | None:
@@ -66,33 +80,6 @@ def _find_endpoint(name: str) -> Engine | None:
     return Engine(f"{model}@{place}", load, former_name=model, is_remote=True)
 
 
-def _find_auto(name: str) -> Engine | None:
-    def load(loader: ModelLoader) -> Recognizer:
-        return AutoRecognizer(partial(_load_identifier, loader), partial(_load_for_language, loader))
-
-    return Engine(AUTO_MODEL, load, former_name="whisper-small") if name.strip().lower() == AUTO_MODEL else None
-
-
-def _find_parakeet(name: str) -> Engine | None:
-    model = speech_model(name)
-
-    def load(loader: ModelLoader) -> Recognizer:
-        # Parakeet does not say which language it wrote, so the identifier does.
-        parakeet = _load_parakeet(model, loader)
-        return AutoRecognizer(partial(_load_identifier, loader), lambda *_: parakeet, PARAKEET_SCRIPTS)
-
-    return Engine(_name_weights(model), load) if model.converter == PARAKEET.converter else None
-
-
-def _find_whisper(name: str) -> Engine:
-    model = speech_model(name)
-    stored_name = _name_weights(model)
-    return Engine(stored_name, lambda loader: WhisperRecognizer(_load_whisper(model, loader)), former_name=stored_name)
-
-
-_ENGINES: tuple[Callable[[str], Engine | None], ...] = (_find_endpoint, _find_auto, _find_parakeet, _find_whisper)
-
-
 def _name_weights(model: Model) -> str:
     """Return the model's name. A folder's tells nothing of its weights, so their time is part of it."""
     if not model.own_path:
@@ -101,46 +88,79 @@ def _name_weights(model: Model) -> str:
     return f"{model.local_name}@{changed:x}"
 
 
-def _load_parakeet(model: Model, loader: ModelLoader) -> Recognizer:
-    # A runtime that does not load must fail before the download.
-    import_runtime(model.runtime)
-    return load_model("parakeet", ParakeetRecognizer, loader.fetch(model), threads=loader.cores.threads)
+def _load_auto(loader: ModelLoader) -> Recognizer:
+    return AutoRecognizer(partial(_load_identifier, loader), partial(_load_for_language, loader))
 
 
-def _load_whisper(model: Model, loader: ModelLoader, role: str = "whisper") -> WhisperModel:
-    options = {"device": loader.settings.asr_device, "workers": loader.cores.workers, "threads": loader.cores.threads}
-    return load_model(role, WhisperModel, loader.fetch(model), **options)
+def _load_named(model: Model, loader: ModelLoader) -> Recognizer:
+    """Return the model's recognizer. One that knows only some languages is told by the identifier which it hears."""
+    engine = engine_for(model)
+    recognizer = _load(model, loader)
+    if not engine.languages:
+        return recognizer
+    return AutoRecognizer(partial(_load_identifier, loader), lambda *_: recognizer, engine.languages)
 
 
-def _load_identifier(loader: ModelLoader) -> WhisperModel | None:
+def _load(model: Model, loader: ModelLoader, role: str = "") -> Recognizer:
+    engine = engine_for(model)
+    if model.runtime:
+        # A runtime that does not load must fail before the download.
+        import_runtime(model.runtime)
+    known = {"device": loader.settings.asr_device, "workers": loader.cores.workers, "threads": loader.cores.threads}
+    build: Callable[..., Recognizer] = resolve_name(f"seehear.speech.engines.{engine.recognizer}")
+    return load_model(role or engine.name, build, loader.fetch(model), **{name: known[name] for name in engine.options})
+
+
+def _load_identifier(loader: ModelLoader) -> WhisperRecognizer | None:
     """Return the smallest Whisper that can be had. Base is small enough to save a download."""
     installed = [model for model in reversed(WHISPERS_BY_ACCURACY) if loader.is_installed(model)]
     small_enough = [model for model in installed if model in WHISPERS_BY_ACCURACY[-2:]]
     try:
-        return _load_whisper(next(iter(small_enough), IDENTIFIER), loader, "identifier")
+        return cast(WhisperRecognizer, _load(next(iter(small_enough), IDENTIFIER), loader, "identifier"))
     except SeehearError as error:
         _log.debug("No small model names the language: %s", error.message)
         if installed:
-            return _load_whisper(installed[0], loader)
-        if not loader.is_installed(PARAKEET):
+            return cast(WhisperRecognizer, _load(installed[0], loader))
+        if not (model := _find_installed(loader, AUTO)):
             raise
-        loader.missing.add(MissingPart("language", f"It was taken for one that Parakeet knows. {error.message}"))
+        loader.missing.add(MissingPart("language", f"It was taken for one of {model.local_name}. {error.message}"))
         return None
 
 
 def _load_for_language(loader: ModelLoader, language: str, has_words: Callable[[], bool]) -> Recognizer | None:
     """Return the best engine for `language` that can be had, or None if it is absent and there are no words."""
-    can_run_parakeet = find_spec(PARAKEET.runtime) is not None
-    model = PARAKEET if can_run_parakeet and language in (AUTO, *PARAKEET_SCRIPTS) else WHISPER_FOR_AUTO
-    installed = (whisper for whisper in WHISPERS_BY_ACCURACY if loader.is_installed(whisper))
+    if language == AUTO and (only := _find_installed(loader, AUTO)):
+        return _load(only, loader)
+    name = intended_model(language)
+    model = speech_model(name)
     if not loader.is_installed(model) and not has_words():
         return None
     try:
-        if model == PARAKEET:
-            return _load_parakeet(model, loader)
-        return WhisperRecognizer(_load_whisper(model, loader))
+        return _load(model, loader)
     except SeehearError as error:
-        if (substitute := next(installed, None)) is None:
+        if not (substitute := _find_installed(loader, language, but=model)):
             raise
         _log.debug("%s stands in for %s: %s", substitute.local_name, model.local_name, error.message)
-        return WhisperRecognizer(_load_whisper(substitute, loader))
+        return _StandIn(
+            _load(substitute, loader), RecognizedPassage((), language, substitute.local_name, stands_in_for=name)
+        )
+
+
+def _find_installed(loader: ModelLoader, language: str, but: Model | None = None) -> Model | None:
+    """Return the best installed model that knows `language`."""
+    models = [speech_model(engine.name) for engine in ENGINES[:-1] if language == AUTO or engine.knows(language)]
+    return next(
+        (model for model in (*models, *WHISPERS_BY_ACCURACY) if model != but and loader.is_installed(model)), None
+    )
+
+
+@dataclass(frozen=True)
+class _StandIn:
+    """A recognizer whose passages name the model that it stands in for."""
+
+    recognizer: Recognizer
+    wordless: RecognizedPassage
+
+    def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[RecognizedPassage]:
+        passages = self.recognizer.recognize(speech, hints, run) or [self.wordless]
+        return [replace(passage, stands_in_for=self.wordless.stands_in_for) for passage in passages]
