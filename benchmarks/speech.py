@@ -12,7 +12,7 @@ from functools import partial
 from benchmarks import speech_cases as cases
 from benchmarks.harness import Row
 from benchmarks.speech_rivals import faster_whisper, in_turn_on, seehear
-from seehear.speech.transcript import fold_letters
+from seehear.text.writing import fold_letters
 
 _CONTENDERS = {"ours": partial(seehear, "auto", speakers=True), "peer": partial(faster_whisper, "small")}
 _WORD_TOLERANCE_SECONDS = 0.2

@@ -72,20 +72,9 @@ def test_a_cue_does_not_stay_up_through_a_pause_and_a_short_one_can_be_read():
     assert [(cue.start, cue.end) for cue in cues] == [(1, 2), (5, 7.3)]
 
 
-@pytest.mark.parametrize(
-    ("language", "spoken", "shown"),
-    [
-        ("en", "Um, so we, uh, moved it, um.", ["So we, moved it."]),
-        ("", "Um, that is the plan.", ["That is the plan."]),
-        ("en", "Uh-huh, in the ER.", ["Uh-huh, in the ER."]),
-        ("en", "Um...", []),
-        ("de", "Äh, er kommt um acht.", ["Er kommt um acht."]),
-        ("", "Ele tem um carro.", ["Ele tem um carro."]),
-        ("zh", "嗯，我们呃开始吧。", ["我们开始吧。"]),
-    ],
-)
-def test_fillers_go_and_words_that_look_like_them_stay(language, spoken, shown):
-    assert texts([said(0, 3, spoken, language=language)]) == shown
+@pytest.mark.parametrize("written", ["Um, that is the plan.", "嗯。", "呃，好吧"])
+def test_an_authors_subtitles_keep_their_hesitations(written):
+    assert [cue.text for cue in cues_from_subtitles([Line(0, 3, written)], 10)] == [written]
 
 
 WORDS = st.sampled_from(["a", "the", "cluster,", "Done.", "x" * 60, "缓存", "命中率。", "用Istio", "회의를", "I", "—"])

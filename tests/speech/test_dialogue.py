@@ -5,7 +5,6 @@ import pytest
 from seehear.speech.dialogue import build_lines
 from seehear.speech.diarization.segments import Segment
 from seehear.speech.engines.recognizer import RecognizedPassage
-from seehear.speech.fillers import remove_fillers
 from seehear.speech.transcript import CROSSTALK, Line, Word, estimate_words, join_words, merge_turns
 from seehear.timecode import Span
 
@@ -56,18 +55,6 @@ def test_lines_are_sentences_and_a_long_one_is_cut_at_its_clauses():
     assert lines[0].text == "Mr. Hale came late."
     assert " ".join(line.text for line in lines) == text
     assert all(len(line.text) <= 100 and line.text == join_words(line.words) for line in lines)
-
-
-@pytest.mark.parametrize(
-    ("language", "said", "written"),
-    [
-        ("en", "Um, we met, uh, twice.", "We met, twice."),
-        ("en", "It was late, um. Go to UM.", "It was late. Go to UM."),
-        ("de", "Es geht äh um Geld.", "Es geht um Geld."),
-    ],
-)
-def test_hesitations_are_left_out(language, said, written):
-    assert join_words(remove_fillers(words_of(said), language)) == written
 
 
 @pytest.mark.parametrize("text", ['Hello, "big" world.', "他说：“用Python写25个程序。”", "안녕 하세요."])

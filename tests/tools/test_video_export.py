@@ -89,7 +89,7 @@ def test_nothing_is_overwritten_unasked_and_the_source_never(talk, tmp_path):
         assert "source itself" in fail("file_exists", talk, same, overwrite=True)
     assert talk.read_bytes() == before
     seehear.video_export(talk, tmp_path / "out.srt", overwrite=True)
-    assert read_subtitle_file(tmp_path / "out.srt").cues[0].text == "The gate opens at nine."
+    assert read_subtitle_file(tmp_path / "out.srt").cues[0].text == "Um, the gate opens at nine."
 
 
 @pytest.mark.parametrize(

@@ -10,14 +10,15 @@ from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.export.excerpts import middle_of
 from seehear.export.pauses import REACH_SECONDS, find_cut
-from seehear.export.subtitles.fillers import drop_fillers
 from seehear.export.words import SpokenText, WordSources
 from seehear.media.audio import read_audio, to_mono
 from seehear.sources.resolution import Source
 from seehear.speech.edits.candidates import describe_nearest, describe_occurrences
 from seehear.speech.edits.phrases import Occurrence, find_letters, find_similar, fold_terms, locate_words
-from seehear.speech.transcript import CROSSTALK, Line
+from seehear.speech.fillers import flag_fillers, hide_flagged
+from seehear.speech.transcript import CROSSTALK, Line, join_words
 from seehear.text.quoting import quoted
+from seehear.text.writing import is_hesitation
 from seehear.timecode import Span
 
 _RATE = 16000
@@ -93,12 +94,19 @@ def _is_near(span: Span, within: Span) -> bool:
 def _find_exact(lines: list[Line], quote: str, within: Span) -> tuple[list[Line], list[Occurrence]]:
     """Return the occurrences, and the lines that they refer to. An "um" on either side is passed over."""
     if not (found := find_letters(lines, quote)) and lines:
-        tidy = drop_fillers([Line(0, 0, quote, language=lines[0].language)])
-        lines = drop_fillers(lines)
-        found = find_letters(lines, tidy[0].text) if tidy else []
+        tidy = _hide_fillers(Line(0, 0, quote, language=lines[0].language))
+        lines = [line for line in map(_hide_fillers, lines) if line.text]
+        found = find_letters(lines, tidy.text)
     spans = {each: each.span(lines) for each in found}
     inside = [each for each, span in spans.items() if within.start <= (span.start + span.end) / 2 <= within.end]
     return lines, inside or [each for each, span in spans.items() if _is_near(span, within)]
+
+
+def _hide_fillers(line: Line) -> Line:
+    if not any(is_hesitation(term, line.language or "en") for term in fold_terms(line.text)):
+        return line
+    words = hide_flagged(flag_fillers([word for _, _, word in locate_words(line)], line.language or "en"))
+    return replace(line, text=join_words(words), words=tuple(words))
 
 
 def _time_quote(sources: WordSources, spoken: SpokenText, lines: Sequence[Line], found: Occurrence) -> FoundQuote:

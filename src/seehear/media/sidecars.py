@@ -4,7 +4,6 @@ import logging
 import os
 import re
 import time
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from seehear.media.suffixes import (
     SUBTITLE_SUFFIXES,
     UNREAD_SUBTITLE_SUFFIXES,
 )
+from seehear.text.writing import fold_case
 
 _SIDECAR_SUFFIXES = SUBTITLE_SUFFIXES | BITMAP_SUBTITLE_SUFFIXES | UNREAD_SUBTITLE_SUFFIXES | {".json"}
 _NOT_SUBTITLES = (".info.json", ".live_chat.json")
@@ -63,7 +63,7 @@ class SidecarIndex:
 
     def __init__(self, folder: Path, names: Iterable[str]) -> None:
         paths = [folder / name for name in sorted(names)]
-        stems = {_fold(path.stem) for path in paths if path.suffix.lower() in MEDIA_SUFFIXES}
+        stems = {fold_case(path.stem) for path in paths if path.suffix.lower() in MEDIA_SUFFIXES}
         taken = {name for stem in stems for name in _list_base_names(stem)}
         titles = Counter(match[1] for stem in stems if (match := _TEAMS_RECORDING.fullmatch(stem)))
         # Of a weekly meeting's several recordings, none can claim the transcript that bears only the title.
@@ -71,14 +71,14 @@ class SidecarIndex:
         self._sidecars: dict[str, list[Sidecar]] = defaultdict(list)
         for path in _select_subtitles(paths):
             for base, tags in _split_tags(path.stem):
-                self._sidecars[_fold(base)].append(Sidecar(path, tags))
+                self._sidecars[fold_case(base)].append(Sidecar(path, tags))
                 # The longest name wins: `x.part2.srt` belongs to `x.part2.mp4`, and not to `x.mp4` as well.
-                if _fold(base) in taken:
+                if fold_case(base) in taken:
                     break
 
     def find(self, media: Path) -> list[Sidecar]:
         """Return the sidecars of a medium in this folder, in order of name."""
-        stem = _fold(media.stem)
+        stem = fold_case(media.stem)
         names = _list_base_names(stem)
         if (teams := _TEAMS_RECORDING.fullmatch(stem)) and teams[1] in self._sole_titles:
             names.append(teams[1])
@@ -103,20 +103,16 @@ def _index_folder(folder: Path, _version: tuple[float, float]) -> SidecarIndex:
     return SidecarIndex(folder, os.listdir(folder))  # noqa: PTH208 - only the names are wanted
 
 
-def _fold(name: str) -> str:
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
-
-
 def _list_base_names(stem: str) -> list[str]:
     return [stem, *(match[1] for pattern in (_ZOOM_VIDEO, _YTDLP_STREAM) if (match := pattern.fullmatch(stem)))]
 
 
 def _select_subtitles(paths: list[Path]) -> Iterator[Path]:
     # The `.sub` beside an `.idx` is the other half of one VobSub track.
-    vobsubs = {_fold(path.stem) for path in paths if path.suffix.lower() == ".idx"}
+    vobsubs = {fold_case(path.stem) for path in paths if path.suffix.lower() == ".idx"}
     for path in paths:
         suffix = path.suffix.lower()
-        is_other = path.name.lower().endswith(_NOT_SUBTITLES) or (suffix == ".sub" and _fold(path.stem) in vobsubs)
+        is_other = path.name.lower().endswith(_NOT_SUBTITLES) or (suffix == ".sub" and fold_case(path.stem) in vobsubs)
         if suffix in _SIDECAR_SUFFIXES and not is_other:
             yield path
 

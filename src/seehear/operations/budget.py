@@ -1,7 +1,6 @@
 """How much one result may hold."""
 
 import math
-import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,14 +11,14 @@ MAX_IMAGES = 20
 PIXELS_PER_TOKEN = 750
 _KEPT_FOR_PROGRESS_NOTE = 300
 
-_CJK = re.compile(
-    r"[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]"
-)
-
 
 def text_tokens(text: str) -> float:
     """Estimate the tokens in a text: one for a CJK character and a quarter for any other."""
-    wide = 0 if text.isascii() else len(_CJK.findall(text))
+    if text.isascii():
+        return len(text) / 4
+    from seehear.text.writing import CJK
+
+    wide = len(CJK.findall(text))
     return wide + (len(text) - wide) / 4
 
 

@@ -1,17 +1,17 @@
 """Finding words in a timeline, whatever their case, width or Chinese script."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from seehear.replay.arguments import split_arguments
 from seehear.replay.timeline import Item
-from seehear.text.script import to_script
+from seehear.text.writing import fold
 
 _MAX_MATCHES_PER_TEXT = 200
+_NOT_LOWER_ASCII = re.compile(r"[A-Z\x80-\U0010ffff]")
 _TERM = re.compile(r'(?<!\S)["“]([^"“”]*[^\s"“”][^"“”]*)["”](?!\S)|(\S+)')
 
 
@@ -35,7 +35,7 @@ class TextQuery:
         return bool(self._terms)
 
     def is_in(self, *texts: str) -> bool:
-        folded = [self._fold(text) for text in texts if text]
+        folded = [_fold(text) for text in texts if text]
         return all(any(term.search(text) for text in folded) for term in self._terms)
 
     def is_in_items(self, items: Sequence[Item]) -> bool:
@@ -43,7 +43,7 @@ class TextQuery:
 
     def find(self, text: str, field: str = "text") -> list[TextMatch]:
         """Return the places of the terms in `text`, in order."""
-        folded = self._fold(text) if self else ""
+        folded = _fold(text) if self else ""
         spans = {found.span() for term in self._terms for found in islice(term.finditer(folded), _MAX_MATCHES_PER_TEXT)}
         return [TextMatch(field, start, end, text[start:end]) for start, end in sorted(spans)]
 
@@ -52,15 +52,12 @@ class TextQuery:
 
     @cached_property
     def _terms(self) -> list[re.Pattern[str]]:
-        terms = [self._fold(found[1] or found[2]).split() for found in _TERM.finditer(self.text)]
+        terms = [_fold(found[1] or found[2]).split() for found in _TERM.finditer(self.text)]
         return [re.compile(r"\s+".join(map(re.escape, words))) for words in terms if words]
 
-    @cached_property
-    def _folding(self) -> "_Folding":
-        return _Folding(chinese=any(map(_is_han, self.text)))
 
-    def _fold(self, text: str) -> str:
-        return text.lower() if text.isascii() else text.translate(self._folding)
+def _fold(text: str) -> str:
+    return text.lower() if text.isascii() else _NOT_LOWER_ASCII.sub(lambda found: _fold_character(found[0]), text)
 
 
 def list_texts(item: Item) -> dict[str, str]:
@@ -72,21 +69,7 @@ def list_texts(item: Item) -> dict[str, str]:
     return values | {"name": item.name, "field_names": " ".join(field.name for field in fields)}
 
 
-class _Folding(dict[int, str]):
-    """A table for `str.translate` that fills itself. One character gives one, so positions hold for the original."""
-
-    def __init__(self, *, chinese: bool) -> None:
-        self._chinese = chinese
-
-    def __missing__(self, code: int) -> str:
-        character = chr(code)
-        folded = unicodedata.normalize("NFKC", character).casefold()
-        if self._chinese and _is_han(character):
-            # The way there and back also joins characters that only Taiwan's usage writes alike.
-            folded = to_script(to_script(to_script(folded, "simplified"), "traditional"), "simplified")
-        self[code] = folded if len(folded) == 1 else character.lower()[0]
-        return self[code]
-
-
-def _is_han(character: str) -> bool:
-    return unicodedata.name(character, "").startswith("CJK")
+@cache
+def _fold_character(character: str) -> str:
+    """Fold one character to one, so that places in folded text hold for the original."""
+    return folded if len(folded := fold(character)) == 1 else character.lower()[0]

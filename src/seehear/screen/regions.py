@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.geometry import Rect
 from seehear.text.quoting import one_line, quoted
+from seehear.text.writing import fold_case
 
 if TYPE_CHECKING:
     from seehear.screen.desktop import Window
@@ -117,7 +118,7 @@ def _list_windows(windows: Sequence[Window]) -> str:
 def _fold(text: str) -> str:
     """Drop case, full-width forms and invisible marks, such as the one inside Edge's own name."""
     visible = "".join(char for char in text if unicodedata.category(char) != "Cf")
-    return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
+    return " ".join(fold_case(visible).split())
 
 
 def _fold_program(process: str) -> str:

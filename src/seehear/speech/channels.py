@@ -12,7 +12,8 @@ from seehear.media.audio import Samples, to_mono
 from seehear.speech.audio import LEVEL_SECONDS, RATE, Floats, is_silent, measure_levels
 from seehear.speech.engines.recognizer import RecognizedPassage
 from seehear.speech.tracks import drop_repeated_tracks
-from seehear.speech.transcript import Word, fold_letters
+from seehear.speech.transcript import Word
+from seehear.text.writing import fold_letters
 
 _SURROUND_CHANNELS = (6, 8)
 _SMOOTHING_FRAMES = 9

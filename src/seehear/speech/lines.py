@@ -1,16 +1,13 @@
 """One speaker's words as sentence-sized lines."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from seehear.speech.transcript import CROSSTALK, Line, Word, join_words
+from seehear.text.writing import ends_clause, ends_sentence
 from seehear.timecode import Span, merge_spans
 
-# A full stop after a short capitalised word, as in "Mr." or "U.S.", ends no sentence.
-_SENTENCE_END = re.compile(r"""(?:(?<!\b[A-Z])(?<!\b[MDS][rst])(?<!\bMrs)\.|[?!।؟。？！])["'”»]?$""")
-_CLAUSE_END = re.compile(r"[,;:，；、]$")
 _MIN_LINE_BYTES = 15
 _MAX_LINE_BYTES = 100
 _MAX_UNBROKEN_BYTES = 200
@@ -25,7 +22,7 @@ def split_into_lines(words: Sequence[Word], speaker: str, language: str) -> list
     ends = [
         place
         for place, (word, following) in enumerate(pairwise(words), 1)
-        if following.start - word.end > _MAX_PAUSE_SECONDS or _SENTENCE_END.search(word.text)
+        if following.start - word.end > _MAX_PAUSE_SECONDS or ends_sentence(word.text)
     ]
     sentences = [tuple(words[first:last]) for first, last in pairwise([0, *ends, len(words)])]
     return [
@@ -41,7 +38,7 @@ def _split_sentence(words: tuple[Word, ...]) -> list[tuple[Word, ...]]:
         return [words]
     before = {place: _count_bytes(words[:place]) for place in range(1, len(words))}
     places = [place for place in before if _MIN_LINE_BYTES <= before[place] <= size - _MIN_LINE_BYTES]
-    if clauses := [place for place in places if _CLAUSE_END.search(words[place - 1].text)]:
+    if clauses := [place for place in places if ends_clause(words[place - 1].text)]:
         best = min(clauses, key=lambda place: abs(2 * before[place] - size))
     elif places and size > _MAX_UNBROKEN_BYTES:
         best = max(

@@ -1,23 +1,18 @@
 """Who said what, and when."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from itertools import accumulate
 
 from seehear.result import MissingPart
+from seehear.text.writing import join_text, split_words
 from seehear.timecode import Span
 
 DOUBTFUL_CONFIDENCE = 0.4
 CROSSTALK = "[crosstalk]"
 """The whole text of a line that was spoken under another voice, and could not be made out."""
 _HOLDING_PAUSE_SECONDS = 0.5
-
-# Scripts from the CJK radicals upwards put no spaces between words. Hangul, which lies among them, does.
-_UNSPACED = "\u2e80-\u312f\u3190-\uabff\uf900-\ufaff\ufe30-\uffef\U00020000-\U0003ffff"
-_UNSPACED_JOINT = re.compile(rf"[{_UNSPACED}].|[\w%”][{_UNSPACED}]")
-_WORD = re.compile(rf"[^\w\s]*(?:(?=\w)[{_UNSPACED}][^\w\s“（《「]*|[^\s{_UNSPACED}]+[，。、？！；：）》」]*)|\S+")
 
 
 @dataclass(frozen=True)
@@ -142,11 +137,6 @@ def merge_turns(lines: Iterable[Line], *, max_gap: float = 2.0, max_seconds: flo
     return turns
 
 
-def join_text(first: str, second: str) -> str:
-    """Join two texts with a space, unless their script has none."""
-    return first + second if _UNSPACED_JOINT.fullmatch(first[-1:] + second[:1]) else f"{first} {second}".strip()
-
-
 def join_words(words: Iterable[Word]) -> str:
     """Return the text of `words`, spaced as their script is."""
     return reduce(join_text, (word.text for word in words), "")
@@ -154,20 +144,10 @@ def join_words(words: Iterable[Word]) -> str:
 
 def estimate_words(text: str, start: float, end: float) -> tuple[Word, ...]:
     """Split `text` into words that share the time from `start` to `end` by their lengths."""
-    texts = _WORD.findall(text)
+    texts = split_words(text)
     sizes = [0, *accumulate(len(word.encode(errors="replace")) + 1 for word in texts)]
     times = [round(start + (end - start) * size / max(sizes[-1], 1), 2) for size in sizes]
     return tuple(Word(times[index], times[index + 1], word) for index, word in enumerate(texts))
-
-
-def is_unspaced(text: str) -> bool:
-    """Return whether `text` starts in a script that puts no spaces between words."""
-    return bool(re.match(f"[{_UNSPACED}]", text))
-
-
-def fold_letters(text: str) -> str:
-    """Return the letters and digits of `text` in lower case, so that spellings can be compared."""
-    return "".join(character for character in text.lower() if character.isalnum())
 
 
 def _sum_seconds(named_lines: Iterable[tuple[str, Line]]) -> dict[str, float]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from seehear.speech.transcript import Word, fold_letters, join_words
+from seehear.speech.transcript import Word, join_words
+from seehear.text.writing import fold_letters
 
 MAX_TERMS = 100
 _SEPARATORS = re.compile(r"[,;，；、\n]")

@@ -1,13 +1,12 @@
 """The library as a shelf: filtered by name, sorted, and described a page at a time."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, Literal
 
 from seehear.search import library
-from seehear.text.script import to_script
+from seehear.text.writing import fold
 from seehear.web import uploads
 from seehear.web.known_media import find_local_file
 
@@ -65,10 +64,7 @@ def _shorten(medium: library.Medium) -> str:
     return medium.location if medium.is_url else re.split(r"[\\/]", medium.location)[-1]
 
 
-@lru_cache(maxsize=20_000)
-def _fold(text: str) -> str:
-    whole = text.encode(errors="replace").decode()
-    return to_script(unicodedata.normalize("NFKC", whole).casefold(), "simplified")
+_fold = lru_cache(maxsize=20_000)(fold)
 
 
 def _split_numbers(name: str) -> list[str | int]:

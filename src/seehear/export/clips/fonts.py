@@ -12,6 +12,7 @@ from PIL import ImageFont, features
 
 from seehear.errors import ErrorCode, SeehearError
 from seehear.text.quoting import quoted
+from seehear.text.writing import HAN, KANA
 
 Font = ImageFont.FreeTypeFont
 
@@ -30,8 +31,6 @@ _CHINESE = [
 _JAPANESE = [("yugothm.ttc", 0), ("meiryo.ttc", 0), ("ヒラギノ角ゴシック w4.ttc", 0), ("notosanscjk-regular.ttc", 0)]
 _OTHER = [("malgun.ttf", 0), ("applesdgothicneo.ttc", 0), ("segoeui.ttf", 0), ("arial unicode.ttf", 0)]
 
-_KANA = re.compile(r"[\u3040-\u30ff]")
-_HAN = re.compile(r"[\u3400-\u9fff]")
 # Hebrew, Arabic and the scripts of India, whose letters must be reordered or joined.
 _SHAPED = re.compile(r"[\u0590-\u0dff]")
 _UNASSIGNED = "\U0010fffe"
@@ -83,7 +82,7 @@ def _load_fonts(text: str, size: int) -> Iterator[Font]:
         if not path.name.startswith("LastResort")
     }
     # The three scripts draw some Han characters differently.
-    own = _JAPANESE if _KANA.search(text) else _CHINESE if _HAN.search(text) else []
+    own = _JAPANESE if KANA.search(text) else _CHINESE if HAN.search(text) else []
     others = sorted(files, key=lambda name: ("sans" not in name, "regular" not in name, len(name)))
     for name, face in dict.fromkeys([*own, *_WESTERN, *_CHINESE, *_OTHER, *((name, 0) for name in others)]):
         if name in files:

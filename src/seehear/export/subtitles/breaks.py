@@ -11,6 +11,7 @@ import regex
 
 from seehear.speech.edits.phrases import locate_words
 from seehear.speech.transcript import Line
+from seehear.text.writing import HAN, KANA, ends_clause, ends_sentence, has_cjk
 
 if TYPE_CHECKING:
     import budoux
@@ -19,16 +20,7 @@ MAX_CHARACTERS = 42
 MAX_CJK_CHARACTERS = 16
 MAX_SECONDS = 7.0
 
-_CJK = re.compile(
-    r"[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]"
-)
-_HAN = re.compile(r"[\u3400-\u9fff]")
-_THAI = re.compile(r"[\u0e00-\u0e7f]")
-_UNSPACED = {"japanese": re.compile(r"[\u3040-\u30ff]"), "simplified_chinese": _HAN, "thai": _THAI}
-_CLOSERS = "\"'”’»)]」』）"
-_SENTENCE_MARKS = tuple(".?!…।؟。？！")
-_CLAUSE_MARKS = tuple(",;:–—،，；：、")
-_ABBREVIATION = re.compile(r"(?:Mr|Mrs|Ms|Dr|Prof|St|Jr|vs|[A-Z]|(?:\w\.)+\w)\.")
+_SEGMENTERS = {"japanese": KANA, "simplified_chinese": HAN, "thai": regex.compile(r"\p{Thai}")}
 _STARTS_PHRASE = re.compile(
     "although|and|because|before|but|if|or|since|so|that|though|unless|until|when|where|whether|which|while|who|"
     "about|after|at|by|for|from|in|into|on|to|with|aber|dass|oder|und|weil|et|mais|que|pero|porque|"
@@ -61,10 +53,6 @@ class CueWord:
 Words = Sequence[CueWord]
 
 
-def has_cjk(text: str) -> bool:
-    return not text.isascii() and _CJK.search(text) is not None
-
-
 def line_limit(text: str) -> int:
     return MAX_CJK_CHARACTERS if has_cjk(text) else MAX_CHARACTERS
 
@@ -93,9 +81,8 @@ def split_line(line: Line) -> list[CueWord]:
 
 def _find_word_borders(text: str) -> set[int]:
     """Return where words start in a script with no spaces."""
-    if text.isascii() or not (script := next((name for name, letter in _UNSPACED.items() if letter.search(text)), "")):
-        return set()
-    return set(accumulate(map(len, _load_segmenter(script).parse(text))))
+    script = next((name for name, letter in _SEGMENTERS.items() if letter.search(text)), None)
+    return set(accumulate(map(len, _load_segmenter(script).parse(text)))) if script else set()
 
 
 @cache
@@ -121,25 +108,25 @@ def split_long_word(word: CueWord) -> list[CueWord]:
     ]
 
 
-def ends_sentence(word: CueWord, following: CueWord) -> bool:
-    text = word.text.rstrip(_CLOSERS)
-    return text.endswith(_SENTENCE_MARKS) and not _ABBREVIATION.fullmatch(text) and not following.text[:1].islower()
+def is_sentence_break(word: CueWord, following: CueWord) -> bool:
+    return ends_sentence(word.text) and not following.text[:1].islower()
 
 
 def rate_break(word: CueWord, following: CueWord) -> float:
     """Return how badly a break between two words reads: 0 after a sentence, and about 1 within a phrase."""
     if word.is_label:
         return 5.0
-    if ends_sentence(word, following):
+    if is_sentence_break(word, following):
         return 0.0
     # Chinese subtitles often have a space where a comma would be.
-    is_chinese_space = word.gap and _HAN.match(word.text[-1]) and _HAN.match(following.text)
-    if is_chinese_space or word.text.rstrip(_CLOSERS).endswith(_CLAUSE_MARKS):
+    is_chinese_space = word.gap and HAN.match(word.text[-1]) and HAN.match(following.text)
+    if is_chinese_space or ends_clause(word.text):
         return 0.15
     pause = min(max(following.start - word.end, 0), 0.5)
     if word.is_word_part:
         return 2.5 - pause
-    if _NEEDS_NEXT_WORD.fullmatch(word.text) or _ABBREVIATION.fullmatch(word.text):
+    is_abbreviation = word.text.endswith(".") and not ends_sentence(word.text)
+    if is_abbreviation or _NEEDS_NEXT_WORD.fullmatch(word.text):
         return 1.6 - pause
     is_joint = _STARTS_PHRASE.fullmatch(following.text) or word.text[-1] in _ENDS_PHRASE
     return (0.75 if is_joint else 1.1) + (following.text[0] in _ENDS_PHRASE) - pause

@@ -8,19 +8,18 @@ from seehear.export.subtitles.breaks import (
     MAX_SECONDS,
     CueWord,
     Words,
-    ends_sentence,
     fits_line,
     halve_words,
-    has_cjk,
+    is_sentence_break,
     join_cue_words,
     split_line,
     split_long_word,
     wrap_words,
 )
-from seehear.export.subtitles.fillers import drop_fillers
 from seehear.media.subtitles import Cue
 from seehear.speech.edits.names import is_label
 from seehear.speech.transcript import CROSSTALK, Line
+from seehear.text.writing import has_cjk
 
 # A cue that stays up through a longer pause gives the next words away.
 _MAX_PAUSE_SECONDS = 1.2
@@ -45,7 +44,7 @@ def cues_from_speech(lines: Sequence[Line], end: float, *, labels: bool | None =
 
     With `labels`, a cue says who speaks whenever that changes. None gives names, but not labels such as S1.
     """
-    runs = groupby(drop_fillers([line for line in lines if line.text != CROSSTALK]), lambda line: line.speaker)
+    runs = groupby((line for line in lines if line.text != CROSSTALK), lambda line: line.speaker)
     groups = [
         (speaker, group)
         for speaker, run in runs
@@ -67,7 +66,7 @@ def cues_from_speech(lines: Sequence[Line], end: float, *, labels: bool | None =
 def cues_from_subtitles(lines: Sequence[Line], end: float) -> list[Cue]:
     """Bring subtitles within the rules. A cue that keeps them stays as its author wrote it."""
     drafts: list[_DraftCue] = []
-    for line in _stack_simultaneous(drop_fillers(list(lines))):
+    for line in _stack_simultaneous(lines):
         rows = line.text.split("\n")
         scripts = ["\n".join(same) for _, same in groupby(rows, has_cjk)]
         if len(rows) <= 2 and all(map(fits_line, rows)) and line.end - line.start <= MAX_SECONDS:
@@ -83,7 +82,7 @@ def cues_from_subtitles(lines: Sequence[Line], end: float) -> list[Cue]:
 def _split_sentences(words: Words) -> Iterator[Words]:
     start = 0
     for place, (word, following) in enumerate(pairwise(words), 1):
-        if ends_sentence(word, following) or following.start - word.end > _MAX_PAUSE_SECONDS:
+        if is_sentence_break(word, following) or following.start - word.end > _MAX_PAUSE_SECONDS:
             yield words[start:place]
             start = place
     if words:
@@ -127,7 +126,7 @@ def _split_bilingual(first: Words, second: Words, start: float, end: float) -> l
     return _split_bilingual(early[0], early[1], start, middle) + _split_bilingual(late[0], late[1], middle, end)
 
 
-def _stack_simultaneous(lines: list[Line]) -> list[Line]:
+def _stack_simultaneous(lines: Sequence[Line]) -> list[Line]:
     """Join cues with the same times, as ASS files have one for each language."""
     stacked: list[Line] = []
     for line in lines:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import reduce
 from itertools import pairwise
 from statistics import median
 
 from seehear.media.subtitles.cues import Cue, CueSheet, ParsedCues, StyledCue
+from seehear.text.writing import ends_sentence, is_unspaced, join_text
 
 _TOUCHING_SECONDS = 0.1
 # Highlighting pauses when the speaker does.
@@ -19,8 +21,6 @@ _SINGLE_WORD_SHARE = 0.9
 _MIN_SINGLE_WORDS = 6
 _WORD_SECONDS = 0.7
 _LINE_CHARACTERS = 80
-_SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’)]?$")
-_UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _MAX_UNSPACED_WORD = 4
 _SIGN_SHARE = 0.9
 _MAX_BAD_CUES_NAMED = 3
@@ -134,20 +134,17 @@ def _join_single_words(cues: list[Cue]) -> list[Cue]:
 
     def continues(run: list[Cue], cue: Cue) -> bool:
         has_room = sum(len(word.text) + 1 for word in run) < _LINE_CHARACTERS
-        return has_room and cue.start - run[-1].end < _WORD_SECONDS and not _SENTENCE_END.search(run[-1].text)
+        return has_room and cue.start - run[-1].end < _WORD_SECONDS and not ends_sentence(run[-1].text)
 
     return [Cue(run[0].start, max(cue.end for cue in run), _join_words(run)) for run in _split_runs(cues, continues)]
 
 
 def _is_single_word(text: str) -> bool:
-    return len(text.split()) == 1 and len(_UNSPACED.findall(text)) <= _MAX_UNSPACED_WORD
+    return len(text.split()) == 1 and sum(map(is_unspaced, text)) <= _MAX_UNSPACED_WORD
 
 
 def _join_words(run: list[Cue]) -> str:
-    text = run[0].text
-    for cue in run[1:]:
-        text += cue.text if _UNSPACED.match(text[-1]) and _UNSPACED.match(cue.text) else f" {cue.text}"
-    return text
+    return reduce(join_text, (cue.text for cue in run))
 
 
 def _split_runs(cues: list[Cue], continues: Callable[[list[Cue], Cue], bool]) -> list[list[Cue]]:

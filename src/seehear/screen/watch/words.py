@@ -1,7 +1,6 @@
 """Deciding when awaited words have appeared on the screen, or have gone from it."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from seehear.geometry import Rect
 from seehear.text.quoting import quoted
-from seehear.text.script import to_script
+from seehear.text.writing import fold
 
 if TYPE_CHECKING:
     from seehear.ocr.engine import TextLine
@@ -71,7 +70,7 @@ def find_words(words: str, rows: "Sequence[TextLine]") -> "list[TextLine]":
     Case, spacing and the Chinese script do not matter. A match starts where a word starts, so "ready" is not found in
     "already", and a number matches whole, so "1 failed" is not found in "11 failed".
     """
-    texts = [f"{_fold(row.text)}\n" for row in rows]
+    texts = [f"{fold(row.text)}\n" for row in rows]
     if not (match := _compile_words(words).search("".join(texts))):
         return []
     ends = accumulate(map(len, texts))
@@ -80,15 +79,11 @@ def find_words(words: str, rows: "Sequence[TextLine]") -> "list[TextLine]":
 
 
 def _compile_words(words: str) -> re.Pattern[str]:
-    letters = "".join(_fold(words).split())
+    letters = "".join(fold(words).split())
     body = r"\s*".join(_LOOKALIKES.get(char, re.escape(char)) for char in letters)
     opening = r"(?<![a-z0-9])" if re.match("[a-z0-9]", letters) else ""
     closing = r"(?![a-z0-9])" if letters[-1:].isdigit() else ""
     return re.compile(opening + body + closing)
-
-
-def _fold(text: str) -> str:
-    return to_script(unicodedata.normalize("NFKC", text), "simplified").casefold()
 
 
 def _enclose(rows: "Sequence[TextLine]") -> Rect:

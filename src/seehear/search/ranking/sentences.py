@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import regex
-
 from seehear.search.db.rows import SUBTITLES, EvidenceLine
+from seehear.text.writing import ends_sentence
 
-_SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…][\p{Pe}\p{Pf}\"']*$")
 _MAX_LINES_EACH_WAY = 2
 _MAX_PAUSE_SECONDS = 1.0
 
@@ -15,7 +13,7 @@ _MAX_PAUSE_SECONDS = 1.0
 def find_sentence(lines: Sequence[EvidenceLine], best: int) -> EvidenceLine:
     """Return line number `best`, joined with the cues that complete its sentence. Its times are true ones."""
     # Without punctuation, nothing tells where a sentence ends.
-    if lines[best].kind != SUBTITLES or not any(_SENTENCE_END.search(line.text) for line in lines):
+    if lines[best].kind != SUBTITLES or not any(ends_sentence(line.text) for line in lines):
         return lines[best]
     first = last = best
     while first > max(best - _MAX_LINES_EACH_WAY, 0) and _runs_on(lines[first - 1], lines[first]):
@@ -28,4 +26,4 @@ def find_sentence(lines: Sequence[EvidenceLine], best: int) -> EvidenceLine:
 
 
 def _runs_on(line: EvidenceLine, following: EvidenceLine) -> bool:
-    return not _SENTENCE_END.search(line.text) and following.start - line.end <= _MAX_PAUSE_SECONDS
+    return not ends_sentence(line.text) and following.start - line.end <= _MAX_PAUSE_SECONDS

@@ -7,17 +7,16 @@ from functools import cache, lru_cache
 import regex
 from Stemmer import Stemmer
 
-from seehear.text.script import to_script
+from seehear.text.writing import UNSPACED_LETTER, fold
 
-TERMS_VERSION = 1
+TERMS_VERSION = 2
 """Raise it when a text gives other terms than before, and libraries are indexed again."""
 
 # Scripts that put no spaces between words, or join particles to them.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_UNSPACED = rf"[{UNSPACED_LETTER}\p{{Hangul}}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]"
-_TOKEN = regex.compile(rf"({_UNSPACED}+)|({_LETTER}+(?:['’]{_LETTER}+)?(?:(?:\+\+|#)(?!{_LETTER}))?)", regex.V1)
-_PAIR = regex.compile(rf"{_UNSPACED}{{2}}")
-_HAN = regex.compile(r"\p{Han}")
+_TOKEN = regex.compile(rf"({_UNSPACED}+)|({_LETTER}+(?:'{_LETTER}+)?(?:(?:\+\+|#)(?!{_LETTER}))?)", regex.V1)
+_PAIR = regex.compile(rf"{_UNSPACED}{{2}}", regex.V1)
 _ACCENTS = regex.compile(r"(?<=\p{Latin})\p{Mn}+")
 _STEMMER_FOR_SCRIPT = {
     "LATIN": "english",
@@ -35,12 +34,6 @@ _FILLER = """
 _ENGLISH_FILLER = frozenset(_FILLER.split())
 _LEAST_FILLER_SHARE = 0.2
 _CHINESE_FILLER = "的 了 吗 呢 吧 啊 是 在 和 与 怎 么 怎么 什 什么 如何 为什 哪"
-
-
-def fold(text: str) -> str:
-    """Remove the differences of case, of Unicode form, and between the two Chinese scripts."""
-    text = unicodedata.normalize("NFKC", text).casefold()
-    return to_script(text, "simplified") if _HAN.search(text) else text
 
 
 def extract_terms(text: str) -> list[str]:
@@ -85,12 +78,12 @@ def is_pair(term: str) -> bool:
 
 @cache
 def _list_filler_terms() -> frozenset[str]:
-    return frozenset((*map(_stem, _ENGLISH_FILLER), *_CHINESE_FILLER.split()))
+    return frozenset((*map(_stem, _ENGLISH_FILLER), *fold(_CHINESE_FILLER).split()))
 
 
 @lru_cache(maxsize=100_000)
 def _stem(word: str) -> str:
-    word = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word))).replace("’", "'")
+    word = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word)))
     # The article that French and Italian join to a word.
     word = regex.sub(r"^(?:[cdjlmnst]|qu)'(?=...)", "", word)
     language = _STEMMER_FOR_SCRIPT.get(unicodedata.name(word[0], "").partition(" ")[0])

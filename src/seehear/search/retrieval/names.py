@@ -10,8 +10,8 @@ import regex
 from seehear.search.db import library as store
 from seehear.search.db.rows import VISUAL, EvidenceLine, Medium
 from seehear.search.library.entries import current_layout
-from seehear.search.ranking.terms import fold
 from seehear.search.retrieval.clips import Clip, SearchRequest
+from seehear.text.writing import fold
 
 _NOT_OF_A_WORD = regex.compile(r"[^\p{L}\p{N}\p{M}+#]+")
 

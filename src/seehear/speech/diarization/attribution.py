@@ -1,12 +1,12 @@
 """Which speaker said each word."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from seehear.speech.transcript import Word
+from seehear.text.writing import ends_clause, ends_sentence
 from seehear.timecode import Span
 
 # Costs are in words: that of one that lies wholly outside its speaker's segments is 1.
@@ -17,8 +17,6 @@ _FULL_PAUSE_SECONDS = 0.6
 # Of two speakers who do not cover a word, the nearer is the likelier.
 _DISTANCE_COST = 0.2
 _FAR_SECONDS = 2.0
-_SENTENCE_END = re.compile(r"[.?!。？！…]\W*$")
-_CLAUSE_END = re.compile(r"[,;:，；：、]\W*$")
 
 
 def attribute_words(words: Sequence[Word], activity: dict[str, list[Span]]) -> list[str]:
@@ -50,8 +48,8 @@ def _measure_misfit(words: Sequence[Word], spans: list[Span]) -> np.typing.NDArr
 
 
 def _price_change(last: Word, word: Word) -> float:
-    if _SENTENCE_END.search(last.text):
+    if ends_sentence(last.text):
         return _CHANGE_COST_AT_SENTENCE
-    cost = _CHANGE_COST_AT_CLAUSE if _CLAUSE_END.search(last.text) else _CHANGE_COST
+    cost = _CHANGE_COST_AT_CLAUSE if ends_clause(last.text) else _CHANGE_COST
     pause = min(max(word.start - last.end, 0) / _FULL_PAUSE_SECONDS, 1)
     return cost + pause * (_CHANGE_COST_AT_SENTENCE - cost)

@@ -1,12 +1,12 @@
 """Deciding where in a transcript or in subtitles a correction applies."""
 
-import re
 from collections.abc import Sequence
 
 from seehear.speech.edits.phrases import Occurrence, find_phrase, fold_terms, split_terms, time_characters
 from seehear.speech.edits.records import Correction, MisheardPlace
 from seehear.speech.edits.rewriting import rewrite
 from seehear.speech.transcript import CROSSTALK, Line
+from seehear.text.writing import count_sentence_ends, fold
 from seehear.timecode import Span
 
 NEARBY_SECONDS = 3.0
@@ -15,7 +15,6 @@ NEARBY_SECONDS = 3.0
 # Models time one word differently: by up to the first figure, and mostly within the second.
 _SAME_PLACE_SECONDS = 0.6
 _SAME_EDGE_SECONDS = 0.12
-_SENTENCE_END = re.compile(r"[.?!]\s|[。？！]")
 
 
 def apply_correction(lines: Sequence[Line], correction: Correction, *, heard: bool) -> tuple[list[Line], int]:
@@ -45,8 +44,8 @@ def find_misheard(lines: Sequence[Line], old: str, *, everywhere: bool) -> list[
     found = find_phrase(lines, old)
     if not everywhere:
         return found
-    allowed = len(_SENTENCE_END.findall(old))
-    return [each for each in found if len(_SENTENCE_END.findall(each.text(lines))) <= allowed]
+    allowed = count_sentence_ends(old)
+    return [each for each in found if count_sentence_ends(each.text(lines)) <= allowed]
 
 
 def choose_nearest(lines: Sequence[Line], found: Sequence[Occurrence], at: float) -> Occurrence | None:
@@ -72,6 +71,8 @@ def describe_place(lines: Sequence[Line], occurrence: Occurrence) -> MisheardPla
 def _find_by_edges(lines: Sequence[Line], place: MisheardPlace) -> Occurrence | None:
     """Find what another model heard at a place. Each end needs the same neighbour, or the very same time."""
     reach = Span(place.span.start - _SAME_PLACE_SECONDS, place.span.end + _SAME_PLACE_SECONDS)
+    # They were stored as the version of the day folded them.
+    before, after = fold(place.before), fold(place.after)
     starts = []
     ends = []
     for number, line in enumerate(lines):
@@ -80,8 +81,8 @@ def _find_by_edges(lines: Sequence[Line], place: MisheardPlace) -> Occurrence | 
         neighbours = ["", *fold_terms(line.text), ""]
         for index, term in enumerate(split_terms(line.text)):
             span = time_characters(line, term.start, term.end)
-            starts.append((neighbours[index] != place.before, abs(span.start - place.span.start), number, term.start))
-            ends.append((neighbours[index + 2] != place.after, abs(span.end - place.span.end), number, term.end))
+            starts.append((neighbours[index] != before, abs(span.start - place.span.start), number, term.start))
+            ends.append((neighbours[index + 2] != after, abs(span.end - place.span.end), number, term.end))
     start = min(filter(_is_same_edge, starts), default=None)
     end = min(filter(_is_same_edge, ends), default=None)
     if start is None or end is None or (start[0] and end[0]) or start[2:] >= end[2:]:

@@ -20,6 +20,7 @@ from seehear.speech.edits.voices import MIN_SPEECH_SECONDS
 from seehear.speech.pipeline import transcribe
 from seehear.speech.transcript import Line, Transcript, merge_turns
 from seehear.text.quoting import one_line, quoted
+from seehear.text.writing import fold_case
 from seehear.timecode import precise_clock
 
 _MAX_NAME_CHARACTERS = 80
@@ -177,7 +178,7 @@ def _tidy_name(name: str) -> str:
 
 
 def _fold_name(name: str) -> str:
-    return unicodedata.normalize("NFKC", one_line(name)).casefold().strip("[]: ")
+    return fold_case(one_line(name)).strip("[]: ")
 
 
 def _find_labels(transcript: Transcript, names: dict[str, str], speaker: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Finding a phrase in lines of speech, whatever its case, punctuation and Chinese script."""
 
-import unicodedata
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
@@ -12,13 +11,14 @@ from itertools import accumulate
 
 import regex
 
-from seehear.speech.transcript import Line, Word, estimate_words, join_text
-from seehear.text.script import to_script
+from seehear.speech.transcript import Line, Word, estimate_words
+from seehear.text.writing import UNSPACED_LETTER, fold, join_text
 from seehear.timecode import Span
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 # "C++" is not "C" and "don't" is not "Don", but "Istio's" holds "Istio".
-_TERM = regex.compile(rf"(?V1i){_UNSPACED}\p{{M}}*|[\w--{_UNSPACED}]+(?:[+#]+(?!\w)|['’](?:t|ll|re|ve|d|m)\b)?")
+_TERM = regex.compile(
+    rf"(?V1i){UNSPACED_LETTER}\p{{M}}*|[\w--{UNSPACED_LETTER}]+(?:[+#]+(?!\w)|['’](?:t|ll|re|ve|d|m)\b)?"
+)
 _CLOSING_MARKS = regex.compile(r"[%.?!。？！…]+")
 _CACHED_TEXTS = 2**14
 _WINDOWS_COMPARED = 200
@@ -81,9 +81,7 @@ def fold_terms(text: str) -> tuple[str, ...]:
     return tuple(term.folded for term in split_terms(text))
 
 
-@lru_cache(maxsize=_CACHED_TEXTS)
-def _fold(term: str) -> str:
-    return to_script(unicodedata.normalize("NFKC", term).casefold().replace("’", "'"), "simplified")
+_fold = lru_cache(maxsize=_CACHED_TEXTS)(fold)
 
 
 def locate_words(line: Line) -> list[tuple[int, int, Word]]:

@@ -14,7 +14,8 @@ from seehear.endpoints.client import Endpoint, EndpointError, request
 from seehear.speech.audio import RATE, Floats, Mapper, is_silent
 from seehear.speech.engines.recognizer import RecognizedPassage, Speech, SpeechHints
 from seehear.speech.languages import AUTO, find_language
-from seehear.speech.transcript import Word, estimate_words, fold_letters
+from seehear.speech.transcript import Word, estimate_words
+from seehear.text.writing import fold_letters
 from seehear.timecode import Span
 
 _log = logging.getLogger(__name__)

@@ -7,7 +7,8 @@ import numpy as np
 
 from seehear.speech.audio import Mapper, measure_levels
 from seehear.speech.engines.recognizer import RecognizedPassage, Speech
-from seehear.speech.transcript import Word, fold_letters
+from seehear.speech.transcript import Word
+from seehear.text.writing import fold_letters
 from seehear.timecode import Span, merge_spans
 
 _WORD_REACH_SECONDS = 0.1

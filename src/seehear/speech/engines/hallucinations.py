@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import accumulate
 
 from seehear.speech.engines.recognizer import RecognizedPassage
-from seehear.speech.transcript import Word, fold_letters
+from seehear.speech.transcript import Word
+from seehear.text.writing import fold_letters
 
 # These three are Whisper's own limits.
 _MAX_COMPRESSION_RATIO = 2.4

@@ -16,7 +16,7 @@ from seehear.speech.engines.utterances import find_utterances
 from seehear.speech.engines.whisper_model import FULL_POSITIONS, FULL_SECONDS, Attempt, WhisperModel
 from seehear.speech.engines.whisper_words import punctuate_chinese, spell_words
 from seehear.speech.languages import AUTO, is_chinese
-from seehear.speech.transcript import fold_letters
+from seehear.text.writing import fold_letters
 from seehear.timecode import Span
 
 # With less silence after the speech, or less input in all, Whisper loops or stops early.

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from seehear.speech.transcript import Word, is_unspaced
+from seehear.speech.transcript import Word
+from seehear.text.writing import is_unspaced
 
 # Letters, digits, and the signs that stand for a word.
 _SPOKEN = re.compile(r"[^\W_]|[%‰&+=@#§°$¢£¥\u20a0-\u20bf]")

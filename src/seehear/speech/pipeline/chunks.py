@@ -13,7 +13,7 @@ from seehear.speech.diarization.embeddings import EMBEDDING_MODEL, SpeakerEmbedd
 from seehear.speech.diarization.segments import Segment, SegmentLink, find_runs, find_segments
 from seehear.speech.engines.hallucinations import flag_invented
 from seehear.speech.engines.recognizer import RecognizedPassage, Recognizer, Speech, SpeechHints
-from seehear.speech.fillers import remove_fillers
+from seehear.speech.fillers import flag_fillers, hide_flagged
 from seehear.speech.records import ChunkAnalysis, Recognition, StoredChunk
 from seehear.speech.transcript import Word
 from seehear.speech.vocabulary import spell_terms
@@ -83,7 +83,7 @@ class ChunkTranscriber:
 
     def _tidy(self, passage: RecognizedPassage) -> tuple[Word, ...]:
         meant = [word for word in flag_invented(passage).words if not word.flags]
-        words = spell_terms(remove_fillers(meant, passage.language), self.hints.vocabulary)
+        words = spell_terms(hide_flagged(flag_fillers(meant, passage.language)), self.hints.vocabulary)
         return tuple(
             Word(round(word.start, 2), round(word.end, 2), word.text, word.confidence and round(word.confidence, 3))
             for word in words
