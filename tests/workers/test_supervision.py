@@ -124,3 +124,13 @@ def test_a_call_that_made_way_for_newer_ones_says_so_and_goes_on(hub, monkeypatc
         again = start("first")
 
         assert (again.outcome, "make way" in again.result().text) == (None, True)
+
+
+def test_of_several_idle_workers_only_the_one_used_last_stays(monkeypatch):
+    monkeypatch.setattr(supervisor, "_SPARE_IDLE_SECONDS", 0)
+    earlier = set(psutil.Process().children())
+    with Supervisor() as calls:
+        for call in [calls.submit(SHORT_CALL["name"], SHORT_CALL["arguments"], Caller("mcp")) for _ in range(2)]:
+            assert call.wait(60)
+
+        wait_for(lambda: len(set(psutil.Process().children()) - earlier) == 1)

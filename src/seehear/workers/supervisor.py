@@ -20,7 +20,8 @@ from seehear.workers.wire import WorkerRequest
 from seehear.workers.worker import Worker
 
 _MAX_WORKERS = 16
-_MAX_IDLE_WORKERS = 3
+# Only the worker that was used last stays idle for long, since each may hold models that take no slot.
+_SPARE_IDLE_SECONDS = 10
 _MAX_BACKGROUND_JOBS = 4
 _KEEP_RESULT_SECONDS = 30 * 60
 
@@ -38,7 +39,8 @@ class _Inputs:
 class Supervisor:
     """A pool that gives each call a worker to itself, so that none waits behind another and a crash costs one call.
 
-    Nothing is started before the first call. Every method returns at once, from any thread.
+    Only model work takes turns, through `store.slots`. Nothing is started before the first call. Every method returns
+    at once, from any thread.
     """
 
     def __init__(self, on_background_end: Callable[[ToolCall], None] | None = None) -> None:
@@ -165,7 +167,7 @@ class Supervisor:
                         self._stop(job, _stall_error(job))
                 free = sorted(filter(Worker.is_free, self._workers), key=lambda worker: -worker.idle_since)
                 for rank, worker in enumerate(free):
-                    if rank >= _MAX_IDLE_WORKERS or now - worker.idle_since > self._idle_seconds:
+                    if now - worker.idle_since > min(self._idle_seconds, _SPARE_IDLE_SECONDS if rank else math.inf):
                         worker.kill()
                 for job in list(self._background):
                     if job.outcome is not None and now - job.last_heard > _KEEP_RESULT_SECONDS:
