@@ -40,6 +40,9 @@ class Progress:
     def share(self) -> float | None:
         return min(self.done / self.total, 1.0) if self.total else None
 
+    def describe(self) -> dict[str, object]:
+        return {"stage": self.stage, "share": self.share, "seconds_left": self.seconds_left}
+
 
 @dataclass
 class Call:

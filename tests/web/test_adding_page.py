@@ -45,23 +45,27 @@ def test_every_failure_and_warning_of_a_folder_names_its_file(page, site, tmp_pa
 
 def test_waiting_files_outlive_a_reload_and_another_tab_cancels_them(browser, page, site, file_host, tmp_path):
     films = [make_film(tmp_path / f"part{number}.mkv", seconds=75 + number) for number in (1, 2, 3)]
-    make_film(tmp_path / "talk.mkv")
+    urls = [f"{file_host.url}/{make_film(tmp_path / f'talk{n}.mkv', seconds=80 + n).name}" for n in (1, 2, 3)]
     file_host.gate.clear()
     open_page(page, site)
-    add(page, f"{file_host.url}/talk.mkv")
+    for url in urls:
+        add(page, url)
+        expect(activity(page, url)).to_be_visible()
     choose(page, *films)
     expect(page.locator(".activity", has_text="Waiting its turn")).to_have_count(3)
-    expect(page.locator(".activity")).to_have_count(4)
+    expect(page.locator(".activity")).to_have_count(6)
 
     page.reload()
 
-    expect(page.locator(".activity strong")).to_have_text([f"{file_host.url}/talk.mkv", *(film.name for film in films)])
+    expect(page.locator(".activity strong")).to_have_text([*urls, *(film.name for film in films)])
     with watched_page(browser, site) as other_tab:
         open_page(other_tab, site, "recordings")
         button(activity(other_tab, "part2.mkv"), "Cancel").click()
         expect(activity(page, "part2.mkv")).to_contain_text("Cancelled.")
     file_host.gate.set()
-    expect(page.locator(".medium .title-link")).to_have_text(["part3", "part1", "talk"])
+    titles = page.locator(".medium .title-link")
+    expect(titles).to_have_count(5)
+    assert sorted(titles.all_inner_texts()) == ["part1", "part3", "talk1", "talk2", "talk3"]
     assert list_uploads() == ["part1.mkv", "part3.mkv"]
 
 

@@ -135,7 +135,7 @@ def test_long_conversation_comes_in_pages_that_outlast_a_failure_and_a_reload(pa
     open_page(page, site, f"conversations/{pack}")
     expect(page.locator(".item")).to_have_count(100)
 
-    page.route("**/api/jobs", lambda route: route.abort(), times=1)
+    page.route("**/api/calls", lambda route: route.abort(), times=1)
     button(page, "Show more").click()
     button(page, "Try again").click()
 

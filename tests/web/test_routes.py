@@ -101,7 +101,8 @@ def test_upload_stays_in_its_folder_and_is_kept_once(site, tmp_path):
 
     ids = [upload(site, "../../a:b.mkv", content) for _ in range(2)]
 
-    assert wait_for_state(site, ids[1], "finished")["data"]["unchanged"] == 1
+    assert [wait_for_state(site, each, "finished")["data"]["failed"] for each in ids] == [[], []]
+    assert len(library.known_media()) == 1
     (kept,) = list_uploads()
     assert (kept.parent.parent, kept.name, kept.read_bytes()) == (library.uploads_root(), "a_b.mkv", content)
 
@@ -110,13 +111,15 @@ def test_next_server_offers_to_finish_what_a_stopped_one_left(file_host, tmp_pat
     content = make_film(tmp_path / "film.mkv").read_bytes()
     file_host.gate.clear()
     with running_site() as first:
-        running = first.client.post("/api/additions", json={"location": f"{file_host.url}/film.mkv"}).json()["id"]
+        addition = {"location": f"{file_host.url}/film.mkv"}
+        running = [first.client.post("/api/additions", json=addition).json()["id"] for _ in range(3)]
         waiting = upload(first, "mine.mkv", content)
-        wait_for_state(first, running, "running")
+        wait_for_state(first, running[-1], "running")
 
     with running_site() as second:
         wait_for_state(second, waiting, "interrupted")
-        second.client.delete(f"/api/activities/{running}")
+        for each in running:
+            second.client.delete(f"/api/activities/{each}")
         wait_for_state(second, second.client.post(f"/api/activities/{waiting}/retry").json()["id"], "finished")
 
     assert [medium.title for medium in library.known_media()] == ["mine"]
@@ -152,12 +155,16 @@ def test_malformed_and_unlisted_calls_are_refused(site):
     bodies = ["{", "[]", "[" * 100_000, '{"tool": "listen"}', '{"tool": "config", "arguments": {}}', json.dumps(export)]
 
     for body in bodies:
-        answer = site.client.post("/api/jobs", content=body)
+        answer = site.client.post("/api/calls", content=body)
         assert answer.status_code == 400
         assert answer.json()["error"]["code"] in ("bad_request", "unknown_tool")
 
 
-def test_call_can_be_cancelled(site):
-    job = site.client.post("/api/jobs", json={"tool": "video_reader_setup", "arguments": {"action": "status"}}).json()
+def test_a_short_call_is_not_listed_and_can_be_cancelled(site):
+    body = {"tool": "video_reader_setup", "arguments": {"action": "status"}}
+    address = f"/api/activities/{site.client.post('/api/calls', json=body).json()['id']}"
+    assert site.client.get("/api/activities").json()["activities"] == []
 
-    assert site.client.delete(f"/api/jobs/{job['id']}").json()["error"]["code"] == "cancelled"
+    site.client.post(f"{address}/cancel")
+
+    wait_for(lambda: site.client.get(address).json()["state"] == "cancelled")

@@ -13,13 +13,12 @@ from starlette.types import ASGIApp
 from seehear.loopback.guard import Guard
 from seehear.web.activities.board import ActivityBoard
 from seehear.web.failures import FAILURE_HANDLERS
-from seehear.web.job_board import JobBoard
-from seehear.web.routes import activities, additions, conversations, jobs, library, media, recordings, settings
+from seehear.web.routes import activities, additions, conversations, library, media, recordings, settings
 from seehear.workers import Supervisor
 
 _STATIC = Path(__file__).with_name("static")
 _STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".json": "application/json"}
-_API_MODULES = (jobs, activities, additions, library, conversations, recordings, settings)
+_API_MODULES = (activities, additions, library, conversations, recordings, settings)
 
 
 def build_app(supervisor: Supervisor, token: str) -> ASGIApp:
@@ -38,7 +37,6 @@ def build_app(supervisor: Supervisor, token: str) -> ASGIApp:
         exception_handlers=FAILURE_HANDLERS,
         lifespan=lambda _: activity_board.open(),
     )
-    app.state.jobs = JobBoard(supervisor)
     app.state.activities = activity_board
     return Guard(app, token, cookie_folders=("", "static", "media"))
 

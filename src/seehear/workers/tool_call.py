@@ -49,7 +49,7 @@ class ToolCall:
             progress = self.progress or Progress("Starting")
             notes.append(_describe_progress(progress))
             data["status"] = "partial"
-            data["progress"] = {"stage": progress.stage, "share": progress.share, "seconds_left": progress.seconds_left}
+            data["progress"] = progress.describe()
         return Result(data, _prepend_note(result.text, " ".join(notes)), result.images) if notes else result
 
     def as_text(self) -> str:

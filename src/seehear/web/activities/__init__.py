@@ -1,1 +1,1 @@
-"""Long work that belongs to the server, so that any tab can follow it, cancel it and see how it ended."""
+"""The page's calls. They belong to the server, so that any tab can follow one, cancel it and see how it ended."""

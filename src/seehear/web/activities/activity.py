@@ -1,4 +1,4 @@
-"""One piece of long work, and what the page is told of it."""
+"""One call that the page has started, and what the page is told of it."""
 
 import uuid
 from collections.abc import Mapping
@@ -11,10 +11,10 @@ import anyio
 from seehear.errors import SeehearError
 from seehear.web import uploads
 from seehear.web.failures import describe_error
-from seehear.web.job_board import describe_progress
 from seehear.workers import ToolCall
 
-ActivityKind = Literal["add", "download", "export", "rerun", "install"]
+ActivityKind = Literal["add", "download", "export", "rerun", "install", "call"]
+"""A `call` is short. It is in no list, and is followed only by the view that made it."""
 ActivityState = Literal["waiting", "running", "finished", "failed", "cancelled", "interrupted"]
 
 
@@ -43,6 +43,7 @@ class Activity:
     """Where an export is written."""
     download: Path | None = None
     scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    ended: anyio.Event = field(default_factory=anyio.Event)
 
     @property
     def is_active(self) -> bool:
@@ -60,7 +61,7 @@ class Activity:
     @property
     def uploads(self) -> list[str]:
         """The copies that were handed to the page for this activity."""
-        return [path for path in self.plan.arguments.get("paths", []) if uploads.is_upload(path)]
+        return list(filter(uploads.is_upload, self.plan.arguments["paths"])) if self.plan.kind == "add" else []
 
     @property
     def can_retry(self) -> bool:
@@ -72,14 +73,15 @@ class Activity:
 
     def describe(self) -> dict[str, Any]:
         """Return what the activity list shows. A comparison is too large for it, and has a route of its own."""
-        data = None if self.is_active else self.data
+        data = None if self.is_active or self.plan.kind == "call" else self.data
+        progress = self.call and self.call.progress
         return {
             "id": self.id,
             "kind": self.plan.kind,
             "title": self.plan.title,
             "subject": self.plan.subject,
             "state": self.state,
-            "progress": describe_progress(self.call) if self.call else None,
+            "progress": progress and progress.describe(),
             "data": data and {name: _hide_upload_folders(value) for name, value in data.items() if name != "turns"},
             "error": self.error and _hide_upload_folders(describe_error(self.error)),
             "download": self.download and self.download.name,

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
+from typing import Any
 
 import anyio
 from anyio.abc import TaskGroup
@@ -13,13 +14,17 @@ from starlette.requests import Request
 
 from seehear.context import Caller
 from seehear.errors import ErrorCode, SeehearError
+from seehear.result import Result
 from seehear.web.activities import endings, unfinished
 from seehear.web.activities.activity import Activity, ActivityPlan, ActivityState
 from seehear.web.failures import convert_error
-from seehear.web.job_board import wait_for_end
-from seehear.workers import Supervisor
+from seehear.workers import Supervisor, ToolCall
 
 _MAX_ENDED = 100
+_KEEP_CALL_SECONDS = 120
+_POLL_SECONDS = 0.02
+# Each is a process with a sentence model of its own. Their heavier models take turns through `store.slots`.
+_MAX_ADDITIONS_AT_ONCE = 3
 
 _log = logging.getLogger(__name__)
 
@@ -33,8 +38,7 @@ class ActivityBoard:
     def __init__(self, supervisor: Supervisor) -> None:
         self._supervisor = supervisor
         self._activities: dict[str, Activity] = {}
-        # Transcribing takes every core, so additions wait their turn.
-        self._adding = anyio.Lock()
+        self._adding = anyio.Semaphore(_MAX_ADDITIONS_AT_ONCE)
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[None]:
@@ -48,7 +52,7 @@ class ActivityBoard:
                 self._tasks.cancel_scope.cancel()
 
     def list_all(self) -> list[Activity]:
-        return list(self._activities.values())
+        return [activity for activity in self._activities.values() if activity.plan.kind != "call"]
 
     def find(self, activity_id: str) -> Activity:
         if activity_id not in self._activities:
@@ -70,6 +74,12 @@ class ActivityBoard:
         self._activities[activity.id] = activity
         self._tasks.start_soon(self._run, activity)
         return activity
+
+    async def call(self, tool: str, **arguments: Any) -> Result:
+        """Make a short call for a route, and wait for its result."""
+        call = self._supervisor.submit(tool, arguments, Caller("web"))
+        await _wait_for_end(call)
+        return call.result()
 
     def retry(self, activity: Activity) -> Activity:
         if not activity.can_retry:
@@ -97,6 +107,9 @@ class ActivityBoard:
                 await self._end(activity, state)
         for oldest in [ended for ended in self.list_all() if not ended.is_active][:-_MAX_ENDED]:
             await self.dismiss(oldest)
+        if activity.plan.kind == "call":
+            await anyio.sleep(_KEEP_CALL_SECONDS)
+            await self.dismiss(activity)
 
     async def _make_call(self, activity: Activity) -> ActivityState:
         plan = activity.plan
@@ -105,7 +118,7 @@ class ActivityBoard:
                 async with self._adding if plan.kind == "add" else nullcontext():
                     activity.call = self._supervisor.submit(plan.tool, plan.arguments, Caller("web"))
                     activity.state = "running"
-                    await wait_for_end(activity.call)
+                    await _wait_for_end(activity.call)
                 return "failed" if activity.call.result().status == "failed" else "finished"
             except (SeehearError, OSError) as error:
                 activity.error = convert_error(error)
@@ -122,6 +135,7 @@ class ActivityBoard:
             activity.error = convert_error(error)
             state = "failed"
         activity.state = state
+        activity.ended.set()
 
     def _list_uploads_in_use(self, beside: Activity) -> set[str]:
         others = [other for other in self.list_all() if other is not beside]
@@ -131,3 +145,9 @@ class ActivityBoard:
 def activity_board_of(request: Request) -> ActivityBoard:
     board: ActivityBoard = request.app.state.activities
     return board
+
+
+async def _wait_for_end(call: ToolCall) -> None:
+    # A thread that waited on the call could not be interrupted when the server stops.
+    while call.outcome is None:
+        await anyio.sleep(_POLL_SECONDS)

@@ -14,7 +14,6 @@ from seehear.replay import stored_comparisons
 from seehear.web.activities.activity import ActivityPlan
 from seehear.web.activities.board import activity_board_of
 from seehear.web.bodies import Body, Json, read_json, read_query, save_body
-from seehear.web.job_board import job_board_of
 from seehear.web.uploads import make_safe_name
 
 MAX_PACK_BYTES = 256 * 2**20
@@ -56,7 +55,7 @@ async def _import(request: Request) -> Response:
         path = Path(folder).resolve() / make_safe_name(request.query_params.get("name", "pack.json"))
         await save_body(request, path, MAX_PACK_BYTES)
         try:
-            result = await job_board_of(request).run("session_replay", action="import", id=str(path))
+            result = await activity_board_of(request).call("session_replay", action="import", id=str(path))
         except SeehearError as error:
             raise SeehearError(error.code, error.message.replace(str(path), path.name)) from None
     return Json(result.data)
@@ -64,13 +63,13 @@ async def _import(request: Request) -> Response:
 
 async def _delete(request: Request) -> Response:
     conversation = await read_json(request, _ConversationBody)
-    result = await job_board_of(request).run("replay_delete", id=conversation.id)
+    result = await activity_board_of(request).call("replay_delete", id=conversation.id)
     return Json(result.data)
 
 
 async def _preview_rerun(request: Request) -> Response:
     preview = await read_json(request, _RerunPreviewBody)
-    return Json((await job_board_of(request).run("replay_rerun", dry_run=True, **preview.model_dump())).data)
+    return Json((await activity_board_of(request).call("replay_rerun", dry_run=True, **preview.model_dump())).data)
 
 
 async def _rerun(request: Request) -> Response:

@@ -14,7 +14,6 @@ from seehear.web import shelf
 from seehear.web.activities.activity import ActivityPlan
 from seehear.web.activities.board import activity_board_of
 from seehear.web.bodies import Body, Json, read_json, read_query
-from seehear.web.job_board import job_board_of
 from seehear.web.known_media import find_medium
 from seehear.web.tracks import describe_tracks
 from seehear.web.uploads import make_safe_name
@@ -64,7 +63,7 @@ def _show(request: Request) -> Response:
 
 async def _forget(request: Request) -> Response:
     medium = await _find_named(request)
-    await job_board_of(request).run("video_index", paths=[medium.location], forget=True)
+    await activity_board_of(request).call("video_index", paths=[medium.location], forget=True)
     return Json({"key": medium.key})
 
 

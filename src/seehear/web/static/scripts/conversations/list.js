@@ -2,10 +2,10 @@
 
 import { listUpload } from "../activities/store.js";
 import { upload, withQuery } from "../api.js";
+import { run } from "../calls.js";
 import { h, markPhrases } from "../dom.js";
 import { date, facts } from "../format.js";
 import { t } from "../i18n.js";
-import { run } from "../jobs.js";
 import { debounce, makeSignals, wasCancelled } from "../lifetime.js";
 import { go, href, noteQuery } from "../router.js";
 import { fileButton, iconButton } from "../widgets/buttons.js";

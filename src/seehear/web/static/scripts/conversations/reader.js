@@ -1,10 +1,10 @@
 // One conversation: its timeline with a search and filters, and what can be done with it.
 
+import { run } from "../calls.js";
 import { fill, h } from "../dom.js";
 import { date, facts } from "../format.js";
 import { t } from "../i18n.js";
 import { icon } from "../icons.js";
-import { run } from "../jobs.js";
 import { debounce, makeSignals } from "../lifetime.js";
 import { currentRoute, href, lastListAddress, noteQuery } from "../router.js";
 import { button } from "../widgets/buttons.js";

@@ -1,8 +1,8 @@
 // A conversation's items, fetched a page at a time. The address holds how far they have been opened.
 
+import { run } from "../calls.js";
 import { h, whenShown } from "../dom.js";
 import { t } from "../i18n.js";
-import { run } from "../jobs.js";
 import { href, noteQuery } from "../router.js";
 import { button } from "../widgets/buttons.js";
 import { emptyState } from "../widgets/layout.js";

@@ -1,10 +1,10 @@
 // What a search finds: media by their names, and clips that each play from their moment.
 
 import { api, withQuery } from "../api.js";
+import { run } from "../calls.js";
 import { h, markPhrases } from "../dom.js";
 import { clock, fileName } from "../format.js";
 import { t } from "../i18n.js";
-import { run } from "../jobs.js";
 import { href } from "../router.js";
 import { button } from "../widgets/buttons.js";
 import { badge, emptyState } from "../widgets/layout.js";

@@ -1,9 +1,9 @@
 // Frames of a video as tiles that seek, and the text in any one of them.
 
+import { run } from "../calls.js";
 import { h } from "../dom.js";
 import { clock } from "../format.js";
 import { t } from "../i18n.js";
-import { run } from "../jobs.js";
 import { makeSignals } from "../lifetime.js";
 import { currentRoute, noteQuery } from "../router.js";
 import { button, copyButton } from "../widgets/buttons.js";

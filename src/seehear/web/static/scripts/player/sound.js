@@ -1,8 +1,8 @@
 // The sound as a picture: waveform and spectrograms, drawn on request.
 
+import { run } from "../calls.js";
 import { h } from "../dom.js";
 import { t } from "../i18n.js";
-import { run } from "../jobs.js";
 import { makeSignals } from "../lifetime.js";
 import { button } from "../widgets/buttons.js";
 import { field, select, textInput } from "../widgets/fields.js";

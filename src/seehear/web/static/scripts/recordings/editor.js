@@ -1,9 +1,9 @@
 // Editing a skill's draft, and installing it.
 
 import { api } from "../api.js";
+import { run } from "../calls.js";
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
-import { run } from "../jobs.js";
 import { warnBeforeLeaving } from "../lifetime.js";
 import { button, copyButton } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";

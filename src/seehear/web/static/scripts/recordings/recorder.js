@@ -1,7 +1,7 @@
 // Recording a screen or a window in the browser. A chunk is sent every second, so a closed tab loses little.
 
 import { api, sendWhileLeaving } from "../api.js";
-import { run } from "../jobs.js";
+import { run } from "../calls.js";
 import { pause, warnBeforeLeaving } from "../lifetime.js";
 import { openStream } from "./streams.js";
 
@@ -39,7 +39,7 @@ export async function startRecording({ audio: wantedAudio, onEnd }) {
 /** Record until the recorder stops. Return an error or nothing, once the last chunk is stored and the file finished. */
 async function record(id, recorder, stop, release) {
   const finish = { action: "stop", id };
-  const finishWhileLeaving = () => sendWhileLeaving("jobs", { tool: "screen_record", arguments: finish });
+  const finishWhileLeaving = () => sendWhileLeaving("calls", { tool: "screen_record", arguments: finish });
   const allowLeaving = warnBeforeLeaving();
   let sent = Promise.resolve();
   let count = 0;

@@ -1,10 +1,10 @@
 // Watches and recordings that are running, each with a button that stops it.
 
+import { run } from "../calls.js";
 import { fill, h } from "../dom.js";
 import { clock, facts, size } from "../format.js";
 import { t } from "../i18n.js";
 import { icon } from "../icons.js";
-import { run } from "../jobs.js";
 import { button } from "../widgets/buttons.js";
 import { card } from "../widgets/layout.js";
 import { toast } from "../widgets/notices.js";

@@ -1,9 +1,9 @@
 // From a recording to a draft of a skill. The server keeps the draft and its edits beside the recording.
 
 import { api } from "../api.js";
+import { run } from "../calls.js";
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
-import { run } from "../jobs.js";
 import { noteQuery } from "../router.js";
 import { button } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";

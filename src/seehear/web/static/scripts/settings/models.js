@@ -1,10 +1,10 @@
 // Each model's state, with a button that installs it.
 
 import { findActive, onActivities, onActivityEnd, startActivity } from "../activities/store.js";
+import { run } from "../calls.js";
 import { h } from "../dom.js";
 import { facts, size } from "../format.js";
 import { explainFailure, t } from "../i18n.js";
-import { run } from "../jobs.js";
 import { makeSignals } from "../lifetime.js";
 import { button } from "../widgets/buttons.js";
 import { badge, card } from "../widgets/layout.js";

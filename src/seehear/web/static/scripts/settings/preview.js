@@ -1,8 +1,8 @@
 // One shot with the saved settings: what an agent would be sent.
 
+import { run } from "../calls.js";
 import { fill, h } from "../dom.js";
 import { explainMissingPart, t } from "../i18n.js";
-import { run } from "../jobs.js";
 import { makeSignals } from "../lifetime.js";
 import { translateSubject } from "../recordings/actions.js";
 import { button } from "../widgets/buttons.js";

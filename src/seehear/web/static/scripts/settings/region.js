@@ -1,9 +1,9 @@
 // Choosing what is captured: the full screen, a monitor, a window or a rectangle.
 
+import { run } from "../calls.js";
 import { fill, h } from "../dom.js";
 import { facts } from "../format.js";
 import { t } from "../i18n.js";
-import { run } from "../jobs.js";
 import { makeSignals } from "../lifetime.js";
 import { button } from "../widgets/buttons.js";
 import { field, segments, textInput, toOptions } from "../widgets/fields.js";

@@ -1,8 +1,8 @@
 // The voices that the user asked seehear to recognise, each with a button that forgets it.
 
+import { run } from "../calls.js";
 import { h } from "../dom.js";
 import { t } from "../i18n.js";
-import { run } from "../jobs.js";
 import { button } from "../widgets/buttons.js";
 import { card } from "../widgets/layout.js";
 import { load } from "../widgets/progress.js";

@@ -1,9 +1,9 @@
 // Naming a speaker and correcting a line where they stand, and undoing either.
 
+import { run } from "../calls.js";
 import { fill, h } from "../dom.js";
 import { clock, facts } from "../format.js";
 import { explainMissingPart, t } from "../i18n.js";
-import { run } from "../jobs.js";
 import { warnBeforeLeaving } from "../lifetime.js";
 import { button } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";

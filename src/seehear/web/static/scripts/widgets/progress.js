@@ -16,7 +16,7 @@ export function progressBar(label) {
   const bar = h("progress", { ariaLabel: label });
   const detail = h("span.muted.one-line", null, t("Working…"));
 
-  /** @param {import("../jobs.js").Progress} progress */
+  /** @param {import("../calls.js").Progress} progress */
   function update({ stage, share, seconds_left: left }) {
     // A bar that stands at zero looks stuck, so it sweeps until there is something to show.
     if (share > 0) bar.value = share;
@@ -38,7 +38,7 @@ export function progressBar(label) {
  * @param {HTMLElement} place
  * @param {string} title
  * @param {AbortSignal} signal
- * @param {(watchers: import("../jobs.js").Watchers) => Promise<unknown>} work
+ * @param {(watchers: import("../calls.js").Watchers) => Promise<unknown>} work
  * @param {unknown} [ifCancelled]
  */
 export async function load(place, title, signal, work, ifCancelled) {
