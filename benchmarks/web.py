@@ -1,4 +1,4 @@
-"""The page's shelf and a video's Range request, with 5,000 items in the library.
+"""The page's media list and a video's Range request, with 5,000 items in the library.
 
 Each item is a subtitle file of one cue, and one is a video. The peer is the same server with 50 items.
 """
@@ -19,7 +19,7 @@ from benchmarks.harness import CORPUS, SEEHEAR, Row, cold_home, timed
 LARGE, SMALL = 5000, 50
 VIDEO = CORPUS / "video" / "embedded_subs" / "mov_text.mp4"
 REQUESTS = {
-    "First page of the shelf": "/api/library",
+    "First page of the media list": "/api/library",
     "Last page, sorted by name": "/api/library?order=name&page=9999",
     "Filtered by name": "/api/library?name=talk+4",
     "Opening an item": "/api/library/{key}",
@@ -43,10 +43,10 @@ def time_requests(count: int, repeats: int) -> dict[str, float]:
         with subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.PIPE) as server:
             try:
                 origin, _, token = json.loads(server.stdout.readline())["url"].partition("/?token=")
-                shelf = json.loads(fetch(f"{origin}/api/library?name=video", token)[1])
-                if shelf["total"] != count:
-                    raise RuntimeError(f"{shelf['total']} of {count} items were indexed")
-                urls = {label: origin + path.format(key=shelf["media"][0]["key"]) for label, path in REQUESTS.items()}
+                listing = json.loads(fetch(f"{origin}/api/library?name=video", token)[1])
+                if listing["total"] != count:
+                    raise RuntimeError(f"{listing['total']} of {count} items were indexed")
+                urls = {label: origin + path.format(key=listing["media"][0]["key"]) for label, path in REQUESTS.items()}
                 return {
                     label: statistics.median(fetch(url, token)[0] for _ in range(3 * repeats))
                     for label, url in urls.items()

@@ -19,8 +19,7 @@ Interface = Literal["python", "cli", "mcp", "web"]
 class Caller:
     """What the host says about a call, outside the tool's schema."""
 
-    face: Interface = "python"
-    """The interface. Watch journals store it under this name."""
+    interface: Interface = "python"
     cwd: str | None = None
     session: str | None = None
     host: str | None = None

@@ -17,7 +17,7 @@ def search(page, question):
     page.keyboard.press("Enter")
 
 
-def test_shelf_filters_sorts_pages_and_returns_to_the_same_place(page, site, tmp_path):
+def test_media_list_filters_sorts_pages_and_returns_to_the_same_place(page, site, tmp_path):
     for number in range(1, 51):
         write_subtitles(tmp_path / "talks" / f"talk {number}.srt", [(0, number, "Good morning.")])
     write_subtitles(tmp_path / "talks" / "會議記錄.srt", [(0, 1, "Nothing of note.")])

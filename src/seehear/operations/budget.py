@@ -42,7 +42,7 @@ class ResultBudget:
     def for_call(cls) -> Self:
         """Return the current call's budget, less the server's note. Only MCP results are limited in size."""
         call = current_call()
-        if call.caller.face != "mcp":
+        if call.caller.interface != "mcp":
             return cls()
         budget = cls.over_mcp(call.settings)
         budget.reserve(" " * _KEPT_FOR_PROGRESS_NOTE)

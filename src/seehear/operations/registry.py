@@ -33,12 +33,12 @@ def find_tool(name: str) -> Tool:
 def call_text(tool_name: str, /, **arguments: Any) -> str:
     """Write a call that the caller can make as it stands: a command on the command line, else `tool(name=value)`."""
     given = {name: value for name, value in arguments.items() if value is not None}
-    face = current_call().caller.face
-    if face == "cli":
+    interface = current_call().caller.interface
+    if interface == "cli":
         tool = find_tool(tool_name)
         operation = tool.operations[given.get("action", tool.default_action)]
         return _command_line(operation, {name.rstrip("_"): value for name, value in given.items()})
-    if face == "python":
+    if interface == "python":
         pairs = [f"{name}={json.loads(_as_json(value))!r}" for name, value in given.items()]
     else:
         pairs = [f"{name.rstrip('_')}={_as_json(value)}" for name, value in given.items()]

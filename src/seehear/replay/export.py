@@ -95,7 +95,7 @@ def _build_metadata(session: ConversationInfo, notes: str) -> SessionMetadata:
 def _default_folder() -> Path:
     caller = current_call().caller
     # A server's own directory is wherever its host happened to start it.
-    return resolve_path(".") if caller.cwd or caller.face in ("cli", "python") else data_dir() / "exports"
+    return resolve_path(".") if caller.cwd or caller.interface in ("cli", "python") else data_dir() / "exports"
 
 
 def _slugify(title: str) -> str:

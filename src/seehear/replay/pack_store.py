@@ -32,7 +32,7 @@ def import_pack(location: Location) -> tuple[ConversationInfo, bool]:
     target = packs_dir() / f"{id_}.json"
     already = target.exists()
     write_atomically(target, content, private=True)
-    if current_call().caller.face != "web":
+    if current_call().caller.interface != "web":
         add_importer(target, current_project())
     return find_session(id_), already
 

@@ -36,7 +36,7 @@ class Scope:
 def current_scope() -> Scope:
     """Return the view of whoever makes the current call."""
     call = current_call()
-    if call.caller.face != "mcp":
+    if call.caller.interface != "mcp":
         return Scope()
     project = current_project() if call.settings.replay_scope == "project" else None
     return Scope(redacts=True, project=project, session=call.caller.session)

@@ -65,7 +65,7 @@ class ConsentCheck:
 
 
 def _is_agent(call: Call) -> bool:
-    return call.caller.face == "mcp"
+    return call.caller.interface == "mcp"
 
 
 def _require_screen(settings: Settings, *, by_agent: bool) -> None:

@@ -33,7 +33,7 @@ def choose_host(caller: Caller) -> SkillHost:
     if len(present) == 1 or "dsh" in present:
         return present[0]
     # A person may set up their skills before their agent. A model would only believe that it had gained one.
-    if not present and caller.face != "mcp":
+    if not present and caller.interface != "mcp":
         return "dsh"
     found = f"Both {' and '.join(present)} are" if present else "None of dsh, claude and codex is"
     raise UsageError(ErrorCode.MISSING_ARGUMENT, f"host is required. {found} on this machine.")

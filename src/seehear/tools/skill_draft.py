@@ -105,7 +105,7 @@ def _resolve_new_file(output: Location) -> Path:
 def _choose_writer(choice: Writer) -> Literal["vision", "dsh"] | None:
     from seehear.endpoints.vision import has_vision_endpoint, vision_endpoint
 
-    if current_call().caller.face == "mcp" or choice == "none":
+    if current_call().caller.interface == "mcp" or choice == "none":
         return None
     if choice == "auto":
         return "vision" if has_vision_endpoint() else None
@@ -124,7 +124,7 @@ def _render(
     longest_rest = _format_rest(request, {_STEPS: 10**4, _DRAFT: 10**4}, steps_left=10**4)
     budget.reserve("\n".join([*heading, longest_rest, *advice]))
     steps = draft.steps[positions.get(_STEPS, 0) :]
-    candidates = steps[:_STEPS_PER_PAGE] if current_call().caller.face == "mcp" else steps
+    candidates = steps[:_STEPS_PER_PAGE] if current_call().caller.interface == "mcp" else steps
     sections = [Section(_STEPS, "steps", _build_step_items(candidates, budget), lead=True, foreign=True)]
     if is_final and len(candidates) == len(steps):
         sections.append(
@@ -145,7 +145,7 @@ def _build_step_items(steps: "list[DraftStep]", budget: ResultBudget) -> list[Pa
     """Make an item of each step, with its frame unless that shows a secret or is attached already."""
     from seehear.media.pictures import picture_from_file
 
-    takes_pictures = current_call().caller.face not in ("cli", "web")
+    takes_pictures = current_call().caller.interface not in ("cli", "web")
     unattached = {step.path for step in steps if takes_pictures and not step.shows_secret}
     max_pixels = ResultBudget(budget.tokens * _PICTURE_SHARE).pixels_each(len(unattached))
     items = []
@@ -184,7 +184,7 @@ def _format_step(step: "DraftStep") -> str:
 def _format_advice(draft: "Draft", saved: Path | None) -> list[str]:
     from seehear.skills.draft import HOW_TO_REFINE
 
-    if current_call().caller.face == "mcp":
+    if current_call().caller.interface == "mcp":
         return [
             f"Now rewrite the draft. {HOW_TO_REFINE} Show it to the user, then call skill_install. "
             "video_frames with ocr=true gives a frame's whole text."
@@ -196,7 +196,7 @@ def _format_advice(draft: "Draft", saved: Path | None) -> list[str]:
             "This is only a draft, made from the screen's text. To improve it, paste it into any agent with this:",
             f"  Rewrite this SKILL.md as a skill that an agent can follow. {HOW_TO_REFINE}",
         ]
-    if current_call().caller.face != "cli":
+    if current_call().caller.interface != "cli":
         return [*lines, 'Install it with skill_install(content=result.data["skill"]).']
     if saved:
         return [*lines, f"Saved. Edit it, then install it: {call_text('skill_install_file', file=saved)}"]

@@ -233,7 +233,7 @@ class _StillsAnswer:
     def _attach_pictures(self, budget: ResultBudget) -> list[Picture]:
         from seehear.media.pictures import picture_from_file
 
-        if not self.images or current_call().caller.face == "cli":
+        if not self.images or current_call().caller.interface == "cli":
             return []
         pixels = budget.pixels_each(len(self.frames))
         with ThreadPoolExecutor(4) as pool:

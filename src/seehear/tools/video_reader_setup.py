@@ -77,7 +77,7 @@ def install(
 
     call = current_call()
     # A hub also supplies the checksums of unpinned models, so only the user may choose one.
-    if call.caller.face == "mcp" and mirror not in ("off", "auto", call.settings.mirror):
+    if call.caller.interface == "mcp" and mirror not in ("off", "auto", call.settings.mirror):
         raise SeehearError(
             ErrorCode.MIRROR_NOT_ALLOWED,
             "Only the user can choose a mirror, with `seehear config set mirror URL`. Leave mirror out.",

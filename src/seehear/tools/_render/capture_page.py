@@ -34,7 +34,9 @@ def render_capture_page(
     capture: Capture, request: CapturePageRequest, heading: Sequence[str], sheet: Path | None = None
 ) -> Result[CapturePageData]:
     """Return as many of the requested frames as fit, and always one, so that paging moves on."""
-    budget = ResultBudget.for_call() if current_call().caller.face == "mcp" else ResultBudget(images=request.count + 1)
+    budget = (
+        ResultBudget.for_call() if current_call().caller.interface == "mcp" else ResultBudget(images=request.count + 1)
+    )
     heading = [*heading, f"Overview sheet: {sheet}"] if sheet else heading
     budget.reserve("\n".join([*heading, *_format_ending(capture, request, request.offset)]) + " " * 20)
     images = [picture_from_file(sheet, max_pixels=budget.pixels_each(2, _LINE_TOKENS))] if sheet else []

@@ -80,7 +80,7 @@ def _run_turns(turns: list["PlannedTurn"], folder: Path, model: str) -> Result[R
 def _resolve_folder(folder: Location) -> Path:
     typed = strip_quotes(folder)
     # The page's server runs wherever it happened to be started.
-    from_home = current_call().caller.face == "web" and not typed.lower().startswith(("~", "file:"))
+    from_home = current_call().caller.interface == "web" and not typed.lower().startswith(("~", "file:"))
     path = resolve_path(Path.home() / typed if from_home else folder)
     if path.exists() and not path.is_dir():
         raise SeehearError(ErrorCode.NOT_A_FOLDER, f"{path} is a file. Name a folder for dsh to work in.")

@@ -25,7 +25,7 @@ class _PageIsFull(BaseException):
 def read_page(source: Source, options: ReadOptions, positions: Positions) -> Result[VideoReadData]:
     """Read the medium and return the page at `positions`, offering partial pages on the way."""
     call = current_call()
-    may_stop_early = bool(positions) and call.caller.face == "mcp"
+    may_stop_early = bool(positions) and call.caller.interface == "mcp"
 
     def publish(contents: MediaContents) -> None:
         nonlocal may_stop_early

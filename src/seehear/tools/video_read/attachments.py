@@ -45,7 +45,7 @@ def attach_crops(contents: MediaContents, budget: ResultBudget) -> dict[Path, Pi
 
 
 def _wants_pictures(contents: MediaContents) -> bool:
-    return contents.options.images and current_call().caller.face != "cli"
+    return contents.options.images and current_call().caller.interface != "cli"
 
 
 def _count_pixels(path: Path) -> int:

@@ -10,7 +10,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from seehear.search import library
-from seehear.web import shelf
+from seehear.web import media_list
 from seehear.web.activities.activity import ActivityPlan
 from seehear.web.activities.board import activity_board_of
 from seehear.web.bodies import Body, Json, read_json, read_query
@@ -19,9 +19,9 @@ from seehear.web.tracks import describe_tracks
 from seehear.web.uploads import make_safe_name
 
 
-class _ShelfQuery(Body):
+class _ListQuery(Body):
     name: str = ""
-    order: shelf.ShelfOrder = "newest"
+    order: media_list.MediaOrder = "newest"
     page: int = Field(1, ge=1)
     page_size: int = Field(24, ge=1, le=100)
 
@@ -39,18 +39,20 @@ class _MediaExportBody(Body):
 
 
 def _list(request: Request) -> Response:
-    query = read_query(request, _ShelfQuery)
+    query = read_query(request, _ListQuery)
     media = library.known_media()
-    matches = shelf.sort_media(shelf.filter_by_name(media, query.name), query.order)
+    matches = media_list.sort_media(media_list.filter_by_name(media, query.name), query.order)
     pages = max(math.ceil(len(matches) / query.page_size), 1)
     page = min(query.page, pages)
-    shown = [shelf.describe_medium(medium) for medium in matches[(page - 1) * query.page_size :][: query.page_size]]
+    shown = [
+        media_list.describe_medium(medium) for medium in matches[(page - 1) * query.page_size :][: query.page_size]
+    ]
     return Json({"media": shown, "total": len(media), "matches": len(matches), "page": page, "pages": pages})
 
 
 def _list_by_key(request: Request) -> Response:
     media = [medium for key in request.query_params.getlist("key") for medium in library.media_with_key(key)]
-    return Json({"media": [shelf.describe_medium(medium) for medium in media]})
+    return Json({"media": [media_list.describe_medium(medium) for medium in media]})
 
 
 def _show(request: Request) -> Response:
@@ -58,7 +60,7 @@ def _show(request: Request) -> Response:
     location = request.query_params.get("at")
     at_location = [medium for medium in library.known_media() if medium.location == location]
     medium = at_location[0] if at_location else find_medium(request.path_params["key"])
-    return Json(shelf.describe_medium(medium) | {"tracks": describe_tracks(medium)})
+    return Json(media_list.describe_medium(medium) | {"tracks": describe_tracks(medium)})
 
 
 async def _forget(request: Request) -> Response:

@@ -14,8 +14,8 @@ import { load } from "../widgets/progress.js";
 import { pictureUrl } from "../widgets/thumbnail.js";
 import { addFiles, askWhatToAdd } from "./adding.js";
 import { acceptDrops } from "./drops.js";
+import { kindNames, openMediaList } from "./media-list.js";
 import { searchResults } from "./results.js";
-import { kindNames, openShelf } from "./shelf.js";
 
 // The files that were searched for, by the paths of their copies, in case one was meant to be added.
 const examples = new Map();
@@ -28,7 +28,7 @@ export async function libraryView({ query, signal }) {
     accept: "image/*",
   });
   const form = h("form.row", { role: "search" }, search.element, h("button.button", null, t("Search")), byPicture);
-  const content = isSearch ? openResults(query, signal) : await openShelf(query, form, signal);
+  const content = isSearch ? openResults(query, signal) : await openMediaList(query, form, signal);
 
   function submit() {
     const question = search.input.value.trim();

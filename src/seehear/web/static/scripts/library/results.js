@@ -12,7 +12,7 @@ import { actionNotice, explanation, missingNotices, notice } from "../widgets/no
 import { pictureThumbnail, pictureUrl, videoThumbnail } from "../widgets/thumbnail.js";
 import { mediumHref, mediumUrl } from "./addresses.js";
 import { addLocation } from "./locations.js";
-import { kindNames, shelfGrid } from "./shelf.js";
+import { kindNames, mediaGrid } from "./media-list.js";
 import { mendButtons, stateBadges, stateTexts } from "./states.js";
 
 const MAX_CLIPS = 10;
@@ -45,7 +45,7 @@ export async function searchResults(query, watchers) {
     missingNotices({ missing: data.missing.filter(({ part }) => !data.changed.includes(part)) }),
     named.matches > 0 && rows.length > 0 && h("h2", null, t("Moments")),
     isWeak && notice("plain", t("Nothing matches well. These come nearest.")),
-    rows.length > 0 && h(hasWords ? "ol.card.rows" : "ol.shelf", { ariaLabel: t("Results") }, rows),
+    rows.length > 0 && h(hasWords ? "ol.card.rows" : "ol.media-grid", { ariaLabel: t("Results") }, rows),
     !rows.length && !named.matches && emptyState("search", t("No match"), suggestNextStep(image ? "visual" : kind)),
   ];
 }
@@ -62,7 +62,7 @@ function namedMedia({ media, matches }, name) {
   const all =
     matches > media.length &&
     h("a", { href: href("library", "", { name }) }, t("Show all {count}", { count: matches }));
-  return [h(".row", null, h("h2.grow", null, t("Items with this name")), all), shelfGrid(media)];
+  return [h(".row", null, h("h2.grow", null, t("Items with this name")), all), mediaGrid(media)];
 }
 
 function changedNotice(location) {

@@ -13,8 +13,8 @@ import { pictureThumbnail, videoThumbnail } from "../widgets/thumbnail.js";
 import { mediumHref, mediumUrl } from "./addresses.js";
 import { isBeingRead, mendButtons, stateBadges } from "./states.js";
 
-/** Load the shelf, and return its `elements` and a `refresh` function. `searchForm` is hidden while it is empty. */
-export async function openShelf(query, searchForm, signal) {
+/** Load the list, and return its `elements` and a `refresh` function. `searchForm` is hidden while it is empty. */
+export async function openMediaList(query, searchForm, signal) {
   const orders = {
     newest: t("Newest first"),
     oldest: t("Oldest first"),
@@ -29,7 +29,7 @@ export async function openShelf(query, searchForm, signal) {
   const name = textInput({ value: view.name, ariaLabel: t("Filter by name"), placeholder: t("Filter by name") });
   const order = select(orders, view.order, { ariaLabel: t("Order") });
   const count = h("span.muted.grow", { role: "status" });
-  const controls = h(".row.shelf-controls", null, count, name, order);
+  const controls = h(".row.list-controls", null, count, name, order);
   const place = h(".stack");
   const nextSignal = makeSignals(signal);
 
@@ -37,17 +37,17 @@ export async function openShelf(query, searchForm, signal) {
   let work = describeWork();
 
   async function refresh() {
-    const shelf = await api("GET", withQuery("library", view), undefined, nextSignal());
+    const listing = await api("GET", withQuery("library", view), undefined, nextSignal());
     // Drawing the same cards again would blank their pictures and take the keyboard's focus away.
-    const state = JSON.stringify([shelf, view, shelf.media.map(isBeingRead)]);
+    const state = JSON.stringify([listing, view, listing.media.map(isBeingRead)]);
     if (state === shown) return;
     shown = state;
     const addressOf = (page) => href("library", "", { ...view, page });
-    searchForm.hidden = !shelf.total;
-    controls.hidden = !shelf.total;
-    fill(count, view.name ? t("{matches} of {total} items", shelf) : t("Items: {total}", shelf));
-    if (shelf.matches) fill(place, shelfGrid(shelf.media), pageLinks(shelf.page, shelf.pages, addressOf));
-    else fill(place, shelf.total ? emptyState("search", t("No item has that name")) : nothingYet());
+    searchForm.hidden = !listing.total;
+    controls.hidden = !listing.total;
+    fill(count, view.name ? t("{matches} of {total} items", listing) : t("Items: {total}", listing));
+    if (listing.matches) fill(place, mediaGrid(listing.media), pageLinks(listing.page, listing.pages, addressOf));
+    else fill(place, listing.total ? emptyState("search", t("No item has that name")) : nothingYet());
   }
 
   function change(changes) {
@@ -64,7 +64,7 @@ export async function openShelf(query, searchForm, signal) {
   onActivities(followWork, signal);
   name.oninput = debounce(() => change({ name: name.value.trim() }), signal);
   order.onchange = () => change({ order: order.value });
-  // News of running work starts a newer load, which aborts this one and fills the shelf in its place.
+  // News of running work starts a newer load, which aborts this one and fills the list in its place.
   await refresh().catch((error) => {
     if (!wasCancelled(error)) throw error;
   });
@@ -78,8 +78,8 @@ function describeWork() {
   return additions.map((addition) => `${addition.id} ${countSteps(addition)}`).join();
 }
 
-export function shelfGrid(media) {
-  return h("ul.shelf", null, media.map(mediumCard));
+export function mediaGrid(media) {
+  return h("ul.media-grid", null, media.map(mediumCard));
 }
 
 export function kindNames() {

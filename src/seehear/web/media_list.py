@@ -1,4 +1,4 @@
-"""The library as a shelf: filtered by name, sorted, and described a page at a time."""
+"""The list of media: filtered by name, sorted, and described a page at a time."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ from seehear.text.writing import fold
 from seehear.web import uploads
 from seehear.web.known_media import find_local_file
 
-ShelfOrder = Literal["newest", "oldest", "name", "longest"]
+MediaOrder = Literal["newest", "oldest", "name", "longest"]
 
 _SHOWN_FIELDS = (
     "key",
@@ -35,7 +35,7 @@ def filter_by_name(media: Sequence[library.Medium], name: str) -> list[library.M
     return [medium for medium, own in zip(media, names, strict=True) if all(word in own for word in words)]
 
 
-def sort_media(media: Sequence[library.Medium], order: ShelfOrder) -> list[library.Medium]:
+def sort_media(media: Sequence[library.Medium], order: MediaOrder) -> list[library.Medium]:
     """Sort media that are given oldest first."""
     if order in ("newest", "oldest"):
         return list(media if order == "oldest" else reversed(media))
