@@ -1,5 +1,6 @@
 import hashlib
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import pytest
 
 import seehear
 from seehear import SeehearError
+from seehear.hosts.folders import dsh_home
 from seehear.models import Model, ensure_model, installed_path, sources
 from seehear.models.catalogue import ModelFile
 from seehear.models.install import install_model
@@ -170,6 +172,41 @@ def test_a_refusal_by_the_hub_is_final(hub, start_hub, monkeypatch):
     with pytest.raises(SeehearError, match="HTTP 401"):
         install_model(MODEL, "auto", retry=True)
     assert mirror.requests == []
+
+
+PAIR = Model(
+    "speech",
+    "pair",
+    "maker/pair",
+    "abc123",
+    tuple(ModelFile(name, len(WEIGHTS), DIGEST) for name in ("model.onnx", "tokens.txt")),
+    dsh_folder="speech/pair",
+)
+
+
+def give_dsh(tokens):
+    folder = dsh_home() / "speech" / "pair"
+    folder.mkdir(parents=True)
+    (folder / "model.onnx").write_bytes(WEIGHTS)
+    (folder / "tokens.txt").write_bytes(tokens)
+
+
+def read_folder(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+def test_the_copy_that_dsh_has_is_used_with_no_download_and_outlives_dsh(hub, configure):
+    configure(auto_setup=False)
+    give_dsh(WEIGHTS)
+    ensure_model(PAIR)
+    shutil.rmtree(dsh_home())
+    assert read_folder(ensure_model(PAIR)) == {"model.onnx": WEIGHTS, "tokens.txt": WEIGHTS}
+    assert hub.requests == []
+
+
+def test_a_copy_in_dsh_with_another_hash_is_passed_over(hub):
+    give_dsh(WEIGHTS[::-1])
+    assert read_folder(ensure_model(PAIR)) == {"model.onnx": WEIGHTS, "tokens.txt": WEIGHTS}
 
 
 def test_nothing_is_fetched_with_auto_setup_off(hub, configure):

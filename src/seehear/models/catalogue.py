@@ -1,6 +1,8 @@
 """How a model is pinned by revision and SHA-256, and the small models. `speech.py` has the recognizers."""
 
+import hashlib
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -11,6 +13,13 @@ class ModelFile:
     size: int | None = None
     sha256: str | None = None
     optional: bool = False
+
+    def is_intact(self, path: Path) -> bool:
+        """Return whether the file is at `path`, and matches its pin."""
+        if not path.is_file():
+            return False
+        with path.open("rb") as content:
+            return not self.sha256 or hashlib.file_digest(content, "sha256").hexdigest() == self.sha256
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,12 @@ class Model:
     """The package that runs it, where some platforms have no build of that."""
     url: str = ""
     """The maker's own address for a single file, tried before the hub."""
+    dsh_folder: str = ""
+    """Where in its home dsh keeps the same files."""
+
+    @property
+    def is_folder(self) -> bool:
+        return bool(self.converter) or len(self.files) > 1
 
     @property
     def download_bytes(self) -> int:

@@ -71,14 +71,6 @@ def _name_route(url: str, reached: str) -> str:
     return asked if answering == asked else f"{answering} (to which {asked} redirects)"
 
 
-def is_intact(target: Path, file: ModelFile) -> bool:
-    """Tell whether an earlier run left the file, and it still matches its pin."""
-    if not target.exists():
-        return False
-    with target.open("rb") as content:
-        return not file.sha256 or hashlib.file_digest(content, "sha256").hexdigest() == file.sha256
-
-
 def _fetch_rest(client: httpx2.Client, url: str, partial: Path, limit: int, on_bytes: Callable[[int], None]) -> str:
     """Append what is missing, and return the hash that the source declares."""
     # Asking for the last byte again keeps the range valid when the file is already whole.

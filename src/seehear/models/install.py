@@ -10,8 +10,10 @@ import time
 from pathlib import Path
 
 from seehear.context import current_call, current_settings
+from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
 from seehear.files import locked, replace_file, sampled_hash, write_atomically
+from seehear.hosts.folders import dsh_home
 from seehear.models.catalogue import Model, describe_size
 from seehear.settings.folders import shared_models_dir
 
@@ -27,7 +29,7 @@ def ensure_model(model: Model) -> Path:
     if path := installed_path(model):
         return path
     settings = current_settings()
-    if not settings.auto_setup and not find_own_copy(model):
+    if not settings.auto_setup and not find_own_copy(model) and not _find_dsh_copy(model):
         raise SeehearError(
             ErrorCode.MODEL_MISSING,
             f"The {model.component} model {model.local_name}{describe_size(model)} is not installed, "
@@ -58,7 +60,7 @@ def find_own_copy(model: Model) -> Path | None:
     if not settings.models_dir:
         return None
     names = [model.local_name, model.repo, model.repo.rpartition("/")[2]]
-    if not model.converter:
+    if not model.is_folder:
         names = [model.local_name, *(f"{folder}/{model.files[0].name}" for folder in (".", *names[1:]))]
     folder = Path(settings.models_dir).expanduser().absolute()
     return next((folder / name for name in names if (folder / name).exists()), None)
@@ -72,8 +74,10 @@ def install_model(model: Model, mirror: str, *, retry: bool) -> Path:
         if _is_whole(path):
             return path
         work = _add_suffix(path, ".download")
-        source = find_own_copy(model) or _download(model, work, mirror, retry=retry)
-        made = _convert(model, source, work) if model.converter else source / Path(model.files[0].name).name
+        source = find_own_copy(model) or _copy_from_dsh(model, work) or _download(model, work, mirror, retry=retry)
+        made = _convert(model, source, work) if model.converter else source
+        if not model.is_folder:
+            made /= Path(model.files[0].name).name
         if path.is_dir():
             shutil.rmtree(path)
         replace_file(made, path)
@@ -112,6 +116,24 @@ def _is_whole(path: Path) -> bool:
     except (OSError, ValueError, AttributeError) as error:
         _log.debug("%s is not installed: %s", path.name, error)
         return False
+
+
+def _find_dsh_copy(model: Model) -> Path | None:
+    folder = dsh_home() / model.dsh_folder
+    with tolerate(OSError):
+        if model.dsh_folder and all(file.is_intact(folder / file.name) for file in model.files):
+            return folder
+    return None
+
+
+def _copy_from_dsh(model: Model, work: Path) -> Path | None:
+    """Copy dsh's files if they match the pin. dsh may replace or delete its own at any time."""
+    if not (folder := _find_dsh_copy(model)):
+        return None
+    (work / "copy").mkdir(parents=True, exist_ok=True)
+    for file in model.files:
+        shutil.copyfile(folder / file.name, work / "copy" / file.name)
+    return work / "copy"
 
 
 def _download(model: Model, work: Path, mirror: str, *, retry: bool) -> Path:

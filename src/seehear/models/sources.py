@@ -8,7 +8,7 @@ from pathlib import Path
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
 from seehear.models.catalogue import Model, ModelFile, describe_size
-from seehear.models.download import download, is_intact
+from seehear.models.download import download
 
 HUB = "https://huggingface.co"
 MIRROR = "https://hf-mirror.com"
@@ -44,7 +44,7 @@ def fetch_model(model: Model, folder: Path, candidates: list[str]) -> None:
         file = wanted.pop(0)
         target = folder / Path(file.name).name
         try:
-            if not is_intact(target, file):
+            if not file.is_intact(target):
                 _fetch(model, file, target, candidates, report)
         except SeehearError as error:
             if error.code != ErrorCode.MODEL_ABSENT or file.sha256:

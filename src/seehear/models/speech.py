@@ -29,6 +29,20 @@ PARAKEET = Model(
     runtime="onnxruntime",
 )
 
+SENSEVOICE = Model(
+    "speech_chinese",
+    "sense-voice",
+    "csukuangfj/sherpa-onnx-sense-voice-zh-en-ja-ko-yue-2024-07-17",
+    "2365baeacb507f821a0c8120fcee3d484dba7a07",
+    (
+        ModelFile("model.int8.onnx", 239233841, "c71f0ce00bec95b07744e116345e33d8cbbe08cef896382cf907bf4b51a2cd51"),
+        ModelFile("tokens.txt", 315894, "f449eb28dc567533d7fa59be34e2abca8784f771850c78a47fb731a31429a1dc"),
+    ),
+    converted_file="model.int8.onnx",
+    runtime="onnxruntime",
+    dsh_folder="speech-to-text/sensevoice/models/sensevoice-onnx",
+)
+
 _WHISPER_TOKENIZER = ModelFile(
     "tokenizer.json", 2480466, "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566"
 )
