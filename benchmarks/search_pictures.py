@@ -29,7 +29,7 @@ from benchmarks.harness import PROJECT, WORK, Row, cold_home, peer_python
 from benchmarks.search import ask_library, hit_rate, load, write_srt
 from seehear.files import replacing
 from seehear.frames.shots import find_shots
-from seehear.models.search_models import PICTURES
+from seehear.models.catalogue import PICTURES
 from seehear.search.loaded_models import load_picture_encoder
 from seehear.sources.resolution import open_source
 from seehear.timecode import Span

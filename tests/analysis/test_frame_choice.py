@@ -3,7 +3,7 @@ from PIL import Image, ImageDraw
 
 import seehear
 from seehear.analysis.frame_choice import choose_times
-from seehear.models.search_models import PICTURES
+from seehear.models.catalogue import PICTURES
 from seehear.timecode import Span
 from tests.support.media import make_video
 from tests.support.shared import need_models

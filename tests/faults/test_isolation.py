@@ -11,7 +11,7 @@ import pytest
 
 import seehear
 from seehear.models import EMBEDDING, EVENTS
-from seehear.models.search_models import PICTURES, RERANKER
+from seehear.models.catalogue import PICTURES, RERANKER
 from seehear.models.speech import IDENTIFIER, PARAKEET
 from seehear.settings.folders import shared_models_dir
 from tests.support.display import virtual_display

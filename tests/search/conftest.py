@@ -1,7 +1,7 @@
 import pytest
 
 from seehear.models import EMBEDDING
-from seehear.models.search_models import PICTURES, RERANKER
+from seehear.models.catalogue import PICTURES, RERANKER
 from tests.support.library import talk, write_subtitles
 from tests.support.scenes import SCENES, make_scenes_video
 from tests.support.shared import need_models

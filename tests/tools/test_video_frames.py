@@ -7,7 +7,7 @@ from PIL import Image
 import seehear
 from seehear import SeehearError
 from seehear.context import Call, Caller, calling
-from seehear.models.search_models import PICTURES
+from seehear.models.catalogue import PICTURES
 from seehear.operations.budget import image_tokens, text_tokens
 from tests.support.media import make_audio, make_video, marker_corner, pixels_of, stamp_of
 from tests.support.shared import corpus, need_models

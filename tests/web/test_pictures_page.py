@@ -3,7 +3,7 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 import seehear
-from seehear.models.search_models import PICTURES
+from seehear.models.catalogue import PICTURES
 from tests.support.media import make_video, slide
 from tests.support.page import agree, button, drop, find_serious_violations, open_page
 from tests.support.shared import need_models

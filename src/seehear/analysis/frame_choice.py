@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from seehear.errors import SeehearError
 from seehear.models import installed_path
-from seehear.models.search_models import PICTURES
+from seehear.models.catalogue import PICTURES
 from seehear.sources.resolution import Source
 from seehear.timecode import Span
 

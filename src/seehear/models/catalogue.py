@@ -1,4 +1,4 @@
-"""How a model is pinned by revision and SHA-256, and the small models. `speech.py` has the recognizers."""
+"""How a model is pinned by revision and SHA-256, and the pins of all but the recognizers, in `speech.py`."""
 
 import hashlib
 from dataclasses import dataclass
@@ -42,6 +42,8 @@ class Model:
     """The package that runs it, where some platforms have no build of that."""
     url: str = ""
     """The maker's own address for a single file, tried before the hub."""
+    modelscope_repo: str = ""
+    """A repository on ModelScope that has the same files."""
     dsh_folder: str = ""
     """Where in its home dsh keeps the same files."""
 
@@ -82,6 +84,7 @@ VOICES = Model(
     (ModelFile(_CAMPLUS, 28281164, "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2"),),
     path_setting="voices_model_path",
     runtime="onnxruntime",
+    modelscope_repo="lijiu09/speaker-embedding-models",
 )
 
 _YAMNET = "lite-model_yamnet_classification_tflite_1.tflite"
@@ -109,4 +112,34 @@ EMBEDDING = Model(
     ),
     path_setting="embedding_model_path",
     converter="bert",
+    modelscope_repo="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+)
+
+PICTURES = Model(
+    "pictures",
+    "siglip2-base-patch16-224",
+    "google/siglip2-base-patch16-224",
+    "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    (
+        ModelFile("tokenizer.model", 4241003, "61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2"),
+        ModelFile("model.safetensors", 1500800904, "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b"),
+    ),
+    converter="siglip",
+    converted_file="pictures.onnx",
+    runtime="onnxruntime",
+)
+
+RERANKER = Model(
+    "reranker",
+    "ms-marco-MiniLM-L6-v2",
+    "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    (
+        ModelFile("config.json", 794, "380e02c93f431831be65d99a4e7e5f67c133985bf2e77d9d4eba46847190bacc"),
+        ModelFile("tokenizer.json", 711396, "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66"),
+        ModelFile("model.safetensors", 90870598, "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae"),
+    ),
+    converter="cross_encoder",
+    converted_file="reranker.onnx",
+    runtime="onnxruntime",
 )

@@ -8,8 +8,8 @@ from importlib.util import find_spec
 from seehear.context import current_settings
 from seehear.errors import SeehearError
 from seehear.models import EMBEDDING, EVENTS, SEGMENTATION, VOICES, Model, installed_path, speech_model
+from seehear.models.catalogue import PICTURES, RERANKER
 from seehear.models.install import find_own_copy, install_model
-from seehear.models.search_models import PICTURES, RERANKER
 from seehear.models.speech import AUTO_MODEL, ENGINES, IDENTIFIER, engine_for
 
 

@@ -137,18 +137,21 @@ def _copy_from_dsh(model: Model, work: Path) -> Path | None:
 
 
 def _download(model: Model, work: Path, mirror: str, *, retry: bool) -> Path:
-    from seehear.models.sources import fetch_model, list_hubs
+    from seehear.models.sources import count_bytes, fetch_model, list_hubs
 
-    candidates = list_hubs(mirror)
+    candidates = list_hubs(model, mirror)
     failure = work / f"failed-{hashlib.sha256(repr(candidates).encode()).hexdigest()[:12]}"
     if not retry and failure.exists() and time.time() - failure.stat().st_mtime < _RETRY_AFTER_SECONDS:
         raise _explain_unavailable(model, failure.read_text(encoding="utf-8", errors="replace"))
     if model.download_bytes > _ANNOUNCED_BYTES:
         _log.warning("Downloading the model %s%s. This happens once.", model.local_name, describe_size(model))
+    before = count_bytes(work / "files")
     try:
         fetch_model(model, work / "files", candidates)
     except SeehearError as error:
-        write_atomically(failure, error.message)
+        # A download that got further before the network broke goes on with the next call.
+        if error.code != ErrorCode.MODEL_UNREACHABLE or count_bytes(work / "files") <= before:
+            write_atomically(failure, error.message)
         raise _explain_unavailable(model, error.message) from None
     return work / "files"
 

@@ -1,7 +1,8 @@
-"""Asking the hub, its mirror and the maker for a model's files."""
+"""Asking the hub, its mirrors and the maker for a model's files."""
 
 import json
 import os
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,19 +13,29 @@ from seehear.models.download import download
 
 HUB = "https://huggingface.co"
 MIRROR = "https://hf-mirror.com"
+MODELSCOPE = "https://modelscope.cn"
 
 _SHARD_INDEX = "model.safetensors.index.json"
+# Seconds between tries of a download that has begun, for as long as none brings a byte.
+RETRY_PAUSES = (1, 3, 8, 20)
 
 
 def find_own_hub() -> str:
     return (os.environ.get("HF_ENDPOINT") or HUB).rstrip("/")
 
 
-def list_hubs(mirror: str) -> list[str]:
-    ordered = {"off": [find_own_hub()], "auto": [find_own_hub(), MIRROR]}.get(
-        mirror, [mirror.rstrip("/"), find_own_hub()]
-    )
+def list_hubs(model: Model, mirror: str) -> list[str]:
+    if mirror == "auto":
+        # The mirror sends large files on to the hub's own storage, parts of which are blocked in China.
+        ordered = [find_own_hub(), MIRROR, *([MODELSCOPE] if model.modelscope_repo else [])]
+    else:
+        ordered = [find_own_hub()] if mirror == "off" else [mirror.rstrip("/"), find_own_hub()]
     return list(dict.fromkeys(ordered))
+
+
+def count_bytes(folder: Path) -> int:
+    """Return how much of a model has been downloaded to `folder`."""
+    return sum(file.stat().st_size for file in folder.glob("*"))
 
 
 def fetch_model(model: Model, folder: Path, candidates: list[str]) -> None:
@@ -45,7 +56,7 @@ def fetch_model(model: Model, folder: Path, candidates: list[str]) -> None:
         target = folder / Path(file.name).name
         try:
             if not file.is_intact(target):
-                _fetch(model, file, target, candidates, report)
+                _fetch_with_retries(model, file, target, candidates, report)
         except SeehearError as error:
             if error.code != ErrorCode.MODEL_ABSENT or file.sha256:
                 raise
@@ -59,8 +70,26 @@ def fetch_model(model: Model, folder: Path, candidates: list[str]) -> None:
             wanted += map(ModelFile, sorted(set(json.loads(target.read_bytes())["weight_map"].values())))
 
 
+def _fetch_with_retries(
+    model: Model, file: ModelFile, target: Path, candidates: list[str], on_bytes: Callable[[int], None]
+) -> None:
+    """Wait for a broken network to come back. A machine that never got a byte of the model is not kept waiting."""
+    failures = 0
+    while True:
+        before = count_bytes(target.parent)
+        try:
+            return _fetch(model, file, target, candidates, on_bytes)
+        except SeehearError as error:
+            after = count_bytes(target.parent)
+            failures = 0 if after > before else failures + 1
+            if error.code != ErrorCode.MODEL_UNREACHABLE or not after or failures >= len(RETRY_PAUSES):
+                raise
+        current_call().progress(f"Waiting for the network, to go on with {model.local_name}")
+        time.sleep(RETRY_PAUSES[failures])
+
+
 def _fetch(model: Model, file: ModelFile, target: Path, candidates: list[str], on_bytes: Callable[[int], None]) -> None:
-    """Download from the first hub that can be connected to. Those that cannot are dropped from `candidates`.
+    """Download from the first hub that can be connected to. Those that cannot move to the end of `candidates`.
 
     A hub's refusal is final.
     """
@@ -71,14 +100,17 @@ def _fetch(model: Model, file: ModelFile, target: Path, candidates: list[str], o
             return download(model.url, file, target, on_bytes)
         except SeehearError as error:
             reasons.append(error.message)
-    while candidates:
-        hub = candidates[0]
+    for hub in list(candidates):
+        folder = f"{model.repo}/resolve/{model.revision}"
+        if hub == MODELSCOPE:
+            # It has revisions of its own, so only the hash tells that its file is the pinned one.
+            folder = f"models/{model.modelscope_repo}/resolve/master"
         token = os.environ.get("HF_TOKEN", "") if hub == find_own_hub() else ""
         try:
-            return download(f"{hub}/{model.repo}/resolve/{model.revision}/{file.name}", file, target, on_bytes, token)
+            return download(f"{hub}/{folder}/{file.name}", file, target, on_bytes, token)
         except SeehearError as error:
             reasons.append(error.message)
             if error.code != ErrorCode.MODEL_UNREACHABLE:
                 raise SeehearError(error.code, "; ".join(reasons)) from None
-            candidates.pop(0)
+            candidates.append(candidates.pop(0))
     raise SeehearError(ErrorCode.MODEL_UNREACHABLE, "; ".join(reasons))

@@ -40,6 +40,7 @@ SENSEVOICE = Model(
     ),
     converted_file="model.int8.onnx",
     runtime="onnxruntime",
+    modelscope_repo="pengzhendong/sherpa-onnx-sense-voice-zh-en-ja-ko-yue",
     dsh_folder="speech-to-text/sensevoice/models/sensevoice-onnx",
 )
 
@@ -93,7 +94,8 @@ def _describe_whisper(repo: str) -> Model:
     if repo not in _PINNED_WHISPERS:
         return Model("speech", local_name, repo, "main", _UNPINNED_WHISPER_FILES, converter="whisper")
     revision, *files = _PINNED_WHISPERS[repo]
-    return Model("speech", local_name, repo, revision, tuple(files), converter="whisper")
+    copy = f"openai-mirror/{local_name}"
+    return Model("speech", local_name, repo, revision, tuple(files), converter="whisper", modelscope_repo=copy)
 
 
 IDENTIFIER = _describe_whisper("openai/whisper-tiny")

@@ -12,7 +12,7 @@ from seehear.context import current_settings
 from seehear.errors import ErrorCode, SeehearError
 from seehear.files import sampled_hash
 from seehear.models import EMBEDDING, ensure_model, installed_path
-from seehear.models.search_models import PICTURES, RERANKER
+from seehear.models.catalogue import PICTURES, RERANKER
 from seehear.runtimes import import_runtime
 from seehear.search.ranking.embedding import Embedder
 from seehear.search.ranking.reranker import Reranker

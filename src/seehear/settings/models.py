@@ -12,7 +12,8 @@ class ModelSettings(Group):
     mirror: str = Field(
         "auto",
         pattern=MIRROR_PATTERN,
-        description="`auto` tries hf-mirror.com when the hub cannot be connected to. Or `off`, or a URL to try first.",
+        description="`auto` tries hf-mirror.com, then ModelScope, when the hub cannot be connected to. "
+        "Or `off`, or a URL to try first.",
     )
     models_dir: str = Field("", description="A folder of your own model files, used as they are.")
     model_cache_dir: str = Field("", description="Where downloads go. Empty is the user's cache folder.")

@@ -6,7 +6,7 @@ import pytest
 
 import seehear
 from seehear.models import EMBEDDING
-from seehear.models.search_models import PICTURES
+from seehear.models.catalogue import PICTURES
 from seehear.search.db.rows import EvidenceLine
 from seehear.search.extractors import EXTRACTORS, Evidence, IndexOptions
 from seehear.search.extractors.subtitles import SubtitleExtractor

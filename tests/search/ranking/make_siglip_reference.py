@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from seehear.models.search_models import PICTURES
+from seehear.models.catalogue import PICTURES
 from tests.support.scenes import SCENES
 from tests.support.shared import PROJECT
 

@@ -1,6 +1,6 @@
 import pytest
 
-from seehear.models.search_models import RERANKER
+from seehear.models.catalogue import RERANKER
 from seehear.search.loaded_models import load_reranker
 from tests.support.shared import need_models
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from seehear.models.search_models import PICTURES
+from seehear.models.catalogue import PICTURES
 from seehear.search.loaded_models import load_description_encoder, load_picture_encoder
 from tests.search.ranking.make_siglip_reference import REFERENCE, TEXTS
 from tests.support.scenes import SCENES

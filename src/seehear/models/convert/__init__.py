@@ -1,1 +1,4 @@
-"""Converters to CTranslate2. Each module has `convert(source: Path, target: Path)`, folder to folder."""
+"""Converters of downloaded weights to int8: Whisper and BERT for CTranslate2, and the others for ONNX Runtime.
+
+A converter is a module with `convert(source: Path, target: Path)`, folder to folder.
+"""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.models import installed_path
-from seehear.models.search_models import PICTURES
+from seehear.models.catalogue import PICTURES
 from seehear.result import MissingPart
 from seehear.search.db.rows import VISUAL, Medium
 from seehear.search.library.catalogue import known_media, list_own_media
