@@ -6,6 +6,7 @@ import pytest
 
 import seehear
 from seehear import SeehearError
+from seehear.replay.formats import LOG_FORMATS
 from tests.support.logs import (
     BEGAN,
     claude_log,
@@ -29,7 +30,7 @@ from tests.support.logs import (
 )
 
 
-def test_all_three_agents_are_listed_newest_first():
+def test_every_agents_logs_are_listed_newest_first():
     dsh_log("session-1", dsh_prompt("Plan the trip"), dsh_reply("Done"), ("session/title", {"title": "旅行计划"}))
     claude_log("claude-1.jsonl", claude_row("user", "Fix the build"))
     codex_log("codex-1", codex_prompt("Rename it"))
@@ -38,6 +39,7 @@ def test_all_three_agents_are_listed_newest_first():
         ("claude-1", "claude", "Fix the build", 1, "/tmp/project"),
         ("session-1", "dsh", "旅行计划", 2, "/tmp/project"),
     ]
+    assert {each["host"] for each in listed()} == LOG_FORMATS.keys()
     assert [each["id"] for each in listed(query="計劃")] == ["session-1"]
     assert [each["id"] for each in listed(host="claude")] == ["claude-1"]
 

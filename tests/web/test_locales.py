@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from seehear import ErrorCode
+from seehear.export.formats import FORMATS
 from seehear.settings import Settings
 
 STATIC = Path(str(files("seehear.web") / "static"))
@@ -20,7 +21,7 @@ def test_chinese_has_every_phrase_of_the_page_and_no_other():
     used = {phrase for script in SCRIPTS for phrase in re.findall(r'\bt\(\s*"([^"]*)"', script)}
     chinese = locale("page.zh.json")
 
-    assert chinese.keys() == used
+    assert used <= chinese.keys() <= used | {format.label for format in FORMATS}
     for english, translated in chinese.items():
         assert set(re.findall(r"\{\w+\}", translated)) == set(re.findall(r"\{\w+\}", english)), english
 

@@ -1,10 +1,12 @@
 """One export, from the request to the file in its place. Each format imports only what it needs."""
 
 from dataclasses import replace
+from pkgutil import resolve_name
 
 from seehear.errors import ErrorCode, SeehearError
 from seehear.export.destination import scratch_folder
-from seehear.export.request import CLIP_FORMATS, NOTES_FORMATS, Export, ExportReport, ExportRequest
+from seehear.export.formats import list_suffixes
+from seehear.export.request import Export, ExportReport, ExportRequest
 from seehear.result import MissingPart
 from seehear.sources.resolution import Source
 from seehear.timecode import Span
@@ -15,39 +17,28 @@ def export_medium(source: Source, request: ExportRequest) -> ExportReport:
     request.destination.check(source.path)
     _check_streams(source, request)
     with scratch_folder(source.key) as scratch:
-        export = Export(source, request, scratch / f"export.{request.format}", ExportReport(request.span))
+        export = Export(source, request, scratch / f"export.{request.format.suffix}", ExportReport(request.span))
         if request.quote or request.snap:
             _settle_span(export)
         if source.info.damage:
             export.report.missing.append(MissingPart("end", source.info.damage))
-        if request.format in CLIP_FORMATS:
-            from seehear.export.clips.pipeline import export_clip
-
-            export_clip(export)
-        elif request.format in NOTES_FORMATS:
-            from seehear.export.notes.pipeline import export_notes
-
-            export_notes(export)
-        else:
-            from seehear.export.texts import export_text
-
-            export_text(export)
+        resolve_name(f"{__package__}.{request.format.writer}")(export)
     return export.report
 
 
 def _check_streams(source: Source, request: ExportRequest) -> None:
     """Refuse what the medium cannot give, before a quote is searched for."""
     info = source.info
-    if info.is_still and request.format not in NOTES_FORMATS:
-        raise SeehearError(
-            ErrorCode.NO_VIDEO, f"{source.location} is a still picture. Export it as notes (.md or .html)."
-        )
-    if info.video is None and (request.format == "gif" or request.burn_subtitles):
-        raise SeehearError(
-            ErrorCode.NO_VIDEO, f"{source.location} has audio but no picture. Export it as .mp3 or .srt."
-        )
-    if info.audio is None and request.format in ("mp3", "m4a", "wav"):
-        raise SeehearError(ErrorCode.NO_AUDIO, f"{source.location} has no audio. Export it as .mp4 or .gif.")
+    format = request.format
+    if info.is_still and format.kind != "notes":
+        notes = list_suffixes(lambda each: each.kind == "notes")
+        raise SeehearError(ErrorCode.NO_VIDEO, f"{source.location} is a still picture. Export it as notes ({notes}).")
+    if info.video is None and (request.burn_subtitles or (format.holds_video and not format.holds_audio)):
+        others = list_suffixes(lambda each: each.kind == "subtitles" or (each.holds_audio and not each.holds_video))
+        raise SeehearError(ErrorCode.NO_VIDEO, f"{source.location} has audio but no picture. Export it as {others}.")
+    if info.audio is None and format.holds_audio and not format.holds_video:
+        others = list_suffixes(lambda each: each.holds_video)
+        raise SeehearError(ErrorCode.NO_AUDIO, f"{source.location} has no audio. Export it as {others}.")
     if (request.audio_track or 0) > (count := len(info.audio_streams)):
         raise SeehearError(
             ErrorCode.NO_AUDIO_TRACK, f"{source.location} has no audio track {request.audio_track}: it has {count}."

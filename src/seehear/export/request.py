@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from seehear.export.destination import Destination
+from seehear.export.formats import ExportFormat
 from seehear.geometry import Rect
 from seehear.result import MissingPart
+from seehear.store.exports import WHOLE_SUBTITLES, record_export
 from seehear.timecode import Span
 
 if TYPE_CHECKING:
@@ -15,20 +17,13 @@ if TYPE_CHECKING:
     from seehear.media.probe import StreamFacts
     from seehear.sources.resolution import Source
 
-CLIP_FORMATS = ("mp4", "gif", "mp3", "m4a", "wav")
-CUE_FORMATS = ("srt", "vtt")
-TRANSCRIPT_FORMATS = ("txt", "json")
-NOTES_FORMATS = ("md", "html")
-PICTURE_FORMATS = ("mp4", "gif", *NOTES_FORMATS)
-FORMATS = (*CLIP_FORMATS, *CUE_FORMATS, *TRANSCRIPT_FORMATS, *NOTES_FORMATS)
-
 
 @dataclass(frozen=True)
 class ExportRequest:
     """The arguments of `video_export`. With a `quote`, `span` is where to look for it."""
 
     destination: Destination
-    format: str
+    format: ExportFormat
     span: Span
     quote: str
     snap: bool
@@ -48,6 +43,7 @@ class ExportReport:
         quote: The words that the quote matched.
         is_cut_estimated: Whether the quote was timed by a transcript that only guesses its words' times.
         origin: Where the words come from, for a reader.
+        is_from_subtitles: Whether they come from subtitles, and not from a transcript.
         tracks: The audio tracks in a clip, counted from 1.
     """
 
@@ -55,6 +51,7 @@ class ExportReport:
     quote: str | None = None
     is_cut_estimated: bool = False
     origin: str | None = None
+    is_from_subtitles: bool = False
     size: tuple[int, int] | None = None
     tracks: list[int] = field(default_factory=list)
     cues: int | None = None
@@ -94,4 +91,6 @@ class Export:
         if parts is not None:
             with self.draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
                 file.writelines(parts)
+        is_whole = self.report.is_from_subtitles and self.report.span == Span(0, self.source.info.duration)
+        record_export(self.draft, [self.source.key, WHOLE_SUBTITLES] if is_whole else [self.source.key])
         self.request.destination.deliver(self.draft)

@@ -1,27 +1,63 @@
 """Exporting a medium's words as subtitles or as a transcript."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import replace
 
 from seehear.errors import ErrorCode, SeehearError
-from seehear.export.request import CUE_FORMATS, Export
+from seehear.export.request import Export
 from seehear.export.subtitles import cues_from_speech, cues_from_subtitles, format_srt, format_vtt
-from seehear.export.transcripts import format_json, format_text
 from seehear.export.words import SpokenText
 from seehear.media.subtitles import Cue
+from seehear.speech.edits.names import is_label
+from seehear.speech.edits.phrases import locate_words
+from seehear.speech.transcript import Line, merge_turns
+from seehear.text.quoting import one_line
+from seehear.timecode import clock
 
 
-def export_text(export: Export) -> None:
-    request = export.request
-    report = export.report
-    if request.format in CUE_FORMATS:
-        cues = make_cues(export, read_words(export))
-        text = format_srt(cues) if request.format == "srt" else format_vtt(cues)
-    elif request.format == "txt":
-        spoken = read_words(export)
-        text = format_text(spoken.lines, request.labels if spoken.transcript else False)
-    else:
-        text = format_json(read_words(export), export.source.title, report.span)
-    export.deliver([text])
+def write_srt(export: Export) -> None:
+    export.deliver([format_srt(make_cues(export, read_words(export)))])
+
+
+def write_vtt(export: Export) -> None:
+    export.deliver([format_vtt(make_cues(export, read_words(export)))])
+
+
+def write_text(export: Export) -> None:
+    """Write a paragraph for each turn, after its time."""
+    spoken = read_words(export)
+    named = spoken.transcript and shows_speakers(spoken.lines, export.request.labels)
+    paragraphs = (
+        one_line(f"[{clock(turn.start)}] {f'{turn.speaker}: ' if named else ''}{turn.text}") + "\n"
+        for turn in merge_turns(spoken.lines)
+    )
+    export.deliver(["\n".join(paragraphs)])
+
+
+def write_json(export: Export) -> None:
+    """Write turns in the shape that `video_read` gives them. Each subtitle is a turn with no speaker."""
+    spoken = read_words(export)
+    lines = [replace(line, words=tuple(word for _, _, word in locate_words(line))) for line in spoken.lines]
+    document = {
+        "title": export.source.title,
+        **_round_times(export.report.span.start, export.report.span.end),
+        "language": spoken.language or None,
+        "estimated_times": not spoken.has_word_times,
+        "turns": [
+            {
+                **_round_times(turn.start, turn.end),
+                "speaker": turn.speaker if spoken.transcript else None,
+                "text": turn.text,
+                "words": [
+                    {**_round_times(word.start, word.end), "text": word.text, "confidence": word.confidence}
+                    for word in turn.words
+                ],
+            }
+            for turn in (merge_turns(lines) if spoken.transcript else merge_turns(lines, max_seconds=-1))
+        ],
+    }
+    export.deliver([json.dumps(document, ensure_ascii=False, indent=1), "\n"])
 
 
 def read_words(export: Export, *, subtitles_first: bool = False) -> SpokenText:
@@ -33,6 +69,7 @@ def read_words(export: Export, *, subtitles_first: bool = False) -> SpokenText:
             ErrorCode.NO_SPEECH, f"No words were found in {spoken.origin} of {export.source.location} in {span}."
         )
     export.report.origin = spoken.origin
+    export.report.is_from_subtitles = spoken.transcript is None
     export.report.missing += spoken.missing
     return spoken
 
@@ -46,3 +83,13 @@ def make_cues(export: Export, spoken: SpokenText) -> list[Cue]:
         cues = cues_from_subtitles(spoken.lines, span.end)
     export.report.cues = len(cues)
     return [replace(cue, start=max(cue.start - span.start, 0), end=cue.end - span.start) for cue in cues]
+
+
+def shows_speakers(lines: Sequence[Line], labels: bool | None) -> bool:
+    """Return whether a text for reading says who speaks: as asked, or else unless one unnamed person does."""
+    speakers = {line.speaker for line in lines}
+    return len(speakers) > 1 or not all(map(is_label, speakers)) if labels is None else labels
+
+
+def _round_times(start: float, end: float) -> dict[str, float]:
+    return {"start": round(start, 3), "end": round(end, 3)}

@@ -105,7 +105,8 @@ class WordSources:
         elif not tracks:
             listed = [f"{number} {quoted(each.language or 'unknown')}" for number, each in enumerate(_rank(found), 1)]
             lacking = "subtitles" if self.choice == SUBTITLES else f"subtitle track {quoted(self.choice)}"
-            causes = [f"Its tracks: {', '.join(listed)}."] if listed else found.faults[:1]
+            skipped = [f"{quoted(each.name)} was skipped: {each.reason.rstrip('.')}." for each in found.skipped]
+            causes = [f"Its tracks: {', '.join(listed)}."] if listed else found.faults[:1] or skipped[:1]
             sentences = [f"{self.source.location} has no {lacking}.", *causes, "words=speech transcribes it."]
             raise SeehearError(ErrorCode.NO_SUBTITLES, " ".join(sentences))
         return [self._from_track(track) for track in tracks]

@@ -3,27 +3,34 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
-from seehear.hosts.folders import claude_home, codex_home, dsh_home
 from seehear.locations import Location, existing_file, resolve_path, strip_quotes
 from seehear.replay.conversation import Summary
-from seehear.replay.discovery import LogFile, claude_logs, codex_logs, dsh_logs, packs_in
 from seehear.replay.export_filter import redact_metadata
-from seehear.replay.formats.codex_threads import find_current_file, read_thread_names
-from seehear.replay.pack_folder import list_importers, pack_folders, packs_dir
+from seehear.replay.formats import Host, load_readers
+from seehear.replay.pack_folder import list_importers, list_pack_files, packs_dir
 from seehear.replay.scope import WIDENING, current_scope
 from seehear.replay.summaries import SummaryCache
-from seehear.replay.timeline import Host, SessionMetadata
+from seehear.replay.timeline import SessionMetadata
 
 _SHORTEST_PREFIX = 4
 _PARTIAL_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class LogFile:
+    """A log or pack on disk. `name` is the id that its path suggests."""
+
+    name: str
+    host: Host
+    path: Path
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,7 @@ class ConversationInfo:
 
 
 def searched_folders() -> list[Path]:
-    return [dsh_home(), claude_home(), codex_home(), packs_dir()]
+    return [*(reader.home() for reader in load_readers().values()), packs_dir()]
 
 
 def list_sessions(
@@ -48,7 +55,7 @@ def list_sessions(
     call = current_call()
     view = _CallerView()
     sessions: dict[str, ConversationInfo] = {}
-    logs = sorted(((_read_modified_time(log.path), log) for log in _find_logs(host)), key=lambda pair: -pair[0])
+    logs = sorted(((_read_modified_time(log.path), log) for log in find_logs(host)), key=lambda pair: -pair[0])
     reported = time.monotonic()
     with SummaryCache() as summaries:
         for done, (modified, log) in enumerate(logs):
@@ -69,7 +76,7 @@ def list_sessions(
 def find_session(reference: Location) -> ConversationInfo:
     """Find a conversation by its id, by the start of its id, or by the path of a log or a pack."""
     text = strip_quotes(reference)
-    logs = _find_logs()
+    logs = find_logs()
     log = next((log for log in logs if log.name == text), None)
     if not log and (isinstance(reference, os.PathLike) or _is_path(text)):
         log = _find_log_at(reference, logs)
@@ -90,6 +97,8 @@ class _CallerView:
     def __init__(self) -> None:
         self.scope = current_scope()
         self._covers = cache(self.scope.covers)
+        self._readers = load_readers()
+        self._read_titles = cache(lambda reader: reader.read_titles(reader.home()))
 
     def allows(self, summary: Summary) -> bool:
         metadata = summary.metadata
@@ -100,38 +109,40 @@ class _CallerView:
         return bool(self.scope.session) and self.scope.session in (metadata.id, metadata.parent)
 
     def describe(self, log: LogFile, summary: Summary, modified: int) -> ConversationInfo:
-        if summary.host == "codex" and (name := self._thread_names.get(summary.metadata.id)):
+        reader = self._readers.get(summary.host)
+        if reader and (name := self._read_titles(reader).get(summary.metadata.id)):
             summary = replace(summary, metadata=replace(summary.metadata, title=name))
         if self.scope.redacts:
             summary = replace(summary, metadata=redact_metadata(summary))
         is_stored_pack = log.host == "pack" and bool(log.name)
-        # Claude Code resumes by file name, and a pack's header names the conversation that it was made from.
-        named_by_file = is_stored_pack or log.host == "claude"
+        # A pack's header names the conversation that it was made from.
+        named_by_file = is_stored_pack or (reader and reader.is_named_by_file and log.name)
         id_ = log.name if named_by_file else summary.metadata.id or log.name or log.path.stem
         updated_at = modified if is_stored_pack else summary.last_time or modified
         return ConversationInfo(id_, summary, updated_at, deletable=is_stored_pack)
 
-    @cached_property
-    def _thread_names(self) -> dict[str, str]:
-        return read_thread_names(codex_home())
 
-
-def _find_logs(host: Host | None = None) -> list[LogFile]:
-    finders: dict[Host, Callable[[], Iterator[LogFile]]] = {
-        "dsh": lambda: dsh_logs(dsh_home()),
-        "claude": lambda: claude_logs(claude_home()),
-        "codex": lambda: codex_logs(codex_home()),
-        "pack": lambda: packs_in(*pack_folders()),
-    }
-    return [log for name, find in finders.items() if host in (None, name) for log in find()]
+def find_logs(host: Host | None = None) -> list[LogFile]:
+    """Return one file for each conversation and pack, whatever project it belongs to."""
+    found = {name: reader.find_logs(reader.home()) for name, reader in load_readers().items() if host in (None, name)}
+    if host in (None, "pack"):
+        found["pack"] = list_pack_files()
+    logs: dict[tuple[str, str], LogFile] = {}
+    for own_host, files in found.items():
+        for name, path in files:
+            if path.is_file():
+                logs.setdefault((own_host, name), LogFile(name, own_host, path))
+    return list(logs.values())
 
 
 def _find_log_at(location: Location, logs: list[LogFile]) -> LogFile:
-    # dsh keeps a conversation in a folder of its own, which stands for it.
+    # A folder that is named after a conversation stands for it.
     folder = resolve_path(location)
-    if in_folder := next((log for log in logs if log.host == "dsh" and log.path.parent == folder), None):
+    if in_folder := next((log for log in logs if log.name == folder.name and log.path.parent == folder), None):
         return in_folder
-    path = find_current_file(existing_file(location))
+    path = existing_file(location)
+    for reader in load_readers().values():
+        path = reader.find_current_file(path)
     return next((log for log in logs if log.path == path), LogFile("", "pack", path))
 
 

@@ -3,18 +3,17 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from seehear.errors import ErrorCode, SeehearError
-from seehear.replay.formats import claude, codex, dsh
-from seehear.replay.formats.codex_threads import read_inherited_rows
+from seehear.replay.formats import Host, OpenLog, list_agents, load_readers
 from seehear.replay.packs import FORMAT, read_pack
 from seehear.replay.rows import Damage, Row, read_rows
-from seehear.replay.timeline import Host, Item, LogFindings, SessionMetadata
+from seehear.replay.timeline import Item, LogFindings, SessionMetadata
 from seehear.replay.values import strip_terminal_codes
 
 _ROWS_TO_RECOGNISE = 50
@@ -49,7 +48,6 @@ class Conversation:
     """A file that is read afresh each time, so that no more than one row of a log is in memory."""
 
     path: Path
-    dsh_homes: Sequence[Path] = ()
     on_progress: Callable[[int], object] = lambda _: None
     host: Host = field(default="pack", init=False)
     findings: LogFindings = field(default_factory=LogFindings, init=False)
@@ -109,29 +107,26 @@ class Conversation:
 
     def _read_log(self, rest: Iterator[Row]) -> Iterator[Item]:
         head: list[Row] = []
+        readers = load_readers()
         for row in islice(rest, _ROWS_TO_RECOGNISE):
             head.append(row)
-            if host := _recognise(row):
-                break
-        else:
-            if self.path.suffix.lower() != ".json":
-                raise self._build_refusal()
-            host = "pack"
-        self.host = host
-        if host == "dsh":
-            # A log at <home>/sessions/<project>/<id>/<file> has its images in that home.
-            return dsh.read(chain(head, rest), self.findings, [*self.path.parents[3:4], *self.dsh_homes])
-        if host == "codex":
-            inherited = read_inherited_rows(self.path, head[-1], self.damage, lambda: self.on_progress(0))
-            return codex.read(chain(head, inherited, rest), self.findings)
-        return claude.read(chain(head, rest), self.findings) if host == "claude" else self._read_pack()
+            if row.get("format") == FORMAT:
+                return self._read_pack()
+            for host, reader in readers.items():
+                if reader.recognises(row):
+                    self.host = host
+                    log = OpenLog(self.path, head, rest, self.findings, self.damage, lambda: self.on_progress(0))
+                    return reader.read(log)
+        if self.path.suffix.lower() != ".json":
+            raise self._build_refusal()
+        return self._read_pack()
 
     def _build_refusal(self) -> SeehearError:
         cause = f": {self.damage}" if self.damage.count else ""
         if _read_head(self.path).lstrip().startswith("["):
             cause = ": it is one JSON array, and a log has one record a line"
         return SeehearError(
-            ErrorCode.UNKNOWN_LOG, f"{self.path} is not a log of dsh, Claude Code or Codex, nor a pack{cause}."
+            ErrorCode.UNKNOWN_LOG, f"{self.path} is not a log of {list_agents('or')}, nor a pack{cause}."
         )
 
 
@@ -165,13 +160,3 @@ def _cut_opening(text: str) -> str:
     start = text[:_OPENING_CHARS]
     whole_words = start.rstrip("".join(map(chr, range(33, 127))))
     return whole_words if len(whole_words) > _TITLE_CHARS else start
-
-
-def _recognise(row: Row) -> Host | None:
-    if row.get("format") == FORMAT:
-        return "pack"
-    if dsh.recognises(row):
-        return "dsh"
-    if codex.recognises(row):
-        return "codex"
-    return "claude" if claude.recognises(row) else None

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from importlib.resources import files
 
 from seehear.replay.arguments import format_arguments
-from seehear.replay.images import image_base64
-from seehear.replay.timeline import Item, SessionMetadata, as_datetime
+from seehear.replay.timeline import Image, Item, SessionMetadata, as_datetime
 from seehear.text.quoting import one_line, sanitize
 
 _MARKDOWN_SIGN = re.compile(r"[\\`*_\[\]<>&#|~!]")
@@ -17,7 +16,7 @@ def render_html(metadata: SessionMetadata, items: Iterable[Item]) -> Iterator[st
     from jinja2 import Environment
 
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
-    environment.filters |= {"base64": image_base64, "when": _format_time, "arguments": format_arguments}
+    environment.filters |= {"base64": Image.encode, "when": _format_time, "arguments": format_arguments}
     environment.filters["sanitize"] = sanitize
     template = files(__package__).joinpath("templates/conversation.html").read_text(encoding="utf-8")
     return environment.from_string(template).generate(metadata=metadata, items=items)

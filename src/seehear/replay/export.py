@@ -21,6 +21,7 @@ from seehear.replay.rows import MB
 from seehear.replay.summaries import read_timeline
 from seehear.replay.timeline import SessionMetadata
 from seehear.settings import data_dir
+from seehear.store.exports import record_export
 
 Format = Literal["pack", "html", "md"]
 
@@ -79,6 +80,7 @@ def export_session(
             if not is_folder:
                 raise SeehearError(ErrorCode.FILE_EXISTS, f"{target} exists. Name another file, or add --overwrite.")
             target = target.with_name(f"{stem}-{next(numbers)}{ending}")
+        record_export(draft)
         replace_file(draft, target)
     return target
 

@@ -17,6 +17,11 @@ def pack_folders() -> tuple[Path, Path]:
     return packs_dir(), dsh_home() / "replay-packs"
 
 
+def list_pack_files() -> list[tuple[str, Path]]:
+    """Return each stored pack's id and file. Several files may hold the same pack."""
+    return [(path.stem.removesuffix(".replay"), path) for folder in pack_folders() for path in folder.glob("*.json")]
+
+
 def importers_file(pack: Path) -> Path:
     return pack.with_suffix(".projects")
 

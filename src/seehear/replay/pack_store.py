@@ -7,9 +7,8 @@ from seehear.errors import ErrorCode, SeehearError
 from seehear.files import write_atomically
 from seehear.locations import Location, existing_file
 from seehear.replay import stored_comparisons
-from seehear.replay.catalogue import ConversationInfo, find_session
-from seehear.replay.discovery import LogFile, pack_copies_in, packs_in
-from seehear.replay.pack_folder import add_importer, importers_file, pack_folders, packs_dir
+from seehear.replay.catalogue import ConversationInfo, LogFile, find_logs, find_session
+from seehear.replay.pack_folder import add_importer, importers_file, list_pack_files, pack_folders, packs_dir
 from seehear.replay.packs import read_pack
 from seehear.replay.scope import current_project
 from seehear.replay.summaries import SummaryCache
@@ -26,7 +25,7 @@ def import_pack(location: Location) -> tuple[ConversationInfo, bool]:
         )
     pack = read_pack(path)
     content = pack.text.encode()
-    taken = {found.name: found.path for found in packs_in(*pack_folders())}
+    taken = {found.name: found.path for found in find_logs("pack")}
     is_taken_by_another = pack.id in taken and taken[pack.id].read_bytes() != content
     id_ = f"{pack.id}-{hashlib.sha256(content).hexdigest()[:6]}" if is_taken_by_another else pack.id
     target = packs_dir() / f"{id_}.json"
@@ -39,7 +38,7 @@ def import_pack(location: Location) -> tuple[ConversationInfo, bool]:
 
 def delete_pack(id_: str) -> list[LogFile]:
     """Delete every stored copy of a pack, even a damaged one, and return them. Only its whole id or path names it."""
-    stored = pack_copies_in(*pack_folders())
+    stored = [LogFile(name, "pack", path) for name, path in list_pack_files()]
     names = {pack.name for pack in stored if id_ in (pack.name, str(pack.path))}
     if not names:
         raise SeehearError(

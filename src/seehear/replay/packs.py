@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from seehear.errors import ErrorCode, SeehearError
-from seehear.replay.images import image_base64
 from seehear.replay.rows import MB, Row, parse_json
 from seehear.replay.timeline import Image, Item, LogFindings, SessionMetadata
 from seehear.replay.values import as_number, as_row, as_text, as_time, blocks_of, inline_image
@@ -102,7 +101,7 @@ def as_entry(item: Item) -> Row:
 
 
 def _as_image_entry(image: Image) -> Row:
-    data = image_base64(image)
+    data = image.encode()
     return {"mediaType": image.media_type} | ({"data": data} if data else {})
 
 

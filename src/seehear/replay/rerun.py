@@ -11,8 +11,7 @@ from seehear.errors import ErrorCode, SeehearError
 from seehear.hosts.dsh_conversation import Prompt, converse
 from seehear.replay.catalogue import ConversationInfo
 from seehear.replay.comparison import Comparison, Outcome, build_outcome, compare
-from seehear.replay.formats import dsh
-from seehear.replay.images import image_bytes
+from seehear.replay.formats.dsh import read_events
 from seehear.replay.summaries import read_timeline
 from seehear.replay.timeline import Item, LogFindings
 from seehear.replay.values import strip_terminal_codes
@@ -69,14 +68,14 @@ def rerun(turns: list[PlannedTurn], folder: Path, model: str) -> Generator[tuple
     """Yield the new conversation's id with each turn's comparison, as the turn ends."""
     with closing(converse([turn.prompt for turn in turns], folder, model=model)) as replies:
         for reply, turn in zip(replies, turns, strict=True):
-            items = [item.map_texts(strip_terminal_codes) for item in dsh.read(reply.events, LogFindings())]
+            items = [item.map_texts(strip_terminal_codes) for item in read_events(reply.events, LogFindings())]
             yield reply.session_id, compare(turn.original, build_outcome(items, str(folder)))
 
 
 def _build_prompt(item: Item) -> Prompt:
     """Build what is sent. What cannot be seen is dropped, since a pack from someone else may hide words in it."""
     visible = "".join(each for each in item.text if unicodedata.category(each) != "Cf" or each in _JOINERS)
-    images = [(image.media_type, raw) for image in item.images if (raw := image_bytes(image))]
+    images = [(image.media_type, raw) for image in item.images if (raw := image.read_bytes())]
     lost = ["[image not kept]"] * (len(item.images) - len(images))
     text = "\n".join(filter(None, [sanitize(visible), *lost]))
     return Prompt(text or ("" if images else "[empty]"), images)

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Self
 
 from seehear.context import current_call
-from seehear.hosts.folders import dsh_home
 from seehear.replay.conversation import Conversation, Summary
 from seehear.replay.timeline import Item
 from seehear.store.cache import CacheEntry
@@ -74,4 +73,4 @@ class SummaryCache:
 def _open_conversation(path: Path) -> Conversation:
     call = current_call()
     size = path.stat().st_size
-    return Conversation(path, [dsh_home()], lambda done: call.progress("Reading the log", done, size))
+    return Conversation(path, lambda done: call.progress("Reading the log", done, size))

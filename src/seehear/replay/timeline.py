@@ -1,5 +1,6 @@
 """A conversation, whichever agent held it."""
 
+from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -7,14 +8,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
+from seehear.diagnostics import tolerate
+from seehear.replay.rows import MB
+
 Kind = Literal["user", "assistant", "tool", "result", "context"]
-Host = Literal["dsh", "claude", "codex", "pack"]
 
 FROM_PARENT = "parent"
 """The `source` of a subagent's prompt, which its parent agent wrote."""
 UNSENT = "queue"
 """The `source` of a prompt that was queued and never reached the model."""
 
+MAX_IMAGE_BYTES = 32 * MB
 _MAX_UNKNOWN_KINDS = 20
 # What wakes an agent that has given its answer, though nobody typed anything.
 _WAKING_SOURCES = ("task-notification", "teammate-message", "cross-session-message", "channel", "agent")
@@ -27,6 +31,18 @@ class Image:
     media_type: str
     base64: str = ""
     file: Path | None = None
+
+    def read_bytes(self) -> bytes:
+        """Return the encoded image, or nothing when it is gone, damaged or too large."""
+        with tolerate(OSError, ValueError):
+            if self.file:
+                return self.file.read_bytes() if self.file.stat().st_size <= MAX_IMAGE_BYTES else b""
+            return b64decode(self.base64, validate=True)
+        return b""
+
+    def encode(self) -> str:
+        """Return the image as fresh Base64, so that nothing else from a log can reach a page."""
+        return b64encode(self.read_bytes()).decode()
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from seehear.media.subtitles.cues import BitmapCue, StyledCue
 from seehear.media.suffixes import BITMAP_SUBTITLE_SUFFIXES, UNREAD_SUBTITLE_SUFFIXES
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
+from seehear.store.exports import WHOLE_SUBTITLES, is_own_export
 from seehear.store.identity import media_key
 from seehear.timecode import Span, clock
 
@@ -107,7 +108,7 @@ _Found = Track | BitmapTrack | SkippedTrack
 def subtitles_of(source: Source) -> Subtitles:
     """Return every track that has cues, sidecars first. One that cannot be read is skipped, with the reason."""
     found = [track for sidecar in find_sidecars(source.path) for track in _read_sidecar(source, sidecar)]
-    found += _read_embedded(source)
+    found = _skip_own_exports(source, [*found, *_read_embedded(source)])
     return Subtitles(
         [track for track in found if isinstance(track, Track)],
         [track for track in found if isinstance(track, SkippedTrack)],
@@ -138,6 +139,23 @@ def build_bitmap_track(source: Source, track: BitmapTrack, cues: Iterable[Cue], 
         stands_for_speech=doubt is None,
         note=" ".join(["Read from pictures by OCR.", *_describe_doubt(doubt)]),
     )
+
+
+def _skip_own_exports(source: Source, found: list[_Found]) -> list[_Found]:
+    """Skip what seehear exported from this medium: it holds the edits of its day, and its times may start later.
+
+    A whole export of subtitles stays if it is all that is left of them.
+    """
+    paths = [track.path for track in found if isinstance(track, Track)]
+    own = {path for path in paths if path and is_own_export(path, source.key)}
+    if len(own) == len(paths):
+        own = {path for path in own if not is_own_export(path, WHOLE_SUBTITLES)}
+    return [
+        SkippedTrack(track.path.name, "seehear exported it from this file, and it is unchanged")
+        if isinstance(track, Track) and track.path and track.path in own
+        else track
+        for track in found
+    ]
 
 
 def _read_sidecar(source: Source, sidecar: Sidecar) -> Iterable[_Found]:

@@ -1,11 +1,12 @@
 """The tool that saves a clip, subtitles, a transcript or notes."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NotRequired
+from typing import TYPE_CHECKING, Annotated, Any, NotRequired, TypeVar, get_args
 
 from pydantic import BeforeValidator, Field
 
 from seehear.errors import ErrorCode, UsageError
+from seehear.export.formats import FORMATS, ExportFormat, FormatKind, find_format, list_suffixes
 from seehear.locations import Location, is_url, resolve_path
 from seehear.operations import Effects, tool
 from seehear.result import MissingPartData, Result, ResultData
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from seehear.sources.resolution import Source
 
 _MAX_QUOTE_SHOWN = 1000
+_Function = TypeVar("_Function")
 
 
 class VideoExportData(ResultData):
@@ -38,7 +40,15 @@ def _join_numbers(value: Any) -> Any:
     return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
 
 
+def _name_formats(function: _Function) -> _Function:
+    """Put the suffixes of each kind of format into a docstring."""
+    suffixes = {kind: " ".join(each.suffix for each in FORMATS if each.kind == kind) for kind in get_args(FormatKind)}
+    function.__doc__ = (function.__doc__ or "").format(**suffixes)
+    return function
+
+
 @tool(command="export PATH OUTPUT", effects=Effects())
+@_name_formats
 def video_export(
     path: Location,
     output: Location,
@@ -54,7 +64,7 @@ def video_export(
     audio_track: Annotated[int, Field(ge=0)] | None = None,
     ignore: Annotated[str | None, BeforeValidator(_join_numbers)] = None,
 ) -> Result[VideoExportData]:
-    """Save a clip (mp4 gif mp3 m4a wav), subtitles (srt vtt), a transcript (txt json) or slide notes (md html).
+    """Save a clip ({clip}), subtitles ({subtitles}), a transcript ({transcript}) or slide notes ({notes}).
 
     Names and corrections are applied. Subtitles of a range count from its start, so that they fit its clip.
 
@@ -66,7 +76,7 @@ def video_export(
         quote: Cut around these spoken words.
         overwrite: Replace output.
         snap: Move start and end into pauses.
-        burn_subtitles: Into mp4 or gif.
+        burn_subtitles: Into a clip's picture.
         labels: Say who speaks.
         words: Or speech, subtitles, a track's language or number.
         width: Most pixels.
@@ -75,21 +85,22 @@ def video_export(
     """
     from seehear.export.destination import Destination
     from seehear.export.pipeline import export_medium
-    from seehear.export.request import PICTURE_FORMATS, ExportRequest
+    from seehear.export.request import ExportRequest
     from seehear.frames.regions import parse_box
     from seehear.media.container import reuse_containers
     from seehear.sources.resolution import open_source
 
     destination = Destination(resolve_path(output), overwrite)
     format = _choose_format(output, destination.path)
-    if burn_subtitles and format not in ("mp4", "gif"):
-        raise UsageError(ErrorCode.BAD_ARGUMENT, f"Subtitles can be burnt into .mp4 or .gif, not .{format}.")
+    if burn_subtitles and not format.holds_video:
+        videos = list_suffixes(lambda each: each.holds_video)
+        raise UsageError(ErrorCode.BAD_ARGUMENT, f"Subtitles can be burnt into {videos}, not .{format.suffix}.")
     ignored = parse_box(ignore, "ignore") if ignore else None
     if is_url(path):
         # The download may take long.
         destination.check()
     with reuse_containers():
-        source = open_source(path, audio_only=format not in PICTURE_FORMATS)
+        source = open_source(path, audio_only=not format.holds_video and format.kind != "notes")
         request = ExportRequest(
             destination=destination,
             format=format,
@@ -104,20 +115,17 @@ def video_export(
             ignore=ignored,
         )
         report = export_medium(source, request)
-    data = _build_data(destination.path, format, report)
+    data = _build_data(destination.path, format.suffix, report)
     return Result(data, "\n".join(_describe(source, data, report)))
 
 
-def _choose_format(output: Location, path: Path) -> str:
-    from seehear.export.request import FORMATS
-
+def _choose_format(output: Location, path: Path) -> ExportFormat:
     if is_url(output):
         raise UsageError(ErrorCode.BAD_PATH, "output is a URL. Name a file on this machine.")
-    format = {"htm": "html", "markdown": "md"}.get(suffix := path.suffix.lower()[1:], suffix)
-    if format not in FORMATS:
+    if not (format := find_format(suffix := path.suffix.lower()[1:])):
         problem = "is a folder" if path.is_dir() else f"ends in .{suffix}" if suffix else "has no suffix"
         raise UsageError(
-            ErrorCode.BAD_FORMAT, f"output {path} {problem}. Name a file that ends in .{', .'.join(FORMATS)}."
+            ErrorCode.BAD_FORMAT, f"output {path} {problem}. Name a file that ends in {list_suffixes(bool)}."
         )
     return format
 

@@ -1,4 +1,4 @@
-"""Writing a clip as MP4, GIF, MP3, M4A or WAV. None of the source's tags, such as its place, are copied."""
+"""Encoding a clip. None of the source's tags, such as its place, are copied."""
 
 import heapq
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -27,6 +27,7 @@ from seehear.export.clips.pictures import (
     hold_frames,
     read_clip_frames,
 )
+from seehear.export.formats import ClipEncoding
 from seehear.media.probe import MediaInfo, StreamFacts
 from seehear.media.video import VideoReader
 from seehear.timecode import Span
@@ -37,15 +38,6 @@ if TYPE_CHECKING:
 X264_OPTIONS = {"preset": "veryfast", "crf": "20"}
 BITS_PER_CHANNEL = 80_000
 
-# FFmpeg's muxer and audio encoder for each format.
-_CODECS = {
-    "mp4": ("mp4", "aac"),
-    "m4a": ("ipod", "aac"),
-    "mp3": ("mp3", "libmp3lame"),
-    "wav": ("wav", "pcm_s16le"),
-    "gif": ("gif", ""),
-}
-_MUXER_OPTIONS = {"mp4": {"movflags": "+faststart"}, "m4a": {"movflags": "+faststart"}, "wav": {"rf64": "auto"}}
 # Every player takes these. At low rates, the AAC encoder of PyAV 19.1 can loop for ever.
 _COMMON_RATES = (44100, 48000)
 # Browsers slow down a GIF whose frames are very short, and every frame adds its full size.
@@ -65,7 +57,7 @@ class ClipJob:
     source: Path
     info: MediaInfo
     span: Span
-    format: str
+    encoding: ClipEncoding
     size: Size | None
     tracks: Sequence[StreamFacts]
     burner: "SubtitleBurner | None" = None
@@ -73,17 +65,17 @@ class ClipJob:
     damaged: list[Span] = field(default_factory=list)
 
 
-def write_clip(job: ClipJob, target: Path) -> None:
+def encode_clip(job: ClipJob, target: Path) -> None:
     """Encode a clip into `target`, whose folder also takes scratch files."""
-    muxer, _ = _CODECS[job.format]
+    encoding = job.encoding
     try:
         with (
-            av.open(f"file:{target}", "w", muxer, container_options=_MUXER_OPTIONS.get(job.format)) as output,
+            av.open(f"file:{target}", "w", encoding.muxer, container_options=dict(encoding.muxer_options)) as output,
             ExitStack() as stack,
         ):
             streams = []
             if job.size:
-                encode = _encode_gif if job.format == "gif" else _encode_h264
+                encode = {"libx264": _encode_h264, "gif": _encode_gif}[encoding.video]
                 streams.append(stack.enter_context(closing(encode(job, output, target.parent))))
             if job.tracks:
                 streams.append(stack.enter_context(closing(_encode_audio(job, output))))
@@ -194,10 +186,10 @@ def _prepare_codec(stream: av.VideoStream, first: av.VideoFrame, time_base: Frac
 def _encode_audio(job: ClipJob, output: OutputContainer) -> _Packets:
     assert job.info.audio is not None
     rate = job.info.audio.sample_rate
-    if job.format != "wav" and rate not in _COMMON_RATES:
+    if not job.encoding.audio.startswith("pcm_") and rate not in _COMMON_RATES:
         rate = _COMMON_RATES[-1]
     layout = av.AudioLayout(choose_layout(job.tracks))
-    stream = output.add_stream(_CODECS[job.format][1], rate, layout=layout.name)
+    stream = output.add_stream(job.encoding.audio, rate, layout=layout.name)
     assert isinstance(stream, av.AudioStream)
     stream.codec_context.bit_rate = BITS_PER_CHANNEL * layout.nb_channels
     for frame in chain(read_clip_audio(job.source, job.span, job.tracks, rate, job.damaged.append), [None]):

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
-from seehear.export.clips.encoding import ClipJob, write_clip
+from seehear.export.clips.encoding import ClipJob, encode_clip
 from seehear.export.clips.pictures import Size, choose_size
+from seehear.export.formats import list_suffixes
 from seehear.export.request import Export
 from seehear.result import MissingPart
 from seehear.timecode import Span, clock, merge_spans, precise_clock
@@ -14,25 +15,26 @@ if TYPE_CHECKING:
     from seehear.export.clips.burning import SubtitleBurner
 
 _STAGE = "Writing the clip"
-_GIF_WIDTH = 640
-_MAX_GIF_SECONDS = 120
 _MAX_PLACES_NAMED = 5
 
 
-def export_clip(export: Export) -> None:
+def write_clip(export: Export) -> None:
     source = export.source
     request = export.request
     report = export.report
     span = report.span
-    if request.format == "gif" and span.seconds > _MAX_GIF_SECONDS:
+    encoding = request.format.clip
+    assert encoding is not None
+    if encoding.max_seconds and span.seconds > encoding.max_seconds:
+        others = list_suffixes(lambda each: each.clip and each.clip.video and not each.clip.max_seconds)
         raise SeehearError(
             ErrorCode.TOO_LARGE,
-            f"A GIF may last {clock(_MAX_GIF_SECONDS)}, not {clock(span.seconds)}. Shorten the range, or use .mp4.",
+            f"A {request.format.suffix.upper()} may last {clock(encoding.max_seconds)}, not {clock(span.seconds)}. "
+            f"Shorten the range, or use {others}.",
         )
-    if source.info.video and request.format in ("mp4", "gif"):
-        width = request.width or (_GIF_WIDTH if request.format == "gif" else 0)
-        report.size = choose_size((source.info.video.width, source.info.video.height), width)
-    tracks = {} if request.format == "gif" else export.choose_tracks()
+    if (video := source.info.video) and encoding.video:
+        report.size = choose_size((video.width, video.height), request.width or encoding.default_width)
+    tracks = export.choose_tracks() if encoding.audio else {}
     report.tracks = list(tracks)
     burner = _make_burner(export, report.size) if request.burn_subtitles and report.size else None
     call = current_call()
@@ -40,13 +42,13 @@ def export_clip(export: Export) -> None:
         source.path,
         source.info,
         span,
-        request.format,
+        encoding,
         report.size,
         list(tracks.values()),
         burner,
         on_time=lambda seconds: call.progress(_STAGE, seconds, span.seconds),
     )
-    write_clip(job, export.draft)
+    encode_clip(job, export.draft)
     if job.damaged:
         report.missing.append(MissingPart("clip", _describe_damage(job.damaged)))
     export.deliver()

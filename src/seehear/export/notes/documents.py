@@ -1,15 +1,21 @@
 """Notes as Markdown, and as one page that loads nothing and runs no script."""
 
 import base64
+import hashlib
 import os
 import re
+import shutil
 from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
 from importlib.resources import files
 from pathlib import Path
 from urllib.parse import quote
 
 from seehear.diagnostics import tolerate
+from seehear.export.notes.pipeline import gather_notes
 from seehear.export.notes.sections import Notes, NoteSection
+from seehear.export.request import Export
+from seehear.files import replacing
 from seehear.locations import is_url
 from seehear.sources.links import jump_link
 from seehear.text.quoting import one_line, sanitize
@@ -20,9 +26,10 @@ _MARKDOWN_SIGN = re.compile(r"[\\`*_\[\]<>&#|~!$@]|:(?=//)|(?<=www)\.")
 _URL_PUNCTUATION = "%/:?#&=@+,;"
 
 
-def format_html(notes: Notes) -> Iterator[str]:
+def write_html(export: Export) -> None:
     from jinja2 import Environment
 
+    notes = gather_notes(export)
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
     environment.filters |= {
         "clock": clock,
@@ -31,11 +38,34 @@ def format_html(notes: Notes) -> Iterator[str]:
         "data_url": _encode_picture,
     }
     template = files(__package__).joinpath("notes.html").read_text(encoding="utf-8")
-    return environment.from_string(template).generate(notes=notes)
+    export.deliver(environment.from_string(template).generate(notes=notes))
 
 
-def format_markdown(notes: Notes, folder: Path, pictures: Mapping[Path, Path]) -> Iterator[str]:
-    """Write notes for a file in `folder`. `pictures` gives the place of each section's picture."""
+def write_markdown(export: Export) -> None:
+    """Write notes with their pictures in a folder beside them, named by content so that none replaces another."""
+    notes = gather_notes(export)
+    target = export.request.destination.path
+    folder = target.with_name(f"{target.stem}_files")
+    places = {
+        picture: folder / f"{number:03}-{hashlib.sha256(picture.read_bytes()).hexdigest()[:10]}{picture.suffix}"
+        for number, section in enumerate(notes.sections, 1)
+        if (picture := section.picture)
+    }
+    with ExitStack() as undo:
+        if places and not folder.exists():
+            undo.callback(shutil.rmtree, folder, ignore_errors=True)
+        for picture, place in places.items():
+            if not place.exists():
+                with replacing(place) as draft:
+                    shutil.copyfile(picture, draft)
+                undo.callback(place.unlink)
+        export.deliver(_format_markdown(notes, target.parent, places))
+        undo.pop_all()
+    export.report.picture_folder = folder if places else None
+
+
+def _format_markdown(notes: Notes, folder: Path, pictures: Mapping[Path, Path]) -> Iterator[str]:
+    """Yield notes for a file in `folder`. `pictures` gives the place of each section's picture."""
     yield f"# {_escape(notes.title)}\n"
     for number, section in enumerate(notes.sections, 1):
         if section.picture:

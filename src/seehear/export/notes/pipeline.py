@@ -1,17 +1,12 @@
-"""Exporting notes."""
+"""Gathering what notes hold: each slide with its text, and the words said over it."""
 
-import hashlib
-import shutil
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
 
 from seehear.errors import ErrorCode, SeehearError
-from seehear.export.notes.documents import format_html, format_markdown
 from seehear.export.notes.sections import Notes, NoteSection, share_words
 from seehear.export.request import Export
-from seehear.export.transcripts import shows_speakers
-from seehear.files import replacing
+from seehear.export.texts import shows_speakers
 from seehear.frames.regions import clip_ignored
 from seehear.frames.shots import Shot, find_shots
 from seehear.frames.stills import describe_damage, require_video, save_frames
@@ -23,8 +18,8 @@ from seehear.speech.transcript import Line
 _PICTURE_WIDTH = 1280
 
 
-def export_notes(export: Export) -> None:
-    """Write notes with whatever can be had: without on-screen text or words they are partial."""
+def gather_notes(export: Export) -> Notes:
+    """Return notes with whatever can be had: without on-screen text or words they are partial."""
     source = export.source
     request = export.request
     report = export.report
@@ -38,11 +33,7 @@ def export_notes(export: Export) -> None:
         for shot, picture, text in zip(shots, pictures, texts, strict=True)
     ] or [NoteSection(None, "", list(showings.values()))]
     report.slides = len(shots)
-    notes = Notes(source.info.title or source.title, source.location, sections, shows_speakers(lines, request.labels))
-    if request.format == "html":
-        export.deliver(format_html(notes))
-    else:
-        _deliver_markdown(export, notes)
+    return Notes(source.info.title or source.title, source.location, sections, shows_speakers(lines, request.labels))
 
 
 def _find_shots(export: Export) -> list[Shot]:
@@ -98,25 +89,3 @@ def _read_speech(export: Export, screen_texts: Sequence[str], *, required: bool)
     export.report.origin = spoken.origin if spoken.lines else None
     export.report.missing += spoken.missing
     return spoken.lines
-
-
-def _deliver_markdown(export: Export, notes: Notes) -> None:
-    """Put the pictures in a folder beside the file. They are named by content, so none replaces a different one."""
-    target = export.request.destination.path
-    folder = target.with_name(f"{target.stem}_files")
-    places = {
-        picture: folder / f"{number:03}-{hashlib.sha256(picture.read_bytes()).hexdigest()[:10]}{picture.suffix}"
-        for number, section in enumerate(notes.sections, 1)
-        if (picture := section.picture)
-    }
-    with ExitStack() as undo:
-        if places and not folder.exists():
-            undo.callback(shutil.rmtree, folder, ignore_errors=True)
-        for picture, place in places.items():
-            if not place.exists():
-                with replacing(place) as draft:
-                    shutil.copyfile(picture, draft)
-                undo.callback(place.unlink)
-        export.deliver(format_markdown(notes, target.parent, places))
-        undo.pop_all()
-    export.report.picture_folder = folder if places else None

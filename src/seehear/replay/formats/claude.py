@@ -3,8 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
+from seehear.hosts.folders import claude_home
+from seehear.replay.formats import LogReader, OpenLog
 from seehear.replay.formats.claude_queue import PromptQueue, QueuedPrompt
 from seehear.replay.formats.claude_tree import RecordTree
 from seehear.replay.rows import Row
@@ -40,15 +44,23 @@ _NOTICES = ("[Request interrupted by user", "This session is being continued fro
 _REMINDER = "<system-reminder>"
 
 
-def recognises(row: Row) -> bool:
+def _recognises(row: Row) -> bool:
     kind = as_text(row.get("type"))
     is_message = kind in ("user", "assistant") and "message" in row
     return is_message or "sessionId" in row or kind in ("summary", "file-history-snapshot")
 
 
-def read(rows: Iterable[Row], findings: LogFindings) -> Iterator[Item]:
-    """Yield the timeline in the file's order. Rewound records are known only at its end, in `findings`."""
-    return number_turns(_ClaudeReader(findings).read(rows))
+def _find_logs(home: Path) -> list[tuple[str, Path]]:
+    patterns = ("*/*.jsonl", "*/*/subagents/**/agent-*.jsonl")
+    return [(path.stem, path) for pattern in patterns for path in (home / "projects").glob(pattern)]
+
+
+def _read(log: OpenLog) -> Iterator[Item]:
+    """Yield the timeline in the file's order. Rewound records are known only at its end, in the findings."""
+    return number_turns(_ClaudeReader(log.findings).read(chain(log.head, log.rest)))
+
+
+READER = LogReader(claude_home, _find_logs, _recognises, _read, is_named_by_file=True)
 
 
 @dataclass

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 from seehear.diagnostics import tolerate
-from seehear.replay.formats.codex_kinds import WORDLESS_EVENTS, WORDLESS_ITEMS, WORDLESS_RECORDS
+from seehear.hosts.folders import codex_home
+from seehear.replay.formats import LogReader, OpenLog
+from seehear.replay.formats import codex_threads as threads
 from seehear.replay.rows import Row, parse_json
 from seehear.replay.timeline import FROM_PARENT, Image, Item, LogFindings, number_turns
 from seehear.replay.values import (
@@ -25,21 +28,42 @@ from seehear.replay.values import (
 _INJECTED = re.compile(r"\s*(?:</?[a-zA-Z][\w -]{0,100}[ >]|# AGENTS\.md instructions|Another language model started)")
 _REQUEST_AFTER_EDITOR_CONTEXT = "## My request for Codex:"
 _EXIT_CODE = re.compile(r'(?:^Exit code: |^Process exited with code |"exit_?code": ?)(-?\d+)', re.I | re.M)
+# What Codex writes that adds nothing to a timeline: bookkeeping, and twins of the items that are read.
+_WORDLESS_RECORDS = frozenset(
+    """
+    compacted inter_agent_communication inter_agent_communication_metadata turn_context world_state
+    """.split()  # noqa: SIM905
+)
+_WORDLESS_EVENTS = frozenset(
+    """
+    agent_reasoning agent_reasoning_raw_content context_compacted dynamic_tool_call_request
+    dynamic_tool_call_response entered_review_mode exited_review_mode guardian_assessment plan_update
+    session_configured stream_error sub_agent_activity task_started thread_goal_updated thread_settings_applied
+    token_count turn_aborted turn_diff turn_started undo_completed view_image_tool_call warning CollabAgentToolCall
+    CommandExecution ContextCompaction DynamicToolCall EnteredReviewMode ExitedReviewMode Extension FileChange
+    HookPrompt ImageGeneration ImageView McpToolCall Plan Reasoning SubAgentActivity WebSearch
+    """.split()  # noqa: SIM905
+)
+_WORDLESS_ITEMS = frozenset(
+    """
+    additional_tools compaction compaction_summary compaction_trigger context_compaction ghost_snapshot
+    """.split()  # noqa: SIM905
+)
 
 
-def recognises(row: Row) -> bool:
+def _recognises(row: Row) -> bool:
     return isinstance(row.get("payload"), dict) or "record_type" in row or {"id", "instructions"} <= row.keys()
 
 
-def read(rows: Iterable[Row], findings: LogFindings) -> Iterator[Item]:
-    """Yield the timeline in the file's order. Rolled-back records are known only at its end, in `findings`."""
-    return number_turns(_CodexReader(findings).read(rows))
+def _read(log: OpenLog) -> Iterator[Item]:
+    """Yield the timeline in the file's order. Rolled-back records are known only at its end, in the findings."""
+    inherited = threads.read_inherited_rows(log.path, log.head[-1], log.damage, log.on_progress)
+    return number_turns(_CodexReader(log.findings).read(chain(log.head, inherited, log.rest)))
 
 
-def parent_thread(header: Row) -> str:
-    """Return the id of the thread that started a subagent, or nothing for a thread that the person started."""
-    spawn = as_row(as_row(as_row(header.get("source")).get("subagent")).get("thread_spawn"))
-    return as_text(header.get("parent_thread_id") or spawn.get("parent_thread_id"))
+READER = LogReader(
+    codex_home, threads.find_threads, _recognises, _read, threads.read_thread_names, threads.find_current_file
+)
 
 
 @dataclass
@@ -77,7 +101,7 @@ class _CodexReader:
                 yield from self._read_event(payload)
             elif kind == "compacted" and (summary := as_text(payload.get("message"))):
                 yield Item("context", summary, self.time, source="compaction")
-            elif kind in WORDLESS_RECORDS or "record_type" in row:
+            elif kind in _WORDLESS_RECORDS or "record_type" in row:
                 continue
             elif kind == "response_item" or payload is row:
                 yield from self._read_model_item(payload)
@@ -92,7 +116,7 @@ class _CodexReader:
         if not metadata.id:
             metadata.id = as_text(header.get("id"))
             metadata.cwd = as_text(header.get("cwd"))
-            metadata.parent = parent_thread(header)
+            metadata.parent = threads.parent_thread(header)
             metadata.created_at = created_at
         elif header.get("id") == metadata.id and 0 < created_at < metadata.created_at:
             metadata.created_at = created_at
@@ -119,7 +143,7 @@ class _CodexReader:
             self._roll_back(as_number(event.get("num_turns")))
         elif _reports_failure(event):
             self.failed_calls.add(as_text(event.get("call_id") or event.get("id")))
-        elif kind not in WORDLESS_EVENTS and not kind.endswith(("_begin", "_end", "_delta")):
+        elif kind not in _WORDLESS_EVENTS and not kind.endswith(("_begin", "_end", "_delta")):
             self.findings.count_unknown(kind)
 
     def _roll_back(self, turns: int) -> None:
@@ -147,7 +171,7 @@ class _CodexReader:
             yield from self._emit(Item("tool", as_json_text(arguments), name=name, call_id=call_id))
         elif kind.endswith(("_output", "_result")):
             yield from self._emit(self._read_result(call_id, entry.get("output", entry.get("result"))))
-        elif kind not in WORDLESS_ITEMS:
+        elif kind not in _WORDLESS_ITEMS:
             self.findings.count_unknown(kind)
 
     def _read_result(self, call_id: str, output: Any) -> Item:

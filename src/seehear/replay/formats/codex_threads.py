@@ -14,7 +14,6 @@ from pathlib import Path
 
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
-from seehear.replay.formats.codex import parent_thread
 from seehear.replay.rows import Damage, Row, read_rows
 from seehear.replay.values import as_number, as_row, as_text
 
@@ -31,12 +30,23 @@ class Rollout:
     path: Path
 
 
-def list_rollouts(home: Path) -> list[Rollout]:
+def find_threads(home: Path) -> list[tuple[str, Path]]:
+    """Return the id and the current file of each thread under a Codex home."""
+    return [(rollout.thread_id, rollout.path) for rollout in _pick_current(_list_rollouts(home))]
+
+
+def parent_thread(header: Row) -> str:
+    """Return the id of the thread that started a subagent, or nothing for a thread that the person started."""
+    spawn = as_row(as_row(as_row(header.get("source")).get("subagent")).get("thread_spawn"))
+    return as_text(header.get("parent_thread_id") or spawn.get("parent_thread_id"))
+
+
+def _list_rollouts(home: Path) -> list[Rollout]:
     """Return the files under a Codex home."""
     return _as_rollouts(path for folder in _FOLDERS for path in (home / folder).rglob("rollout-*"))
 
 
-def pick_current(rollouts: Iterable[Rollout]) -> Iterator[Rollout]:
+def _pick_current(rollouts: Iterable[Rollout]) -> Iterator[Rollout]:
     """Yield each thread's current file: the latest that no other file of the thread builds on."""
     threads = defaultdict(list)
     for rollout in rollouts:
@@ -51,7 +61,7 @@ def find_current_file(path: Path) -> Path:
     if not (named := _FILE_NAME.fullmatch(path.name)):
         return path
     files = [rollout for rollout in _list_rollouts_near(path) if rollout.thread_id == named[1]]
-    return next(pick_current(files)).path if len(files) > 1 else path
+    return next(_pick_current(files)).path if len(files) > 1 else path
 
 
 def read_inherited_rows(path: Path, first_row: Row, damage: Damage, on_progress: Callable[[], object]) -> Iterator[Row]:
@@ -97,7 +107,7 @@ def read_thread_names(home: Path) -> dict[str, str]:
 def _list_rollouts_near(path: Path) -> list[Rollout]:
     """Return the files of the Codex home that holds `path`, or those of its folder if it was copied out of one."""
     folder = next((parent for parent in path.parents[:4] if parent.name in _FOLDERS), None)
-    return list_rollouts(folder.parent) if folder else _as_rollouts(path.parent.glob("rollout-*"))
+    return _list_rollouts(folder.parent) if folder else _as_rollouts(path.parent.glob("rollout-*"))
 
 
 def _as_rollouts(paths: Iterable[Path]) -> list[Rollout]:

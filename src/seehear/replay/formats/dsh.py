@@ -5,10 +5,12 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from seehear.replay.formats.dsh_kinds import KNOWN_EVENTS
+from seehear.hosts.folders import dsh_home
+from seehear.replay.formats import LogReader, OpenLog
 from seehear.replay.rows import Row
 from seehear.replay.timeline import FROM_PARENT, UNSENT, Image, Item, LogFindings
 from seehear.replay.values import (
@@ -25,16 +27,49 @@ from seehear.replay.values import (
 
 _ATTACHMENT = re.compile(r"sha256:([0-9a-f]{64})")
 _NOTE_TO_SUBAGENT = "Your parent agent id is "
+_FILE_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd?)?")
+# The events that dsh writes, in any release up to 0.2.1. Others come from plugins or later releases.
+_KNOWN_EVENTS = frozenset(
+    """
+    session reasoning-chunks text-chunks tool-call-chunks agent-preset/selected agent/inbox/spliced approval/asked
+    approval/decided approval/policy assistant/attempt assistant/chunk assistant/message command/done command/run
+    compaction/end compaction/prune compaction/start compaction/summary deliverables/presented developer/message
+    feedback/message-delete feedback/message-put feedback/record goal/change hook/invoked hook/result image/offload
+    job/registered job/settled llm/retry llm/retry-started model/selection permission/preset plan/mode
+    request/context request/header sandbox/mode schedule/change session-log-deepseek/delivery-accepted
+    session/end-seed session/title session/title-llm-request step/end step/start subagent/catalog
+    subagent/descriptor subagent/model-selection-policy system/message team/member team/message/delivered
+    team/message/queued team/task todo/write tool-workflow/agent-end tool-workflow/agent-start tool-workflow/run-end
+    tool-workflow/run-start tool/call tool/code-dispatch tool/code-dispatch-start tool/ptc-dispatch
+    tool/ptc-dispatch-start tool/result turn/end turn/start user/message web/deepseek-search-llm-request
+    working-directory/change workspace/changes
+    """.split()  # noqa: SIM905
+)
 
 
-def recognises(row: Row) -> bool:
+def _recognises(row: Row) -> bool:
     kind = as_text(row.get("type"))
     return (kind == "session" and "createdAt" in row) or ("/" in kind and "data" in row)
 
 
-def read(rows: Iterable[Row], findings: LogFindings, homes: Sequence[Path] = ()) -> Iterator[Item]:
+def _find_logs(home: Path) -> list[tuple[str, Path]]:
+    # A migration leaves the older format beside the newer.
+    paths = (home / "sessions").glob("*/*/session*")
+    logs = [(int(named[1] or 0), path) for path in paths if (named := _FILE_NAME.fullmatch(path.name))]
+    return [(path.parent.name, path) for _, path in sorted(logs, reverse=True)]
+
+
+def _read(log: OpenLog) -> Iterator[Item]:
+    # A log at <home>/sessions/<project>/<id>/<file> has its images in that home.
+    return read_events(chain(log.head, log.rest), log.findings, [*log.path.parents[3:4], dsh_home()])
+
+
+def read_events(rows: Iterable[Row], findings: LogFindings, homes: Sequence[Path] = ()) -> Iterator[Item]:
     """Yield the timeline. Images are looked for in the dsh homes that are given."""
     return _DshReader(findings, homes).read(rows)
+
+
+READER = LogReader(dsh_home, _find_logs, _recognises, _read)
 
 
 @dataclass
@@ -64,7 +99,7 @@ class _DshReader:
     def _read_row(self, row: Row) -> Item | None:
         kind = as_text(row.get("type"))
         data = as_row(row.get("data"))
-        if kind not in KNOWN_EVENTS:
+        if kind not in _KNOWN_EVENTS:
             self.findings.count_unknown(kind)
         elif kind == "session":
             self._read_header(row)

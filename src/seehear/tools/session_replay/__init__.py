@@ -1,4 +1,4 @@
-"""`session_replay`: past conversations of dsh, Claude Code and Codex."""
+"""`session_replay`: agents' past conversations."""
 
 from typing import Annotated, Literal
 
@@ -6,6 +6,7 @@ from pydantic import Field
 
 from seehear.locations import Location
 from seehear.operations import CommaSeparated, Effects, NotOverMcp, Tool
+from seehear.replay.formats import Host, list_agents
 from seehear.result import Result
 from seehear.tools.session_replay.data import (
     ConversationExportData,
@@ -17,12 +18,11 @@ from seehear.tools.session_replay.data import (
 
 Position = Annotated[int, Field(ge=0)]
 Limit = Annotated[int, Field(ge=1)] | None
-Host = Literal["dsh", "claude", "codex", "pack"] | None
 Kinds = Annotated[list[Literal["user", "assistant", "tool", "result", "error", "context"]], CommaSeparated] | None
 
 session_replay = Tool(
     "session_replay",
-    "Past conversations of dsh, Claude Code and Codex, redacted: list, search their text, "
+    f"Past conversations of {list_agents('and')}, redacted: list, search their text, "
     "show a timeline, export one, or import a *.replay.json pack.",
     default_action="list",
     effects=Effects(destructive=False, open_world=False),
@@ -30,7 +30,9 @@ session_replay = Tool(
 
 
 @session_replay.action("list", command="replay list")
-def list_(query: str = "", host: Host = None, offset: Position = 0, limit: Limit = None) -> Result[SessionListData]:
+def list_(
+    query: str = "", host: Host | None = None, offset: Position = 0, limit: Limit = None
+) -> Result[SessionListData]:
     """List conversations and packs, newest first, with subagents under their parent.
 
     Args:
@@ -45,7 +47,9 @@ def list_(query: str = "", host: Host = None, offset: Position = 0, limit: Limit
 
 
 @session_replay.action("search", command="replay search QUERY")
-def search(query: str, host: Host = None, offset: Position = 0, limit: Limit = None) -> Result[ConversationSearchData]:
+def search(
+    query: str, host: Host | None = None, offset: Position = 0, limit: Limit = None
+) -> Result[ConversationSearchData]:
     """Search the text of all conversations, newest first.
 
     Args:

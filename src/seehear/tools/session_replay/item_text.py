@@ -9,7 +9,6 @@ from seehear.diagnostics import tolerate
 from seehear.operations import ResultBudget
 from seehear.replay.arguments import format_arguments
 from seehear.replay.entries import TimelineEntry
-from seehear.replay.images import image_bytes
 from seehear.replay.search import TextQuery
 from seehear.replay.timeline import Image, Item
 from seehear.result import Picture
@@ -72,7 +71,7 @@ def _load_picture(image: Image, max_pixels: float) -> Picture | None:
         tolerate(OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError),
         warnings.catch_warnings(action="ignore"),
     ):
-        opened = PIL.Image.open(io.BytesIO(image_bytes(image)), formats=("PNG", "JPEG", "GIF", "WEBP"))
+        opened = PIL.Image.open(io.BytesIO(image.read_bytes()), formats=("PNG", "JPEG", "GIF", "WEBP"))
         if opened.width * opened.height <= _MAX_IMAGE_PIXELS:
             return to_picture(opened, path=image.file, max_pixels=max_pixels)
     return None

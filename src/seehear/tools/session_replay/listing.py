@@ -6,8 +6,8 @@ from seehear.context import current_call
 from seehear.operations import ResultBudget, call_text
 from seehear.operations.paging import number_items, take_fitting
 from seehear.replay.catalogue import ConversationInfo, list_sessions, searched_folders
+from seehear.replay.formats import Host
 from seehear.replay.search import TextQuery
-from seehear.replay.timeline import Host
 from seehear.result import Result, Status
 from seehear.text.quoting import wrap_untrusted
 from seehear.tools._render.conversations import count_noun

@@ -20,6 +20,7 @@ from seehear.sources.resolution import Source
 from seehear.sources.subtitles import Subtitles, Track, subtitles_of
 from seehear.speech.transcript import Transcript
 from seehear.store.cache import CacheEntry
+from seehear.store.exports import record_export
 from seehear.timecode import Span
 from seehear.tools.video_read.options import ReadOptions
 
@@ -216,3 +217,4 @@ def _add_transcript(contents: MediaContents, on_partial: OnPartial) -> None:
             source.key, Path, "srt", contents.span, transcript.edition, options.speakers, options.diarize
         )
         contents.srt = write_atomically(place.folder / f"transcript_{place.name}.srt", transcript_srt(transcript))
+        record_export(contents.srt, [source.key])

@@ -1,7 +1,6 @@
 """The media that seehear knows: listing, showing, removing, downloading and exporting them."""
 
 import math
-from typing import Literal
 
 from pydantic import Field
 from starlette.concurrency import run_in_threadpool
@@ -9,6 +8,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from seehear.errors import ErrorCode, UsageError
+from seehear.export.formats import FORMATS, find_format, list_suffixes
+from seehear.replay.formats import LOG_FORMATS
 from seehear.search import library
 from seehear.web import media_list
 from seehear.web.activities.activity import ActivityPlan
@@ -27,7 +29,7 @@ class _ListQuery(Body):
 
 
 class _MediaExportBody(Body):
-    format: Literal["mp4", "gif", "mp3", "m4a", "wav", "srt", "vtt", "txt", "json", "md", "html"]
+    format: str
     name: str
     start: str | None = None
     end: str | None = None
@@ -79,6 +81,8 @@ async def _download(request: Request) -> Response:
 async def _export(request: Request) -> Response:
     medium = await _find_named(request)
     export = await read_json(request, _MediaExportBody)
+    if not find_format(export.format):
+        raise UsageError(ErrorCode.BAD_ARGUMENT, f"format must be {list_suffixes(bool)}, without the dot.")
     board = activity_board_of(request)
     folder = board.make_export_folder()
     output = folder / make_safe_name(f"{export.name}.{export.format}".replace("/", "_").replace("\\", "_"))
@@ -88,11 +92,19 @@ async def _export(request: Request) -> Response:
     return Json({"id": board.start(plan, folder).id})
 
 
+def _list_formats(_: Request) -> Response:
+    exports = [
+        {"value": each.suffix, "label": each.label, "kind": each.kind, "video": each.holds_video} for each in FORMATS
+    ]
+    return Json({"exports": exports, "logs": LOG_FORMATS})
+
+
 async def _find_named(request: Request) -> library.Medium:
     return await run_in_threadpool(find_medium, request.path_params["key"], request.query_params.get("at"))
 
 
 ROUTES = [
+    Route("/formats", _list_formats),
     Route("/library", _list),
     Route("/library/by-key", _list_by_key),
     Route("/library/{key}", _show),

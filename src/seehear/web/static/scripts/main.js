@@ -6,6 +6,7 @@ import { adoptToken } from "./api.js";
 import { conversationsView } from "./conversations/list.js";
 import { conversationView } from "./conversations/reader.js";
 import { fill, h, isTyping } from "./dom.js";
+import { loadFormats } from "./formats.js";
 import { t, useLanguage } from "./i18n.js";
 import { mediumView } from "./library/medium.js";
 import { libraryView } from "./library/page.js";
@@ -39,7 +40,9 @@ async function show() {
   const signal = nextSignal();
   markSection(section);
   fill(page, loadingBar());
-  const content = await view({ ...route, signal }).catch((error) => failedView(error, section, route.id));
+  const content = await loadFormats()
+    .then(() => view({ ...route, signal }))
+    .catch((error) => failedView(error, section, route.id));
   if (signal.aborted) return;
   fill(page, content);
   restoreScroll(signal);

@@ -1,9 +1,10 @@
 // Where a conversation comes from.
 
+import { formats } from "../formats.js";
 import { t } from "../i18n.js";
 
 export function hostNames() {
-  return { dsh: "dsh", claude: "Claude Code", codex: "Codex", pack: t("Pack") };
+  return { ...formats.logs, pack: t("Pack") };
 }
 
 export function titleOf(session) {

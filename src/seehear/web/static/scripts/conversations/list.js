@@ -5,7 +5,8 @@ import { upload, withQuery } from "../api.js";
 import { run } from "../calls.js";
 import { h, markPhrases } from "../dom.js";
 import { date, facts } from "../format.js";
-import { t } from "../i18n.js";
+import { formats } from "../formats.js";
+import { language, t } from "../i18n.js";
 import { debounce, makeSignals, wasCancelled } from "../lifetime.js";
 import { go, href, noteQuery } from "../router.js";
 import { fileButton, iconButton } from "../widgets/buttons.js";
@@ -112,9 +113,9 @@ async function importPack([file]) {
 }
 
 function nothingYet() {
-  const explanation = t(
-    "Conversations of dsh, Claude Code and Codex on this machine appear here. You can also import a pack.",
-  );
+  const explanation = t("Conversations of {agents} on this machine appear here. You can also import a pack.", {
+    agents: new Intl.ListFormat(language()).format(Object.values(formats.logs)),
+  });
   return emptyState("conversations", t("No conversations yet"), explanation);
 }
 

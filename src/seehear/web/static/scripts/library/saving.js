@@ -3,6 +3,7 @@
 import { startActivity } from "../activities/store.js";
 import { fill, h } from "../dom.js";
 import { exactClock } from "../format.js";
+import { formats } from "../formats.js";
 import { t } from "../i18n.js";
 import { ask } from "../widgets/dialog.js";
 import { checkbox, field, segments, select, textInput, toOptions } from "../widgets/fields.js";
@@ -57,14 +58,12 @@ function nameWords(track) {
   return track.kind === "speech" ? "speech" : String(track.number + 1);
 }
 
+function selectFormat(fits) {
+  return select(Object.fromEntries(formats.exports.filter(fits).map(({ value, label }) => [value, t(label)])));
+}
+
 function subtitlesForm(medium, track) {
-  const formats = {
-    srt: "SubRip (.srt)",
-    vtt: "WebVTT (.vtt)",
-    txt: t("Plain text (.txt)"),
-    json: t("Words with their times (.json)"),
-  };
-  const format = select(formats, "srt");
+  const format = selectFormat(({ kind }) => kind === "subtitles" || kind === "transcript");
   const labels = checkbox(t("Say who speaks"));
   const name = track?.kind === "subtitles" && track.label ? `${medium.title}.${track.label}` : medium.title;
   return {
@@ -74,7 +73,7 @@ function subtitlesForm(medium, track) {
 }
 
 function notesForm(track) {
-  const format = select({ html: t("Web page (.html)"), md: t("Markdown with its pictures (.zip)") }, "html");
+  const format = selectFormat(({ kind }) => kind === "notes");
   return {
     elements: [
       field(t("Format"), format, t("Each slide or shot once, with its text and what was said while it was up.")),
@@ -84,14 +83,12 @@ function notesForm(track) {
 }
 
 function clipForm(medium, track, { start, end, text = "" }) {
-  const videoFormats = { mp4: t("Video (.mp4)"), gif: t("Animation (.gif)") };
-  const audioFormats = { mp3: t("Sound (.mp3)"), m4a: t("Sound (.m4a)"), wav: t("Sound (.wav)") };
   const isAudio = document.querySelector(".stage.sound-only");
-  const format = select(isAudio ? audioFormats : { ...videoFormats, ...audioFormats });
+  const format = selectFormat(({ kind, video }) => kind === "clip" && !(isAudio && video));
   const from = textInput({ value: exactClock(start), required: true });
   const to = textInput({ value: exactClock(end), required: true });
   const burn = checkbox(t("Show the words in the picture"));
-  const showsPicture = () => Object.hasOwn(videoFormats, format.value);
+  const showsPicture = () => formats.exports.some(({ value, video }) => video && value === format.value);
   format.onchange = () => {
     burn.element.hidden = !isSpoken(track) || !showsPicture();
   };
