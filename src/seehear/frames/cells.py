@@ -62,12 +62,13 @@ def find_blobs(mask: Mask) -> Iterator[Rect]:
     """Yield the boxes around the groups of a mask that empty rows and columns set apart."""
     if not mask.any():
         return
-    for top, bottom in _find_runs(mask.any(axis=1)):
-        for left, right in _find_runs(mask[top:bottom].any(axis=0)):
+    for top, bottom in find_runs(mask.any(axis=1)):
+        for left, right in find_runs(mask[top:bottom].any(axis=0)):
             rows = np.flatnonzero(mask[top:bottom, left:right].any(axis=1))
             yield Rect.between(left, top + int(rows[0]), right, top + int(rows[-1]) + 1)
 
 
-def _find_runs(flags: Mask | np.bool_) -> Iterator[tuple[int, int]]:
+def find_runs(flags: Mask | np.bool_) -> Iterator[tuple[int, int]]:
+    """Yield the start and the end of each run of true flags."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
     return zip(edges[::2], edges[1::2], strict=True)

@@ -40,7 +40,7 @@ def working_size(size: Size) -> Size:
 
 
 class ChangeDetector(Generic[T]):
-    """Feed it small grey pictures of one size in order of time, at any rate. The first is the baseline.
+    """Finds changes in small grey pictures of one size, fed in order of time. The first is the baseline.
 
     A blinking cursor and a moving pointer are ignored. A change is reported when the picture has held for `settle`
     seconds. A large part that never rests is reported every `patience` seconds, as not settled. `min_share` also

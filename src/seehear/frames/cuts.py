@@ -42,7 +42,7 @@ _MAX_SURPLUS = 1.15
 
 
 class CutDetector:
-    """Feed it every frame as a small grey picture, in order of time."""
+    """Finds cuts, fades and dissolves. Feed it every frame as a small grey picture, in order of time."""
 
     def __init__(self) -> None:
         self._jumps = _Jumps()
@@ -87,7 +87,7 @@ class _FrameDifference:
 
 
 class _Jumps:
-    """Cuts from one picture to the next. A step is judged once all the steps near it are known."""
+    """Finds hard cuts. A step is judged once all the steps near it are known."""
 
     def __init__(self) -> None:
         self._before: Grey | None = None
@@ -125,7 +125,7 @@ def _is_cut(step: _FrameDifference, others: Iterable[_FrameDifference]) -> bool:
 
 
 class _Fades:
-    """Stretches in which the picture has lost nearly all its contrast."""
+    """Finds the stretches in which the picture has lost nearly all its contrast."""
 
     def __init__(self) -> None:
         self._recent: deque[tuple[float, int]] = deque()
@@ -154,7 +154,7 @@ class _Fades:
 
 
 class _Dissolves:
-    """Pictures whose detail is a mixture of two unrelated ones, a little before and after. Motion never gives that."""
+    """Finds dissolves: pictures whose detail mixes that of two unrelated ones, a little before and after."""
 
     def __init__(self) -> None:
         self._recent: deque[tuple[float, NDArray[np.float32]]] = deque(maxlen=2 * max(_DISSOLVE_REACHES) + 1)

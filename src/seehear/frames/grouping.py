@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from seehear.frames.cells import CELL, expand_cells
-from seehear.frames.looks import Look, Relation, compare_looks
+from seehear.frames.thumbnails import Relation, Thumbnail, compare_thumbnails
 from seehear.frames.views import VideoView
 from seehear.geometry import Rect
 from seehear.timecode import Span
@@ -47,14 +47,14 @@ def join_stages(views: Iterable[VideoView[T]]) -> Iterator[VideoView[T]]:
     for view in views:
         if held is None:
             held = view
-        elif view.look.is_black:
+        elif view.thumbnail.is_black:
             held = replace(held, end=view.end)
         elif _is_filler(held):
             held = replace(view, start=held.start)
         elif (relation := _compare_views(held, view)) is Relation.DIFFERS:
             yield held
             held = view
-        elif relation is Relation.GREW or (view.is_still and view.look.is_graphic):
+        elif relation is Relation.GREW or (view.is_still and view.thumbnail.is_graphic):
             held = replace(view, start=held.start)
         else:
             held = replace(held, end=view.end)
@@ -69,8 +69,8 @@ def group_shots(views: Iterable[VideoView[T]]) -> list[Shot]:
     outlines: list[np.ndarray] = []
     for view in join_stages(views):
         span = Span(view.start, view.end)
-        outline = view.look.grey[1::CELL, 1::CELL].astype(np.int16)
-        for index in _find_nearest(outlines, outline, view.look):
+        outline = view.thumbnail.grey[1::CELL, 1::CELL].astype(np.int16)
+        for index in _find_nearest(outlines, outline, view.thumbnail):
             if fuller := _choose_fuller(fullest[index], view):
                 *earlier, last = shots[index].spans
                 spans = (Span(last.start, span.end),) if last.end == span.start else (last, span)
@@ -88,20 +88,20 @@ def group_shots(views: Iterable[VideoView[T]]) -> list[Shot]:
 def _is_filler(view: VideoView[T]) -> bool:
     """Return whether a view is black, or a moment of a slide on its way in or out."""
     is_fleeting = not view.is_still and view.end - view.start < _FLEETING_SECONDS
-    return view.look.is_black or is_fleeting
+    return view.thumbnail.is_black or is_fleeting
 
 
 def _compare_views(before: VideoView[T], after: VideoView[T]) -> Relation:
-    relation = compare_looks(before.look, after.look)
+    relation = compare_thumbnails(before.thumbnail, after.thumbnail)
     return Relation.DIFFERS if relation is Relation.GREW and not before.is_still else relation
 
 
-def _find_nearest(outlines: list[np.ndarray], outline: np.ndarray, look: Look) -> list[int]:
+def _find_nearest(outlines: list[np.ndarray], outline: np.ndarray, thumbnail: Thumbnail) -> list[int]:
     """Return the few earlier shots that differ least from a picture, which alone are worth a close comparison."""
     first = max(len(outlines) - _REMEMBERED_SHOTS, 0)
     if not outlines:
         return []
-    differing = (np.abs(np.stack(outlines[first:]) - outline) > _INK_LEVELS) & ~look.live
+    differing = (np.abs(np.stack(outlines[first:]) - outline) > _INK_LEVELS) & ~thumbnail.live
     return [first + int(index) for index in np.argsort(differing.sum(axis=(1, 2)), kind="stable")[:_CANDIDATES]]
 
 
@@ -111,12 +111,12 @@ def _choose_fuller(earlier: VideoView[T], later: VideoView[T]) -> VideoView[T] |
     if relation is Relation.SAME:
         return earlier
     if relation is Relation.GREW:
-        return later if _count_ink(earlier.look) >= _MIN_SHARED_INK * _count_ink(later.look) else None
+        return later if _count_ink(earlier.thumbnail) >= _MIN_SHARED_INK * _count_ink(later.thumbnail) else None
     if _compare_views(later, earlier) is Relation.GREW:
-        return earlier if _count_ink(later.look) >= _MIN_SHARED_INK * _count_ink(earlier.look) else None
+        return earlier if _count_ink(later.thumbnail) >= _MIN_SHARED_INK * _count_ink(earlier.thumbnail) else None
     return None
 
 
-def _count_ink(look: Look) -> int:
-    edges = np.abs(np.diff(look.grey.astype(np.int16), axis=1)) > _INK_LEVELS
-    return int(np.count_nonzero(edges & ~expand_cells(look.live)[:, 1:]))
+def _count_ink(thumbnail: Thumbnail) -> int:
+    edges = np.abs(np.diff(thumbnail.grey.astype(np.int16), axis=1)) > _INK_LEVELS
+    return int(np.count_nonzero(edges & ~expand_cells(thumbnail.live)[:, 1:]))

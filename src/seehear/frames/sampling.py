@@ -9,7 +9,7 @@ from av.video.reformatter import VideoReformatter
 
 from seehear.frames.cells import Grey
 from seehear.frames.cuts import DELAY_SECONDS, CutDetector
-from seehear.frames.looks import Colour, look_size
+from seehear.frames.thumbnails import Colour, thumbnail_size
 from seehear.frames.views import REST_TICKS, TICK_SECONDS, TickSample, VideoView, ViewTracker
 from seehear.geometry import Rect, Size
 from seehear.media.frames import GreyScaler, thin_frames
@@ -20,7 +20,7 @@ _MAX_FRAMES_PER_SECOND = 120
 
 
 class ViewScanner:
-    """Iterate over it for the views of `span`, each with its decoded frame. `position` is how far it has come."""
+    """Yields the views of `span`, each with its decoded frame. `position` is how far it has come."""
 
     def __init__(
         self,
@@ -62,9 +62,9 @@ class ViewScanner:
 
     def _take_samples(self) -> Iterator[TickSample[Decoded]]:
         """Yield what shows at each tick, and note the cuts. A frame that stays is repeated only until at rest."""
-        width, height = look_size(self._size)
+        width, height = thumbnail_size(self._size)
         to_step = GreyScaler(self._reader, (width // 2, height // 2), rough=True)
-        to_look = GreyScaler(self._reader, (width, height))
+        to_thumbnail = GreyScaler(self._reader, (width, height))
         to_colours = VideoReformatter()
         steps: list[tuple[float, Grey]] = []
         showing = None
@@ -76,7 +76,7 @@ class ViewScanner:
             first = next_tick
             next_tick = max(math.ceil((time - self._span.start - TOLERANCE) / TICK_SECONDS), 0)
             if showing is not None and next_tick > first:
-                grey = self._hide_ignored(np.asarray(to_look.scale(showing)))
+                grey = self._hide_ignored(np.asarray(to_thumbnail.scale(showing)))
                 colour = _find_main_colour(showing, to_colours)
                 for tick in range(first, min(next_tick, first + 2 * REST_TICKS + 1)):
                     yield TickSample(self._span.start + tick * TICK_SECONDS, steps[-1][0], grey, colour, steps, showing)

@@ -1,4 +1,4 @@
-"""Going through every frame of a video, so that a scan which is stopped resumes."""
+"""Checkpoints for scans of a whole video, so that one which is stopped resumes."""
 
 import time
 from collections.abc import Callable
@@ -9,14 +9,14 @@ from seehear.store.cache import CacheEntry
 from seehear.timecode import Span
 
 CONTEXT_SECONDS = 6.0
-"""A verdict is final once the scan is this far past it, and a resumed scan needs as long a run-up."""
+"""A result is final once the scan is this far past it. A resumed scan starts this much earlier."""
 
 _SECONDS_BETWEEN_SAVES = 3.0
 _MAX_SAVING_SHARE = 0.02
 
 
 class Scanned(Protocol):
-    """What has been found up to a time."""
+    """A scan's results up to the time `until`."""
 
     @property
     def until(self) -> float: ...

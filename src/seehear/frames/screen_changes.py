@@ -12,7 +12,7 @@ from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
 from seehear.timecode import Span, merge_spans
 
-_LOOKS_PER_SECOND = 10
+_SAMPLES_PER_SECOND = 10
 _TYPING_PAUSE_SECONDS = 3.0
 
 
@@ -71,7 +71,7 @@ def _scan(
         return ScreenChanges(until, changes, merge_spans(before.damaged + list_damage(reader)))
 
     with VideoReader(source.path, lambda: checkpoint(position, lambda: collect(position - CONTEXT_SECONDS))) as reader:
-        for frame in thumbnails(reader, with_run_up(span, before.until), small, per_second=_LOOKS_PER_SECOND):
+        for frame in thumbnails(reader, with_run_up(span, before.until), small, per_second=_SAMPLES_PER_SECOND):
             grey = np.array(frame.image)
             if ignore:
                 # Compression smears a moving picture a little past its edge.

@@ -12,10 +12,10 @@ from PIL import Image
 
 from seehear.context import current_call
 from seehear.frames.grouping import Shot, group_shots, join_stages
-from seehear.frames.looks import Colour, Look, speck_size
 from seehear.frames.sampling import ViewScanner
 from seehear.frames.scans import Checkpoint, resume_scan, with_run_up
 from seehear.frames.stills import list_damage, require_video
+from seehear.frames.thumbnails import Colour, Thumbnail, speck_size
 from seehear.frames.views import VideoView
 from seehear.geometry import Rect, Size
 from seehear.media.display import Geometry, display_frame
@@ -95,7 +95,7 @@ def sample_shots(source: Source, span: Span, size: Size = (224, 224)) -> Iterato
     with VideoReader(source.path, lambda: call.progress(_STAGE), rough=True) as reader:
         scanner = ViewScanner(reader, require_video(source), span, split_seconds=_SECONDS_BETWEEN_SAMPLES)
         for view in join_stages(scanner):
-            if not view.look.is_black:
+            if not view.thumbnail.is_black:
                 frame = view.frame.frame
                 image = display_frame(frame, Geometry.of(frame, reader.stream), 3 * max(size), scaler)
                 yield ShotSample(view.time, Span(view.start, view.end), _resize(image, size))
@@ -107,7 +107,7 @@ def _resize(image: Image.Image, size: Size) -> Image.Image:
 
 @dataclass(frozen=True)
 class _StoredView:
-    """A view as the cache holds it, with its look as two images in base64."""
+    """A view as the cache holds it, with its thumbnail as two images in base64."""
 
     start: float
     end: float
@@ -120,13 +120,13 @@ class _StoredView:
 
     @classmethod
     def of(cls, view: VideoView[T]) -> Self:
-        grey = _encode(Image.fromarray(view.look.grey), "PNG" if view.is_still else "JPEG")
-        live = _encode(Image.fromarray(view.look.live), "PNG")
-        return cls(view.start, view.end, view.time, view.insets, view.is_still, view.look.colour, grey, live)
+        grey = _encode(Image.fromarray(view.thumbnail.grey), "PNG" if view.is_still else "JPEG")
+        live = _encode(Image.fromarray(view.thumbnail.live), "PNG")
+        return cls(view.start, view.end, view.time, view.insets, view.is_still, view.thumbnail.colour, grey, live)
 
     def restore(self, size: Size) -> VideoView[None]:
-        look = Look(_decode(self.grey), self.colour, _decode(self.live), speck_size(size))
-        return VideoView(self.start, self.end, self.time, look, self.insets, self.is_still, None)
+        thumbnail = Thumbnail(_decode(self.grey), self.colour, _decode(self.live), speck_size(size))
+        return VideoView(self.start, self.end, self.time, thumbnail, self.insets, self.is_still, None)
 
 
 def _encode(image: Image.Image, kind: str) -> str:

@@ -1,4 +1,4 @@
-"""Frames as files."""
+"""Saving frames as files."""
 
 import io
 from collections.abc import Callable, Mapping, Sequence
@@ -133,7 +133,7 @@ def _save(folder: Path, time: float, image: Image.Image, crop: Rect | None = Non
 
 
 def _is_flat(image: Image.Image) -> bool:
-    """Judge by a histogram. `Look.is_graphic` is finer, but importing NumPy takes as long as a dozen frames do."""
+    """Return whether a picture is mostly a few flat colours. `Thumbnail.is_graphic` is finer, but must import NumPy."""
     grey = image.resize((192, 108), Image.Resampling.NEAREST).convert("L")
     # Black bars around a camera's picture are flat too.
     counts = sorted(grey.crop(grey.point(_ABOVE_BLACK).getbbox()).histogram(), reverse=True)

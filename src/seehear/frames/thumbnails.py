@@ -1,4 +1,4 @@
-"""Telling from two small pictures whether they show the same slide, a later stage of it, or another."""
+"""Comparing thumbnails: whether two show the same slide, a later stage of it, or another."""
 
 import math
 from dataclasses import dataclass
@@ -38,23 +38,23 @@ class Relation(Enum):
     DIFFERS = auto()
 
 
-def look_size(size: Size) -> Size:
+def thumbnail_size(size: Size) -> Size:
     """Return the size, in whole cells, at which to compare pictures. A changed word of a slide still shows."""
     scale = min(math.sqrt(_PIXELS / (size[0] * size[1])), 1) / CELL
     return max(round(size[0] * scale), 1) * CELL, max(round(size[1] * scale), 1) * CELL
 
 
 def speck_size(size: Size) -> int:
-    """Return how large a pointer or cursor can be in the look of a picture of `size`."""
-    return min(max(round(_POINTER_PIXELS * look_size(size)[1] / size[1]), _SPECK_RANGE[0]), _SPECK_RANGE[1])
+    """Return how large a pointer or cursor can be in the thumbnail of a picture of `size`."""
+    return min(max(round(_POINTER_PIXELS * thumbnail_size(size)[1] / size[1]), _SPECK_RANGE[0]), _SPECK_RANGE[1])
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
-    """A picture, as far as comparing needs it.
+class Thumbnail:
+    """A small grey copy of a frame, for comparing it with others.
 
     Attributes:
-        grey: The picture at `look_size`.
+        grey: The picture at `thumbnail_size`.
         colour: Its median red, green and blue, since two colours can be the same grey.
         live: The cells whose changes mean nothing, such as a webcam's.
         speck: Its `speck_size`.
@@ -65,7 +65,7 @@ class Look:
     live: Mask
     speck: int
 
-    def differs_in_colour(self, other: "Look") -> bool:
+    def differs_in_colour(self, other: "Thumbnail") -> bool:
         """Return whether two flat pictures have other grounds. The median of a busy one tips too easily to tell."""
         gap = max(abs(own - theirs) for own, theirs in zip(self.colour, other.colour, strict=True))
         return gap > _COLOUR_LEVELS and self.is_graphic and other.is_graphic
@@ -89,8 +89,11 @@ class Look:
         return float(subtract(self.grey[::2, 1:], self.grey[::2, :-1]).mean())
 
 
-def compare_looks(before: Look, after: Look) -> Relation:
-    """Say how `after` stands to `before`, leaving aside live cells, counters, a pointer and a cursor."""
+def compare_thumbnails(before: Thumbnail, after: Thumbnail) -> Relation:
+    """Return whether `after` shows the same as `before`, more, or something else.
+
+    Live cells, counters, a pointer and a cursor do not count.
+    """
     cells = find_differing_cells(before.grey, after.grey) & ~(before.live | after.live)
     rows, columns = cells.shape
     for corner in (slice(round(_COUNTER_ROWS[0] * rows)), slice(round(_COUNTER_ROWS[1] * rows), None)):
@@ -105,7 +108,7 @@ def compare_looks(before: Look, after: Look) -> Relation:
     return Relation.GREW if _only_adds(before, after, changed) else Relation.DIFFERS
 
 
-def differing_share(one: Look, other: Look) -> float:
+def differing_share(one: Thumbnail, other: Thumbnail) -> float:
     """Return the share of the picture that differs outside live cells."""
     return float((find_differing_cells(one.grey, other.grey) & ~(one.live | other.live)).mean())
 
@@ -124,7 +127,7 @@ def _find_marks(pixels: Mask) -> list[Rect]:
     return list(find_blobs(dilate(pixels, 1)))
 
 
-def _only_adds(before: Look, after: Look, changed: Mask) -> bool:
+def _only_adds(before: Thumbnail, after: Thumbnail, changed: Mask) -> bool:
     """Return whether the changes put ink on the ground and took none away."""
     ground = np.median(before.grey[dilate(changed, 2 * CELL)])
     old_ink = before.grey - ground
