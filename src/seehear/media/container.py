@@ -1,7 +1,9 @@
 """The one place where media files are opened for reading."""
 
+import io
 import sys
 import warnings
+import wave
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -62,6 +64,7 @@ _OPTIONS = {
 }
 # Only pictures use that last option, and a file's format is not known before it is open. PyAV 19 warns of the others.
 warnings.filterwarnings("ignore", "The demuxer did not use these options: {'pattern_type': 'none'}")
+_SILK_RATE = 24000
 _SCANNING = "Looking for recordings that were joined"
 # Before PyAV 19, a tag that is not UTF-8 stops the file from opening.
 _LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
@@ -161,11 +164,35 @@ def read_version(path: Path) -> tuple[int, ...]:
 
 def open_part(path: Path, part: FilePart | None = None) -> InputContainer:
     """Open a whole file, or one recording in it, so that FFmpeg can reach no other file or address."""
-    source: str | PartReader = f"file:{path}" if part is None else PartReader(path, part)
+    source = _decode_silk(path) or (f"file:{path}" if part is None else PartReader(path, part))
     container: InputContainer = av.open(
         source, "r", options=dict(PIXEL_LIMIT), container_options=dict(_OPTIONS), **_LENIENT_TAGS
     )
     return container
+
+
+def _decode_silk(path: Path) -> io.BytesIO | None:
+    """Return a voice message of WeChat or QQ as WAV. It is SILK, which FFmpeg lacks, and is often named `.amr`."""
+    with path.open("rb") as file:
+        if not (header := file.read(10)).removeprefix(b"\x02").startswith(b"#!SILK_V3"):
+            return None
+        # Only SILK's own encoder, which writes no first byte, marks the end.
+        packets = file.read() if header[0] == 2 else file.read().removesuffix(b"\xff\xff")
+    import pysilk
+
+    samples, sound = io.BytesIO(), io.BytesIO()
+    try:
+        pysilk.decode(io.BytesIO(header + packets), samples, _SILK_RATE)
+    except pysilk.SilkError:
+        raise SeehearError(
+            ErrorCode.DAMAGED_MEDIA,
+            f"{path} is a voice message in WeChat's SILK format that is cut short or damaged. "
+            "Save it again, or convert what is left of it to WAV with silk-v3-decoder.",
+        ) from None
+    with wave.open(sound, "wb") as output:
+        output.setparams((1, 2, _SILK_RATE, 0, "NONE", ""))
+        output.writeframes(samples.getvalue())
+    return io.BytesIO(sound.getvalue())
 
 
 def _open(path: Path) -> InputContainer:

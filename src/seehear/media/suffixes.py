@@ -11,7 +11,7 @@ def _suffixes(names: str) -> frozenset[str]:
 
 AUDIO_SUFFIXES = _suffixes(
     "3ga aac ac3 adts aif aifc aiff amr ape au awb caf dsf dts eac3 ec3 flac m4a m4b m4r mka mp1 mp2 mp3 mpa mpc mpga "
-    "oga ogg opus ra rf64 spx thd tta voc w64 wav wave weba wma wv"
+    "oga ogg opus ra rf64 silk slk spx thd tta voc w64 wav wave weba wma wv"
 )
 VIDEO_SUFFIXES = _suffixes(
     "3g2 3gp 3gpp asf avi divx dv dvr-ms f4v flv h264 h265 hevc ivf m1v m2p m2t m2ts m2v m4v mk3d mkv mov mp4 mpe mpeg "

@@ -1,5 +1,6 @@
 """The subtitles of a medium: its own tracks, and the files that belong to it by name."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -33,7 +34,9 @@ __all__ = [
 ]
 
 _BITMAP_CODECS = ("dvb_subtitle", "dvd_subtitle", "hdmv_pgs_subtitle", "xsub")
-_CACHE_VERSION = 2
+_DANMAKU_LABEL = re.compile("danmaku|danmu|弹幕|彈幕|弾幕", re.IGNORECASE)
+_DANMAKU_REASON = "it holds viewers' comments, not speech"
+_CACHE_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -164,8 +167,8 @@ def _read_sidecar(source: Source, sidecar: Sidecar) -> Iterable[_Found]:
     label = " ".join(sidecar.tags)
     if suffix in UNREAD_SUBTITLE_SUFFIXES:
         return [SkippedTrack(path.name, "its format is not read; save it as SRT")]
-    if "danmaku" in label.lower():
-        return [SkippedTrack(path.name, "it holds viewers' comments, not speech")]
+    if _DANMAKU_LABEL.search(label):
+        return [SkippedTrack(path.name, _DANMAKU_REASON)]
     try:
         if suffix in BITMAP_SUBTITLE_SUFFIXES:
             return _list_bitmap_tracks(sidecar, label)
@@ -206,7 +209,9 @@ def _read_embedded(source: Source) -> Iterator[_Found]:
     for stream in streams:
         name = _name_stream(stream)
         label = " ".join([*stream.disposition, stream.title or ""])
-        if stream.codec in _BITMAP_CODECS:
+        if _DANMAKU_LABEL.search(label):
+            yield SkippedTrack(name, _DANMAKU_REASON)
+        elif stream.codec in _BITMAP_CODECS:
             yield BitmapTrack(name, stream.language, stream.title, stream.index, None, label, f"stream-{stream.index}")
         elif stream.index not in sheets:
             yield SkippedTrack(name, "its format cannot be decoded")

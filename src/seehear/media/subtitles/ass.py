@@ -1,4 +1,4 @@
-"""ASS and SSA, with their signs and karaoke."""
+"""ASS and SSA, with their signs, karaoke and danmaku."""
 
 import re
 import warnings
@@ -13,6 +13,11 @@ from seehear.text.quoting import quoted
 _BLOCK = re.compile(r"(?<!\\)\{[^{}]*\}")
 _DRAWING = re.compile(r"\\p[1-9]")
 _PLACED = re.compile(r"\\(?:pos|move)\(")
+_MOVE = re.compile(r"\\move\(" + r"\s*,".join([r"\s*(-?\d{1,9})(?:\.\d*)?"] * 4))
+# Danmaku is at least this share or this many of a track's events. A film has a few notices that scroll.
+_FLYING_SHARE = 1 / 3
+_FLYING_COUNT = 20
+_MIN_FLIGHT_PIXELS = 300
 _SIGN_STYLE = re.compile(r"sign|title|song|kara|lyric|romaji|^(?:op|ed)(?![a-z])|标题|注释|屏幕|歌词", re.IGNORECASE)
 _SUBTITLE_STYLE = re.compile(r"sub ?title", re.IGNORECASE)
 _EVENT = re.compile(r"\s{0,99}(?:Dialogue|Comment):")
@@ -56,7 +61,7 @@ def parse_ass(text: str) -> ParsedCues:
 
 
 def select_lines(events: list[AssEvent]) -> ParsedCues:
-    """Return the events that are lines of text, without the syllables that karaoke effects draw one by one.
+    """Return the events that are lines of text, without danmaku or the syllables that karaoke draws one by one.
 
     Aegisub keeps the whole line as a comment with the effect `karaoke`, and marks what it made from it with `fx`.
     """
@@ -67,13 +72,30 @@ def select_lines(events: list[AssEvent]) -> ParsedCues:
         for event in events
         if not event.is_comment and event.text.strip() and not (event.effect == "fx" and event.style in sung_styles)
     ]
-    fragments = set(_find_syllables(shown))
+    comments = _find_danmaku(shown)
+    fragments = set(_find_syllables([event for event in shown if event not in comments]))
     cues = [
         StyledCue(event.start, event.end, event.text, event.markup, _is_sign(event))
         for event in [*sung, *shown]
-        if event not in fragments
+        if event not in fragments and event not in comments
     ]
-    return ParsedCues(cues, karaoke_fragments=len(fragments))
+    left_out = {"viewers' comments (danmaku)": comments, "karaoke syllables, drawn one by one,": fragments}
+    note = " ".join(f"{len(events)} {name} were left out." for name, events in left_out.items() if events)
+    return ParsedCues(cues, note=note or None)
+
+
+def _find_danmaku(events: list[AssEvent]) -> set[AssEvent]:
+    """Return viewers' comments. Most fly across the picture, and the others are pinned to a place in it."""
+    flying = sum(map(_flies_across, events))
+    is_danmaku = flying >= min(_FLYING_SHARE * len(events), _FLYING_COUNT)
+    return {event for event in events if is_danmaku and _PLACED.search(event.markup)}
+
+
+def _flies_across(event: AssEvent) -> bool:
+    if event.effect == "fx" or not (move := _MOVE.search(event.markup)):
+        return False
+    x, y, end_x, end_y = map(int, move.groups())
+    return y == end_y and min(x, end_x) <= 0 and abs(x - end_x) >= _MIN_FLIGHT_PIXELS
 
 
 def _parse_events(lines: list[str]) -> list[AssEvent] | None:

@@ -29,11 +29,10 @@ _MAX_BAD_CUES_NAMED = 3
 def build_cue_sheet(parsed: ParsedCues) -> CueSheet:
     """Clean what a parser found, and put what it could not read into words."""
     worded = [cue for cue in parsed.cues if cue.text.strip()]
-    fragments = parsed.karaoke_fragments
     return CueSheet(
         cues=clean_cues(worded),
         fault=_describe_bad_cues(parsed.bad_cues) if parsed.bad_cues else None,
-        note=f"{fragments} karaoke syllables, drawn one by one, were left out." if fragments else None,
+        note=parsed.note,
         is_set_as_signs=bool(worded) and sum(cue.is_sign for cue in worded) >= _SIGN_SHARE * len(worded),
     )
 

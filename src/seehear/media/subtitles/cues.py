@@ -41,7 +41,7 @@ class ParsedCues:
 
     cues: list[StyledCue] = field(default_factory=list)
     bad_cues: list[str] = field(default_factory=list)
-    karaoke_fragments: int = 0
+    note: str | None = None
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from seehear.sources.resolution import Source
 
 class SubtitleExtractor:
     kind = SUBTITLES
-    version = 2
+    version = 3
     is_default = True
 
     def applies_to(self, source: Source, found: Mapping[str, Evidence]) -> bool:
