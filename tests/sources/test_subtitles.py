@@ -5,8 +5,9 @@ import struct
 import numpy as np
 import pytest
 
+from seehear.media.subtitles import Cue
 from seehear.sources.resolution import open_source
-from seehear.sources.subtitles import Cue, read_bitmaps, subtitles_of
+from seehear.sources.subtitles import read_bitmaps, subtitles_of
 from seehear.timecode import Span
 from tests.support.media import make_audio, make_video
 from tests.support.shared import corpus

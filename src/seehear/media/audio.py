@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
-from seehear.media.container import main_audio, open_media, origin_of, read_packets, read_timeline
+from seehear.media.container import open_media, read_timeline
+from seehear.media.packets import main_audio, origin_of, read_packets
 from seehear.timecode import Span
 
 Samples = NDArray[np.float32]

@@ -1,5 +1,6 @@
 """Making videos: a stretch of one as a small MP4 with none of the file's tags, or a run of pictures."""
 
+import heapq
 import io
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -13,8 +14,9 @@ from PIL import Image
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
 from seehear.media.audio import read_audio, to_mono
-from seehear.media.container import main_audio, main_video, open_media, read_packets
+from seehear.media.container import open_media
 from seehear.media.frames import frames_at, render
+from seehear.media.packets import main_audio, main_video, read_packets
 from seehear.media.pictures import fit_size
 from seehear.media.probe import MediaInfo
 from seehear.media.video import VideoReader
@@ -40,17 +42,25 @@ def copy_clip(path: Path, max_bytes: int, heartbeat: Callable[[], object]) -> by
     if path.stat().st_size > 2 * max_bytes:
         raise _make_size_error()
     buffer = io.BytesIO()
-    with open_media(path) as source, av.open(buffer, "w", format="mp4") as output:
-        try:
-            streams = [stream for stream in (main_video(source), main_audio(source)) if stream]
-            copies = {stream.index: output.add_stream_from_template(stream, opaque=True) for stream in streams}
-        except ValueError:
-            raise SeehearError(ErrorCode.DAMAGED_MEDIA, f"The streams of {path} do not fit in an MP4.") from None
-        for packet in read_packets(source, streams):
-            heartbeat()
-            packet.stream = copies[packet.stream.index]
-            output.mux(packet)
+    copy_streams(path, path, buffer, "mp4", heartbeat)
     return _read_within(buffer, max_bytes)
+
+
+def copy_streams(
+    picture: Path, sound: Path, target: str | io.BytesIO, muxer: str, heartbeat: Callable[[], object] = lambda: None
+) -> None:
+    """Copy the video of one file and the audio of another, or of the same, undecoded and in order of time."""
+    with open_media(picture) as seen, open_media(sound) as heard, av.open(target, "w", format=muxer) as output:
+        chosen = [(source, one) for source, one in ((seen, main_video(seen)), (heard, main_audio(heard))) if one]
+        try:
+            copies = {str(one.type): output.add_stream_from_template(one, opaque=True) for _, one in chosen}
+        except ValueError:
+            raise SeehearError(ErrorCode.DAMAGED_MEDIA, f"The streams of {picture} do not fit in {muxer}.") from None
+        packets = [read_packets(source, [stream]) for source, stream in chosen]
+        for packet in heapq.merge(*packets, key=lambda packet: (packet.dts or 0) * packet.time_base):
+            heartbeat()
+            packet.stream = copies[packet.stream.type]
+            output.mux(packet)
 
 
 def encode_clip(path: Path, info: MediaInfo, span: Span, max_bytes: int, on_time: Callable[[float], object]) -> bytes:

@@ -18,30 +18,9 @@ from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
 from seehear.media.joined import JoinedContainer, PartReader
-from seehear.media.packets import is_cover_art, main_audio, main_video, origin_of, read_packets
 from seehear.media.structure.parts import FileLayout, FilePart, find_layout
 from seehear.media.suffixes import SUBTITLE_SUFFIXES
 from seehear.media.timeline import Timeline, build_timeline
-
-__all__ = [
-    "MAX_PIXELS",
-    "MAX_SIDE",
-    "PIXEL_LIMIT",
-    "describe_denial",
-    "is_cover_art",
-    "main_audio",
-    "main_video",
-    "open_bitmap_subtitles",
-    "open_media",
-    "open_part",
-    "origin_of",
-    "pop_open_container",
-    "read_layout",
-    "read_packets",
-    "read_timeline",
-    "read_version",
-    "reuse_containers",
-]
 
 # Pillow warns of an attack from 89 megapixels on.
 MAX_PIXELS = 80_000_000

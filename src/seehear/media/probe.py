@@ -12,20 +12,10 @@ from av.stream import Disposition, Stream
 
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
-from seehear.media.container import (
-    MAX_PIXELS,
-    MAX_SIDE,
-    PIXEL_LIMIT,
-    is_cover_art,
-    main_audio,
-    main_video,
-    open_media,
-    origin_of,
-    read_packets,
-    read_version,
-)
+from seehear.media.container import MAX_PIXELS, MAX_SIDE, PIXEL_LIMIT, open_media, read_version
 from seehear.media.display import Geometry, hdr_kind
 from seehear.media.extent import Extent, measure_extent
+from seehear.media.packets import is_cover_art, main_audio, main_video, origin_of, read_packets
 
 _PACKETS_TO_FIRST_FRAME = 600
 _STOCK_HANDLER = re.compile(r"handle|core media|iso media|gpac|bento4|gopro|l-smash|mainconcept", re.IGNORECASE)

@@ -13,7 +13,8 @@ from typing import Any, Self
 import av
 
 from seehear.errors import ErrorCode, SeehearError
-from seehear.media.container import PIXEL_LIMIT, main_video, open_media, origin_of, pop_open_container, read_packets
+from seehear.media.container import PIXEL_LIMIT, open_media, pop_open_container
+from seehear.media.packets import main_video, origin_of, read_packets
 from seehear.timecode import Span
 
 # Times are reported to the millisecond, and asking for a reported time must give that frame again.

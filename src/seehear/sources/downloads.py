@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from seehear.context import current_call, current_settings
 from seehear.errors import ErrorCode, SeehearError
-from seehear.files import sampled_hash, write_atomically
+from seehear.files import replace_file, replacing, sampled_hash, write_atomically
+from seehear.media.clip import copy_streams
 from seehear.sources.download_cache import (
     Download,
     download_dir,
@@ -22,11 +24,12 @@ from seehear.sources.download_cache import (
 from seehear.sources.links import canonical_url
 from seehear.sources.pages import Playlist, SiteSubtitles, VideoPage, describe, fetch_subtitles, file_version
 from seehear.sources.site_client import Access, SiteClient
-from seehear.sources.streams import download_streams
 from seehear.store.cache_folders import use_folder
 from seehear.store.locks import named_lock
 
 _STEM = "media"
+# yt-dlp hands the others to outside programs.
+_PROTOCOLS = ("http", "https", "m3u8", "m3u8_native", "http_dash_segments")
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,12 @@ def download_visited(visit: OpenPage) -> Download:
         if not (page.identity and is_unfinished(folder)):
             shutil.rmtree(folder, ignore_errors=True)
         use_folder(folder)
-        path = _fetch(visit, folder)
+        try:
+            path = _download_streams(visit, folder / _STEM)
+        except SeehearError as error:
+            if error.code in (ErrorCode.TOO_LARGE, ErrorCode.NOT_MEDIA, ErrorCode.DAMAGED_MEDIA):
+                shutil.rmtree(folder, ignore_errors=True)
+            raise
         for track in reversed(visit.subtitles):
             language = re.sub(r"[^A-Za-z0-9-]", "", track.language)[:20] or "und"
             write_atomically(folder / f"{_STEM}.{language}.{track.suffix}", track.content)
@@ -112,18 +120,50 @@ def download_visited(visit: OpenPage) -> Download:
     return fetched
 
 
-def _fetch(visit: OpenPage, folder: Path) -> Path:
-    call = current_call()
-    stage = f"Downloading {visit.page.url}"
-    limit = call.settings.max_download_mb * 1e6
-    try:
-        return download_streams(
-            visit.session, visit.page, folder / _STEM, limit, lambda done, total: call.progress(stage, done, total)
-        )
-    except SeehearError as error:
-        if error.code in (ErrorCode.TOO_LARGE, ErrorCode.NOT_MEDIA, ErrorCode.DAMAGED_MEDIA):
-            shutil.rmtree(folder, ignore_errors=True)
-        raise
+def _download_streams(visit: OpenPage, stem: Path) -> Path:
+    """Save the chosen streams as `stem` plus a suffix. A download that was cut off goes on where it stopped."""
+    call, session, page = current_call(), visit.session, visit.page
+    max_bytes = call.settings.max_download_mb * 1e6
+    streams = page.info.get("requested_formats") or [page.info]
+    if not all(stream.get("url") and stream.get("protocol") in _PROTOCOLS for stream in streams):
+        raise session.explain_failure(page.url, "the page offers no stream that can be downloaded over http")
+    finished: list[Path] = []
+
+    def watch(state: dict[str, Any]) -> None:
+        before = sum(path.stat().st_size for path in finished)
+        done = before + (state.get("downloaded_bytes") or 0)
+        total = state.get("total_bytes")
+        if max(done, before + (total or 0)) > max_bytes:
+            raise SeehearError(
+                ErrorCode.TOO_LARGE,
+                f"{page.url} is larger than {max_bytes / 1e6:g} MB. Raise the setting max_download_mb to read it.",
+            )
+        call.progress(f"Downloading {page.url}", done, total and before + total)
+
+    session.add_progress_hook(watch)
+    for stream in streams:
+        target = stem.with_name(f"stream-{_make_file_safe(stream.get('format_id'))}")
+        details = {name: value for name, value in (page.info | stream).items() if name != "requested_formats"}
+        with session.translate_errors(page.url):
+            if not session.dl(str(target), details)[0] or not target.exists():
+                raise session.explain_failure(page.url, "the download did not finish")
+        finished.append(target)
+    if len(finished) == 1:
+        whole = stem.with_suffix(f".{_make_file_safe(streams[0].get('ext'))}")
+        replace_file(finished[0], whole)
+        return whole
+    # Browsers play MP4, but it does not take every codec.
+    is_mp4 = all(stream.get("ext") in ("mp4", "m4a") for stream in streams)
+    joined = stem.with_suffix(".mp4" if is_mp4 else ".mkv")
+    with replacing(joined) as draft:
+        copy_streams(finished[0], finished[1], f"file:{draft}", "mp4" if is_mp4 else "matroska")
+    for path in finished:
+        path.unlink()
+    return joined
+
+
+def _make_file_safe(name: object) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "", str(name))[:40] or "bin"
 
 
 def _find_saved(url: str, *, audio_only: bool) -> Download | None:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
-from seehear.media.container import describe_denial, open_bitmap_subtitles, open_media, origin_of
+from seehear.media.container import describe_denial, open_bitmap_subtitles, open_media
+from seehear.media.packets import origin_of
 from seehear.media.probe import StreamFacts
 from seehear.media.sidecars import Sidecar, find_sidecars
 from seehear.media.subtitles import MAX_SUBTITLE_BYTES, Cue, CueSheet, read_subtitle_file
@@ -20,18 +21,6 @@ from seehear.store.cache import CacheEntry
 from seehear.store.exports import WHOLE_SUBTITLES, is_own_export
 from seehear.store.identity import media_key
 from seehear.timecode import Span, clock
-
-__all__ = [
-    "BitmapCue",
-    "BitmapTrack",
-    "Cue",
-    "SkippedTrack",
-    "Subtitles",
-    "Track",
-    "build_bitmap_track",
-    "read_bitmaps",
-    "subtitles_of",
-]
 
 _BITMAP_CODECS = ("dvb_subtitle", "dvd_subtitle", "hdmv_pgs_subtitle", "xsub")
 _DANMAKU_LABEL = re.compile("danmaku|danmu|弹幕|彈幕|弾幕", re.IGNORECASE)

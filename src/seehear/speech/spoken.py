@@ -1,7 +1,8 @@
 """What is said in a medium, by the cheapest way."""
 
+from seehear.media.subtitles import Cue
 from seehear.sources.resolution import Source
-from seehear.sources.subtitles import Cue, subtitles_of
+from seehear.sources.subtitles import subtitles_of
 from seehear.speech.edits import correct_cues
 from seehear.timecode import Span
 

@@ -7,7 +7,8 @@ import av
 from av.stream import Discard
 from av.subtitles.subtitle import AssSubtitle
 
-from seehear.media.container import open_media, origin_of, read_packets
+from seehear.media.container import open_media
+from seehear.media.packets import origin_of, read_packets
 from seehear.media.subtitles.ass import AssEvent, select_lines
 from seehear.media.subtitles.cleanup import build_cue_sheet
 from seehear.media.subtitles.cues import MAX_SUBTITLE_BYTES, CueSheet

@@ -9,8 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from seehear.models.convert.encoder_blocks import MICROSOFT, EncoderBlocks
-from seehear.models.convert.onnx_graph import Checkpoint, OnnxGraph
+from seehear.models.convert.onnx_graph import MICROSOFT, Checkpoint, EncoderBlocks, OnnxGraph
 
 
 def convert(source: Path, target: Path) -> None:

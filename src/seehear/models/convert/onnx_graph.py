@@ -13,8 +13,10 @@ from onnx import helper, numpy_helper
 # ONNX Runtime maps a weights file into memory, which needs aligned offsets.
 _ALIGNMENT = 64
 _INLINE_BYTES = 1024
-_MICROSOFT = "com.microsoft"
+MICROSOFT = "com.microsoft"
 _DTYPES = {"F32": "<f4", "F16": "<f2", "I64": "<i8"}
+# GELU dips to -0.17. Dividing a quiet token by less than this would spend the 8 bits on that dip.
+_LEAST_GELU_PEAK = 2.0
 
 
 class Checkpoint:
@@ -94,12 +96,69 @@ class OnnxGraph:
         scale = np.abs(weight).max(axis=1) / 63 + 1e-12
         quantized = np.rint(weight / scale[:, None]).astype(np.int8).T
         inputs = [x, quantized, scale] if bias is None else [x, quantized, scale, "", bias]
-        return self.apply("DynamicQuantizeMatMul", *inputs, domain=_MICROSOFT)
+        return self.apply("DynamicQuantizeMatMul", *inputs, domain=MICROSOFT)
 
     def save(self, outputs: Mapping[str, str]) -> None:
         """Write the model. `outputs` maps the names that callers ask for to float32 values of the graph."""
         self._nodes += [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()]
         declared = [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in outputs]
         graph = helper.make_graph(self._nodes, self._path.stem, self._inputs, declared, self._constants)
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_MICROSOFT, 1)]
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]
         self._path.write_bytes(helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString())
+
+
+class EncoderBlocks:
+    """The parts of a transformer encoder as int8 nodes, over values shaped `(1, tokens, width)`.
+
+    Weights have the names that `transformers` gives them. Each method returns its output's name.
+    """
+
+    def __init__(self, graph: OnnxGraph, weights: Checkpoint, *, heads: int, epsilon: float) -> None:
+        self.graph = graph
+        self.weights = weights
+        self._heads = heads
+        self._epsilon = epsilon
+
+    def look_up(self, ids: str, name: str) -> str:
+        """Gather rows of an embedding table, which is stored in 8 bits with a scale for each row."""
+        table = self.weights[f"{name}.weight"]
+        scales = np.maximum(table.max(axis=1), -table.min(axis=1))[:, None] / 127 + 1e-12
+        # In place, since the table of a multilingual model takes most of a gigabyte.
+        table /= scales
+        rows = self.graph.apply("Gather", np.rint(table, out=table).astype(np.int8), ids)
+        as_float = self.graph.apply("Cast", rows, to=1)
+        return self.graph.apply("Mul", as_float, self.graph.apply("Gather", scales, ids))
+
+    def normalize(self, x: str, name: str) -> str:
+        scale = self.weights[f"{name}.weight"]
+        shift = self.weights[f"{name}.bias"]
+        return self.graph.apply("LayerNormalization", x, scale, shift, epsilon=self._epsilon)
+
+    def project(self, x: str, *names: str, after_gelu: bool = False) -> str:
+        """Apply linear layers side by side in 8 bits, with a scale for each token.
+
+        A few tokens are a thousand times louder than the rest, so one scale for all would silence the others.
+        """
+        graph = self.graph
+        weight = np.concatenate([self.weights[f"{name}.weight"] for name in names])
+        bias = np.concatenate([self.weights[f"{name}.bias"] for name in names])
+        peaks = graph.apply("ReduceMax", x if after_gelu else graph.apply("Abs", x), axes=[-1])
+        peaks = graph.apply("Max", peaks, _LEAST_GELU_PEAK if after_gelu else 1e-6)
+        product = graph.apply_int8_linear(graph.apply("Mul", x, graph.apply("Reciprocal", peaks)), weight)
+        return graph.apply("Add", graph.apply("Mul", product, peaks), bias)
+
+    def project_exactly(self, x: str, name: str) -> str:
+        """Apply a linear layer in floating point."""
+        weight = self.weights[f"{name}.weight"]
+        product = self.graph.apply("MatMul", x, weight.reshape(len(weight), -1).T)
+        return self.graph.apply("Add", product, self.weights[f"{name}.bias"])
+
+    def attend(self, x: str, projections: list[str], only_token: int | None = None) -> str:
+        """Apply self-attention, given the query, key and value layers. `only_token` leaves the other queries out."""
+        query, key, value = self.graph.apply_many("Split", 3, self.project(x, *projections), axis=-1)
+        query = self.take_token(query, only_token)
+        return self.graph.apply("MultiHeadAttention", query, key, value, num_heads=self._heads, domain=MICROSOFT)
+
+    def take_token(self, x: str, token: int | None) -> str:
+        """Keep one token, or all of them for None."""
+        return x if token is None else self.graph.apply("Gather", x, [token], axis=1)
