@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from seehear.context import current_call
 from seehear.errors import SeehearError
+from seehear.media.subtitles import Cue
 from seehear.ocr import OCR_VERSION
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import (
