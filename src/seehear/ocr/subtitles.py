@@ -9,7 +9,6 @@ from seehear.ocr import OCR_VERSION
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import (
     BitmapTrack,
-    Cue,
     SkippedTrack,
     Subtitles,
     build_bitmap_track,
