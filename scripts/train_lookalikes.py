@@ -3,7 +3,7 @@
     python -m scripts.train_lookalikes
 
 It takes about two minutes. The lines are random, so that the network learns shapes and nothing about words. The fonts
-that `benchmarks/ocr_terminals.py` holds out, and those derived from them, must stay out of this list. On Debian they
+that `benchmarks/ocr_code.py` uses, and those derived from them, must stay out of this list. On Debian they
 come from fonts-{3270,agave,anonymous-pro,b612,courier-prime,crosextra-carlito,dejavu-core,fantasque-sans,hack,hermit,
 jetbrains-mono,league-mono,liberation,monoid,noto-cjk,open-sans,oxygen,terminus,urw-base35}.
 """
@@ -20,16 +20,15 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from seehear.geometry import Rect
-from seehear.ocr.ink import isolate_line
+from seehear.ocr.ink import Floats, isolate_line, measure_ink
 from seehear.ocr.lookalikes import (
     GLYPHS,
     GROUPS,
     MARKED_ZERO,
     WEIGHTS,
-    Floats,
     describe_glyph,
     find_middle,
-    measure_ink,
+    measure_pitch,
 )
 
 MONOSPACED = (
@@ -116,7 +115,8 @@ def _make_examples(font_name: str, dice: random.Random) -> Iterator[tuple[Floats
     shift = (line.shape[1] - cut.shape[1]) / 2 - (box[0] - 1)
     middles = [(font.getlength(text[:index]) + font.getlength(text[: index + 1])) / 2 for index in indices]
     places = [(drawn_size + middle) * scale + shift + dice.gauss(0, _PLACE_ERROR * 0.6 * size) for middle in middles]
-    ink, pitch = measure_ink(line, text)
+    ink = measure_ink(line)
+    pitch = measure_pitch(ink, text)
     # The reader cannot tell a monospaced font by a short line, and is sometimes wrong about a long one.
     is_monospaced = length > 3 and dice.random() < (0.03 if font_name in PROPORTIONAL else 0.85)
     classes = text.replace("0", MARKED_ZERO) if _marks_its_zero(font_name) else text

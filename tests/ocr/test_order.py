@@ -1,3 +1,5 @@
+import pytest
+
 from seehear.geometry import Rect
 from seehear.ocr.engine import TextLine
 from seehear.ocr.order import as_text
@@ -19,5 +21,10 @@ def test_a_table_is_read_by_rows():
 
 
 def test_a_line_is_timed_once_and_typing_counts_in_its_last_form():
-    readings = [(0, ["Notes", "git co"]), (1, ["Notes.", "git commit"]), (2, ["notes", "git commit"]), (3, [])]
+    readings = [(0, ["Notes", "git co"]), (1, ["Notes", "git commit"]), (2, ["Notes", "git  commit"]), (3, [])]
     assert build_timeline(readings, 5) == [TimedText(0, 3, "Notes"), TimedText(1, 3, "git commit")]
+
+
+@pytest.mark.parametrize(("old", "new"), [("a == b", "a != b"), ("1.50", "-150"), ("user = x", "User = x")])
+def test_a_change_of_a_sign_or_of_case_is_a_change(old, new):
+    assert build_timeline([(0, [old]), (2, [new])], 4) == [TimedText(0, 2, old), TimedText(2, 4, new)]

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 import seehear
 from seehear.geometry import Rect
-from seehear.ocr import reader
+from seehear.ocr import line as line_reader
 from seehear.ocr.pipeline import read_picture
 from seehear.sources.resolution import open_source
 from seehear.store.cache_folders import delete_media_folder
@@ -28,8 +28,10 @@ def slides(tmp_path_factory):
 @pytest.fixture
 def recognized(monkeypatch):
     """Each line that went through the model."""
-    lines, recognize = [], reader.recognize
-    monkeypatch.setattr(reader, "recognize", lambda line, **options: lines.append(line) or recognize(line, **options))
+    lines, recognize = [], line_reader.recognize
+    monkeypatch.setattr(
+        line_reader, "recognize", lambda line, **options: lines.append(line) or recognize(line, **options)
+    )
     return lines
 
 

@@ -1,21 +1,15 @@
 """Terminal text in which one character matters."""
 
 import pytest
-from PIL import ImageDraw, ImageFont
+from PIL import ImageDraw
 
 from seehear.ocr.order import as_text
 from seehear.ocr.reader import ScreenReader
 from tests.support.lectures import draw_terminal
 from tests.support.media import slide
+from tests.support.writing import load_font
 
 pytest.importorskip("onnxruntime")
-
-
-def load_font(name, size):
-    try:
-        return ImageFont.truetype(name, size, layout_engine=ImageFont.Layout.BASIC)
-    except OSError:
-        pytest.skip(f"the font {name} is not installed")
 
 
 def read(lines, font, reader=None):

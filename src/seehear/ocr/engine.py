@@ -2,7 +2,7 @@
 
 import logging
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from seehear.errors import ErrorCode, SeehearError
 from seehear.geometry import Rect
+from seehear.ocr.doubts import Doubt
 from seehear.runtimes import import_runtime
 
 Pixels = NDArray[np.uint8]
@@ -31,16 +32,29 @@ _MIN_SCORE = 0.6
 # Icons and textures come out as one or two doubtful characters.
 _MIN_SCORE_OF_SHORT_TEXT = 0.9
 _MIN_SCORE_AMONG_ASCII = 0.35
+# A second choice with this probability makes a character doubtful.
+_MIN_RIVAL = 0.1
 _ASCII_PRIOR = 5000
 _INK_PRIOR = 10
 
 
 @dataclass(frozen=True)
 class TextLine:
-    """A line of text and where it is."""
+    """A line of text and where it is.
+
+    Attributes:
+        doubts: The words that may be misread.
+        pitch: The width of a character's cell if the line is seen to be monospaced, else 0.
+        lead: How far right of the area's edge the text starts.
+        window: The window, pane or box that the line stands in.
+    """
 
     text: str
     area: Rect
+    doubts: tuple[Doubt, ...] = ()
+    pitch: float = 0.0
+    lead: int = 0
+    window: Rect | None = None
 
 
 @dataclass(frozen=True)
@@ -50,11 +64,13 @@ class RecognizedLine:
     Attributes:
         places: About where its middle lies across the picture.
         probabilities: A row with the probability of each ASCII code in its place.
+        rivals: By its number, the model's second choice for each character of which it is not sure.
     """
 
     text: str
     places: list[float]
     probabilities: NDArray[np.float32]
+    rivals: dict[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -142,7 +158,14 @@ def recognize(line: Pixels, *, among_ascii: bool = False) -> RecognizedLine:
     inked = [column for column, written in zip(columns, characters, strict=True) for _ in written.strip()]
     step = shape * line.shape[0] / len(steps)
     places = [(column + _PLACE_IN_STEP) * step for column in inked]
-    return RecognizedLine(text, places, steps[inked][:, _list_ascii_classes()])
+    rivals = {}
+    for number in np.flatnonzero(steps[inked, best[inked]] < 1 - _MIN_RIVAL).tolist():
+        classes = np.argpartition(-steps[inked[number]], (1, 2, 3))[1:4]
+        # A blank or a space as the second choice only says that the character lies between two steps.
+        rival = next(index for index in classes if index and model.postprocess_op.character[index].strip())
+        if steps[inked[number], rival] > _MIN_RIVAL:
+            rivals[number] = model.postprocess_op.character[rival]
+    return RecognizedLine(text, places, steps[inked][:, _list_ascii_classes()], rivals)
 
 
 @cache

@@ -8,9 +8,15 @@ from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from seehear.geometry import Rect
 from seehear.ocr.engine import Pixels
+
+Floats = NDArray[np.float32]
+
+INK = 0.25
+"""The share of a line's contrast from which a pixel is ink."""
 
 _NOISE = 16
 _MIN_GROUND_SHARE = 0.5
@@ -24,14 +30,16 @@ _TALLEST_GLYPH = 1.5
 _NARROWEST_GLYPH = 0.23
 
 _SPECK_SHARE_OF_CONTRAST = 0.12
-_SPACE_IN_CHARACTERS = 1.15
 
 
-def fit_to_ink(grey: Pixels, found: Rect) -> Rect | None:
-    """Return the line's ink, with short words beside it and without a text cursor. None where the ground is busy."""
+def fit_to_ink(grey: Pixels, found: Rect, columns: range) -> Rect | None:
+    """Return the line's ink within `columns`, with short words beside it and without a text cursor.
+
+    None where the ground is busy.
+    """
     size = found.height
     marks = _find_marks(grey, found, _REACH * size, size // 4)
-    glyphs = [mark for mark in marks if mark.height <= size]
+    glyphs = [mark for mark in marks if mark.height <= size and mark.x in columns and mark.right - 1 in columns]
     core = [mark for mark in glyphs if mark.shared_with(found) and abs(mark.middle - found.middle) <= _CORE * size]
     # Glyphs that touch a border or the next line are not among the marks, and would be cut off.
     if not core or (line := Rect.around(core)).width < found.width - 2.5 * size or line.height < size / 4:
@@ -113,7 +121,10 @@ def join_fragments(lines: Iterable[Rect]) -> list[Rect]:
 
 
 def _share_a_row(one: Rect, other: Rect) -> bool:
-    return min(one.bottom, other.bottom) - max(one.y, other.y) > max(one.height, other.height) / 2
+    return (
+        one.shared_with(other) == 1
+        or min(one.bottom, other.bottom) - max(one.y, other.y) > max(one.height, other.height) / 2
+    )
 
 
 def _find_marks(grey: Pixels, found: Rect, sideways: int, upwards: int) -> list[Rect]:
@@ -126,7 +137,9 @@ def _find_marks(grey: Pixels, found: Rect, sideways: int, upwards: int) -> list[
     window = Rect.between(
         max(found.x - sideways, 0), max(found.y - upwards, 0), found.right + sideways, found.bottom + upwards
     )
-    ink = np.abs(grey[window.slices].astype(np.int16) - ground) > max(np.percentile(contrast, 95) / 5, 1.5 * _NOISE)
+    levels = np.abs(grey[window.slices].astype(np.int16) - ground)
+    faintest = max(np.percentile(contrast, 95) / 5, 1.5 * _NOISE)
+    ink = levels > faintest
     spots = cv2.connectedComponentsWithStats(ink.astype(np.uint8))[2][1:].tolist()
     size = min(found.width, found.height)
     marks = []
@@ -134,7 +147,9 @@ def _find_marks(grey: Pixels, found: Rect, sideways: int, upwards: int) -> list[
         is_cut = (top == 0 and window.y > 0) or (top + height == len(ink) and window.bottom < len(grey))
         is_solid = ink[top + 2 : top + height - 2, left + 1 : left + width - 1].all()
         is_cursor = is_solid and height > size / 2 and width > max(height / 3, 4)
-        if count > 2 and not is_cut and not is_cursor:
+        # The dots of a small colon are as small as the specks of compression, but stronger.
+        is_speck = count <= 2 and levels[top : top + height, left : left + width].max() < 2 * faintest
+        if not is_speck and not is_cut and not is_cursor:
             left = left + window.x
             top = top + window.y
             marks.append(Rect.between(left, top, left + width, top + height))
@@ -158,15 +173,8 @@ def isolate_line(ink: Pixels, size: int = 0) -> Pixels:
     )
 
 
-def restore_spaces(text: str, places: Sequence[float], line: Pixels) -> str:
-    """Put a space at every gap that is as wide as a character. The model drops some beside punctuation."""
-    if not text.isascii() or len(places) < 3:
-        return text
-    inked = np.flatnonzero(np.abs(line.astype(np.int16) - line[0, 0]).max(axis=(0, 2)) > 2 * _NOISE)
-    starts = [index for index, character in enumerate(text) if not character.isspace()]
-    pitch = np.ptp(inked) / len(text) if inked.size else 0
-    for gap in np.flatnonzero(np.diff(inked) > pitch * _SPACE_IN_CHARACTERS)[::-1]:
-        following = int(np.searchsorted(places, (inked[gap] + inked[gap + 1]) / 2))
-        if 0 < following < len(starts) and text[starts[following] - 1 : starts[following] + 1].count(" ") == 0:
-            text = f"{text[: starts[following]]} {text[starts[following] :]}"
-    return text
+def measure_ink(line: Pixels) -> Floats:
+    """Return how far each pixel of a line lies from its ground, from 0 to 1."""
+    grey = cv2.cvtColor(line, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    ink: Floats = np.abs(grey - np.median(grey))
+    return ink / max(float(ink.max()), _NOISE / INK)

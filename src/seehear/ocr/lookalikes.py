@@ -5,18 +5,16 @@ font sets them plainly apart. A small network that sees only the glyph gives a s
 `scripts/train_lookalikes.py`.
 """
 
-import re
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from statistics import median
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from seehear.ocr.engine import Pixels, RecognizedLine
-
-Floats = NDArray[np.float32]
+from seehear.ocr.engine import RecognizedLine
+from seehear.ocr.grid import count_cells
+from seehear.ocr.ink import Floats
 
 MARKED_ZERO = "Ø"
 """The class of a zero with a dot or a slash."""
@@ -24,89 +22,66 @@ GROUPS = ("l1I|i", f"O0o{MARKED_ZERO}")
 GLYPHS = "".join(GROUPS)
 WEIGHTS = Path(__file__).with_name("lookalikes.npz")
 
-_CHARACTERS = GLYPHS.replace(MARKED_ZERO, "")
-_NUMBER = re.compile(r"(?<![A-Za-z])(?>\d+)(?![A-Za-z])|\d{2,}")
-_SELDOM_MISREAD = re.compile(r"[io]|\b\d{3,}\b|\d+(?:\.\d+)+")
-_CAPITAL_OF_A_WORD = re.compile(r"\bI(?=[a-z]{3})")
+# The recognizer seldom gives i or o for another glyph, or another for them.
+_SUSPECTS = "l1I|O0"
 _PATCH = (18, 20)
 _PROFILE_ROWS = 20
 _INK = 0.35
-_MIN_STEPS = 4
-_MAX_UNEVENNESS = 0.15
-_EVEN_SHARE = 0.65
-_SURE_MARGIN = 2.0
 # The network knows no larger lines, margins included.
 _MAX_LINE_HEIGHT = 32
-# What the recognizer's vote counts for. It is seldom wrong in a proportional font.
-_SUSPECT_VOTE = 0.5
-_TRUSTED_VOTE = 1.5
+# What a shape counts for beside the recognizer's opinion. Fonts for code set these glyphs apart; many others do not.
+_MONOSPACED_WEIGHT = 3.0
+_PROPORTIONAL_WEIGHT = 0.7
 _PROBABILITY_FLOOR = 1e-4
+# A choice that leads by less, as a logarithm of the odds, is doubtful.
+_SURE_LEAD = 5.0
 
 
-def correct_lookalikes(reading: RecognizedLine, line: Pixels) -> str:
-    """Return the text with each look-alike settled by its shape and the recognizer's opinion together."""
-    text = reading.text
-    inked = [index for index, character in enumerate(text) if not character.isspace()]
-    # A title's few letters can pass for monospaced in a font that draws I and l alike.
-    capitals = _find_indices(_CAPITAL_OF_A_WORD, text)
-    doubtful = [number for number, index in enumerate(inked) if text[index] in _CHARACTERS and index not in capitals]
-    if not doubtful:
-        return text
-    scale = min(_MAX_LINE_HEIGHT / len(line), 1)
-    size = max(round(line.shape[1] * scale), 1), round(len(line) * scale)
-    ink, pitch = measure_ink(np.asarray(cv2.resize(line, size, interpolation=cv2.INTER_AREA)), text)
-    middles = [find_middle(ink, place * scale, pitch) for place in reading.places]
-    is_monospaced = _is_monospaced(text, dict(zip(inked, middles, strict=True)))
-    shapes = _judge_shapes(np.stack([describe_glyph(ink, middles[at], pitch, is_monospaced) for at in doubtful]))
-    groups = [next(group for group in GROUPS if text[inked[at]] in group) for at in doubtful]
-    marks_zeros = any(_is_marked_zero(shape) for shape, group in zip(shapes, groups, strict=True) if "0" in group)
-    numbers = _find_indices(_NUMBER, text)
-    trusted = _find_indices(_SELDOM_MISREAD, text)
+def settle_lookalikes(reading: RecognizedLine, ink: Floats, *, is_monospaced: bool) -> RecognizedLine:
+    """Choose each look-alike by its shape and the recognizer's opinion together.
 
-    characters = list(text)
-    for at, shape, group in zip(doubtful, shapes, groups, strict=True):
-        # One font's hollow zero is another's O, so a number stays one unless its font is seen to mark its zeros.
-        if text[inked[at]] == "0" and inked[at] in numbers and not marks_zeros:
-            continue
-        glyphs = group.replace("0", "") if marks_zeros else group
+    A close second becomes the character's rival, and so does what the recognizer read if it is overruled.
+    """
+    characters = list(reading.text)
+    indices = [index for index, character in enumerate(characters) if not character.isspace()]
+    numbers = [number for number, index in enumerate(indices) if characters[index] in _SUSPECTS]
+    if not numbers:
+        return reading
+    scale = min(_MAX_LINE_HEIGHT / len(ink), 1)
+    size = max(round(ink.shape[1] * scale), 1), round(len(ink) * scale)
+    ink = np.asarray(cv2.resize(ink, size, interpolation=cv2.INTER_AREA))
+    ink /= max(float(ink.max()), 1e-3)
+    pitch = measure_pitch(ink, reading.text)
+    middles = [find_middle(ink, reading.places[number] * scale, pitch) for number in numbers]
+    shapes = _judge_shapes(np.stack([describe_glyph(ink, middle, pitch, is_monospaced) for middle in middles]))
+    shapes *= _MONOSPACED_WEIGHT if is_monospaced else _PROPORTIONAL_WEIGHT
+    # Where the font is seen to mark its zeros, a hollow one is an O.
+    is_round = [characters[indices[number]] in "O0" for number in numbers]
+    rounds = shapes[is_round, -len(GROUPS[1]) :]
+    if (rounds[:, -1] - rounds[:, :-1].max(axis=1) > _SURE_LEAD).any():
+        shapes[:, GLYPHS.index("0")] = -np.inf
+
+    rivals = dict(reading.rivals)
+    for number, shape in zip(numbers, shapes, strict=True):
+        as_read = characters[indices[number]]
+        glyphs = next(group for group in GROUPS if as_read in group)
         written = glyphs.replace(MARKED_ZERO, "0")
-        votes = np.log(reading.probabilities[at, list(map(ord, written))] + _PROBABILITY_FLOOR)
-        is_suspect = text[inked[at]] == "0" or (is_monospaced and inked[at] not in trusted)
-        weight = _SUSPECT_VOTE if is_suspect else _TRUSTED_VOTE
-        scores = shape[list(map(GLYPHS.index, glyphs))] + weight * votes
-        characters[inked[at]] = written[int(scores.argmax())]
-    return "".join(characters)
+        votes = np.log(reading.probabilities[number, list(map(ord, written))] + _PROBABILITY_FLOOR)
+        ranked = sorted(zip(shape[list(map(GLYPHS.index, glyphs))] + votes, written, strict=True), reverse=True)
+        best_score, best = ranked[0]
+        second_score, second = next(choice for choice in ranked if choice[1] != best)
+        characters[indices[number]] = best
+        if best != as_read:
+            rivals[number] = as_read
+        elif best_score - second_score < _SURE_LEAD and second in _SUSPECTS:
+            rivals[number] = second
+    return replace(reading, text="".join(characters), rivals=rivals)
 
 
-def _find_indices(pattern: re.Pattern[str], text: str) -> set[int]:
-    return {index for match in pattern.finditer(text) for index in range(*match.span())}
-
-
-def _is_marked_zero(shape: Floats) -> bool:
-    return bool(shape[GLYPHS.index(MARKED_ZERO)] - shape[list(map(GLYPHS.index, "O0o"))].max() > _SURE_MARGIN)
-
-
-def _is_monospaced(text: str, middles: dict[int, float]) -> bool:
-    """Return whether neighbouring characters are evenly spaced. Digits are in most fonts, so they prove nothing."""
-    steps = [
-        middles[index + 1] - middle
-        for index, middle in middles.items()
-        if index + 1 in middles and text[index : index + 2].isascii() and not text[index : index + 2].isdigit()
-    ]
-    if len(steps) < _MIN_STEPS:
-        return False
-    usual = median(steps)
-    return sum(abs(step - usual) <= _MAX_UNEVENNESS * usual for step in steps) >= _EVEN_SHARE * len(steps)
-
-
-def measure_ink(line: Pixels, text: str) -> tuple[Floats, float]:
-    """Return the ink of a line on a plain ground, from 0 to 1, and the mean width of its characters."""
-    grey = cv2.cvtColor(line, cv2.COLOR_BGR2GRAY).astype(np.float32)
-    ink = np.abs(grey - grey[0, 0])
-    ink /= max(float(ink.max()), 1)
+def measure_pitch(ink: Floats, text: str) -> float:
+    """Return the mean width of a line's characters."""
     columns = np.flatnonzero(ink.max(axis=0) > _INK)
-    cells = sum(1 if character.isascii() else 2 for character in text)
-    return ink, max(float(np.ptp(columns) + 1) / (cells - 0.2) if columns.size else 0, len(ink) / 5)
+    return max(float(np.ptp(columns) + 1) / (count_cells(text) - 0.2) if columns.size else 0, len(ink) / 5)
 
 
 def describe_glyph(ink: Floats, middle: float, pitch: float, is_monospaced: bool) -> Floats:

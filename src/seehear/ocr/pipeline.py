@@ -13,6 +13,7 @@ from seehear.geometry import Rect
 from seehear.media.frames import frames_at, render
 from seehear.media.video import VideoReader
 from seehear.ocr import OCR_VERSION
+from seehear.ocr.doubts import without_marks
 from seehear.ocr.engine import TextLine
 from seehear.ocr.order import as_text, in_reading_order
 from seehear.ocr.reader import ScreenReader
@@ -134,4 +135,4 @@ def _read_chunk(source: Source, chunk: int, reader: ScreenReader, span: Span) ->
         frames = render(video, [video.locate(time) for time in times], width=0)
         for time, image in thin_footage((round(target.asked, 3), frame.image) for target, frame in frames):
             call.progress(STAGE, max(time - span.start, 0), span.seconds)
-            yield time, as_text(reader.read(image)).splitlines()
+            yield time, without_marks(as_text(reader.read(image))).splitlines()

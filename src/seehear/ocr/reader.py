@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -11,16 +11,9 @@ from PIL import Image
 
 from seehear.geometry import Rect
 from seehear.ocr.engine import Outline, Pixels, TextLine, find_lines, recognize
-from seehear.ocr.ink import (
-    find_short_lines,
-    fit_to_ink,
-    is_cursor,
-    isolate_line,
-    join_fragments,
-    restore_spaces,
-    split_column,
-)
-from seehear.ocr.lookalikes import correct_lookalikes
+from seehear.ocr.ink import find_short_lines, fit_to_ink, is_cursor, join_fragments, split_column
+from seehear.ocr.line import read_line
+from seehear.ocr.windows import assign_windows, cut_at_sides
 
 # Grey levels. Compression moves a pixel by less; even dim text moves it by more.
 _CHANGE = 28
@@ -31,8 +24,6 @@ _NARROWEST_HAN = 0.8
 _ASCII = re.compile(r"[!-~]")
 # A column of prompts is read as one Chinese character, over and over.
 _HAN = re.compile(r"([\u4e00-\u9fff])(?!\1)[\u4e00-\u9fff]")
-# A word of capitals with lone zeros before letters, no other digit, and too many late letters to be hexadecimal.
-_CAPITALS_WITH_ZERO = re.compile(r"(?<![^\W_])(?=(?:[A-F0]*[G-Z]){2})(?:0?[A-Z]){3,}(?![^\W_])")
 _REMEMBERED_LINES = 400
 # One character in place of another differs somewhere by most of the line's contrast.
 _SAME_LINE_SHARE_OF_CONTRAST = 0.25
@@ -41,7 +32,7 @@ _SAME_LINE_SHARE_OF_CONTRAST = 0.25
 @dataclass(frozen=True)
 class _KnownLine:
     look: Pixels
-    text: str
+    line: TextLine
 
 
 class ScreenReader:
@@ -53,11 +44,11 @@ class ScreenReader:
         self._lines: list[TextLine] = []
         self._memory: deque[_KnownLine] = deque(maxlen=_REMEMBERED_LINES)
 
-    def read(self, image: Image.Image) -> list[TextLine]:
-        """Return all the lines of a picture, in no order."""
-        pixels, grey = _to_arrays(image)
-        if grey.shape != self._grey.shape:
-            self._lines = self._read_rows(pixels, grey, Rect.between(0, 0, *image.size), [])
+    def read(self, image: Image.Image, outlines: list[Outline] | None = None) -> list[TextLine]:
+        """Return all the lines of a picture, in no order. `outlines` spares finding them again."""
+        pixels, grey = to_arrays(image)
+        if grey.shape != self._grey.shape or outlines is not None:
+            self._lines = self._read_rows(pixels, grey, Rect.between(0, 0, *image.size), [], outlines)
             self._grey = grey
         for band in _find_changed_bands(self._grey, grey):
             stale = [line for line in self._lines if line.area.shared_with(band)]
@@ -66,50 +57,55 @@ class ScreenReader:
             self._lines = kept + fresh + [line for line in stale if self._was_overlooked(line, fresh, grey)]
             # Elsewhere the old pixels stay, so that a slow fade adds up to a change.
             self._grey[band.y : band.bottom] = grey[band.y : band.bottom]
-        return [line for line in self._lines if line.text]
+        return assign_windows(grey, [line for line in self._lines if line.text])
 
     def read_within(self, image: Image.Image, area: Rect) -> list[TextLine]:
         """Return the whole of each line that an area cuts through."""
-        return [line for line in self._read_rows(*_to_arrays(image), area, []) if line.text]
+        pixels, grey = to_arrays(image)
+        return assign_windows(grey, [line for line in self._read_rows(pixels, grey, area, []) if line.text])
 
     def _was_overlooked(self, line: TextLine, fresh: list[TextLine], grey: Pixels) -> bool:
         """Return whether a line is still there, though the detector, which wavers, passed it by this time."""
         is_covered = any(line.area.shared_with(other.area) > 0.3 for other in fresh)
         return not is_covered and _holds(grey[line.area.slices], self._grey[line.area.slices])
 
-    def _read_rows(self, pixels: Pixels, grey: Pixels, wanted: Rect, known: list[TextLine]) -> list[TextLine]:
+    def _read_rows(
+        self, pixels: Pixels, grey: Pixels, wanted: Rect, known: list[TextLine], outlines: list[Outline] | None = None
+    ) -> list[TextLine]:
         top = max(wanted.y - _MARGIN, 0)
         bottom = min(wanted.bottom + _MARGIN, len(grey))
+        if outlines is None:
+            outlines = find_lines(pixels, top, bottom) if top < bottom else []
         lines = []
-        for found in _locate_lines(pixels, grey, find_lines(pixels, top, bottom) if top < bottom else []):
+        for found in _locate_lines(pixels, grey, outlines):
             area = found.area if isinstance(found, Outline) else found
             in_rows = wanted.y <= area.middle <= wanted.bottom or area.y <= wanted.middle <= area.bottom
             if in_rows and area.shared_with(wanted) and all(area.shared_with(line.area) < 0.6 for line in known):
-                lines.append(TextLine(self._read_line(pixels, grey, found, area), area))
+                lines.append(self._read_line(pixels, grey, found, area))
                 self._on_line()
         return _add_short_lines(pixels, grey, wanted, lines, known)
 
-    def _read_line(self, pixels: Pixels, grey: Pixels, found: Rect | Outline, area: Rect) -> str:
+    def _read_line(self, pixels: Pixels, grey: Pixels, found: Rect | Outline, area: Rect) -> TextLine:
         surroundings = grey[area.padded(_SHIFT, _SHIFT).slices]
-        for line in reversed(self._memory):
-            height, width = line.look.shape
-            if max(abs(width - area.width), abs(height - area.height)) <= _SHIFT and _holds(surroundings, line.look):
-                return line.text
-        text = _recognize_line(pixels, found)
-        self._memory.append(_KnownLine(grey[area.slices].copy(), text))
-        return text
+        for known in reversed(self._memory):
+            height, width = known.look.shape
+            if max(abs(width - area.width), abs(height - area.height)) <= _SHIFT and _holds(surroundings, known.look):
+                return replace(known.line, area=area)
+        line = read_line(pixels, found)
+        self._memory.append(_KnownLine(grey[area.slices].copy(), line))
+        return line
 
 
 def _locate_lines(pixels: Pixels, grey: Pixels, outlines: list[Outline]) -> list[Rect | Outline]:
     """Return each line as the area of its ink or, on a busy ground or aslant, as it was found."""
     fitted: list[Rect] = []
     loose: list[Outline] = []
-    for outline in outlines:
+    for outline, columns in cut_at_sides(grey, outlines):
         rows = [outline.area] if outline.is_level else []
         if rows and outline.area.height > _TALL * outline.area.width:
             is_vertical_writing = _HAN.search(recognize(outline.straighten(pixels)).text)
             rows = [] if is_vertical_writing else split_column(grey, outline.area)
-        inked = [area for row in rows if (area := fit_to_ink(grey, row))]
+        inked = [area for row in rows if (area := fit_to_ink(grey, row, columns))]
         fitted += inked
         loose += [] if inked or is_cursor(grey, outline.area) else [outline]
     lines = join_fragments(fitted)
@@ -135,10 +131,10 @@ def _add_short_lines(
             if area.shared_with(wanted) and not any(area.shared_with(other) > 0.3 for other in taken + tried):
                 tried.append(area)
                 neighbours.append((area, size))
-                text = _recognize_line(pixels, area, size)
-                if text and text.isascii():
+                short = read_line(pixels, area, size)
+                if short.text and short.text.isascii():
                     lines = [line for line in lines if line.area in taken or not line.area.shared_with(area)]
-                    lines.append(TextLine(text, area))
+                    lines.append(short)
                     taken.append(area)
     return lines
 
@@ -148,18 +144,8 @@ def _may_be_misread(line: TextLine) -> bool:
     return line.text == "井" or (not line.text.isascii() and line.area.width < _NARROWEST_HAN * line.area.height)
 
 
-def _recognize_line(pixels: Pixels, line: Rect | Outline, size_around: int = 0) -> str:
-    if isinstance(line, Outline):
-        text = recognize(line.straighten(pixels)).text
-    else:
-        picture = isolate_line(pixels[line.padded(1, 1).slices], size_around)
-        reading = recognize(picture, among_ascii=size_around > 0)
-        text = restore_spaces(correct_lookalikes(reading, picture), reading.places, picture)
-    # A zero in a name such as API_TOKEN would also hide it from redaction.
-    return _CAPITALS_WITH_ZERO.sub(lambda word: word[0].replace("0", "O"), text)
-
-
-def _to_arrays(image: Image.Image) -> tuple[Pixels, Pixels]:
+def to_arrays(image: Image.Image) -> tuple[Pixels, Pixels]:
+    """Return a picture in colour, as the models take it, and in grey."""
     return np.ascontiguousarray(np.asarray(image.convert("RGB"))[..., ::-1]), np.array(image.convert("L"))
 
 

@@ -1,11 +1,13 @@
 """Subtitles that are stored as pictures (PGS, VobSub), read as text."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from seehear.context import current_call
 from seehear.errors import SeehearError
 from seehear.media.subtitles import Cue
 from seehear.ocr import OCR_VERSION
+from seehear.ocr.doubts import without_marks
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import (
     BitmapTrack,
@@ -17,6 +19,9 @@ from seehear.sources.subtitles import (
 )
 from seehear.store.cache import CacheEntry
 from seehear.timecode import Span
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 # A disc may hold thirty languages, and each costs a minute or two.
 _MAX_TRACKS = 3
@@ -57,9 +62,6 @@ def _read_cues(source: Source, track: BitmapTrack, span: Span) -> list[Cue]:
     whole = CacheEntry(source.key, list[Cue], "bitmap cues", track.key, span, version=OCR_VERSION)
     if (cues := whole.load()) is not None:
         return cues
-    from seehear.ocr.order import as_text
-    from seehear.ocr.reader import ScreenReader
-
     call = current_call()
     entry = CacheEntry(source.key, dict[float, str], "bitmap texts", track.key, version=OCR_VERSION)
     texts = entry.load() or {}
@@ -67,9 +69,17 @@ def _read_cues(source: Source, track: BitmapTrack, span: Span) -> list[Cue]:
     for bitmap in read_bitmaps(source, track, span):
         call.progress(_STAGE, max(bitmap.start - span.start, 0), span.seconds)
         if bitmap.start not in texts:
-            texts[bitmap.start] = as_text(ScreenReader().read(bitmap.image))
+            texts[bitmap.start] = _read_bitmap(bitmap.image)
             if len(texts) % _CUES_BETWEEN_SAVES == 0:
                 entry.save(texts)
         cues.append(Cue(bitmap.start, bitmap.end, texts[bitmap.start]))
     entry.save(texts)
     return whole.save(cues)
+
+
+def _read_bitmap(image: "Image.Image") -> str:
+    from seehear.ocr.order import in_reading_order
+    from seehear.ocr.reader import ScreenReader
+
+    text = "\n".join(row.text.strip() for row in in_reading_order(ScreenReader().read(image)))
+    return text if without_marks(text).strip() else ""

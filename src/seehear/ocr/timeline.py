@@ -50,5 +50,5 @@ def build_timeline(readings: Sequence[tuple[float, Sequence[str]]], end: float) 
 
 
 def _normalize(line: str) -> str:
-    # Spaces, punctuation and case flicker between readings of one line.
-    return "".join(character for character in line.casefold() if character.isalnum())
+    # Spaces flicker between readings of one line. A line with no letter or digit is an icon or a rule.
+    return "".join(line.split()) if any(map(str.isalnum, line)) else ""

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
 
+from seehear.ocr.doubts import without_marks
+
 MAX_TERMS = 50
 
 # Shares of all English words: about the 9,500 and the 200 most frequent.
@@ -25,7 +27,7 @@ def pick_terms(texts: Iterable[str]) -> list[str]:
 
     Uncommon words come first, and of those the ones written as names. Short headings follow as whole phrases.
     """
-    lines = dict.fromkeys(line for text in texts for line in text.splitlines())
+    lines = dict.fromkeys(line for text in texts for line in without_marks(text).splitlines())
     words = Counter[str]()
     phrases: list[str] = []
     for line in lines:
@@ -48,6 +50,10 @@ def _is_term(word: str) -> bool:
     lower = word.lower()
     stems = [lower, *(lower.removesuffix(ending) for ending in _ENDINGS)]
     return max(map(_load_frequencies(), stems)) < _COMMON
+
+
+def is_english(word: str) -> bool:
+    return _load_frequencies()(word.lower()) > 0
 
 
 def _is_heading(phrase: str) -> bool:

@@ -20,10 +20,11 @@ class Prompts:
     """The prompts of one recording. A doubtful one counts once it has been seen waiting, with nothing after it."""
 
     def __init__(self, lines: Iterable[str]) -> None:
-        self._waiting = {line for line in lines if _DOUBTFUL.fullmatch(line)}
+        self._waiting = {line for line in map(str.strip, lines) if _DOUBTFUL.fullmatch(line)}
 
     def strip_prompt(self, line: str) -> str | None:
         """Return what follows the prompt, or None for a line that has no prompt."""
+        line = line.lstrip()
         found = _UNMISTAKABLE.match(line)
         if not found and (doubtful := _DOUBTFUL.match(line)) and doubtful[0] in self._waiting:
             found = doubtful

@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from seehear.geometry import Rect
+from seehear.ocr.doubts import without_marks
 from seehear.text.quoting import quoted
 from seehear.text.writing import fold
 
@@ -70,7 +71,7 @@ def find_words(words: str, rows: "Sequence[TextLine]") -> "list[TextLine]":
     Case, spacing and the Chinese script do not matter. A match starts where a word starts, so "ready" is not found in
     "already", and a number matches whole, so "1 failed" is not found in "11 failed".
     """
-    texts = [f"{fold(row.text)}\n" for row in rows]
+    texts = [f"{fold(without_marks(row.text))}\n" for row in rows]
     if not (match := _compile_words(words).search("".join(texts))):
         return []
     ends = accumulate(map(len, texts))

@@ -10,7 +10,7 @@ from seehear.timecode import Span
 
 class ScreenTextExtractor:
     kind = SCREEN
-    version = 1
+    version = 2
     is_default = False
 
     def applies_to(self, source: Source, found: Mapping[str, Evidence]) -> bool:

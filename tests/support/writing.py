@@ -1,0 +1,33 @@
+"""Pictures of known text."""
+
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+CODE = """\
+class Ledger:
+    def __init__(self, rows):
+        self.__rows = rows    # private
+        for user_id, amount in rows:
+            try:
+                totals[user_id] += float(amount)
+            except ValueError:
+                send(invoiceId, "K0XQZT")
+if __name__ == "__main__":
+    assert total(a_b) != {}"""
+
+
+def load_font(name, size):
+    try:
+        return ImageFont.truetype(name, size, layout_engine=ImageFont.Layout.BASIC)
+    except OSError:
+        pytest.skip(f"the font {name} is not installed")
+
+
+def draw_text(text, font_name, size, margin=20):
+    """Black on white, in a picture that just holds it."""
+    font, lines, pitch = load_font(font_name, size), text.splitlines(), round(1.4 * size)
+    width = round(max(map(font.getlength, lines)))
+    image = Image.new("RGB", (width + 2 * margin, pitch * len(lines) + 2 * margin), "white")
+    for row, line in enumerate(lines):
+        ImageDraw.Draw(image).text((margin, margin + row * pitch), line, "black", font)
+    return image
