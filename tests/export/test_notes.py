@@ -11,7 +11,7 @@ import seehear
 from seehear.export.notes.sections import share_words
 from seehear.timecode import Span
 from tests.support.exports import said, write_sidecar
-from tests.support.lectures import make_lecture
+from tests.support.lectures import draw_test_run, make_lecture
 from tests.support.media import make_audio, make_video, slide
 
 HOSTILE = "1. x <script>alert(1)</script> ![a](http://b.test/c.png) **d** `e` | $f$ www.g.test"
@@ -87,3 +87,9 @@ def test_a_sentence_is_split_between_slides_only_if_much_of_it_is_on_each():
         ["one two"],
         ["six ten"],
     ]
+
+
+def test_the_end_of_a_log_that_scrolled_in_a_corner_is_in_the_notes(tmp_path):
+    video = make_video(tmp_path / "run.mp4", seconds=9, fps=5, draw=draw_test_run)
+    seehear.video_export(video, tmp_path / "notes.md")
+    assert "FAILED tests/test_total.py" in (tmp_path / "notes.md").read_text(encoding="utf-8")

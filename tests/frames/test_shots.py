@@ -1,14 +1,25 @@
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from seehear.frames.cells import find_differing_cells
+from seehear.frames.insets import InsetFinder
 from seehear.frames.shots import find_shots, sample_shots
 from seehear.geometry import Rect
 from seehear.sources.resolution import open_source
 from seehear.timecode import Span
-from tests.support.lectures import WEBCAM, draw_lecture, make_lecture, make_terminal_recording, scenery, speaker
+from tests.support.lectures import (
+    WEBCAM,
+    draw_lecture,
+    draw_test_run,
+    make_lecture,
+    make_terminal_recording,
+    scenery,
+    speaker,
+)
 from tests.support.media import make_video, slide
 from tests.support.shared import corpus
 
@@ -51,9 +62,6 @@ def test_a_slide_that_builds_up_and_returns_is_one_shot_beside_a_webcam(tmp_path
     found = shots_of(make_lecture(tmp_path / "a.mp4", draw=lambda time: draw_lecture(time, sway, corner)))
     assert (spans_of(found), found.cuts) == (LECTURE_SPANS, [6, 9, 12])
     assert 4 <= found.shots[0].time < 6
-    ((x, y, width, height),) = found.shots[1].insets
-    assert x < corner[0] + 70 < x + width < x + 200
-    assert y < corner[1] + 50 < y + height < y + 160
 
 
 def test_cuts_inside_the_webcam_make_no_new_slide(tmp_path):
@@ -84,6 +92,15 @@ def test_a_clock_at_the_edge_makes_no_shot(tmp_path, left, decimals):
         return picture
 
     assert shots_of(make_video(tmp_path / "a.mp4", seconds=8, draw=draw)).cuts == []
+
+
+@pytest.mark.parametrize("ground", ["white", "black"])
+def test_scrolling_output_is_no_webcam(ground):
+    finder = InsetFinder((80, 45))
+    greys = [np.asarray(draw_test_run(tick / 5, ground).convert("L").reduce(4)) for tick in range(40)]
+    for tick, (before, grey) in enumerate(pairwise(greys)):
+        disregarded = finder.feed(tick / 5, before, grey, find_differing_cells(before, grey))
+    assert (finder.boxes, disregarded.any()) == ([], False)
 
 
 def test_colours_of_the_same_brightness_are_distinct(tmp_path):

@@ -67,3 +67,13 @@ def make_terminal_recording(path, font=None):
     font = font or ImageFont.load_default(18)
     screens = {start: draw_terminal(lines, font) for start, lines in SESSION}
     return make_video(path, seconds=8, draw=lambda time: screens[max(start for start in screens if start <= time)])
+
+
+def draw_test_run(time, ground="black"):
+    """An editor whose corner scrolls a log for four seconds, and says FAILED at the seventh."""
+    picture = slide("Editor", size=(1280, 720))
+    lines = [f"tests/test_{number * 7919 % 1000}.py {'.' * (number * 5 % 23)}" for number in range(60)]
+    shown = [*lines[round(min(max(time - 1, 0), 4) * 10) :][:9], "FAILED tests/test_total.py" * (time >= 7)]
+    ink = "white" if ground == "black" else "black"
+    picture.paste(draw_terminal(shown, ImageFont.load_default(18), (400, 250), ground, ink), (0, 470))
+    return picture

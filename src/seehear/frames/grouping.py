@@ -9,7 +9,6 @@ import numpy as np
 from seehear.frames.cells import CELL, expand_cells
 from seehear.frames.thumbnails import Relation, Thumbnail, compare_thumbnails
 from seehear.frames.views import VideoView
-from seehear.geometry import Rect
 from seehear.timecode import Span
 
 T = TypeVar("T")
@@ -29,12 +28,10 @@ class Shot:
     Attributes:
         time: The frame that shows it settled and in its final state.
         spans: Each time that it is up.
-        insets: The webcams in its picture.
     """
 
     time: float
     spans: tuple[Span, ...]
-    insets: tuple[Rect, ...] = ()
 
     @property
     def seconds(self) -> float:
@@ -74,12 +71,12 @@ def group_shots(views: Iterable[VideoView[T]]) -> list[Shot]:
             if fuller := _choose_fuller(fullest[index], view):
                 *earlier, last = shots[index].spans
                 spans = (Span(last.start, span.end),) if last.end == span.start else (last, span)
-                shots[index] = Shot(fuller.time, (*earlier, *spans), fuller.insets)
+                shots[index] = Shot(fuller.time, (*earlier, *spans))
                 outlines[index] = outline if fuller is view else outlines[index]
                 fullest[index] = fuller
                 break
         else:
-            shots.append(Shot(view.time, (span,), view.insets))
+            shots.append(Shot(view.time, (span,)))
             fullest.append(view)
             outlines.append(outline)
     return shots

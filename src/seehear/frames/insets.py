@@ -17,6 +17,7 @@ _CLOCK_SECONDS = 1.9
 _MEMORY_SECONDS = 60.0
 _REACH = 2
 _GROUND_LEVELS = 3
+_MAX_GROUND_SHARE = 0.25
 # All as shares of the picture's area, width or height.
 _MIN_INSET = 0.008
 _MAX_INSET = 0.2
@@ -32,7 +33,7 @@ class InsetFinder:
     """Feed it small grey pictures in order of time. `boxes` holds the webcams and clocks that it knows of, in cells.
 
     A webcam is known at its first move where it is a filled shape in a corner of a plain slide. Any other is known
-    once it has kept moving at one side of the picture.
+    once it has kept moving at one side of the picture. Text that scrolls is none.
     """
 
     def __init__(self, size: Size) -> None:
@@ -64,13 +65,15 @@ class InsetFinder:
             if self._is_clock(box):
                 # Its slower digits lie to the left.
                 self._remember(box.padded(box.height, 0, self._size), time)
-        spinners = []
+        # A spinner or a scrolling log is disregarded only while it moves. What it ends with counts.
+        passing = []
         for box in find_blobs(restless):
-            if self._share(box) <= _MAX_SPINNER:
-                spinners.append(box)
-            elif self._is_at_a_side(box):
-                self._remember(box, time)
-        return self._cover(self.boxes + spinners)
+            is_small = self._share(box) <= _MAX_SPINNER
+            if is_small or self._is_at_a_side(box):
+                passing.append(box)
+                if not is_small and _is_filmed(grey, box.padded(-_REACH, -_REACH)):
+                    self._remember(box, time)
+        return self._cover(self.boxes + passing)
 
     def _add_neighbours(self, time: float, moved: Mask) -> None:
         """Widen an inset over what alone moves right beside it: a hand, or the next digit of a timecode."""
@@ -91,7 +94,7 @@ class InsetFinder:
             if any(known.contains(blob) for known in self._seen_at):
                 continue
             box = _grow_over(blob, filled)
-            is_solid = filled[box.slices].mean() > 0.7 and 0.4 < box.width / box.height < 2.5
+            is_solid = filled[box.slices].mean() > 0.7 and 0.4 < box.width / box.height < 2.5 and _is_filmed(grey, box)
             if is_solid and _MIN_INSET <= self._share(box) <= _MAX_INSET and self._is_in_a_corner(box):
                 self._remember(box.padded(1, 1, self._size), time)
 
@@ -154,6 +157,12 @@ def _find_filled_cells(grey: Grey) -> Mask:
     down = np.median(grey[::CELL], axis=0, keepdims=True).astype(np.uint8)
     is_ink = np.minimum(subtract(grey, across), subtract(grey, down)) > _GROUND_LEVELS
     return reduce_cells(np.add, is_ink.view(np.uint8)) > 0.75 * CELL**2
+
+
+def _is_filmed(grey: Grey, box: Rect) -> bool:
+    """Return whether a box of cells has no one ground, as text has."""
+    pixels = grey[Rect(*(side * CELL for side in box)).slices]
+    return bool(np.bincount(pixels.ravel(), minlength=1).max() < _MAX_GROUND_SHARE * pixels.size)
 
 
 def _grow_over(box: Rect, filled: Mask) -> Rect:

@@ -16,7 +16,7 @@ from seehear.timecode import Span, merge_spans
 Mode = Literal["even", "scenes", "changes"]
 T = TypeVar("T")
 
-_VERSION = 2
+_VERSION = 3
 _BRIEF_SECONDS = 3.0
 # Room for the start of a line, and for a line above and below, on a screen of 1080 rows.
 _CROP_MARGIN = (120, 32)

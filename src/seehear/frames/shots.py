@@ -65,7 +65,7 @@ def find_shots(
     call = current_call()
     size = require_video(source)
     request = float(span.start), float(span.end), ignore
-    entry = CacheEntry(source.key, Shots, "shots", *request)
+    entry = CacheEntry(source.key, Shots, "shots", *request, version=2)
     if shots := entry.load():
         return shots
 
@@ -80,7 +80,7 @@ def find_shots(
 
         return Shots(group_shots(map(restore, found.views)), found.damaged)
 
-    views = CacheEntry(source.key, _ScannedViews, "views", *request)
+    views = CacheEntry(source.key, _ScannedViews, "views", *request, version=2)
     report = (lambda found: on_partial(group(found))) if on_partial else None
     return entry.save(group(resume_scan(views, _ScannedViews(span.start), span, _STAGE, run, report)))
 
@@ -112,7 +112,6 @@ class _StoredView:
     start: float
     end: float
     time: float
-    insets: tuple[Rect, ...]
     is_still: bool
     colour: Colour
     grey: str
@@ -122,11 +121,11 @@ class _StoredView:
     def of(cls, view: VideoView[T]) -> Self:
         grey = _encode(Image.fromarray(view.thumbnail.grey), "PNG" if view.is_still else "JPEG")
         live = _encode(Image.fromarray(view.thumbnail.live), "PNG")
-        return cls(view.start, view.end, view.time, view.insets, view.is_still, view.thumbnail.colour, grey, live)
+        return cls(view.start, view.end, view.time, view.is_still, view.thumbnail.colour, grey, live)
 
     def restore(self, size: Size) -> VideoView[None]:
         thumbnail = Thumbnail(_decode(self.grey), self.colour, _decode(self.live), speck_size(size))
-        return VideoView(self.start, self.end, self.time, thumbnail, self.insets, self.is_still, None)
+        return VideoView(self.start, self.end, self.time, thumbnail, self.is_still, None)
 
 
 def _encode(image: Image.Image, kind: str) -> str:

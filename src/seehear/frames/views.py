@@ -23,7 +23,7 @@ from seehear.frames.thumbnails import (
     speck_size,
     thumbnail_size,
 )
-from seehear.geometry import Rect, Size
+from seehear.geometry import Size
 
 T = TypeVar("T")
 
@@ -67,13 +67,12 @@ class TickSample(Generic[T]):
 
 @dataclass(frozen=True)
 class VideoView(Generic[T]):
-    """A stretch that shows one thing, and the frame at `time` that shows it best. `insets` are in video pixels."""
+    """A stretch that shows one thing, and the frame at `time` that shows it best."""
 
     start: float
     end: float
     time: float
     thumbnail: Thumbnail
-    insets: tuple[Rect, ...]
     is_still: bool
     frame: T
 
@@ -115,7 +114,6 @@ class ViewTracker(Generic[T]):
     """
 
     def __init__(self, size: Size, start: float, *, split_seconds: float = math.inf) -> None:
-        self._size = size
         self._cells = thumbnail_size(size)[0] // CELL, thumbnail_size(size)[1] // CELL
         self._speck = speck_size(size)
         self._split_seconds = split_seconds
@@ -259,8 +257,7 @@ class ViewTracker(Generic[T]):
         state.movement = None
 
     def _as_view(self, sample: TickSample[T], thumbnail: Thumbnail, *, is_still: bool) -> VideoView[T]:
-        insets = tuple(box.scaled(self._cells, self._size) for box in self._insets.boxes)
-        return VideoView(self._view.start, sample.tick, sample.time, thumbnail, insets, is_still, sample.frame)
+        return VideoView(self._view.start, sample.tick, sample.time, thumbnail, is_still, sample.frame)
 
 
 def _has_moved(earlier: Thumbnail, thumbnail: Thumbnail) -> bool:

@@ -56,17 +56,11 @@ def _save_pictures(export: Export, shots: Sequence[Shot]) -> list[Path | None]:
 
 def _read_screens(export: Export, shots: Sequence[Shot]) -> list[str]:
     ignored = [export.request.ignore] if export.request.ignore else []
-    # A webcam that covers one slide's corner may be absent from the next, whose text lies there.
-    texts = [""] * len(shots)
     try:
-        for insets in {shot.insets for shot in shots}:
-            numbers = [number for number, shot in enumerate(shots) if shot.insets == insets]
-            read = read_frames(export.source, [shots[number].time for number in numbers], ignore=[*ignored, *insets])
-            for number, text in zip(numbers, read, strict=True):
-                texts[number] = text
+        return read_frames(export.source, [shot.time for shot in shots], ignore=ignored)
     except SeehearError as error:
         export.report.missing.append(MissingPart("text", error.message))
-    return texts
+        return [""] * len(shots)
 
 
 def _read_speech(export: Export, screen_texts: Sequence[str], *, required: bool) -> Sequence[Line]:

@@ -39,7 +39,7 @@ class NoteSection:
     @property
     def heading(self) -> str:
         """The first line on screen that has a word in it."""
-        rows = (row for row in self.screen_text.splitlines() if sum(map(str.isalpha, row)) > 1)
+        rows = (row.strip() for row in self.screen_text.splitlines() if sum(map(str.isalpha, row)) > 1)
         return next(rows, "")[:_MAX_HEADING_CHARACTERS]
 
 
