@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from seehear.errors import ErrorCode, SeehearError, UsageError
@@ -28,6 +29,15 @@ class Span:
     @property
     def seconds(self) -> float:
         return self.end - self.start
+
+    def shift(self, seconds: float) -> "Span":
+        return Span(self.start + seconds, self.end + seconds)
+
+    def without(self, holes: Iterable["Span"]) -> list["Span"]:
+        """Return the parts that `holes`, which are separate and in order, leave of it."""
+        inner = (min(max(time, self.start), self.end) for hole in holes for time in (hole.start, hole.end))
+        edges = [self.start, *inner, self.end]
+        return [part for part in map(Span, edges[::2], edges[1::2]) if part.seconds > 0]
 
     def __str__(self) -> str:
         return f"{clock(self.start)}-{clock(self.end)}"

@@ -32,12 +32,12 @@ def files_holding(home, words):
     return [path for path in home.rglob("*") if path.is_file() and words.encode() in path.read_bytes()]
 
 
-def test_capture_that_was_left_in_the_cache_outlives_clearing_it_and_opens_by_its_old_path(home):
+def test_capture_that_was_left_in_the_cache_outlives_clearing_it(home):
     manifest = write_capture(home / "cache" / "captures" / "cap-20260101-000000-abcd", "kept")
 
     assert cli("cache", "clear").returncode == 0
 
-    [frame] = seehear.screen_frames_read(manifest).data["frames"]
+    [frame] = seehear.screen_frames_read(home / "captures" / manifest.parent.name).data["frames"]
     assert Path(frame["path"]) == home / "captures" / manifest.parent.name / "0000.jpg"
 
 

@@ -7,10 +7,8 @@ import pytest
 
 from seehear import SeehearError
 from seehear.speech.audio import RATE
-from seehear.speech.channels import drop_repeated_words, separate_channels
-from seehear.speech.engines.recognizer import RecognizedPassage
+from seehear.speech.channels import separate_channels
 from seehear.speech.tracks import choose_tracks
-from seehear.speech.transcript import estimate_words
 
 
 def burst(start, end, seed):
@@ -65,13 +63,3 @@ def test_tracks_marked_as_dubs_are_read_only_when_chosen():
     assert list(choose_tracks(streams, 2)) == [2]
     with pytest.raises(SeehearError, match="from 1 to 5"):
         choose_tracks(streams, 6)
-
-
-def test_an_unmarked_dub_and_an_echo_are_dropped_but_an_answer_is_kept():
-    def passage(channel, language, text, start):
-        return RecognizedPassage(estimate_words(text, start, start + 4), language, "model", channel=channel)
-
-    original, answer = passage("1", "en", "The train leaves at nine", 0), passage("2", "de", "Vielen Dank dafür", 5)
-    dub, echo = passage("3", "fr", "Le train part à neuf heures", 0), passage("4", "en", "the train leaves at nine", 0)
-
-    assert drop_repeated_words([original, answer, dub, echo]) == [original, answer]

@@ -1,4 +1,3 @@
-import os
 import sqlite3
 import subprocess
 import sys
@@ -8,7 +7,6 @@ import pytest
 
 from seehear import SeehearError
 from seehear.store.database import connect, database_path, transaction
-from seehear.store.identity import media_key
 
 COUNT_UP = """
 from seehear.store.database import transaction
@@ -44,14 +42,3 @@ def test_a_newer_or_damaged_database_is_named_and_left_alone(home):
     with pytest.raises(SeehearError, match="is damaged"), connect():
         pass
     assert database_path().read_bytes() == b"not a database" * 100
-
-
-def test_a_medium_keeps_its_key_when_renamed_and_loses_it_when_changed(tmp_path):
-    first = tmp_path / "a.mp4"
-    first.write_bytes(b"1" * 100_000)
-    key, facts = media_key(first), first.stat()
-    renamed = first.rename(tmp_path / "b.mp4")
-    assert media_key(renamed) == key
-    renamed.write_bytes(b"1" * 99_999 + b"2")
-    os.utime(renamed, ns=(facts.st_atime_ns, facts.st_mtime_ns))
-    assert media_key(renamed) != key

@@ -38,7 +38,8 @@ def first_clip(result):
 def index_contents():
     """All that the library holds, apart from row ids and the order of storing."""
     queries = {
-        "media": "SELECT location, key, title, duration, shelf, origin, covered, layout, embedder FROM library_media",
+        "media": "SELECT location, key, title, duration, added_by, origin, covered, layout, embedder"
+        " FROM library_media",
         "lines": 'SELECT location, start, "end", text, kind, speaker, terms, vector FROM library_lines'
         " JOIN library_media ON library_media.id = medium",
         "passages": "SELECT location, terms FROM library_terms"

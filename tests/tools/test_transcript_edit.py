@@ -10,7 +10,9 @@ import pytest
 import seehear
 from seehear import SeehearError
 from seehear.media.subtitles import read_subtitle_file
+from seehear.search import library
 from seehear.speech.edits import edit_revisions, forget_edits
+from seehear.speech.pipeline import transcribed_media
 from seehear.store.database import connect
 from seehear.store.identity import media_key
 from tests.support.exports import seconds_of, write_sidecar
@@ -94,7 +96,7 @@ def test_names_and_corrections_show_at_once_in_reading_and_in_every_export(meeti
         assert "王芳" in text and "orchard" in text and "garden" not in text, path
 
 
-def test_edits_survive_clearing_the_cache_and_another_model_whose_words_exports_then_use(meeting, tmp_path):
+def test_edits_survive_clearing_the_cache_and_a_trial_of_another_model(meeting, tmp_path):
     need_speech_models("tiny")
     seehear.transcript_edit("name", meeting, "S2", "Bea")
     last_turn = seehear.video_read(meeting).data["transcript"]["turns"][-1]
@@ -105,7 +107,7 @@ def test_edits_survive_clearing_the_cache_and_another_model_whose_words_exports_
     assert "Friday" in text
     seehear.video_export(meeting, tmp_path / "words.json")
     exported = json.loads((tmp_path / "words.json").read_bytes())["turns"]
-    assert exported == seehear.video_read(meeting, model="tiny").data["transcript"]["turns"]
+    assert exported == seehear.video_read(meeting).data["transcript"]["turns"]
 
 
 def test_a_name_is_withheld_when_its_speaker_is_merged_with_another_and_returns_after(meeting):
@@ -141,11 +143,28 @@ def test_a_voice_is_known_in_the_next_meeting_only_when_asked_and_until_forgotte
     assert speakers_of(meeting)[0] == "Ann"
 
 
-def test_undoing_a_name_forgets_the_voice_that_came_with_it(meeting):
+def test_undoing_a_name_forgets_the_voice_that_came_with_it_until_it_is_redone(meeting):
     seehear.transcript_edit("name", meeting, "S1", "Ann", remember=True)
     seehear.transcript_edit("undo", meeting)
     assert seehear.transcript_edit("voices").data["voices"] == []
     assert speakers_of(meeting)[0] == "S1"
+
+    seehear.transcript_edit("redo", meeting)
+    assert [voice["name"] for voice in seehear.transcript_edit("voices").data["voices"]] == ["Ann"]
+    assert speakers_of(meeting)[0] == "Ann"
+
+
+def test_remembering_a_voice_renews_only_the_media_that_it_is_heard_in(meeting, tmp_path):
+    make_speech(tmp_path / "next.wav", NEXT_WEEK)
+    make_speech(tmp_path / "other.wav", [turn for turn in NEXT_WEEK if turn[0] == NEXT_WEEK[0][0]])
+    seehear.video_index([tmp_path / "next.wav", tmp_path / "other.wav"])
+    before = {medium.title: medium.revision for medium in transcribed_media()}
+
+    seehear.transcript_edit("name", meeting, "S1", "Ann", remember=True)
+
+    after = {medium.title: medium.revision for medium in transcribed_media()}
+    assert (after["next"] > before["next"], after["other"]) == (True, before["other"])
+    assert "Ann" in {line.speaker for line in library.stored_lines(media_key(tmp_path / "next.wav"))}
 
 
 def test_a_quote_is_cut_in_the_pauses_around_it(meeting, transcribed, tmp_path):
@@ -196,6 +215,19 @@ def test_a_correction_that_would_change_nothing_is_refused_with_what_is_there(su
     assert seehear.transcript_edit("list", subtitled).data["edits"] == []
 
 
+def test_undone_edits_come_back_in_their_places(subtitled):
+    seehear.transcript_edit("correct", subtitled, "ball", "bell")
+    seehear.transcript_edit("correct", subtitled, "bell", "bus")
+    seehear.transcript_edit("undo", subtitled)
+    seehear.transcript_edit("undo", subtitled)
+    assert cues_of(subtitled)[1] == "So is catching a ball."
+
+    assert seehear.transcript_edit("redo", subtitled).text == 'Edit 1, correction: "ball" -> "bell", in 1 place'
+    assert [edit["id"] for edit in seehear.transcript_edit("redo", subtitled, id=2).data["edits"]] == [1, 2]
+    assert cues_of(subtitled)[1] == "So is catching a bus."
+    assert "has no undone edits" in fail("unknown_edit", "redo", subtitled)
+
+
 def test_a_damaged_edit_spoils_no_other(subtitled):
     seehear.transcript_edit("correct", subtitled, "hard", "easy")
     seehear.transcript_edit("correct", subtitled, "ball", "bell")
@@ -206,13 +238,13 @@ def test_a_damaged_edit_spoils_no_other(subtitled):
 
 def test_every_change_gives_a_new_revision_and_forgetting_leaves_no_word(subtitled, home):
     key = media_key(subtitled)
-    revisions = [edit_revisions([key])[key]]
+    revisions = [edit_revisions().get(key)]
     for arguments in (("correct", subtitled, "ball", "bell"), ("correct", subtitled, "hard", "Zanzibar")):
         seehear.transcript_edit(*arguments)
-        revisions.append(edit_revisions([key])[key])
+        revisions.append(edit_revisions()[key])
     seehear.transcript_edit("undo", subtitled, id=1)
-    assert len({*revisions, edit_revisions([key])[key]}) == 4
-    forget_edits(key)
+    assert len({*revisions, edit_revisions()[key]}) == 4
+    forget_edits([key])
     assert not any(b"Zanzibar" in path.read_bytes() for path in home.rglob("*") if path.is_file())
 
 

@@ -59,7 +59,7 @@ def _settle_span(export: Export) -> None:
         timed = found.timed
         report.is_cut_estimated = timed.transcript is not None and not timed.has_word_times
     else:
-        timed = next((each for each in export.word_sources.load_transcripts() if each.covers(report.span)), None)
+        timed = export.word_sources.load_transcript(report.span)
     duration = export.source.info.duration
     if report.span.start >= duration:
         raise SeehearError(

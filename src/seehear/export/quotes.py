@@ -69,7 +69,7 @@ def find_quote(sources: WordSources, quote: str, within: Span) -> FoundQuote:
 
 def _list_texts(sources: WordSources, quote: str, within: Span) -> Iterator[SpokenText]:
     """Yield the texts to search for a quote, cheapest first. Only a whole one shows that it occurs twice."""
-    stored = sources.load_transcripts()
+    stored = list(filter(None, [sources.load_transcript()]))
     yield from (whole := [each for each in stored if each.covers(within)])
     yield from (tracks := sources.load_subtitles())
     yield from (each for each in stored if not each.covers(within))

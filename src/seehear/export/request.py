@@ -82,8 +82,8 @@ class Export:
         numbers: Iterable[int] = [number for number, track in tracks.items() if track.main]
         if self.request.audio_track:
             numbers = [self.request.audio_track]
-        elif len(tracks) > 1 and (stored := self.word_sources.load_transcripts()) and stored[0].transcript:
-            numbers = stored[0].transcript.tracks or numbers
+        elif len(tracks) > 1 and (stored := self.word_sources.load_transcript()) and stored.transcript:
+            numbers = stored.transcript.tracks or numbers
         return {number: tracks[number] for number in numbers}
 
     def deliver(self, parts: Iterable[str] | None = None) -> None:

@@ -48,6 +48,7 @@ def write_json(export: Export) -> None:
             {
                 **_round_times(turn.start, turn.end),
                 "speaker": turn.speaker if spoken.transcript else None,
+                "language": turn.language or None,
                 "text": turn.text,
                 "words": [
                     {**_round_times(word.start, word.end), "text": word.text, "confidence": word.confidence}

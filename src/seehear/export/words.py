@@ -11,11 +11,11 @@ from seehear.result import MissingPart
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import Subtitles, Track, subtitles_of
 from seehear.speech.edits import correct_cues
-from seehear.speech.edits.editions import load_seen_transcripts
 from seehear.speech.edits.overlay import cues_as_lines
-from seehear.speech.pipeline import transcribe
+from seehear.speech.pipeline import stored_transcript, transcribe
+from seehear.speech.pipeline.grid import find_transcribed_key
 from seehear.speech.transcript import Line, Transcript
-from seehear.text.quoting import quoted
+from seehear.text.quoting import one_line, quoted
 from seehear.timecode import Span
 
 AUTO = "auto"
@@ -70,18 +70,22 @@ class WordSources:
         return self.choice in (AUTO, SPEECH) and self.source.info.audio is not None
 
     def read(self, span: Span, *, subtitles_first: bool = False, vocabulary: Sequence[str] = ()) -> SpokenText:
-        """Return the transcript that the user has read, else the subtitles, else a new transcript of `span`."""
-        stored = next((each for each in self.load_transcripts() if each.covers(span)), None)
+        """Return the stored transcript, else the subtitles, else a new transcript of `span`."""
+        stored = self.load_transcript(span)
         if stored and stored.lines and not subtitles_first:
             return stored
         if tracks := self.load_subtitles(speech_only=self.allows_speech):
             return tracks[0]
         return stored or self.transcribe(span, vocabulary)
 
-    def load_transcripts(self) -> list[SpokenText]:
-        """Return the stored transcripts that the user has seen, the latest first. Each may be only a part."""
-        seen = load_seen_transcripts(self.source.key) if self.allows_speech else []
-        return [_from_transcript(each) for each in seen if not self.audio_track or each.tracks == (self.audio_track,)]
+    def load_transcript(self, covering: Span | None = None) -> SpokenText | None:
+        """Return the transcript that the library holds. It may be only a part, unless it must be `covering` a span."""
+        key = find_transcribed_key(self.source)
+        stored = stored_transcript(key, track=self.audio_track) if self.allows_speech else None
+        if not stored or (self.audio_track and stored.tracks != (self.audio_track,)):
+            return None
+        spoken = _from_transcript(stored)
+        return spoken if covering is None or spoken.covers(covering) else None
 
     def transcribe(self, span: Span, vocabulary: Sequence[str] = ()) -> SpokenText:
         if self.source.info.audio is None:
@@ -130,4 +134,5 @@ def _rank(found: Subtitles) -> list[Track]:
 
 
 def _from_transcript(transcript: Transcript) -> SpokenText:
-    return SpokenText(transcript.lines, "the transcript", transcript.language, transcript, transcript.missing)
+    origin = f"the transcript ({', '.join(filter(None, (*transcript.languages, one_line(transcript.model))))})"
+    return SpokenText(transcript.lines, origin, transcript.language, transcript, transcript.missing)

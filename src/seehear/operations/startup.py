@@ -1,17 +1,18 @@
 """What is done to the home whenever seehear starts work."""
 
-import shutil
 import time
 from functools import lru_cache
 from pathlib import Path
 
-from seehear.settings.folders import cache_dir, data_dir, make_private_roots
+from seehear.diagnostics import tolerate
+from seehear.errors import SeehearError
+from seehear.settings.folders import data_dir, make_private_roots
 
 _SECONDS_BETWEEN_PRUNINGS = 3600
 
 
 def prepare_home() -> None:
-    """Close the home to other users, and delete the screen captures that are past their time."""
+    """Close the home to other users, migrate it, and delete the screen captures that are past their time."""
     make_private_roots()
     _prune(data_dir(), int(time.time() // _SECONDS_BETWEEN_PRUNINGS))
 
@@ -19,7 +20,9 @@ def prepare_home() -> None:
 @lru_cache(maxsize=1)
 def _prune(_home: Path, _period: int) -> None:
     from seehear.screen.retention import prune_screen_data
+    from seehear.store.database import connect
 
+    # A migration may move folders too. Calls that need the database report what is wrong with it.
+    with tolerate(SeehearError, OSError), connect():
+        pass
     prune_screen_data()
-    # Version 0.1.0 cached words here, under no medium's key, where forgetting a medium would not find them.
-    shutil.rmtree(cache_dir() / "text", ignore_errors=True)

@@ -5,16 +5,11 @@ import time
 from pathlib import Path
 
 from seehear.diagnostics import tolerate
-from seehear.settings import cache_dir, data_dir
+from seehear.settings import data_dir
 
 
 def captures_root() -> Path:
     return data_dir() / "captures"
-
-
-def former_captures_root() -> Path:
-    """Return where version 0.1.0 kept captures."""
-    return cache_dir() / "captures"
 
 
 def watches_root() -> Path:

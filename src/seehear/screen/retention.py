@@ -9,9 +9,9 @@ from seehear.context import current_settings
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.notices import pending_notices, take_notices
-from seehear.screen.folders import captures_root, former_captures_root, watches_root
+from seehear.screen.folders import captures_root, watches_root
 from seehear.store.cache_folders import delete_media_folder
-from seehear.store.identity import media_key
+from seehear.store.identity import forget_files
 
 _DAY_SECONDS = 24 * 3600
 # A quick run of screenshots must not push out a capture that is still being taken or read.
@@ -20,21 +20,11 @@ _SPARED_SECONDS = 120
 
 def prune_screen_data() -> None:
     """Delete what `screen_keep` and `screen_keep_days` no longer allow. It is cheap, and never raises."""
-    move_former_captures()
     with tolerate(SeehearError, OSError):
         for folder, _ in _find_surplus(captures_root(), "cap-*"):
             _delete_capture(folder)
         for folder, is_expired in _find_surplus(watches_root(), "watch-*"):
             _delete_watch(folder, is_expired=is_expired)
-
-
-def move_former_captures() -> None:
-    """Move the captures that version 0.1.0 left in the cache to where `cache clear` does not reach."""
-    with tolerate(OSError):
-        for folder in former_captures_root().glob("cap-*"):
-            with tolerate(OSError):
-                captures_root().mkdir(parents=True, exist_ok=True, mode=0o700)
-                shutil.move(folder, captures_root() / folder.name)
 
 
 def _find_surplus(root: Path, pattern: str) -> Iterator[tuple[Path, bool]]:
@@ -73,6 +63,5 @@ def _delete_watch(folder: Path, *, is_expired: bool) -> None:
 
 
 def _forget_files(folder: Path) -> None:
-    for path in folder.glob("*"):
-        with tolerate(OSError):
-            delete_media_folder(media_key(path))
+    for key in forget_files(lambda location, _: Path(location).parent == folder):
+        delete_media_folder(key)

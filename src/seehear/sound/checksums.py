@@ -10,7 +10,7 @@ from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
-from seehear.store.identity import media_key
+from seehear.store.identity import file_signature
 
 _CHUNK_BYTES = 4 * 1024**2
 
@@ -53,7 +53,7 @@ class Checksum:
 def hash_in_background(source: Source) -> Iterator[Checksum]:
     """Hash a medium's file while the block runs, unless an earlier call has."""
     # A site's video has one key for its audio alone and for the whole, which are two files.
-    entry = CacheEntry(source.key, str, "sha256", media_key(source.path))
+    entry = CacheEntry(source.key, str, "sha256", file_signature(source.path))
     checksum = Checksum(source.path, known := entry.load())
     try:
         yield checksum

@@ -7,7 +7,6 @@ from seehear.errors import SeehearError
 from seehear.locations import Location, existing_file, is_url, strip_quotes
 from seehear.media.probe import MediaInfo, probe
 from seehear.sources.download_cache import Download
-from seehear.store.growing_files import note_key_if_growing
 from seehear.store.identity import media_key
 
 
@@ -30,9 +29,7 @@ def open_source(location: Location, *, audio_only: bool = False) -> Source:
 
         return downloaded_source(download(strip_quotes(location), audio_only=audio_only))
     path = existing_file(location)
-    key = media_key(path)
-    note_key_if_growing(path, key)
-    return Source(path, str(path), path.stem, key, probe(path))
+    return Source(path, str(path), path.stem, media_key(path), probe(path))
 
 
 def downloaded_source(download: Download) -> Source:

@@ -19,7 +19,7 @@ from seehear.media.suffixes import BITMAP_SUBTITLE_SUFFIXES, UNREAD_SUBTITLE_SUF
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
 from seehear.store.exports import WHOLE_SUBTITLES, is_own_export
-from seehear.store.identity import media_key
+from seehear.store.identity import file_signature
 from seehear.timecode import Span, clock
 
 _BITMAP_CODECS = ("dvb_subtitle", "dvd_subtitle", "hdmv_pgs_subtitle", "xsub")
@@ -161,7 +161,7 @@ def _read_sidecar(source: Source, sidecar: Sidecar) -> Iterable[_Found]:
     try:
         if suffix in BITMAP_SUBTITLE_SUFFIXES:
             return _list_bitmap_tracks(sidecar, label)
-        entry = CacheEntry(source.key, CueSheet, "sidecar", media_key(path), version=_CACHE_VERSION)
+        entry = CacheEntry(source.key, CueSheet, "sidecar", file_signature(path), version=_CACHE_VERSION)
         sheet = entry.load() or entry.save(read_subtitle_file(path))
     except PermissionError:
         return [SkippedTrack(path.name, describe_denial(path), faulty=True)]
@@ -185,7 +185,7 @@ def _list_bitmap_tracks(sidecar: Sidecar, label: str) -> list[BitmapTrack]:
                 stream=stream.index,
                 path=path,
                 label=label,
-                key=f"{media_key(path)}-{stream.index}",
+                key=f"{file_signature(path)}-{stream.index}",
             )
             for stream in streams
         ]

@@ -1,19 +1,13 @@
 """Reading apart the tracks and channels that hold different people, such as the two sides of a call."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
-from itertools import combinations
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from seehear.media.audio import Samples, to_mono
 from seehear.speech.audio import LEVEL_SECONDS, RATE, Floats, is_silent, measure_levels
-from seehear.speech.engines.recognizer import RecognizedPassage
 from seehear.speech.tracks import drop_repeated_tracks
-from seehear.speech.transcript import Word
-from seehear.text.writing import fold_letters
 
 _SURROUND_CHANNELS = (6, 8)
 _SMOOTHING_FRAMES = 9
@@ -23,9 +17,6 @@ _MIN_LEAD_SECONDS = 0.5
 _MAX_CENTRED_SHARE = 0.25
 _LEAK_MARGIN_DECIBELS = 6.0
 _HANGOVER_FRAMES = 21
-_MIN_ECHO_WORDS = 3
-_ECHO_SECONDS = 0.6
-_DUB_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -87,43 +78,3 @@ def _measure_centred(channels: Samples, frames: np.typing.NDArray[np.bool_]) -> 
 
 def _smooth(values: np.typing.ArrayLike, frames: int) -> np.typing.NDArray[np.float64]:
     return np.convolve(np.asarray(values, float), np.ones(frames) / frames, "same")
-
-
-def drop_repeated_words(passages: Sequence[RecognizedPassage]) -> list[RecognizedPassage]:
-    """Remove what one channel only repeats of another: a dub, or a loudspeaker that the microphone picked up."""
-    words = {passage.channel: list[Word]() for passage in passages}
-    languages = {channel: Counter[str]() for channel in words}
-    for passage in passages:
-        words[passage.channel] += passage.words
-        languages[passage.channel][passage.language] += len(passage.words)
-    repeated: set[tuple[str, Word]] = set()
-    for first, second in combinations([channel for channel in words if words[channel]], 2):
-        is_other_track = first.partition(".")[0] != second.partition(".")[0]
-        is_foreign = languages[first].most_common(1)[0][0] != languages[second].most_common(1)[0][0]
-        if is_other_track and is_foreign and _coincide(words[first], words[second]):
-            repeated |= {(second, word) for word in words[second]}
-        else:
-            repeated |= _find_echoes(
-                {channel: sorted(words[channel], key=lambda word: word.start) for channel in (first, second)}
-            )
-    trimmed = [replace(one, words=tuple(w for w in one.words if (one.channel, w) not in repeated)) for one in passages]
-    return [passage for passage in trimmed if passage.words]
-
-
-def _coincide(first: list[Word], second: list[Word]) -> bool:
-    """Return whether both speak at the same times, as people in a conversation do not."""
-    seconds, other_seconds = ({int(word.start) for word in words} for words in (first, second))
-    return len(seconds & other_seconds) >= _DUB_SHARE * len(seconds | other_seconds)
-
-
-def _find_echoes(pair: dict[str, list[Word]]) -> set[tuple[str, Word]]:
-    """Return the less confident copy of each run of words that both channels say at once."""
-    (channel, words), (other_channel, others) = pair.items()
-    spelt, other_spelt = ([fold_letters(word.text) for word in sequence] for sequence in (words, others))
-    echoes: set[tuple[str, Word]] = set()
-    for first, other_first, size in SequenceMatcher(None, spelt, other_spelt, autojunk=False).get_matching_blocks():
-        if size >= _MIN_ECHO_WORDS and abs(words[first].end - others[other_first].end) <= _ECHO_SECONDS:
-            copies = {other_channel: others[other_first : other_first + size], channel: words[first : first + size]}
-            weaker = min(copies, key=lambda name: sum(word.confidence or 0 for word in copies[name]))
-            echoes |= {(weaker, word) for word in copies[weaker]}
-    return echoes

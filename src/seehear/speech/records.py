@@ -15,17 +15,23 @@ _TOLERANCE_SECONDS = 0.01
 
 @dataclass(frozen=True)
 class TranscribedMedium:
+    """One content of a medium, and where it was last read."""
+
     key: str
     location: str
     title: str
     duration: float
     revision: int = 0
-    """Changes whenever the medium's words or labels do."""
+    """Changes whenever its words, its labels or the voices that fit them do."""
+    latest: str = ""
+    """The variant of its transcript that was read last."""
+    indexed: str = ""
+    """The variant that it was indexed with on purpose, if any."""
 
 
 @dataclass(frozen=True)
 class TranscriptKey:
-    """One way of transcribing one medium. Those of one pipeline share segments, embeddings and labels."""
+    """One way of transcribing one content. Those of one pipeline share segments, embeddings and labels."""
 
     key: str
     pipeline: str
@@ -35,7 +41,7 @@ class TranscriptKey:
     """A hash of the terms."""
 
     @property
-    def edition(self) -> str:
+    def variant(self) -> str:
         return "|".join(astuple(self)[1:])
 
 
@@ -49,9 +55,20 @@ class Grouping:
 
 @dataclass(frozen=True)
 class SpeakerLabels:
-    by_chunk: dict[int, list[str | None]] = field(default_factory=dict)
-    """A label for each segment. One that is None held no speech."""
+    by_audio: dict[str, list[str | None]] = field(default_factory=dict)
+    """A label for each segment of each chunk. One that is None held no speech."""
     other_count: int | None = None
+
+
+@dataclass(frozen=True)
+class ChunkPlace:
+    """Where a chunk lies in a medium, and a hash of its audio."""
+
+    index: int
+    span: Span
+    audio: str
+    is_final: bool
+    """Whether sound follows it, so that the file's growth cannot change it."""
 
 
 @dataclass(frozen=True)
@@ -69,20 +86,26 @@ class ChunkAnalysis:
 
 @dataclass(frozen=True)
 class Recognition:
-    """The words of `span`, which is on the medium's timeline. Their own times count from the chunk's start."""
+    """The words of `span` as the engine gave them, in seconds from the chunk's start."""
 
     span: Span
     passages: tuple[RecognizedPassage, ...]
+    vocabulary: tuple[str, ...] = ()
+    screen_terms: tuple[str, ...] = ()
+    """What the engine listened for besides the user's `vocabulary`."""
 
 
 @dataclass(frozen=True)
 class StoredChunk:
-    index: int
-    span: Span
+    place: ChunkPlace
     analysis: ChunkAnalysis
     embedding_model: str | None = None
     embeddings: bytes | None = field(default=None, repr=False)
     recognitions: tuple[Recognition, ...] = ()
+
+    @property
+    def span(self) -> Span:
+        return self.place.span
 
     @property
     def passages(self) -> list[RecognizedPassage]:
@@ -90,7 +113,8 @@ class StoredChunk:
 
     @property
     def covered(self) -> list[Span]:
-        return merge_spans([recognition.span for recognition in self.recognitions], _TOLERANCE_SECONDS)
+        """Where it has been heard, on the medium's timeline."""
+        return merge_spans([one.span.shift(self.span.start) for one in self.recognitions], _TOLERANCE_SECONDS)
 
     @property
     def vectors(self) -> list[Floats]:
@@ -101,8 +125,5 @@ class StoredChunk:
 
     def find_uncovered(self, wanted: Span) -> list[Span]:
         """Return the parts of this chunk within `wanted` that have no words yet."""
-        start = max(wanted.start, self.span.start)
-        end = min(wanted.end, self.span.end)
-        edges = [start, *(min(max(time, start), end) for span in self.covered for time in (span.start, span.end)), end]
-        parts = map(Span, edges[::2], edges[1::2])
-        return [part for part in parts if part.seconds > _TOLERANCE_SECONDS]
+        within = Span(max(wanted.start, self.span.start), min(wanted.end, self.span.end))
+        return [part for part in within.without(self.covered) if part.seconds > _TOLERANCE_SECONDS]

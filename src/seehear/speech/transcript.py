@@ -1,7 +1,7 @@
 """Who said what, and when."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import accumulate
 
@@ -12,6 +12,8 @@ from seehear.timecode import Span
 DOUBTFUL_CONFIDENCE = 0.4
 CROSSTALK = "[crosstalk]"
 """The whole text of a line that was spoken under another voice, and could not be made out."""
+STAND_IN = "speech model"
+"""The part that is missing when one model wrote the words in place of another."""
 _HOLDING_PAUSE_SECONDS = 0.5
 
 
@@ -53,6 +55,7 @@ class Turn:
     speaker: str
     text: str
     words: tuple[Word, ...] = ()
+    language: str = ""
 
 
 @dataclass(frozen=True)
@@ -66,8 +69,12 @@ class Transcript:
     diarized: bool = False
     """Whether speakers were told apart."""
     missing: tuple[MissingPart, ...] = ()
-    edition: str = ""
+    unheard: tuple[Span, ...] = ()
+    """Where someone speaks and no words could be made out."""
+    variant: str = ""
     """Which of a medium's transcripts this is. `stored_transcript` takes it."""
+    screen_terms: tuple[str, ...] = ()
+    """The on-screen terms that the engine listened for."""
     estimated_times: bool = False
     """Whether the times of words were guessed from their lengths."""
     other_speaker_count: int | None = None
@@ -116,13 +123,15 @@ class Transcript:
 def merge_turns(lines: Iterable[Line], *, max_gap: float = 2.0, max_seconds: float = 30.0) -> list[Turn]:
     """Join one speaker's consecutive lines, also across another's words for which that speaker hardly paused.
 
-    A monologue becomes several turns, so that it keeps its times.
+    A monologue becomes several turns, so that it keeps its times, and so does a change of language.
     """
     turns: list[Turn] = []
     latest: dict[str, int] = {}
     for line in lines:
         place = latest.get(line.speaker)
-        if place is not None:
+        if place is not None and (
+            turns[place].language == line.language or CROSSTALK in (line.text, turns[place].text)
+        ):
             turn = turns[place]
             pause = line.start - turn.end
             talks_over = turns[-1].end - line.start > _HOLDING_PAUSE_SECONDS
@@ -130,10 +139,13 @@ def merge_turns(lines: Iterable[Line], *, max_gap: float = 2.0, max_seconds: flo
             holds_floor = pause <= allowed and not turn.text.endswith(("?", "？"))
             if (pause <= max_gap if place == len(turns) - 1 else holds_floor) and line.end - turn.start <= max_seconds:
                 text = join_text(turn.text, line.text)
-                turns[place] = replace(turn, end=max(turn.end, line.end), text=text, words=turn.words + line.words)
+                words = turn.words + line.words
+                turns[place] = Turn(
+                    turn.start, max(turn.end, line.end), turn.speaker, text, words, turn.language or line.language
+                )
                 continue
         latest[line.speaker] = len(turns)
-        turns.append(Turn(line.start, line.end, line.speaker, line.text, line.words))
+        turns.append(Turn(line.start, line.end, line.speaker, line.text, line.words, line.language))
     return turns
 
 

@@ -1,7 +1,11 @@
-"""The schema, as the numbered scripts in `schema/`. A released script never changes: add the next."""
+"""The schema, as the numbered scripts in `schema/`. A released script never changes: add the next.
+
+What SQL cannot do is in a module `after_NNNN.py` beside its script, and runs in the same transaction.
+"""
 
 import sqlite3
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 from seehear.diagnostics import tolerate
@@ -37,4 +41,7 @@ def migrate(database: sqlite3.Connection, path: Path) -> None:
         for number, script in _scripts().items():
             if number > _version(database):
                 statements = script.read_text(encoding="utf-8")
-                database.executescript(f"BEGIN IMMEDIATE;\n{statements}\nPRAGMA user_version = {number};\nCOMMIT;")
+                database.executescript(f"BEGIN IMMEDIATE;\n{statements}\nPRAGMA user_version = {number};")
+                if script.with_name(f"after_{number:04}.py").exists():
+                    import_module(f"seehear.store.schema.after_{number:04}").migrate(database)
+                database.execute("COMMIT")

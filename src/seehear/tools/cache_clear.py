@@ -30,14 +30,12 @@ def cache_clear(library: bool = False, yes: bool = False) -> Result[CacheClearDa
         library: Also delete the library, with every transcript, name, correction and uploaded copy. It asks first.
         yes: Do not ask.
     """
-    from seehear.screen.retention import move_former_captures
     from seehear.search.library.catalogue import list_own_media
     from seehear.search.library.maintenance import clear_library, clear_site_words, measure_bytes
     from seehear.store.cache_folders import clear_cache_folders
 
     if library and not (yes or current_call().confirm(_QUESTION)):
         raise SeehearError(ErrorCode.NOT_CONFIRMED, "Nothing was deleted. --yes deletes the library without asking.")
-    move_former_captures()
     before = measure_bytes()
     # Files go first, since the database cannot be written on a full disk, or at all if it is damaged.
     spared = clear_cache_folders()

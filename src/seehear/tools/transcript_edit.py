@@ -51,7 +51,7 @@ class VoicesData(ResultData):
 
 transcript_edit = Tool(
     "transcript_edit",
-    "name a speaker or correct misheard words, for every later read, search and export. list or undo edits. "
+    "name a speaker or correct misheard words, for every later read, search and export. list, undo or redo edits. "
     "voices lists remembered voices.",
     effects=Effects(),
 )
@@ -117,16 +117,30 @@ def list_(path: Location, offset: Annotated[int, Field(ge=0)] = 0) -> Result[Edi
 
 @transcript_edit.action("undo", command="transcript undo PATH")
 def undo(path: Location, id: Annotated[int, Field(ge=0)] = 0) -> Result[EditsData]:
-    """Take back an edit, with any voice that it remembered.
+    """Take back an edit, with any voice that it remembered. redo brings both back.
 
     Args:
         path: File or URL.
-        id: To undo; 0 is the newest.
+        id: Of an edit; 0 is the last.
     """
     editor = _open_editor(path)
     undone = editor.undo(id)
     edits = _list_edits(editor)
     return _build_result(edits, [f"Undid {_describe_change(undone.old, undone.new)}. Edits left: {len(edits)}."])
+
+
+@transcript_edit.action("redo", command="transcript redo PATH")
+def redo(path: Location, id: Annotated[int, Field(ge=0)] = 0) -> Result[EditsData]:
+    """Bring back an edit that was undone.
+
+    Args:
+        path: File or URL.
+        id: Of an edit; 0 is the last.
+    """
+    editor = _open_editor(path)
+    redone = editor.redo(id)
+    edits = _list_edits(editor)
+    return _build_result(edits, [_describe_edit(_find(edits, redone))])
 
 
 @transcript_edit.action("voices", command="transcript voices")

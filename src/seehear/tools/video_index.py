@@ -58,6 +58,7 @@ def video_index(
     vocabulary: TermList | None = None,
     language: Annotated[str | None, NotOverMcp] = None,
     speakers: Annotated[Annotated[int, Field(ge=0, le=20)] | None, NotOverMcp] = None,
+    yes: Annotated[bool, NotOverMcp] = False,
 ) -> Result[VideoIndexData]:
     """Make media searchable with library_search. Uses subtitles, else transcribes. Skips what is unchanged.
 
@@ -67,17 +68,19 @@ def video_index(
     Args:
         paths: Files, folders or URLs.
         ocr: Also index the text on screen (slow).
-        forget: Instead delete all that is stored of these sources, names and corrections too. The files stay.
+        forget: Instead delete all that is stored of these sources. It asks first if they have names or corrections.
+            The files stay.
         ray: The HOST:PORT of a Ray cluster that sees the files at the same paths, to spread the work over.
         visual: Also index what videos and photos look like.
         vocabulary: Names and jargon in the speech.
         language: Transcribe in this language, and keep that transcript in the library.
         speakers: Transcribe with this many speakers. 0 finds the number.
+        yes: Forget names and corrections without asking.
     """
     if forget:
         if ray:
             raise UsageError(ErrorCode.BAD_ARGUMENT, "forget needs no cluster. Leave out ray.")
-        return _forget(paths)
+        return _forget(paths, yes=yes)
     from seehear.search.extractors import IndexOptions
     from seehear.search.library.indexer import index_sources
     from seehear.speech.languages import language_code
@@ -92,10 +95,16 @@ def video_index(
     return _make_result(report)
 
 
-def _forget(paths: list[Location]) -> Result[VideoIndexData]:
+def _confirm_loss(edits: int) -> None:
+    loss = f"{format_count(edits, 'edit')} of yours (names and corrections), which cannot be made again"
+    if not current_call().confirm(f"Delete {loss}?"):
+        raise SeehearError(ErrorCode.NOT_CONFIRMED, f"Nothing was deleted. This would delete {loss}. --yes does.")
+
+
+def _forget(paths: list[Location], *, yes: bool) -> Result[VideoIndexData]:
     from seehear.search import library
 
-    forgotten = library.forget(paths)
+    forgotten = library.forget(paths, None if yes else _confirm_loss)
     if not forgotten.found_anything:
         raise SeehearError(
             ErrorCode.NOT_INDEXED, f"The library holds nothing at {one_line(', '.join(map(str, paths)))}."

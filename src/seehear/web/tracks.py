@@ -20,8 +20,8 @@ def describe_tracks(medium: library.Medium) -> list[dict[str, Any]]:
         for track in medium.tracks
         if track.kind != "visual"
     }
-    # The library holds no word times. A cluster, for its part, stores lines but no transcript.
-    transcript = stored_transcript(medium.key, edition=medium.edition or None)
+    # The library holds no word times.
+    transcript = stored_transcript(medium.key)
     if transcript and (("speech", 0) not in tracks or transcript.covered_seconds >= medium.covered - 1):
         tracks["speech", 0] = _describe_speech(transcript)
     return [{"kind": kind, "number": number} | track for (kind, number), track in tracks.items() if track["lines"]]

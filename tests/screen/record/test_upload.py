@@ -8,6 +8,7 @@ import pytest
 
 from seehear import SeehearError
 from seehear.screen.record import recordings
+from seehear.store.identity import lasting_id, media_key
 from tests.support.sound_server import RATE, level_at, read_tracks, tone
 
 
@@ -55,6 +56,17 @@ def test_left_and_right_become_the_microphones_and_the_systems_tracks(chunks, co
     heard = {title: [level_at(samples, hertz) > 0.1 for hertz in (400, 1000)] for title, samples in tracks.items()}
     assert heard == {"Mix": [True, True], "Microphone": [True, False], "System": [False, True]}
     assert stated_duration(finished.path) == pytest.approx(3, abs=0.1)
+
+
+def test_an_upload_is_one_medium_while_it_grows_and_once_it_is_finished(chunks):
+    recording = recordings.create_upload()
+    send(recording, chunks[:-1])
+    first = media_key(recording.path)
+    send(recording, chunks[-1:], len(chunks) - 1)
+
+    finished = media_key(recordings.stop_recording(recording.id).path)
+
+    assert lasting_id(finished) == first != finished
 
 
 def test_abandoned_upload_gets_a_duration_and_a_late_chunk_still_continues_it(chunks):

@@ -34,7 +34,7 @@ def test_forgetting_leaves_no_word_or_frame_anywhere_in_the_home(talks, tmp_path
         words = ("London", "london", "Zanzibar", "zanzibar", "zeppelin", "itinerary")
         assert all(files_holding(home, word) for word in words)
 
-        seehear.video_index(video, forget=True)
+        seehear.video_index(video, forget=True, yes=True)
 
         assert files_holding(home, *words) == []
     assert cached_files(home) == []

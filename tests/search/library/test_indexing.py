@@ -1,7 +1,6 @@
 import shutil
 import subprocess
 from pathlib import Path
-from unittest.mock import Mock
 
 import pytest
 
@@ -9,7 +8,6 @@ import seehear
 from seehear import SeehearError
 from seehear.context import Call, calling
 from seehear.search.library import known_media
-from seehear.speech import pipeline
 from tests.support.faces import SEEHEAR, wait_for
 from tests.support.library import files_holding, first_clip, index_contents, talk, write_subtitles
 from tests.support.media import make_video, slide
@@ -155,20 +153,19 @@ def test_other_files_in_a_folder_are_counted(talks):
     assert "1 .pdf" in result.text
 
 
-def test_a_forced_track_is_indexed_beside_the_speech_which_the_vocabulary_and_the_screen_teach(tmp_path, monkeypatch):
+def test_a_forced_track_is_indexed_beside_the_speech_which_the_vocabulary_and_the_screen_teach(tmp_path):
     need_speech_models()
-    picture = slide("Istio")
+    picture = slide("Grafana")
     audio = spoken("The train to London leaves at seven.") / 2**15
     video = make_video(tmp_path / "talk.mp4", seconds=3, draw=lambda _: picture, audio=audio, rate=RATE)
     write_subtitles(tmp_path / "talk.en.forced.srt", [(0, 1, "Platform nine")])
-    transcribe = Mock(wraps=pipeline.transcribe)
-    monkeypatch.setattr(pipeline, "transcribe", transcribe)
 
     seehear.video_index(video, ocr=True, vocabulary=["Ada Lovelace"])
 
-    assert transcribe.call_args.kwargs["vocabulary"] == ["Ada Lovelace", "Istio"]
-    kinds = {word: seehear.library_search(word).data["clips"][0]["kind"] for word in ("London", "platform", "Istio")}
-    assert kinds == {"London": "speech", "platform": "subtitles", "Istio": "screen"}
+    heard = seehear.video_read(video, frames=0, vocabulary=["Ada Lovelace"]).data["transcript"]
+    assert heard["vocabulary"] == ["Ada Lovelace", "Grafana"]
+    kinds = {word: seehear.library_search(word).data["clips"][0]["kind"] for word in ("London", "platform", "Grafana")}
+    assert kinds == {"London": "speech", "platform": "subtitles", "Grafana": "screen"}
     assert seehear.video_index(video, ocr=True, vocabulary=["Ada Lovelace"]).data["unchanged"] == 1
 
 

@@ -38,7 +38,7 @@ def test_a_miss_gives_the_call_that_transcribes_only_the_rest(bilibili, sound):
     assert "audio_seconds=180" in miss.data["next"]
     # Only a transcript that was kept can hold this word.
     with transaction() as database:
-        database.execute("UPDATE speech_passages SET passages = replace(passages, 'morning', 'aardvark')")
+        database.execute("UPDATE speech_words SET recognition = replace(recognition, 'morning', 'aardvark')")
 
     hit = seehear.video_search("shipping in March", audio_seconds=180).data["clips"][0]
 

@@ -16,11 +16,13 @@ def install_only(configure, tmp_path):
     """Leave only the named speech models, and forbid downloads."""
 
     def install(*names):
+        configure(model_cache_dir="")
         need_speech_models()
         need_models(*map(speech_model, names))
         for model in (SEGMENTATION, *map(speech_model, names)):
             version = ensure_model(model).parent
-            (tmp_path / version.name).symlink_to(version)
+            if not (tmp_path / version.name).exists():
+                (tmp_path / version.name).symlink_to(version)
         configure(asr_model="auto", model_cache_dir=tmp_path, auto_setup=False)
 
     return install
@@ -42,13 +44,23 @@ def test_english_goes_to_parakeet_and_mandarin_to_whisper_within_one_file(instal
     assert set(transcript.languages) == {"zh", "en"}
 
 
-def test_what_is_installed_is_used_where_nothing_may_be_downloaded(install_only, talk):
+def test_a_stand_in_is_named_and_its_words_are_replaced_once_the_right_model_is_there(install_only, talk):
     install_only("base")
 
-    transcript = transcribe(open_source(talk))
+    first = seehear.video_read(talk).data
+    indexed = seehear.video_index(talk).data
 
-    assert (transcript.model, transcript.missing) == ("whisper-base", ())
-    assert "Good morning" in transcript.turns[0].text
+    assert (first["status"], first["transcript"]["model"]) == ("partial", "whisper-base")
+    assert "Good morning" in first["transcript"]["turns"][0]["text"]
+    for missing in (first["missing"], indexed["missing"], seehear.video_read(talk).data["missing"]):
+        assert "whisper-base stood in for parakeet" in missing[-1]["reason"]
+        assert "auto_setup is off" in missing[-1]["reason"]
+
+    install_only("parakeet")
+
+    assert seehear.video_index(talk).data["notes"] == []
+    second = seehear.video_read(talk).data
+    assert (second["status"], second["transcript"]["model"]) == ("complete", "parakeet-tdt-0.6b-v3")
 
 
 def test_parakeet_alone_writes_the_words_and_says_that_the_language_is_a_guess(install_only, talk):

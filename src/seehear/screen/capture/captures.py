@@ -16,8 +16,8 @@ from seehear.files import replacing
 from seehear.locations import Location, existing_file, is_url, resolve_path
 from seehear.screen.capture.manifest import MANIFEST_NAME, Manifest, read_manifest
 from seehear.screen.consent import ConsentCheck
-from seehear.screen.folders import captures_root, create_private_folder, former_captures_root
-from seehear.screen.retention import move_former_captures, prune_screen_data
+from seehear.screen.folders import captures_root, create_private_folder
+from seehear.screen.retention import prune_screen_data
 
 
 @dataclass(frozen=True)
@@ -56,13 +56,13 @@ def is_capture(location: Location) -> bool:
     """Tell whether the location names a manifest or its folder, as opposed to a medium."""
     if is_url(location):
         return False
-    path = _follow_move(resolve_path(location))
+    path = resolve_path(location)
     return path.suffix.lower() == ".json" or (path / MANIFEST_NAME).is_file()
 
 
 def read_capture(location: Location) -> Capture:
     """Return the capture whose manifest, or folder, the location names."""
-    path = _follow_move(resolve_path(location))
+    path = resolve_path(location)
     try:
         path = existing_file(path / MANIFEST_NAME if path.is_dir() else path)
     except SeehearError as error:
@@ -153,12 +153,3 @@ def read_frame_texts(capture: Capture, frames: Sequence[CapturedFrame]) -> Itera
 
 def _is_own(manifest: Path) -> bool:
     return manifest.parent.parent.resolve() == captures_root().resolve()
-
-
-def _follow_move(path: Path) -> Path:
-    """Return the new place of a path that version 0.1.0 gave out, and any other path as it is."""
-    former = former_captures_root().resolve()
-    if not path.is_relative_to(former):
-        return path
-    move_former_captures()
-    return path if path.exists() else captures_root().resolve() / path.relative_to(former)

@@ -17,6 +17,7 @@ from seehear.screen.data import AudioChoice
 from seehear.screen.folders import recordings_root
 from seehear.screen.jobs.entries import UploadChunk, UploadRequest
 from seehear.screen.jobs.journal import STOPPED, Ended, ScreenJob
+from seehear.store.identity import carry_id, media_key
 from seehear.store.locks import named_lock
 from seehear.text.quoting import quoted
 
@@ -129,7 +130,9 @@ class Upload:
 
         call = current_call()
         try:
+            key = media_key(self.path)
             remux(streamed, self.path, self._audio, lambda seconds: call.progress("Finishing the recording", seconds))
+            carry_id(key, self.path)
         except (SeehearError, OSError) as error:
             logging.getLogger(__name__).debug("%s stays as it was uploaded: %s", self.path, error)
 

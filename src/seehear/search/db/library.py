@@ -12,6 +12,7 @@ from typing import Any
 from seehear.diagnostics import tolerate
 from seehear.search.db.rows import Contents, EvidenceLine, EvidenceTrack, IndexEntry, Medium, PackedPictures
 from seehear.store.database import connect, transaction
+from seehear.store.identity import lasting_id
 
 # The casts turn a damaged value into a harmless one of the right type.
 LINE_COLUMNS = """coalesce(start + 0.0, 0), coalesce("end" + 0.0, 0), coalesce(text || '', ''), kind, speaker, track"""
@@ -25,13 +26,18 @@ def list_media() -> list[Medium]:
     return _select_media("ORDER BY id")
 
 
-def medium_at(location: str, *, on_site_shelf: bool = False) -> Medium | None:
-    return next(iter(_select_media("WHERE location = ? AND (shelf = 'site') = ?", location, on_site_shelf)), None)
+def medium_at(location: str, *, from_site: bool = False) -> Medium | None:
+    return next(iter(_select_media("WHERE location = ? AND (added_by = 'site') = ?", location, from_site)), None)
 
 
 def media_with_key(key: str) -> list[Medium]:
     """Return the copies of one file, oldest first."""
     return _select_media("WHERE key = ? ORDER BY id", key)
+
+
+def media_of(key: str) -> list[Medium]:
+    """Return the copies of one medium, whichever of its contents they hold."""
+    return _select_media("WHERE key BETWEEN ?1 AND ?1 || '/' ORDER BY id", lasting_id(key))
 
 
 def _select_media(clause: str, *values: object) -> list[Medium]:
@@ -81,8 +87,8 @@ def save_entry(entry: IndexEntry, *, instead_of: Medium | None = None) -> None:
     """Store a medium in place of what was at its location, unless `instead_of` has gone in the meantime."""
     medium = entry.medium
     with transaction() as database:
-        place = (medium.location, medium.shelf == "site")
-        rows = database.execute("SELECT id FROM library_media WHERE location = ? AND (shelf = 'site') = ?", place)
+        place = (medium.location, medium.added_by == "site")
+        rows = database.execute("SELECT id FROM library_media WHERE location = ? AND (added_by = 'site') = ?", place)
         former = [row["id"] for row in rows]
         if instead_of and instead_of.id not in former:
             return
@@ -140,8 +146,9 @@ def relabel(medium: Medium) -> None:
     """Store a change of location, title or revisions, which leaves the lines as they are."""
     with transaction() as database:
         database.execute(
-            "UPDATE OR IGNORE library_media SET location = ?, title = ?, revision = ?, edits = ? WHERE id = ?",
-            (medium.location, medium.title, medium.revision, medium.edits, medium.id),
+            """UPDATE OR IGNORE library_media SET location = ?, title = ?, revision = ?, edits = ?, stand_in = ?
+            WHERE id = ?""",
+            (medium.location, medium.title, medium.revision, medium.edits, medium.stand_in, medium.id),
         )
 
 

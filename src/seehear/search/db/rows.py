@@ -59,7 +59,7 @@ class Medium:
     key: str
     title: str
     duration: float
-    shelf: AddedBy
+    added_by: AddedBy
     origin: str = ""
     """The kind of evidence that stands for its speech, if any does."""
     covered: float = 0.0
@@ -76,8 +76,8 @@ class Medium:
     """The state of its subtitle files."""
     revision: str = ""
     """The revision of the stored transcripts that the lines were last compared with."""
-    edition: str = ""
-    """The transcript that it was indexed with on purpose. Without one, the library follows the best that is stored."""
+    stand_in: str = ""
+    """Which model wrote its speech down in place of which, if one did."""
     speech_options: str = ""
     """A digest of the language, speaker count and vocabulary that were asked for."""
     edits: str = ""

@@ -63,7 +63,7 @@ class Evidence:
     note: str = ""
     damage: str = ""
     revision: str = ""
-    edition: str = ""
+    stand_in: str = ""
 
 
 class Extractor(Protocol):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from seehear.search.db.rows import SCREEN, SPEECH, EvidenceLine
 from seehear.search.extractors.interface import Evidence, IndexOptions
 from seehear.sources.resolution import Source
-from seehear.speech.transcript import CROSSTALK, Transcript
+from seehear.speech.transcript import CROSSTALK, STAND_IN, Transcript
 
 
 class SpeechExtractor:
@@ -18,18 +18,26 @@ class SpeechExtractor:
 
     def extract(self, source: Source, options: IndexOptions, found: Mapping[str, Evidence]) -> Evidence:
         from seehear.ocr.vocabulary import pick_terms
-        from seehear.speech.pipeline import transcribe, transcribed_media
+        from seehear.speech.db import mark_variant
+        from seehear.speech.pipeline import stored_transcript, transcribe, transcribed_media
 
-        shown = pick_terms(line.text for line in found.get(SCREEN, Evidence()).lines)
-        vocabulary = list(dict.fromkeys([*options.vocabulary, *shown]))
-        transcript = transcribe(source, language=options.language, speakers=options.speakers, vocabulary=vocabulary)
+        heard = transcribe(
+            source,
+            language=options.language,
+            speakers=options.speakers,
+            vocabulary=options.vocabulary,
+            screen_terms=pick_terms(line.text for line in found.get(SCREEN, Evidence()).lines),
+        )
+        mark_variant(source.key, "indexed", heard.variant if options.speech_digest else "")
+        # Search shows what an export would, which may be the words of a larger model.
+        transcript = stored_transcript(source.key) or heard
         return Evidence(
             make_speech_lines(transcript),
             labels=[transcript.language],
             stands_for_speech=True,
-            damage=describe_damage(transcript),
+            damage=describe_missing(transcript, "audio"),
             revision="".join(str(known.revision) for known in transcribed_media(source.key)),
-            edition=transcript.edition if vocabulary or options.speech_digest else "",
+            stand_in=describe_missing(heard if heard.variant == transcript.variant else transcript, STAND_IN),
         )
 
 
@@ -41,5 +49,5 @@ def make_speech_lines(transcript: Transcript) -> list[EvidenceLine]:
     ]
 
 
-def describe_damage(transcript: Transcript) -> str:
-    return " ".join(missing.reason for missing in transcript.missing if missing.part == "audio")
+def describe_missing(transcript: Transcript, part: str) -> str:
+    return " ".join(missing.reason for missing in transcript.missing if missing.part == part)

@@ -18,7 +18,7 @@ def known_media() -> list[Medium]:
 
 def list_own_media() -> list[Medium]:
     """Return the user's media as they are stored, without those that site searches found."""
-    return [medium for medium in store.list_media() if medium.shelf != "site"]
+    return [medium for medium in store.list_media() if medium.added_by != "site"]
 
 
 def stored_lines(key: str) -> list[EvidenceLine]:

@@ -15,6 +15,7 @@ from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.search.library.tasks import FileTask, IndexedSource, TaskOutcome, run_task
 from seehear.search.loaded_models import find_embedding_model
 from seehear.settings import Settings
+from seehear.speech.db import TranscriptRows, export_rows, import_rows
 from seehear.text.quoting import one_line
 
 _RETRIES = 3
@@ -33,26 +34,36 @@ def run_on_cluster(tasks: Iterable[FileTask], address: str, heartbeat: Callable[
         waiting = iter(tasks)
         running: dict[object, FileTask] = {}
         while True:
-            running |= {remote.remote(task, settings): task for task in islice(waiting, _MAX_IN_FLIGHT - len(running))}
+            running |= {
+                remote.remote(task, settings, export_rows(task.key)): task
+                for task in islice(waiting, _MAX_IN_FLIGHT - len(running))
+            }
             if not running:
                 return
             heartbeat()
             for finished in ray.wait(list(running), timeout=1)[0]:
                 try:
-                    outcome = ray.get(finished)
+                    outcome, rows = ray.get(finished)
+                    import_rows(rows)
                 except ray.exceptions.RayError as error:
                     last_line = str(error).strip().splitlines()[-1]
                     outcome = SeehearError(ErrorCode.CLUSTER_FAILED, f"The cluster could not index it: {last_line}")
                 yield running.pop(finished), outcome
 
 
-def index_on_worker(task: FileTask, settings: dict[str, Any]) -> IndexedSource | Exception:
-    """Run a task in a home that is thrown away: only the driver writes the real database."""
+def index_on_worker(
+    task: FileTask, settings: dict[str, Any], stored: TranscriptRows
+) -> tuple[IndexedSource | Exception, TranscriptRows]:
+    """Run a task in a home that is thrown away: only the driver writes the real database.
+
+    What is `stored` of the file's speech comes along and goes back, with what was heard here.
+    """
     call = Call()
     call.settings = Settings.model_construct(**settings)
     with tempfile.TemporaryDirectory(prefix="seehear-worker-", ignore_cleanup_errors=True) as home, calling(call):
         os.environ["SEEHEAR_HOME"] = home
-        return run_task(task, find_embedding_model)
+        import_rows(stored)
+        return run_task(task, find_embedding_model), export_rows(task.key)
 
 
 @contextmanager

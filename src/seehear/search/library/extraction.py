@@ -18,7 +18,7 @@ from seehear.search.db.rows import SPEECH, SUBTITLES, VISUAL, Contents, Evidence
 from seehear.search.extractors import EXTRACTORS, Evidence, IndexOptions
 from seehear.search.extractors.subtitles import make_subtitle_lines
 from seehear.sources.resolution import Source, open_source
-from seehear.store.identity import media_key
+from seehear.store.identity import record_checksum
 from seehear.text.decoding import decode_text
 from seehear.timecode import Span
 
@@ -53,6 +53,8 @@ def find_current_kinds(medium: Medium, stamp: str, options: IndexOptions) -> set
         kinds.discard(SUBTITLES)
     if not medium.is_whole or (medium.origin == SPEECH and options.speech_digest not in ("", medium.speech_options)):
         kinds.discard(SPEECH)
+    if medium.stand_in and options.speech_digest == medium.speech_options:
+        kinds.discard(SPEECH)
     return kinds
 
 
@@ -61,15 +63,17 @@ def is_up_to_date(medium: Medium, stamp: str, options: IndexOptions) -> bool:
     wanted = {extractor.kind for extractor in EXTRACTORS if options.wants(extractor)}
     if not medium.is_url and is_subtitle_file(Path(medium.location)):
         wanted = {SUBTITLES}
-    return medium.shelf == "indexed" and wanted <= find_current_kinds(medium, stamp, options)
+    return medium.added_by == "indexed" and wanted <= find_current_kinds(medium, stamp, options)
 
 
-def extract_file(location: str, options: IndexOptions, earlier: Contents | None) -> Extraction:
+def extract_file(location: str, key: str, options: IndexOptions, earlier: Contents | None) -> Extraction:
     path = existing_file(location)
     if not is_subtitle_file(path):
-        stamp = stamp_sidecars(path)
-        return extract_source(replace(open_source(path), location=location), stamp, options, earlier)
-    key = media_key(path)
+        if options.needs_picture:
+            record_checksum(path, key)
+        return extract_source(
+            replace(open_source(path), location=location, key=key), stamp_sidecars(path), options, earlier
+        )
     file = read_subtitle_file(path)
     evidence = Evidence(make_subtitle_lines([file.cues]), stands_for_speech=True, note=file.fault or "")
     end = max((cue.end for cue in file.cues), default=0)
@@ -99,7 +103,8 @@ def extract_source(source: Source, stamp: str, options: IndexOptions, earlier: C
     if earlier is None or earlier.medium.key != source.key:
         options = options.add_kinds(earlier.medium.kinds) if earlier else options
         earlier = Contents(Medium(source.location, source.key, source.title, source.info.duration, "indexed"), [])
-    old = earlier.medium
+    old = replace(earlier.medium, location=source.location, title=source.title)
+    options = options.add_kinds(old.kinds - old.versions.keys())
     wanted = {extractor.kind: extractor.version for extractor in EXTRACTORS if options.wants(extractor)}
     # Where an earlier run found nothing, it may have had no reason to look, so that is not relied on.
     lacking = wanted.keys() - (find_current_kinds(old, stamp, options) & old.kinds)
@@ -109,7 +114,7 @@ def extract_source(source: Source, stamp: str, options: IndexOptions, earlier: C
     medium = replace(
         old,
         duration=source.info.duration,
-        shelf="indexed",
+        added_by="indexed",
         covered=source.info.duration if is_speech_new or SPEECH not in found else old.covered,
         versions={kind: version for kind, version in {**old.versions, **wanted}.items() if kind not in errors},
         is_still=source.info.is_still,
@@ -168,7 +173,7 @@ def _recall_evidence(contents: Contents, kind: str) -> Evidence:
         stands_for_speech=medium.origin == kind,
         note=medium.note if kind == SUBTITLES else "",
         revision=medium.revision,
-        edition=medium.edition,
+        stand_in=medium.stand_in,
     )
 
 
@@ -188,7 +193,7 @@ def _assemble(medium: Medium, found: Mapping[str, Evidence]) -> Contents:
         note=_join_sentences(evidence.note for evidence in found.values()),
         damage=_join_sentences([medium.damage, *(evidence.damage for evidence in found.values())]),
         revision=spoken.revision,
-        edition=spoken.edition,
+        stand_in=spoken.stand_in,
         edits="",
     )
     lines = [line for evidence in found.values() for line in evidence.lines]

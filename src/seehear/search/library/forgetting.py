@@ -1,7 +1,7 @@
 """The one way to delete what seehear knows of a medium."""
 
 import shutil
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,10 +13,10 @@ from seehear.search.library.folders import scan_folder
 from seehear.search.library.places import is_within, key_on_disk, spell_location
 from seehear.settings import data_dir
 from seehear.sources.download_cache import delete_downloads
-from seehear.speech.edits import forget_edits
-from seehear.speech.pipeline import forget_transcript, transcribed_media
+from seehear.speech.db import forget_transcripts, list_keys, relocate_medium, transcribed_media
+from seehear.speech.edits import count_edits, forget_edits
 from seehear.store.cache_folders import delete_media_folder, media_root
-from seehear.store.growing_files import take_noted_keys
+from seehear.store.identity import forget_files, lasting_id, list_places
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,11 @@ def uploads_root() -> Path:
     return data_dir().resolve() / "uploads"
 
 
-def forget(places: Sequence[Location]) -> Forgotten:
-    """Delete every trace of the media at or below `places`, whether or not they were indexed.
+def forget(places: Sequence[Location], confirm: Callable[[int], object] | None = None) -> Forgotten:
+    """Delete every trace of the media at or below `places`, under any path that they ever had.
 
     That is their words, pictures, transcripts, names and corrections, frames, downloads and uploaded copies. The
-    user's own files are not touched.
+    user's own files are not touched. `confirm` gets the number of edits that would go, if any, and may raise.
     """
     wanted = [spell_location(place) for place in places]
 
@@ -53,41 +53,54 @@ def forget(places: Sequence[Location]) -> Forgotten:
     # A transcript that is not taken in yet would be missed, and a copy's would be deleted.
     known_media()
     media = store.list_media()
-    doomed = [medium for medium in media if is_wanted(medium.location)]
-    kept = [medium for medium in media if not is_wanted(medium.location)]
-    # Earlier versions of a file have transcripts under other keys.
-    stored_keys = {known.key for known in transcribed_media() if is_wanted(known.location)}
-    stored_keys |= {medium.key for medium in doomed}
+    recorded = _record_files(wanted)
+    found = {key for location, keys in recorded.items() if is_wanted(location) for key in keys}
+    found |= {medium.key for medium in media if is_wanted(medium.location)}
+    found |= {known.key for known in transcribed_media() if is_wanted(known.location)}
+    found |= {key for url in filter(is_url, wanted) if (key := key_on_disk(url))}
+    ids = set(map(lasting_id, found))
+    own = [medium for medium in media if lasting_id(medium.key) in ids]
+    doomed = [medium for medium in own if is_wanted(medium.location) or medium.gone]
+    copies = [medium for medium in own if not (is_wanted(medium.location) or medium.gone)]
+    kept = [*copies, *(medium for medium in media if lasting_id(medium.key) not in ids)]
+    edits = count_edits()
+    edited = (ids - {lasting_id(copy.key) for copy in copies}) & edits.keys()
+    if edited and confirm:
+        confirm(sum(edits[medium_id] for medium_id in edited))
     locations = {*wanted, *(medium.location for medium in doomed)}
     downloaded = {key for url in filter(is_url, locations) for key in delete_downloads(url)}
-    keys = stored_keys | downloaded | _find_keys_on_disk(wanted)
+    stored = list_keys()
+    keys = {key for key in stored.union(found, *recorded.values()) if lasting_id(key) in ids} | downloaded
     keys -= {medium.key for medium in kept}
-    found_anything = bool(stored_keys or downloaded) or any((media_root() / key).exists() for key in keys)
-    for key in keys:
-        forget_edits(key)
+    found_anything = bool(own or edited or downloaded or keys & stored) or any(
+        (media_root() / key).exists() for key in keys
+    )
+    forget_edits(edited)
     erase(doomed, keys)
+    forget_files(lambda location, key: key in keys or is_wanted(location))
+    for copy in copies:
+        relocate_medium(copy.key, copy.location, copy.title)
     _delete_uploads(locations, kept)
     # Free pages may be left from an earlier call that found the disk too full to compact.
     if found_anything or store.has_free_pages():
         store.compact()
-    return Forgotten(doomed, [medium for medium in kept if medium.key in stored_keys], found_anything)
+    return Forgotten(doomed, copies, found_anything)
 
 
 def erase(media: Iterable[Medium], keys: Collection[str]) -> None:
     """Delete the library's rows of `media`, and the transcripts and cached files of `keys`. Compact afterwards."""
     for key in keys:
         delete_media_folder(key)
-        forget_transcript(key)
+    forget_transcripts(keys)
     store.delete_media(media)
 
 
-def _find_keys_on_disk(places: Iterable[str]) -> set[str]:
-    """Return the keys of the files at `places`, of which other tools may have cached frames and text."""
-    files: list[Path] = []
+def _record_files(places: Iterable[str]) -> dict[str, set[str]]:
+    """Look at the files at `places`, which may have been moved there, and return the keys of every path known."""
     for place in (Path(place) for place in places if not is_url(place)):
-        files += scan_folder(place, wants_picture=lambda _: True).sources if place.is_dir() else [place]
-    current = {key for file in files if (key := key_on_disk(str(file)))}
-    return current.union(*map(take_noted_keys, files))
+        for file in scan_folder(place, wants_picture=lambda _: True).sources if place.is_dir() else [place]:
+            key_on_disk(str(file))
+    return list_places()
 
 
 def _delete_uploads(locations: Iterable[str], kept: Sequence[Medium]) -> None:

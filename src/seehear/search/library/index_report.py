@@ -66,7 +66,11 @@ class IndexReport:
         (self.indexed if is_new else self.unchanged).append(medium)
         if medium.damage:
             self.notes.append(SourceNote(medium.location, "damaged", medium.damage))
-        self.notes += [SourceNote(medium.location, "incomplete", text) for text in (medium.note, *failures) if text]
+        self.notes += [
+            SourceNote(medium.location, "incomplete", text)
+            for text in (medium.note, medium.stand_in, *failures)
+            if text
+        ]
         if is_wordless(medium) and not medium.tracks:
             self.notes.append(SourceNote(medium.location, "wordless", "No words were found in it."))
 

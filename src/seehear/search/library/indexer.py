@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 
 from seehear.context import current_call
@@ -27,7 +28,7 @@ from seehear.search.library.extraction import (
 )
 from seehear.search.library.folders import is_picture_file, scan_folder
 from seehear.search.library.index_report import IndexProgress, IndexReport, SourceFailure
-from seehear.search.library.places import is_within, spell_location
+from seehear.search.library.places import is_within, spell_location, still_holds
 from seehear.search.library.tasks import (
     FileTask,
     IndexedSource,
@@ -39,8 +40,9 @@ from seehear.search.library.tasks import (
 from seehear.search.loaded_models import EmbeddingModel, count_workers, find_embedding_model
 from seehear.sources.links import bilibili_video, canonical_url
 from seehear.sources.resolution import downloaded_source
+from seehear.speech.db import relocate_medium
 from seehear.store.cache_folders import delete_media_folder
-from seehear.store.identity import media_key
+from seehear.store.identity import has_same_samples, media_key
 
 # The stamp of a video on a site, which does not change as a plain file on a server may.
 _FIXED = "site"
@@ -75,6 +77,7 @@ class _IndexRun:
         self._progress = IndexProgress(self.report, on_step)
         self._model: EmbeddingModel | None = None
         self._kept: list[Medium] = []
+        self._keys: dict[str, str] = {}
 
     def gather(self, places: Sequence[Location]) -> tuple[list[str], list[str]]:
         """Return the distinct files and URLs that `places` stand for."""
@@ -91,7 +94,7 @@ class _IndexRun:
         with self._record_failure(location):
             path = existing_file(location)
             location.encode()
-            key = media_key(path)
+            key = self._keys[location] = media_key(path)
             known = self._known.get(location) or self._follow_move(path, key)
             if not (known and known.key == key and self._keep(known, stamp_sidecars(path))):
                 return True
@@ -160,12 +163,14 @@ class _IndexRun:
         return VISUAL in self._options.extra_kinds or str(path) in self._known
 
     def _follow_move(self, path: Path, key: str) -> Medium | None:
-        former = next((medium for medium in store.media_with_key(key) if medium.gone), None)
+        gone = (medium for medium in store.media_of(key) if medium.gone)
+        former = next((one for one in gone if has_same_samples(key, one.key) or still_holds(str(path), one.key)), None)
         if former is None:
             return None
         self.report.gone.pop(former.id, None)
         moved = replace(former, location=str(path), title=path.stem)
         store.relabel(moved)
+        relocate_medium(key, moved.location, moved.title)
         return moved
 
     def _keep(self, known: Medium, stamp: str) -> bool:
@@ -176,7 +181,9 @@ class _IndexRun:
         return is_kept
 
     def _make_tasks(self, files: Iterable[str]) -> Iterator[FileTask]:
-        return (FileTask(location, self._options, _load_earlier(location)) for location in files)
+        for location in files:
+            key = self._keys[location]
+            yield FileTask(location, key, self._options, _load_earlier(location, key))
 
     def _store_outcomes(self, outcomes: Iterable[TaskOutcome]) -> None:
         for task, outcome in outcomes:
@@ -249,18 +256,22 @@ class _IndexRun:
         self.report.failed.append(SourceFailure(source.encode(errors="replace").decode(), code, reason))
 
 
-def _load_earlier(location: str) -> Contents | None:
-    medium = store.medium_at(location)
+def _load_earlier(location: str, key: str = "") -> Contents | None:
+    """Return what the library holds at a location, or else of another file with the content `key`."""
+    medium = store.medium_at(location) or next(iter(store.media_with_key(key)), None)
     return store.load_contents(medium) if medium else None
 
 
 def _adds_nothing(indexed: IndexedSource, earlier: Contents | None) -> bool:
-    """Tell whether a source was only read again for a newer extractor, which found the same."""
+    """Tell whether a source was only read again, as for a newer extractor, and gave the same."""
     if earlier is None:
         return False
     old = earlier.medium
     new = indexed.entry.medium
-    is_same_file = (old.key, old.stamp, old.shelf, old.covered) == (new.key, new.stamp, new.shelf, new.covered)
+    describe_file = attrgetter("location", "stamp", "added_by", "covered")
+    is_same_file = describe_file(old) == describe_file(new) and (
+        old.key == new.key or has_same_samples(old.key, new.key)
+    )
     is_same_request = new.versions.keys() <= old.versions.keys() and old.speech_options == new.speech_options
     return is_same_file and is_same_request and set(earlier.lines) == set(indexed.entry.lines)
 

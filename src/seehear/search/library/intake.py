@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from seehear.context import current_call
@@ -11,12 +12,14 @@ from seehear.errors import SeehearError
 from seehear.media.probe import probe
 from seehear.search.db import library as store
 from seehear.search.db.rows import SPEECH, SUBTITLES, Contents, EvidenceTrack, Medium
-from seehear.search.extractors.speech import SpeechExtractor, describe_damage, make_speech_lines
+from seehear.search.extractors.speech import SpeechExtractor, describe_missing, make_speech_lines
 from seehear.search.library.entries import make_entry, prepare_lines
-from seehear.search.library.places import key_on_disk
+from seehear.search.library.places import key_on_disk, still_holds
 from seehear.search.loaded_models import NOT_LOADED
 from seehear.speech.edits import edit_revisions
 from seehear.speech.pipeline import TranscribedMedium, Transcript, stored_transcript, transcribed_media
+from seehear.speech.transcript import STAND_IN
+from seehear.store.identity import lasting_id
 
 SITE_KEY_PREFIX = "site-"
 """Marks the transcripts that a site search made. They expire, and are no part of the user's library."""
@@ -28,22 +31,25 @@ def take_in_changes(media: Sequence[Medium], only_key: str | None = None) -> boo
     No model is loaded: new lines are embedded by the next search.
     """
     transcribed = {known.key: known for known in transcribed_media(only_key)}
-    copies: dict[str, list[Medium]] = defaultdict(list)
-    for medium in media:
-        copies[medium.key].append(medium)
-    edits = edit_revisions(copies.keys() | transcribed.keys())
-    stale = [medium for medium in media if _is_behind(medium, transcribed.get(medium.key), edits[medium.key])]
-    locations = {medium.location for medium in media}
-    for known in transcribed.values():
-        if known.key not in copies and _is_new(known, locations):
-            locations.add(known.location)
-            stale.append(Medium(known.location, known.key, known.title, known.duration, "read"))
-    for done, medium in enumerate(stale):
-        current_call().progress("Indexing new transcripts", done, len(stale))
+    revisions = defaultdict(str, edit_revisions())
+    steps = [
+        partial(_take_in, medium, transcribed.get(medium.key), revisions[lasting_id(medium.key)])
+        for medium in media
+        if _is_behind(medium, transcribed.get(medium.key), revisions[lasting_id(medium.key)])
+    ]
+    listed = {medium.key for medium in media}
+    at_location = {medium.location: medium for medium in media}
+    steps += [
+        partial(_add, known, revisions[lasting_id(known.key)])
+        for known in transcribed.values()
+        if known.key not in listed and _is_new(known, at_location.get(known.location))
+    ]
+    for done, step in enumerate(steps):
+        current_call().progress("Indexing new transcripts", done, len(steps))
         # A damaged transcript, or a full disk, must not keep the other media from being searched.
         with tolerate(SeehearError, ValueError):
-            _take_in(replace(medium, edits=edits[medium.key]), transcribed.get(medium.key))
-    return bool(stale)
+            step()
+    return bool(steps)
 
 
 def _is_behind(medium: Medium, transcribed: TranscribedMedium | None, edits: str) -> bool:
@@ -60,37 +66,55 @@ def _has_moved(medium: Medium, transcribed: TranscribedMedium) -> bool:
     return key_on_disk(transcribed.location) == medium.key and not store.medium_at(transcribed.location)
 
 
-def _is_new(transcribed: TranscribedMedium, locations: set[str]) -> bool:
+def _is_new(transcribed: TranscribedMedium, there: Medium | None) -> bool:
+    """Tell whether a transcript that the library lacks should take the place of what is `there` at its location."""
     if transcribed.key.startswith(SITE_KEY_PREFIX):
         return False
+    if there is None:
+        return True
     # A file that was changed leaves the transcript of its old content behind.
-    return transcribed.location not in locations or key_on_disk(transcribed.location) == transcribed.key
+    is_outgrown = transcribed.duration < there.duration and still_holds(there.location, there.key)
+    return still_holds(transcribed.location, transcribed.key) and not is_outgrown
 
 
-def _take_in(medium: Medium, transcribed: TranscribedMedium | None) -> None:
-    is_stored = bool(medium.id)
+def _add(transcribed: TranscribedMedium, edits: str) -> None:
+    """Add a content to the library, in place of the one that its medium had before."""
+    if not (transcript := stored_transcript(transcribed.key)):
+        return
+    medium = Medium(transcribed.location, transcribed.key, transcribed.title, transcribed.duration, "read")
+    relatives = [one for one in store.media_of(medium.key) if one.location == medium.location or one.gone]
+    outgrown = next((one for one in relatives if still_holds(medium.location, one.key)), None)
+    earlier = outgrown or store.medium_at(medium.location)
+    before = store.load_contents(earlier) if earlier else None
+    contents = Contents(medium, [])
+    if outgrown and before:
+        # What was found in its beginning still holds. With no versions, the next indexing looks through the rest.
+        contents = replace(before, medium=replace(medium, added_by=outgrown.added_by, tracks=outgrown.tracks))
+    medium = replace(contents.medium, revision=str(transcribed.revision), edits=edits)
+    store.save_entry(make_entry(_replace_speech(replace(contents, medium=medium), transcript), NOT_LOADED, before))
+    store.delete_media([outgrown] if outgrown else [])
+
+
+def _take_in(medium: Medium, transcribed: TranscribedMedium | None, edits: str) -> None:
+    medium = replace(medium, edits=edits)
     transcript = None
     if transcribed and medium.origin != SUBTITLES:
-        transcript = stored_transcript(medium.key, edition=medium.edition or None)
+        transcript = stored_transcript(medium.key)
         medium = replace(medium, revision=str(transcribed.revision))
         if _has_moved(medium, transcribed):
             medium = replace(medium, location=transcribed.location, title=transcribed.title)
             store.relabel(replace(medium, revision=""))
-    earlier = store.load_contents(medium) if is_stored else Contents(medium, [])
+    earlier = store.load_contents(medium)
     contents = _replace_speech(earlier, transcript) if transcript and _is_usable(transcript, medium) else earlier
-    if not is_stored:
-        if contents is not earlier:
-            store.save_entry(make_entry(contents, NOT_LOADED))
-    elif contents.medium.covered == medium.covered and set(prepare_lines(contents)) == set(store.load_lines(medium)):
-        store.relabel(medium)
+    if contents.medium.covered == medium.covered and set(prepare_lines(contents)) == set(store.load_lines(medium)):
+        store.relabel(contents.medium)
     else:
         store.save_entry(make_entry(contents, NOT_LOADED, earlier), instead_of=medium)
 
 
 def _is_usable(transcript: Transcript, medium: Medium) -> bool:
-    """Tell whether a transcript covers as much as the indexed lines. A cluster stores lines, but no transcript."""
-    covered = medium.covered if medium.origin == SPEECH else 0
-    return transcript.covered_seconds > 0 and transcript.covered_seconds >= covered - 1
+    """Tell whether a transcript covers as much as the indexed lines, which must not give way to a part."""
+    return transcript.covered_seconds >= (medium.covered - 1 if medium.origin == SPEECH else 0)
 
 
 def _replace_speech(contents: Contents, transcript: Transcript) -> Contents:
@@ -103,7 +127,8 @@ def _replace_speech(contents: Contents, transcript: Transcript) -> Contents:
         covered=transcript.covered_seconds,
         versions={**medium.versions, SPEECH: SpeechExtractor.version},
         tracks=(*spoken, *(track for track in medium.tracks if track.kind != SPEECH)),
-        damage=medium.damage or _probe_damage(medium) or describe_damage(transcript),
+        damage=medium.damage or _probe_damage(medium) or describe_missing(transcript, "audio"),
+        stand_in=describe_missing(transcript, STAND_IN),
     )
     return replace(contents, medium=medium, lines=lines + [line for line in contents.lines if line.kind != SPEECH])
 

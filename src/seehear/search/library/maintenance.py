@@ -12,10 +12,11 @@ from seehear.search.library.catalogue import known_media
 from seehear.search.library.forgetting import erase, uploads_root
 from seehear.search.library.intake import SITE_KEY_PREFIX
 from seehear.settings import cache_dir
-from seehear.speech.edits import edited_keys, forget_edits
-from seehear.speech.pipeline import transcribed_media
+from seehear.speech.db import list_keys
+from seehear.speech.edits import count_edits, forget_edits
 from seehear.store.cache_folders import folder_bytes
 from seehear.store.database import database_path
+from seehear.store.identity import forget_files, lasting_id
 
 _DAY_SECONDS = 24 * 3600
 
@@ -49,18 +50,20 @@ def expire_site_media() -> None:
 
 
 def clear_site_words() -> None:
-    """Delete the words of the videos that site searches found."""
-    keys = {known.key for known in transcribed_media() if known.key.startswith(SITE_KEY_PREFIX)}
-    _erase_and_compact(_list_site_media(), keys)
+    """Delete the words of the videos that site searches found, and the paths of files of which nothing is stored."""
+    keys = list_keys()
+    in_use = {*map(lasting_id, keys), *(lasting_id(medium.key) for medium in store.list_media()), *count_edits()}
+    forget_files(lambda _, key: lasting_id(key) not in in_use)
+    _erase_and_compact(_list_site_media(), {key for key in keys if key.startswith(SITE_KEY_PREFIX)})
 
 
 def clear_library() -> None:
     """Forget every medium: its words, pictures, transcripts, names, corrections and uploaded copy."""
     shutil.rmtree(uploads_root(), ignore_errors=True)
-    for key in edited_keys():
-        forget_edits(key)
+    forget_edits(count_edits())
+    forget_files(lambda *_: True)
     media = store.list_media()
-    _erase_and_compact(media, {medium.key for medium in media} | {known.key for known in transcribed_media()})
+    _erase_and_compact(media, {medium.key for medium in media} | list_keys())
 
 
 def _erase_and_compact(media: Sequence[Medium], keys: set[str]) -> None:
@@ -69,7 +72,7 @@ def _erase_and_compact(media: Sequence[Medium], keys: set[str]) -> None:
 
 
 def _list_site_media() -> list[Medium]:
-    return [medium for medium in store.list_media() if medium.shelf == "site"]
+    return [medium for medium in store.list_media() if medium.added_by == "site"]
 
 
 def _measure_database() -> int:

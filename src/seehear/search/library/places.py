@@ -5,10 +5,10 @@ from pathlib import Path
 
 from seehear.diagnostics import tolerate
 from seehear.locations import Location, is_url, resolve_path, strip_quotes
-from seehear.search.db.rows import Medium
+from seehear.search.db.rows import SUBTITLES, Medium
 from seehear.sources.download_cache import download_dir, saved_download
 from seehear.sources.links import canonical_url
-from seehear.store.identity import media_key
+from seehear.store.identity import has_only_grown, has_same_samples, media_key
 
 
 def spell_location(given: Location) -> str:
@@ -34,6 +34,18 @@ def key_on_disk(location: str) -> str | None:
     return None
 
 
+def still_holds(location: str, key: str) -> bool:
+    """Tell whether the file at a location has the content `key`, if only as its beginning."""
+    present = key_on_disk(location)
+    with tolerate(OSError):
+        return present == key or (present is not None and has_only_grown(Path(location), present, key))
+    return False
+
+
 def has_changed(medium: Medium) -> bool:
     """Tell whether a medium's file is there, but no longer holds what was indexed."""
-    return not medium.is_url and key_on_disk(medium.location) not in (None, medium.key)
+    if medium.is_url or (present := key_on_disk(medium.location)) in (None, medium.key):
+        return False
+    # A large video is not read whole for its subtitles alone, so its samples must do.
+    is_retouched = present and medium.kinds <= {SUBTITLES} and has_same_samples(present, medium.key)
+    return not (is_retouched or still_holds(medium.location, medium.key))

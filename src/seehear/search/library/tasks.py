@@ -16,9 +16,10 @@ from seehear.search.loaded_models import NOT_LOADED, EmbeddingModel
 
 @dataclass(frozen=True)
 class FileTask:
-    """A file to index. `earlier` is what the library holds at its location."""
+    """A file to index. `earlier` is what the library holds at its location, or else of a copy."""
 
     location: str
+    key: str
     options: IndexOptions
     earlier: Contents | None
 
@@ -38,7 +39,9 @@ FindModel = Callable[[], EmbeddingModel]
 def run_task(task: FileTask, find_model: FindModel) -> IndexedSource | Exception:
     """Index a file, and return rather than raise what can go wrong with it."""
     try:
-        return index_extraction(extract_file(task.location, task.options, task.earlier), task.earlier, find_model)
+        return index_extraction(
+            extract_file(task.location, task.key, task.options, task.earlier), task.earlier, find_model
+        )
     except (SeehearError, OSError) as error:
         return error
 

@@ -114,7 +114,7 @@ def _fetch_parts(candidate: Candidate, allowance: float) -> Iterator[StoredPart 
 
 
 def _fetch(hit: Hit, allowance: float) -> StoredPart | Contents | SpokenPart:
-    known = store.medium_at(hit.url, on_site_shelf=True)
+    known = store.medium_at(hit.url, from_site=True)
     if known and (known.is_whole or known.covered >= allowance - 1):
         return StoredPart(known)
     with open_page(hit.url, audio_only=True) as visit:
@@ -138,7 +138,7 @@ def _fetch(hit: Hit, allowance: float) -> StoredPart | Contents | SpokenPart:
 
 
 def _file_under_site(contents: Contents, hit: Hit) -> Contents:
-    medium = replace(contents.medium, location=hit.url, key=_site_key(contents.medium.key), shelf="site")
+    medium = replace(contents.medium, location=hit.url, key=_site_key(contents.medium.key), added_by="site")
     return replace(contents, medium=medium)
 
 

@@ -120,7 +120,7 @@ class _SiteSearch:
     def _load_media(self) -> list[Medium]:
         # Read anew, since storing a medium gives it another id.
         parts = [location for video in self._videos.values() for location in video.parts]
-        return [medium for location in parts if (medium := store.medium_at(location, on_site_shelf=True))]
+        return [medium for location in parts if (medium := store.medium_at(location, from_site=True))]
 
     def _take(self, candidate: Candidate, part: StoredPart | Contents | SpokenPart | SeehearError | None) -> None:
         video = self._videos[candidate.video.url]
@@ -158,7 +158,7 @@ class _SiteSearch:
         medium = contents.medium
         # Outside the budget: words that are in hand should not be lost to it.
         with calling(self._call):
-            earlier = store.medium_at(medium.location, on_site_shelf=True)
+            earlier = store.medium_at(medium.location, from_site=True)
             store.save_entry(make_entry(contents, self._model, store.load_contents(earlier) if earlier else None))
             video.parts[medium.location] = medium
             self._on_partial(self.outcome)

@@ -1,6 +1,6 @@
 """The user's names, corrections and remembered voices, which lie over transcripts and subtitles."""
 
-from seehear.speech.edits.db import edit_revisions, edited_keys, forget_edits
+from seehear.speech.edits.db import count_edits, edit_revisions, forget_edits
 from seehear.speech.edits.overlay import apply_edits, correct_cues
 
-__all__ = ["apply_edits", "correct_cues", "edit_revisions", "edited_keys", "forget_edits"]
+__all__ = ["apply_edits", "correct_cues", "count_edits", "edit_revisions", "forget_edits"]

@@ -2,6 +2,7 @@
 
 import sqlite3
 import struct
+import zlib
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, Literal
@@ -9,8 +10,11 @@ from typing import Any, Literal
 from pydantic import TypeAdapter, ValidationError
 
 from seehear.diagnostics import tolerate
+from seehear.speech.db import touch_media_with_voice
 from seehear.speech.edits.records import Correction, Edit, Naming, VoiceSample
+from seehear.speech.edits.voices import MIN_INFLUENCE
 from seehear.store.database import connect, transaction
+from seehear.store.identity import lasting_id
 
 EditKind = Literal["name", "correction"]
 
@@ -19,10 +23,11 @@ def kind_of(edit: Edit) -> EditKind:
     return "name" if isinstance(edit, Naming) else "correction"
 
 
-def load_edits(key: str) -> dict[int, Edit]:
-    """Return a medium's edits by id, oldest first. A damaged one is passed over."""
+def load_edits(key: str, *, undone: bool = False) -> dict[int, Edit]:
+    """Return a medium's edits by id, oldest first, or its `undone` ones in that order. It skips a damaged one."""
     with connect() as database:
-        rows = database.execute("SELECT id, kind, edit FROM edits WHERE key = ? ORDER BY id", (key,)).fetchall()
+        query = "SELECT id, kind, edit FROM edits WHERE medium = ? AND (undone > 0) = ? ORDER BY undone, id"
+        rows = database.execute(query, (lasting_id(key), undone)).fetchall()
     edits: dict[int, Edit] = {}
     for edit_id, kind, text in rows:
         with tolerate(ValidationError):
@@ -34,47 +39,47 @@ def save_edit(key: str, edit: Edit, samples: Sequence[VoiceSample] = ()) -> int:
     """Store an edit with the voice samples that it asks to remember, and return its id."""
     with transaction() as database:
         text = _adapter(kind_of(edit)).dump_json(edit).decode()
-        edit_id = database.execute("INSERT INTO edits VALUES (NULL, ?, ?, ?)", (key, kind_of(edit), text)).lastrowid
-        for sample in samples:
-            embedding = struct.pack(f"<{len(sample.embedding)}f", *sample.embedding)
-            # Remembering a speaker again, as after a typing error, must not leave the voice under both names.
-            _erase_voices(database, "embedding = ?", embedding)
-            database.execute(
-                "INSERT INTO remembered_voices VALUES (NULL, ?, ?, ?, ?, ?)",
-                (edit_id, sample.name, sample.model, sample.seconds, embedding),
-            )
-    assert edit_id is not None
+        insert = "INSERT INTO edits (medium, kind, edit) VALUES (?, ?, ?)"
+        edit_id = database.execute(insert, (lasting_id(key), kind_of(edit), text)).lastrowid
+        assert edit_id is not None
+        _remember_voices(database, edit_id, samples)
     return edit_id
 
 
-def delete_edit(edit_id: int) -> None:
-    """Delete an edit, and the voice samples that were remembered with it."""
+def undo_edit(edit_id: int) -> None:
+    """Take an edit out of effect, and erase the voice samples that were remembered with it."""
     with transaction() as database:
-        _erase_voices(database, "edit = ?", edit_id)
-        database.execute("DELETE FROM edits WHERE id = ?", (edit_id,))
+        had_voice = _erase_voices(database, "edit = ?", edit_id)
+        update = "UPDATE edits SET undone = (SELECT max(undone) + 1 FROM edits), had_voice = ? WHERE id = ?"
+        database.execute(update, (had_voice, edit_id))
 
 
-def forget_edits(key: str) -> None:
-    """Delete a medium's names and corrections. Remembered voices stay, since they serve other media."""
-    with connect() as database:
+def redo_edit(edit_id: int, samples: Sequence[VoiceSample]) -> None:
+    """Put an edit back into effect, with `samples` if undoing it erased a voice."""
+    with transaction() as database:
+        if database.execute("SELECT 1 FROM edits WHERE id = ? AND had_voice", (edit_id,)).fetchone():
+            _remember_voices(database, edit_id, samples)
+        database.execute("UPDATE edits SET undone = 0, had_voice = 0 WHERE id = ?", (edit_id,))
+
+
+def forget_edits(ids: Iterable[str]) -> None:
+    """Delete these media's names and corrections. Remembered voices stay, since they serve other media."""
+    with transaction() as database:
         database.execute("PRAGMA secure_delete = ON")
-        database.execute("DELETE FROM edits WHERE key = ?", (key,))
+        database.executemany("DELETE FROM edits WHERE medium = ?", zip(ids))
 
 
-def edited_keys() -> list[str]:
-    """Return the keys of the media that have edits."""
+def count_edits() -> dict[str, int]:
+    """Return how many edits each medium has, by its lasting id. One that can be redone counts."""
     with connect() as database:
-        return [key for (key,) in database.execute("SELECT DISTINCT key FROM edits")]
+        return dict(database.execute("SELECT medium, count(*) FROM edits GROUP BY medium").fetchall())
 
 
-def edit_revisions(keys: Iterable[str]) -> dict[str, str]:
-    """Return for each medium a value that changes whenever its edits or the remembered voices do."""
-    # Ids only grow, so two sets of rows with the same count and the same highest id are the same set.
-    state = "count(*) || '.' || max(id)"
+def edit_revisions() -> dict[str, str]:
+    """Return for each medium with edits, by its lasting id, a value that changes whenever they do."""
     with connect() as database:
-        edits = dict(database.execute(f"SELECT key, {state} FROM edits GROUP BY key").fetchall())
-        voices = database.execute(f"SELECT '/' || {state} FROM remembered_voices").fetchone()[0]
-    return {key: edits.get(key, "") + (voices or "") for key in keys}
+        rows = database.execute("SELECT medium, group_concat(id) FROM edits WHERE NOT undone GROUP BY medium")
+        return {medium: str(zlib.crc32(ids.encode())) for medium, ids in rows}
 
 
 def load_voices() -> list[VoiceSample]:
@@ -87,14 +92,32 @@ def load_voices() -> list[VoiceSample]:
 
 
 def forget_voice(name: str) -> None:
-    with connect() as database:
+    with transaction() as database:
         _erase_voices(database, "name = ?", name)
 
 
-def _erase_voices(database: sqlite3.Connection, condition: str, value: object) -> None:
+def _remember_voices(database: sqlite3.Connection, edit_id: int, samples: Sequence[VoiceSample]) -> None:
+    for sample in samples:
+        embedding = struct.pack(f"<{len(sample.embedding)}f", *sample.embedding)
+        # Remembering a speaker again, as after a typing error, must not leave the voice under both names.
+        _erase_voices(database, "embedding = ?", embedding)
+        database.execute(
+            "INSERT INTO remembered_voices VALUES (NULL, ?, ?, ?, ?, ?)",
+            (edit_id, sample.name, sample.model, sample.seconds, embedding),
+        )
+        touch_media_with_voice(database, embedding, MIN_INFLUENCE)
+
+
+def _erase_voices(database: sqlite3.Connection, condition: str, value: object) -> bool:
+    """Erase the voices that meet `condition`, and tell whether there were any."""
     # A voice identifies a person, so its bytes must not linger in the file's free pages.
     database.execute("PRAGMA secure_delete = ON")
-    database.execute(f"DELETE FROM remembered_voices WHERE {condition}", (value,))
+    erased = database.execute(
+        f"DELETE FROM remembered_voices WHERE {condition} RETURNING embedding", (value,)
+    ).fetchall()
+    for (embedding,) in erased:
+        touch_media_with_voice(database, embedding, MIN_INFLUENCE)
+    return bool(erased)
 
 
 @cache

@@ -11,13 +11,13 @@ from seehear.sources.subtitles import subtitles_of
 from seehear.speech.edits import db
 from seehear.speech.edits.candidates import describe_nearest, describe_occurrences
 from seehear.speech.edits.corrections import apply_correction, choose_nearest, describe_place, find_misheard
-from seehear.speech.edits.editions import load_seen_transcripts
 from seehear.speech.edits.names import anchor_name, is_label, match_names
 from seehear.speech.edits.overlay import correct_lines, cues_as_lines, resolve_names
 from seehear.speech.edits.phrases import Occurrence, fold_terms
 from seehear.speech.edits.records import Correction, Edit, Naming, VoiceSample
 from seehear.speech.edits.voices import MIN_SPEECH_SECONDS
 from seehear.speech.pipeline import transcribe
+from seehear.speech.pipeline.variants import load_seen_transcripts
 from seehear.speech.transcript import Line, Transcript, merge_turns
 from seehear.text.quoting import one_line, quoted
 from seehear.text.writing import fold_case
@@ -57,7 +57,7 @@ class TranscriptEditor:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._transcripts = load_seen_transcripts(source.key, edited=False)
+        self._transcripts = load_seen_transcripts(source)
 
     def name_speaker(self, speaker: str, name: str, *, remember: bool) -> NamedSpeaker:
         """Name the speaker who has the label or name `speaker`. A label as the name takes a name off."""
@@ -116,14 +116,29 @@ class TranscriptEditor:
         return statuses
 
     def undo(self, edit_id: int) -> Edit:
-        """Delete and return an edit. 0 stands for the newest."""
-        edits = db.load_edits(self._source.key)
-        edit_id = edit_id or max(edits, default=0)
+        """Take an edit out of effect, and return it. 0 stands for the newest."""
+        edit_id, edit = self._choose(edit_id, undone=False)
+        db.undo_edit(edit_id)
+        return edit
+
+    def redo(self, edit_id: int) -> int:
+        """Put an edit back into effect, and return its id. 0 stands for the one that was undone last."""
+        edit_id, edit = self._choose(edit_id, undone=True)
+        samples: list[VoiceSample] = []
+        if isinstance(edit, Naming) and self._transcripts:
+            labels = list(match_names(self._transcripts[0], [edit]))
+            samples = _sample_voice(self._transcripts[0], labels, edit.new)[0]
+        db.redo_edit(edit_id, samples)
+        return edit_id
+
+    def _choose(self, edit_id: int, *, undone: bool) -> tuple[int, Edit]:
+        edits = db.load_edits(self._source.key, undone=undone)
+        edit_id = edit_id or next(reversed(edits), 0)
         if edit_id not in edits:
-            problem = f"edit {edit_id}. Its newest: {', '.join(map(str, list(edits)[-20:]))}" if edits else "edits"
+            noun = "undone edit" if undone else "edit"
+            problem = f"{noun} {edit_id}. Its newest: {', '.join(map(str, list(edits)[-20:]))}" if edits else f"{noun}s"
             raise SeehearError(ErrorCode.UNKNOWN_EDIT, f"{self._source.location} has no {problem}.")
-        db.delete_edit(edit_id)
-        return edits[edit_id]
+        return edit_id, edits[edit_id]
 
     @cached_property
     def _subtitles(self) -> list[list[Line]]:
@@ -134,7 +149,7 @@ class TranscriptEditor:
 
     def _transcribe(self) -> Transcript:
         heard = transcribe(self._source)
-        self._transcripts = load_seen_transcripts(self._source.key, edited=False) or [heard]
+        self._transcripts = load_seen_transcripts(self._source) or [heard]
         return self._transcripts[0]
 
     def _correct_texts(self, edits: Sequence[Edit]) -> list[tuple[Sequence[Line], bool]]:
@@ -186,7 +201,7 @@ def _find_labels(transcript: Transcript, names: dict[str, str], speaker: str) ->
     labels = [label for label, name in known.items() if _fold_name(speaker) in (_fold_name(label), _fold_name(name))]
     if not labels:
         listed = ", ".join(label if name == label else f"{label} ({quoted(name)})" for label, name in known.items())
-        hint = f"The speakers are {listed}." if known else "No speech was found."
+        hint = f"The speakers are {listed}." if known else "The transcript has no words."
         raise SeehearError(ErrorCode.UNKNOWN_SPEAKER, f"There is no speaker {quoted(speaker[:100])}. {hint}")
     return labels
 

@@ -86,5 +86,4 @@ def _overlap(first: Sequence[Span], second: Sequence[Span]) -> float:
 
 
 def _subtract(spans: Sequence[Span], holes: Sequence[Span]) -> tuple[Span, ...]:
-    edges = [0.0, *(edge for hole in holes for edge in (hole.start, hole.end)), float("inf")]
-    return tuple(_intersect(spans, [Span(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]))
+    return tuple(_intersect(spans, Span(0.0, float("inf")).without(holes)))

@@ -12,6 +12,8 @@ MIN_SPEECH_SECONDS = 5.0
 # Cosines. `python -m benchmarks export_voices` counts the right and wrong matches that they give.
 MIN_SIMILARITY = 0.7
 _MIN_LEAD = 0.1
+MIN_INFLUENCE = MIN_SIMILARITY - _MIN_LEAD
+"""A sample that is less similar than this to a speaker has no say in their name."""
 
 
 def match_voices(transcript: Transcript, samples: Iterable[VoiceSample]) -> dict[str, str]:

@@ -21,6 +21,8 @@ class Speech:
     segments: Sequence[Segment]
     faint: Sequence[Span] = ()
     """Where the detector thought speech possible, though unlikely."""
+    voices: Sequence[Floats] = ()
+    """Each segment's speaker embedding. There are none without diarization."""
 
     @classmethod
     def throughout(cls, audio: Floats) -> "Speech":
@@ -67,11 +69,21 @@ class RecognizedPassage:
 
 
 @dataclass(frozen=True)
+class HeardSegment:
+    """A segment elsewhere in the medium, and the language that it was written down in."""
+
+    language: str
+    seconds: float
+    voice: Floats | None
+
+
+@dataclass(frozen=True)
 class SpeechHints:
-    """What the user knows of the speech."""
+    """What the user knows of the speech, and what was heard of it already."""
 
     language: str = AUTO
     vocabulary: tuple[str, ...] = ()
+    heard: Sequence[HeardSegment] = ()
 
 
 class Recognizer(Protocol):

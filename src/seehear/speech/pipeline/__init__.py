@@ -1,8 +1,8 @@
 """Transcripts: made chunk by chunk, stored, and labelled by speaker."""
 
-from seehear.speech.db import forget_transcript, transcribed_media
-from seehear.speech.pipeline.editions import stored_transcript
+from seehear.speech.db import transcribed_media
 from seehear.speech.pipeline.transcription import transcribe
+from seehear.speech.pipeline.variants import stored_transcript
 from seehear.speech.records import TranscribedMedium
 from seehear.speech.transcript import Line, Transcript, Turn, Word
 
@@ -12,7 +12,6 @@ __all__ = [
     "Transcript",
     "Turn",
     "Word",
-    "forget_transcript",
     "stored_transcript",
     "transcribe",
     "transcribed_media",

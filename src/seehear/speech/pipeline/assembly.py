@@ -1,19 +1,21 @@
 """A transcript from the stored chunks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from seehear.result import MissingPart
 from seehear.speech.audio import Floats
+from seehear.speech.cleanup import find_unheard, flag_words, tidy_words
 from seehear.speech.dialogue import build_lines, find_worded
 from seehear.speech.diarization.clustering import cluster_segments, name_groups
 from seehear.speech.diarization.segments import Segment, SegmentLink
+from seehear.speech.engines.recognizer import RecognizedPassage
 from seehear.speech.languages import is_chinese
 from seehear.speech.records import Grouping, SpeakerLabels, StoredChunk
-from seehear.speech.transcript import Line, Transcript, Word, join_words
+from seehear.speech.transcript import CROSSTALK, STAND_IN, Line, Transcript, Word, join_words
 from seehear.text.script import Script, to_script
 from seehear.timecode import Span, merge_spans, precise_clock
 
@@ -23,14 +25,32 @@ _TOUCH_SECONDS = 0.25
 _MAX_GAPS_NAMED = 5
 # Sound recorders and muxers skip a few hundredths of a second, which costs no word.
 _MIN_DAMAGE_SECONDS = 0.2
+# Beside words, a shorter sound is most often a breath or a laugh.
+_MIN_UNHEARD_SECONDS = 0.8
 
 
-def label_chunks(chunks: Sequence[StoredChunk], grouping: Grouping, earlier: SpeakerLabels) -> SpeakerLabels:
+@dataclass(frozen=True)
+class ChunkView:
+    """A stored chunk with its words as they are read: all of them with their flags, and those without, tidied."""
+
+    stored: StoredChunk
+    flagged: list[RecognizedPassage]
+    tidy: list[RecognizedPassage]
+
+    @classmethod
+    def of(cls, chunk: StoredChunk) -> "ChunkView":
+        flagged = [flag_words(recognition) for recognition in chunk.recognitions]
+        tidy = [passage for recognition in flagged for passage in tidy_words(recognition).passages]
+        return cls(chunk, [passage for recognition in flagged for passage in recognition.passages], tidy)
+
+
+def label_chunks(views: Sequence[ChunkView], grouping: Grouping, earlier: SpeakerLabels) -> SpeakerLabels:
     """Return a label for every segment, keeping the `earlier` ones wherever it can."""
+    chunks = [view.stored for view in views]
     known = {
-        chunk.index: names
+        chunk.place.index: names
         for chunk in chunks
-        if (names := earlier.by_chunk.get(chunk.index)) is not None and len(names) == len(chunk.analysis.segments)
+        if (names := earlier.by_audio.get(chunk.place.audio)) is not None and len(names) == len(chunk.analysis.segments)
     }
     if len(known) == len(chunks):
         return earlier
@@ -38,11 +58,11 @@ def label_chunks(chunks: Sequence[StoredChunk], grouping: Grouping, earlier: Spe
     links: list[SegmentLink] = []
     worded: list[bool] = []
     names_before: list[str | None] = []
-    for chunk in chunks:
+    for chunk, view in zip(chunks, views, strict=True):
         links += [link.shift(len(segments)) for link in chunk.analysis.links]
         segments += chunk.analysis.segments
-        worded += find_worded(chunk.analysis.segments, chunk.passages)
-        names_before += known.get(chunk.index, [None] * len(chunk.analysis.segments))
+        worded += find_worded(chunk.analysis.segments, view.tidy)
+        names_before += known.get(chunk.place.index, [None] * len(chunk.analysis.segments))
     embeddings = np.array([vector for chunk in chunks for vector in chunk.vectors])
     clusters = cluster_segments(
         segments, embeddings, links, worded, threshold=grouping.threshold, count=grouping.speakers
@@ -54,13 +74,23 @@ def label_chunks(chunks: Sequence[StoredChunk], grouping: Grouping, earlier: Spe
         [(clusters.numbers[place], segments[place].seconds, names_before[place]) for place in order]
     )
     in_order = (names_of_groups[number] for number in clusters.numbers)
-    by_chunk = {chunk.index: [next(in_order) for _ in chunk.analysis.segments] for chunk in chunks}
-    return SpeakerLabels({index: list(labels) for index, labels in by_chunk.items()}, clusters.other_count)
+    by_audio: dict[str, list[str | None]] = {
+        chunk.place.audio: [next(in_order) for _ in chunk.analysis.segments] for chunk in chunks
+    }
+    return SpeakerLabels(by_audio, clusters.other_count)
 
 
-def assemble(chunks: Sequence[StoredChunk], labels: SpeakerLabels | None, whole: Span, script: Script) -> Transcript:
-    """Return the transcript of `chunks`. Without `labels`, everyone is S1."""
-    lines = [_convert_script(line, script) for chunk in chunks for line in _build_lines(chunk, labels)]
+def assemble(
+    views: Sequence[ChunkView], labels: SpeakerLabels | None, whole: Span, script: Script, *, verbatim: bool
+) -> Transcript:
+    """Return the transcript of the chunks, with the flagged words if `verbatim`. Without `labels`, everyone is S1."""
+    chunks = [view.stored for view in views]
+    lines = [
+        _convert_script(line, script)
+        for view in views
+        for line in _build_lines(view.stored, view.flagged if verbatim else view.tidy, labels)
+    ]
+    covered = _clip_spans((span for chunk in chunks for span in chunk.covered), whole)
     passages = [passage for chunk in chunks for passage in chunk.passages]
     models = Counter(passage.model for passage in passages)
     speakers = {line.speaker for line in lines}
@@ -68,9 +98,11 @@ def assemble(chunks: Sequence[StoredChunk], labels: SpeakerLabels | None, whole:
     return Transcript(
         whole,
         tuple(lines),
-        tuple(_clip_spans((span for chunk in chunks for span in chunk.covered), whole)),
+        tuple(covered),
         " and ".join(model for model, _ in models.most_common()),
         diarized=labels is not None,
+        unheard=tuple(span for view in views for span in _find_unheard(view)),
+        screen_terms=tuple({term: None for chunk in chunks for one in chunk.recognitions for term in one.screen_terms}),
         estimated_times=any(passage.estimated_times for passage in passages),
         other_speaker_count=None if other_count == len(speakers) else other_count,
         tracks=tuple(sorted({track for chunk in chunks for track in chunk.analysis.tracks})),
@@ -82,19 +114,35 @@ def assemble(chunks: Sequence[StoredChunk], labels: SpeakerLabels | None, whole:
 def clip_transcript(transcript: Transcript, span: Span) -> Transcript:
     """Return the part of a transcript that lies in `span`."""
     lines = tuple(line for line in transcript.lines if _is_within(line, span))
-    return replace(transcript, span=span, lines=lines, covered=tuple(_clip_spans(transcript.covered, span)))
-
-
-def report_damage(chunks: Sequence[StoredChunk], span: Span) -> tuple[MissingPart, ...]:
-    """Name the places in `span` where the audio could not be read."""
-    gaps = _clip_spans(
-        (
-            Span(chunk.span.start + gap.start, chunk.span.start + gap.end)
-            for chunk in chunks
-            for gap in chunk.analysis.gaps
-        ),
-        span,
+    shortest = _MIN_UNHEARD_SECONDS if lines else 0
+    unheard = {part for part in _clip_spans(transcript.unheard, span) if part.seconds >= shortest}
+    crosstalk = {Span(line.start, line.end) for line in lines if line.text == CROSSTALK}
+    covered = _clip_spans(transcript.covered, span)
+    return replace(
+        transcript, span=span, lines=lines, covered=tuple(covered), unheard=tuple(merge_spans([*unheard, *crosstalk]))
     )
+
+
+def report_missing(chunks: Sequence[StoredChunk], span: Span, obstacles: Mapping[str, str]) -> tuple[MissingPart, ...]:
+    """Name each stand-in that wrote words in `span`, with what keeps the right model away, and any damage."""
+    stand_ins = {
+        (passage.model, passage.stands_in_for): None
+        for chunk in chunks
+        if chunk.span.start < span.end and chunk.span.end > span.start
+        for passage in chunk.passages
+        if passage.stands_in_for
+    }
+    reasons = (
+        f"{model} stood in for {wanted}, which hears this better. The first read with {wanted} at hand replaces its "
+        f"words. {obstacles.get(wanted, '')}"
+        for model, wanted in stand_ins
+    )
+    return (*(MissingPart(STAND_IN, reason.strip()) for reason in reasons), *_report_damage(chunks, span))
+
+
+def _report_damage(chunks: Sequence[StoredChunk], span: Span) -> tuple[MissingPart, ...]:
+    """Name the places in `span` where the audio could not be read."""
+    gaps = _clip_spans((gap.shift(chunk.span.start) for chunk in chunks for gap in chunk.analysis.gaps), span)
     if sum(gap.seconds for gap in gaps) < _MIN_DAMAGE_SECONDS:
         return ()
     named = ", ".join(f"{precise_clock(gap.start, 1)}-{precise_clock(gap.end, 1)}" for gap in gaps[:_MAX_GAPS_NAMED])
@@ -102,10 +150,17 @@ def report_damage(chunks: Sequence[StoredChunk], span: Span) -> tuple[MissingPar
     return (MissingPart("audio", f"The audio is damaged or absent at {named}{more}, and was skipped there."),)
 
 
-def _build_lines(chunk: StoredChunk, labels: SpeakerLabels | None) -> list[Line]:
+def _find_unheard(view: ChunkView) -> list[Span]:
+    chunk = view.stored
+    spans = [span.shift(chunk.span.start) for span in find_unheard(chunk.analysis.segments, view.flagged)]
+    parts = (part for covered in chunk.covered for part in _clip_spans(spans, covered))
+    return [Span(round(part.start, 2), round(part.end, 2)) for part in parts]
+
+
+def _build_lines(chunk: StoredChunk, passages: Sequence[RecognizedPassage], labels: SpeakerLabels | None) -> list[Line]:
     """Return the chunk's lines on the medium's timeline."""
     segments = chunk.analysis.segments
-    names = labels.by_chunk[chunk.index] if labels else [_ONLY_SPEAKER] * len(segments)
+    names = labels.by_audio[chunk.place.audio] if labels else [_ONLY_SPEAKER] * len(segments)
     labelled = [(segment, name) for segment, name in zip(segments, names, strict=True) if name]
 
     def place(time: float) -> float:
@@ -116,9 +171,11 @@ def _build_lines(chunk: StoredChunk, labels: SpeakerLabels | None) -> list[Line]
             line,
             start=place(line.start),
             end=place(line.end),
-            words=tuple(Word(place(word.start), place(word.end), word.text, word.confidence) for word in line.words),
+            words=tuple(
+                Word(place(word.start), place(word.end), word.text, word.confidence, word.flags) for word in line.words
+            ),
         )
-        for line in build_lines(chunk.passages, labelled, _ONLY_SPEAKER)
+        for line in build_lines(passages, labelled, _ONLY_SPEAKER)
     ]
 
 
@@ -141,7 +198,7 @@ def _average_embeddings(
     weighted: dict[str, list[Floats]] = defaultdict(list)
     for chunk in chunks:
         for segment, vector, name in zip(
-            chunk.analysis.segments, chunk.vectors, labels.by_chunk[chunk.index], strict=True
+            chunk.analysis.segments, chunk.vectors, labels.by_audio[chunk.place.audio], strict=True
         ):
             if name and name in speakers:
                 weighted[name].append(vector * segment.clean_seconds)

@@ -1,22 +1,21 @@
 """Computing one chunk of the grid: its segments, their embeddings, and its words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import zip_longest
 
 import numpy as np
 
 from seehear.speech.audio import RATE, Floats, Mapper
-from seehear.speech.channels import Channels, drop_repeated_words
+from seehear.speech.channels import Channels
 from seehear.speech.diarization.activity import Segmenter, detect_activity_by_loudness
 from seehear.speech.diarization.embeddings import EMBEDDING_MODEL, SpeakerEmbedder
 from seehear.speech.diarization.segments import Segment, SegmentLink, find_runs, find_segments
-from seehear.speech.engines.hallucinations import flag_invented
-from seehear.speech.engines.recognizer import RecognizedPassage, Recognizer, Speech, SpeechHints
-from seehear.speech.fillers import flag_fillers, hide_flagged
+from seehear.speech.engines.recognizer import HeardSegment, Recognizer, Speech, SpeechHints
 from seehear.speech.records import ChunkAnalysis, Recognition, StoredChunk
 from seehear.speech.transcript import Word
-from seehear.speech.vocabulary import spell_terms
+from seehear.speech.vocabulary import collect_terms
 from seehear.timecode import Span
 
 PIPELINE = "2"
@@ -32,13 +31,17 @@ class ChunkTranscriber:
     """Without one, loudness finds the speech."""
     embedder: SpeakerEmbedder | None
     load_recognizer: Callable[[], Recognizer]
-    hints: SpeechHints
+    language: str
+    vocabulary: tuple[str, ...]
+    screen_terms: tuple[str, ...]
     wanted: Span
     """The range that needs words. Local engines take whole chunks."""
     is_remote: bool
+    arrived: Container[str]
+    """The models that others stood in for, and that can be had now."""
 
     def is_done(self, chunk: StoredChunk) -> bool:
-        return not chunk.find_uncovered(self.wanted) and not self._lacks_embeddings(chunk)
+        return not drop_stand_ins(chunk, self.arrived).find_uncovered(self.wanted) and not self._lacks_embeddings(chunk)
 
     def analyze(self, channels: Channels, gaps: tuple[Span, ...], run: Mapper) -> ChunkAnalysis:
         """Find who speaks when on each channel."""
@@ -54,43 +57,67 @@ class ChunkTranscriber:
             faint[channel] = tuple(find_runs(activity.speech > _FAINT_PROBABILITY))
         return ChunkAnalysis(tuple(segments), tuple(links), faint, gaps, channels.tracks)
 
-    def complete(self, chunk: StoredChunk, channels: Channels, run: Mapper) -> StoredChunk:
+    def complete(
+        self, chunk: StoredChunk, channels: Channels, heard: Sequence[HeardSegment], run: Mapper
+    ) -> StoredChunk:
         """Return the chunk with the embeddings and words that it lacked."""
         if self.embedder and self._lacks_embeddings(chunk):
             embed = self.embedder.embed
-            vectors = list(
-                run(lambda segment: embed(channels.audio[segment.channel], segment), chunk.analysis.segments)
-            )
+            vectors = list(run(lambda one: embed(channels.audio[one.channel], one), chunk.analysis.segments))
             chunk = replace(chunk, embedding_model=EMBEDDING_MODEL, embeddings=np.array(vectors, "<f4").tobytes())
+        chunk = drop_stand_ins(chunk, self.arrived)
+        hints = SpeechHints(self.language, collect_terms([*self.vocabulary, *self.screen_terms]), heard)
         uncovered = chunk.find_uncovered(self.wanted if self.is_remote else chunk.span)
-        new = (Recognition(span, self._recognize(chunk, channels, span, run)) for span in uncovered)
+        new = (self._recognize(chunk, channels, span.shift(-chunk.span.start), hints, run) for span in uncovered)
         return replace(chunk, recognitions=(*chunk.recognitions, *new))
 
     def _lacks_embeddings(self, chunk: StoredChunk) -> bool:
         return self.embedder is not None and chunk.embedding_model != EMBEDDING_MODEL
 
     def _recognize(
-        self, chunk: StoredChunk, channels: Channels, span: Span, run: Mapper
-    ) -> tuple[RecognizedPassage, ...]:
+        self, chunk: StoredChunk, channels: Channels, span: Span, hints: SpeechHints, run: Mapper
+    ) -> Recognition:
         passages = []
         for channel, audio in channels.audio.items():
             speech = _describe_speech(chunk, channel, audio, span)
             # An endpoint hears what the local detector missed, but is not paid for a track of music.
             if speech.voiced or (self.is_remote and len(channels.audio) == 1):
-                heard = self.load_recognizer().recognize(speech, self.hints, run)
-                passages += [replace(passage, words=self._tidy(passage), channel=channel) for passage in heard]
-        return tuple(drop_repeated_words(passages))
+                heard = self.load_recognizer().recognize(speech, hints, run)
+                passages += [replace(one, words=tuple(map(_round, one.words)), channel=channel) for one in heard]
+        return Recognition(span, tuple(passages), self.vocabulary, self.screen_terms)
 
-    def _tidy(self, passage: RecognizedPassage) -> tuple[Word, ...]:
-        meant = [word for word in flag_invented(passage).words if not word.flags]
-        words = spell_terms(hide_flagged(flag_fillers(meant, passage.language)), self.hints.vocabulary)
-        return tuple(
-            Word(round(word.start, 2), round(word.end, 2), word.text, word.confidence and round(word.confidence, 3))
-            for word in words
+
+def drop_stand_ins(chunk: StoredChunk, models: Container[str]) -> StoredChunk:
+    """Return the chunk without the words that were written in place of one of `models`."""
+    kept = (one for one in chunk.recognitions if not any(passage.stands_in_for in models for passage in one.passages))
+    return replace(chunk, recognitions=tuple(kept))
+
+
+def list_heard(chunk: StoredChunk) -> list[HeardSegment]:
+    """Return the language of each of a chunk's segments that has words."""
+    words = [(word, passage) for passage in chunk.passages if passage.language for word in passage.words]
+    heard = []
+    for segment, voice in zip_longest(chunk.analysis.segments, chunk.vectors):
+        own = (
+            one for word, one in words if one.channel == segment.channel and segment.start <= word.start < segment.end
         )
+        if passage := next(own, None):
+            heard.append(HeardSegment(passage.language, segment.seconds, voice))
+    return heard
+
+
+def _round(word: Word) -> Word:
+    return Word(round(word.start, 2), round(word.end, 2), word.text, word.confidence and round(word.confidence, 3))
 
 
 def _describe_speech(chunk: StoredChunk, channel: str, audio: Floats, span: Span) -> Speech:
-    within = Span(span.start - chunk.span.start, min(span.end - chunk.span.start, len(audio) / RATE))
-    segments = [segment for segment in chunk.analysis.segments if segment.channel == channel]
-    return Speech(audio, within, segments, chunk.analysis.faint.get(channel, ()))
+    segments = chunk.analysis.segments
+    own = [place for place, segment in enumerate(segments) if segment.channel == channel]
+    vectors = chunk.vectors
+    return Speech(
+        audio,
+        Span(span.start, min(span.end, len(audio) / RATE)),
+        [segments[place] for place in own],
+        chunk.analysis.faint.get(channel, ()),
+        [vectors[place] for place in own if vectors],
+    )

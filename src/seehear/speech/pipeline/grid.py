@@ -1,36 +1,78 @@
-"""The fixed time grid on which a medium is transcribed and stored."""
+"""Where a medium is cut into chunks, and what a changed or growing file keeps of the chunks that it had."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
 
+from seehear.diagnostics import tolerate
+from seehear.sources.resolution import Source
+from seehear.speech import db
+from seehear.speech.records import TranscribedMedium
+from seehear.store import identity
 from seehear.timecode import Span
 
 CHUNK_SECONDS = 60.0
-REACH_SECONDS = 5.0
-"""Two chunks meet in a pause at most this far from the grid line, so that no word is cut."""
+# Two chunks meet in a pause at most this far from their nominal border, so that no word is cut.
+_REACH_SECONDS = 5.0
+# A growing file gets a border this far before its end, so that the next read hears only seconds again.
+_GROWING_BORDER = Span(-7.0, -2.0)
+# A shorter chunk would give the engine too little context.
+_MIN_GROWN_SECONDS = 25.0
+# A large file is checked whole where that takes a small share of the time that transcribing does.
+_CHECKED_BYTES_PER_SECOND = 20_000_000
 
 
-@dataclass(frozen=True)
-class Grid:
-    duration: float
+def plan_borders(duration: float, kept: Sequence[Span] = (), *, is_growing: bool = False) -> list[Span]:
+    """Return where each chunk may start, and then the end, going on from the borders that are `kept`.
 
-    @property
-    def chunks(self) -> int:
-        """Their number. A short remainder joins the last."""
-        return max(round(self.duration / CHUNK_SECONDS), 1)
+    A short remainder joins the last chunk.
+    """
+    borders = [border for border in kept[1:] if border.end < duration - 1]
+    start = borders[-1].end if borders else 0.0
+    lines = [start + number * CHUNK_SECONDS for number in range(1, round((duration - start) / CHUNK_SECONDS))]
+    borders += [Span(line - _REACH_SECONDS, line + _REACH_SECONDS) for line in lines]
+    if is_growing and duration - max([start, *lines]) >= _MIN_GROWN_SECONDS:
+        borders.append(_GROWING_BORDER.shift(round(duration, 2)))
+    return [Span(0.0, 0.0), *borders, Span(duration, duration)]
 
-    def find_border_range(self, index: int) -> Span:
-        """Return where the border at the start of chunk `index` may lie."""
-        if 0 < index < self.chunks:
-            return Span(index * CHUNK_SECONDS - REACH_SECONDS, index * CHUNK_SECONDS + REACH_SECONDS)
-        return Span(self.duration, self.duration) if index else Span(0.0, 0.0)
 
-    def find_extent(self, index: int, borders: dict[int, float]) -> Span:
-        """Return all that a chunk may hold, given the borders that are settled."""
-        start = borders.get(index, self.find_border_range(index).start)
-        end = borders.get(index + 1, self.find_border_range(index + 1).end)
-        return Span(start, end)
+def list_chunks(span: Span, borders: Sequence[Span]) -> list[int]:
+    """Return the chunks that may hold part of `span`."""
+    pairs = enumerate(pairwise(borders))
+    return [index for index, (first, last) in pairs if first.start < span.end and last.end > span.start]
 
-    def list_chunks(self, span: Span, borders: dict[int, float]) -> list[int]:
-        """Return the chunks that may hold part of `span`."""
-        extents = {index: self.find_extent(index, borders) for index in range(self.chunks)}
-        return [index for index, extent in extents.items() if extent.start < span.end and extent.end > span.start]
+
+def register_source(source: Source, span: Span) -> None:
+    """Make the store ready for the chunks of `span`. A new content of a known medium starts from the last one."""
+    if not db.load_borders(source.key):
+        _add_content(source)
+    db.relocate_medium(source.key, source.location, source.title)
+    if source.path.stat().st_size <= _CHECKED_BYTES_PER_SECOND * span.seconds:
+        identity.record_checksum(source.path, source.key)
+
+
+def find_transcribed_key(source: Source) -> str:
+    """Return the key of the content that was last read: the file's own, or the one that it has grown from since."""
+    earlier = None if db.transcribed_media(source.key) else db.find_predecessor(source.key, source.location)
+    return earlier.key if earlier and identity.has_only_grown(source.path, source.key, earlier.key) else source.key
+
+
+def _add_content(source: Source) -> None:
+    duration = source.info.duration
+    medium = TranscribedMedium(source.key, source.location, source.title, duration)
+    if (earlier := db.find_predecessor(source.key, source.location)) is None:
+        db.add_medium(medium, plan_borders(duration), "", has_grown=False)
+        return
+    kept = db.load_borders(earlier.key)[: db.count_final_chunks(earlier.key) + 1]
+    db.add_medium(
+        replace(medium, latest=earlier.latest, indexed=earlier.indexed),
+        plan_borders(duration, kept, is_growing=duration > earlier.duration),
+        earlier.key,
+        has_grown=duration >= earlier.duration and identity.has_only_grown(source.path, source.key, earlier.key),
+    )
+    present = set()
+    for place in identity.list_places(source.key).keys() - {str(source.path)}:
+        with tolerate(OSError):
+            present.add(identity.media_key(Path(place)))
+    db.supersede_others(source.key, present)

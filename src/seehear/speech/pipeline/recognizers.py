@@ -42,8 +42,6 @@ class Engine:
     """Its words are stored under this."""
     load: Callable[[ModelLoader], Recognizer]
     """Called on a chunk's thread, each time that there is audio to recognise."""
-    former_name: str = ""
-    """The model whose transcripts from before words were timed still stand for this one's."""
     is_remote: bool = False
     """A remote engine gets all of the requested range and nothing outside it, a chunk at a time."""
 
@@ -53,10 +51,10 @@ def find_engine(name: str) -> Engine:
     if endpoint := _find_endpoint(name):
         return endpoint
     if name.strip().lower() == AUTO_MODEL:
-        return Engine(AUTO_MODEL, _load_auto, former_name="whisper-small")
+        return Engine(AUTO_MODEL, _load_auto)
     model = speech_model(name)
     stored_name = _name_weights(model)
-    return Engine(stored_name, partial(_load_named, model), former_name=stored_name)
+    return Engine(stored_name, partial(_load_named, model))
 
 
 def _find_endpoint(name: str) -> Engine | None:
@@ -77,7 +75,7 @@ def _find_endpoint(name: str) -> Engine | None:
         return EndpointRecognizer(endpoint, model, settings.asr_timeout_seconds, loader.caller.check_open)
 
     place = hashlib.sha256(endpoint.address.encode()).hexdigest()[:12]
-    return Engine(f"{model}@{place}", load, former_name=model, is_remote=True)
+    return Engine(f"{model}@{place}", load, is_remote=True)
 
 
 def _name_weights(model: Model) -> str:

@@ -1,5 +1,6 @@
 """Computing the chunks that the store lacks, on all cores."""
 
+import hashlib
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
@@ -17,14 +18,14 @@ from seehear.media.probe import StreamFacts
 from seehear.sources.resolution import Source
 from seehear.speech.audio import RATE, find_pause
 from seehear.speech.channels import separate_channels
-from seehear.speech.db import load_borders, load_chunks, save_chunk, settle_border
+from seehear.speech.db import find_chunk, load_borders, load_chunks, save_chunk, settle_border
+from seehear.speech.engines.recognizer import HeardSegment
 from seehear.speech.pipeline.audio_reader import AudioReader
-from seehear.speech.pipeline.chunks import ChunkTranscriber
-from seehear.speech.pipeline.grid import Grid
-from seehear.speech.pipeline.memory import release_freed_memory
+from seehear.speech.pipeline.chunks import ChunkTranscriber, list_heard
 from seehear.speech.pipeline.model_loader import ModelLoader
-from seehear.speech.records import StoredChunk, TranscriptKey
+from seehear.speech.records import ChunkPlace, StoredChunk, TranscriptKey
 from seehear.store.locks import lock_path
+from seehear.store.slots import release_freed_memory
 from seehear.timecode import Span
 
 _TICK_SECONDS = 0.5
@@ -37,13 +38,15 @@ _FIRST_GUESS_SECONDS = 15.0
 
 @dataclass(frozen=True)
 class ChunkJob:
-    """The chunks to compute, and the means."""
+    """A medium's audio tracks, and what transcribes their chunks."""
 
     source: Source
     streams: Mapping[int, StreamFacts]
     transcript_key: TranscriptKey
     transcriber: ChunkTranscriber
     loader: ModelLoader
+    heard: list[HeardSegment]
+    """What its stored chunks tell of the medium's languages."""
     on_tick: Callable[[int, float], None]
     """Gets, at least once a second, the number of chunks that are stored and an estimate that counts begun ones."""
 
@@ -80,7 +83,6 @@ class _ChunkScheduler:
     def __init__(self, job: ChunkJob, stack: ExitStack) -> None:
         source = job.source
         self._job = job
-        self._grid = Grid(source.info.duration)
         self._borders = load_borders(source.key)
         self._readers = {
             number: stack.enter_context(closing(AudioReader(source.path, stream.index, source.info.duration)))
@@ -89,6 +91,7 @@ class _ChunkScheduler:
         self._in_flight: deque[_ChunkInFlight] = deque()
         self._depth = 1 if job.transcriber.is_remote else job.loader.cores.workers + 1
         self._done = 0
+        self._heard_by_chunk: list[list[HeardSegment]] = []
         self._chunk_seconds = _FIRST_GUESS_SECONDS
         self._estimate = 0.0
         self._next_tick = 0.0
@@ -108,12 +111,15 @@ class _ChunkScheduler:
             return False
         with ExitStack() as unless_started:
             unless_started.callback(_release, lock)
-            stored = load_chunks(self._job.transcript_key, index).get(index)
+            stored = next(iter(load_chunks(self._job.transcript_key, index)), None)
             if stored and self._job.transcriber.is_done(stored):
                 self._done += 1
                 return True
             span, tracks = self._read(index)
-            future = self._chunk_threads.submit(self._compute, stored, index, span, tracks, self._find_gaps(span))
+            gaps = self._find_gaps(span)
+            place = stored.place if stored else ChunkPlace(index, span, _hash_audio(tracks, gaps), self._is_final(span))
+            stored = find_chunk(self._job.transcript_key, place)
+            future = self._chunk_threads.submit(self._compute, stored, place, tracks, gaps, self._list_heard())
             self._in_flight.append(_ChunkInFlight(future, lock))
             unless_started.pop_all()
         return True
@@ -125,6 +131,7 @@ class _ChunkScheduler:
             self._job.loader.caller.serve()
             if wait([first.future], _SERVE_SECONDS).done:
                 save_chunk(self._job.transcript_key, first.future.result())
+                self._heard_by_chunk.append(list_heard(first.future.result()))
                 _release(self._in_flight.popleft().lock)
                 self._done += 1
                 self._chunk_seconds = time.monotonic() - first.began
@@ -144,28 +151,44 @@ class _ChunkScheduler:
         for chunk in self._in_flight:
             _release(chunk.lock)
 
+    def _list_heard(self) -> list[HeardSegment]:
+        """Return what the chunks that are sure to be done have heard, so that no result depends on a race."""
+        sure = max(len(self._heard_by_chunk) + len(self._in_flight) + 1 - self._depth, 0)
+        return [*self._job.heard, *(segment for heard in self._heard_by_chunk[:sure] for segment in heard)]
+
     def _compute(
-        self, stored: StoredChunk | None, index: int, span: Span, tracks: dict[int, Samples], gaps: tuple[Span, ...]
+        self,
+        stored: StoredChunk | None,
+        place: ChunkPlace,
+        tracks: dict[int, Samples],
+        gaps: tuple[Span, ...],
+        heard: list[HeardSegment],
     ) -> StoredChunk:
         transcriber = self._job.transcriber
+        if stored and transcriber.is_done(stored):
+            return stored
         channels = separate_channels(tracks)
         tracks.clear()
-        chunk = stored or StoredChunk(index, span, transcriber.analyze(channels, gaps, self._workers.map))
-        return transcriber.complete(chunk, channels, self._workers.map)
+        chunk = stored or StoredChunk(place, transcriber.analyze(channels, gaps, self._workers.map))
+        return transcriber.complete(chunk, channels, heard, self._workers.map)
 
     def _read(self, index: int) -> tuple[Span, dict[int, Samples]]:
         """Return the chunk's span and the audio of each track, settling its borders in pauses."""
-        extent = self._grid.find_extent(index, self._borders)
+        extent = Span(self._borders[index].start, self._borders[index + 1].end)
         tracks = {number: reader.read(extent) for number, reader in self._readers.items()}
         for edge in (index, index + 1):
-            if 0 < edge < self._grid.chunks and edge not in self._borders:
-                around = self._grid.find_border_range(edge)
+            if self._borders[edge].seconds:
+                around = self._borders[edge].shift(-extent.start)
                 mix = to_mono(np.array([to_mono(track) for track in tracks.values()]))
-                pause = extent.start + find_pause(mix, around.start - extent.start, around.end - extent.start)
-                self._borders[edge] = settle_border(self._job.transcript_key.key, edge, round(pause, 2))
-        span = self._grid.find_extent(index, self._borders)
+                pause = extent.start + find_pause(mix, around.start, around.end)
+                self._borders = settle_border(self._job.transcript_key.key, edge, round(pause, 2))
+        span = Span(self._borders[index].start, self._borders[index + 1].end)
         within = slice(round((span.start - extent.start) * RATE), round((span.end - extent.start) * RATE))
         return span, {number: track[:, within] for number, track in tracks.items()}
+
+    def _is_final(self, span: Span) -> bool:
+        duration = self._job.source.info.duration
+        return all(span.end < (duration if reader.end is None else reader.end) for reader in self._readers.values())
 
     def _find_gaps(self, span: Span) -> tuple[Span, ...]:
         """Return where audio is lost, in seconds from the start of `span`."""
@@ -180,6 +203,13 @@ class _ChunkScheduler:
             for gap in gaps
             if gap.start < span.end and gap.end > span.start
         )
+
+
+def _hash_audio(tracks: Mapping[int, Samples], gaps: tuple[Span, ...]) -> str:
+    digest = hashlib.sha256(repr((list(tracks), gaps)).encode())
+    for track in tracks.values():
+        digest.update(np.ascontiguousarray(track).data)
+    return digest.hexdigest()[:20]
 
 
 def _release(lock: FileLock) -> None:

@@ -3,27 +3,27 @@
 import hashlib
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from seehear.context import current_call, current_settings
 from seehear.errors import ErrorCode, SeehearError
 from seehear.media.probe import StreamFacts
-from seehear.models import SEGMENTATION, VOICES, ensure_model
+from seehear.models import SEGMENTATION, VOICES, ensure_model, speech_model
 from seehear.result import MissingPart
+from seehear.runtimes import import_runtime
 from seehear.sources.resolution import Source
 from seehear.speech import db
 from seehear.speech.diarization.activity import Segmenter
 from seehear.speech.diarization.embeddings import EMBEDDING_MODEL, SpeakerEmbedder
-from seehear.speech.engines.recognizer import SpeechHints
 from seehear.speech.languages import language_code
-from seehear.speech.pipeline.chunks import PIPELINE, ChunkTranscriber
-from seehear.speech.pipeline.editions import build_transcript, load_worded_chunks
-from seehear.speech.pipeline.grid import Grid
+from seehear.speech.pipeline.chunks import PIPELINE, ChunkTranscriber, drop_stand_ins, list_heard
+from seehear.speech.pipeline.grid import list_chunks, register_source
 from seehear.speech.pipeline.model_loader import ModelLoader, load_model
 from seehear.speech.pipeline.recognizers import Engine, find_engine
 from seehear.speech.pipeline.scheduler import ChunkJob, fill_chunks
-from seehear.speech.records import Grouping, StoredChunk, TranscribedMedium, TranscriptKey
+from seehear.speech.pipeline.variants import build_transcript
+from seehear.speech.records import Grouping, StoredChunk, TranscriptKey
 from seehear.speech.tracks import choose_tracks
 from seehear.speech.transcript import Transcript
 from seehear.speech.vocabulary import collect_terms
@@ -43,13 +43,16 @@ def transcribe(
     diarize: bool | None = None,
     model: str | None = None,
     vocabulary: Sequence[str] = (),
+    screen_terms: Sequence[str] = (),
     audio_track: int | None = None,
+    verbatim: bool = False,
     on_partial: Callable[[Transcript], None] | None = None,
 ) -> Transcript:
     """Return who says what in `span`, computing only what the store lacks. None stands for the setting.
 
-    `vocabulary` adds to the setting. `audio_track` counts from 1, and None reads every track that has speech of its
-    own. `on_partial` gets the transcript so far, once before anything slow and then as it grows.
+    `vocabulary` adds to the setting. The engine listens for `screen_terms` too, but only in what it has yet to hear.
+    `audio_track` counts from 1, and None reads every track that has speech of its own. `verbatim` keeps the flagged
+    words. `on_partial` gets the transcript so far, once before anything slow and then as it grows.
     """
     settings = current_settings()
     code = language_code(settings.language if language is None else language)
@@ -69,81 +72,111 @@ def transcribe(
         code,
         hashlib.sha256("\n".join(sorted(terms)).encode()).hexdigest()[:12] if terms else "",
     )
-    db.remember_medium(TranscribedMedium(source.key, source.location, source.title, source.info.duration))
     span = span or Span(0.0, source.info.duration)
-    hints = SpeechHints(code, terms)
-    transcript = Transcription(source, streams, span, transcript_key, engine, hints, grouping, on_partial).run()
-    db.save_latest_edition(source.key, transcript.edition)
+    register_source(source, span)
+    request = _Request(source, streams, span, engine, terms, collect_terms(screen_terms), verbatim, on_partial)
+    transcript = _Transcription(request, transcript_key, grouping).run()
+    db.mark_variant(source.key, "latest", transcript.variant)
+    db.delete_superseded()
     return transcript
 
 
-@dataclass
-class Transcription:
+@dataclass(frozen=True)
+class _Request:
     source: Source
     streams: dict[int, StreamFacts]
     span: Span
-    transcript_key: TranscriptKey
     engine: Engine
-    hints: SpeechHints
-    grouping: Grouping | None
-    on_partial: Callable[[Transcript], None] | None = None
-    missing: list[MissingPart] = field(default_factory=list)
-    _next_partial: float = 0.0
-    _shown: int = 0
+    vocabulary: tuple[str, ...]
+    screen_terms: tuple[str, ...]
+    verbatim: bool
+    on_partial: Callable[[Transcript], None] | None
+
+
+class _Transcription:
+    def __init__(self, request: _Request, transcript_key: TranscriptKey, grouping: Grouping | None) -> None:
+        self._request = request
+        self._key = transcript_key
+        self._grouping = grouping
+        self._chunks = db.load_chunks(transcript_key)
+        self._missing: list[MissingPart] = []
+        self._obstacles: dict[str, str] = {}
+        self._arrived: set[str] = set()
+        self._next_partial = 0.0
+        self._shown = 0
+        # What another voice model has embedded stands, for as long as nothing has to be added to it.
+        self._voice_model = next((chunk.embedding_model for chunk in self._chunks if chunk.embedding_model), "")
 
     def run(self) -> Transcript:
+        self._fetch_intended_models()
         if self._list_lacking():
-            if former := self._find_former():
-                return former
+            self._voice_model = EMBEDDING_MODEL
             self._publish()
             loader = ModelLoader()
             transcriber = self._prepare(loader)
             lacking = self._list_lacking()
+            heard = [
+                segment for chunk in self._chunks if chunk.place.index not in lacking for segment in list_heard(chunk)
+            ]
+            request = self._request
             on_tick = partial(self._tick, len(lacking))
-            fill_chunks(ChunkJob(self.source, self.streams, self.transcript_key, transcriber, loader, on_tick), lacking)
-            self.missing += loader.missing
+            fill_chunks(
+                ChunkJob(request.source, request.streams, self._key, transcriber, loader, heard, on_tick), lacking
+            )
+            self._missing += loader.missing
+            self._chunks = db.load_chunks(self._key)
+            self._fetch_intended_models()
         return self._build()
 
-    @property
-    def _whole(self) -> Span:
-        return Span(0.0, self.source.info.duration)
-
     def _has_speakers(self, chunk: StoredChunk) -> bool:
-        return self.grouping is None or chunk.embedding_model == EMBEDDING_MODEL
+        return self._grouping is None or chunk.embedding_model == self._voice_model
 
     def _list_lacking(self) -> list[int]:
-        chunks = db.load_chunks(self.transcript_key).values()
-        ready = {chunk.index for chunk in chunks if self._has_speakers(chunk) and not chunk.find_uncovered(self.span)}
-        needed = Grid(self.source.info.duration).list_chunks(self.span, db.load_borders(self.source.key))
-        return [index for index in needed if index not in ready]
+        span = self._request.span
+        chunks = (drop_stand_ins(chunk, self._arrived) for chunk in self._chunks if self._has_speakers(chunk))
+        ready = {chunk.place.index for chunk in chunks if not chunk.find_uncovered(span)}
+        return [index for index in list_chunks(span, db.load_borders(self._key.key)) if index not in ready]
 
-    def _find_former(self) -> Transcript | None:
-        """Return a transcript from before words were timed, if it answers this request. It knew of one track only."""
-        if self.hints.vocabulary or len(self.source.info.audio_streams) > 1:
-            return None
-        pipeline = "1-endpoint" if self.engine.is_remote else "1"
-        former_key = replace(self.transcript_key, pipeline=pipeline, model=self.engine.former_name)
-        chunks = load_worded_chunks(former_key)
-        grouping = None if self.engine.is_remote else self.grouping
-        if not chunks or (grouping and not all(chunk.embedding_model for chunk in chunks)):
-            return None
-        former = build_transcript(former_key, chunks, grouping, self._whole, self.span)
-        return None if former.provisional else former
+    def _fetch_intended_models(self) -> None:
+        """Try to get each model that another stood in for, and note which have arrived and what stops the rest."""
+        span = self._request.span
+        chunks = (chunk for chunk in self._chunks if chunk.span.start < span.end and chunk.span.end > span.start)
+        wanted = {passage.stands_in_for for chunk in chunks for passage in chunk.passages} - {"", *self._obstacles}
+        for name in sorted(wanted):
+            try:
+                model = speech_model(name)
+                if model.runtime:
+                    import_runtime(model.runtime)
+                ensure_model(model)
+                self._arrived.add(name)
+            except SeehearError as error:
+                self._obstacles[name] = error.message
 
     def _prepare(self, loader: ModelLoader) -> ChunkTranscriber:
         """Load the speaker models. Without them the words still come, and `missing` says why."""
         segmenter = embedder = None
         try:
             segmenter = load_model("segmentation", Segmenter, ensure_model(SEGMENTATION), threads=loader.cores.threads)
-            if self.grouping:
+            if self._grouping:
                 embedder = load_model("voices", SpeakerEmbedder, ensure_model(VOICES), threads=loader.cores.threads)
         except SeehearError as error:
-            self.missing.append(MissingPart("speakers" if self.grouping else "speaker turns", error.message))
-            self.grouping = None
+            self._missing.append(MissingPart("speakers" if self._grouping else "speaker turns", error.message))
+            self._grouping = None
         if not segmenter:
-            self.transcript_key = replace(self.transcript_key, pipeline=f"{self.transcript_key.pipeline}-loudness")
-        load_recognizer = partial(self.engine.load, loader)
-        return ChunkTranscriber(segmenter, embedder, load_recognizer, self.hints, self.span, self.engine.is_remote)
+            self._key = replace(self._key, pipeline=f"{self._key.pipeline}-loudness")
+            self._chunks = db.load_chunks(self._key)
+        request = self._request
+        return ChunkTranscriber(
+            segmenter,
+            embedder,
+            partial(request.engine.load, loader),
+            self._key.language,
+            request.vocabulary,
+            request.screen_terms,
+            request.span,
+            request.engine.is_remote,
+            self._arrived,
+        )
 
     def _tick(self, total: int, stored: int, estimate: float) -> None:
         current_call().progress(_STAGE, estimate, total)
@@ -152,12 +185,18 @@ class Transcription:
             self._publish()
 
     def _publish(self) -> None:
-        if self.on_partial:
+        if self._request.on_partial:
             began = time.monotonic()
-            self.on_partial(self._build())
+            # A reader must not page past words that are about to be replaced.
+            self._chunks = [drop_stand_ins(chunk, self._arrived) for chunk in db.load_chunks(self._key)]
+            self._request.on_partial(self._build())
             self._next_partial = began + (time.monotonic() - began) / _PARTIAL_SHARE
 
     def _build(self) -> Transcript:
-        chunks = [chunk for chunk in load_worded_chunks(self.transcript_key) if self._has_speakers(chunk)]
-        transcript = build_transcript(self.transcript_key, chunks, self.grouping, self._whole, self.span)
-        return replace(transcript, missing=(*self.missing, *transcript.missing))
+        request = self._request
+        chunks = [chunk for chunk in self._chunks if chunk.recognitions and self._has_speakers(chunk)]
+        whole = Span(0.0, request.source.info.duration)
+        transcript = build_transcript(
+            self._key, chunks, self._grouping, whole, request.span, verbatim=request.verbatim, obstacles=self._obstacles
+        )
+        return replace(transcript, missing=(*self._missing, *transcript.missing))

@@ -33,6 +33,7 @@ def video_read(
     ignore: BoxText = None,
     timeline: bool = False,
     images: bool = from_setting("images"),
+    verbatim: bool = False,
 ) -> Result[VideoReadData]:
     """Start here for any video or audio: a contact sheet, subtitles and who said what. Then use video_frames to look
     closer.
@@ -59,6 +60,7 @@ def video_read(
         ignore: x,y,w,h that mode disregards.
         timeline: Interleave frames, text and speech.
         images: Attach pictures.
+        verbatim: Keep fillers, loops and echoes.
     """
     from concurrent.futures import ThreadPoolExecutor
     from importlib import import_module
@@ -96,5 +98,6 @@ def video_read(
             ignore=ignore or None,
             timeline=timeline,
             images=images,
+            verbatim=verbatim,
         )
         return read_page(source, options, positions)

@@ -93,22 +93,33 @@ def _describe_transcript(contents: MediaContents) -> shapes.ReadTranscriptData |
         "provisional": transcript.provisional,
         "estimated_times": transcript.estimated_times,
         "tracks": list(transcript.tracks),
-        "vocabulary": contents.vocabulary,
+        "vocabulary": list(dict.fromkeys([*(contents.options.vocabulary or ()), *transcript.screen_terms])),
         "speakers": transcript.talk_time,
         "other_speaker_count": transcript.other_speaker_count,
-        "turns": [_describe_turn(turn) for turn in transcript.turns],
+        "turns": [_describe_turn(turn, verbatim=contents.options.verbatim) for turn in transcript.turns],
+        "unheard": [{"start": span.start, "end": span.end} for span in transcript.unheard],
         "srt": _as_text(contents.srt),
     }
 
 
-def _describe_turn(turn: Turn) -> shapes.SpokenTurnData:
+def _describe_turn(turn: Turn, *, verbatim: bool) -> shapes.SpokenTurnData:
     words: list[shapes.SpokenWordData] = [
         {"start": round(word.start, 3), "end": round(word.end, 3), "text": word.text, "confidence": word.confidence}
         for word in turn.words
     ]
+    if verbatim:
+        for entry, word in zip(words, turn.words, strict=True):
+            entry["flags"] = list(word.flags)
     start = round(turn.start, 3)
     end = round(turn.end, 3)
-    return {"start": start, "end": end, "speaker": turn.speaker, "text": turn.text, "words": words}
+    return {
+        "start": start,
+        "end": end,
+        "speaker": turn.speaker,
+        "language": turn.language,
+        "text": turn.text,
+        "words": words,
+    }
 
 
 def _describe_timeline(contents: MediaContents) -> list[shapes.TimelineEntryData]:
@@ -117,7 +128,7 @@ def _describe_timeline(contents: MediaContents) -> list[shapes.TimelineEntryData
         if stretch.frame is not None:
             text = "\n".join(stretch.changes.appeared) if stretch.changes else ""
             entries.append({"kind": "frame", "start": stretch.start, "text": text, "frame": stretch.frame})
-        for turn in merge_turns(stretch.lines):
+        for turn in merge_turns(line for line in stretch.lines if line.speaker):
             start = round(turn.start, 3)
             end = round(turn.end, 3)
             entries.append({"kind": "subtitle", "start": start, "end": end, "text": turn.text})

@@ -67,18 +67,25 @@ class SkippedTrackData(TypedDict):
 
 
 class SpokenWordData(ReadSpanData):
+    """`flags` comes with `verbatim`."""
+
     text: str
     confidence: float | None
+    flags: NotRequired[list[str]]
 
 
 class SpokenTurnData(ReadSpanData):
     speaker: str
+    language: str
     text: str
     words: list[SpokenWordData]
 
 
 class ReadTranscriptData(TypedDict):
-    """`vocabulary` holds the terms that the call and the on-screen text added to the setting's."""
+    """`vocabulary` holds the terms that the call and the on-screen text added to the setting's.
+
+    `unheard` is where someone speaks and no words could be made out.
+    """
 
     language: str
     languages: list[str]
@@ -91,6 +98,7 @@ class ReadTranscriptData(TypedDict):
     speakers: dict[str, float]
     other_speaker_count: int | None
     turns: list[SpokenTurnData]
+    unheard: list[ReadSpanData]
     srt: str | None
 
 

@@ -33,6 +33,7 @@ class ReadOptions:
     ignore: str | None = None
     timeline: bool = False
     images: bool = True
+    verbatim: bool = False
 
     def select_span(self, source: Source) -> Span:
         return parse_span(self.start, self.end, source.info.duration)

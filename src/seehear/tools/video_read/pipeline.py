@@ -36,7 +36,6 @@ class MediaContents:
     Attributes:
         pending: The parts that are still to come or still growing.
         texts: The on-screen text of the first few frames, and in the end of all.
-        vocabulary: The terms that the call and the on-screen text gave the speech engine.
     """
 
     source: Source
@@ -47,7 +46,6 @@ class MediaContents:
     selection: FrameSelection = field(default_factory=FrameSelection)
     sheet: Path | None = None
     texts: list[str] = field(default_factory=list)
-    vocabulary: list[str] = field(default_factory=list)
     transcript: Transcript | None = None
     srt: Path | None = None
     problems: list[MissingPart] = field(default_factory=list)
@@ -195,7 +193,6 @@ def _add_transcript(contents: MediaContents, on_partial: OnPartial) -> None:
 
     source = contents.source
     options = contents.options
-    contents.vocabulary = list(dict.fromkeys([*(options.vocabulary or ()), *pick_terms(contents.texts)]))
     try:
         contents.transcript = transcribe(
             source,
@@ -204,8 +201,10 @@ def _add_transcript(contents: MediaContents, on_partial: OnPartial) -> None:
             speakers=options.speakers,
             diarize=options.diarize,
             model=options.model,
-            vocabulary=contents.vocabulary,
+            vocabulary=options.vocabulary or (),
+            screen_terms=pick_terms(contents.texts),
             audio_track=options.audio_track,
+            verbatim=options.verbatim,
             on_partial=show,
         )
     finally:
@@ -214,7 +213,14 @@ def _add_transcript(contents: MediaContents, on_partial: OnPartial) -> None:
     if transcript := contents.transcript:
         # It is written on every call, since the user's names and corrections change it.
         place = CacheEntry(
-            source.key, Path, "srt", contents.span, transcript.edition, options.speakers, options.diarize
+            source.key,
+            Path,
+            "srt",
+            contents.span,
+            transcript.variant,
+            options.speakers,
+            options.diarize,
+            options.verbatim,
         )
         contents.srt = write_atomically(place.folder / f"transcript_{place.name}.srt", transcript_srt(transcript))
         record_export(contents.srt, [source.key])

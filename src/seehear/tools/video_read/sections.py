@@ -77,7 +77,7 @@ def _build_screen_texts(contents: MediaContents) -> Section:
 def _build_turns(contents: MediaContents, position: int) -> Section:
     if (transcript := contents.transcript) is None:
         return Section(_TURNS_KEY, _TURNS_NOUN, [])
-    lines = sorted(transcript.lines, key=lambda line: line.start)
+    lines = speech_lines.list_spoken(transcript)
     items = speech_lines.list_turns(lines, position, speech_lines.find_frontier(contents), transcript.diarized)
     return Section(_TURNS_KEY, _TURNS_NOUN, items, foreign=True)
 

@@ -3,9 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from seehear.context import current_settings
 from seehear.operations.paging import PageItem
-from seehear.speech.transcript import Line, Transcript, Turn, merge_turns
+from seehear.speech.transcript import CROSSTALK, Line, Transcript, Turn, merge_turns
 from seehear.text.quoting import one_line, quoted
 from seehear.timecode import Span, clock
 from seehear.tools.video_read.pipeline import MediaContents
@@ -13,6 +12,7 @@ from seehear.tools.video_read.pipeline import MediaContents
 POSITIONS_PER_TIME = 1000
 
 _DOUBT_MARK = "(?)"
+_UNHEARD = "[unheard: a voice, but no words]"
 _PUNCTUATION = '.,;:!?"”)，。、？！；：）》」'
 _MAX_TERMS_NAMED = 8
 _LINES_AHEAD = 4
@@ -29,7 +29,7 @@ def summarize_transcript(contents: MediaContents) -> Iterator[str]:
         lines[0] += f", saved as {contents.srt}" if contents.srt else ""
         yield "\n".join([*lines, f"talk time: {describe_talk_time(transcript)}"] if transcript.diarized else lines)
     else:
-        yield "No speech was found."
+        yield "A voice was heard, but no words could be made out." if transcript.unheard else "No speech was found."
     yield from _describe_tracks(contents, transcript)
     if transcript.lines:
         yield from _describe_doubts(contents, transcript)
@@ -48,7 +48,7 @@ def _describe_tracks(contents: MediaContents, transcript: Transcript) -> Iterato
 def _describe_doubts(contents: MediaContents, transcript: Transcript) -> Iterator[str]:
     source = contents.source
     options = contents.options
-    if seen := [term for term in contents.vocabulary if term not in (options.vocabulary or ())]:
+    if seen := [term for term in transcript.screen_terms if term not in (options.vocabulary or ())]:
         more = ", ..." if seen[_MAX_TERMS_NAMED:] else ""
         yield f"Listened for terms on screen: {', '.join(map(quoted, seen[:_MAX_TERMS_NAMED]))}{more}"
     if transcript.other_speaker_count:
@@ -58,14 +58,20 @@ def _describe_doubts(contents: MediaContents, transcript: Transcript) -> Iterato
         call = options.write_call(source, vocabulary=[*(options.vocabulary or ()), "TERM"])
         yield f"{_DOUBT_MARK} marks a doubtful word. If it is a name or jargon, give its spelling: {call}"
     if transcript.estimated_times:
-        # Without an endpoint, only a transcript that an earlier release stored has no measured times.
-        remedy = "" if current_settings().asr_base_url else " Naming another model measures them."
-        yield f"The times of words are estimates.{remedy}"
+        yield "The times of words are estimates."
 
 
 def describe_talk_time(transcript: Transcript) -> str:
     talk_time = transcript.talk_time.items()
     return " · ".join(f"{one_line(speaker)} {clock(round(seconds))}" for speaker, seconds in talk_time)
+
+
+def list_spoken(transcript: Transcript) -> list[Line]:
+    """Return the lines in order, and among them one for each voice that gave no words and has no line."""
+    crosstalk = [Span(line.start, line.end) for line in transcript.lines if line.text == CROSSTALK]
+    unmarked = (one for one in transcript.unheard if not any(one.start <= span.start < one.end for span in crosstalk))
+    marks = (Line(span.start, span.end, _UNHEARD, speaker="") for span in unmarked)
+    return sorted([*transcript.lines, *marks], key=lambda line: line.start)
 
 
 def find_frontier(contents: MediaContents) -> float:
@@ -112,7 +118,7 @@ def _is_finished(run: list[Line], following: list[Line]) -> bool:
 
 
 def _describe_turn(turn: Turn, diarized: bool) -> str:
-    speaker = f"[{one_line(turn.speaker)}] " if diarized else ""
+    speaker = f"[{one_line(turn.speaker)}] " if diarized and turn.speaker else ""
     return f"{speaker}{Span(turn.start, turn.end)}  {one_line(_mark_doubts(turn))}"
 
 
@@ -123,6 +129,8 @@ def _mark_doubts(turn: Turn) -> str:
         if bare := word.text.rstrip(_PUNCTUATION):
             before, found, after = rest.partition(bare)
             if found:
-                marked += before + found + (_DOUBT_MARK if word.is_doubtful else "")
+                marked += (
+                    before + found + (f"({', '.join(word.flags)})" if word.flags else _DOUBT_MARK * word.is_doubtful)
+                )
                 rest = after
     return marked + rest

@@ -8,6 +8,7 @@ from itertools import groupby
 from seehear.ocr.differences import LineChanges, diff_lines
 from seehear.speech.transcript import Line, join_words
 from seehear.tools.video_read.pipeline import MediaContents
+from seehear.tools.video_read.speech_lines import list_spoken
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def _list_pictures(contents: MediaContents) -> Iterator[Stretch]:
 def _list_speech(contents: MediaContents) -> Sequence[Line]:
     if track := contents.timeline_track:
         return [Line(cue.start, cue.end, cue.text) for cue in track.cues]
-    return contents.transcript.lines if contents.transcript else ()
+    return list_spoken(contents.transcript) if contents.transcript else ()
 
 
 def _split_line(line: Line, starts: list[float]) -> list[Line]:

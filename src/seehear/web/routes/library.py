@@ -67,7 +67,7 @@ def _show(request: Request) -> Response:
 
 async def _forget(request: Request) -> Response:
     medium = await _find_named(request)
-    await activity_board_of(request).call("video_index", paths=[medium.location], forget=True)
+    await activity_board_of(request).call("video_index", paths=[medium.location], forget=True, yes=True)
     return Json({"key": medium.key})
 
 

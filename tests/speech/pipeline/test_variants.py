@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+import seehear
 from seehear.settings.folders import locks_dir
 from seehear.sources.resolution import open_source
 from seehear.speech.pipeline import stored_transcript, transcribe, transcribed_media
@@ -21,28 +22,43 @@ def source(tmp_path):
     return open_source(tmp_path / "talk.wav")
 
 
-def test_a_trial_of_another_language_or_model_displaces_nothing(source):
+def test_a_trial_of_another_language_or_a_lesser_model_changes_neither_search_nor_export(source, tmp_path):
     need_speech_models("tiny")
     configured = transcribe(source)
-    transcribe(source, language="ja")
-    trial = transcribe(source, model="tiny")
+    transcribe(source, model="tiny")
+    trial = transcribe(source, language="ja")
 
     assert stored_transcript(source.key) == configured != trial
-    assert stored_transcript(source.key, edition=trial.edition) == stored_transcript(source.key, latest=True) == trial
+    assert stored_transcript(source.key, variant=trial.variant) == trial
+    exported = seehear.video_export(source.path, tmp_path / "talk.txt")
+    assert "(en, whisper-base)" in exported.text
+    assert "battery" in (tmp_path / "talk.txt").read_text(encoding="utf-8")
+    assert "battery" in seehear.library_search("battery").data["clips"][0]["text"]
 
     taught = transcribe(source, vocabulary=["battery"])
-    assert stored_transcript(source.key).edition == taught.edition != configured.edition
+    assert stored_transcript(source.key).variant == taught.variant != configured.variant
+
+
+def test_a_larger_model_and_what_was_indexed_on_purpose_are_searched_and_exported(source, configure):
+    need_speech_models("tiny")
+    configure(asr_model="tiny")
+    transcribe(source)
+    transcribe(source, model="base")
+    assert stored_transcript(source.key).model == "whisper-base"
+
+    seehear.video_index(source.path, language="en")
+    assert stored_transcript(source.key).model == "whisper-tiny"
 
 
 @pytest.mark.parametrize(
-    ("table", "column"), [("speech_passages", "passages"), ("speech_chunks", "analysis"), ("speech_labels", "labels")]
+    ("table", "column"), [("speech_words", "recognition"), ("speech_chunks", "analysis"), ("speech_labels", "labels")]
 )
 def test_a_damaged_row_is_computed_again_and_no_lock_stays(source, home, table, column):
     whole = transcribe(source)
     with closing(sqlite3.connect(home / "seehear.db")) as database, database:
         database.execute(f"UPDATE {table} SET {column} = CAST(substr({column}, 1, 4) || x'00ff00' AS TEXT)")
 
-    assert stored_transcript(source.key).lines in ((), whole.lines)
+    assert getattr(stored_transcript(source.key), "lines", ()) in ((), whole.lines)
     assert transcribe(source) == whole
     assert not list(locks_dir().glob(f"{source.key}*"))
 
