@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
+from seehear.media.bilibili import sound_half
 from seehear.media.container import open_media, read_timeline
 from seehear.media.packets import main_audio, origin_of, read_packets
 from seehear.timecode import Span
@@ -36,8 +37,9 @@ def read_audio(
     `stream_index` is the `index` of one of the probe's `audio_streams`; the default is the one that a player plays.
     A hole or a damaged stretch becomes silence, so that later audio keeps its time, and goes to `on_gap`.
     """
-    with open_media(path) as container:
-        stream = _choose_stream(path, container, stream_index)
+    sound = sound_half(path)
+    with open_media(sound) as container:
+        stream = _choose_stream(path, container, stream_index if sound == path else None)
         rate = rate or stream.codec_context.sample_rate
         position = round(span.start * rate)
         last = round(span.end * rate)

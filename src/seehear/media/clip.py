@@ -14,6 +14,7 @@ from PIL import Image
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
 from seehear.media.audio import read_audio, to_mono
+from seehear.media.bilibili import sound_half
 from seehear.media.container import open_media
 from seehear.media.frames import frames_at, render
 from seehear.media.packets import main_audio, main_video, read_packets
@@ -42,7 +43,7 @@ def copy_clip(path: Path, max_bytes: int, heartbeat: Callable[[], object]) -> by
     if path.stat().st_size > 2 * max_bytes:
         raise _make_size_error()
     buffer = io.BytesIO()
-    copy_streams(path, path, buffer, "mp4", heartbeat)
+    copy_streams(path, sound_half(path), buffer, "mp4", heartbeat)
     return _read_within(buffer, max_bytes)
 
 

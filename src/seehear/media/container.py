@@ -17,6 +17,7 @@ from av.container import InputContainer
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
+from seehear.media.bilibili import DESKTOP_PREFIX
 from seehear.media.joined import JoinedContainer, PartReader
 from seehear.media.structure.parts import FileLayout, FilePart, find_layout
 from seehear.media.suffixes import SUBTITLE_SUFFIXES
@@ -43,6 +44,7 @@ _OPTIONS = {
 }
 # Only pictures use that last option, and a file's format is not known before it is open. PyAV 19 warns of the others.
 warnings.filterwarnings("ignore", "The demuxer did not use these options: {'pattern_type': 'none'}")
+_HEADER_BYTES = 16
 _SILK_RATE = 24000
 _SCANNING = "Looking for recordings that were joined"
 # Before PyAV 19, a tag that is not UTF-8 stops the file from opening.
@@ -143,25 +145,29 @@ def read_version(path: Path) -> tuple[int, ...]:
 
 def open_part(path: Path, part: FilePart | None = None) -> InputContainer:
     """Open a whole file, or one recording in it, so that FFmpeg can reach no other file or address."""
-    source = _decode_silk(path) or (f"file:{path}" if part is None else PartReader(path, part))
+    with path.open("rb") as file:
+        header = file.read(_HEADER_BYTES)
+    if header.startswith(DESKTOP_PREFIX):
+        part = FilePart(len(DESKTOP_PREFIX), path.stat().st_size)
+    is_silk = header.removeprefix(b"\x02").startswith(b"#!SILK_V3")
+    source = _decode_silk(path) if is_silk else PartReader(path, part) if part else f"file:{path}"
     container: InputContainer = av.open(
         source, "r", options=dict(PIXEL_LIMIT), container_options=dict(_OPTIONS), **_LENIENT_TAGS
     )
     return container
 
 
-def _decode_silk(path: Path) -> io.BytesIO | None:
+def _decode_silk(path: Path) -> io.BytesIO:
     """Return a voice message of WeChat or QQ as WAV. It is SILK, which FFmpeg lacks, and is often named `.amr`."""
-    with path.open("rb") as file:
-        if not (header := file.read(10)).removeprefix(b"\x02").startswith(b"#!SILK_V3"):
-            return None
-        # Only SILK's own encoder, which writes no first byte, marks the end.
-        packets = file.read() if header[0] == 2 else file.read().removesuffix(b"\xff\xff")
     import pysilk
 
+    content = path.read_bytes()
+    if content.startswith(b"#"):
+        # SILK's own encoder marks the end, and writes no first byte.
+        content = content.removesuffix(b"\xff\xff")
     samples, sound = io.BytesIO(), io.BytesIO()
     try:
-        pysilk.decode(io.BytesIO(header + packets), samples, _SILK_RATE)
+        pysilk.decode(io.BytesIO(content), samples, _SILK_RATE)
     except pysilk.SilkError:
         raise SeehearError(
             ErrorCode.DAMAGED_MEDIA,

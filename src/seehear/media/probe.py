@@ -1,7 +1,7 @@
 """What a media file holds."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -12,6 +12,7 @@ from av.stream import Disposition, Stream
 
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
+from seehear.media.bilibili import sound_half
 from seehear.media.container import MAX_PIXELS, MAX_SIDE, PIXEL_LIMIT, open_media, read_version
 from seehear.media.display import Geometry, hdr_kind
 from seehear.media.extent import Extent, measure_extent
@@ -93,7 +94,17 @@ class MediaInfo:
 
 def probe(path: Path) -> MediaInfo:
     """Return the facts of a file. They are remembered for as long as it does not change."""
-    return _probe(path, read_version(path))
+    info = _probe(path, read_version(path))
+    if (sound := sound_half(path)) == path:
+        return info
+    heard = _probe(sound, read_version(sound))
+    return replace(
+        info,
+        duration=max(info.duration, heard.duration),
+        audio=heard.audio,
+        streams=(*info.streams, *(replace(one, index=len(info.streams) + one.index) for one in heard.streams)),
+        damage=info.damage or heard.damage,
+    )
 
 
 @lru_cache(maxsize=64)

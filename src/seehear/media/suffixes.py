@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from seehear.diagnostics import tolerate
+from seehear.media.bilibili import is_half, picture_half
 
 
 def _suffixes(names: str) -> frozenset[str]:
@@ -29,13 +30,13 @@ _TRANSPORT_PACKET_BYTES = 188
 
 
 def is_media_file(path: Path) -> bool:
-    """Tell whether a file in a folder is video or audio, by its suffix."""
+    """Tell whether a file in a folder is video or audio, by its suffix. A video in two halves counts once."""
     if path.suffix.lower() in (".ts", ".mts") and path.is_file():
         # TypeScript has these suffixes too. A transport stream has a "G" in each packet, at most 4 bytes in.
         with tolerate(OSError), path.open("rb") as file:
             head = file.read(3 * (_TRANSPORT_PACKET_BYTES + 4))
             return any(head[lead :: _TRANSPORT_PACKET_BYTES + lead][:3] == b"GGG" for lead in (0, 4))
-    return path.suffix.lower() in MEDIA_SUFFIXES
+    return path == picture_half(path) if is_half(path) else path.suffix.lower() in MEDIA_SUFFIXES
 
 
 def is_subtitle_file(path: Path) -> bool:

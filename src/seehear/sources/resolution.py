@@ -5,6 +5,7 @@ from pathlib import Path
 
 from seehear.errors import SeehearError
 from seehear.locations import Location, existing_file, is_url, strip_quotes
+from seehear.media.bilibili import picture_half, read_title
 from seehear.media.probe import MediaInfo, probe
 from seehear.sources.download_cache import Download
 from seehear.store.identity import media_key
@@ -28,8 +29,8 @@ def open_source(location: Location, *, audio_only: bool = False) -> Source:
         from seehear.sources.downloads import download
 
         return downloaded_source(download(strip_quotes(location), audio_only=audio_only))
-    path = existing_file(location)
-    return Source(path, str(path), path.stem, media_key(path), probe(path))
+    path = picture_half(existing_file(location))
+    return Source(path, str(path), read_title(path), media_key(path), probe(path))
 
 
 def downloaded_source(download: Download) -> Source:

@@ -16,6 +16,7 @@ from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.files import sampled_hash
+from seehear.media.bilibili import sound_half
 from seehear.store.database import connect, transaction
 
 QUICK_BYTES = 64_000_000
@@ -83,7 +84,7 @@ def media_key(path: Path) -> str:
 
 def observe(path: Path) -> FileState:
     status = path.stat()
-    sample = sampled_hash(path)
+    sample = "".join(map(sampled_hash, dict.fromkeys((path, sound_half(path)))))
     # A tool can set the modification time back, but not the time of the last change. Windows does not give that one.
     signature = _hash(f"{status.st_mtime_ns}:{status.st_ctime_ns}:{sample}")
     return FileState(os.fsencode(path.absolute()), signature, status.st_size, status.st_mtime_ns, sample)
@@ -114,7 +115,7 @@ def record_checksum(path: Path, key: str) -> None:
 
 def has_only_grown(path: Path, key: str, earlier_key: str) -> bool:
     """Tell whether the file, whose key is `key`, still begins with all that it held under `earlier_key`."""
-    if lasting_id(key) != lasting_id(earlier_key):
+    if lasting_id(key) != lasting_id(earlier_key) or sound_half(path) != path:
         return False
     state, earlier = _find_state(key), _find_state(earlier_key)
     if not (state and earlier) or earlier.checksum is None or earlier.size >= state.size:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from seehear.context import current_call
+from seehear.media.bilibili import sound_half
 from seehear.media.sidecars import SidecarIndex
 from seehear.media.suffixes import PICTURE_SUFFIXES, SUBTITLE_SUFFIXES, is_media_file
 
@@ -55,7 +56,7 @@ def _sort_files(parent: Path, names: list[str], scan: FolderScan, wants_picture:
     files = [parent / name for name in sorted(names)]
     media = [path for path in files if is_media_file(path)]
     sidecar_index = SidecarIndex(parent, names)
-    taken = {*media, *(sidecar.path for path in media for sidecar in sidecar_index.find(path))}
+    taken = {*media, *map(sound_half, media), *(sidecar.path for path in media for sidecar in sidecar_index.find(path))}
     scan.sources += media
     for path in (path for path in files if path not in taken):
         if path.suffix.lower() in SUBTITLE_SUFFIXES or (is_picture_file(path) and wants_picture(path)):

@@ -12,6 +12,7 @@ from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
 from seehear.locations import Location, existing_file, is_url, strip_quotes
+from seehear.media.bilibili import picture_half, read_title
 from seehear.media.suffixes import PICTURE_SUFFIXES
 from seehear.search.db import library as store
 from seehear.search.db.rows import SCREEN, VISUAL, Contents, Medium
@@ -144,7 +145,7 @@ class _IndexRun:
     def _list_files(self, place: Location) -> list[str]:
         location = spell_location(place)
         if Path(location).is_file():
-            return [str(existing_file(place))]
+            return [str(picture_half(existing_file(place)))]
         gone = {known.id: known for known in self._known.values() if is_within(known.location, location) and known.gone}
         self.report.gone |= gone
         if not Path(location).is_dir():
@@ -168,7 +169,7 @@ class _IndexRun:
         if former is None:
             return None
         self.report.gone.pop(former.id, None)
-        moved = replace(former, location=str(path), title=path.stem)
+        moved = replace(former, location=str(path), title=read_title(path))
         store.relabel(moved)
         relocate_medium(key, moved.location, moved.title)
         return moved

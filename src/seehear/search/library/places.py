@@ -5,6 +5,7 @@ from pathlib import Path
 
 from seehear.diagnostics import tolerate
 from seehear.locations import Location, is_url, resolve_path, strip_quotes
+from seehear.media.bilibili import picture_half
 from seehear.search.db.rows import SUBTITLES, Medium
 from seehear.sources.download_cache import download_dir, saved_download
 from seehear.sources.links import canonical_url
@@ -13,7 +14,7 @@ from seehear.store.identity import has_only_grown, has_same_samples, media_key
 
 def spell_location(given: Location) -> str:
     """Return the absolute path or the canonical URL."""
-    return canonical_url(strip_quotes(given)) if is_url(given) else str(resolve_path(given))
+    return canonical_url(strip_quotes(given)) if is_url(given) else str(picture_half(resolve_path(given)))
 
 
 def is_within(location: str, place: str) -> bool:

@@ -14,7 +14,7 @@ _CHANNELS = {1: "mono", 2: "stereo"}
 def describe_facts(source: Source, span: Span) -> Iterator[str]:
     info = source.info
     yield one_line(source.location)
-    if title := info.title or (source.title if source.location != str(source.path) else ""):
+    if title := info.title or (source.title if source.title != source.path.stem else ""):
         yield f"title: {quoted(title[:_MAX_TITLE])}"
     if info.is_still and info.video:
         yield f"still picture · {info.video.codec} {info.video.width}x{info.video.height}"

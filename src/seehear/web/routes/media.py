@@ -8,7 +8,12 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from seehear.errors import ErrorCode, SeehearError
+from seehear.files import replacing
+from seehear.media.bilibili import is_half, sound_half
+from seehear.media.clip import copy_streams
 from seehear.screen.record.recordings import get_recording
+from seehear.store.cache_folders import media_folder
+from seehear.store.locks import named_lock
 from seehear.web.activities.board import activity_board_of
 from seehear.web.known_media import find_cached_picture, find_local_file, find_medium
 
@@ -19,7 +24,17 @@ def _send_medium(request: Request) -> Response:
     medium = find_medium(request.path_params["key"], request.query_params.get("at"))
     if not (path := find_local_file(medium)):
         raise SeehearError(ErrorCode.NOT_FOUND, f"{medium.location} is not on this machine now.")
-    return _send_inline(path)
+    return _send_inline(_join_halves(path, medium.key) if is_half(path) else path)
+
+
+def _join_halves(path: Path, key: str) -> Path:
+    """Return a cached Bilibili video as the one MP4 that a browser plays."""
+    joined = media_folder(key) / "joined.mp4"
+    with named_lock(f"joined-{key}"):
+        if not joined.exists():
+            with replacing(joined) as draft:
+                copy_streams(path, sound_half(path), f"file:{draft}", "mp4")
+    return joined
 
 
 def _send_recording(request: Request) -> Response:
