@@ -14,7 +14,7 @@ from seehear.export.words import SpokenText, WordSources
 from seehear.media.audio import read_audio, to_mono
 from seehear.sources.resolution import Source
 from seehear.speech.edits.candidates import describe_nearest, describe_occurrences
-from seehear.speech.edits.phrases import Occurrence, find_letters, find_similar, fold_terms, locate_words
+from seehear.speech.edits.phrases import Occurrence, find_phrase, find_similar, fold_terms, locate_words
 from seehear.speech.fillers import flag_fillers, hide_flagged
 from seehear.speech.transcript import CROSSTALK, Line, join_words
 from seehear.text.quoting import quoted
@@ -93,10 +93,10 @@ def _is_near(span: Span, within: Span) -> bool:
 
 def _find_exact(lines: list[Line], quote: str, within: Span) -> tuple[list[Line], list[Occurrence]]:
     """Return the occurrences, and the lines that they refer to. An "um" on either side is passed over."""
-    if not (found := find_letters(lines, quote)) and lines:
+    if not (found := find_phrase(lines, quote, loose=True, any_spacing=True)) and lines:
         tidy = _hide_fillers(Line(0, 0, quote, language=lines[0].language))
         lines = [line for line in map(_hide_fillers, lines) if line.text]
-        found = find_letters(lines, tidy.text)
+        found = find_phrase(lines, tidy.text, loose=True, any_spacing=True)
     spans = {each: each.span(lines) for each in found}
     inside = [each for each, span in spans.items() if within.start <= (span.start + span.end) / 2 <= within.end]
     return lines, inside or [each for each, span in spans.items() if _is_near(span, within)]

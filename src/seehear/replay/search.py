@@ -3,15 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 
 from seehear.replay.arguments import split_arguments
 from seehear.replay.timeline import Item
-from seehear.text.writing import fold
+from seehear.text.writing import fold_characters
 
 _MAX_MATCHES_PER_TEXT = 200
-_NOT_LOWER_ASCII = re.compile(r"[A-Z\x80-\U0010ffff]")
 _TERM = re.compile(r'(?<!\S)["“]([^"“”]*[^\s"“”][^"“”]*)["”](?!\S)|(\S+)')
 
 
@@ -35,7 +34,7 @@ class TextQuery:
         return bool(self._terms)
 
     def is_in(self, *texts: str) -> bool:
-        folded = [_fold(text) for text in texts if text]
+        folded = [fold_characters(text) for text in texts if text]
         return all(any(term.search(text) for text in folded) for term in self._terms)
 
     def is_in_items(self, items: Sequence[Item]) -> bool:
@@ -43,7 +42,7 @@ class TextQuery:
 
     def find(self, text: str, field: str = "text") -> list[TextMatch]:
         """Return the places of the terms in `text`, in order."""
-        folded = _fold(text) if self else ""
+        folded = fold_characters(text) if self else ""
         spans = {found.span() for term in self._terms for found in islice(term.finditer(folded), _MAX_MATCHES_PER_TEXT)}
         return [TextMatch(field, start, end, text[start:end]) for start, end in sorted(spans)]
 
@@ -52,12 +51,8 @@ class TextQuery:
 
     @cached_property
     def _terms(self) -> list[re.Pattern[str]]:
-        terms = [_fold(found[1] or found[2]).split() for found in _TERM.finditer(self.text)]
+        terms = [fold_characters(found[1] or found[2]).split() for found in _TERM.finditer(self.text)]
         return [re.compile(r"\s+".join(map(re.escape, words))) for words in terms if words]
-
-
-def _fold(text: str) -> str:
-    return text.lower() if text.isascii() else _NOT_LOWER_ASCII.sub(lambda found: _fold_character(found[0]), text)
 
 
 def list_texts(item: Item) -> dict[str, str]:
@@ -67,9 +62,3 @@ def list_texts(item: Item) -> dict[str, str]:
     fields = split_arguments(item.text)
     values = {f"fields.{number}": field.value for number, field in enumerate(fields)}
     return values | {"name": item.name, "field_names": " ".join(field.name for field in fields)}
-
-
-@cache
-def _fold_character(character: str) -> str:
-    """Fold one character to one, so that places in folded text hold for the original."""
-    return folded if len(folded := fold(character)) == 1 else character.lower()[0]

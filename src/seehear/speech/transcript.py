@@ -45,6 +45,11 @@ class Line:
     language: str = ""
     words: tuple[Word, ...] = ()
 
+    @cached_property
+    def spellings(self) -> dict[bool, str]:
+        """Where `edits.phrases` keeps the line's folded letters, so that each search need not fold it again."""
+        return {}
+
 
 @dataclass(frozen=True)
 class Turn:

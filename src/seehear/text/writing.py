@@ -1,7 +1,6 @@
 """What seehear knows of written language: scripts without spaces, sentence ends, hesitations and folding."""
 
 import unicodedata
-from functools import cache
 
 import regex
 
@@ -21,7 +20,7 @@ _WORD = regex.compile(rf"[^\w\s]*(?:(?=\w){_SOLID}[^\w\s“（《「]*|[^\s{_SOL
 
 _CLOSERS = r"[\p{Pe}\p{Pf}\"']*"
 _ABBREVIATION = r"\b(?:Mrs?|Ms|Dr|Prof|St|Jr|Sr|vs|[A-HJ-Z]|(?:\p{L}\.)+\p{L})\."
-_SENTENCE_END = regex.compile(rf"(?:[。？！]|[\p{{STerm}}…](?<!{_ABBREVIATION})(?={_CLOSERS}(?:\s|$))){_CLOSERS}")
+_SENTENCE_END = regex.compile(rf"(?:[。？！]|\p{{STerm}}(?<!{_ABBREVIATION})(?={_CLOSERS}(?:\s|$))){_CLOSERS}")
 _FINAL_MARK = regex.compile(rf"(?r)(?:([\p{{STerm}}…])(?<!{_ABBREVIATION})|([,;:–—،，；：、])){_CLOSERS}$")
 
 _HESITATIONS = frozenset(("uh", "uhh", "uhm", "erm", "äh", "ähm", "euh", "呃", "嗯"))
@@ -78,12 +77,21 @@ def fold_case(text: str) -> str:
 
 def fold(text: str) -> str:
     """Return the form in which texts are compared: that of `fold_case`, with one apostrophe and one Chinese script."""
-    text = fold_case(text).replace("’", "'")
-    if text.isascii() or not HAN.search(text):
-        return text
-    # Whole words go first, since 計畫 is 计划 while 畫 alone is 画.
-    simplified = to_script(text.encode(errors="replace").decode(), "simplified")
-    return "".join(map(_fold_variant, simplified))
+    return fold_in_place(fold_case(text))
+
+
+def fold_in_place(text: str) -> str:
+    """Fold as far as each character can keep its place."""
+    if not text.isascii() and HAN.search(text):
+        # Whole words go first, since 計畫 is 计划 while 畫 alone is 画.
+        simplified = to_script(text.encode(errors="replace").decode(), "simplified")
+        text = simplified if len(simplified) == len(text) else text
+    return fold_characters(text)
+
+
+def fold_characters(text: str) -> str:
+    """Fold each character to one, whatever its neighbours. A part of a text then folds as it does within it."""
+    return text.lower() if text.isascii() else text.translate(_FOLDED_CHARACTERS)
 
 
 def fold_letters(text: str) -> str:
@@ -91,7 +99,16 @@ def fold_letters(text: str) -> str:
     return "".join(filter(str.isalnum, fold_case(text)))
 
 
-@cache
-def _fold_variant(character: str) -> str:
-    """Join the characters that Taiwan writes alike, such as 着 and 著, by going to its script and back."""
-    return to_script(to_script(character, "traditional"), "simplified")
+class _FoldedCharacters(dict[int, str]):
+    """A table for `str.translate` that fills itself."""
+
+    def __missing__(self, code: int) -> str:
+        folded = fold_case(chr(code)).replace("’", "'")
+        if HAN.match(folded):
+            # The way there and back also joins the characters that Taiwan writes alike, such as 着 and 著.
+            folded = to_script(to_script(to_script(folded, "simplified"), "traditional"), "simplified")
+        self[code] = folded if len(folded) == 1 else chr(code).lower()[0]
+        return self[code]
+
+
+_FOLDED_CHARACTERS = _FoldedCharacters()

@@ -1,7 +1,12 @@
-import pytest
+from collections import Counter
 
+import pytest
+from pydantic import TypeAdapter
+
+from seehear.speech.edits import phrases
 from seehear.speech.edits.corrections import apply_correction, describe_place
-from seehear.speech.edits.phrases import find_letters, find_phrase, find_similar
+from seehear.speech.edits.overlay import correct_lines
+from seehear.speech.edits.phrases import find_phrase, find_similar
 from seehear.speech.edits.records import Correction
 from seehear.speech.transcript import Line, Word, join_words
 from tests.support.exports import said
@@ -75,9 +80,11 @@ def test_a_correction_finds_its_place_in_another_models_words_or_changes_nothing
 
 def test_a_quote_is_found_whatever_its_spaces_and_marks_but_never_inside_a_word():
     lines = [said(0, 3, "Send an e-mail to the therapist."), said(3, 5, "We can't wait.")]
-    assert [each.text(lines) for each in find_letters(lines, "AN EMAIL")] == ["an e-mail"]
-    assert [each.text(lines) for each in find_letters(lines, "therapist we cant")] == ["therapist. We can't"]
-    assert find_letters(lines, "rapist") == []
+    assert [each.text(lines) for each in find_phrase(lines, "AN EMAIL", any_spacing=True)] == ["an e-mail"]
+    assert [each.text(lines) for each in find_phrase(lines, "therapist we cant", any_spacing=True)] == [
+        "therapist. We can't"
+    ]
+    assert find_phrase(lines, "rapist", any_spacing=True) == []
 
 
 def test_the_likest_words_are_found_in_a_long_text():
@@ -85,3 +92,47 @@ def test_the_likest_words_are_found_in_a_long_text():
     lines.insert(321, said(321, 322, "Seven boats arrived on Monday morning."))
     _, best = find_similar(lines, "seven ships arrived Monday", 3)[0]
     assert best.text(lines) == "Seven boats arrived on Monday"
+
+
+@pytest.mark.parametrize(
+    ("heard", "old", "new", "shown"),
+    [
+        ("In twenty seventeen, and in 2017.", "2017", "2018", "In 2018, and in 2018."),
+        ("It rose 60%, to 60.", "rose sixty percent", "fell 6%", "It fell 6%, to 60."),
+        ("涨了百分之六十。", "60%", "16%", "涨了16%。"),
+        ("快了1.5倍，不是15倍", "一点五倍", "两倍", "快了两倍，不是15倍"),
+        ("In twenty seventeen.", "seventeen", "seventy", "In twenty seventy."),
+        ("我們的計畫很著急", "计划很着急", "計畫不急", "我們的計畫不急"),
+        ("我們的計畫", "畫", "劃", "我們的計劃"),
+    ],
+)
+def test_a_correction_matches_numbers_and_scripts_however_they_are_written(heard, old, new, shown):
+    (line,), _ = apply_correction([said(0, 5, heard)], Correction(old, new, loose=True), heard=True)
+    assert line.text == shown
+
+
+def test_a_correction_that_an_earlier_release_stored_applies_as_it_did():
+    place = {"span": {"start": 1.0, "end": 1.5}, "before": "着", "after": "了"}
+    stored = TypeAdapter(Correction).validate_python({"old": "one", "new": "won", "at": None, "places": [place]})
+    lines = [timed("看", "着", "万", "了"), Line(5, 7, "We one 1 game.")]
+
+    assert [line.text for line in apply_correction(lines, stored, heard=True)[0]] == ["看着won了", "We won 1 game."]
+
+
+def test_corrections_fold_each_line_once_and_split_only_the_lines_that_they_touch(monkeypatch):
+    work = Counter()
+
+    def count(name):
+        function = getattr(phrases, name)
+        monkeypatch.setattr(phrases, name, lambda *arguments: work.update([name]) or function(*arguments))
+
+    count("_spell")
+    count("_find_terms")
+    lines = [Line(number, number + 1, f"This is the word w{number}x here.") for number in range(17_000)]
+    edits = [Correction(f"word w{number * 800}x", "right one", loose=True) for number in range(20)]
+
+    corrected = correct_lines(lines, edits, heard=False)
+
+    assert sum(line.text == "This is the right one here." for line in corrected) == 20
+    assert work["_spell"] < 17_000 + 20 * 5
+    assert work["_find_terms"] < 20 * 10

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 import regex
 from Stemmer import Stemmer
 
+from seehear.text.numbers import find_numbers
 from seehear.text.writing import UNSPACED_LETTER, fold
 
 TERMS_VERSION = 2
@@ -18,6 +19,7 @@ _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]"
 _TOKEN = regex.compile(rf"({_UNSPACED}+)|({_LETTER}+(?:'{_LETTER}+)?(?:(?:\+\+|#)(?!{_LETTER}))?)", regex.V1)
 _PAIR = regex.compile(rf"{_UNSPACED}{{2}}", regex.V1)
 _ACCENTS = regex.compile(r"(?<=\p{Latin})\p{Mn}+")
+_LONE_NUMERALS = {numeral: str(value) for value, numeral in enumerate("零一二三四五六七八九十")} | {"两": "2"}
 _STEMMER_FOR_SCRIPT = {
     "LATIN": "english",
     "CYRILLIC": "russian",
@@ -37,20 +39,19 @@ _CHINESE_FILLER = "的 了 吗 呢 吧 啊 是 在 和 与 怎 么 怎么 什 �
 
 
 def extract_terms(text: str) -> list[str]:
-    """Return the stems of words, and the single characters and pairs of unspaced scripts."""
-    terms = []
-    for run, word in _TOKEN.findall(fold(text)):
-        if word:
-            terms.append(_stem(word))
-        else:
-            terms += run
-            terms += [run[index : index + 2] for index in range(len(run) - 1)]
-    return terms
+    """Return a text's terms as a query has them, and then those that its numbers are written with.
+
+    The latter find the words in what only seems a number, as in 统一十个.
+    """
+    folded = fold(text)
+    terms = _split_with_digits(folded)
+    known = set(terms)
+    return terms + [term for term in _split(folded) if term not in known]
 
 
 def extract_query_terms(query: str) -> list[str]:
     """Return the distinct terms of a query, without filler unless it has nothing else."""
-    terms = list(dict.fromkeys(extract_terms(query)))
+    terms = list(dict.fromkeys(_split_with_digits(fold(query))))
     return drop_filler(terms) or terms
 
 
@@ -74,6 +75,32 @@ def is_english_prose(text: str) -> bool:
 def is_pair(term: str) -> bool:
     """Tell whether a term is two characters of an unspaced script."""
     return bool(_PAIR.fullmatch(term))
+
+
+def _split_with_digits(folded: str) -> list[str]:
+    """Return the terms of a text, with each number in digits."""
+    terms = []
+    start = 0
+    for number in find_numbers(folded):
+        # A lone Chinese numeral is as often part of a word, so it keeps its pairs.
+        if folded[number.start : number.end] not in _LONE_NUMERALS:
+            # The index would split a term at its full stop.
+            digits = number.digits.replace(".", "·").replace("%", " percent")
+            terms += [*_split(folded[start : number.start]), *digits.split()]
+            start = number.end
+    return [_LONE_NUMERALS.get(term, term) for term in [*terms, *_split(folded[start:])]]
+
+
+def _split(folded: str) -> list[str]:
+    """Return the stems of words, and the single characters and pairs of unspaced scripts."""
+    terms = []
+    for run, word in _TOKEN.findall(folded):
+        if word:
+            terms.append(_stem(word))
+        else:
+            terms += run
+            terms += [run[index : index + 2] for index in range(len(run) - 1)]
+    return terms
 
 
 @cache

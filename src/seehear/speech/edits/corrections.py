@@ -1,8 +1,16 @@
 """Deciding where in a transcript or in subtitles a correction applies."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
-from seehear.speech.edits.phrases import Occurrence, find_phrase, fold_terms, split_terms, time_characters
+from seehear.speech.edits.phrases import (
+    Occurrence,
+    drop_overlapping,
+    find_phrase,
+    fold_terms,
+    split_terms,
+    time_characters,
+)
 from seehear.speech.edits.records import Correction, MisheardPlace
 from seehear.speech.edits.rewriting import rewrite
 from seehear.speech.transcript import CROSSTALK, Line
@@ -19,29 +27,30 @@ _SAME_EDGE_SECONDS = 0.12
 
 def apply_correction(lines: Sequence[Line], correction: Correction, *, heard: bool) -> tuple[list[Line], int]:
     """Return the corrected lines and the number of places changed. `heard` lines are a transcript, not subtitles."""
-    found = find_misheard(lines, correction.old, everywhere=correction.at is None)
+    found = find_misheard(lines, correction.old, everywhere=correction.at is None, loose=correction.loose)
     places = correction.places if heard else ()
-    spans = [occurrence.span(lines) for occurrence in found] if places else []
+    timed = sorted((occurrence.span(lines).start, occurrence) for occurrence in found) if places else []
     chosen = set(found) if correction.at is None else set()
     for place in places:
-        distances = [abs(span.start - place.span.start) for span in spans]
-        if distances and min(distances) <= _SAME_PLACE_SECONDS:
-            chosen.add(found[distances.index(min(distances))])
+        later = bisect_left(timed, (place.span.start,))
+        near = [(abs(start - place.span.start), each) for start, each in timed[max(later - 1, 0) : later + 1]]
+        if near and min(near)[0] <= _SAME_PLACE_SECONDS:
+            chosen.add(min(near)[1])
         elif correction.new and (other := _find_by_edges(lines, place)):
             chosen.add(other)
     if correction.at is not None and not places:
         chosen.update(filter(None, [choose_nearest(lines, found, correction.at)]))
     if len(fold_terms(correction.new)) > len(fold_terms(correction.old)):
         # Correcting "Ann" to "Ann Lee" must not give "Ann Lee Lee".
-        right = find_phrase(lines, correction.new)
-        chosen = {each for each in chosen if not any(whole.holds(each) and whole != each for whole in right)}
-    apart = _drop_overlapping(sorted(chosen))
+        right = find_phrase(lines, correction.new, loose=correction.loose)
+        chosen = {each for each in chosen if not _lies_within(each, right)}
+    apart = drop_overlapping(chosen)
     return rewrite(lines, apart, correction.old, correction.new), len(apart)
 
 
-def find_misheard(lines: Sequence[Line], old: str, *, everywhere: bool) -> list[Occurrence]:
+def find_misheard(lines: Sequence[Line], old: str, *, everywhere: bool, loose: bool = True) -> list[Occurrence]:
     """Return where `old` is said. A correction for everywhere does not take "hit. Rate" for "hit rate"."""
-    found = find_phrase(lines, old)
+    found = find_phrase(lines, old, loose=loose)
     if not everywhere:
         return found
     allowed = count_sentence_ends(old)
@@ -95,9 +104,6 @@ def _is_same_edge(edge: tuple[bool, float, int, int]) -> bool:
     return seconds_off <= (_SAME_EDGE_SECONDS if has_other_neighbour else _SAME_PLACE_SECONDS)
 
 
-def _drop_overlapping(ordered: list[Occurrence]) -> list[Occurrence]:
-    kept: list[Occurrence] = []
-    for occurrence in ordered:
-        if not kept or (occurrence.first_line, occurrence.start) >= (kept[-1].last_line, kept[-1].end):
-            kept.append(occurrence)
-    return kept
+def _lies_within(occurrence: Occurrence, ordered: list[Occurrence]) -> bool:
+    later = bisect_left(ordered, occurrence)
+    return any(whole.holds(occurrence) and whole != occurrence for whole in ordered[max(later - 1, 0) : later + 1])

@@ -91,7 +91,9 @@ class TranscriptEditor:
                 found = _choose_at(lines, found, at)
             if found:
                 places = tuple(describe_place(lines, each) for each in found) if heard else ()
-                correction = Correction(old, new, None if at is None else found[0].span(lines).start, places)
+                correction = Correction(
+                    old, new, None if at is None else found[0].span(lines).start, places, loose=True
+                )
                 before = set(lines)
                 changed = [line for line in apply_correction(lines, correction, heard=heard)[0] if line not in before]
                 return CorrectedWords(db.save_edit(self._source.key, correction), changed)

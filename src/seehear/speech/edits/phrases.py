@@ -1,8 +1,11 @@
-"""Finding a phrase in lines of speech, whatever its case, punctuation and Chinese script."""
+"""Finding a phrase in lines of speech, whatever its case, punctuation and Chinese script.
+
+A `loose` search also finds a number in digits or in words, and a word that the two scripts write with other characters.
+"""
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -12,15 +15,17 @@ from itertools import accumulate
 import regex
 
 from seehear.speech.transcript import Line, Word, estimate_words
-from seehear.text.writing import UNSPACED_LETTER, fold, join_text
+from seehear.text.numbers import find_numbers
+from seehear.text.writing import HAN, UNSPACED_LETTER, fold_case, fold_characters, fold_in_place, join_text
 from seehear.timecode import Span
 
 # "C++" is not "C" and "don't" is not "Don", but "Istio's" holds "Istio".
 _TERM = regex.compile(
     rf"(?V1i){UNSPACED_LETTER}\p{{M}}*|[\w--{UNSPACED_LETTER}]+(?:[+#]+(?!\w)|['’](?:t|ll|re|ve|d|m)\b)?"
 )
+_NOT_LETTERS = regex.compile(r"\W+")
 _CLOSING_MARKS = regex.compile(r"[%.?!。？！…]+")
-_CACHED_TEXTS = 2**14
+_CACHED_TEXTS = 2**12
 _WINDOWS_COMPARED = 200
 
 
@@ -73,15 +78,36 @@ class Occurrence:
 
 @lru_cache(maxsize=_CACHED_TEXTS)
 def split_terms(text: str) -> tuple[PhraseTerm, ...]:
-    return tuple(PhraseTerm(_fold(term[0]), *term.span()) for term in _TERM.finditer(text))
+    return tuple(_find_terms(text, 0, len(text)))
 
 
-@lru_cache(maxsize=_CACHED_TEXTS)
 def fold_terms(text: str) -> tuple[str, ...]:
     return tuple(term.folded for term in split_terms(text))
 
 
-_fold = lru_cache(maxsize=_CACHED_TEXTS)(fold)
+@lru_cache(maxsize=_CACHED_TEXTS)
+def _split_loosely(text: str) -> tuple[PhraseTerm, ...]:
+    """Return the terms of a text with its Chinese folded by whole words, and each number as one term in digits."""
+    folded = fold_in_place(text)
+    terms: list[PhraseTerm] = []
+    start = 0
+    for number in find_numbers(folded):
+        terms += [*_find_terms(folded, start, number.start), PhraseTerm(number.digits, number.start, number.end)]
+        start = number.end
+    return (*terms, *_find_terms(folded, start, len(folded)))
+
+
+def _find_terms(text: str, start: int, end: int) -> list[PhraseTerm]:
+    return [PhraseTerm(fold_characters(fold_case(term[0])), *term.span()) for term in _TERM.finditer(text, start, end)]
+
+
+def _spell(text: str, loose: bool) -> str:
+    """Return the letters of a text's terms, far sooner than splitting it would."""
+    if loose:
+        text = fold_in_place(text)
+        for number in reversed(find_numbers(text)):
+            text = text[: number.start] + number.digits + text[number.end :]
+    return fold_characters(fold_case(_NOT_LETTERS.sub("", text)))
 
 
 def locate_words(line: Line) -> list[tuple[int, int, Word]]:
@@ -107,43 +133,52 @@ def time_characters(line: Line, start: int, end: int) -> Span:
     return Span(words[0].start, words[-1].end) if words else Span(line.start, line.end)
 
 
-def find_phrase(lines: Sequence[Line], phrase: str) -> list[Occurrence]:
-    """Return each place where the terms of `phrase` follow each other, across lines too. None overlap."""
-    wanted = list(fold_terms(phrase))
-    terms = _TermList(lines)
-    found = []
-    position = 0
-    while wanted and (position := terms.find(wanted[0], position)) >= 0:
-        if terms.folded[position : position + len(wanted)] == wanted:
-            found.append(terms.occurrence(position, position + len(wanted)))
-            position += len(wanted)
-        else:
-            position += 1
-    return found
+def find_phrase(
+    lines: Sequence[Line], phrase: str, *, loose: bool = False, any_spacing: bool = False
+) -> list[Occurrence]:
+    """Return each place where the terms of `phrase` follow each other, across lines too. None overlap.
+
+    With `any_spacing` their letters are enough, so that "e-mail" finds "email".
+    """
+    ways = [False, True] if loose and (HAN.search(phrase) or find_numbers(fold_in_place(phrase))) else [False]
+    found = [
+        occurrence
+        for way in ways
+        for numbers in _find_runs(lines, _spell(phrase, way), way)
+        for occurrence in _TermList(lines, numbers, _split_loosely if way else split_terms).find(phrase, any_spacing)
+    ]
+    return drop_overlapping(found)
 
 
-def find_letters(lines: Sequence[Line], phrase: str) -> list[Occurrence]:
-    """Return each run of whole terms with the letters of `phrase`, so that "e-mail" finds "email"."""
-    wanted = "".join(fold_terms(phrase)).replace("'", "")
-    terms = _TermList(lines)
-    letters = [term.replace("'", "") for term in terms.folded]
-    term_at = {offset: index for index, offset in enumerate(accumulate(map(len, letters), initial=0))}
-    text = "".join(letters)
-    found = []
-    offset = 0
-    while wanted and (offset := text.find(wanted, offset)) >= 0:
-        if offset in term_at and offset + len(wanted) in term_at:
-            found.append(terms.occurrence(term_at[offset], term_at[offset + len(wanted)]))
-            offset += len(wanted)
-        else:
-            offset += 1
-    return found
+def drop_overlapping(occurrences: Iterable[Occurrence]) -> list[Occurrence]:
+    """Return the occurrences in order. Of two that overlap, the earlier or else the longer stays."""
+    kept: list[Occurrence] = []
+    for each in sorted(occurrences, key=lambda each: (each.first_line, each.start, -each.last_line, -each.end)):
+        if not kept or (each.first_line, each.start) >= (kept[-1].last_line, kept[-1].end):
+            kept.append(each)
+    return kept
+
+
+def _find_runs(lines: Sequence[Line], letters: str, loose: bool) -> list[range]:
+    """Return the runs of lines that hold `letters`. Only these need to be split into terms."""
+    for line in lines:
+        if loose not in line.spellings:
+            line.spellings[loose] = _spell(line.text, loose)
+    spellings = [line.spellings[loose] for line in lines]
+    ends = list(accumulate(map(len, spellings)))
+    text = "".join(spellings)
+    runs: list[range] = []
+    offset = -1
+    while letters and (offset := text.find(letters, offset + 1)) >= 0:
+        first, last = bisect_right(ends, offset), bisect_right(ends, offset + len(letters) - 1)
+        runs.append(range(runs.pop().start if runs and first in runs[-1] else first, last + 1))
+    return runs
 
 
 def find_similar(lines: Sequence[Line], phrase: str, limit: int) -> list[tuple[float, Occurrence]]:
     """Return the runs of terms that are most like `phrase`, best first, each after its likeness from 0 to 1."""
     wanted = fold_terms(phrase)
-    terms = _TermList(lines)
+    terms = _TermList(lines, range(len(lines)), split_terms)
     size = min(len(wanted), len(terms.folded))
     if not size:
         return []
@@ -177,21 +212,32 @@ def _letter_pairs(term: str) -> list[str]:
 
 
 class _TermList:
-    """The terms of several lines as one list."""
+    """The terms of a run of lines as one list."""
 
-    def __init__(self, lines: Sequence[Line]) -> None:
+    def __init__(self, lines: Sequence[Line], numbers: range, split: Callable[[str], Sequence[PhraseTerm]]) -> None:
         self._lines = lines
+        self._numbers = numbers
+        self._split = split
         self._line_starts = []
         self.folded: list[str] = []
-        for line in lines:
+        for number in numbers:
             self._line_starts.append(len(self.folded))
-            self.folded += fold_terms(line.text)
+            self.folded += [term.folded for term in split(lines[number].text)]
 
-    def find(self, term: str, start: int) -> int:
-        try:
-            return self.folded.index(term, start)
-        except ValueError:
-            return -1
+    def find(self, phrase: str, any_spacing: bool) -> Iterator[Occurrence]:
+        """Yield each run of whole terms that are those of `phrase`, or that have its letters."""
+
+        def write(terms: Iterable[str]) -> list[str]:
+            return [term.replace("'", "") if any_spacing else f"{term} " for term in terms]
+
+        wanted = "".join(write(term.folded for term in self._split(phrase)))
+        written = write(self.folded)
+        term_at = {offset: index for index, offset in enumerate(accumulate(map(len, written), initial=0))}
+        text = "".join(written)
+        offset = -1
+        while wanted and (offset := text.find(wanted, offset + 1)) >= 0:
+            if offset in term_at and offset + len(wanted) in term_at:
+                yield self.occurrence(term_at[offset], term_at[offset + len(wanted)])
 
     def occurrence(self, start: int, stop: int) -> Occurrence:
         first_line, first = self._term_at(start)
@@ -199,5 +245,6 @@ class _TermList:
         return Occurrence(first_line, first.start, last_line, last.end)
 
     def _term_at(self, position: int) -> tuple[int, PhraseTerm]:
-        number = bisect_right(self._line_starts, position) - 1
-        return number, split_terms(self._lines[number].text)[position - self._line_starts[number]]
+        index = bisect_right(self._line_starts, position) - 1
+        number = self._numbers[index]
+        return number, self._split(self._lines[number].text)[position - self._line_starts[index]]

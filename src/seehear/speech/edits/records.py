@@ -37,13 +37,15 @@ class MisheardPlace:
 class Correction:
     """Words to show in place of others, everywhere or only at the time `at`.
 
-    `places` find the words again in the transcript of a model that mishears them in another way.
+    `places` find the words again in the transcript of a model that mishears them in another way. `loose` is as
+    in `find_phrase`. A correction that was stored without it goes on matching as it did then.
     """
 
     old: str
     new: str
     at: float | None = None
     places: tuple[MisheardPlace, ...] = ()
+    loose: bool = False
 
 
 @dataclass(frozen=True)
