@@ -190,3 +190,12 @@ def test_the_match_can_be_found_in_the_clips_text_in_any_script(tmp_path, talks)
     clip = seehear.library_search("yeast", paths=[write_subtitles(tmp_path / "both.srt", cues)]).data["clips"][0]
 
     assert clip["match"]["text"] == clip["text"] == "先把酵母 first the yeast 放进温水 goes in warm water."
+
+
+@pytest.mark.parametrize("place", [0, 295, 595])
+def test_an_exact_phrase_beats_its_scattered_words_anywhere_in_a_recording(tmp_path, without_the_model, place):
+    remarks = {150: "March is when the launch party is, if we move.", 155: "The launch may move again in March."}
+    cues = talk(remarks | {place: "So we move the launch to March, as agreed."}, 600)
+    seehear.video_index(write_subtitles(tmp_path / "meeting.srt", cues))
+
+    assert first_clip(seehear.library_search("move the launch to March")) == ("meeting", place)

@@ -72,15 +72,15 @@ class Index:
                 excerpts.append(excerpt)
         return excerpts
 
-    def _read_excerpt(self, medium: int, openings: range, reach: int, with_embeddings: bool) -> Excerpt | None:
+    def _read_excerpt(self, medium: int, starts: range, reach: int, with_embeddings: bool) -> Excerpt | None:
         rows = self._database.execute(
             f"""SELECT id, coalesce(terms || '', ''), CAST(vector AS BLOB), {LINE_COLUMNS} FROM library_lines
             WHERE id BETWEEN :first - {LINES_BEFORE} AND :reach
             AND (+medium, kind, track) = (SELECT medium, kind, track FROM library_lines WHERE id = :first)
             ORDER BY id""",
-            {"first": openings.start, "reach": reach},
+            {"first": starts.start, "reach": reach},
         ).fetchall()
-        numbers = [number for number, row in enumerate(rows) if row[0] in openings]
+        numbers = [number for number, row in enumerate(rows) if row[0] in starts]
         if not numbers:
             return None
         return Excerpt(

@@ -16,7 +16,7 @@ SCREEN = "screen"
 VISUAL = "visual"
 
 LINES_BEFORE = 4
-"""How many lines before an opening have a say in its score."""
+"""How many lines before a clip's start have a say in its score."""
 
 
 @dataclass(frozen=True)
@@ -159,10 +159,10 @@ class IndexEntry:
 
 @dataclass(frozen=True)
 class Excerpt:
-    """Consecutive lines of one track. Those numbered in `openings` may open a clip."""
+    """Consecutive lines of one track. Those numbered in `starts` may start a clip."""
 
     medium: int
-    openings: range
+    starts: range
     lines: list[EvidenceLine]
     terms: list[list[str]]
     embeddings: bytes

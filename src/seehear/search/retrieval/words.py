@@ -11,9 +11,9 @@ from seehear.search.db.rows import VISUAL, Medium
 from seehear.search.library.entries import current_layout
 from seehear.search.loaded_models import EmbeddingModel
 from seehear.search.ranking.embedding import Embeddings, EmbeddingTable, find_highest
-from seehear.search.ranking.openings import WordQuery, score_openings, weigh_terms
 from seehear.search.ranking.ranker import Moment, choose_moments
 from seehear.search.ranking.reranker import Reranker
+from seehear.search.ranking.scoring import WordQuery, score_candidates, weigh_terms
 from seehear.search.ranking.terms import extract_query_terms
 from seehear.search.retrieval.clips import Clip, SearchRequest
 from seehear.search.retrieval.table_cache import TableCache
@@ -56,8 +56,8 @@ def find_word_clips(
         excerpts = index.read_excerpts(passages, with_embeddings_of=embedded)
     found = {excerpt.medium: by_id[excerpt.medium] for excerpt in excerpts}
     layout = current_layout()
-    openings = score_openings(query, excerpts, found, layout)
-    moments = choose_moments(query, openings, request.count, layout, reranker.score if reranker else None)
+    candidates = score_candidates(query, excerpts, found, layout)
+    moments = choose_moments(query, candidates, request.count, layout, reranker.score if reranker else None)
     return [_make_clip(moment) for moment in moments]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
-from seehear.search.ranking.openings import weigh_terms
+from seehear.search.ranking.scoring import weigh_terms
 from seehear.search.ranking.terms import extract_query_terms, extract_terms
 from seehear.sources.downloads import open_session
 from seehear.sources.links import bilibili_video

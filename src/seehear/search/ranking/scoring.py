@@ -7,7 +7,6 @@ come. So the best score falls where the matching words begin.
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -16,7 +15,7 @@ from numpy.typing import NDArray
 from seehear.search.db.rows import LINES_BEFORE, SCREEN, EvidenceLine, Excerpt, Medium
 from seehear.search.ranking.embedding import Embeddings, find_highest, normalize, unpack
 from seehear.search.ranking.passages import Layout, weigh_lines
-from seehear.search.ranking.terms import drop_filler, extract_terms, is_pair, may_be_english
+from seehear.search.ranking.terms import extract_terms, is_pair
 
 Scores = NDArray[np.float32]
 
@@ -27,25 +26,18 @@ _FADE = 3.0
 # Below this cosine, with no word in common, a clip has nothing to do with the query.
 _UNRELATED = 0.2
 _MAX_STARTS_PER_PASSAGE = 200
-_MAX_OPENINGS = 300
-# Talks announce and sum up their topics in about this many seconds at either end.
-_FRAME_SECONDS = 15
-_SHORTEST_FRAMED_SECONDS = 90
+_MAX_CANDIDATES = 300
 
-# What each measure adds to a line's log odds, fitted on the tuning half of the tutorials in `benchmarks/search.py`.
-_ENGLISH_WEIGHTS = {
+# What each measure adds to a line's log odds. `benchmarks/search.py` tells on which questions they may be tuned.
+_WEIGHTS = {
     "words": 3.6,
     "meaning": 4.8,
     "own words": 1.8,
     "own meaning": 1.2,
     "earlier words": 2.0,
-    "phrases": 1.8,
+    "phrase": 5.0,
     "title": 1.5,
-    "introduction": -1.5,
-    "summary": -5.0,
 }
-# The finer measures gain nothing on the Chinese meetings.
-_PLAIN_WEIGHTS = {"words": 6.5, "meaning": 6.5, "title": 1.5}
 
 
 @dataclass(frozen=True)
@@ -53,7 +45,7 @@ class WordQuery:
     """A query.
 
     Attributes:
-        weights: Each of its terms, in their order, with a share of the whole by its rarity.
+        weights: Each of its terms, with a share of the whole by its rarity.
         is_noise: Whether neither the library nor the model knows its words, so that no match can be good.
     """
 
@@ -62,14 +54,9 @@ class WordQuery:
     embedding: Embeddings | None
     is_noise: bool = False
 
-    @cached_property
-    def phrases(self) -> dict[tuple[str, str], float]:
-        """Each two terms that follow each other, with their share."""
-        return {pair: (self.weights[pair[0]] + self.weights[pair[1]]) / 2 for pair in pairwise(self.weights)}
-
 
 @dataclass(frozen=True)
-class Opening:
+class ClipCandidate:
     """A line at which a clip may start.
 
     Attributes:
@@ -102,59 +89,58 @@ def weigh_terms(passages_with: Mapping[str, int], passage_count: int) -> dict[st
     return {term: value / total for term, value in rarity.items()}
 
 
-def limit_seconds(opening: EvidenceLine, window: float) -> float:
+def limit_seconds(first: EvidenceLine, window: float) -> float:
     """Return how long a clip may last. One of a slide ends with that slide."""
-    return min(window, max(opening.end - opening.start, 1)) if opening.kind == SCREEN else window
+    return min(window, max(first.end - first.start, 1)) if first.kind == SCREEN else window
 
 
-def score_openings(
+def score_candidates(
     query: WordQuery, excerpts: Sequence[Excerpt], media: Mapping[int, Medium], layout: Layout
-) -> list[Opening]:
-    """Return the likeliest openings among `excerpts`, the best first. Their clips overlap."""
+) -> list[ClipCandidate]:
+    """Return the likeliest candidates among `excerpts`, the best first. Their clips overlap."""
     if not excerpts:
         return []
     table = _LineTable(excerpts, layout.window)
     measures, line_scores = _measure(query, table, media)
-    weights = _ENGLISH_WEIGHTS if may_be_english(query.text) else _PLAIN_WEIGHTS
-    log_odds = np.sum([weight * measures[name] for name, weight in weights.items()], axis=0)
+    log_odds = np.sum([weight * measures[name] for name, weight in _WEIGHTS.items()], axis=0)
     words = measures["words"]
     meaning = measures["meaning"]
     related = np.flatnonzero((words > 0) | (meaning >= _UNRELATED))
-    openings = []
-    for number in related[find_highest(log_odds[related], _MAX_OPENINGS)].tolist():
-        excerpt, row = table.openings[number]
-        first = table.opening_lines[number]
+    candidates = []
+    for number in related[find_highest(log_odds[related], _MAX_CANDIDATES)].tolist():
+        excerpt, row = table.candidates[number]
+        first = table.candidate_lines[number]
         lines = excerpt.lines[row:]
         scores = (float(words[number]), float(meaning[number]), float(log_odds[number]))
-        openings.append(Opening(media[excerpt.medium], lines, line_scores[first : first + len(lines)], *scores))
-    return openings
+        candidates.append(ClipCandidate(media[excerpt.medium], lines, line_scores[first : first + len(lines)], *scores))
+    return candidates
 
 
 class _LineTable:
-    """The lines of all excerpts in one series, and sums of their values for each opening."""
+    """The lines of all excerpts in one series, and sums of their values for each candidate."""
 
     def __init__(self, excerpts: Sequence[Excerpt], window: float) -> None:
         self.excerpts = excerpts
         self.terms = [terms for excerpt in excerpts for terms in excerpt.terms]
-        self.openings: list[tuple[Excerpt, int]] = []
-        self.opening_lines: list[int] = []
+        self.candidates: list[tuple[Excerpt, int]] = []
+        self.candidate_lines: list[int] = []
         self._spans: list[slice] = []
         self._following: list[Scores] = []
         self._preceding: list[Scores] = []
         offset = 0
         for excerpt in excerpts:
-            rows = excerpt.openings[:_MAX_STARTS_PER_PASSAGE]
-            self.openings += [(excerpt, row) for row in rows]
-            self.opening_lines += [offset + row for row in rows]
+            rows = excerpt.starts[:_MAX_STARTS_PER_PASSAGE]
+            self.candidates += [(excerpt, row) for row in rows]
+            self.candidate_lines += [offset + row for row in rows]
             self._spans.append(slice(offset, offset := offset + len(excerpt.lines)))
             self._add_fades(excerpt.lines, rows, window)
 
     def sum_following(self, values: Scores) -> Scores:
-        """Sum for each opening the values of its clip's lines, which fade with time."""
+        """Sum for each candidate the values of its clip's lines, which fade with time."""
         return np.concatenate([fade @ values[span] for fade, span in zip(self._following, self._spans, strict=True)])
 
     def sum_preceding(self, values: Scores) -> Scores:
-        """Sum for each opening the values of the few lines before it."""
+        """Sum for each candidate the values of the few lines before it."""
         return np.concatenate([fade @ values[span] for fade, span in zip(self._preceding, self._spans, strict=True)])
 
     def unpack_embeddings(self, dimensions: int) -> Embeddings:
@@ -174,60 +160,47 @@ class _LineTable:
 
 
 def _measure(query: WordQuery, table: _LineTable, media: Mapping[int, Medium]) -> tuple[dict[str, Scores], list[float]]:
-    """Return each measure for every opening, and how well every line matches by itself."""
-    counts, phrases = _count_matches(query, table.terms)
+    """Return each measure for every candidate, and how well every line matches by itself."""
+    counts, pair_shares = _count_matches(query, table.terms)
     sizes = np.array([len(terms) for terms in table.terms], dtype=np.float32)
     shares = np.array(list(query.weights.values()), dtype=np.float32)
     line_words = _apply_bm25(counts, sizes) @ shares
     line_meaning = np.zeros_like(line_words)
-    meaning = np.zeros(len(table.openings), dtype=np.float32)
+    meaning = np.zeros(len(table.candidates), dtype=np.float32)
     if query.embedding is not None:
         embeddings = table.unpack_embeddings(len(query.embedding))
         line_meaning = embeddings @ query.embedding
         meaning = normalize(table.sum_following(weigh_lines(embeddings, sizes.tolist()))) @ query.embedding
-    phrases = table.sum_following(phrases)
-    measures = {
-        "words": _apply_bm25(table.sum_following(counts), table.sum_following(sizes)) @ shares,
-        "meaning": meaning,
-        "own words": line_words[table.opening_lines],
-        "own meaning": line_meaning[table.opening_lines],
-        "earlier words": _apply_bm25(table.sum_preceding(counts), table.sum_preceding(sizes)) @ shares,
-        "phrases": phrases / (phrases + 0.5),
-    }
-    return measures | _measure_places(query, table, media), (line_words + line_meaning).tolist()
-
-
-def _measure_places(query: WordQuery, table: _LineTable, media: Mapping[int, Medium]) -> dict[str, Scores]:
-    """Return the measures that depend on an opening's medium, and on where in it the opening lies."""
     titles = {
         number: sum(query.weights.get(term, 0) for term in set(extract_terms(medium.title)))
         for number, medium in media.items()
     }
-    places = [
-        (titles[excerpt.medium], excerpt.lines[row].start, media[excerpt.medium].duration)
-        for excerpt, row in table.openings
-    ]
-    title, start, duration = np.array(places, dtype=np.float32).T
-    is_framed = duration >= _SHORTEST_FRAMED_SECONDS
-    return {
-        "title": title,
-        "introduction": is_framed * np.exp(-np.abs(start) / _FRAME_SECONDS),
-        "summary": is_framed * np.exp(-np.abs(duration - start) / _FRAME_SECONDS),
+    measures = {
+        "words": _apply_bm25(table.sum_following(counts), table.sum_following(sizes)) @ shares,
+        "meaning": meaning,
+        "own words": line_words[table.candidate_lines],
+        "own meaning": line_meaning[table.candidate_lines],
+        "earlier words": _apply_bm25(table.sum_preceding(counts), table.sum_preceding(sizes)) @ shares,
+        # Squared, so that a pair which any sentence might have counts for little beside the whole phrase.
+        "phrase": pair_shares[table.candidate_lines] ** 2,
+        "title": np.array([titles[excerpt.medium] for excerpt, _ in table.candidates], dtype=np.float32),
     }
+    return measures, (line_words + line_meaning).tolist()
 
 
 def _count_matches(query: WordQuery, terms_by_line: Sequence[Sequence[str]]) -> tuple[Scores, Scores]:
-    """Return how often each line has each of the query's terms, and the share of its phrases that each line has."""
+    """Return how often each line has each of the query's terms, and its share of the query's adjacent pairs."""
     column_of = {term: column for column, term in enumerate(query.weights)}
     counts = np.zeros((len(terms_by_line), len(column_of)), dtype=np.float32)
-    phrases = np.zeros(len(terms_by_line), dtype=np.float32)
+    pairs = set(pairwise(extract_terms(query.text)))
+    pair_shares = np.zeros(len(terms_by_line), dtype=np.float32)
     for row, terms in enumerate(terms_by_line):
         matched = [column_of[term] for term in terms if term in column_of]
         for column in matched:
             counts[row, column] += 1
-        if len(matched) > 1 and query.phrases:
-            phrases[row] = sum(query.phrases[pair] for pair in query.phrases.keys() & pairwise(drop_filler(terms)))
-    return counts, phrases
+        if matched and pairs:
+            pair_shares[row] = len(pairs.intersection(pairwise(terms))) / len(pairs)
+    return counts, pair_shares
 
 
 def _apply_bm25(frequencies: Scores, lengths: Scores) -> Scores:
