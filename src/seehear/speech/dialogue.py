@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
+import numpy as np
+
 from seehear.speech.diarization.attribution import attribute_words
 from seehear.speech.diarization.segments import Segment
 from seehear.speech.engines.recognizer import RecognizedPassage
@@ -42,14 +44,12 @@ def build_lines(
 def find_worded(segments: Sequence[Segment], passages: Sequence[RecognizedPassage]) -> list[bool]:
     """Return for each segment whether words fill a fair share of it."""
     said = [(word, passage.channel) for passage in passages for word in passage.words]
+    starts, ends = np.array([(word.start, word.end) for word, _ in said]).reshape(-1, 2).T
+    channels = np.array([channel for _, channel in said], str)
 
     def is_worded(segment: Segment) -> bool:
-        shared = (
-            min(word.end, segment.end) - max(word.start, segment.start)
-            for word, channel in said
-            if channel == segment.channel
-        )
-        return sum(seconds for seconds in shared if seconds > 0) >= _MIN_WORDED_SHARE * segment.seconds
+        shared = (np.minimum(ends, segment.end) - np.maximum(starts, segment.start)).clip(0)
+        return bool(shared[channels == segment.channel].sum() >= _MIN_WORDED_SHARE * segment.seconds)
 
     return [is_worded(segment) for segment in segments]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from seehear.speech.transcript import CROSSTALK, Line, Word, join_words
 from seehear.text.writing import ends_clause, ends_sentence
@@ -33,11 +33,12 @@ def split_into_lines(words: Sequence[Word], speaker: str, language: str) -> list
 
 
 def _split_sentence(words: tuple[Word, ...]) -> list[tuple[Word, ...]]:
-    size = _count_bytes(words)
+    # In UTF-8 a sentence is about as long in every script.
+    before = [0, *accumulate(len(word.text.encode()) + word.text.isascii() for word in words)]
+    size = before[-1]
     if size <= _MAX_LINE_BYTES:
         return [words]
-    before = {place: _count_bytes(words[:place]) for place in range(1, len(words))}
-    places = [place for place in before if _MIN_LINE_BYTES <= before[place] <= size - _MIN_LINE_BYTES]
+    places = [place for place in range(1, len(words)) if _MIN_LINE_BYTES <= before[place] <= size - _MIN_LINE_BYTES]
     if clauses := [place for place in places if ends_clause(words[place - 1].text)]:
         best = min(clauses, key=lambda place: abs(2 * before[place] - size))
     elif places and size > _MAX_UNBROKEN_BYTES:
@@ -47,11 +48,6 @@ def _split_sentence(words: tuple[Word, ...]) -> list[tuple[Word, ...]]:
     else:
         return [words]
     return _split_sentence(words[:best]) + _split_sentence(words[best:])
-
-
-def _count_bytes(words: Sequence[Word]) -> int:
-    """Return the length in UTF-8, which is about the same for a sentence in every script."""
-    return sum(len(word.text.encode()) + word.text.isascii() for word in words)
 
 
 def mark_crosstalk(speaker: str, activity: list[Span], lines: Sequence[Line]) -> list[Line]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -85,11 +86,12 @@ def assemble(
 ) -> Transcript:
     """Return the transcript of the chunks, with the flagged words if `verbatim`. Without `labels`, everyone is S1."""
     chunks = [view.stored for view in views]
-    lines = [
-        _convert_script(line, script)
-        for view in views
-        for line in _build_lines(view.stored, view.flagged if verbatim else view.tidy, labels)
-    ]
+    lines: list[Line] = []
+    for chunk, view in zip(chunks, views, strict=True):
+        segments = chunk.analysis.segments
+        names = labels.by_audio[chunk.place.audio] if labels else [_ONLY_SPEAKER] * len(segments)
+        labelled = tuple((segment, name) for segment, name in zip(segments, names, strict=True) if name)
+        lines += _build_lines(chunk.span, tuple(view.flagged if verbatim else view.tidy), labelled, script)
     covered = _clip_spans((span for chunk in chunks for span in chunk.covered), whole)
     passages = [passage for chunk in chunks for passage in chunk.passages]
     models = Counter(passage.model for passage in passages)
@@ -157,26 +159,21 @@ def _find_unheard(view: ChunkView) -> list[Span]:
     return [Span(round(part.start, 2), round(part.end, 2)) for part in parts]
 
 
-def _build_lines(chunk: StoredChunk, passages: Sequence[RecognizedPassage], labels: SpeakerLabels | None) -> list[Line]:
-    """Return the chunk's lines on the medium's timeline."""
-    segments = chunk.analysis.segments
-    names = labels.by_audio[chunk.place.audio] if labels else [_ONLY_SPEAKER] * len(segments)
-    labelled = [(segment, name) for segment, name in zip(segments, names, strict=True) if name]
+# Each read of a growing recording, and each partial result, would build all earlier chunks again.
+@lru_cache(maxsize=200)
+def _build_lines(
+    span: Span, passages: tuple[RecognizedPassage, ...], labelled: tuple[tuple[Segment, str], ...], script: Script
+) -> tuple[Line, ...]:
+    """Return the lines of the chunk at `span`, on the medium's timeline."""
 
     def place(time: float) -> float:
-        return round(min(chunk.span.start + time, chunk.span.end), 2)
+        return round(min(span.start + time, span.end), 2)
 
-    return [
-        replace(
-            line,
-            start=place(line.start),
-            end=place(line.end),
-            words=tuple(
-                Word(place(word.start), place(word.end), word.text, word.confidence, word.flags) for word in line.words
-            ),
-        )
-        for line in build_lines(passages, labelled, _ONLY_SPEAKER)
-    ]
+    def move(line: Line) -> Line:
+        words = (Word(place(one.start), place(one.end), one.text, one.confidence, one.flags) for one in line.words)
+        return replace(line, start=place(line.start), end=place(line.end), words=tuple(words))
+
+    return tuple(_convert_script(move(line), script) for line in build_lines(passages, labelled, _ONLY_SPEAKER))
 
 
 def _convert_script(line: Line, script: Script) -> Line:
