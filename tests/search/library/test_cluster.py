@@ -12,6 +12,7 @@ import seehear
 from seehear import SeehearError
 from tests.support.faces import cli, wait_for
 from tests.support.library import index_contents
+from tests.support.speech import make_speech, need_speech_models
 
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
 
@@ -67,6 +68,20 @@ def test_a_cluster_gives_the_index_of_one_process_though_a_worker_is_killed(
     assert seehear.video_index([talks, scenes_video], visual=True).data == spread
     assert (spread["indexed"], len(spread["failed"])) == (3, 1)
     assert index_contents() == from_the_cluster
+
+
+def test_what_a_worker_heard_is_stored_with_speakers_word_times_and_the_users_edits(cluster, tmp_path, configure):
+    need_speech_models()
+    talk = tmp_path / "talk.wav"
+    make_speech(talk, [("a", "Good morning, everyone. We planted apples."), ("b", "The battery lasts a long time.")])
+    assert seehear.video_index(talk, ray=cluster).data["indexed"] == 1
+    configure(auto_setup=False, model_cache_dir=tmp_path / "none", models_dir=tmp_path / "none")
+
+    seehear.transcript_edit("name", talk, "S2", "Bea")
+    read = seehear.video_read(talk).data
+
+    assert (read["status"], list(read["transcript"]["speakers"])) == ("complete", ["S1", "Bea"])
+    assert read["transcript"]["turns"][0]["words"][0]["start"] == pytest.approx(0.8, abs=0.2)
 
 
 def test_a_cluster_that_is_not_running_is_named_at_once(ray, talks):
