@@ -169,3 +169,13 @@ def test_real_dsh_rewrites_the_draft(video):
 
     assert (draft["refined_by"], draft["skill"]) == ("dsh", parse_skill(REFINED).text)
     assert any("tar xf site.tar" in prompt for prompt in model.prompts())
+
+
+def test_a_draft_says_where_a_command_is_missing(tmp_path):
+    screens = [(PROMPT,), ("Removed three files", PROMPT)]
+    video = make_video(tmp_path / "a.mp4", seconds=4, fps=5, draw=lambda time: terminal(screens[time >= 2]))
+
+    draft = seehear.skill_draft(video).data
+
+    assert (draft["status"], [entry["part"] for entry in draft["missing"]]) == ("partial", ["commands"])
+    assert "Something may be missing here" in draft["skill"]

@@ -1,9 +1,12 @@
 """From a real terminal to a skill that real dsh offers."""
 
 import json
+import subprocess
 import time
 
 import numpy as np
+import pytest
+from markdown_it import MarkdownIt
 
 import seehear
 from tests.support.display import virtual_display
@@ -44,6 +47,47 @@ def test_five_actions_give_five_steps_and_a_skill_that_dsh_offers(tmp_path):
     assert "from a screen recording" in offered
     assert COMMANDS[2] not in offered
     assert any(COMMANDS[2] in prompt for prompt in model.prompts())
+
+
+TASK = [
+    "mkdir -p reports/2027",
+    "seq 101 > sales.csv",
+    "cp sales.csv reports/2027/q1.csv",
+    "wc -l reports/2027/q1.csv",
+    "grep 10 sales.csv | sort -r > top_3.txt",
+    "cp top_3.txt \\\nreports/top.txt",
+    "cat > __init__.py <<EOF\ndef total():\n\n    return 10\nEOF",
+]
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.is_file() and path.read_text() for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize(("place", "colours"), [("+150+40", ()), ("+36+90", ("-rv",)), ("+263+12", ())])
+def test_a_skill_from_a_terminal_over_other_text_repeats_the_task(tmp_path, place, colours):
+    (recorded := tmp_path / "recorded").mkdir()
+    (followed := tmp_path / "followed").mkdir()
+    behind = ("sh", "-c", "yes 'Running now in the library and among the recordings of the week' | head -21; cat")
+    shell = ("env", "-i", "-C", recorded, "PATH=/usr/bin:/bin", "PS1=ann@laptop:~$ ", "sh")
+    with virtual_display((860, 480)) as display:
+        display.xterm("Notes", command=behind, geometry="76x22+0+0", font_size=12)
+        display.xterm("Terminal", *colours, command=shell, geometry=f"58x17{place}", font_size=11)
+        recording = seehear.screen_record(action="start", fps=10, mouse=False).data["id"]
+        for line in "\n".join(TASK).split("\n"):
+            time.sleep(REST_SECONDS)
+            display.xdotool("type", "--delay", 20, f"{line}\n")
+        wait_for((recorded / "__init__.py").exists)
+        time.sleep(REST_SECONDS)
+        seehear.screen_record(action="stop", id=recording)
+
+    draft = seehear.skill_draft(recording).data
+
+    assert [step["command"] for step in draft["steps"]] == TASK
+    for block in MarkdownIt().parse(draft["skill"]):
+        if block.info == "sh":
+            subprocess.run(["sh", "-c", block.content], cwd=followed, check=True, stdout=subprocess.DEVNULL)
+    assert contents(followed) == contents(recorded)
 
 
 def test_what_is_said_into_the_microphone_stands_beside_its_step(tmp_path, configure):

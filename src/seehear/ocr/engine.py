@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -101,8 +102,13 @@ def load_models() -> None:
     _load_recognizer()
 
 
-def find_lines(pixels: Pixels, top: int, bottom: int) -> list[Outline]:
-    """Find the lines between two heights of a picture."""
+def find_lines(
+    pixels: Pixels, top: int, bottom: int, find_barriers: Callable[[list[Outline]], list[Rect]] = lambda _: []
+) -> list[Outline]:
+    """Find the lines between two heights of a picture.
+
+    `find_barriers` is shown them, and names the places across which none may run.
+    """
     scale = min(1.0, _DETECTION_EDGE / math.sqrt(pixels.shape[0] * pixels.shape[1] * 16 / 9))
     size = max(round(pixels.shape[1] * scale), 1), max(round((bottom - top) * scale), 1)
     strip = cv2.resize(pixels[top:bottom], size, interpolation=cv2.INTER_AREA)
@@ -112,12 +118,21 @@ def find_lines(pixels: Pixels, top: int, bottom: int) -> list[Outline]:
     detector = _load_detector()
     probability = detector.session(detector.get_preprocess()(padded))
     _part_combs(probability[0, 0])
-    found, _ = detector.postprocess_op(probability, padded.shape[:2])
     limits = pixels.shape[1], pixels.shape[0]
-    outlines = [
-        Outline(np.clip((corners - _BORDER) / scale + (0, top), 0, limits).astype(np.float32)) for corners in found
-    ]
-    return [outline for outline in outlines if min(outline.area.width, outline.area.height) > 3]
+
+    def trace() -> list[Outline]:
+        found, _ = detector.postprocess_op(probability, padded.shape[:2])
+        outlines = [
+            Outline(np.clip((corners - _BORDER) / scale + (0, top), 0, limits).astype(np.float32)) for corners in found
+        ]
+        return [outline for outline in outlines if min(outline.area.size) > 3]
+
+    outlines = trace()
+    barriers = find_barriers(outlines)
+    for barrier in barriers:
+        inside = barrier._replace(y=barrier.y - top).scaled((limits[0], bottom - top), size).padded(1, 0)
+        probability[0, 0, _BORDER:, _BORDER:][inside.slices] = 0
+    return trace() if barriers else outlines
 
 
 def _part_combs(probability: NDArray[np.float32]) -> None:

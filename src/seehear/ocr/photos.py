@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from seehear.ocr.engine import Outline, Pixels, TextLine, find_lines, recognize
+from seehear.ocr.engine import Outline, Pixels, TextLine, recognize
 from seehear.ocr.reader import ScreenReader, to_arrays
+from seehear.ocr.windows import find_lines_apart
 from seehear.text.writing import is_unspaced
 
 Matrix = NDArray[np.float64]
@@ -33,8 +34,8 @@ _COLUMN_BINS = 400
 
 def read_photo(image: Image.Image, reader: ScreenReader) -> list[TextLine]:
     """Return the lines of a picture. Their places are those in the picture once its text is upright."""
-    pixels, _ = to_arrays(image)
-    outlines = find_lines(pixels, 0, len(pixels))
+    pixels, grey = to_arrays(image)
+    outlines = find_lines_apart(pixels, grey, 0, len(pixels))
     if (turn := _find_turn(pixels, outlines)) is None:
         return reader.read(image, outlines)
     return reader.read(Image.fromarray(_warp(pixels, turn)[..., ::-1]))

@@ -10,10 +10,10 @@ import numpy as np
 from PIL import Image
 
 from seehear.geometry import Rect
-from seehear.ocr.engine import Outline, Pixels, TextLine, find_lines, recognize
+from seehear.ocr.engine import Outline, Pixels, TextLine, recognize
 from seehear.ocr.ink import find_short_lines, fit_to_ink, is_cursor, join_fragments, split_column
 from seehear.ocr.line import read_line
-from seehear.ocr.windows import assign_windows, cut_at_sides
+from seehear.ocr.windows import assign_windows, cut_at_sides, find_lines_apart
 
 # Grey levels. Compression moves a pixel by less; even dim text moves it by more.
 _CHANGE = 28
@@ -75,7 +75,7 @@ class ScreenReader:
         top = max(wanted.y - _MARGIN, 0)
         bottom = min(wanted.bottom + _MARGIN, len(grey))
         if outlines is None:
-            outlines = find_lines(pixels, top, bottom) if top < bottom else []
+            outlines = find_lines_apart(pixels, grey, top, bottom) if top < bottom else []
         lines = []
         for found in _locate_lines(pixels, grey, outlines):
             area = found.area if isinstance(found, Outline) else found

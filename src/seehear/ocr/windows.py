@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from seehear.geometry import Rect
-from seehear.ocr.engine import Outline, Pixels, TextLine
+from seehear.ocr.engine import Outline, Pixels, TextLine, find_lines
 
 # Grey levels across an edge. A pale border has a few more, and a shadow fades by fewer.
 _EDGE_LEVELS = 12
@@ -19,11 +19,34 @@ _EDGE_LENGTH = 3
 _SIDE_LENGTH = 5
 
 
-def cut_at_sides(grey: Pixels, outlines: Sequence[Outline]) -> Iterator[tuple[Outline, range]]:
-    """Cut found lines wherever the side of a window runs through them.
+def find_lines_apart(pixels: Pixels, grey: Pixels, top: int, bottom: int) -> list[Outline]:
+    """Find the lines between two heights. Those of two windows, which the detector runs together, stay apart."""
 
-    Each part comes with the columns of the picture that lie between the sides left and right of it.
-    """
+    def find_barriers(outlines: list[Outline]) -> list[Rect]:
+        return [
+            Rect(column, area.y, 1, area.height)
+            for outline, columns in zip(outlines, _find_sides(grey, outlines), strict=True)
+            for area in [outline.area]
+            for column in columns
+            if area.x + area.height < column < area.right - area.height
+        ]
+
+    return find_lines(pixels, top, bottom, find_barriers)
+
+
+def cut_at_sides(grey: Pixels, outlines: Sequence[Outline]) -> Iterator[tuple[Outline, range]]:
+    """Cut off what sticks out of a line's window. Each part comes with the columns that lie between the sides."""
+    for outline, columns in zip(outlines, _find_sides(grey, outlines), strict=True):
+        area = outline.area
+        for left, right in pairwise([-1, *columns, grey.shape[1]]):
+            if min(right, area.right) - max(left + 1, area.x) > min(area.size) / 2:
+                corners = outline.corners.copy()
+                corners[:, 0] = corners[:, 0].clip(left + 1, right)
+                yield Outline(corners), range(left + 1, right)
+
+
+def _find_sides(grey: Pixels, outlines: Sequence[Outline]) -> Iterator[list[int]]:
+    """Yield for each line the columns in which the side of a window passes it."""
     if not outlines:
         return
     length = _SIDE_LENGTH * round(median(outline.area.height for outline in outlines)) | 1
@@ -35,12 +58,7 @@ def cut_at_sides(grey: Pixels, outlines: Sequence[Outline]) -> Iterator[tuple[Ou
         # The outline of a window's first or last line sticks out of it. That of a large letter has room at both ends.
         slack = area.height // 4
         is_side = rows[slack:].all(axis=0) | rows[: len(rows) - slack].all(axis=0)
-        cuts = np.flatnonzero(is_side).tolist() if outline.is_level else []
-        for left, right in pairwise([-1, *cuts, grey.shape[1]]):
-            if min(right, area.right) - max(left + 1, area.x) > min(area.size) / 2:
-                corners = outline.corners.copy()
-                corners[:, 0] = corners[:, 0].clip(left + 1, right)
-                yield Outline(corners), range(left + 1, right)
+        yield np.flatnonzero(is_side).tolist() if outline.is_level else []
 
 
 def assign_windows(grey: Pixels, lines: Sequence[TextLine]) -> list[TextLine]:

@@ -1,12 +1,14 @@
 """Joining the rows that a terminal broke at the edge of its window."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
 
 from seehear.geometry import Rect
 from seehear.ocr.engine import Pixels, TextLine
+from seehear.ocr.grid import count_cells
 
 _MIN_COLUMNS = 30
 _BORDER_LEVELS = 24
@@ -26,14 +28,15 @@ def unwrap_rows(rows: Sequence[TextLine], image: Image.Image, may_wrap: Callable
             whole.append(row)
         else:
             start = whole.pop()
-            whole.append(TextLine(start.text + joint + row.text, Rect.around([start.area, row.area])))
+            text, area = start.text + joint + row.text.lstrip(), Rect.around([start.area, row.area])
+            whole.append(replace(start, text=text, area=area, doubts=start.doubts + row.doubts))
     return whole
 
 
 def _find_joint(grey: Pixels, above: TextLine, below: TextLine) -> str | None:
     """Return what stands between two rows of one line, or None if they are two lines."""
     area = above.area
-    pitch = area.width / len(above.text)
+    pitch = area.width / count_cells(above.text.lstrip())
     indent = (below.area.x - area.x) / pitch
     if len(above.text) < _MIN_COLUMNS or abs(indent) > 1.5 or not 0 < below.area.middle - area.middle < 2 * area.height:
         return None

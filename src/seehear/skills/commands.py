@@ -1,34 +1,36 @@
-"""Mending what OCR misreads in shell commands. In many terminal fonts l is 1, and o is 0."""
+"""Telling when a shell command goes on in the next line."""
 
 import re
 
-_AS_LETTERS = str.maketrans("1I0", "llo")
-# Common programs with those letters in their names. A name is changed only into one of these.
-_PROGRAM_NAMES = (
-    "cal cargo chmod chown clear cls code curl del docker echo export false file go gradle helm history journalctl "
-    "kill kubectl less ll ln locate login logout ls lsblk lsof more mount nano nl node open openssl perl pkill poetry "
-    "python python3 sleep sort source sqlite3 sudo systemctl tail tclsh top touch ulimit unlink whoami"
-)
-_PROGRAMS = frozenset(_PROGRAM_NAMES.split())
-# These take -l and have no -1.
-_WITHOUT_DASH_ONE = frozenset(("wc", "sudo", "unzip", "crontab", "fdisk", "dpkg", "netstat", "ss", "bash", "ruff"))
-_SIMPLE_COMMAND = re.compile(r"""(?:"[^"]*"|'[^']*'|[^|;&"'])+""")
-_SHORT_OPTIONS = re.compile(r"""("[^"]*"|'[^']*')|(?<=\s)-[A-Za-z]*1[A-Za-z]*(?!\S)""")
+# What zsh, PowerShell, cmd, Python and MySQL show in place of their prompt.
+_SECOND_PROMPT = re.compile(r"\s*(?:(?:[a-z]+ )*[a-z]+>|>>|More\?|\.\.\.|->)(?: |$)")
+# That of bash and sh. Programs start their output with it too.
+_BARE_PROMPT = re.compile(r"\s*>(?: |$)")
+_HEREDOC = re.compile(r"""(?<!<)<<-?\s*(['"]?)([A-Za-z_]\w*)\1""")
+_HEREDOC_BODY = re.compile(_HEREDOC.pattern + r"(.*)\n(?:.*\n)*?\s*\2$", re.MULTILINE)
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<!\S)#[^\n]*""", re.DOTALL)
+_OPEN_END = re.compile(r"(?:\s[\\`^]|\||&&)$")
+_BLOCK_START = re.compile(r"[({]|(?:^|[;&|]|\b(?:do|then|else)\b)\s*(?:if|for|while|until|case)\b", re.MULTILINE)
+_BLOCK_END = re.compile(r"[)}]|(?:^|;)\s*(?:fi|done|esac)\b", re.MULTILINE)
 
 
-def mend_command(command: str) -> str:
-    """Return a command with the digits that stand for letters put right, where the program shows that they do."""
-    return _SIMPLE_COMMAND.sub(lambda found: _mend_simple_command(found[0]), command)
+def is_unfinished(command: str) -> bool:
+    """Return whether a command surely goes on: it ends in a joining sign, or its here-document has not ended."""
+    rest = _HEREDOC_BODY.sub(r"\3", command)
+    return bool(_OPEN_END.search(rest) or _HEREDOC.search(rest))
 
 
-def _mend_simple_command(command: str) -> str:
-    if not command.split():
-        return command
-    as_read = command.split()[0]
-    program = as_read.translate(_AS_LETTERS) if not as_read.isdigit() else as_read
-    if program not in _PROGRAMS:
-        program = as_read
-    # `ls -1` is a command too. But where the l of ls was read as 1, so was the l of its option.
-    if program in _WITHOUT_DASH_ONE or (program == "ls" and as_read == "1s"):
-        command = _SHORT_OPTIONS.sub(lambda found: found[1] or found[0].replace("1", "l"), command)
-    return command.replace(as_read, program, 1)
+def read_continuation(command: str, line: str) -> str | None:
+    """Return what the line under a command adds to it, or None if it is no part of the command."""
+    if found := _BARE_PROMPT.match(line):
+        return line[found.end() :] if is_unfinished(command) or _is_open(command) else None
+    if (found := _SECOND_PROMPT.match(line)) and (is_unfinished(command) or _is_open(command) or "..." in found[0]):
+        return line[found.end() :]
+    # What is pasted has no prompts.
+    return line if is_unfinished(command) else None
+
+
+def _is_open(command: str) -> bool:
+    """Return whether a quotation, a bracket or a block is still open."""
+    rest = _QUOTED.sub("", _HEREDOC_BODY.sub(r"\3", command))
+    return bool(set(rest) & set("'\"\\")) or len(_BLOCK_START.findall(rest)) > len(_BLOCK_END.findall(rest))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import indent
@@ -47,6 +47,10 @@ class DraftStep:
     typed: str
     narration: str
     shows_secret: bool
+    doubts: str = ""
+    """The words of the command that may be misread."""
+    gap: str = ""
+    """What the step may lack."""
 
 
 def draft_skill(title: str, opening: str, steps: Sequence[DraftStep]) -> Skill:
@@ -118,6 +122,8 @@ def _format_step(step: DraftStep) -> str:
         parts = ["Go on until the screen shows:", shown]
     else:
         parts = ["The screen changed, with no new text. Say what was done here, or drop this step."]
+    parts += [f"Check the spelling of {_format_code(step.doubts)}."] if step.doubts else []
+    parts += [f"Something may be missing here. {step.gap}"] if step.gap else []
     parts += [f"Said: {_format_code(step.narration[:1000])}"] if step.narration else []
     label = f"{step.number}. "
     return label + indent("\n\n".join(parts), " " * len(label)).lstrip()
@@ -131,14 +137,14 @@ def _format_check(steps: Sequence[DraftStep]) -> str:
 
 
 def _format_excerpt(text: str) -> str:
-    lines = [_clip(line) for line in text.splitlines()]
+    lines = [_clip(line, tidy=str.rstrip) for line in text.splitlines()]
     if len(lines) > _SHOWN_LINES + 1:
         lines = [*lines[: _SHOWN_LINES // 2], f"… {len(lines) - _SHOWN_LINES} more lines", *lines[-_SHOWN_LINES // 2 :]]
     return _format_block("\n".join(lines), "text") if lines else ""
 
 
-def _clip(line: str) -> str:
-    line = one_line(line)
+def _clip(line: str, tidy: Callable[[str], str] = one_line) -> str:
+    line = tidy(line)
     return line if len(line) <= _LINE_CHARACTERS else f"{line[:_LINE_CHARACTERS]}…"
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from textwrap import dedent
 from time import monotonic
 
 from seehear.errors import SeehearError
+from seehear.ocr.doubts import list_doubts
 from seehear.skills.document import Skill
 from seehear.skills.draft import DraftStep, draft_skill
 from seehear.skills.screens import Screen
@@ -65,21 +67,29 @@ def _build_draft(title: str, screens: Sequence[Screen], remarks: Sequence[Remark
 
     def clean_step(number: int, step: Step) -> DraftStep:
         screen = step.screen
-        text = clean("\n".join(row.text for row in step.rows))
+        text = clean(dedent("\n".join(row.text for row in step.rows)))
+        command = clean(step.command)
+        # Another reading of a secret would give it away.
+        doubts = [doubt for row in step.command_rows for doubt in row.doubts if doubt.word in command]
         return DraftStep(
             number=number,
             time=screen.time,
             path=screen.path,
             box=step.box,
             text=text,
-            command=clean(step.command),
+            command=command,
             typed=text if step.typed else "",
             narration=clean(" ".join(step.narration)),
             shows_secret=redact("\n".join(row.text for row in screen.rows)).secrets > 0,
+            doubts=sanitize(list_doubts(doubts)),
+            gap=step.gap,
         )
 
     found = find_steps(screens)
     opening = narrate(found, remarks)
     steps = [clean_step(number, step) for number, step in enumerate(found, 1)]
     skill = draft_skill(clean(title), clean(" ".join(opening)), steps)
+    if gaps := [str(step.number) for step in steps if step.gap]:
+        advice = "Look at their frames, or record again with only the terminal's window shared."
+        missing = missing | {"commands": f"These steps may lack all or part of a command: {', '.join(gaps)}. {advice}"}
     return Draft(steps, skill, redactions, missing)

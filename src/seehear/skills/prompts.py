@@ -12,6 +12,7 @@ _UNMISTAKABLE = re.compile(
     r"|(?:[~/][^\s$]* ?|(?:ba|z)?sh-[\d.]+)?\$(?= [^\d]|$)"
     r"|(?:❯|➜ +\S+|>>>|(?:mysql|sqlite)>)(?= |$))"
 )
+_EMBEDDED = re.compile(r"[\w.-]+@[\w.-]+:[~/][^$#%\s]*[$#%] +\S|PS [A-Z]:\\[^>]*> *\S")
 # These also start headings, quotations and comments.
 _DOUBTFUL = re.compile(_ENVIRONMENT + r"(?:[~/]\S* ?|(?:ba|z)?sh-[\d.]+)?[#%>›»](?= |$)")
 
@@ -29,3 +30,8 @@ class Prompts:
         if not found and (doubtful := _DOUBTFUL.match(line)) and doubtful[0] in self._waiting:
             found = doubtful
         return line[found.end() :].strip() if found else None
+
+
+def holds_command(text: str) -> bool:
+    """Return whether a prompt and its command stand somewhere inside other text."""
+    return _EMBEDDED.search(text) is not None

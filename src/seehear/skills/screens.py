@@ -6,15 +6,20 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from seehear.geometry import Rect
+from seehear.ocr.doubts import Doubt
 
 # Two readings of one line differ mostly in these.
 _LOOKALIKES = str.maketrans("0I1|’‘“”", "Olll''\"\"", " ")
+# The bounds of a window waver between two readings.
+_SAME_WINDOW = 0.8
 
 
 @dataclass(frozen=True)
 class Row:
     text: str
     box: Rect
+    window: Rect | None = None
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def key(self) -> str:
@@ -23,6 +28,10 @@ class Row:
 
     def is_level_with(self, box: Rect) -> bool:
         return self.box.y < box.bottom and box.y < self.box.bottom
+
+    def shares_window_with(self, other: "Row") -> bool:
+        """Tell whether `other` stands in this row's window, or in a box within it."""
+        return not (self.window and other.window) or other.window.share_in(self.window) > _SAME_WINDOW
 
     def starts_where(self, other: "Row") -> bool:
         return abs(self.box.x - other.box.x) <= 2 * max(self.box.height, other.box.height)
@@ -42,6 +51,7 @@ class Screen:
     path: Path
     rows: tuple[Row, ...]
     settled: bool = True
+    shows_own_page: bool = False
 
 
 def diff_rows(before: Sequence[Row], after: Sequence[Row]) -> tuple[list[Row], list[Row]]:

@@ -82,7 +82,7 @@ def _read_screens(
 
 def _unwrap_rows(image: Image.Image, lines: list[TextLine]) -> tuple[Row, ...]:
     whole = unwrap_rows(lines, image, Prompts(()).strip_prompt)
-    return tuple(Row(line.text, line.area) for line in whole)
+    return tuple(Row(line.text, line.area, line.window, line.doubts) for line in whole)
 
 
 def _find_vanished_commands(source: Source, screens: list[Screen], missing: dict[str, str]) -> list[Screen]:

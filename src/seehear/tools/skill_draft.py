@@ -173,7 +173,13 @@ def _format_heading(draft: "Draft", name: str, is_final: bool) -> list[str]:
 
 def _format_step(step: "DraftStep") -> str:
     lines = [f"Step {step.number} at {precise_clock(step.time, 1)}, box {step.box}, frame {step.path}"]
-    fields = {"command": step.command, "typed" if step.typed else "appeared": step.text, "said": step.narration}
+    fields = {
+        "command": step.command,
+        "doubtful": step.doubts,
+        "typed" if step.typed else "appeared": step.text,
+        "said": step.narration,
+        "incomplete": step.gap,
+    }
     for label, words in fields.items():
         if more := max(len(words) - _STEP_CHARACTERS, 0):
             words = f"{words[:_STEP_CHARACTERS]}… ({more} more characters)"
