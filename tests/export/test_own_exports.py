@@ -54,6 +54,12 @@ def test_a_copy_of_an_export_is_skipped_until_the_user_changes_it(talk, tmp_path
     assert [(0.5, "Lunch is at one.")] in tracks_of(talk)
 
 
+def test_an_export_is_known_beside_a_copy_of_its_video(talk, tmp_path):
+    seehear.video_export(talk, tmp_path / "copy" / "talk.srt", start=2.5)
+
+    assert tracks_of(shutil.copy(talk, tmp_path / "copy")) == []
+
+
 def test_subtitles_of_a_range_belong_to_its_clip(talk, tmp_path):
     for name in ("lunch.mp4", "lunch.srt"):
         seehear.video_export(talk, tmp_path / name, start=2.5)

@@ -45,7 +45,7 @@ class Destination:
 
 @contextmanager
 def scratch_folder(key: str) -> Iterator[Path]:
-    """Yield an empty folder in a medium's cache, so that a killed export leaves nothing among the user's files."""
+    """Yield an empty folder in a source's cache, so that a killed export leaves nothing among the user's files."""
     parent = media_folder(key)
     parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="export-", dir=parent, ignore_cleanup_errors=True) as folder:

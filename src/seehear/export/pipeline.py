@@ -1,4 +1,4 @@
-"""One export, from the request to the file in its place. Each format imports only what it needs."""
+"""Running an export: checking the request, settling its range, and calling its format's writer."""
 
 from dataclasses import replace
 from pkgutil import resolve_name
@@ -12,7 +12,7 @@ from seehear.sources.resolution import Source
 from seehear.timecode import Span
 
 
-def export_medium(source: Source, request: ExportRequest) -> ExportReport:
+def export_source(source: Source, request: ExportRequest) -> ExportReport:
     """Write the file that `request` asks for, and report what it holds."""
     request.destination.check(source.path)
     _check_streams(source, request)
@@ -27,7 +27,7 @@ def export_medium(source: Source, request: ExportRequest) -> ExportReport:
 
 
 def _check_streams(source: Source, request: ExportRequest) -> None:
-    """Refuse what the medium cannot give, before a quote is searched for."""
+    """Refuse what the source cannot give, before a quote is searched for."""
     info = source.info
     format = request.format
     if info.is_still and format.kind != "notes":
@@ -63,7 +63,7 @@ def _settle_span(export: Export) -> None:
     duration = export.source.info.duration
     if report.span.start >= duration:
         raise SeehearError(
-            ErrorCode.BAD_RANGE, f"The subtitles put the quote at {report.span}, past the end of the medium."
+            ErrorCode.BAD_RANGE, f"The subtitles put the quote at {report.span}, past the end of the source."
         )
     # Some engines give a short word no length.
     report.span = replace(report.span, end=min(max(report.span.end, report.span.start + 0.1), duration))

@@ -1,4 +1,4 @@
-"""From words to the stretch of a medium that holds them, cut in the pauses on either side."""
+"""Finding when a quote is said, and cutting in the pauses on either side of it."""
 
 import logging
 from collections.abc import Iterator, Sequence

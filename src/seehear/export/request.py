@@ -1,4 +1,4 @@
-"""What an export is asked for, what it works with, and what it made."""
+"""An export's request, its report, and the state that a writer works with."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -10,6 +10,7 @@ from seehear.export.formats import ExportFormat
 from seehear.geometry import Rect
 from seehear.result import MissingPart
 from seehear.store.exports import WHOLE_SUBTITLES, record_export
+from seehear.store.identity import lasting_id
 from seehear.timecode import Span
 
 if TYPE_CHECKING:
@@ -92,5 +93,5 @@ class Export:
             with self.draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
                 file.writelines(parts)
         is_whole = self.report.is_from_subtitles and self.report.span == Span(0, self.source.info.duration)
-        record_export(self.draft, [self.source.key, WHOLE_SUBTITLES] if is_whole else [self.source.key])
+        record_export(self.draft, [lasting_id(self.source.key), *([WHOLE_SUBTITLES] if is_whole else [])])
         self.request.destination.deliver(self.draft)

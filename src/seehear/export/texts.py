@@ -1,4 +1,4 @@
-"""Exporting a medium's words as subtitles or as a transcript."""
+"""Exporting a source's words as subtitles or as a transcript."""
 
 import json
 from collections.abc import Sequence

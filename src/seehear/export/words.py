@@ -51,12 +51,12 @@ class SpokenText:
 
 @dataclass(frozen=True)
 class WordSources:
-    """The places that a medium's words may come from, as far as the caller allows them.
+    """The places that a source's words may come from, as far as the caller allows them.
 
     Attributes:
-        span: The part of the medium that words may be wanted from.
+        span: The part of the source that words may be wanted from.
         choice: `auto`, `speech`, `subtitles`, or a subtitle track's language or number.
-        output: The file being written. It may lie beside the medium, and is not its own source.
+        output: The file being written. It may lie beside the source, and is not read as its subtitles.
     """
 
     source: Source

@@ -28,7 +28,7 @@ class RecordedCall:
 
 @dataclass(frozen=True)
 class Outcome:
-    """What came of one prompt, in the folder `folder`."""
+    """The calls and the reply that one prompt led to, in a run in `folder`."""
 
     folder: str
     calls: list[RecordedCall]
@@ -64,7 +64,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class CallPair:
-    """The places of two calls that answer to each other. A call that only one run made has None for the other."""
+    """The indexes of two corresponding calls. A call that only one run made has None for the other."""
 
     original: int | None
     rerun: int | None

@@ -18,18 +18,18 @@ from seehear.replay.values import strip_terminal_codes
 
 _ROWS_TO_RECOGNISE = 50
 _TITLE_CHARS = 80
-_OPENING_CHARS = 400
+_PROMPT_CHARS = 400
 _PACK_KEY = re.compile(r'\s*\{\s*"(?:format|version|meta|items)"')
 
 
 @dataclass(frozen=True)
 class Summary:
-    """What a whole reading of a log has shown."""
+    """A log's metadata and counts, from reading all of it."""
 
     path: Path
     host: Host
     metadata: SessionMetadata
-    opening: str = ""
+    first_prompt: str = ""
     """The start of the first prompt, which the title may have been cut from."""
     messages: int = 0
     """Prompts and replies that still stand."""
@@ -74,20 +74,22 @@ class Conversation:
             first_time = first_time or item.time
             last_time = max(last_time, item.time)
             if item.kind in ("user", "assistant") and (item.text or item.images):
-                messages.append((item.record, item.withdrawn, _cut_opening(item.text) if item.kind == "user" else None))
+                messages.append(
+                    (item.record, item.withdrawn, _shorten_prompt(item.text) if item.kind == "user" else None)
+                )
             elif item.source == "command":
-                command = command or _cut_opening(item.text)
+                command = command or _shorten_prompt(item.text)
         withdrawn_records = frozenset(self.findings.withdrawn_records)
         live = [start for record, withdrawn, start in messages if not (withdrawn or record in withdrawn_records)]
-        opening = next(filter(None, live), command)
+        first_prompt = next(filter(None, live), command)
         metadata = self.findings.metadata
-        metadata.title = strip_terminal_codes(metadata.title) or shorten_title(opening)
+        metadata.title = strip_terminal_codes(metadata.title) or shorten_title(first_prompt)
         metadata.created_at = metadata.created_at or (0 if self.host == "pack" else first_time)
         return Summary(
             self.path,
             self.host,
             metadata,
-            opening=opening,
+            first_prompt=first_prompt,
             messages=len(live),
             items=kinds.total() - kinds["context"],
             context_items=kinds["context"],
@@ -152,11 +154,11 @@ def _read_head(path: Path) -> str:
     return head.decode(json.detect_encoding(head), errors="ignore")
 
 
-def _cut_opening(text: str) -> str:
+def _shorten_prompt(text: str) -> str:
     """Return the start of a prompt, ending between words, since part of a key is too short to be known for one."""
     text = text.strip()
-    if len(text) <= _OPENING_CHARS:
+    if len(text) <= _PROMPT_CHARS:
         return text
-    start = text[:_OPENING_CHARS]
+    start = text[:_PROMPT_CHARS]
     whole_words = start.rstrip("".join(map(chr, range(33, 127))))
     return whole_words if len(whole_words) > _TITLE_CHARS else start

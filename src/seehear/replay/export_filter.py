@@ -1,4 +1,4 @@
-"""What of a conversation may be seen by others: by an agent, or by whoever gets an export."""
+"""Redacting and filtering a conversation, for an agent or for an export."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -13,16 +13,16 @@ def redact_metadata(summary: Summary) -> SessionMetadata:
     metadata = summary.metadata
     title = hide_secrets(metadata.title)
     # A title cut from the first prompt may end in part of a key, too short to be known for one.
-    if _starts_with(summary.opening, metadata.title):
-        opening = hide_secrets(summary.opening)
-        if not _starts_with(opening, metadata.title):
-            title = shorten_title(opening)
+    if _starts_with(summary.first_prompt, metadata.title):
+        first_prompt = hide_secrets(summary.first_prompt)
+        if not _starts_with(first_prompt, metadata.title):
+            title = shorten_title(first_prompt)
     return replace(metadata, title=title, cwd=hide_secrets(metadata.cwd), notes=hide_secrets(metadata.notes))
 
 
 @dataclass
 class ExportFilter:
-    """The choice of what an export holds, and the count of what it has kept and dropped."""
+    """Chooses what an export holds, and counts what it keeps and drops."""
 
     cwd: str
     redacting: bool = True

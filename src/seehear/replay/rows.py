@@ -1,4 +1,4 @@
-"""JSON from files that anything may have written: bounded in size and depth, and read past damage."""
+"""Reading JSON lines within limits of size and depth, and past any damage."""
 
 import io
 import json
@@ -34,7 +34,7 @@ _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 
 @dataclass
 class Damage:
-    """What could not be read."""
+    """A record of the parts of a log that could not be read."""
 
     count: int = 0
     first: str = ""

@@ -1,4 +1,4 @@
-"""Summaries of logs, cached until a file changes, and the reading of a log that they make possible."""
+"""Caching each log's summary until the log changes, and reading its timeline by that summary."""
 
 import time
 from collections.abc import Generator
@@ -13,7 +13,7 @@ from seehear.replay.conversation import Conversation, Summary
 from seehear.replay.timeline import Item
 from seehear.store.cache import CacheEntry
 
-_READER_VERSION = 2
+_READER_VERSION = 3
 """It rises whenever a reader changes what it makes of a log."""
 _SAVE_SECONDS = 5
 

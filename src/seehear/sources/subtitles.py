@@ -19,7 +19,7 @@ from seehear.media.suffixes import BITMAP_SUBTITLE_SUFFIXES, UNREAD_SUBTITLE_SUF
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
 from seehear.store.exports import WHOLE_SUBTITLES, is_own_export
-from seehear.store.identity import file_signature
+from seehear.store.identity import file_signature, lasting_id
 from seehear.timecode import Span, clock
 
 _BITMAP_CODECS = ("dvb_subtitle", "dvd_subtitle", "hdmv_pgs_subtitle", "xsub")
@@ -139,7 +139,7 @@ def _skip_own_exports(source: Source, found: list[_Found]) -> list[_Found]:
     A whole export of subtitles stays if it is all that is left of them.
     """
     paths = [track.path for track in found if isinstance(track, Track)]
-    own = {path for path in paths if path and is_own_export(path, source.key)}
+    own = {path for path in paths if path and is_own_export(path, lasting_id(source.key))}
     if len(own) == len(paths):
         own = {path for path in own if not is_own_export(path, WHOLE_SUBTITLES)}
     return [

@@ -11,11 +11,11 @@ from seehear.diagnostics import tolerate
 from seehear.settings import data_dir
 
 WHOLE_SUBTITLES = "whole subtitles"
-"""The tag of an export that holds a medium's subtitles from its start to its end."""
+"""The tag of an export that holds a source's subtitles from its start to its end."""
 
 
 def record_export(path: Path, tags: Iterable[str] = ()) -> None:
-    """Remember a file's content, with `tags` that can be asked for later, such as its medium's id."""
+    """Remember a file's content, with `tags` that can be asked for later, such as its source's id."""
     with tolerate(OSError):
         for marker in _locate_markers(path, ["", *tags]):
             marker.parent.mkdir(parents=True, exist_ok=True)

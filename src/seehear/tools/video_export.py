@@ -22,7 +22,7 @@ _Function = TypeVar("_Function")
 
 
 class VideoExportData(ResultData):
-    """The file, and the stretch of the medium that it holds."""
+    """The file, and the stretch of the source that it holds."""
 
     path: str
     start: float
@@ -84,7 +84,7 @@ def video_export(
         ignore: x,y,w,h that makes no new slide.
     """
     from seehear.export.destination import Destination
-    from seehear.export.pipeline import export_medium
+    from seehear.export.pipeline import export_source
     from seehear.export.request import ExportRequest
     from seehear.frames.regions import parse_box
     from seehear.media.container import reuse_containers
@@ -114,7 +114,7 @@ def video_export(
             audio_track=audio_track or None,
             ignore=ignored,
         )
-        report = export_medium(source, request)
+        report = export_source(source, request)
     data = _build_data(destination.path, format.suffix, report)
     return Result(data, "\n".join(_describe(source, data, report)))
 

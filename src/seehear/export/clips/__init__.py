@@ -1,1 +1,1 @@
-"""A stretch of a medium as a file that plays anywhere."""
+"""Clips: a range of a video or audio file, encoded so that it plays anywhere."""

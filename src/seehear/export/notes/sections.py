@@ -45,7 +45,7 @@ class NoteSection:
 
 @dataclass(frozen=True)
 class Notes:
-    """`location` is the medium's path or URL."""
+    """A title and its sections. `location` is the source's path or URL."""
 
     title: str
     location: str

@@ -7,9 +7,9 @@ an address or a sentence (`phrases`). Strings are unescaped before they are read
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
-from seehear.text.redaction.homes import compile_homes, home_of
 from seehear.text.redaction.literals import find_announced_secrets
 from seehear.text.redaction.shapes import find_shaped_secrets
 from seehear.text.redaction.values import MARK, TextSpan
@@ -18,6 +18,7 @@ __all__ = ["MARK", "Redacted", "hide_secrets", "home_of", "redact"]
 
 # A replacement can complete another pattern. Real text is done after one round.
 _MAX_ROUNDS = 6
+_HOME_OF_PATH = re.compile(r"(?:/home|/Users|[A-Za-z]:[\\/]Users)[\\/][^\\/]+")
 _BEFORE_JSON_VALUE = re.compile(r'[^\\]": ?\Z')
 
 
@@ -36,7 +37,7 @@ class Redacted:
 
 def redact(text: str, *, other_homes: Iterable[str] = ()) -> Redacted:
     """Replace each secret with `MARK` and the home folder with `~`. Redacted text is left as it is."""
-    return _redact(text, compile_homes(str(Path.home()), *other_homes))
+    return _redact(text, _compile_homes(str(Path.home()), *other_homes))
 
 
 def hide_secrets(text: str) -> str:
@@ -77,3 +78,25 @@ def _replace_spans(text: str, spans: list[TextSpan]) -> str:
         parts += [text[kept_from:start], f'"{MARK}"' if is_json_number else MARK]
         kept_from = end
     return "".join([*parts, text[kept_from:]])
+
+
+def home_of(path: str) -> str | None:
+    """Return the home folder that holds a path from any machine, if it looks as if one does."""
+    found = _HOME_OF_PATH.match(path)
+    return found[0] if found else None
+
+
+@lru_cache(maxsize=64)
+def _compile_homes(*homes: str) -> re.Pattern[str]:
+    """Return a pattern for these folders in every spelling."""
+    spellings = []
+    for home in sorted(homes, key=len, reverse=True):
+        if parts := [re.escape(part) for part in re.split(r"[\\/]+", home) if part]:
+            if parts[0].endswith(":"):
+                # Windows ignores case, JSON doubles its backslashes, and Git Bash and WSL write /c/Users.
+                drive = f"(?:{parts[0]}|(?:/mnt)?/{parts[0][0]})"
+                spellings.append("(?i:" + r"[\\/]++".join([drive, *parts[1:]]) + ")")
+            else:
+                spellings.append("/" + "/".join(parts))
+    starts_a_path = r"(?:(?<![\w.~-])|(?<=\\[nrt]))"
+    return re.compile(rf"{starts_a_path}(?:{'|'.join(spellings) or '(?!)'})(?![\w-]|\.\w)", re.ASCII)

@@ -21,6 +21,7 @@ from seehear.sources.subtitles import Subtitles, Track, subtitles_of
 from seehear.speech.transcript import Transcript
 from seehear.store.cache import CacheEntry
 from seehear.store.exports import record_export
+from seehear.store.identity import lasting_id
 from seehear.timecode import Span
 from seehear.tools.video_read.options import ReadOptions
 
@@ -223,4 +224,4 @@ def _add_transcript(contents: MediaContents, on_partial: OnPartial) -> None:
             options.verbatim,
         )
         contents.srt = write_atomically(place.folder / f"transcript_{place.name}.srt", transcript_srt(transcript))
-        record_export(contents.srt, [source.key])
+        record_export(contents.srt, [lasting_id(source.key)])
