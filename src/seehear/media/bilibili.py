@@ -11,7 +11,6 @@ import re
 from pathlib import Path
 
 from seehear.diagnostics import tolerate
-from seehear.text.writing import fold_case
 
 DESKTOP_PREFIX = b"0" * 9
 """The desktop app puts this before each stream."""
@@ -37,6 +36,9 @@ def sound_half(path: Path) -> Path:
 
 def read_title(path: Path) -> str:
     """Return the title of a cached video with that of its part or episode, or else the file's name."""
+    # Every command imports this module, and `regex` is slow to load.
+    from seehear.text.writing import fold_case
+
     for name in _TITLE_FILES if is_half(path) else ():
         with tolerate(OSError, ValueError, AttributeError, RecursionError), (path.parent / name).open("rb") as file:
             facts = json.loads(file.read(_MAX_TITLE_FILE_BYTES))
