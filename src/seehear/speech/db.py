@@ -14,6 +14,7 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from seehear.diagnostics import tolerate
+from seehear.errors import ErrorCode, SeehearError
 from seehear.speech.records import (
     ChunkAnalysis,
     ChunkPlace,
@@ -144,7 +145,8 @@ def load_borders(key: str) -> list[Span]:
 def settle_border(key: str, index: int, proposal: float) -> list[Span]:
     """Store `proposal` as the start of a chunk unless it has one, and return all borders."""
     with transaction() as database:
-        borders = _read_borders(database, key)
+        if not (borders := _read_borders(database, key)):
+            raise SeehearError(ErrorCode.NOT_INDEXED, "The file was forgotten while it was being transcribed.")
         if borders[index].seconds:
             borders[index] = Span(proposal, proposal)
             database.execute("UPDATE media SET borders = ? WHERE key = ?", (_BORDERS.dump_json(borders), key))
@@ -152,8 +154,12 @@ def settle_border(key: str, index: int, proposal: float) -> list[Span]:
 
 
 def _read_borders(database: sqlite3.Connection, key: str) -> list[Span]:
-    row = database.execute("SELECT borders FROM media WHERE key = ?", (key,)).fetchone()
-    return _BORDERS.validate_json(row[0]) if row else []
+    """Return the borders. If they are damaged the content is deleted, and finds its chunks again by their audio."""
+    for (borders,) in database.execute("SELECT CAST(borders AS BLOB) FROM media WHERE key = ?", (key,)).fetchall():
+        with tolerate(ValidationError):
+            return _BORDERS.validate_json(borders)
+        database.execute("DELETE FROM media WHERE key = ?", (key,))
+    return []
 
 
 def count_final_chunks(key: str) -> int:

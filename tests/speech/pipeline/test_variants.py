@@ -51,7 +51,8 @@ def test_a_larger_model_and_what_was_indexed_on_purpose_are_searched_and_exporte
 
 
 @pytest.mark.parametrize(
-    ("table", "column"), [("speech_words", "recognition"), ("speech_chunks", "analysis"), ("speech_labels", "labels")]
+    ("table", "column"),
+    [("speech_words", "recognition"), ("speech_chunks", "analysis"), ("speech_labels", "labels"), ("media", "borders")],
 )
 def test_a_damaged_row_is_computed_again_and_no_lock_stays(source, home, table, column):
     whole = transcribe(source)
