@@ -1,7 +1,8 @@
 """An hour's screen recording, read over MCP after every minute while it grows, beside one read of the finished file.
 
 The sound is the corpus's English talk, over and over with different faint noise, so that no two chunks are alike. Each
-figure is the processor time of the server and its workers, with default settings. `SECONDS_RECORDED` shortens the recording.
+figure is the processor time of the server and its workers, with default settings. `SECONDS_RECORDED` sets the
+recording's length.
 """
 
 import asyncio

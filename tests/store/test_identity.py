@@ -80,6 +80,16 @@ def test_other_content_and_a_compilation_are_other_media(file, tmp_path):
     assert lasting_id(media_key(file)) != key
 
 
+def test_a_video_in_two_files_changes_with_its_sound(file, tmp_path):
+    picture = file.rename(tmp_path / "video.m4s")
+    (tmp_path / "audio.m4s").write_bytes(b"half")
+    key = media_key(picture)
+
+    (tmp_path / "audio.m4s").write_bytes(b"half and the rest")
+
+    assert lasting_id(media_key(picture)) == key != media_key(picture)
+
+
 def test_two_files_of_mostly_silence_are_two_media(tmp_path):
     for number in (1, 2):
         (tmp_path / f"{number}.wav").write_bytes(bytes(BETWEEN_THE_SAMPLES) + bytes([number]) + bytes(SIZE))
