@@ -102,6 +102,11 @@ def load_models() -> None:
     _load_recognizer()
 
 
+def unload_models() -> None:
+    _load_detector.cache_clear()
+    _load_recognizer.cache_clear()
+
+
 def find_lines(
     pixels: Pixels, top: int, bottom: int, find_barriers: Callable[[list[Outline]], list[Rect]] = lambda _: []
 ) -> list[Outline]:

@@ -14,12 +14,13 @@ from seehear.media.frames import frames_at, render
 from seehear.media.video import VideoReader
 from seehear.ocr import OCR_VERSION
 from seehear.ocr.doubts import without_marks
-from seehear.ocr.engine import TextLine
+from seehear.ocr.engine import TextLine, unload_models
 from seehear.ocr.order import as_text, in_reading_order
 from seehear.ocr.reader import ScreenReader
 from seehear.ocr.timeline import TimedText, build_timeline, thin_footage
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
+from seehear.store.slots import model_slot
 from seehear.timecode import Span
 
 __all__ = ["OCR_VERSION", "TimedText", "read_frames", "read_picture", "read_pictures", "read_rows", "read_screen_text"]
@@ -130,7 +131,7 @@ def _read_chunk(source: Source, chunk: int, reader: ScreenReader, span: Span) ->
     call = current_call()
     start = chunk * _CHUNK_SECONDS
     times = [float(time) for time in range(start, start + _CHUNK_SECONDS) if time == 0 or time < source.info.duration]
-    with VideoReader(source.path) as video:
+    with model_slot("ocr", unload_models), VideoReader(source.path) as video:
         # Labelled by the time asked for: on a still screen, the frame that shows then may be much older.
         frames = render(video, [video.locate(time) for time in times], width=0)
         for time, image in thin_footage((round(target.asked, 3), frame.image) for target, frame in frames):

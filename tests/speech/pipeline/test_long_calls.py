@@ -1,12 +1,18 @@
 """A transcription that outlasts its call, its worker and its server."""
 
 import re
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import seehear
+from seehear.context import Call, calling
+from seehear.settings import save_settings
 from seehear.sources.resolution import open_source
-from seehear.speech.pipeline import stored_transcript
+from seehear.speech.pipeline import stored_transcript, transcribe
+from seehear.store import slots
+from seehear.store.slots import WAITING_STAGE, model_slot
 from tests.support.faces import wait_for
 from tests.support.media import DEMO
 from tests.support.speech import make_speech, need_speech_models
@@ -68,3 +74,40 @@ def test_stills_come_during_a_transcription_and_its_killed_worker_costs_one_call
 
         assert "worker process died" in text_in(server.finish(reading))
         assert "battery" in text_in(server.call("video_read", path=str(path), end=20))
+
+
+def test_only_new_speech_waits_for_the_slot_and_waiting_is_no_stall(meeting, configure):
+    path, _ = meeting
+    configure(call_budget_seconds=300)
+    with wire() as server:
+        server.call("video_read", path=str(path), end=20)
+        save_settings({"stall_seconds": 5})
+        with model_slot("speech", list):
+            new = {"name": "video_read", "arguments": {"path": str(DEMO)}, "_meta": {"progressToken": "p"}}
+            reading = server.start("tools/call", **new)
+            wait_for(lambda: server.receive() or WAITING_STAGE in str(server.notifications))
+            time.sleep(6)
+            save_settings({"stall_seconds": None})
+            assert "battery" in text_in(server.call("video_read", path=str(path), end=20))
+            assert not stored_seconds(DEMO)
+
+        assert "talk time" in text_in(server.finish(reading))
+
+
+def test_a_short_read_passes_a_long_one(meeting, monkeypatch, configure):
+    path, said = meeting
+    configure(asr_threads=1)
+    monkeypatch.setattr(slots, "TURN_SECONDS", 0)
+    stages = []
+
+    def read_long():
+        with calling(Call(on_progress=lambda progress: stages.append(progress.stage))):
+            return transcribe(open_source(path))
+
+    with ThreadPoolExecutor() as threads:
+        long_read = threads.submit(read_long)
+        wait_for(lambda: "Transcribing" in stages)
+
+        assert transcribe(open_source(DEMO)).lines
+        assert stored_seconds(path) < said[-1][0]
+        assert long_read.result().covered_seconds > said[-1][0]

@@ -49,3 +49,10 @@ def load_model(role: str, build: Callable[..., T], path: Path, **options: Hashab
             _latest[role] = identity, build(path, **options)
         loaded: T = _latest[role][1]
         return loaded
+
+
+def unload_models() -> None:
+    """Let go of every model. One that is in use lasts until that use ends."""
+    for role, lock in list(_role_locks.items()):
+        with lock:
+            _latest.pop(role, None)

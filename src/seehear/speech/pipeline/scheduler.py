@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,10 +22,10 @@ from seehear.speech.db import find_chunk, load_borders, load_chunks, save_chunk,
 from seehear.speech.engines.recognizer import HeardSegment
 from seehear.speech.pipeline.audio_reader import AudioReader
 from seehear.speech.pipeline.chunks import ChunkTranscriber, list_heard
-from seehear.speech.pipeline.model_loader import ModelLoader
+from seehear.speech.pipeline.model_loader import ModelLoader, unload_models
 from seehear.speech.records import ChunkPlace, StoredChunk, TranscriptKey
 from seehear.store.locks import lock_path
-from seehear.store.slots import release_freed_memory
+from seehear.store.slots import model_slot, release_freed_memory
 from seehear.timecode import Span
 
 _TICK_SECONDS = 0.5
@@ -54,15 +54,19 @@ class ChunkJob:
 def fill_chunks(job: ChunkJob, indices: list[int]) -> None:
     """Store every chunk in `indices`.
 
-    A chunk has a lock of its own, so callers share the work and a short range never waits for a long one.
+    A chunk has a lock of its own, so callers share the work. A long range gives way to others between its chunks.
     """
     with ExitStack() as stack:
         scheduler = _ChunkScheduler(job, stack)
-        while indices := [index for index in indices if not scheduler.begin(index)]:
-            scheduler.finish(leaving=0)
-            scheduler.tick()
-            time.sleep(_TICK_SECONDS / 2)
-        scheduler.finish(leaving=0)
+        while indices:
+            with nullcontext() if job.transcriber.is_remote else model_slot("speech", unload_models) as slot:
+                indices = [
+                    index for index in indices if (slot and slot.should_give_way()) or not scheduler.begin(index)
+                ]
+                scheduler.finish(leaving=0)
+            if indices:
+                scheduler.tick()
+                time.sleep(_TICK_SECONDS / 2)
 
 
 def _estimate_share(seconds: float, usual_seconds: float) -> float:
