@@ -72,7 +72,7 @@ def _centres(count: int) -> list[float]:
 
 
 def _read(video: Path, *options: str) -> Run:
-    return timed_seehear("read", video, "--no-transcript", *options)
+    return timed_seehear("read", video, "--no-transcript", "--no-subtitles", *options)
 
 
 def _stills(video: Path, times: Sequence[float]) -> Run:

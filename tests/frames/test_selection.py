@@ -7,8 +7,8 @@ from seehear import SeehearError
 from seehear.frames import scans
 from seehear.frames.screen_changes import find_changes
 from seehear.frames.selection import FrameRequest, select_frames
-from seehear.frames.sheets import save_sheet
 from seehear.frames.shots import find_shots
+from seehear.frames.stills import save_sheet
 from seehear.media import video as decoding
 from seehear.sources.resolution import open_source
 from seehear.timecode import Span

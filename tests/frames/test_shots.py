@@ -117,7 +117,7 @@ def test_an_ignored_area_makes_no_shot(tmp_path):
 
     video = make_video(tmp_path / "a.mp4", seconds=6, draw=draw)
     assert shots_of(video).cuts == [1, 2, 3, 4, 5]
-    assert shots_of(video, ignore=Rect(120, 140, 400, 200)).cuts == [4]
+    assert shots_of(video, ignore=[Rect(120, 140, 400, 200)]).cuts == [4]
 
 
 def test_slides_that_differ_in_one_digit_are_distinct_and_a_pointer_makes_none(tmp_path):

@@ -52,7 +52,7 @@ def test_a_reading_holds_the_facts_frames_sheet_and_subtitles(talk):
 def test_an_mp4_is_opened_once_for_its_facts_and_frames_and_closed_after(tmp_path, monkeypatch):
     path, opened, really_open = make_video(tmp_path / "a.mp4", seconds=4, rotation=180), [], av.open
     monkeypatch.setattr(av, "open", lambda *args, **kwargs: opened.append(args) or really_open(*args, **kwargs))
-    frames = read(path, frames=4).data["frames"]
+    frames = read(path, frames=4, subtitles=False).data["frames"]
     assert [frame["time"] for frame in frames] == [0, 1.5, 2, 3.5]
     assert [stamp_of(Image.fromarray(pixels_of(frame["path"])[::-1, ::-1])) for frame in frames] == [0, 1.5, 2, 3.5]
     assert len(opened) == 1
@@ -61,7 +61,8 @@ def test_an_mp4_is_opened_once_for_its_facts_and_frames_and_closed_after(tmp_pat
 
 
 def test_evenly_spaced_frames_do_without_numpy_which_is_slower_to_import_than_they_are_to_take(talk):
-    program = "import sys, seehear; seehear.video_read(sys.argv[1], transcript=False); sys.exit('numpy' in sys.modules)"
+    call = "seehear.video_read(sys.argv[1], transcript=False, subtitles=False)"
+    program = f"import sys, seehear; {call}; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program, talk], check=False).returncode == 0
 
 

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from seehear.burnt_in.pipeline import BurntInMode, add_burnt_in
 from seehear.errors import ErrorCode, SeehearError
 from seehear.export.excerpts import cut_lines, trim_subtitles
+from seehear.media.subtitles import Cue
 from seehear.ocr.subtitles import read_all_subtitles
 from seehear.result import MissingPart
 from seehear.sources.resolution import Source
-from seehear.sources.subtitles import Subtitles, Track, subtitles_of
+from seehear.sources.subtitles import BURNT_IN, Subtitles, Track, subtitles_of
 from seehear.speech.edits import correct_cues
 from seehear.speech.edits.overlay import cues_as_lines
 from seehear.speech.pipeline import stored_transcript, transcribe
@@ -55,7 +57,7 @@ class WordSources:
 
     Attributes:
         span: The part of the source that words may be wanted from.
-        choice: `auto`, `speech`, `subtitles`, or a subtitle track's language or number.
+        choice: `auto`, `speech`, `subtitles`, `burnt-in`, or a subtitle track's language or number.
         output: The file being written. It may lie beside the source, and is not read as its subtitles.
     """
 
@@ -76,7 +78,9 @@ class WordSources:
             return stored
         if tracks := self.load_subtitles(speech_only=self.allows_speech):
             return tracks[0]
-        return stored or self.transcribe(span, vocabulary)
+        spoken = stored or self.transcribe(span, vocabulary)
+        # Where only music plays, subtitles are all the words that there are.
+        return spoken if spoken.lines else next(iter(self.load_subtitles()), spoken)
 
     def load_transcript(self, covering: Span | None = None) -> SpokenText | None:
         """Return the transcript that the library holds. It may be only a part, unless it must be `covering` a span."""
@@ -91,7 +95,13 @@ class WordSources:
         if self.source.info.audio is None:
             lacking = "audio" if self.choice == SPEECH else "audio and no subtitles"
             raise SeehearError(ErrorCode.NO_AUDIO, f"{self.source.location} has no {lacking}, so it has no words.")
+        self.read_burnt_in(span)
         return _from_transcript(transcribe(self.source, span, audio_track=self.audio_track, vocabulary=vocabulary))
+
+    def read_burnt_in(self, span: Span) -> list[Cue]:
+        """Return the cues in the picture. Once they are read, the transcript takes their wording."""
+        tracks = add_burnt_in(self.source, subtitles_of(self.source), span).tracks
+        return [cue for track in tracks if track.origin == BURNT_IN for cue in track.cues]
 
     def load_subtitles(self, *, speech_only: bool = False) -> list[SpokenText]:
         """Return the allowed tracks, those that stand for the speech first. A choice that has none is an error."""
@@ -100,7 +110,8 @@ class WordSources:
         found = subtitles_of(self.source)
         if not any(track.stands_for_speech for track in self._choose_tracks(found)):
             # Reading subtitles that are stored as pictures is slow, so they come last.
-            found = read_all_subtitles(self.source, self.span)
+            mode: BurntInMode | None = "on" if self.choice == BURNT_IN else None
+            found = add_burnt_in(self.source, read_all_subtitles(self.source, self.span), self.span, mode)
         tracks = self._choose_tracks(found)
         if self.choice == AUTO:
             tracks = [track for track in tracks if track.stands_for_speech or not speech_only]
@@ -119,12 +130,14 @@ class WordSources:
         return [
             track
             for number, track in enumerate(_rank(found), 1)
-            if self.choice in (AUTO, SUBTITLES, str(number)) or (track.language or "").lower().startswith(self.choice)
+            if self.choice in (AUTO, SUBTITLES, track.origin, str(number))
+            or (track.language or "").lower().startswith(self.choice)
         ]
 
     def _from_track(self, track: Track) -> SpokenText:
         lines = cues_as_lines(correct_cues(self.source.key, track.cues), track.language or "")
         origin = f"the subtitles {quoted(track.path.name)}" if track.path else f"subtitle stream {track.stream}"
+        origin = "the burnt-in subtitles" if track.origin == BURNT_IN else origin
         missing = [MissingPart("subtitles", track.fault)] if track.fault else []
         return SpokenText(lines, origin, track.language or "", missing=missing)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from av.video.reformatter import VideoReformatter
@@ -28,7 +28,7 @@ class ViewScanner:
         size: Size,
         span: Span,
         *,
-        ignore: Rect | None = None,
+        ignore: Sequence[Rect] = (),
         split_seconds: float = math.inf,
     ) -> None:
         self.position = span.start
@@ -96,15 +96,14 @@ class ViewScanner:
         yield from sample_until(max(self._span.end, self._span.start + last_tick * TICK_SECONDS))
 
     def _hide_ignored(self, grey: Grey) -> Grey:
-        """Paint over the ignored area with the colour of the ground around it."""
-        if self._ignore is None:
+        """Paint over the ignored areas with the colour of the ground around them."""
+        if not self._ignore:
             return grey
-        size = grey.shape[1], grey.shape[0]
-        window = self._ignore.scaled(self._size, size).padded(1, 1).slices
-        counts = np.bincount(grey.ravel(), minlength=256) - np.bincount(grey[window].ravel(), minlength=256)
-        painted = grey.copy()
-        painted[window] = np.searchsorted(counts.cumsum(), counts.sum() / 2)
-        return painted
+        is_hidden = np.zeros(grey.shape, bool)
+        for box in self._ignore:
+            is_hidden[box.scaled(self._size, (grey.shape[1], grey.shape[0])).padded(1, 1).slices] = True
+        counts = np.bincount(grey[~is_hidden], minlength=256)
+        return np.where(is_hidden, np.uint8(np.searchsorted(counts.cumsum(), counts.sum() / 2)), grey)
 
 
 def _find_main_colour(decoded: Decoded, scaler: VideoReformatter) -> Colour:

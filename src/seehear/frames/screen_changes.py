@@ -1,6 +1,6 @@
 """Every change of a screen recording, with the box that changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from seehear.frames.scans import CONTEXT_SECONDS, Checkpoint, resume_scan, with_run_up
@@ -39,11 +39,11 @@ def find_changes(
     source: Source,
     span: Span,
     *,
-    ignore: Rect | None = None,
+    ignore: Sequence[Rect] = (),
     on_partial: Callable[[ScreenChanges], object] | None = None,
 ) -> ScreenChanges:
     """Find every change outside `ignore`. The scan is cached, and one that is stopped resumes."""
-    entry = CacheEntry(source.key, ScreenChanges, "changes", float(span.start), float(span.end), ignore)
+    entry = CacheEntry(source.key, ScreenChanges, "changes", float(span.start), float(span.end), *ignore)
 
     def run(before: ScreenChanges, checkpoint: Checkpoint[ScreenChanges]) -> ScreenChanges:
         return _scan(source, span, ignore, before, checkpoint)
@@ -53,7 +53,7 @@ def find_changes(
 
 
 def _scan(
-    source: Source, span: Span, ignore: Rect | None, before: ScreenChanges, checkpoint: Checkpoint[ScreenChanges]
+    source: Source, span: Span, ignore: Sequence[Rect], before: ScreenChanges, checkpoint: Checkpoint[ScreenChanges]
 ) -> ScreenChanges:
     import numpy as np
 
@@ -73,9 +73,9 @@ def _scan(
     with VideoReader(source.path, lambda: checkpoint(position, lambda: collect(position - CONTEXT_SECONDS))) as reader:
         for frame in thumbnails(reader, with_run_up(span, before.until), small, per_second=_SAMPLES_PER_SECOND):
             grey = np.array(frame.image)
-            if ignore:
+            for box in ignore:
                 # Compression smears a moving picture a little past its edge.
-                grey[ignore.scaled(size, small).padded(2, 2).slices] = 0
+                grey[box.scaled(size, small).padded(2, 2).slices] = 0
             found += detector.feed(frame.time, grey, None)
             position = max(position, frame.time)
     found += detector.finish()

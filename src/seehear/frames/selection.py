@@ -41,7 +41,7 @@ class FrameRequest:
     count: int
     mode: Mode = "even"
     width: int = 0
-    ignore: Rect | None = None
+    ignore: tuple[Rect, ...] = ()
 
 
 OnPartial = Callable[[FrameSelection], object]

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
 
@@ -56,15 +56,15 @@ class ShotSample:
 
 
 def find_shots(
-    source: Source, span: Span, *, ignore: Rect | None = None, on_partial: Callable[[Shots], object] | None = None
+    source: Source, span: Span, *, ignore: Sequence[Rect] = (), on_partial: Callable[[Shots], object] | None = None
 ) -> Shots:
-    """Find each distinct shot of `span` once, leaving aside the area `ignore` and any webcam in a corner.
+    """Find each distinct shot of `span` once, leaving aside the areas in `ignore` and any webcam in a corner.
 
     The scan is cached, and one that is stopped resumes. `on_partial` gets the shots so far every few seconds.
     """
     call = current_call()
     size = require_video(source)
-    request = float(span.start), float(span.end), ignore
+    request = float(span.start), float(span.end), *ignore
     entry = CacheEntry(source.key, Shots, "shots", *request, version=2)
     if shots := entry.load():
         return shots
@@ -149,7 +149,7 @@ class _ScannedViews:
 
 
 def _scan(
-    source: Source, span: Span, ignore: Rect | None, before: _ScannedViews, checkpoint: Checkpoint[_ScannedViews]
+    source: Source, span: Span, ignore: Sequence[Rect], before: _ScannedViews, checkpoint: Checkpoint[_ScannedViews]
 ) -> _ScannedViews:
     rest = with_run_up(span, before.until)
     found: list[_StoredView] = []

@@ -22,6 +22,8 @@ from seehear.store.exports import WHOLE_SUBTITLES, is_own_export
 from seehear.store.identity import file_signature, lasting_id
 from seehear.timecode import Span, clock
 
+BURNT_IN = "burnt-in"
+
 _BITMAP_CODECS = ("dvb_subtitle", "dvd_subtitle", "hdmv_pgs_subtitle", "xsub")
 _DANMAKU_LABEL = re.compile("danmaku|danmu|弹幕|彈幕|弾幕", re.IGNORECASE)
 _DANMAKU_REASON = "it holds viewers' comments, not speech"
@@ -30,7 +32,7 @@ _CACHE_VERSION = 3
 
 @dataclass(frozen=True)
 class Track:
-    """Text subtitles. `origin` is `embedded`, with the `stream` index, or `sidecar`, with `path` and `encoding`."""
+    """Text subtitles. `origin` is `embedded`, with the `stream` index, `sidecar`, with `path`, or `burnt-in`."""
 
     language: str | None
     origin: str

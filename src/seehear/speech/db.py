@@ -15,6 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
+from seehear.media.subtitles import Cue
 from seehear.speech.records import (
     ChunkAnalysis,
     ChunkPlace,
@@ -39,9 +40,9 @@ _RECOGNITION = TypeAdapter(Recognition)
 _LABELS = TypeAdapter(dict[str, list[str | None]])
 _BORDERS = TypeAdapter(list[Span])
 _OF_MEDIUM = "key BETWEEN :id AND :id || '/'"
-_TABLES = dict.fromkeys(("files", "media", "speech_layout", "speech_labels"), _OF_MEDIUM) | dict.fromkeys(
-    ("speech_chunks", "speech_words"), "id = :id"
-)
+_TABLES = dict.fromkeys(
+    ("files", "media", "speech_layout", "speech_labels", "burnt_in_cues"), _OF_MEDIUM
+) | dict.fromkeys(("speech_chunks", "speech_words"), "id = :id")
 # Another call may still be reading a growing file as it was a moment ago.
 _SUPERSEDED_MICROSECONDS = 1800 * 1_000_000
 
@@ -116,7 +117,7 @@ def delete_superseded() -> None:
 def list_keys() -> set[str]:
     """Return the key of every content, the superseded too."""
     with connect() as database:
-        return {key for (key,) in database.execute("SELECT key FROM media")}
+        return {key for (key,) in database.execute("SELECT key FROM media UNION SELECT key FROM burnt_in_cues")}
 
 
 def forget_transcripts(keys: Iterable[str]) -> None:
@@ -124,6 +125,7 @@ def forget_transcripts(keys: Iterable[str]) -> None:
     for key in keys:
         with transaction() as database:
             database.execute("DELETE FROM media WHERE key = ?", (key,))
+            database.execute("DELETE FROM burnt_in_cues WHERE key = ?", (key,))
             database.execute(
                 f"""DELETE FROM speech_chunks WHERE id = :id
                 AND audio NOT IN (SELECT audio FROM speech_layout WHERE {_OF_MEDIUM})""",
@@ -290,6 +292,22 @@ def load_latest_grouping(transcript_key: TranscriptKey) -> Grouping | None:
             (transcript_key.key, transcript_key.pipeline),
         ).fetchone()
         return Grouping(*row) if row else None
+
+
+def load_burnt_in(key: str) -> list[Cue]:
+    """Return the cues that have been read from a content's picture."""
+    with connect() as database:
+        query = "SELECT start, end, text FROM burnt_in_cues WHERE key = ? ORDER BY start"
+        return [Cue(*row) for row in database.execute(query, (key,))]
+
+
+def save_burnt_in(key: str, span: Span, cues: Sequence[Cue]) -> None:
+    """Store the cues that show during `span` in place of any others there."""
+    if [cue for cue in load_burnt_in(key) if cue.end > span.start and cue.start < span.end] != list(cues):
+        with transaction() as database:
+            database.execute("DELETE FROM burnt_in_cues WHERE key = ? AND end > ? AND start < ?", (key, *astuple(span)))
+            database.executemany("REPLACE INTO burnt_in_cues VALUES (?, ?, ?, ?)", [(key, *astuple(c)) for c in cues])
+            _touch_media(database, "key = ?", key)
 
 
 def touch_media_with_voice(database: sqlite3.Connection, embedding: bytes, min_similarity: float) -> None:

@@ -80,6 +80,8 @@ class Transcript:
     """Which of a medium's transcripts this is. `stored_transcript` takes it."""
     screen_terms: tuple[str, ...] = ()
     """The on-screen terms that the engine listened for."""
+    is_reworded: bool = False
+    """Whether burnt-in subtitles changed any of its words."""
     estimated_times: bool = False
     """Whether the times of words were guessed from their lengths."""
     other_speaker_count: int | None = None

@@ -78,7 +78,7 @@ def video_export(
         snap: Move start and end into pauses.
         burn_subtitles: Into a clip's picture.
         labels: Say who speaks.
-        words: Or speech, subtitles, a track's language or number.
+        words: Or speech, subtitles, burnt-in, a track's language or number.
         width: Most pixels.
         audio_track: From 1.
         ignore: x,y,w,h that makes no new slide.

@@ -10,6 +10,7 @@ import pytest
 
 import seehear
 from seehear import SeehearError
+from tests.support.burnt_in import make_subtitled
 from tests.support.faces import cli, wait_for
 from tests.support.library import index_contents
 from tests.support.speech import make_speech, need_speech_models
@@ -55,6 +56,7 @@ def test_a_cluster_gives_the_index_of_one_process_though_a_worker_is_killed(
     # The command must see to that itself, since the README runs it through uv.
     monkeypatch.delenv("RAY_ENABLE_UV_RUN_RUNTIME_ENV")
     (talks / "broken.mp4").write_bytes(b"not a video" * 100)
+    make_subtitled(talks / "burnt.mp4")
     with ThreadPoolExecutor() as pool:
         killing = pool.submit(wait_for, kill_a_busy_worker, 120)
         done = cli("index", talks, scenes_video, "--visual", "--ray", cluster, "--json")
@@ -66,7 +68,7 @@ def test_a_cluster_gives_the_index_of_one_process_though_a_worker_is_killed(
     configure(home=tmp_path / "alone")
 
     assert seehear.video_index([talks, scenes_video], visual=True).data == spread
-    assert (spread["indexed"], len(spread["failed"])) == (3, 1)
+    assert (spread["indexed"], len(spread["failed"])) == (4, 1)
     assert index_contents() == from_the_cluster
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from seehear.burnt_in.cues import drop_subtitle_rows
+from seehear.burnt_in.pipeline import locate_subtitles
 from seehear.errors import ErrorCode, SeehearError
 from seehear.export.notes.sections import Notes, NoteSection, share_words
 from seehear.export.request import Export
@@ -41,7 +43,8 @@ def _find_shots(export: Export) -> list[Shot]:
     ignore = export.request.ignore
     if source.info.is_still:
         return [Shot(0.0, (export.report.span,))]
-    found = find_shots(source, export.report.span, ignore=ignore and clip_ignored(ignore, require_video(source)))
+    ignored = filter(None, (ignore and clip_ignored(ignore, require_video(source)), locate_subtitles(source)))
+    found = find_shots(source, export.report.span, ignore=list(ignored))
     if found.damaged:
         export.report.missing.append(MissingPart("frames", describe_damage(found.damaged)))
     return found.shots
@@ -57,7 +60,9 @@ def _save_pictures(export: Export, shots: Sequence[Shot]) -> list[Path | None]:
 def _read_screens(export: Export, shots: Sequence[Shot]) -> list[str]:
     ignored = [export.request.ignore] if export.request.ignore else []
     try:
-        return read_frames(export.source, [shot.time for shot in shots], ignore=ignored)
+        texts = read_frames(export.source, [shot.time for shot in shots], ignore=ignored)
+        cues = export.word_sources.read_burnt_in(export.report.span)
+        return [drop_subtitle_rows(text, shot.time, cues) for shot, text in zip(shots, texts, strict=True)]
     except SeehearError as error:
         export.report.missing.append(MissingPart("text", error.message))
         return [""] * len(shots)

@@ -17,7 +17,11 @@ class ScreenTextExtractor:
         return source.info.video is not None
 
     def extract(self, source: Source, options: IndexOptions, found: Mapping[str, Evidence]) -> Evidence:
+        from seehear.burnt_in.cues import drop_subtitle_rows
         from seehear.ocr.pipeline import read_screen_text
+        from seehear.speech.db import load_burnt_in
 
         shown = read_screen_text(source, Span(0, source.info.duration))
-        return Evidence([EvidenceLine(text.start, text.end, text.text, SCREEN) for text in shown])
+        cues = load_burnt_in(source.key)
+        rest = ((each, drop_subtitle_rows(each.text, each.start, cues)) for each in shown)
+        return Evidence([EvidenceLine(each.start, each.end, text, SCREEN) for each, text in rest if text])

@@ -1,4 +1,4 @@
-"""Subtitles: every track inside a medium, and every file beside it."""
+"""Subtitles: every track inside a medium or in its picture, and every file beside it."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,6 +6,7 @@ from seehear.media.subtitles import Cue
 from seehear.search.db.rows import SUBTITLES, EvidenceLine
 from seehear.search.extractors.interface import Evidence, IndexOptions
 from seehear.sources.resolution import Source
+from seehear.sources.subtitles import BURNT_IN
 
 
 class SubtitleExtractor:
@@ -17,13 +18,14 @@ class SubtitleExtractor:
         return not source.info.is_still
 
     def extract(self, source: Source, options: IndexOptions, found: Mapping[str, Evidence]) -> Evidence:
+        from seehear.burnt_in.pipeline import add_burnt_in
         from seehear.ocr.subtitles import read_all_subtitles
 
-        subtitles = read_all_subtitles(source)
+        subtitles = add_burnt_in(source, read_all_subtitles(source))
         tracks = subtitles.speech_tracks + [track for track in subtitles.tracks if not track.stands_for_speech]
         return Evidence(
             make_subtitle_lines([track.cues for track in tracks]),
-            labels=[track.language or track.title or "" for track in tracks],
+            labels=[BURNT_IN if track.origin == BURNT_IN else track.language or track.title or "" for track in tracks],
             stands_for_speech=bool(subtitles.speech_tracks),
             note=" ".join(subtitles.faults),
         )

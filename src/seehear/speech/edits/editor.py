@@ -8,6 +8,7 @@ from functools import cached_property
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import subtitles_of
+from seehear.speech.db import load_burnt_in
 from seehear.speech.edits import db
 from seehear.speech.edits.candidates import describe_nearest, describe_occurrences
 from seehear.speech.edits.corrections import apply_correction, choose_nearest, describe_place, find_misheard
@@ -144,7 +145,8 @@ class TranscriptEditor:
 
     @cached_property
     def _subtitles(self) -> list[list[Line]]:
-        return [cues_as_lines(track.cues) for track in subtitles_of(self._source).tracks]
+        tracks = [*(track.cues for track in subtitles_of(self._source).tracks), load_burnt_in(self._source.key)]
+        return [cues_as_lines(cues) for cues in tracks if cues]
 
     def _load_edits(self) -> list[Edit]:
         return list(db.load_edits(self._source.key).values())

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from seehear.media.subtitles import Cue
 from seehear.result import MissingPart
 from seehear.speech.audio import Floats
 from seehear.speech.cleanup import find_unheard, flag_words, tidy_words
@@ -16,6 +17,7 @@ from seehear.speech.diarization.segments import Segment, SegmentLink
 from seehear.speech.engines.recognizer import RecognizedPassage
 from seehear.speech.languages import is_chinese
 from seehear.speech.records import Grouping, SpeakerLabels, StoredChunk
+from seehear.speech.rewording import reword_lines
 from seehear.speech.transcript import CROSSTALK, STAND_IN, Line, Transcript, Word, join_words
 from seehear.text.script import Script, to_script
 from seehear.timecode import Span, merge_spans, precise_clock
@@ -82,9 +84,18 @@ def label_chunks(views: Sequence[ChunkView], grouping: Grouping, earlier: Speake
 
 
 def assemble(
-    views: Sequence[ChunkView], labels: SpeakerLabels | None, whole: Span, script: Script, *, verbatim: bool
+    views: Sequence[ChunkView],
+    labels: SpeakerLabels | None,
+    whole: Span,
+    script: Script,
+    cues: Sequence[Cue],
+    *,
+    verbatim: bool,
 ) -> Transcript:
-    """Return the transcript of the chunks, with the flagged words if `verbatim`. Without `labels`, everyone is S1."""
+    """Return the transcript of the chunks, in the wording of the `cues` that show what is said.
+
+    `verbatim` gives the engine's own words, the flagged ones too. Without `labels`, everyone is S1.
+    """
     chunks = [view.stored for view in views]
     lines: list[Line] = []
     for chunk, view in zip(chunks, views, strict=True):
@@ -92,6 +103,9 @@ def assemble(
         names = labels.by_audio[chunk.place.audio] if labels else [_ONLY_SPEAKER] * len(segments)
         labelled = tuple((segment, name) for segment, name in zip(segments, names, strict=True) if name)
         lines += _build_lines(chunk.span, tuple(view.flagged if verbatim else view.tidy), labelled, script)
+    heard = tuple(lines)
+    if cues and not verbatim:
+        lines = list(_reword_lines(heard, tuple(cues), script))
     covered = _clip_spans((span for chunk in chunks for span in chunk.covered), whole)
     passages = [passage for chunk in chunks for passage in chunk.passages]
     models = Counter(passage.model for passage in passages)
@@ -105,6 +119,7 @@ def assemble(
         diarized=labels is not None,
         unheard=tuple(span for view in views for span in _find_unheard(view)),
         screen_terms=tuple({term: None for chunk in chunks for one in chunk.recognitions for term in one.screen_terms}),
+        is_reworded=[line.text for line in lines] != [line.text for line in heard],
         estimated_times=any(passage.estimated_times for passage in passages),
         other_speaker_count=None if other_count == len(speakers) else other_count,
         tracks=tuple(sorted({track for chunk in chunks for track in chunk.analysis.tracks})),
@@ -174,6 +189,12 @@ def _build_lines(
         return replace(line, start=place(line.start), end=place(line.end), words=tuple(words))
 
     return tuple(_convert_script(move(line), script) for line in build_lines(passages, labelled, _ONLY_SPEAKER))
+
+
+@lru_cache(maxsize=2)
+def _reword_lines(lines: tuple[Line, ...], cues: tuple[Cue, ...], script: Script) -> tuple[Line, ...]:
+    """Return the lines in the cues' wording. Each page of a long transcript asks for the same."""
+    return tuple(_convert_script(line, script) for line in reword_lines(lines, cues))
 
 
 def _convert_script(line: Line, script: Script) -> Line:

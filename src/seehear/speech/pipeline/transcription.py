@@ -46,13 +46,15 @@ def transcribe(
     screen_terms: Sequence[str] = (),
     audio_track: int | None = None,
     verbatim: bool = False,
+    burnt_in: bool | None = None,
     on_partial: Callable[[Transcript], None] | None = None,
 ) -> Transcript:
     """Return who says what in `span`, computing only what the store lacks. None stands for the setting.
 
     `vocabulary` adds to the setting. The engine listens for `screen_terms` too, but only in what it has yet to hear.
     `audio_track` counts from 1, and None reads every track that has speech of its own. `verbatim` keeps the flagged
-    words. `on_partial` gets the transcript so far, once before anything slow and then as it grows.
+    words. With `burnt_in`, the subtitles that have been read from the picture give their wording. `on_partial` gets the
+    transcript so far, once before anything slow and then as it grows.
     """
     settings = current_settings()
     code = language_code(settings.language if language is None else language)
@@ -74,7 +76,9 @@ def transcribe(
     )
     span = span or Span(0.0, source.info.duration)
     register_source(source, span)
-    request = _Request(source, streams, span, engine, terms, collect_terms(screen_terms), verbatim, on_partial)
+    request = _Request(
+        source, streams, span, engine, terms, collect_terms(screen_terms), verbatim, burnt_in, on_partial
+    )
     transcript = _Transcription(request, transcript_key, grouping).run()
     db.mark_variant(source.key, "latest", transcript.variant)
     db.delete_superseded()
@@ -90,6 +94,7 @@ class _Request:
     vocabulary: tuple[str, ...]
     screen_terms: tuple[str, ...]
     verbatim: bool
+    burnt_in: bool | None
     on_partial: Callable[[Transcript], None] | None
 
 
@@ -197,6 +202,13 @@ class _Transcription:
         chunks = [chunk for chunk in self._chunks if chunk.recognitions and self._has_speakers(chunk)]
         whole = Span(0.0, request.source.info.duration)
         transcript = build_transcript(
-            self._key, chunks, self._grouping, whole, request.span, verbatim=request.verbatim, obstacles=self._obstacles
+            self._key,
+            chunks,
+            self._grouping,
+            whole,
+            request.span,
+            verbatim=request.verbatim,
+            burnt_in=request.burnt_in,
+            obstacles=self._obstacles,
         )
         return replace(transcript, missing=(*self._missing, *transcript.missing))

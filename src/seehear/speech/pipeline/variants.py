@@ -60,13 +60,18 @@ def build_transcript(
     *,
     edited: bool = True,
     verbatim: bool = False,
+    burnt_in: bool | None = None,
     obstacles: Mapping[str, str] | None = None,
 ) -> Transcript:
     """Label `chunks`, store the labels if they are new, and return the part of their transcript in `span`."""
     views = [ChunkView.of(chunk) for chunk in chunks]
     earlier = db.load_labels(transcript_key, grouping) if grouping else None
     labels = label_chunks(views, grouping, earlier) if grouping and earlier else None
-    transcript = assemble(views, labels, whole, current_settings().chinese_script, verbatim=verbatim)
+    settings = current_settings()
+    cues = (
+        db.load_burnt_in(transcript_key.key) if (settings.burnt_in != "off" if burnt_in is None else burnt_in) else []
+    )
+    transcript = assemble(views, labels, whole, settings.chinese_script, cues, verbatim=verbatim)
     if chunks and grouping and labels and (labels != earlier or db.load_latest_grouping(transcript_key) != grouping):
         db.save_labels(transcript_key, grouping, labels, transcript.embeddings.values())
     transcript = replace(

@@ -34,6 +34,7 @@ def video_read(
     timeline: bool = False,
     images: bool = from_setting("images"),
     verbatim: bool = False,
+    burnt_in: Literal["auto", "on", "off"] = from_setting("burnt_in"),
 ) -> Result[VideoReadData]:
     """Start here for any video or audio: a contact sheet, subtitles and who said what. Then use video_frames to look
     closer.
@@ -50,7 +51,7 @@ def video_read(
         language: auto, en, zh...
         speakers: 0 infers the count.
         diarize: Tell speakers apart.
-        subtitles: Embedded and sidecar.
+        subtitles: Include them.
         width: Of saved frames; 0 is full.
         model: auto, parakeet or a Whisper size.
         cursor: From the last page.
@@ -61,6 +62,7 @@ def video_read(
         timeline: Interleave frames, text and speech.
         images: Attach pictures.
         verbatim: Keep fillers, loops and echoes.
+        burnt_in: Subtitles in the picture.
     """
     from concurrent.futures import ThreadPoolExecutor
     from importlib import import_module
@@ -99,5 +101,6 @@ def video_read(
             timeline=timeline,
             images=images,
             verbatim=verbatim,
+            burnt_in=burnt_in,
         )
         return read_page(source, options, positions)

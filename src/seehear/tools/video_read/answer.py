@@ -50,7 +50,7 @@ def _build_page(contents: MediaContents, positions: Positions) -> tuple[Result[V
     budget.reserve(_write_longest_footer(contents, sections, positions))
     page = fill_page(sections, positions, budget)
     # Until the frames are chosen, those on the page only stand in, and a cursor would pass over the real ones.
-    goes_on = (page.left or contents.pending) and not {"subtitles", "frames", "bitmaps"} & set(contents.pending)
+    goes_on = (page.left or contents.pending) and not {"subtitles", "frames", "pictured"} & set(contents.pending)
     cursor = cursor_text(page.positions) if goes_on else None
     footer = _write_footer(contents, page.left, cursor) if cursor else ""
     text = "\n\n".join(filter(None, (page.text, note, footer))) or "Nothing is left after that cursor."

@@ -73,6 +73,9 @@ def _suggest_calls(contents: MediaContents) -> Iterator[str]:
             yield "If it shows slides, mode scenes gives each once."
         elif options.mode != "even" and not (selection.cuts or selection.changes or "frames" in contents.pending):
             yield f"No {'cuts' if options.mode == 'scenes' else 'changes'} were found."
+    if contents.subtitle_box:
+        counted = options.write_call(source, burnt_in="off")
+        yield f"Subtitles stand in {contents.subtitle_box}, so changes there do not count. To count them: {counted}"
     if not options.images and not options.ocr:
         yield f"No picture is attached. To read the frames as text: {options.write_call(source, ocr=True)}"
     at = [precise_clock(selection.frames[0].time)]

@@ -1,7 +1,7 @@
 """What a call of `video_read` asks for."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from seehear.context import current_settings
 from seehear.errors import ErrorCode, UsageError
@@ -34,6 +34,7 @@ class ReadOptions:
     timeline: bool = False
     images: bool = True
     verbatim: bool = False
+    burnt_in: Literal["auto", "on", "off"] = "auto"
 
     def select_span(self, source: Source) -> Span:
         return parse_span(self.start, self.end, source.info.duration)
@@ -44,7 +45,7 @@ class ReadOptions:
         if ignore and (video := source.info.video):
             ignore = clip_ignored(ignore, (video.width, video.height))
         mode = "even" if source.info.is_still else self.mode
-        return FrameRequest(self.select_span(source), self.frames, mode, self.width, ignore)
+        return FrameRequest(self.select_span(source), self.frames, mode, self.width, (ignore,) if ignore else ())
 
     def check_audio_track(self, source: Source) -> None:
         count = sum(stream.type == "audio" for stream in source.info.streams)

@@ -12,8 +12,9 @@ from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
 from seehear.files import write_atomically
 from seehear.frames.selection import FrameSelection, select_frames
-from seehear.frames.sheets import save_sheet
-from seehear.frames.stills import describe_damage
+from seehear.frames.stills import describe_damage, save_sheet
+from seehear.geometry import Rect
+from seehear.media.subtitles import Cue
 from seehear.ocr.differences import LineChanges, diff_lines
 from seehear.result import MissingPart
 from seehear.sources.resolution import Source
@@ -25,7 +26,7 @@ from seehear.store.identity import lasting_id
 from seehear.timecode import Span
 from seehear.tools.video_read.options import ReadOptions
 
-Part = Literal["subtitles", "frames", "text", "bitmaps", "transcript"]
+Part = Literal["subtitles", "frames", "text", "pictured", "transcript"]
 
 _BAD_INPUT = (ErrorCode.UNKNOWN_LANGUAGE, ErrorCode.UNKNOWN_MODEL, ErrorCode.NO_AUDIO_TRACK)
 
@@ -36,6 +37,8 @@ class MediaContents:
 
     Attributes:
         pending: The parts that are still to come or still growing.
+        subtitle_box: Where burnt-in subtitles stand, which the search for cuts or changes left aside.
+        cues: Those of every track, shown or not.
         texts: The on-screen text of the first few frames, and in the end of all.
     """
 
@@ -46,6 +49,8 @@ class MediaContents:
     subtitles: Subtitles = field(default_factory=Subtitles)
     selection: FrameSelection = field(default_factory=FrameSelection)
     sheet: Path | None = None
+    subtitle_box: Rect | None = None
+    cues: list[Cue] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     transcript: Transcript | None = None
     srt: Path | None = None
@@ -76,12 +81,15 @@ def read_medium(source: Source, options: ReadOptions, on_partial: OnPartial) -> 
     span = options.request_frames(source).span
     options.check_audio_track(source)
     has_frames = info.video is not None and options.frames > 0
+    has_speech = info.audio is not None and options.transcript
+    wants_burnt_in = info.video is not None and options.burnt_in != "off" and (options.subtitles or has_speech)
     steps: dict[Part, tuple[bool, Callable[[MediaContents, OnPartial], None]]] = {
         "subtitles": (options.subtitles, _add_subtitles),
         "frames": (has_frames or (info.video is not None and options.mode != "even"), _add_frames),
         "text": (has_frames and options.ocr, _add_texts),
-        "bitmaps": (False, _add_bitmap_subtitles),
-        "transcript": (info.audio is not None and options.transcript, _add_transcript),
+        # They take minutes for a film, so the frames go first.
+        "pictured": (wants_burnt_in, _add_pictured_subtitles),
+        "transcript": (has_speech, _add_transcript),
     }
     contents = MediaContents(source, options, span, [part for part, (wanted, _) in steps.items() if wanted])
     if info.damage:
@@ -104,7 +112,7 @@ def read_medium(source: Source, options: ReadOptions, on_partial: OnPartial) -> 
 
 @contextmanager
 def _report_failure(contents: MediaContents, part: Part) -> Iterator[None]:
-    name = "subtitles" if part == "bitmaps" else part
+    name = "subtitles" if part == "pictured" else part
     try:
         yield
     except SeehearError as error:
@@ -122,15 +130,24 @@ def _report_failure(contents: MediaContents, part: Part) -> Iterator[None]:
 def _add_subtitles(contents: MediaContents, _: OnPartial) -> None:
     found = subtitles_of(contents.source)
     _show_subtitles(contents, found)
-    if found.bitmap_tracks:
-        # They take minutes for a film, so the frames go first.
-        contents.pending.insert(len(contents.pending) - ("transcript" in contents.pending), "bitmaps")
+    if found.bitmap_tracks and "pictured" not in contents.pending:
+        contents.pending.insert(len(contents.pending) - ("transcript" in contents.pending), "pictured")
 
 
-def _add_bitmap_subtitles(contents: MediaContents, _: OnPartial) -> None:
+def _add_pictured_subtitles(contents: MediaContents, on_partial: OnPartial) -> None:
+    """Read the subtitles that take OCR. The transcript needs the burnt-in ones even where they are not shown."""
+    from seehear.burnt_in.pipeline import add_burnt_in
     from seehear.ocr.subtitles import read_all_subtitles
 
-    _show_subtitles(contents, read_all_subtitles(contents.source, contents.span))
+    def show(found: Subtitles) -> None:
+        contents.cues = [cue for track in found.tracks for cue in track.cues]
+        if contents.options.subtitles:
+            _show_subtitles(contents, found)
+            on_partial(contents)
+
+    source = contents.source
+    others = read_all_subtitles(source, contents.span) if contents.options.subtitles else subtitles_of(source)
+    show(add_burnt_in(source, others, contents.span, contents.options.burnt_in, show))
 
 
 def _show_subtitles(contents: MediaContents, found: Subtitles) -> None:
@@ -153,6 +170,11 @@ def _correct_and_trim(contents: MediaContents, track: Track) -> Track:
 def _add_frames(contents: MediaContents, on_partial: OnPartial) -> None:
     source = contents.source
     request = contents.options.request_frames(source)
+    if request.mode != "even":
+        from seehear.burnt_in.pipeline import locate_subtitles
+
+        contents.subtitle_box = locate_subtitles(source, contents.options.burnt_in)
+        request = replace(request, ignore=(*request.ignore, *filter(None, [contents.subtitle_box])))
 
     def show(selection: FrameSelection) -> None:
         contents.selection = selection
@@ -162,7 +184,7 @@ def _add_frames(contents: MediaContents, on_partial: OnPartial) -> None:
     def show_scan(found: FrameSelection) -> None:
         # Evenly spaced frames stand in until a long scan is done.
         if not contents.selection.frames:
-            show(select_frames(source, replace(request, mode="even", ignore=None)))
+            show(select_frames(source, replace(request, mode="even", ignore=())))
         contents.selection = replace(contents.selection, cuts=found.cuts, changes=found.changes)
         on_partial(contents)
 
@@ -180,10 +202,11 @@ def _add_texts(contents: MediaContents, on_partial: OnPartial) -> None:
 
     ignore = contents.options.request_frames(contents.source).ignore
     times = [frame.time for frame in contents.selection.frames]
-    contents.texts = read_frames(contents.source, times, show, ignore=[ignore] if ignore else [])
+    contents.texts = read_frames(contents.source, times, show, ignore=ignore)
 
 
 def _add_transcript(contents: MediaContents, on_partial: OnPartial) -> None:
+    from seehear.burnt_in.cues import drop_subtitle_rows
     from seehear.export.subtitles import transcript_srt
     from seehear.ocr.vocabulary import pick_terms
     from seehear.speech.pipeline import transcribe
@@ -194,6 +217,7 @@ def _add_transcript(contents: MediaContents, on_partial: OnPartial) -> None:
 
     source = contents.source
     options = contents.options
+    screens = zip(contents.selection.frames, contents.texts, strict=False)
     try:
         contents.transcript = transcribe(
             source,
@@ -203,9 +227,10 @@ def _add_transcript(contents: MediaContents, on_partial: OnPartial) -> None:
             diarize=options.diarize,
             model=options.model,
             vocabulary=options.vocabulary or (),
-            screen_terms=pick_terms(contents.texts),
+            screen_terms=pick_terms(drop_subtitle_rows(text, frame.time, contents.cues) for frame, text in screens),
             audio_track=options.audio_track,
             verbatim=options.verbatim,
+            burnt_in=options.burnt_in != "off",
             on_partial=show,
         )
     finally:
@@ -222,6 +247,7 @@ def _add_transcript(contents: MediaContents, on_partial: OnPartial) -> None:
             options.speakers,
             options.diarize,
             options.verbatim,
+            transcript.is_reworded,
         )
         contents.srt = write_atomically(place.folder / f"transcript_{place.name}.srt", transcript_srt(transcript))
         record_export(contents.srt, [lasting_id(source.key)])

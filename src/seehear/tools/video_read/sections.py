@@ -5,7 +5,7 @@ from pathlib import Path
 
 from seehear.operations.paging import PageItem, Positions, Section, number_items
 from seehear.result import Picture
-from seehear.sources.subtitles import Track
+from seehear.sources.subtitles import BURNT_IN, Track
 from seehear.text.quoting import one_line, quoted
 from seehear.timecode import Span, clock, precise_clock
 from seehear.tools.video_read import frame_lines, speech_lines
@@ -23,7 +23,7 @@ GROWING_NOUNS = frozenset((_TURNS_NOUN, _TIMELINE_NOUN))
 _TURNS_KEY = "t"
 _TIMELINE_KEY = "l"
 _MAX_REASON = 600
-_PART_NAMES = {"text": "on-screen text", "bitmaps": "subtitles that are pictures"}
+_PART_NAMES = {"text": "on-screen text", "pictured": "subtitles in the picture"}
 _TEXT_LEGEND = "| on a new screen, + appeared, - vanished"
 
 
@@ -127,5 +127,6 @@ def _describe_subtitle_notes(contents: MediaContents) -> Iterator[str]:
 
 def _name_track(track: Track) -> str:
     origin = (quoted(track.path.name), track.encoding) if track.path else (f"embedded stream {track.stream}",)
+    origin = ("burnt-in, read by OCR",) if track.origin == BURNT_IN else origin
     names = (track.language and quoted(track.language[:40]), track.title and quoted(track.title[:80]), *origin)
     return ", ".join(filter(None, names))

@@ -51,6 +51,9 @@ def _describe_doubts(contents: MediaContents, transcript: Transcript) -> Iterato
     if seen := [term for term in transcript.screen_terms if term not in (options.vocabulary or ())]:
         more = ", ..." if seen[_MAX_TERMS_NAMED:] else ""
         yield f"Listened for terms on screen: {', '.join(map(quoted, seen[:_MAX_TERMS_NAMED]))}{more}"
+    if transcript.is_reworded:
+        call = options.write_call(source, verbatim=True)
+        yield f"The wording follows the burnt-in subtitles where they show what is said. As it was heard: {call}"
     if transcript.other_speaker_count:
         call = options.write_call(source, speakers=transcript.other_speaker_count)
         yield f"The number of speakers may be {transcript.other_speaker_count}, not {len(transcript.talk_time)}: {call}"

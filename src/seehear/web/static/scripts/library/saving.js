@@ -55,6 +55,7 @@ export function isSpoken(track) {
 /** Name a track as `video_export` does. */
 function nameWords(track) {
   if (!isSpoken(track)) return null;
+  if (track.label === "burnt-in") return track.label;
   return track.kind === "speech" ? "speech" : String(track.number + 1);
 }
 

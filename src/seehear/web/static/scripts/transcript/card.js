@@ -16,6 +16,7 @@ import { drawLines } from "./lines.js";
 import { readSelection } from "./selection.js";
 import { assignColours, speakerCountNotice, summaryBar } from "./summary.js";
 
+const BURNT_IN = "burnt-in";
 const MAX_SEGMENTS = 3;
 
 /** Make the card. `reload` fetches the medium after an edit and hands it to `update`. */
@@ -68,7 +69,9 @@ export function transcriptCard(firstMedium, player, reload, signal) {
     shown = drawLines(track, { colours, player, onRename, onCorrect });
     fill(place, summaryBar(track, shown, { colours, player, onRename }), speakerCountNotice(medium, track), shown.list);
     light = createLighter(track, shown);
-    player.setCaptions(track.kind === "screen" ? [] : track.lines, track.kind === "subtitles");
+    // Burnt-in subtitles are in the picture already.
+    const showsCaptions = track.kind === "subtitles" && track.label !== BURNT_IN;
+    player.setCaptions(track.kind === "screen" ? [] : track.lines, showsCaptions);
     showSelection();
     whenShown(shown.list, () => light(player.time(), shown.list.scrollTop === 0));
   }
@@ -120,6 +123,7 @@ function trackChooser(tracks, chosen, onChoose) {
   const names = { speech: t("Speech"), subtitles: t("Subtitles"), screen: t("On screen") };
   const name = ({ kind, number, label }) => {
     if (kind !== "subtitles") return names[kind];
+    if (label === BURNT_IN) return t("Burnt-in");
     return label ? languageName(label) : facts(names[kind], number > 0 && number + 1);
   };
   const options = tracks.map((track) => ({ value: identify(track), label: name(track) }));

@@ -1,0 +1,1 @@
+"""Subtitles that are part of the picture, read as a track."""
