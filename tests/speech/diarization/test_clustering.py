@@ -42,9 +42,18 @@ def test_a_given_number_of_speakers_is_kept(count):
     assert len(set(cluster([0, 1, 2] * 10, count=count).numbers)) == count
 
 
-def test_a_short_sound_or_a_laugh_founds_no_speaker():
+def test_a_short_sound_or_a_laugh_makes_no_new_speaker():
     assert len(set(cluster([0, 0, 0, 1], [segment()] * 3 + [segment(0.4)]).numbers)) == 1
     assert len(set(cluster([0, 0, 1, 1, 1], worded=[True, True, False, False, False]).numbers)) == 1
+
+
+@pytest.mark.parametrize("minutes", [5, 60])
+def test_someone_who_speaks_for_twelve_seconds_stays_apart_however_long_the_rest_is(minutes):
+    speakers = [0] * 15 * minutes + [1] * 6 + [0] * 15 * minutes
+
+    numbers = cluster(speakers, alike=0.4).numbers
+
+    assert len(set(numbers)) == len(set(zip(numbers, speakers, strict=True))) == 2
 
 
 def test_voices_that_a_phone_line_makes_alike_stay_apart():

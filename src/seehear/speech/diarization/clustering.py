@@ -10,21 +10,23 @@ from numpy.typing import NDArray
 from seehear.speech.audio import Floats
 from seehear.speech.diarization.segments import Segment, SegmentLink
 
-# A shorter segment joins a speaker but cannot found one.
-_FOUNDER_SECONDS = 0.8
+# A shorter segment is not clustered, and joins the likeliest speaker afterwards.
+_MIN_CLUSTERED_SECONDS = 0.8
 # An embedding of this much speech is half voice and half noise.
 _HALF_RELIABLE_SECONDS = 1.0
+# Segments are taken in so many at a time, which keeps the time linear.
 _MAX_GROUPS = 64
 # The most that the segmentation model's votes add to a similarity or take from it. It misses more changes of voice
 # than it invents.
 _SAME_WEIGHT = 0.05
 _DIFFERENT_WEIGHT = 0.2
-# A group with little speech is more often an odd sample of a known speaker than a new one.
+# A group with little speech is more often an odd sample of a known speaker than a new one. Its similarity
+# gains up to the lenience: half of that at so many seconds, and next to nothing at a few times as many.
 _MINOR_SECONDS = 3.0
-_MINOR_SHARE = 0.005
 _MINOR_LENIENCE = 0.3
 # A phone line colours every voice alike, which alone gives strangers about this cosine.
 _PHONE_SIMILARITY = 0.25
+# The number of speakers is in doubt if a merge came this close to the threshold, or so much speech was dissolved.
 _DOUBT_MARGIN = 0.07
 _DOUBTFUL_SECONDS = 2.0
 _IMPOSSIBLE = -10.0
@@ -49,16 +51,16 @@ def cluster_segments(
 ) -> SpeakerClusters:
     """Find `count` speakers, or as many as are further apart than the cosine distance `threshold`.
 
-    Only `worded` segments can found a speaker: a laugh, a cough or a long "um" sounds like nobody's speech.
+    Only `worded` segments can make a new speaker: a laugh, a cough or a long "um" sounds like nobody's speech.
     """
     if not segments:
         return SpeakerClusters([])
     evidence = _SegmentEvidence(segments, embeddings, links)
-    founders = evidence.choose_founders(worded, count)
+    clustered = evidence.choose_clustered(worded, count)
     groups = _Groups(evidence)
-    for first in range(0, len(founders), _MAX_GROUPS):
+    for first in range(0, len(clustered), _MAX_GROUPS):
         groups.merge(down_to=max(_MAX_GROUPS, count))
-        groups.members += [[number] for number in founders[first : first + _MAX_GROUPS]]
+        groups.members += [[number] for number in clustered[first : first + _MAX_GROUPS]]
     needed = 1 - threshold
     groups.merge(down_to=count or 1, needed=needed)
     if count:
@@ -89,10 +91,10 @@ class _SegmentEvidence:
         self.pairs = np.array([(link.first, link.second) for link in links], int).reshape(-1, 2)
         self.votes = np.array([(link.same, link.different) for link in links]).reshape(-1, 2)
 
-    def choose_founders(self, worded: Sequence[bool], count: int) -> list[int]:
+    def choose_clustered(self, worded: Sequence[bool], count: int) -> list[int]:
         """Return the segments that are long enough, with at least `count` of them and one on each channel."""
         merit = np.where(worded, self.seconds, self.seconds / 1000)
-        chosen = merit >= _FOUNDER_SECONDS
+        chosen = merit >= _MIN_CLUSTERED_SECONDS
         chosen[np.argsort(-merit)[: max(count, 1)]] = True
         by_channel = self.channels * (self.seconds * worded)[:, None]
         chosen[by_channel.argmax(axis=0)[by_channel.any(axis=0)]] = True
@@ -107,7 +109,6 @@ class _Groups:
 
     def __init__(self, evidence: _SegmentEvidence) -> None:
         self._evidence = evidence
-        self._minor_seconds = max(_MINOR_SECONDS, _MINOR_SHARE * float(evidence.seconds.sum()))
         self.members: list[list[int]] = []
         self.worst_accepted = np.inf
         self.best_refused = -np.inf
@@ -125,13 +126,13 @@ class _Groups:
             smaller = np.minimum.outer(seconds, seconds)
             similarity = (products / np.outer(scales, scales) - baseline) / (1 - baseline)
             similarity += _weigh_votes(votes) + _IMPOSSIBLE * _clash(channels, channels)
-            similarity += _MINOR_LENIENCE / (1 + (smaller / self._minor_seconds) ** 2)
+            similarity += _MINOR_LENIENCE / (1 + (smaller / _MINOR_SECONDS) ** 2)
             similarity[~np.triu(np.outer(alive, alive), 1)] = -np.inf
             kept, gone = divmod(int(similarity.argmax()), len(alive))
             if similarity[kept, gone] < needed:
                 self.best_refused = similarity[kept, gone]
                 break
-            if smaller[kept, gone] >= self._minor_seconds:
+            if smaller[kept, gone] >= _MINOR_SECONDS:
                 self.worst_accepted = min(self.worst_accepted, similarity[kept, gone])
             for table in (products, products.T, votes, votes.swapaxes(0, 1), scales, seconds, channels):
                 table[kept] += table[gone]
@@ -142,7 +143,7 @@ class _Groups:
     def drop_minor(self, *, down_to: int) -> None:
         """Dissolve small groups, so that a given number of speakers is not spent on odd samples."""
         self.members.sort(key=lambda members: -self._evidence.seconds[members].sum())
-        while len(self.members) > down_to and self._evidence.seconds[self.members[-1]].sum() < self._minor_seconds:
+        while len(self.members) > down_to and self._evidence.seconds[self.members[-1]].sum() < _MINOR_SECONDS:
             self.members.pop()
 
     def drop_unconfirmed(self) -> float:
@@ -150,7 +151,7 @@ class _Groups:
         seconds = self._summarize()[2]
         votes = self._count_votes(self._number_members(), len(self.members))
         taken_for_larger = (votes[..., 0] > 2 * votes[..., 1]) & (seconds[:, None] < seconds)
-        unconfirmed = (seconds < self._minor_seconds) & taken_for_larger.any(axis=1)
+        unconfirmed = (seconds < _MINOR_SECONDS) & taken_for_larger.any(axis=1)
         self.members = [
             members for members, is_dropped in zip(self.members, unconfirmed, strict=True) if not is_dropped
         ]
