@@ -40,6 +40,14 @@ def test_channels_with_different_people_are_read_apart_without_the_leak(leak):
     assert right[4 * RATE : 8 * RATE].std() > 0.09 > 0.001 > right[: 3 * RATE].std()
 
 
+def test_a_brief_answer_on_the_other_channel_is_kept():
+    answer = np.where(np.arange(len(BEN)) // (RATE // 5) == 35, BEN, 0)
+
+    _, right = channels_of([ANNA, answer]).audio.values()
+
+    assert right.std() == pytest.approx(answer.std(), rel=0.05)
+
+
 @pytest.mark.parametrize(
     ("tracks", "read"),
     [

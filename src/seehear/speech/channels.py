@@ -9,12 +9,18 @@ from seehear.media.audio import Samples, to_mono
 from seehear.speech.audio import LEVEL_SECONDS, RATE, Floats, is_silent, measure_levels
 from seehear.speech.tracks import drop_repeated_tracks
 
+# Their channels are directions, not people.
 _SURROUND_CHANNELS = (6, 8)
+# Levels are averaged over about a syllable.
 _SMOOTHING_FRAMES = 9
+# Sound this far below the loudest is background.
 _ACTIVE_DECIBELS = 35.0
+# A channel leads while it is this much louder than any other.
 _LEAD_DECIBELS = 9.0
+# Channels are read apart if one leads for this long, and they have at most this share of their sound in common.
 _MIN_LEAD_SECONDS = 0.5
 _MAX_CENTRED_SHARE = 0.25
+# A channel is heard while it is this much louder than another's leakage into it, and for a moment around that.
 _LEAK_MARGIN_DECIBELS = 6.0
 _HANGOVER_FRAMES = 21
 
@@ -47,18 +53,17 @@ def _split_channels(track: Samples) -> dict[int, Floats]:
     loudest, second = np.sort(levels, axis=0)[:-3:-1]
     active = loudest > np.percentile(loudest, 99) - _ACTIVE_DECIBELS
     leads = active & (levels == loudest) & (loudest - second > _LEAD_DECIBELS)
-    owners = np.flatnonzero(leads.sum(axis=1) * LEVEL_SECONDS >= _MIN_LEAD_SECONDS).tolist()
-    if not owners or (len(owners) == 1 and leads.sum() < 0.98 * active.sum()):
-        return {}
+    main = leads.sum(axis=1) * LEVEL_SECONDS >= _MIN_LEAD_SECONDS
     # Music may be panned about a voice that both channels share.
-    if _measure_centred(track[owners], active & ~leads.any(axis=0)) > _MAX_CENTRED_SHARE * active.sum():
+    if not main.any() or _measure_centred(track[main], active & ~leads.any(axis=0)) > _MAX_CENTRED_SHARE * active.sum():
         return {}
+    owners = np.flatnonzero(leads.any(axis=1)).tolist()
     channels = {}
     for owner in owners:
         own = np.ones(len(active), bool)
         for other in set(owners) - {owner}:
             leak = np.percentile((levels[owner] - levels[other])[leads[other]], 30)
-            own &= levels[owner] > levels[other] + min(leak + _LEAK_MARGIN_DECIBELS, -_LEAD_DECIBELS / 2)
+            own &= levels[owner] > levels[other] + leak + _LEAK_MARGIN_DECIBELS
         gate = _smooth(_smooth(own & active, _HANGOVER_FRAMES) > 0.25, _SMOOTHING_FRAMES)
         gains = np.interp(np.arange(track.shape[1]) / RATE, np.arange(len(gate)) * LEVEL_SECONDS, gate)
         channels[owner + 1] = track[owner] * gains.astype(np.float32)

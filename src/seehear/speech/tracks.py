@@ -12,10 +12,10 @@ from seehear.speech.languages import find_language
 _FRAME = RATE // 4
 _MAX_DELAY = RATE // 5
 _ACTIVE_SHARE_OF_PEAK = 0.003
-# Lossy codecs leave a tenth or so of a frame's energy unexplained.
+# A track is a mix if the others explain most of the energy of nearly all of its frames. Lossy codecs leave a tenth.
 _UNEXPLAINED_ENERGY = 0.5
-_MAX_UNEXPLAINED_FRAMES = 1
 _MAX_UNEXPLAINED_SHARE = 0.03
+# A track is part of another if most of its loud frames are in that at this gain. A loudspeaker's sound is fainter.
 _MIN_GAIN_IN_MIX = 0.25
 _MIN_CONTAINED_SHARE = 0.8
 _RETELLINGS = {"dub", "visual_impaired"}
@@ -58,8 +58,7 @@ def _is_mix_of(audio: Floats, others: list[Floats]) -> bool:
     rest = audio - gains.astype(np.float32) @ parts
     active = energy > _ACTIVE_SHARE_OF_PEAK * energy.max(initial=0)
     unexplained = active & (_multiply_frames(rest, rest) > _UNEXPLAINED_ENERGY * energy)
-    allowed = max(_MAX_UNEXPLAINED_FRAMES, _MAX_UNEXPLAINED_SHARE * active.sum())
-    return bool(unexplained.sum() <= allowed and rest @ rest < _UNEXPLAINED_ENERGY * (audio @ audio))
+    return bool(unexplained.sum() < _MAX_UNEXPLAINED_SHARE * active.sum())
 
 
 def _is_part_of(audio: Floats, others: list[Floats]) -> bool:
