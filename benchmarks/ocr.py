@@ -23,7 +23,7 @@ _TITLE = "Secret Redaction in claude-replay"
 _OURS = """
 import json, pathlib, sys
 from seehear.ocr.pipeline import read_pictures
-print(json.dumps(read_pictures([pathlib.Path(name) for name in sys.argv[1:]], owner=None)))
+print(json.dumps([read.text for read in read_pictures(list(map(pathlib.Path, sys.argv[1:])), owner=None)]))
 """
 _PEER = """
 import json, sys

@@ -61,7 +61,7 @@ def test_text_goes_with_its_medium_and_a_picture_with_no_owner_leaves_none(slide
     copy = shutil.copy(still, tmp_path / "copy.jpg")
     assert len(files_with_text()) == 2
     delete_media_folder(open_source(slides).key)
-    assert "Launch plan" in read_picture(copy, owner=None)
+    assert "Launch plan" in read_picture(copy, owner=None).text
     assert files_with_text() == []
 
 
@@ -74,7 +74,7 @@ def test_ocr_is_off_unless_the_setting_is_on(slides, configure):
 
 def test_a_box_gives_the_whole_lines_that_it_touches(tmp_path):
     slide("Build started", "", "Tests failed").save(path := tmp_path / "screen.png")
-    assert read_picture(path, Rect(100, 160, 30, 30), owner=None) == "Tests failed"
+    assert read_picture(path, Rect(100, 160, 30, 30), owner=None).text == "Tests failed"
 
 
 def test_chinese_and_english_are_read_light_on_dark(tmp_path):

@@ -11,6 +11,7 @@ from seehear.context import Call, Caller, calling
 from seehear.frames.selection import FrameSelection
 from seehear.frames.stills import SavedFrame
 from seehear.mcp.content import as_reply
+from seehear.ocr.doubts import PictureText
 from seehear.operations import ResultBudget
 from seehear.operations.budget import text_tokens
 from seehear.operations.paging import Section, cursor_text, fill_page, number_items, parse_cursor
@@ -123,7 +124,7 @@ def test_a_transcript_that_grows_and_changes_its_labels_shows_each_line_once(sou
         covered = Span(0, reached)
         known = [replace(line, speaker="S1") if turn % 2 else line for line in lines if line.start < covered.end]
         contents = MediaContents(sound, ReadOptions(timeline=timeline), span, ["transcript"] if reached < 200 else [])
-        contents.selection, contents.texts = FrameSelection(frames), texts
+        contents.selection, contents.texts = FrameSelection(frames), list(map(PictureText, texts))
         contents.transcript = Transcript(span, tuple(known), (covered,), diarized=True)
         page = fill_page(list_sections(contents, positions, {}), positions, ResultBudget(chars=1500))
         screens += re.findall(r"@(\d)@", page.text)

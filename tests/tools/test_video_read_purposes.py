@@ -84,8 +84,8 @@ def test_subtitles_take_the_place_of_a_transcript_in_the_timeline(tmp_path):
 def test_the_users_terms_and_then_the_slides_jargon_reach_the_engine(lecture, heard):
     seehear.video_read(lecture, mode="scenes", ocr=True, vocabulary="Ada Lovelace, gRPC", audio_track=1)
     assert heard["vocabulary"][:2] == ["Ada Lovelace", "gRPC"]
-    assert {"Caching", "Kubernetes", "Istio", "Hit rate"} < set(heard["vocabulary"])
-    assert not {"and", "Use", "rate"} & set(heard["vocabulary"])
+    assert {"Caching", "Kubernetes", "Istio", "Hit rate"} <= set(heard["screen_terms"])
+    assert not {"and", "Use", "rate"} & set(heard["screen_terms"])
     assert heard["audio_track"] == 1
 
 

@@ -1,6 +1,8 @@
 """The one place where media files are opened for reading."""
 
 import io
+import math
+import re
 import sys
 import warnings
 import wave
@@ -8,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import lru_cache, partial
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any, cast
 
@@ -20,6 +23,7 @@ from seehear.errors import ErrorCode, SeehearError
 from seehear.media.bilibili import DESKTOP_PREFIX
 from seehear.media.joined import JoinedContainer, PartReader
 from seehear.media.structure.parts import FileLayout, FilePart, find_layout
+from seehear.media.structure.sizes import walk_mp4_boxes
 from seehear.media.suffixes import SUBTITLE_SUFFIXES
 from seehear.media.timeline import Timeline, build_timeline
 
@@ -44,8 +48,9 @@ _OPTIONS = {
 }
 # Only pictures use that last option, and a file's format is not known before it is open. PyAV 19 warns of the others.
 warnings.filterwarnings("ignore", "The demuxer did not use these options: {'pattern_type': 'none'}")
-_HEADER_BYTES = 16
+_HEADER_BYTES = 32
 _SILK_RATE = 24000
+_HEIC_HEADER = re.compile(rb"....ftyp(?:hei[cx]|mif1.{4,16}hei[cx])", re.DOTALL)
 _SCANNING = "Looking for recordings that were joined"
 # Before PyAV 19, a tag that is not UTF-8 stops the file from opening.
 _LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
@@ -151,6 +156,8 @@ def open_part(path: Path, part: FilePart | None = None) -> InputContainer:
         part = FilePart(len(DESKTOP_PREFIX), path.stat().st_size)
     is_silk = header.removeprefix(b"\x02").startswith(b"#!SILK_V3")
     source = _decode_silk(path) if is_silk else PartReader(path, part) if part else f"file:{path}"
+    if _HEIC_HEADER.match(header):
+        source = io.BytesIO(_decode_heic(path, read_version(path)))
     container: InputContainer = av.open(
         source, "r", options=dict(PIXEL_LIMIT), container_options=dict(_OPTIONS), **_LENIENT_TAGS
     )
@@ -178,6 +185,28 @@ def _decode_silk(path: Path) -> io.BytesIO:
         output.setparams((1, 2, _SILK_RATE, 0, "NONE", ""))
         output.writeframes(samples.getvalue())
     return io.BytesIO(sound.getvalue())
+
+
+@lru_cache(maxsize=1)
+def _decode_heic(path: Path, _version: tuple[int, ...]) -> bytes:
+    """Return a HEIC photo as JPEG. Phones store one in tiles, which FFmpeg gives as so many streams."""
+    import pillow_heif
+
+    try:
+        # libheif would leave the lost tiles blank, and say nothing.
+        with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
+            if any(name == b"mdat" and end > len(data) for name, _, end in walk_mp4_boxes(data, 0)):
+                raise EOFError
+        photo = pillow_heif.open_heif(path)
+        if math.prod(photo.size) > MAX_PIXELS:
+            limit = f"{MAX_PIXELS // 10**6} megapixels"
+            raise SeehearError(ErrorCode.TOO_LARGE, f"{path} is over the limit of {limit}. Scale it down first.")
+        image = photo.to_pillow().convert("RGB")
+    except (ValueError, EOFError, SyntaxError, RuntimeError):
+        raise SeehearError(ErrorCode.DAMAGED_MEDIA, f"{path} is a HEIC photo that is cut short or damaged.") from None
+    jpeg = io.BytesIO()
+    image.save(jpeg, "JPEG", quality=95, subsampling=0)
+    return jpeg.getvalue()
 
 
 def _open(path: Path) -> InputContainer:

@@ -112,7 +112,8 @@ def _probe(path: Path, _version: tuple[int, ...]) -> MediaInfo:
     with open_media(path, leave_open=True) as container:
         video = main_video(container)
         audio = main_audio(container)
-        _refuse_unreadable(path, container, video)
+        if video:
+            _refuse_too_large(path, video.codec_context.width, video.codec_context.height)
         picture = _read_video_facts(container, video) if video else None
         decoder = audio.codec_context if audio else None
         if picture is None and (decoder is None or not decoder.sample_rate):
@@ -137,13 +138,6 @@ def _probe(path: Path, _version: tuple[int, ...]) -> MediaInfo:
             note=extent.note,
             parts=extent.parts,
         )
-
-
-def _refuse_unreadable(path: Path, container: InputContainer, video: av.VideoStream | None) -> None:
-    if video:
-        _refuse_too_large(path, video.codec_context.width, video.codec_context.height)
-    if _read_brand(container) in ("heic", "heix", "mif1") and len(container.streams.video) > 2:
-        raise SeehearError(ErrorCode.NOT_MEDIA, f"{path} is a HEIC photo stored in tiles. Save it as JPEG first.")
 
 
 def _refuse_too_large(path: Path, width: int, height: int) -> None:

@@ -19,7 +19,7 @@ VIDEO_SUFFIXES = _suffixes(
     "mpg mts mxf nut ogm ogv qt rm rmvb tod ts vob webm wmv wtv y4m"
 )
 MEDIA_SUFFIXES = AUDIO_SUFFIXES | VIDEO_SUFFIXES
-PICTURE_SUFFIXES = _suffixes("avif bmp gif jfif jpeg jpg png tif tiff webp")
+PICTURE_SUFFIXES = _suffixes("avif bmp gif heic heif jfif jpeg jpg png tif tiff webp")
 SUBTITLE_SUFFIXES = _suffixes("ass bcc dfxp json3 sbv srt ssa ttml vtt")
 """Text subtitles. Bilibili's may also be `.json`, which most often is something else."""
 BITMAP_SUBTITLE_SUFFIXES = _suffixes("idx sup")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import TypedDict
 
 UNREAD = "[unread]"
 """Stands where there is text that gave no characters."""
@@ -11,6 +12,11 @@ _MAX_LISTED = 12
 # A name or a number, or else one character with its neighbours.
 _WORD = re.compile(r"\w+", re.ASCII)
 _CONTEXT = 2
+
+
+class DoubtData(TypedDict):
+    word: str
+    alternatives: list[str]
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,20 @@ class Doubt:
 
     def __str__(self) -> str:
         return f"{self.word} (or {', '.join(self.alternatives)})"
+
+    def as_data(self) -> DoubtData:
+        return {"word": self.word, "alternatives": list(self.alternatives)}
+
+
+@dataclass(frozen=True)
+class PictureText:
+    """The text of a picture, with the words that may be misread."""
+
+    text: str
+    doubts: tuple[Doubt, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.text}\n{describe_doubts(self.doubts)}" if self.doubts else self.text
 
 
 def build_doubts(text: str, rivals: Mapping[int, str]) -> tuple[Doubt, ...]:
@@ -39,6 +59,11 @@ def build_doubts(text: str, rivals: Mapping[int, str]) -> tuple[Doubt, ...]:
 def without_marks(text: str) -> str:
     """Return only the words that were read, for searching."""
     return re.sub(rf" ?{re.escape(UNREAD)}", "", text)
+
+
+def describe_doubts(doubts: Iterable[Doubt]) -> str:
+    """Write the line that follows a picture's text."""
+    return f"[may be misread: {list_doubts(doubts)}]"
 
 
 def list_doubts(doubts: Iterable[Doubt]) -> str:

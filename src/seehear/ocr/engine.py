@@ -76,9 +76,10 @@ class RecognizedLine:
 
 @dataclass(frozen=True)
 class Outline:
-    """Where a line was found: its four corners, clockwise from the top left."""
+    """Where a line was found: its four corners, clockwise from the top left, and how sure the detector is."""
 
     corners: NDArray[np.float32]
+    score: float = 1.0
 
     @property
     def area(self) -> Rect:
@@ -126,9 +127,10 @@ def find_lines(
     limits = pixels.shape[1], pixels.shape[0]
 
     def trace() -> list[Outline]:
-        found, _ = detector.postprocess_op(probability, padded.shape[:2])
+        found, scores = detector.postprocess_op(probability, padded.shape[:2])
         outlines = [
-            Outline(np.clip((corners - _BORDER) / scale + (0, top), 0, limits).astype(np.float32)) for corners in found
+            Outline(np.clip((corners - _BORDER) / scale + (0, top), 0, limits).astype(np.float32), score)
+            for corners, score in zip(found, scores, strict=True)
         ]
         return [outline for outline in outlines if min(outline.area.size) > 3]
 

@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,14 +25,14 @@ _LIGATURES = {"≠": "!=", "≤": "<=", "≥": ">=", "→": "->", "←": "<-", "
 class GridOptions:
     min_characters: int = 5
     """Fewer fit any grid."""
-    pitch_range: float = 0.15
+    pitch_range: float = 0.2
     """The share by which the pitch may differ from the mean step between the recognizer's characters."""
-    pitches_tried: int = 12
-    """How many of the pitches that suit the recognizer's places best are held against the ink."""
     max_border_ink: float = 0.6
     """The ink on the borders of cells, as a share of the mean. Proportional letters ignore borders, and give 1."""
     misfit_cost: float = 3.0
     """What is added to that share if the cells contradict the recognizer's spaces at every character."""
+    low_ink: float = 0.6
+    """How far down the line's picture the ink of an underscore or a full stop begins."""
     likeness: float = 0.9
     """The cosine from which two cells have their ink at the same heights."""
 
@@ -62,7 +63,9 @@ def count_cells(text: str) -> int:
 def set_on_grid(reading: RecognizedLine, ink: Floats) -> GridLine | None:
     """Give each character the cell that its ink lies in. None if the line is not monospaced."""
     characters = "".join(reading.text.split())
-    if len(characters) < _OPTIONS.min_characters or (grid := _find_grid(reading, ink)) is None:
+    # Chinese stands on a grid in every font, so only the other characters can tell.
+    narrow = len(CJK.sub("", characters))
+    if narrow < max(_OPTIONS.min_characters, len(characters) / 2) or (grid := _find_grid(reading, ink)) is None:
         return None
     border_ink, pitch, start = grid
     middles = np.arange(start + pitch / 2, ink.shape[1], pitch)
@@ -77,7 +80,13 @@ def set_on_grid(reading: RecognizedLine, ink: Floats) -> GridLine | None:
     ]
     if len(places) > len(middles):
         return None
-    chosen = _align(((np.array(places)[:, None] - middles) / pitch) ** 2 + ~is_inked)
+    costs = ((np.array(places)[:, None] - middles) / pitch) ** 2 + ~is_inked
+    # The places of underscores are the least exact, but their cells are known by ink that lies low.
+    is_low = is_inked & ((cells > INK).argmax(axis=1) > _OPTIONS.low_ink * len(ink))
+    written = np.repeat(list(characters), widths)
+    costs[written == "_"] += ~is_low
+    costs[~np.isin(written, list("_.,-，。、"))] += is_low
+    chosen = _align(costs)
     firsts = chosen[np.cumsum([0, *widths[:-1]])]
     row = [" "] * len(middles)
     for cell in chosen:
@@ -92,6 +101,8 @@ def set_on_grid(reading: RecognizedLine, ink: Floats) -> GridLine | None:
     line = GridLine(text.strip(), pitch, indices[firsts].tolist(), indices[skipped].tolist())
     # A proportional line that is forced into cells has its words torn and joined.
     breaks = {number for number, pair in enumerate(pairwise(line.indices), 1) if " " in line.text[slice(*pair)]}
+    if any(characters[number - 1 : number + 1].isalnum() for number in _find_breaks(reading.text) - breaks):
+        return None
     misfits = len(breaks ^ _find_breaks(reading.text)) + len(skipped) + np.count_nonzero(~is_inked[firsts])
     return line if border_ink + _OPTIONS.misfit_cost * misfits / len(characters) <= _OPTIONS.max_border_ink else None
 
@@ -118,21 +129,20 @@ def _find_grid(reading: RecognizedLine, ink: Floats) -> tuple[float, float, floa
         return None
     # A step that is far longer than the usual one has passed over a space.
     rough = float(np.mean([step for step in steps if step <= 1.6 * np.median(steps)]))
-    profile = ink.sum(axis=0)
-    inked = np.flatnonzero(ink.max(axis=0) > INK)
-    if rough < 3 or not inked.size:
+    # Strokes cross the borders of any grid, and are left out.
+    profile = cv2.morphologyEx(ink, cv2.MORPH_TOPHAT, np.ones((1, math.ceil(1.5 * rough)), np.uint8)).sum(axis=0)
+    if rough < 3 or not profile.any():
         return None
-    count = math.ceil(len(profile) / rough)
-    # So fine that the last cell moves by a tenth of its width from one try to the next.
-    pitches = rough * np.exp(np.arange(-_OPTIONS.pitch_range, _OPTIONS.pitch_range, 0.1 / count))
-    waves = np.exp(2j * np.pi * np.array(reading.places) / pitches[:, None]).sum(axis=1)
-    grids = []
-    for pitch in pitches[np.argsort(-np.abs(waves))[: _OPTIONS.pitches_tried]].tolist():
-        starts = np.linspace(-pitch, 0, 16, endpoint=False)
-        borders = starts[:, None] + pitch * np.arange(len(profile) / pitch + 2)
-        cut = np.interp(borders - 0.5, np.arange(len(profile)), profile, 0, 0).sum(axis=1) * pitch / profile.sum()
-        grids.append((float(cut.min()), pitch, float(starts[cut.argmin()])))
-    return min(grids) if min(grids)[0] <= _OPTIONS.max_border_ink else None
+    # From one try to the next, the last border moves by an eighth of a cell.
+    stretches = np.arange(-_OPTIONS.pitch_range, _OPTIONS.pitch_range, rough / len(profile) / 8)
+    pitches = rough * np.exp(stretches)[:, None]
+    starts = pitches * np.linspace(-1, 0, 10, endpoint=False)
+    borders = starts[..., None] + pitches[..., None] * np.arange(len(profile) / pitches.min() + 2)
+    cut = np.interp(borders - 0.5, np.arange(len(profile)), profile, 0, 0).sum(axis=2) * pitches / profile.sum()
+    best = np.unravel_index(cut.argmin(), cut.shape)
+    if cut[best] > _OPTIONS.max_border_ink:
+        return None
+    return float(cut[best]), pitches[best[0]].item(), float(starts[best])
 
 
 def _align(costs: NDArray[np.float64]) -> NDArray[np.intp]:

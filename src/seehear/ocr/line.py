@@ -14,6 +14,8 @@ from seehear.ocr.lookalikes import GLYPHS, settle_lookalikes
 from seehear.ocr.vocabulary import is_english
 
 _WORD_WITH_L = re.compile(r"[A-Za-z][a-z]{2,}l[a-z]+")
+_SURE_OUTLINE = 0.7
+_MIN_SHAPE = 2.5
 _HEIGHT_WITH_MARGINS = 1.5
 # All in heights of the line. A character reaches this far from its place.
 _CHARACTER_REACH = 0.5
@@ -39,7 +41,7 @@ def read_line(pixels: Pixels, found: Rect | Outline, size_around: int = 0) -> Te
         reading = settle_lookalikes(reading, ink, is_monospaced=grid is not None)
     lead = int(np.argmax(ink.max(axis=0) > INK)) if isinstance(found, Outline) else 0
     if grid is None:
-        text, doubts = _write_proportional(reading, ink)
+        text, doubts = _write_proportional(reading, _find_unread(reading, ink) if _is_writing(found) else [])
         return TextLine(text, area, doubts, lead=lead)
     cells = list(grid.text)
     for index, character in zip(grid.indices, "".join(reading.text.split()), strict=True):
@@ -50,12 +52,12 @@ def read_line(pixels: Pixels, found: Rect | Outline, size_around: int = 0) -> Te
     return TextLine(text, area, build_doubts(text, rivals | dict.fromkeys(grid.skipped, UNREAD)), grid.pitch, lead)
 
 
-def _write_proportional(reading: RecognizedLine, ink: Floats) -> tuple[str, tuple[Doubt, ...]]:
+def _write_proportional(reading: RecognizedLine, unread: list[int]) -> tuple[str, tuple[Doubt, ...]]:
     text = reading.text
     indices = [index for index, character in enumerate(text) if not character.isspace()]
     rivals = {indices[number]: rival for number, rival in reading.rivals.items()}
     doubts = build_doubts(text, dict.fromkeys(_find_hidden_capitals(text), "I") | rivals)
-    for number in reversed(_find_unread(reading, ink)):
+    for number in reversed(unread):
         index = [*indices, len(text)][number]
         text = f"{text[:index].rstrip()} {UNREAD} {text[index:]}".strip()
     return text, doubts
@@ -68,6 +70,12 @@ def _find_hidden_capitals(text: str) -> Iterator[int]:
             for found in re.finditer("(?<=...)l(?=[a-z])", word[0]):
                 if is_english("i" + word[0][found.end() :]):
                     yield word.start() + found.start()
+
+
+def _is_writing(found: Rect | Outline) -> bool:
+    """Return whether a find is text even if it gives no characters. The detector also finds fur and leaves."""
+    area, score = (found, 1.0) if isinstance(found, Rect) else (found.area, found.score)
+    return score >= _SURE_OUTLINE and area.width >= _MIN_SHAPE * area.height
 
 
 def _find_unread(reading: RecognizedLine, ink: Floats) -> list[int]:

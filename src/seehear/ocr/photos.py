@@ -15,8 +15,8 @@ from seehear.text.writing import is_unspaced
 
 Matrix = NDArray[np.float64]
 
-MAX_PIXELS = 15_000_000
-"""A larger picture is scaled down to this before it is read. A 5K screen is not."""
+MAX_PIXELS = 9_000_000
+"""A larger picture is scaled down to this before it is read. A 4K screen is not."""
 
 # A shorter outline, in its own heights, does not show which way it runs.
 _MIN_LENGTH = 3

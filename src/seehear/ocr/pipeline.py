@@ -13,27 +13,26 @@ from seehear.geometry import Rect
 from seehear.media.frames import frames_at, render
 from seehear.media.video import VideoReader
 from seehear.ocr import OCR_VERSION
-from seehear.ocr.doubts import without_marks
+from seehear.ocr.doubts import PictureText, without_marks
 from seehear.ocr.engine import TextLine, unload_models
 from seehear.ocr.order import as_text, in_reading_order
+from seehear.ocr.photos import MAX_PIXELS, read_photo
 from seehear.ocr.reader import ScreenReader
 from seehear.ocr.timeline import TimedText, build_timeline, thin_footage
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
-from seehear.store.slots import model_slot
+from seehear.store.slots import model_slot, release_freed_memory
 from seehear.timecode import Span
-
-__all__ = ["OCR_VERSION", "TimedText", "read_frames", "read_picture", "read_pictures", "read_rows", "read_screen_text"]
 
 STAGE = "Reading on-screen text"
 
 _CHUNK_SECONDS = 30
 
-OnTexts = Callable[[list[str]], object]
+OnTexts = Callable[[list[PictureText]], object]
 _Readings = list[tuple[float, list[str]]]
 
 
-def read_picture(path: Path, box: Rect | None = None, *, owner: str | None) -> str:
+def read_picture(path: Path, box: Rect | None = None, *, owner: str | None) -> PictureText:
     """Return a picture's text or, with `box`, the lines that the box touches.
 
     The text is cached under `owner`, the key of the medium or capture, and goes when that does. None stores nothing.
@@ -41,13 +40,13 @@ def read_picture(path: Path, box: Rect | None = None, *, owner: str | None) -> s
     if box is None:
         return read_pictures([path], owner=owner)[0]
     image = _load_picture(path)
-    return as_text(_read_once(owner, (_digest(image), box), lambda: ScreenReader().read_within(image, box)))
+    lines = _read_once(owner, (_digest(image), box), lambda: ScreenReader().read_within(image, box))
+    return join_rows(in_reading_order(lines))
 
 
-def read_pictures(paths: Sequence[Path], on_partial: OnTexts | None = None, *, owner: str | None) -> list[str]:
+def read_pictures(paths: Sequence[Path], on_partial: OnTexts | None = None, *, owner: str | None) -> list[PictureText]:
     """Return the text of each picture. `on_partial` gets the texts so far after each."""
-    texts = ("\n".join(row.text for row in rows) for _, rows in read_rows(paths, owner=owner))
-    return _collect(texts, on_partial)
+    return _collect((join_rows(rows) for _, rows in read_rows(paths, owner=owner)), on_partial)
 
 
 def read_rows(paths: Sequence[Path], *, owner: str | None) -> Iterator[tuple[Image.Image, list[TextLine]]]:
@@ -59,23 +58,54 @@ def read_rows(paths: Sequence[Path], *, owner: str | None) -> Iterator[tuple[Ima
 
 def read_frames(
     source: Source, times: Sequence[float], on_partial: OnTexts | None = None, *, ignore: Sequence[Rect] = ()
-) -> list[str]:
+) -> list[PictureText]:
     """Return a video's text at each time, without the lines inside the boxes of `ignore`.
 
     Frames are read at full size, where small print is still whole.
     """
 
-    def read(time: float, reader: ScreenReader) -> str:
+    def read(time: float, reader: ScreenReader) -> PictureText:
+        if source.info.is_still:
+            return read_still(source, ignore=ignore)
         lines = _read_once(source.key, float(time), lambda: reader.read(frames_at(source.path, [time])[0].image))
-        return as_text([line for line in lines if not any(line.area.share_in(box) > 0.5 for box in ignore)])
+        return join_rows(
+            in_reading_order([line for line in lines if all(line.area.share_in(box) <= 0.5 for box in ignore)])
+        )
 
     return _collect(map(read, times, _report_progress(len(times))), on_partial)
+
+
+def read_still(source: Source, crop: Rect | None = None, ignore: Sequence[Rect] = ()) -> PictureText:
+    """Return the text of a photo or screenshot, or of its part inside `crop`, however it is turned."""
+    assert source.info.video is not None
+    size = source.info.video.width, source.info.video.height
+    part = crop or Rect(0, 0, *size)
+
+    def read() -> list[TextLine]:
+        width = round(size[0] * min(math.sqrt(MAX_PIXELS / part.pixels), 1))
+        image = frames_at(source.path, [0], width)[0].image
+        for box in (box.scaled(size, image.size) for box in ignore):
+            image.paste("gray", (box.x, box.y, box.right, box.bottom))
+        if crop:
+            box = crop.scaled(size, image.size)
+            image = image.crop((box.x, box.y, box.right, box.bottom))
+        release_freed_memory()
+        return read_photo(image, next(_report_progress(1)))
+
+    return join_rows(in_reading_order(_read_once(source.key, (part, tuple(ignore)), read)))
+
+
+def join_rows(rows: Sequence[TextLine]) -> PictureText:
+    doubts = dict.fromkeys(doubt for row in rows for doubt in row.doubts)
+    return PictureText("\n".join(row.text for row in rows), tuple(doubts))
 
 
 def read_screen_text(source: Source, span: Span) -> list[TimedText]:
     """Return what a video shows, and when. Text that stays for two seconds is seen. A stopped call resumes."""
     if source.info.video is None:
         return []
+    if source.info.is_still:
+        return build_timeline([(span.start, without_marks(read_still(source).text).splitlines())], span.end)
     reader = ScreenReader()
     readings: _Readings = []
     first = int(span.start // _CHUNK_SECONDS)
@@ -100,8 +130,8 @@ def _report_progress(count: int) -> Iterator[ScreenReader]:
         yield reader
 
 
-def _collect(texts: Iterable[str], on_partial: OnTexts | None) -> list[str]:
-    collected: list[str] = []
+def _collect(texts: Iterable[PictureText], on_partial: OnTexts | None) -> list[PictureText]:
+    collected: list[PictureText] = []
     for text in texts:
         collected.append(text)
         if on_partial:

@@ -42,7 +42,7 @@ def cut_at_sides(grey: Pixels, outlines: Sequence[Outline]) -> Iterator[tuple[Ou
             if min(right, area.right) - max(left + 1, area.x) > min(area.size) / 2:
                 corners = outline.corners.copy()
                 corners[:, 0] = corners[:, 0].clip(left + 1, right)
-                yield Outline(corners), range(left + 1, right)
+                yield replace(outline, corners=corners), range(left + 1, right)
 
 
 def _find_sides(grey: Pixels, outlines: Sequence[Outline]) -> Iterator[list[int]]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NotRequired, TypedDict
 
+from seehear.ocr.doubts import DoubtData
 from seehear.result import MissingPartData, ResultData
 
 JobState = Literal["running", "finished", "interrupted", "failed"]
@@ -31,6 +32,7 @@ class CapturedFrameData(TypedDict):
     path: str
     unchanged: bool
     text: NotRequired[str]
+    doubtful: NotRequired[list[DoubtData]]
 
 
 class CapturePageData(ResultData):
@@ -59,6 +61,7 @@ class WatchEventData(TypedDict):
     settled: bool
     note: str
     text: NotRequired[str]
+    doubtful: NotRequired[list[DoubtData]]
 
 
 class WatchSummary(TypedDict):

@@ -14,8 +14,9 @@ from seehear.frames.screen_changes import ScreenChange, find_changes
 from seehear.frames.stills import describe_damage, open_video, require_video, save_frames
 from seehear.geometry import Rect
 from seehear.media.frames import thumbnails
+from seehear.ocr import OCR_VERSION
 from seehear.ocr.engine import TextLine
-from seehear.ocr.pipeline import OCR_VERSION, read_rows
+from seehear.ocr.pipeline import read_rows
 from seehear.ocr.wrapping import unwrap_rows
 from seehear.skills.prompts import Prompts
 from seehear.skills.screens import Row, Screen

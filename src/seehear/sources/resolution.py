@@ -1,12 +1,14 @@
 """From what a caller names to a medium that can be read."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from seehear.errors import SeehearError
-from seehear.locations import Location, existing_file, is_url, strip_quotes
+from seehear.locations import Location, existing_file, is_url, resolve_path, strip_quotes
 from seehear.media.bilibili import picture_half, read_title
 from seehear.media.probe import MediaInfo, probe
+from seehear.media.suffixes import PICTURE_SUFFIXES, is_media_file
 from seehear.sources.download_cache import Download
 from seehear.store.identity import media_key
 
@@ -31,6 +33,16 @@ def open_source(location: Location, *, audio_only: bool = False) -> Source:
         return downloaded_source(download(strip_quotes(location), audio_only=audio_only))
     path = picture_half(existing_file(location))
     return Source(path, str(path), read_title(path), media_key(path), probe(path))
+
+
+def list_pictures(location: Location) -> list[Path]:
+    """Return the pictures of a folder that holds no video or audio, in a file manager's order."""
+    if is_url(location) or not (folder := resolve_path(location)).is_dir():
+        return []
+    files = [path for path in folder.iterdir() if path.is_file() and not path.name.startswith(".")]
+    pictures = [path for path in files if path.suffix.lower() in PICTURE_SUFFIXES]
+    pictures.sort(key=lambda path: re.sub(r"\d+", lambda number: number[0].zfill(20), path.name.casefold()))
+    return [] if any(map(is_media_file, files)) else pictures
 
 
 def downloaded_source(download: Download) -> Source:

@@ -14,6 +14,7 @@ from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.frames.regions import clip_box, parse_box
 from seehear.geometry import Rect
 from seehear.locations import Location
+from seehear.ocr.doubts import DoubtData, PictureText
 from seehear.operations import READS_FILES_OR_URLS, ResultBudget, call_text, from_setting, tool
 from seehear.operations.paging import CLIPPED, number_items, take_fitting
 from seehear.result import MissingPart, MissingPartData, Picture, Result, ResultData
@@ -44,6 +45,7 @@ class StillData(TypedDict):
     width: int
     height: int
     text: NotRequired[str]
+    doubtful: NotRequired[list[DoubtData]]
     score: NotRequired[float]
     start: NotRequired[float]
     end: NotRequired[float]
@@ -77,7 +79,7 @@ def video_frames(
 
     Args:
         path: File or URL.
-        at: Times, as seconds or 1:30.
+        at: Times, as seconds or 1:30. A picture needs none.
         crop: x,y,w,h in the video's pixels, for small text.
         ocr: Add each still's text.
         query: In place of at: what is seen, such as a red car.
@@ -89,14 +91,13 @@ def video_frames(
     query = (query or "").strip()
     if query and at:
         raise UsageError(ErrorCode.BAD_ARGUMENT, "Give either at or query, not both.")
-    if not query and not 1 <= len(at or ()) <= MAX_STILLS:
-        raise UsageError(
-            ErrorCode.BAD_ARGUMENT, f"at takes 1 to {MAX_STILLS} times, not {len(at or ())}. Or give query."
-        )
     times = [parse_time(time, "at") for time in at or ()]
     asked_box = parse_box(crop, "crop") if crop else None
     source = open_source(path)
     size = require_video(source)
+    times = times or [0.0] * source.info.is_still
+    if not query and not 1 <= len(times) <= MAX_STILLS:
+        raise UsageError(ErrorCode.BAD_ARGUMENT, f"at takes 1 to {MAX_STILLS} times, not {len(times)}. Or give query.")
     answer = _StillsAnswer(source, asked_box and clip_box(asked_box, size, "crop"), ocr, images, query)
     if query:
         answer.find_frames()
@@ -118,7 +119,7 @@ class _StillsAnswer:
     query: str
     frames: "list[SavedFrame]" = field(default_factory=list)
     matches: "list[FrameMatch]" = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)
+    texts: list[PictureText] = field(default_factory=list)
     missing: list[MissingPart] = field(default_factory=list)
 
     def take_frames(self, times: list[float], matches: "Sequence[FrameMatch]" = ()) -> None:
@@ -155,16 +156,19 @@ class _StillsAnswer:
         take(find_best_frames(self.source, self.query, _BEST_FRAMES, on_partial=publish))
 
     def read_texts(self) -> None:
-        from seehear.ocr.pipeline import read_pictures
+        from seehear.ocr.pipeline import read_pictures, read_still
 
-        def publish(texts: list[str]) -> None:
+        def publish(texts: list[PictureText]) -> None:
             self.texts = texts
             if len(texts) < len(self.frames):
                 current_call().publish(self.build)
 
         publish([])
         try:
-            read_pictures([frame.path for frame in self.frames], publish, owner=self.source.key)
+            if self.source.info.is_still:
+                self.texts = [read_still(self.source, self.box)] * len(self.frames)
+            else:
+                read_pictures([frame.path for frame in self.frames], publish, owner=self.source.key)
         except SeehearError as error:
             self.missing.append(MissingPart("text", error.message))
 
@@ -197,8 +201,8 @@ class _StillsAnswer:
             {"time": frame.time, "path": str(frame.path), "width": frame.width, "height": frame.height}
             for frame in self.frames
         ]
-        for entry, text in zip(entries, self.texts, strict=False):
-            entry["text"] = text
+        for entry, read in zip(entries, self.texts, strict=False):
+            entry.update({"text": read.text, "doubtful": [doubt.as_data() for doubt in read.doubts]})
         for entry, match in zip(entries, self.matches, strict=False):
             entry.update({"score": match.score, "start": match.span.start, "end": match.span.end})
         missing = [part.as_data() for part in self.missing]
@@ -213,8 +217,8 @@ class _StillsAnswer:
         advice = "Use crop to read the rest of that text."
         share.reserve(f"{OPEN}\n{CLOSE}\n{advice}\n{self._describe_rest(0)}")
         blocks = [
-            sanitize(f"[{precise_clock(frame.time)}] {text or '(no text)'}")
-            for frame, text in zip(self.frames, self.texts, strict=False)
+            sanitize(f"[{precise_clock(frame.time)}]" + (f"\n{read}" if read.text else " (no text)"))
+            for frame, read in zip(self.frames, self.texts, strict=False)
         ]
         shown = take_fitting(number_items(blocks), share)
         lines = [wrap_untrusted("\n".join(item.text for item in shown))]

@@ -62,7 +62,7 @@ def _read_screens(export: Export, shots: Sequence[Shot]) -> list[str]:
     try:
         texts = read_frames(export.source, [shot.time for shot in shots], ignore=ignored)
         cues = export.word_sources.read_burnt_in(export.report.span)
-        return [drop_subtitle_rows(text, shot.time, cues) for shot, text in zip(shots, texts, strict=True)]
+        return [drop_subtitle_rows(read.text, shot.time, cues) for shot, read in zip(shots, texts, strict=True)]
     except SeehearError as error:
         export.report.missing.append(MissingPart("text", error.message))
         return [""] * len(shots)

@@ -14,6 +14,7 @@ from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
 from seehear.files import replacing
 from seehear.locations import Location, existing_file, is_url, resolve_path
+from seehear.ocr.doubts import PictureText
 from seehear.screen.capture.manifest import MANIFEST_NAME, Manifest, read_manifest
 from seehear.screen.consent import ConsentCheck
 from seehear.screen.folders import captures_root, create_private_folder
@@ -141,14 +142,14 @@ def save_sheet(capture: Capture, tiles: int) -> Path:
     return path
 
 
-def read_frame_texts(capture: Capture, frames: Sequence[CapturedFrame]) -> Iterator[str]:
+def read_frame_texts(capture: Capture, frames: Sequence[CapturedFrame]) -> Iterator[PictureText]:
     """Yield the text of each frame, which is read only when it is asked for."""
-    from seehear.ocr.pipeline import read_rows
+    from seehear.ocr.pipeline import join_rows, read_rows
 
     # Pruning deletes what is cached under a capture's name. A manifest elsewhere has nobody to do that.
     owner = capture.path.parent.name if _is_own(capture.path) else None
     for _, rows in read_rows([frame.sharpest for frame in frames], owner=owner):
-        yield "\n".join(row.text for row in rows)
+        yield join_rows(rows)
 
 
 def _is_own(manifest: Path) -> bool:

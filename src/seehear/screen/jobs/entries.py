@@ -5,6 +5,7 @@ from typing import Literal
 
 from seehear.context import Caller
 from seehear.geometry import Rect
+from seehear.ocr.doubts import Doubt
 from seehear.screen.data import AudioChoice
 from seehear.screen.jobs.journal import JournalEntry
 
@@ -60,6 +61,7 @@ class WatchEvent(JournalEntry):
     settled: bool
     note: str = ""
     text: str | None = None
+    doubts: tuple[Doubt, ...] = ()
     outcome: str = ""
     """What became of the awaited words, as a phrase. An event that has one is the watch's last."""
 

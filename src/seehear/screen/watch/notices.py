@@ -3,6 +3,7 @@
 from seehear.context import Caller
 from seehear.errors import SeehearError
 from seehear.notices import post_notice
+from seehear.ocr.doubts import PictureText
 from seehear.screen.data import WatchEventData
 from seehear.screen.jobs.entries import WatchEvent
 from seehear.screen.jobs.journal import Ended, ScreenJob
@@ -39,7 +40,8 @@ def add_text(job: ScreenJob, event: WatchEvent) -> WatchEvent:
     from seehear.ocr.pipeline import read_picture
 
     try:
-        return event.model_copy(update={"text": read_picture(job.folder / event.file, event.box, owner=job.id)})
+        read = read_picture(job.folder / event.file, event.box, owner=job.id)
+        return event.model_copy(update={"text": read.text, "doubts": read.doubts})
     except (SeehearError, OSError) as error:
         return event.model_copy(update={"note": f"{event.note} {_UNREAD} {error}".strip()})
 
@@ -54,7 +56,7 @@ def build_event_data(job: ScreenJob, event: WatchEvent) -> WatchEventData:
         "note": event.note,
     }
     if event.text is not None:
-        data["text"] = event.text
+        data.update({"text": event.text, "doubtful": [doubt.as_data() for doubt in event.doubts]})
     return data
 
 
@@ -64,7 +66,7 @@ def format_event(job: ScreenJob, event: WatchEvent) -> str:
     if event.note:
         lines.append(event.note)
     if event.text:
-        lines.append(wrap_untrusted(event.text[:_MAX_TEXT_CHARS]))
+        lines.append(wrap_untrusted(str(PictureText(event.text[:_MAX_TEXT_CHARS], event.doubts))))
         if len(event.text) > _MAX_TEXT_CHARS:
             lines.append(f"{len(event.text) - _MAX_TEXT_CHARS} more characters are in the frame.")
     elif event.text is not None:

@@ -10,6 +10,7 @@ from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.media.pictures import picture_from_file
+from seehear.ocr.doubts import PictureText
 from seehear.operations import ResultBudget, call_text
 from seehear.operations.paging import PageItem, take_fitting
 from seehear.result import MissingPart, Picture, Result
@@ -71,7 +72,7 @@ class _FrameItems:
     """The requested frames as items of a page. Pictures and text are loaded only as far as the page takes them."""
 
     def __init__(self, capture: Capture, request: CapturePageRequest, budget: ResultBudget) -> None:
-        self.texts: dict[int, str] = {}
+        self.texts: dict[int, PictureText] = {}
         self.lost: list[int] = []
         self.unread_reason = ""
         self._request = request
@@ -104,7 +105,7 @@ class _FrameItems:
     def _is_only_named(self, frame: CapturedFrame) -> bool:
         return self._request.changes_only and frame.unchanged
 
-    def _read_texts(self, frames: Sequence[CapturedFrame]) -> Iterator[str]:
+    def _read_texts(self, frames: Sequence[CapturedFrame]) -> Iterator[PictureText]:
         return read_frame_texts(self._capture, [frame for frame in frames if not self._is_only_named(frame)])
 
     def _load_picture(self, frame: CapturedFrame) -> Picture | None:
@@ -112,7 +113,7 @@ class _FrameItems:
             return picture_from_file(frame.path, max_pixels=self._max_pixels)
         return None
 
-    def _format_text(self, frame: CapturedFrame, texts: Iterator[str]) -> list[str]:
+    def _format_text(self, frame: CapturedFrame, texts: Iterator[PictureText]) -> list[str]:
         if not self._request.ocr or self.unread_reason:
             return []
         before = next(reversed(self.texts.values()), None)
@@ -122,7 +123,7 @@ class _FrameItems:
             self.unread_reason = error.message
             self._budget.reserve(f"The text was not read: {error.message}")
             return []
-        return ["It shows no text." if not text else "Same text." if text == before else wrap_untrusted(text)]
+        return ["It shows no text." if not text.text else "Same text." if text == before else wrap_untrusted(str(text))]
 
 
 def _format_label(first: CapturedFrame, last: CapturedFrame) -> str:
@@ -131,15 +132,15 @@ def _format_label(first: CapturedFrame, last: CapturedFrame) -> str:
     return f"Frames {first.index}-{last.index} at {first.time:.2f}-{last.time:.2f} s"
 
 
-def _build_data(frame: CapturedFrame, text: str | None) -> CapturedFrameData:
+def _build_data(frame: CapturedFrame, read: PictureText | None) -> CapturedFrameData:
     data: CapturedFrameData = {
         "index": frame.index,
         "time": frame.time,
         "path": str(frame.path),
         "unchanged": frame.unchanged,
     }
-    if text is not None:
-        data["text"] = text
+    if read is not None:
+        data.update({"text": read.text, "doubtful": [doubt.as_data() for doubt in read.doubts]})
     return data
 
 

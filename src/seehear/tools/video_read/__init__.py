@@ -42,7 +42,7 @@ def video_read(
     Also gives the streams and chapters, and saves each frame and an SRT file of the transcript.
 
     Args:
-        path: File or URL.
+        path: File, URL or folder of pictures.
         frames: At most.
         mode: scenes: each shot or slide once; changes: for screen recordings.
         start: Seconds or 1:30.
@@ -69,7 +69,7 @@ def video_read(
 
     from seehear.media.container import reuse_containers
     from seehear.operations.paging import parse_cursor
-    from seehear.sources.resolution import open_source
+    from seehear.sources.resolution import list_pictures, open_source
     from seehear.speech.languages import language_code
 
     positions = parse_cursor(cursor or "")
@@ -78,7 +78,8 @@ def video_read(
         # FFmpeg needs no interpreter while it reads a long file's index, which takes as long as the imports do.
         with ThreadPoolExecutor(1) as importer:
             importer.submit(import_module, "seehear.tools.video_read.answer")
-            source = open_source(path)
+            pictures = list_pictures(path)
+            source = None if pictures else open_source(path)
         from seehear.tools.video_read.answer import read_page
         from seehear.tools.video_read.options import ReadOptions
 
@@ -103,4 +104,8 @@ def video_read(
             verbatim=verbatim,
             burnt_in=burnt_in,
         )
+        if source is None:
+            from seehear.tools.video_read.folder import read_folder
+
+            return read_folder(pictures, options, positions)
         return read_page(source, options, positions)

@@ -63,8 +63,9 @@ def _describe_frames(contents: MediaContents) -> list[shapes.ReadFrameData]:
             entry["box"] = list(frame.box) if frame.box else None
             entry["crop"] = _as_text(frame.crop)
         entries.append(entry)
-    for entry, text, changes in zip(entries, contents.texts, contents.diff_texts(), strict=False):
-        entry.update({"text": text, "appeared": changes.appeared, "vanished": changes.vanished})
+    for entry, read, changes in zip(entries, contents.texts, contents.diff_texts(), strict=False):
+        entry.update({"text": read.text, "appeared": changes.appeared, "vanished": changes.vanished})
+        entry["doubtful"] = [doubt.as_data() for doubt in read.doubts]
     return entries
 
 

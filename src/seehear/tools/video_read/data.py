@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, NotRequired, TypedDict
 
+from seehear.ocr.doubts import DoubtData
 from seehear.result import MissingPartData, ResultData
 
 
@@ -26,14 +27,16 @@ class SourceData(TypedDict):
 
 
 class ReadFrameData(TypedDict):
-    """`spans` comes with `scenes`, `box` and `crop` with `changes`, and the last three with `ocr`."""
+    """`spans` comes with `scenes`, `box` and `crop` with `changes`, `name` with a folder, and the rest with `ocr`."""
 
     time: float
     path: str
     spans: NotRequired[list[ReadSpanData]]
     box: NotRequired[list[int] | None]
     crop: NotRequired[str | None]
+    name: NotRequired[str]
     text: NotRequired[str]
+    doubtful: NotRequired[list[DoubtData]]
     appeared: NotRequired[list[str]]
     vanished: NotRequired[list[str]]
 

@@ -1,15 +1,16 @@
 """The lines about frames, cuts, changes and on-screen text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from seehear.frames.selection import FrameSelection
 from seehear.frames.stills import SavedFrame
 from seehear.ocr.differences import LineChanges
+from seehear.ocr.doubts import Doubt, describe_doubts
 from seehear.operations import call_text
 from seehear.operations.paging import PageItem
 from seehear.result import Picture
-from seehear.text.quoting import one_line
+from seehear.text.quoting import one_line, sanitize
 from seehear.timecode import precise_clock
 from seehear.tools.video_read.pipeline import MediaContents
 
@@ -78,7 +79,7 @@ def _suggest_calls(contents: MediaContents) -> Iterator[str]:
         yield f"Subtitles stand in {contents.subtitle_box}, so changes there do not count. To count them: {counted}"
     if not options.images and not options.ocr:
         yield f"No picture is attached. To read the frames as text: {options.write_call(source, ocr=True)}"
-    at = [precise_clock(selection.frames[0].time)]
+    at = None if source.info.is_still else [precise_clock(selection.frames[0].time)]
     images = None if options.images else False
     still = call_text("video_frames", path=source.location, at=at, ocr=None if options.ocr else True, images=images)
     yield f"A full-size still of any time{'' if options.ocr else ', with its text read out'}: {still}"
@@ -100,7 +101,7 @@ def describe_other_changes(selection: FrameSelection) -> Iterator[str]:
             yield f"{precise_clock(change.time)}  box {change.box}"
 
 
-def describe_text(label: str, changes: LineChanges) -> list[str]:
+def describe_text(label: str, changes: LineChanges, doubts: Sequence[Doubt]) -> list[str]:
     """Write a frame's text after its label: all of it on a new screen, else what vanished and appeared."""
     if not changes.appeared and not changes.vanished:
         return [f"{label} ({'unchanged' if changes.kept else 'no text'})"]
@@ -110,4 +111,6 @@ def describe_text(label: str, changes: LineChanges) -> list[str]:
         lines[0] += " (all earlier text vanished)"
     elif more := len(changes.vanished[_MAX_VANISHED_LINES:]):
         lines.append(f"({more} more vanished)")
-    return lines + [f"{'+' if changes.kept else '|'} {one_line(line)}" for line in changes.appeared]
+    lines += [f"{'+' if changes.kept else '|'} {sanitize(line)}" for line in changes.appeared]
+    new = [doubt for doubt in doubts if any(doubt.word in line for line in changes.appeared)]
+    return [*lines, sanitize(describe_doubts(new))] if new else lines

@@ -1,6 +1,7 @@
 """What a call of `video_read` asks for."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from seehear.context import current_settings
@@ -55,7 +56,7 @@ class ReadOptions:
                 ErrorCode.BAD_ARGUMENT, f"audio_track cannot be {self.audio_track}: {source.location} has {has}."
             )
 
-    def write_call(self, source: Source, **changes: Any) -> str:
+    def write_call(self, source: Source | Path, **changes: Any) -> str:
         """Write this call again with `changes`, leaving out each argument that has its default."""
         parameters = find_tool("video_read").parameters
         arguments = {
@@ -63,4 +64,4 @@ class ReadOptions:
             for name, value in (vars(self) | changes).items()
             if value != parameters[name].default(current_settings)
         }
-        return call_text("video_read", path=source.location, **arguments)
+        return call_text("video_read", path=source.location if isinstance(source, Source) else source, **arguments)

@@ -16,6 +16,7 @@ from seehear.frames.stills import describe_damage, save_sheet
 from seehear.geometry import Rect
 from seehear.media.subtitles import Cue
 from seehear.ocr.differences import LineChanges, diff_lines
+from seehear.ocr.doubts import PictureText
 from seehear.result import MissingPart
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import Subtitles, Track, subtitles_of
@@ -51,7 +52,7 @@ class MediaContents:
     sheet: Path | None = None
     subtitle_box: Rect | None = None
     cues: list[Cue] = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)
+    texts: list[PictureText] = field(default_factory=list)
     transcript: Transcript | None = None
     srt: Path | None = None
     problems: list[MissingPart] = field(default_factory=list)
@@ -69,7 +70,9 @@ class MediaContents:
 
     def diff_texts(self) -> list[LineChanges]:
         """Return how the text of each frame differs from that of the one before."""
-        return [diff_lines(*pair) for pair in pairwise(text.splitlines() for text in ["", *self.texts])]
+        return [
+            diff_lines(*pair) for pair in pairwise(read.text.splitlines() for read in [PictureText(""), *self.texts])
+        ]
 
 
 OnPartial = Callable[[MediaContents], object]
@@ -196,7 +199,7 @@ def _add_frames(contents: MediaContents, on_partial: OnPartial) -> None:
 def _add_texts(contents: MediaContents, on_partial: OnPartial) -> None:
     from seehear.ocr.pipeline import read_frames
 
-    def show(texts: list[str]) -> None:
+    def show(texts: list[PictureText]) -> None:
         contents.texts = texts
         on_partial(contents)
 
@@ -227,7 +230,9 @@ def _add_transcript(contents: MediaContents, on_partial: OnPartial) -> None:
             diarize=options.diarize,
             model=options.model,
             vocabulary=options.vocabulary or (),
-            screen_terms=pick_terms(drop_subtitle_rows(text, frame.time, contents.cues) for frame, text in screens),
+            screen_terms=pick_terms(
+                drop_subtitle_rows(read.text, frame.time, contents.cues) for frame, read in screens
+            ),
             audio_track=options.audio_track,
             verbatim=options.verbatim,
             burnt_in=options.burnt_in != "off",

@@ -69,8 +69,8 @@ def describe_progress(contents: MediaContents) -> str:
 def _build_screen_texts(contents: MediaContents) -> Section:
     """List the text line by line, so that a dense screen can go over a page."""
     lines = []
-    for frame, changes in zip(contents.selection.frames, contents.diff_texts(), strict=False):
-        lines += frame_lines.describe_text(f"[{precise_clock(frame.time)}]", changes)
+    for frame, changes, read in zip(contents.selection.frames, contents.diff_texts(), contents.texts, strict=False):
+        lines += frame_lines.describe_text(f"[{precise_clock(frame.time)}]", changes, read.doubts)
     return Section("o", "screen text", number_items(lines), f"On-screen text ({_TEXT_LEGEND}):", foreign=True)
 
 
@@ -107,7 +107,10 @@ def _describe_picture(stretch: Stretch, contents: MediaContents) -> Iterator[str
             yield f"{stamp} a shot with no frame above"
         return
     label = f"{stamp} frame {stretch.frame + 1}{' again' if stretch.is_return else ''}"
-    yield from frame_lines.describe_text(label, stretch.changes) if stretch.changes else [label]
+    if stretch.changes:
+        yield from frame_lines.describe_text(label, stretch.changes, contents.texts[stretch.frame].doubts)
+    else:
+        yield label
 
 
 def _build_cues(track: Track, number: int) -> Section:

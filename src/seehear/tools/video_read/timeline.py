@@ -57,7 +57,7 @@ def _list_pictures(contents: MediaContents) -> Iterator[Stretch]:
             continue
         before = text
         has_text = frame_index < len(contents.texts)
-        text = contents.texts[frame_index].splitlines() if has_text else []
+        text = contents.texts[frame_index].text.splitlines() if has_text else []
         is_return = frame_index in shown
         shown.add(frame_index)
         yield Stretch(start, frame_index, is_return, diff_lines(before, text) if has_text and not is_return else None)
