@@ -17,7 +17,6 @@ from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.files import sampled_hash
 from seehear.media.bilibili import sound_half
-from seehear.media.bilibili import sound_half
 from seehear.store.database import connect, transaction
 
 QUICK_BYTES = 64_000_000
