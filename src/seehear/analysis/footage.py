@@ -1,22 +1,26 @@
-"""What can be asked about: a medium or a screen capture."""
+"""What can be asked about, a medium or a screen capture, and which of its frames to show."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PIL import Image
 
-from seehear.analysis.frame_choice import choose_times
 from seehear.analysis.prompts import PartNote
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
 from seehear.locations import Location
 from seehear.media.frames import Frame, render
 from seehear.media.video import VideoReader
+from seehear.models import installed_path
+from seehear.models.catalogue import PICTURES
 from seehear.screen.capture.captures import CapturedFrame, is_capture, read_capture
 from seehear.sources.resolution import Source, open_source
 from seehear.speech.spoken import said_in
 from seehear.store.identity import media_key
 from seehear.timecode import Span
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -79,3 +83,30 @@ def _decode_frames(source: Source, times: list[float], width: int) -> list[Frame
 def _open_frame(frame: CapturedFrame) -> Image.Image:
     with Image.open(frame.path, formats=("JPEG", "PNG")) as image:
         return image.convert("RGB")
+
+
+def find_matching_times(video: Source, question: str, span: Span, count: int) -> list[float]:
+    """Return the times of up to `count` shots that best match the question, the best first.
+
+    Without the picture model there are none. Asking a question never starts its 1.5 GB download.
+    """
+    try:
+        if installed_path(PICTURES):
+            from seehear.search.pictures.best_frames import find_best_frames
+
+            return [match.time for match in find_best_frames(video, question, count, span)]
+    except SeehearError as error:
+        _log.debug("Frames are evenly spaced, since none can be matched to the question: %s", error.message)
+    return []
+
+
+def choose_times(span: Span, count: int, matching: Sequence[float] = ()) -> list[float]:
+    """Return a time in each of `count` equal slots: the first of `matching` that lies there, or else its middle.
+
+    So a question about the whole, such as "summarise", which matches nothing in particular, loses no stretch.
+    """
+    seconds = span.seconds / count
+    starts = [span.start + index * seconds for index in range(count)]
+    return [
+        next((time for time in matching if start <= time < start + seconds), start + seconds / 2) for start in starts
+    ]

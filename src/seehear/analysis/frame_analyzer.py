@@ -6,11 +6,9 @@ from itertools import pairwise
 from urllib.parse import urlsplit
 
 from seehear.analysis import prompts
-from seehear.analysis.footage import Footage
-from seehear.analysis.frame_choice import find_matching_times
-from seehear.analysis.notes_cache import NotesCache
+from seehear.analysis.footage import Footage, find_matching_times
 from seehear.analysis.prompts import PartNote
-from seehear.analysis.record import VideoAnalysis
+from seehear.analysis.record import NotesCache, VideoAnalysis
 from seehear.context import current_call
 from seehear.endpoints.chat import ChatReply, Part, read_overflow, takes_one_image, was_too_much
 from seehear.endpoints.client import EndpointError

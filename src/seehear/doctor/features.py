@@ -6,7 +6,7 @@ Each imports its feature itself, so that a library that does not load costs only
 from collections.abc import Iterator
 
 from seehear.context import current_settings
-from seehear.doctor.check import Check
+from seehear.doctor import Check
 
 
 def check_models() -> Iterator[Check]:

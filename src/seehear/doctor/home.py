@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.request import getproxies_environment
 
-from seehear.doctor.check import Check
+from seehear.doctor import Check
 from seehear.errors import SeehearError
 from seehear.hosts.catalogue import SECRETS
 from seehear.settings import Settings, cache_dir, data_dir, settings_path
-from seehear.settings.secrets import hide_url_secrets
+from seehear.settings.file import hide_url_secrets
 from seehear.store.database import connect, database_path
 
 _LOW_DISK_BYTES = 500e6

@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import PackageNotFoundError, version
 
-from seehear.doctor.check import Check
+from seehear.doctor import Check
 from seehear.errors import SeehearError
 from seehear.runtimes import import_runtime
 

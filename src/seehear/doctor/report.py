@@ -9,8 +9,7 @@ from dataclasses import replace
 import psutil
 
 from seehear.context import calling, current_call
-from seehear.doctor import features
-from seehear.doctor.check import Check
+from seehear.doctor import Check, features
 from seehear.doctor.home import check_settings, check_storage
 from seehear.doctor.libraries import check_libraries
 from seehear.settings import load_usable_settings

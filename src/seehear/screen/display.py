@@ -1,12 +1,17 @@
-"""Opening the screen for a call, and telling what is on it."""
+"""Opening the screen for a call, telling what is on it, and keeping what a Wayland desktop has agreed to share."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
 
 from seehear.context import current_call
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
+from seehear.files import write_atomically
 from seehear.geometry import Rect
 from seehear.screen.backends import is_wayland, open_desktop
 from seehear.screen.consent import default_region, find_ceiling, require_screen_consent
@@ -14,7 +19,10 @@ from seehear.screen.data import DeviceCheck
 from seehear.screen.desktop import Desktop, ShareRequest, Window
 from seehear.screen.region_capturer import RegionCapturer
 from seehear.screen.regions import Region, WindowName, parse_region
-from seehear.screen.shares import forget_shares, lend_restore_tokens
+from seehear.settings import data_dir
+from seehear.store.locks import named_lock
+
+_SHARES_LOCK = "screen-shares"
 
 
 @dataclass(frozen=True)
@@ -91,3 +99,33 @@ def _as_picked(region: Region) -> Region:
 
 def _list_monitors(desktop: Desktop) -> list[Monitor]:
     return [Monitor(number, area, desktop.scale_of(area)) for number, area in enumerate(desktop.monitors(), 1)]
+
+
+@contextmanager
+def lend_restore_tokens(window: str = "") -> Iterator[list[str]]:
+    """Lend the tokens of a named window, or else of the monitors, and keep the list as it is left.
+
+    A token works once and is replaced by its use, so only one process has them at a time.
+    """
+    adapter = TypeAdapter(dict[str, list[str]])
+    with named_lock(_SHARES_LOCK):
+        shares: dict[str, list[str]] = {}
+        with tolerate(FileNotFoundError, ValidationError):
+            shares = adapter.validate_json(_shares_path().read_bytes())
+        key = f"window:{window}" if window else "monitors"
+        tokens = shares.pop(key, [])
+        try:
+            yield tokens
+        finally:
+            if kept := list(filter(None, tokens)):
+                shares[key] = kept
+            write_atomically(_shares_path(), adapter.dump_json(shares), private=True)
+
+
+def forget_shares() -> None:
+    with named_lock(_SHARES_LOCK):
+        _shares_path().unlink(missing_ok=True)
+
+
+def _shares_path() -> Path:
+    return data_dir() / "screen-shares.json"

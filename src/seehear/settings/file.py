@@ -2,9 +2,10 @@
 
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -12,8 +13,14 @@ from seehear.errors import ErrorCode, SeehearError
 from seehear.files import locked, write_atomically
 from seehear.settings.folders import locks_dir, make_private_roots, settings_path
 from seehear.settings.schema import ENV_PREFIX, Settings
-from seehear.settings.secrets import hide_url_secrets
 from seehear.text.decoding import decode_text
+
+T = TypeVar("T")
+
+HIDDEN = "***"
+
+_USER_INFO = re.compile(r"(?<=://).*(?=@)")
+_QUERY_VALUE = re.compile(r"([?&][^=&]*=)[^&]+")
 
 
 def load_settings() -> Settings:
@@ -128,3 +135,10 @@ def _bad_value(error: ValidationError, where: str = "") -> SeehearError:
     return SeehearError(
         ErrorCode.BAD_SETTINGS, f"Setting {name} = {hide_url_secrets(problem['input'])!r}{where} is not valid. {reason}"
     )
+
+
+def hide_url_secrets(value: T) -> T | str:
+    """Replace a URL's user name, password and query values with stars. Any other value stays as it is."""
+    if not isinstance(value, str) or "://" not in value:
+        return value
+    return _QUERY_VALUE.sub(rf"\1{HIDDEN}", _USER_INFO.sub(HIDDEN, value))

@@ -31,7 +31,7 @@ _CANDIDATES_SHOWN = 3
 
 
 class _NoteSplitter:
-    """A splitter of the track into notes, where it stops, or leaves a note and stays away."""
+    """Splits the pitch track into notes. One ends where the voicing stops, or the pitch moves away for long enough."""
 
     def __init__(self) -> None:
         self.notes = Best(3)

@@ -48,7 +48,7 @@ PARAMETERS = ParameterSet(
 
 @dataclass(frozen=True)
 class PitchTrack:
-    """Windows from number `first` on. `hz` is 0 where there is no pitch, and a candidate's where there is none."""
+    """Windows from number `first` on. In `hz` and `candidates`, 0 stands for no pitch."""
 
     first: int
     hz: Array

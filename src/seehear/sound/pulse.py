@@ -82,7 +82,7 @@ class Pulse:
 
 
 class Repetition:
-    """Autocorrelations summed over stretches of the curve, register by register so that a bass drum is no snare."""
+    """Autocorrelations summed over stretches of the curve. Each register has its own, to keep different drums apart."""
 
     def __init__(self, frame_rate: float) -> None:
         self._frame_rate = frame_rate

@@ -84,7 +84,7 @@ class AudioFeed:
 
 
 class Framer:
-    """A cutter of a stream's last axis into overlapping frames. It starts with `lead` zeros."""
+    """Cuts a stream's last axis into overlapping frames. It starts with `lead` zeros."""
 
     def __init__(self, size: int, hop: int, lead: int = 0) -> None:
         self._size = size

@@ -7,8 +7,7 @@ from seehear.operations import Tool
 from seehear.operations.settings_changes import change_settings
 from seehear.result import Result, ResultData
 from seehear.settings import GROUPS, load_settings, settings_path
-from seehear.settings.file import check_names, overriding_variable
-from seehear.settings.secrets import hide_url_secrets
+from seehear.settings.file import check_names, hide_url_secrets, overriding_variable
 
 
 class SettingsData(ResultData):

@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 import seehear
-from seehear.doctor.check import CheckState
+from seehear.doctor import CheckState
 from seehear.operations import tool
 from seehear.result import MissingPart, MissingPartData, Result, ResultData
 

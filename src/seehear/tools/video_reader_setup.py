@@ -9,7 +9,7 @@ from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
 from seehear.operations import CommaSeparated, Effects, Tool, call_text, from_setting
 from seehear.result import MissingPart, MissingPartData, Result, ResultData, Status
-from seehear.settings.models import MIRROR_PATTERN
+from seehear.settings.schema import MIRROR_PATTERN
 
 if TYPE_CHECKING:
     from seehear.models.components import Component

@@ -9,7 +9,7 @@ from PIL import Image
 import seehear
 from seehear import SeehearError
 from seehear.geometry import Rect
-from seehear.screen.backends.wayland.layout import MonitorGeometry, arrange_monitors
+from seehear.screen.backends.wayland.desktop import MonitorGeometry, arrange_monitors
 from seehear.screen.display import describe_display
 from tests.support.display import BLACK, BLUE, GREEN, RED, colour_at
 from tests.support.faces import cli_json, wait_for

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from seehear.search.db.rows import EvidenceLine, Medium
+from seehear.search.db.rows import SUBTITLES, EvidenceLine, Medium
 from seehear.search.ranking.passages import Layout
 from seehear.search.ranking.scoring import ClipCandidate, WordQuery, limit_seconds
-from seehear.search.ranking.sentences import find_sentence
 from seehear.search.ranking.terms import extract_terms, is_english_prose
+from seehear.text.writing import ends_sentence
 
 Rerank = Callable[[str, Sequence[str]], list[float]]
 """Gives the log odds that each passage answers a query."""
@@ -32,6 +32,10 @@ _SURELY_IRRELEVANT = -9.0
 _FAR_BEHIND = 5.0
 # The log odds at which a good clip's score is three quarters.
 _TYPICAL_LOG_ODDS = 6.0
+
+# Subtitles cut sentences wherever the screen is full, so a match takes in the cues around it.
+_MAX_LINES_EACH_WAY = 2
+_MAX_PAUSE_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -129,7 +133,7 @@ def _make_moment(query: WordQuery, candidate: ClipCandidate, seconds: float, bes
     lines = tuple(line for line in candidate.lines if line.start < candidate.start + seconds)
     end = min(max(line.end for line in lines), candidate.start + seconds)
     best = int(np.argmax(candidate.line_scores[: len(lines)]))
-    match = find_sentence(lines, best)
+    match = _find_sentence(lines, best)
     # A clip that ends where a better one starts may owe its score to that one's words.
     is_good = not query.is_noise and candidate.line_scores[best] >= _GOOD_LINE and _is_good(candidate, best_log_odds)
     strength = 1 / (1 + math.exp((_TYPICAL_LOG_ODDS - candidate.log_odds) / 3))
@@ -145,3 +149,22 @@ def _is_good(candidate: ClipCandidate, best_log_odds: float) -> bool:
     if candidate.relevance is not None and not _SURELY_IRRELEVANT < candidate.relevance < _SURELY_RELEVANT:
         return candidate.relevance >= _SURELY_RELEVANT
     return candidate.meaning >= _GOOD_MEANING or candidate.words + candidate.meaning >= _GOOD_TOGETHER
+
+
+def _find_sentence(lines: Sequence[EvidenceLine], best: int) -> EvidenceLine:
+    """Return line number `best`, joined with the cues that complete its sentence. Its times are true ones."""
+    # Without punctuation, nothing tells where a sentence ends.
+    if lines[best].kind != SUBTITLES or not any(ends_sentence(line.text) for line in lines):
+        return lines[best]
+    first = last = best
+    while first > max(best - _MAX_LINES_EACH_WAY, 0) and _runs_on(lines[first - 1], lines[first]):
+        first -= 1
+    while last < min(best + _MAX_LINES_EACH_WAY, len(lines) - 1) and _runs_on(lines[last], lines[last + 1]):
+        last += 1
+    # Joined as a clip's text is, so that the sentence can be found in that.
+    text = " ".join(line.text for line in lines[first : last + 1])
+    return replace(lines[first], end=lines[last].end, text=text)
+
+
+def _runs_on(line: EvidenceLine, following: EvidenceLine) -> bool:
+    return not ends_sentence(line.text) and following.start - line.end <= _MAX_PAUSE_SECONDS

@@ -6,15 +6,20 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from seehear.search.ranking.embedding import Embeddings, normalize
-from seehear.search.ranking.letterbox import trim_bars
 from seehear.speech.onnx import open_session
 
 _PICTURE_SIZE = (224, 224)
 DIMENSIONS = 768
 _TOKENS = 64
+
+# Black bars, with which a picture was fitted into a frame of another shape.
+_BLACK = 20
+_LEAST_BAR_SHARE = 0.02
+_MOST_BAR_SHARE = 0.36
 
 
 class PictureEncoder:
@@ -55,3 +60,20 @@ class DescriptionEncoder:
         ids = [*self._tokenizer.encode(text.lower())[: _TOKENS - 1], self._tokenizer.eos_id()]
         ids += [self._tokenizer.pad_id()] * (_TOKENS - len(ids))
         return normalize(self._session.run(None, {"ids": np.array([ids], dtype=np.int64)})[0].ravel())
+
+
+def trim_bars(image: Image.Image) -> Image.Image:
+    """Return a picture without its bars, which would leave a model fewer pixels for what it shows."""
+    is_lit = np.asarray(image.convert("L")) > _BLACK
+    left, right = _find_content(is_lit.any(axis=0))
+    top, bottom = _find_content(is_lit.any(axis=1))
+    return image.crop((left, top, right, bottom))
+
+
+def _find_content(is_lit: NDArray[np.bool_] | np.bool_) -> tuple[int, int]:
+    """Return the range between two equal bars. A night sky or a terminal is dark on one side, and is kept whole."""
+    size = is_lit.size
+    before = int(np.argmax(is_lit))
+    after = int(np.argmax(np.flip(is_lit)))
+    are_bars = abs(before - after) <= size * _LEAST_BAR_SHARE <= before <= size * _MOST_BAR_SHARE
+    return (before, size - after) if are_bars else (0, size)

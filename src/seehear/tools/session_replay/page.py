@@ -6,13 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import cast
 
 from seehear.locations import Location
 from seehear.operations import ResultBudget, call_text
 from seehear.operations.budget import MAX_IMAGES
 from seehear.operations.paging import PageItem, split_text, take_fitting
+from seehear.replay.arguments import find_diffs, split_arguments
 from seehear.replay.catalogue import ConversationInfo, find_session
 from seehear.replay.entries import TimelineEntry
+from seehear.replay.packs import as_entry
 from seehear.replay.rows import MB
 from seehear.replay.scope import current_scope
 from seehear.replay.search import TextQuery
@@ -20,10 +23,15 @@ from seehear.replay.selection import ItemSelection
 from seehear.result import Result
 from seehear.text.quoting import one_line, wrap_untrusted
 from seehear.tools._render.conversations import count_noun, list_damage
-from seehear.tools.session_replay.data import TimelineData
-from seehear.tools.session_replay.item_data import as_item_data
+from seehear.tools.session_replay.data import ItemData, TimelineData
 from seehear.tools.session_replay.item_text import clip_around, format_body, format_heading, load_pictures
-from seehear.tools.session_replay.wording import as_session_data, describe_session, list_missing, list_notes
+from seehear.tools.session_replay.wording import (
+    as_match_data,
+    as_session_data,
+    describe_session,
+    list_missing,
+    list_notes,
+)
 
 _ITEMS = 200
 _PAGE_CHARS = 16 * MB
@@ -187,3 +195,28 @@ class _TimelinePage:
         if following:
             lines.append(f"{count_noun(remaining, 'more item')}: {following.as_call()}")
         return "\n".join(lines)
+
+
+def as_item_data(entry: TimelineEntry, marked: TextQuery, *, paired: bool) -> ItemData:
+    """Return the item as a pack holds it, with its ties and the places of the words in `marked`.
+
+    With `paired`, a call also holds its result, its arguments one by one, and its edits as diffs.
+    """
+    data = cast(ItemData, {"index": entry.index, **as_entry(entry.item)})
+    if marked:
+        data["matches"] = as_match_data(marked.find_in_item(entry.item))
+    if entry.call:
+        data["call_index"] = entry.call.index
+    if entry.result:
+        data["result_index"] = entry.result.index
+    if paired and entry.result:
+        data["result"] = as_item_data(entry.result, marked, paired=False)
+    if paired and entry.item.kind == "tool":
+        fields = split_arguments(entry.item.text)
+        diffs = find_diffs(fields)
+        in_diffs = {name for diff in diffs for name in diff.field_names}
+        data["fields"] = [{"name": each.name, "value": each.value, "in_diff": each.name in in_diffs} for each in fields]
+        data["diffs"] = [
+            {"path": diff.path, "lines": [{"sign": line[0], "text": line[1:]} for line in diff.lines]} for diff in diffs
+        ]
+    return data

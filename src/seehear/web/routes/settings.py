@@ -13,8 +13,7 @@ from seehear.errors import ErrorCode, UsageError
 from seehear.files import write_atomically
 from seehear.operations.settings_changes import change_settings
 from seehear.settings import GROUPS, Settings, data_dir, load_usable_settings, settings_path
-from seehear.settings.file import overriding_variable
-from seehear.settings.secrets import HIDDEN, hide_url_secrets
+from seehear.settings.file import HIDDEN, hide_url_secrets, overriding_variable
 from seehear.web.activities.activity import ActivityPlan
 from seehear.web.activities.board import activity_board_of
 from seehear.web.bodies import Body, Json, read_json

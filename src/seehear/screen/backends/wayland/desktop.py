@@ -1,11 +1,12 @@
 """The desktop as far as the user has shared it."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from itertools import combinations
 
 from seehear.errors import ErrorCode, SeehearError
 from seehear.geometry import Rect
-from seehear.screen.backends.wayland.layout import MonitorGeometry, arrange_monitors
 from seehear.screen.backends.wayland.libpipewire import load_libpipewire
 from seehear.screen.backends.wayland.portal import MONITOR, WINDOW, PortalSession, SharedSource
 from seehear.screen.backends.wayland.repaint import request_repaint
@@ -19,6 +20,39 @@ _REVOKED = (
 )
 _NOT_RENEWED = "The earlier share is no longer allowed, and the user declined to renew it. The next call asks again."
 _NO_WINDOWS = "This Wayland desktop shares whole monitors only. Give full, monitor:N or x,y,w,h as the region."
+
+
+@dataclass(frozen=True)
+class MonitorGeometry:
+    """Where the compositor puts a monitor, in its scaled units, and how many pixels the monitor's frames have."""
+
+    logical: Rect
+    pixels: tuple[int, int]
+
+    @property
+    def scale(self) -> float:
+        return max(self.pixels) / max(self.logical.size)
+
+
+def arrange_monitors(monitors: Sequence[MonitorGeometry]) -> list[Rect]:
+    """Return each monitor's area in true pixels, with the first at the origin and none over another."""
+    # Distances grow by the largest scale, so that the densest monitor keeps all its pixels.
+    scale = max(monitor.scale for monitor in monitors)
+    origin = monitors[0].logical
+    areas = [
+        Rect(round((each.logical.x - origin.x) * scale), round((each.logical.y - origin.y) * scale), *each.pixels)
+        for each in monitors
+    ]
+    if not any(_is_stacked(one, other) for one, other in combinations(areas, 2)):
+        return areas
+    # wlroots puts every monitor at 0,0. They go side by side, in the order in which they were shared.
+    return [Rect(sum(before.width for before in areas[:index]), 0, *area.size) for index, area in enumerate(areas)]
+
+
+def _is_stacked(one: Rect, other: Rect) -> bool:
+    """Tell a true overlap from the pixel or two that a fractional scale rounds to."""
+    common = one.overlap(other)
+    return common is not None and min(common.size) > 2
 
 
 @dataclass

@@ -29,12 +29,12 @@ export async function fetchLocale(name) {
   return (await fetch(`/static/locales/${name}.${language()}.json`)).json();
 }
 
-/** Translate a stage of work, which the server names in English. What follows a known opening, such as a name, stays. */
+/** Translate a stage of work, which the server names in English. What follows a known prefix, such as a name, stays. */
 export function translateStage(stage) {
-  const opening = Object.keys(serverWording.stages)
+  const prefix = Object.keys(serverWording.stages)
     .filter((start) => stage.startsWith(start))
     .sort((a, b) => b.length - a.length)[0];
-  const translated = opening ? serverWording.stages[opening] + stage.slice(opening.length) : stage;
+  const translated = prefix ? serverWording.stages[prefix] + stage.slice(prefix.length) : stage;
   return translated.replace(/\((\d+) of (\d+)\)$/, "($1/$2)");
 }
 

@@ -1,7 +1,7 @@
 import pytest
 from PIL import Image, ImageOps
 
-from seehear.search.ranking.letterbox import trim_bars
+from seehear.search.ranking.siglip import trim_bars
 from tests.support.scenes import draw_house
 
 

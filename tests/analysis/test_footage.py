@@ -2,7 +2,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import seehear
-from seehear.analysis.frame_choice import choose_times
+from seehear.analysis.footage import choose_times
 from seehear.models.catalogue import PICTURES
 from seehear.timecode import Span
 from tests.support.media import make_video
