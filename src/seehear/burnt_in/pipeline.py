@@ -22,10 +22,12 @@ from seehear.geometry import Rect, scaled_size
 from seehear.media.frames import GreyScaler
 from seehear.media.subtitles import Cue
 from seehear.media.video import TOLERANCE, VideoReader
+from seehear.ocr.engine import unload_models
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import BURNT_IN, SkippedTrack, Subtitles, Track
 from seehear.speech.db import save_burnt_in
 from seehear.store.cache import CacheEntry
+from seehear.store.slots import model_slot
 from seehear.text.writing import HAN, KANA
 from seehear.timecode import Span
 
@@ -216,7 +218,7 @@ def _read_chunk(source: Source, band: Band, chunk: int) -> list[Reading]:
         margin = STEADY_SAMPLES / SAMPLES_PER_SECOND
         start, end = chunk * _CHUNK_SECONDS, (chunk + 1) * _CHUNK_SECONDS
         span = Span(max(start - margin, 0), min(end + margin, source.info.duration))
-        with _open_video(source) as reader:
+        with model_slot("ocr", unload_models), _open_video(source) as reader:
             readings = read_band(_sample_band(reader, band.for_reading, span), band)
         return entry.save([reading for reading in readings if reading.end > start and reading.start < end])
 
