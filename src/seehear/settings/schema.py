@@ -11,7 +11,7 @@ ENV_PREFIX = "SEEHEAR_"
 
 
 class Group(BaseModel):
-    """Settings on one topic. The docstring is their heading in the reference."""
+    """Settings on one topic. The class names their group on the page, and its docstring heads the reference."""
 
     # Only the class that joins all groups validates, so the others need no validator built.
     model_config = ConfigDict(defer_build=True, frozen=True, allow_inf_nan=False, str_strip_whitespace=True)
@@ -141,7 +141,7 @@ class VisionSettings(Group):
     ocr_stills: bool = Field(False, description="Add it only in `video_frames` and the screen tools.")
 
 
-class ModelSettings(Group):
+class ModelsSettings(Group):
     """Models"""
 
     auto_setup: bool = Field(True, description="Download a model when a call first needs it.")
@@ -159,7 +159,7 @@ class ModelSettings(Group):
     embedding_model_path: str = Field("", description="Your own sentence model (a folder).")
 
 
-class CallSettings(Group):
+class CallsSettings(Group):
     """Calls"""
 
     call_budget_seconds: float = Field(45, gt=0, description="An MCP call answers within this time.")
@@ -181,8 +181,8 @@ class Settings(
     ScreenSettings,
     ReplaySettings,
     VisionSettings,
-    ModelSettings,
-    CallSettings,
+    ModelsSettings,
+    CallsSettings,
 ):
     """Every setting. `load_settings` gives those in force."""
 

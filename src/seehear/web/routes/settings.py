@@ -39,7 +39,7 @@ def _show(_: Request) -> Response:
         | {"name": name, "value": hide_url_secrets(value), "variable": overriding_variable(name)}
         for name, value in usable.model_dump(mode="json").items()
     }
-    groups = {group.__module__.rpartition(".")[2]: list(group.model_fields) for group in GROUPS}
+    groups = {group.__name__.removesuffix("Settings").lower(): list(group.model_fields) for group in GROUPS}
     return Json({"path": str(settings_path()), "groups": groups, "settings": settings, "problems": problems})
 
 
