@@ -3,6 +3,7 @@
 import functools
 import threading
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -55,7 +56,8 @@ def test_one_bar_moves_through_the_short_files_of_a_folder_and_names_each(page, 
 def test_cancelled_file_is_partly_read_on_its_card_its_hits_and_its_page(page, site, endpoint, tmp_path):
     open_page(page, site)
     endpoint.turns.release()
-    add(page, make_audio(tmp_path / "meeting.wav", seconds=120))
+    # Two chunks with the same audio would be heard only once.
+    add(page, make_audio(tmp_path / "meeting.wav", np.append(tone(60, 200), tone(60, 300))))
     wait_for(lambda: page.wait_for_timeout(50) or len(endpoint.fields) == 2)
 
     button(activity(page, "meeting.wav"), "Cancel").click()
