@@ -1,9 +1,11 @@
 """The recordings of the speech benchmarks: real talk, pieced-together meetings, and harder mixes of those."""
 
 import json
+import random
 import wave
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from itertools import zip_longest
 from pathlib import Path
 
@@ -11,7 +13,8 @@ import numpy as np
 
 from benchmarks.harness import CORPUS, WORK
 from seehear.media.audio import read_audio, to_mono
-from seehear.speech.audio import LEVEL_SECONDS, RATE, Floats, cut, measure_levels
+from seehear.speech.audio import LEVEL_SECONDS, RATE, Floats, cut, find_pause, measure_levels, normalize_level
+from seehear.speech.transcript import estimate_words
 from seehear.timecode import Span
 
 Turn = dict[str, object]
@@ -108,6 +111,63 @@ def quick_exchanges() -> Case:
     return _join("quick_exchanges", "en", clips, pause=0)
 
 
+def chinese(kind: str) -> list[Case]:
+    """Return the files of `talk`, `mixed` or `cantonese`."""
+    paths = sorted(path for path in (CORPUS / "chinese" / kind).iterdir() if path.suffix in (".flac", ".mp3"))
+    return [_load(path, "yue" if kind == "cantonese" else "zh") for path in paths]
+
+
+def splices(other: str, half: int, count: int) -> list[Case]:
+    """Return files of three turns of 2 to 8 s, in English and `other` by turns, with gaps of 0 to 1 s.
+
+    A turn is cut from a sentence, and has its `text`, the `share` of it that is heard, and its `language`.
+    """
+    chance = random.Random(f"{other}{half}")
+    pools = [[one for one in _list_sentences(code)[half::2] if len(one[0]) >= 2 * RATE] for code in ("en", other)]
+    cases = []
+    for number in range(count):
+        clips = []
+        for place in range(3):
+            audio, turn = chance.choice(pools[(number + place) % 2])
+            seconds = chance.uniform(2.5, 7.5)
+            part = cut(audio, 0, find_pause(audio, seconds - 0.5, seconds + 0.5)) if len(audio) > 8 * RATE else audio
+            clips.append((normalize_level(part), turn | {"share": len(part) / len(audio)}))
+        cases.append(
+            _join(f"splice_{other}_{half}_{number}", "", clips, pause=(0, 0, 0.1, 0.25, 0.5, 1)[number // 2 % 6])
+        )
+    return cases
+
+
+def short_sentences(half: int) -> list[Case]:
+    """Return a file for each English or Mandarin sentence of 1 to 4 s."""
+    sentences = [
+        one for code in ("en", "zh") for one in _list_sentences(code)[half::2] if RATE < len(one[0]) < 4 * RATE
+    ]
+    return [
+        _join(f"short_{half}_{number}", one[1]["language"], [one], pause=0.2) for number, one in enumerate(sentences)
+    ]
+
+
+@cache
+def _list_sentences(language: str) -> list[tuple[Floats, Turn]]:
+    """Return read and spontaneous turns of three words or more that nobody talks over, without silence around them."""
+    if language == "en":
+        cases = [meeting("en_2_speakers"), meeting("en_4_speakers"), *town_halls()]
+    elif language == "zh":
+        cases = [meeting("zh_2_speakers"), *chinese("talk")]
+    else:
+        cases = [case for case in joined_languages() if case.language == language]
+    sentences = []
+    for case in cases:
+        for audio, turn in _cut_turns(case):
+            voices = sum(one["start"] < turn["end"] - 0.1 and one["end"] > turn["start"] + 0.1 for one in case.turns)
+            if voices == 1 and len(estimate_words(turn["text"], 0, 1)) >= 3:
+                levels = measure_levels(audio)
+                loud = np.flatnonzero(levels > np.percentile(levels, 95) + _PAUSE_DECIBELS) * LEVEL_SECONDS
+                sentences.append((cut(audio, loud[0] - 0.05, loud[-1] + 0.1), turn | {"language": language}))
+    return sentences
+
+
 def repeated(case: Case, minutes: int) -> Path:
     """Write the case over and over. Each round is a little louder than the last, so that no two are the same."""
     path = WORK / "speech" / f"{case.path.stem}_{minutes}min.wav"
@@ -138,7 +198,7 @@ def _hurry(audio: Floats) -> Floats:
 def _join(name: str, language: str, clips: list[tuple[Floats, Turn]], *, pause: float) -> Case:
     parts, turns, time = [], [], 0.0
     for audio, turn in clips:
-        turns.append({"start": time, "end": time + len(audio) / RATE, "speaker": turn["speaker"], "text": turn["text"]})
+        turns.append(turn | {"start": time, "end": time + len(audio) / RATE})
         parts += [audio, np.zeros(round(pause * RATE), np.float32)]
         time += len(audio) / RATE + pause
     return Case(_save(name, np.concatenate(parts)), language, turns)

@@ -1,18 +1,38 @@
 """Every test gets a home of its own and stays off the network. With TESTS_MUST_RUN set, a skip is a failure."""
 
 import os
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from tests.support.shared import SHARED
 
 
+class _Refusal(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_error(403)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="session")
+def refusing_hub():
+    """The address of a hub that refuses every model."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Refusal) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
 @pytest.fixture(scope="session", autouse=True)
-def _test_settings(tmp_path_factory):
+def _test_settings(tmp_path_factory, refusing_hub):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("SEEHEAR_") or name == "BILI_SESSDATA"]:
             patch.delenv(name)
         patch.setenv("SEEHEAR_HOME", str(tmp_path_factory.mktemp("session-home")))
+        patch.setenv("HF_ENDPOINT", refusing_hub)
         patch.setenv("SEEHEAR_MIRROR", "off")
         patch.setenv("SEEHEAR_SEARCH_SITE", "none")
         patch.setenv("SEEHEAR_MODELS_DIR", str(SHARED / "models"))

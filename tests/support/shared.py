@@ -1,5 +1,6 @@
 """What lies outside the project: the corpus, models and programs. Each skips the test where it is absent."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from seehear.models import EVENTS, VOICES, ensure_model, installed_path
 
 PROJECT = Path(__file__).resolve().parents[2]
 SHARED = PROJECT.parent / "shared"
+_REAL_HUB = os.environ.get("HF_ENDPOINT", "")
 
 
 def corpus(relative):
@@ -20,12 +22,14 @@ def corpus(relative):
 
 
 def need_models(*models):
-    """The hub's models are downloaded. The two that have test copies in ../shared never are."""
+    """Download models, which nothing else in a test can. The two with test copies in ../shared are not fetched."""
     for model in models:
         if model in (VOICES, EVENTS) and not installed_path(model):
             pytest.skip(f"the {model.component} model is neither in ../shared/models nor installed")
         try:
-            ensure_model(model)
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setenv("HF_ENDPOINT", _REAL_HUB)
+                ensure_model(model)
         except SeehearError as error:
             pytest.skip(error.message)
 

@@ -47,7 +47,7 @@ def test_auto_lists_every_speech_model_that_it_may_need_with_its_size(configure)
     result = seehear.video_reader_setup(components=["speech"])
 
     sizes = {row["model"]: round(row["download_bytes"] / 1e8) for row in result.data["components"]}
-    assert sizes == {"parakeet-tdt-0.6b-v3": 25, "whisper-tiny": 2, "whisper-small": 10}
+    assert sizes == {"parakeet-tdt-0.6b-v3": 25, "sense-voice": 2, "whisper-tiny": 2, "whisper-small": 10}
 
 
 def test_an_agent_cannot_aim_downloads_at_an_address_of_its_own(tmp_path):

@@ -126,6 +126,9 @@ class SpeechEngine:
     def knows(self, language: str) -> bool:
         return not self.languages or language in self.languages
 
+    def is_good_at(self, language: str) -> bool:
+        return self.knows(language) and language not in self.second_best
+
 
 ENGINES = (
     SpeechEngine(
@@ -137,6 +140,7 @@ ENGINES = (
         second_best=("el",),
         model_type="parakeet_tdt",
     ),
+    SpeechEngine("sensevoice", SENSEVOICE, "sensevoice:SenseVoiceRecognizer", ("zh", "yue", "ja", "ko", "en")),
     SpeechEngine(
         "small",
         replace(_describe_whisper("openai/whisper-small"), component="speech_other"),
@@ -144,7 +148,7 @@ ENGINES = (
         options=("device", "workers", "threads"),
     ),
 )
-"""`auto` gives a language to the first that is best at it. To add an engine, write its `Recognizer` and a row."""
+"""`auto` gives a language to the first that is good at it. To add an engine, write its `Recognizer` and a row."""
 
 
 def intended_model(language: str) -> str:
@@ -152,9 +156,7 @@ def intended_model(language: str) -> str:
     return next(
         engine.name
         for engine in ENGINES
-        if engine.knows(language)
-        and language not in engine.second_best
-        and (not engine.model.runtime or find_spec(engine.model.runtime))
+        if engine.is_good_at(language) and (not engine.model.runtime or find_spec(engine.model.runtime))
     )
 
 

@@ -40,9 +40,9 @@ class SpeechSettings(Group):
 
     asr_model: str = Field(
         "auto",
-        description="`auto` picks by language. Or `parakeet`, a Whisper size, a fine-tune on the hub, or a folder.",
+        description="`auto` picks by language. Or `parakeet`, `sensevoice`, a Whisper size or fine-tune, or a folder.",
     )
-    asr_device: Literal["cpu", "cuda"] = Field("cpu", description="Where Whisper runs. Parakeet runs on the CPU.")
+    asr_device: Literal["cpu", "cuda"] = Field("cpu", description="Where Whisper runs. The others run on the CPU.")
     language: str = Field("auto", description="The spoken language, or `auto`.")
     vocabulary: Annotated[str, BeforeValidator(_join_list)] = Field(
         "", description="Names and jargon to expect in all speech, with commas between them."

@@ -37,6 +37,10 @@ def test_a_loop_is_flagged_from_its_first_repeat(first, repeated):
     assert {word.flags for word in words} == {(), ("loop",)}
 
 
+def test_a_passage_that_is_only_a_loop_is_flagged_whole():
+    assert {word.flags for word in flag("嗨" * 12)} == {("loop",)}
+
+
 @pytest.mark.parametrize("scores", [(-1.2, 0.9), (-1.8, None)])
 def test_a_guess_is_flagged_as_noise(scores):
     assert [word.flags for word in flag("Thank you.", *scores)] == [("noise",)] * 2

@@ -1,7 +1,9 @@
 """The contract of `Recognizer`, for every engine."""
 
+import json
 import re
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,6 +17,7 @@ from seehear.speech.engines.auto import AutoRecognizer
 from seehear.speech.engines.endpoint import EndpointRecognizer
 from seehear.speech.engines.parakeet import ParakeetRecognizer
 from seehear.speech.engines.recognizer import Speech, SpeechHints
+from seehear.speech.engines.transducer import Emission, Transducer
 from seehear.speech.engines.whisper import WhisperRecognizer
 from seehear.speech.transcript import join_words
 from seehear.timecode import Span
@@ -49,7 +52,7 @@ def parakeet():
 
 @pytest.fixture
 def auto(whisper, parakeet):
-    return AutoRecognizer(lambda: whisper, lambda language, has_words: parakeet if language == "en" else whisper)
+    return AutoRecognizer(lambda: whisper, lambda language, *_: parakeet if language == "en" else whisper)
 
 
 @pytest.fixture
@@ -98,3 +101,29 @@ def test_parakeet_writes_a_sentence_as_it_was_said(parakeet, tmp_path):
     heard = hear(parakeet, speech_of(tmp_path, ("a", "They work from morning to night.")), language="en")
 
     assert "morning to night" in heard
+
+
+@pytest.mark.parametrize(
+    ("language", "spelt", "text"),
+    [("ru", "▁в с <unk>", "всё"), ("de", "▁ 5 0 ▁ % ▁und ▁ 2 0 ▁ € .", "50 % und 20 €.")],
+)
+def test_parakeet_keeps_lone_signs_and_the_letter_that_it_has_no_token_for(
+    parakeet, monkeypatch, language, spelt, text
+):
+    tokens = json.loads((ensure_model(speech_model("parakeet")) / "tokens.json").read_bytes())
+
+    def search(self, frames, penalties, *_):
+        allowed = [number for number in map(tokens.index, spelt.split()) if not penalties[number]]
+        return [Emission(number, frame, 1, 0.9) for frame, number in enumerate(allowed)]
+
+    monkeypatch.setattr(Transducer, "search", search)
+    speech = Speech(np.ones(RATE, np.float32), Span(0, 1), [Segment((Span(0.4, 0.6),), ())])
+
+    assert hear(parakeet, speech, language=language) == text
+
+
+def test_a_second_engine_hears_what_the_first_gave_no_words_for(whisper, tmp_path):
+    deaf = SimpleNamespace(recognize=lambda *_: [])
+    auto = AutoRecognizer(lambda: whisper, lambda *_: deaf, lambda: whisper)
+
+    assert "lasts a long time" in hear(auto, speech_of(tmp_path, ("a", SENTENCE)), language="en")

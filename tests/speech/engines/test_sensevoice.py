@@ -131,7 +131,7 @@ def test_the_model_names_the_language_unless_it_is_told_or_the_clip_is_too_short
     ("tag", "event", "flags"), [("nospeech", "BGM", ("noise",)), ("ko", "Event_UNK", ("noise",)), ("zh", "BGM", ())]
 )
 def test_a_guess_at_noise_is_kept_for_clean_up_to_flag(hear, tag, event, flags):
-    (passage,) = hear(in_a_row({"그": 0.3, "嗯": 0.25, "あ": 0.25, "<unk>": 0.2}), tag=tag, event=event)
+    (passage,) = hear(in_a_row({"그": 0.45, "嗯": 0.25, "あ": 0.2, "<unk>": 0.1}), tag=tag, event=event)
 
     assert [(word.text, word.flags) for word in flag_invented(passage).words] == [("그", flags)]
 

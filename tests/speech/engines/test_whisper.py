@@ -8,7 +8,7 @@ from seehear.speech.diarization.segments import Segment
 from seehear.speech.engines.recognizer import Speech
 from seehear.speech.engines.utterances import find_utterances
 from seehear.speech.engines.whisper_tokens import encode_text
-from seehear.speech.engines.whisper_words import punctuate_chinese, spell_words
+from seehear.speech.engines.whisper_words import mark_phrases, punctuate_chinese, spell_words
 from seehear.timecode import Span
 
 
@@ -23,10 +23,19 @@ def clips_of(*runs):
     return find_utterances(Speech(np.zeros(60 * RATE, np.float32), Span(0, 60), segments))
 
 
-def test_a_clear_change_of_voice_ends_an_utterance_but_a_pause_or_an_interruption_does_not():
-    clips = clips_of((1, 4, 0), (4.8, 8, 0), (7.5, 11, 1), (12, 14, 0))
+def test_a_change_of_voice_ends_an_utterance_but_a_pause_or_a_short_word_does_not():
+    clips = clips_of((1, 4, 0), (4.8, 8, 0), (6, 6.5, 1), (8, 11, 1), (11.2, 11.6, 2))
 
-    assert [(clip.start, clip.end) for clip in clips] == [pytest.approx((0.7, 11.3)), pytest.approx((11.7, 14.3))]
+    assert [(clip.start, clip.end) for clip in clips] == [pytest.approx((0.7, 8)), pytest.approx((8, 11.9))]
+
+
+def test_embeddings_show_a_change_of_voice_that_the_segmentation_missed():
+    segments = [Segment((Span(start, start + 2),), ()) for start in (0, 2, 4, 6)]
+    voices = np.eye(2, dtype=np.float32)[[0, 0, 0, 1]]
+
+    clips = find_utterances(Speech(np.zeros(8 * RATE, np.float32), Span(0, 8), segments, voices=voices))
+
+    assert clips == [Span(0, 6), Span(6, 8)]
 
 
 def test_a_monologue_is_cut_without_a_gap_into_what_whisper_takes():
@@ -59,3 +68,12 @@ def test_mandarin_gets_a_word_for_each_character_and_its_own_punctuation():
     words = punctuate_chinese(words_of("好,去吗?版3.5了"))
 
     assert [word.text for word in words] == ["好，", "去", "吗？", "版", "3.5", "了。"]
+
+
+def test_a_timestamp_or_a_space_ends_a_chinese_phrase_that_has_no_mark():
+    said = [["<|0.00|>", *encode_text(text, ()), "<|1.00|>"] for text in ("好的", "去吗?", "哇 走吧")]
+    tokens = mark_phrases([token for phrase in said for token in phrase])
+
+    words = punctuate_chinese(spell_words(tokens, [(Span(0, 1), 0.9)] * len(tokens), 0))
+
+    assert "".join(word.text for word in words) == "好的，去吗？哇，走吧。"

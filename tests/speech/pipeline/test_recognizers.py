@@ -3,10 +3,12 @@
 import pytest
 
 import seehear
-from seehear.models import SEGMENTATION, ensure_model, speech_model
+from seehear.models import SEGMENTATION, VOICES, ensure_model, speech_model
+from seehear.models.speech import intended_model
 from seehear.sources.resolution import open_source
 from seehear.speech.pipeline import transcribe
 from seehear.timecode import Span
+from tests.support.sensevoice import make_scripted_model
 from tests.support.shared import corpus, need_models
 from tests.support.speech import make_speech, need_speech_models
 
@@ -42,6 +44,52 @@ def test_english_goes_to_parakeet_and_mandarin_to_whisper_within_one_file(instal
     assert set(transcript.model.split(" and ")) == {"parakeet-tdt-0.6b-v3", "whisper-base"}
     assert [line.text.isascii() for line in transcript.lines] == [line.language == "en" for line in transcript.lines]
     assert set(transcript.languages) == {"zh", "en"}
+
+
+@pytest.fixture
+def sensevoice(configure, tmp_path):
+    """A model that hears Cantonese in everything, where the user's own copy would lie."""
+    folder = tmp_path / "own"
+    folder.mkdir()
+    make_scripted_model(folder / "sense-voice", [(0.3, "唔"), (0.6, "該"), (0.9, "晒")], tag="yue")
+    (folder / VOICES.local_name).symlink_to(ensure_model(VOICES))
+    configure(models_dir=folder)
+
+
+def test_chinese_goes_to_sensevoice_and_some_english_in_it_needs_no_parakeet(install_only, request):
+    install_only("tiny")
+    request.getfixturevalue("sensevoice")
+
+    transcript = transcribe(open_source(corpus("meetings/zh_then_en_then_zh.flac")), Span(0, 50))
+
+    assert (transcript.model, transcript.language, transcript.missing) == ("sense-voice", "yue", ())
+    assert transcript.lines[-1].start > 42
+
+
+def test_whisper_stands_in_where_the_hub_refuses_sensevoice(install_only, configure):
+    install_only("tiny", "base")
+    configure(auto_setup=True)
+
+    data = seehear.video_read(corpus("chinese/talk/funasr_far_5.flac")).data
+
+    assert (data["status"], data["transcript"]["language"]) == ("partial", "zh")
+    assert "whisper-base stood in for sensevoice" in data["missing"][0]["reason"]
+    assert "403" in data["missing"][0]["reason"]
+
+
+def test_a_sneeze_fetches_no_engine_and_gives_no_words(install_only):
+    install_only("tiny")
+
+    data = seehear.video_read(corpus("sounds/esc10/person_sneeze/1-47273-A.ogg")).data
+
+    assert (data["status"], data["transcript"]["turns"]) == ("complete", [])
+
+
+@pytest.mark.parametrize(
+    ("languages", "model"), [("en fr ru", "parakeet"), ("zh yue ja ko", "sensevoice"), ("el ar", "small")]
+)
+def test_each_language_has_its_engine(languages, model):
+    assert set(map(intended_model, languages.split())) == {model}
 
 
 def test_a_stand_in_is_named_and_its_words_are_replaced_once_the_right_model_is_there(install_only, talk):

@@ -1,56 +1,104 @@
-"""For each language the engine that is best at it, stretch by stretch."""
+"""For each language the engine that is best at it, stretch by stretch, and a second one where the first fails."""
 
-from collections.abc import Callable, Container
+from collections import defaultdict
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import groupby, zip_longest
 
 from seehear.errors import ErrorCode, SeehearError
 from seehear.speech.audio import Mapper
+from seehear.speech.diarization.segments import Segment
+from seehear.speech.engines.gaps import find_gaps
 from seehear.speech.engines.hallucinations import flag_invented
-from seehear.speech.engines.language_id import identify_languages
-from seehear.speech.engines.recognizer import RecognizedPassage, Recognizer, Speech, SpeechHints
-from seehear.speech.engines.utterances import find_utterances
+from seehear.speech.engines.language_id import SAMPLE_SECONDS, choose_languages, guess_languages
+from seehear.speech.engines.recognizer import HeardSegment, RecognizedPassage, Recognizer, Speech, SpeechHints
+from seehear.speech.engines.utterances import find_utterances, share_out
 from seehear.speech.engines.whisper import WhisperRecognizer
-from seehear.speech.engines.whisper_model import WhisperModel
 from seehear.speech.languages import AUTO
+from seehear.speech.transcript import Word
 from seehear.timecode import Span
 
-_MIN_SURE_WORDS = 2
-# Short enough to catch one speaker who changes language between sentences.
-_MAX_UTTERANCE_SECONDS = 12.0
+# One speaker may change language at a pause this long.
+_SENTENCE_PAUSE_SECONDS = 0.5
+# A second Whisper names the language of a whole sentence, or of all that is said, where the first is this unsure.
+_MIN_SENTENCE_SECONDS = 2.5
+_UNSURE_PROBABILITY = 0.3
+# A shorter stretch without sure words, among sure ones, is mostly a breath, a laugh or talk at once.
+_MIN_UNSURE_SECONDS = 1.2
+_PADDING_SECONDS = 0.2
+# What a second engine's words need to replace the first's.
+_SURE_LOG_PROBABILITY = -0.6
 
 
 @dataclass(frozen=True)
 class AutoRecognizer:
     load_identifier: Callable[[], WhisperRecognizer | None]
     """Gives the small Whisper that names languages, if one can be had."""
-    load_recognizer: Callable[[str, Callable[[], bool]], Recognizer | None]
-    """Gives the engine for a language. Before a download it asks whether there are words, and gives None if not."""
+    load_recognizer: Callable[[str, str, Callable[[], bool]], Recognizer | None]
+    """Gives the engine for a language, within a medium that is mostly in another.
+
+    Before a download it asks whether there are words, and gives None if not.
+    """
+    load_second: Callable[[], WhisperRecognizer | None] = lambda: None
+    """Gives a Whisper for a second opinion, if one is installed."""
     languages: Container[str] | None = None
     """The only ones that there is an engine for. Speech in another goes to it unnamed."""
 
     def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[RecognizedPassage]:
-        if self.languages is not None and hints.language != AUTO and hints.language not in self.languages:
+        if hints.language != AUTO and self._limit(hints.language) == AUTO:
             raise SeehearError(
                 ErrorCode.UNKNOWN_LANGUAGE, f"This model does not know {hints.language!r}. Use the model auto."
             )
         if not speech.voiced:
             return []
-        stretches = [(speech.span, hints.language)]
-        if hints.language == AUTO and (identifier := self.load_identifier()):
-            stretches = [
-                (span, language if self.languages is None or language in self.languages else AUTO)
-                for span, language in _split_by_language(identifier.model, speech, run)
-            ]
-        return [
-            passage
-            for span, language in stretches
-            for passage in self._recognize_stretch(speech.within(span), replace(hints, language=language), hints, run)
-        ]
+        clips = find_utterances(speech, SAMPLE_SECONDS, _SENTENCE_PAUSE_SECONDS)
+        languages = self._identify(speech, clips, hints, run)
+        shares = share_out(speech.span, clips)
 
-    def _recognize_stretch(
-        self, speech: Speech, hints: SpeechHints, asked: SpeechHints, run: Mapper
-    ) -> list[RecognizedPassage]:
+        def add_heard(but: Sequence[Span]) -> SpeechHints:
+            """Return the hints with this audio's segments and their languages, but for those in `but`."""
+            own = [
+                HeardSegment(language, segment.seconds, voice)
+                for segment, voice in zip_longest(speech.segments, speech.voices)
+                for share, language in zip(shares, languages, strict=False)
+                if _lies_in(segment, share) and not any(_lies_in(segment, span) for span in but)
+            ]
+            return replace(hints, heard=[*hints.heard, *own])
+
+        passages = []
+        for language, pairs in groupby(zip(languages, shares, strict=False), lambda pair: pair[0]):
+            spans = [share for _, share in pairs]
+            stretch = speech.within(Span(spans[0].start, spans[-1].end))
+            heard = self._hear(stretch, language, add_heard(but=()), run)
+            gaps = _find_unsure(stretch, heard)
+            for gap in gaps:
+                heard = self._hear_again(heard, speech.within(gap), language, add_heard(but=gaps), run)
+            passages += heard
+        return passages
+
+    def _limit(self, language: str) -> str:
+        return language if self.languages is None or language in self.languages else AUTO
+
+    def _identify(self, speech: Speech, clips: list[Span], hints: SpeechHints, run: Mapper) -> list[str]:
+        if hints.language != AUTO or not (identifier := self.load_identifier()):
+            return [hints.language] * len(clips)
+        guesses = guess_languages(identifier.model, speech, clips, run)
+        languages = choose_languages(speech, clips, guesses, hints.heard)
+        min_seconds = _MIN_SENTENCE_SECONDS if hints.heard or len(clips) > 1 else 0
+        unsure = [
+            place
+            for place, clip in enumerate(clips)
+            if guesses[place][languages[place]] < _UNSURE_PROBABILITY and clip.seconds >= min_seconds
+        ]
+        if unsure and (second := self.load_second()):
+            opinions = guess_languages(second.model, speech, [clips[place] for place in unsure], run)
+            for place, opinion in zip(unsure, opinions, strict=True):
+                guesses[place] = {code: opinion.get(code, 0) for code in guesses[place]}
+            languages = choose_languages(speech, clips, guesses, hints.heard)
+        return list(map(self._limit, languages))
+
+    def _hear(self, speech: Speech, language: str, asked: SpeechHints, run: Mapper) -> list[RecognizedPassage]:
+        hints = _suggest(language, asked)
         draft: list[RecognizedPassage] = []
 
         def has_words() -> bool:
@@ -58,21 +106,51 @@ class AutoRecognizer:
             if asked.language != AUTO or not (identifier := self.load_identifier()):
                 return True
             draft.extend(identifier.recognize(speech, hints, run))
-            words = [word for passage in draft for word in flag_invented(passage).words]
-            return sum(not (word.flags or word.is_doubtful) for word in words) >= _MIN_SURE_WORDS
+            return bool(_list_words(draft))
 
-        recognizer = self.load_recognizer(hints.language, has_words)
+        recognizer = self.load_recognizer(language, _find_usual(asked.heard), has_words)
         return recognizer.recognize(speech, hints, run) if recognizer else draft
 
+    def _hear_again(
+        self, passages: list[RecognizedPassage], speech: Speech, language: str, hints: SpeechHints, run: Mapper
+    ) -> list[RecognizedPassage]:
+        """Give `speech` to another engine, whose words replace those in `passages` if it is sure or there were none."""
+        (guessed,) = self._identify(speech, [speech.span], hints, run)
+        again = []
+        if guessed != language:
+            again = self._hear(speech, guessed, hints, run)
+        elif (second := self.load_second()) and all(passage.model != second.model.name for passage in passages):
+            again = second.recognize(speech, _suggest(language, hints), run)
+        if any(_lies_in(word, speech.span) for word in _list_words(passages)):
+            again = [passage for passage in again if (passage.log_probability or 0) > _SURE_LOG_PROBABILITY]
+        if not _list_words(again):
+            return passages
+        kept = [replace(one, words=tuple(w for w in one.words if not _lies_in(w, speech.span))) for one in passages]
+        return [*kept, *again]
 
-def _split_by_language(identifier: WhisperModel, speech: Speech, run: Mapper) -> list[tuple[Span, str]]:
-    """Return stretches of one language each, which together are all of `speech.span`."""
-    clips = find_utterances(speech, _MAX_UTTERANCE_SECONDS)
-    languages = identify_languages(identifier, speech, clips, run)
-    runs = [
-        (language, [clip for clip, _ in pairs])
-        for language, pairs in groupby(zip(clips, languages, strict=True), key=lambda pair: pair[1])
-    ]
-    inner = [(before[-1].end + after[0].start) / 2 for (_, before), (_, after) in pairwise(runs)]
-    borders = pairwise([speech.span.start, *inner, speech.span.end])
-    return [(Span(*border), language) for border, (language, _) in zip(borders, runs, strict=False)]
+
+def _find_unsure(speech: Speech, passages: list[RecognizedPassage]) -> list[Span]:
+    """Return where someone speaks and `passages` have no sure words."""
+    sure = [word for word in _list_words(passages) if not word.is_doubtful]
+    min_seconds = _MIN_UNSURE_SECONDS if sure else _MIN_UNSURE_SECONDS / 2
+    return speech.clip(find_gaps(speech.voiced, sure, min_seconds), _PADDING_SECONDS)
+
+
+def _suggest(language: str, asked: SpeechHints) -> SpeechHints:
+    return replace(asked, language=language, is_guess=asked.language == AUTO)
+
+
+def _find_usual(heard: Sequence[HeardSegment]) -> str:
+    seconds: dict[str, float] = defaultdict(float)
+    for segment in heard:
+        seconds[segment.language] += segment.seconds
+    return max(seconds, key=seconds.__getitem__, default=AUTO)
+
+
+def _list_words(passages: list[RecognizedPassage]) -> list[Word]:
+    """Return the words that a reader would be shown."""
+    return [word for passage in passages for word in flag_invented(passage).words if not word.flags]
+
+
+def _lies_in(part: Word | Segment, span: Span) -> bool:
+    return span.start <= (part.start + part.end) / 2 < span.end

@@ -18,7 +18,6 @@ _JOIN_SECONDS = 0.5
 _PADDING_SECONDS = 0.3
 _SAME_WORD_SECONDS = 0.3
 _FAINT_DECIBELS = 35.0
-_ROUNDS = 2
 
 
 def fill_gaps(
@@ -31,17 +30,12 @@ def fill_gaps(
 ) -> list[RecognizedPassage]:
     """Return `passages` with the words that `decode` finds in gaps of `min_seconds` or more."""
     filled = [passage for passage in passages if passage.words]
-    tried: set[Span] = set()
-    for _ in range(_ROUNDS):
-        known = [word for passage in filled for word in passage.words]
-        gaps = [
-            gap for gap in find_gaps(speech.voiced, known, min_seconds) if gap not in tried and _is_audible(gap, speech)
-        ]
-        tried.update(gaps)
-        for gap, heard in zip(gaps, run(decode, speech.clip(gaps, _PADDING_SECONDS)), strict=True):
-            for passage in heard:
-                if words := tuple(word for word in passage.words if _is_new(word, gap, known)):
-                    filled.append(replace(passage, words=words))
+    known = [word for passage in filled for word in passage.words]
+    gaps = [gap for gap in find_gaps(speech.voiced, known, min_seconds) if _is_audible(gap, speech)]
+    for gap, heard in zip(gaps, run(decode, speech.clip(gaps, _PADDING_SECONDS)), strict=True):
+        for passage in heard:
+            if words := tuple(word for word in passage.words if _is_new(word, gap, known)):
+                filled.append(replace(passage, words=words))
     return filled
 
 

@@ -9,10 +9,12 @@ from seehear.speech.engines.recognizer import RecognizedPassage
 from seehear.speech.transcript import Word
 from seehear.text.writing import fold_letters
 
-# These three are Whisper's own limits.
+# These three are Whisper's own limits. The surer it is that someone speaks, the lower the second lies.
 _MAX_COMPRESSION_RATIO = 2.4
 _MIN_LOG_PROBABILITY = -1.0
-_MAX_NO_SPEECH_PROBABILITY = 0.6
+_USUAL_NO_SPEECH_PROBABILITY = 0.6
+# A cry or a sneeze comes out as a word or two, so the different words of a passage share this much more doubt.
+_LONE_WORD_DOUBT = 0.5
 # People do say a thing three times.
 _REPEATS = re.compile(r"(.+?)\1{3,}")
 
@@ -34,13 +36,16 @@ def is_repetitive(text: str) -> bool:
 
 
 def _is_guess(passage: RecognizedPassage) -> bool:
-    is_unsure = passage.log_probability is not None and passage.log_probability < _MIN_LOG_PROBABILITY
+    if passage.log_probability is None or not passage.words:
+        return False
     no_speech = passage.no_speech_probability
-    return is_unsure and (no_speech is None or no_speech > _MAX_NO_SPEECH_PROBABILITY)
+    limit = _MIN_LOG_PROBABILITY + (0 if no_speech is None else no_speech - _USUAL_NO_SPEECH_PROBABILITY)
+    different = {fold_letters(word.text) for word in passage.words}
+    return passage.log_probability - _LONE_WORD_DOUBT / len(different) < limit
 
 
 def _find_loops(words: tuple[Word, ...]) -> set[int]:
-    """Return the places of the words that repeat what came just before them, over and over."""
+    """Return the places of the words that repeat what came before, over and over. A bare loop has no true start."""
     if not is_repetitive(" ".join(word.text for word in words)):
         return set()
     spelt = [fold_letters(word.text) + " " for word in words]
@@ -50,5 +55,5 @@ def _find_loops(words: tuple[Word, ...]) -> set[int]:
         for loop in _REPEATS.finditer("".join(spelt))
         if is_repetitive(loop[0])
         for place in range(len(words))
-        if loop.end(1) <= starts[place] < loop.end()
+        if (loop.end(1) if len(loop[0]) < starts[-1] else 0) <= starts[place] < loop.end()
     }

@@ -84,6 +84,8 @@ class SpeechHints:
     language: str = AUTO
     vocabulary: tuple[str, ...] = ()
     heard: Sequence[HeardSegment] = ()
+    is_guess: bool = False
+    """Whether a small model named `language`, so that an engine which knows better may write another."""
 
 
 class Recognizer(Protocol):

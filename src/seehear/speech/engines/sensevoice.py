@@ -88,7 +88,7 @@ class SenseVoiceRecognizer:
         search = CtcSearch(self._tokens, hints.vocabulary)
         clips = [clip for clip in find_utterances(speech, _MAX_CLIP_SECONDS) if clip.seconds >= _MIN_CLIP_SECONDS]
         # Whisper, which names the language for `auto`, says `zh` of Cantonese too.
-        told = AUTO if hints.language == "zh" else hints.language
+        told = AUTO if hints.is_guess or hints.language == "zh" else hints.language
         drafts = list(run(lambda clip: self.decode(speech.read(clip), told, search), clips))
         main_language = _find_main_language(drafts, hints.language)
 

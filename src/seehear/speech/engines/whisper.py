@@ -1,44 +1,62 @@
-"""Whisper as a recognizer: an utterance at a time, in batches, with a check for loops and skipped speech."""
+"""Whisper as a recognizer: a clip at a time, in batches, with a check for loops and skipped speech."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
-from statistics import mode
 
 from seehear.errors import ErrorCode, SeehearError
 from seehear.speech.audio import Floats, Mapper, find_pause, normalize_level
 from seehear.speech.engines.gaps import fill_gaps
 from seehear.speech.engines.hallucinations import is_repetitive
-from seehear.speech.engines.language_id import choose_languages, identify_languages
+from seehear.speech.engines.language_id import choose_languages, guess_languages
 from seehear.speech.engines.onsets import trim_leading_silence
 from seehear.speech.engines.recognizer import RecognizedPassage, Speech, SpeechHints
 from seehear.speech.engines.utterances import find_utterances
 from seehear.speech.engines.whisper_model import FULL_POSITIONS, FULL_SECONDS, Attempt, WhisperModel
-from seehear.speech.engines.whisper_words import punctuate_chinese, spell_words
+from seehear.speech.engines.whisper_words import mark_phrases, punctuate_chinese, spell_words
 from seehear.speech.languages import AUTO, is_chinese
-from seehear.text.writing import fold_letters
+from seehear.text.writing import HAN, fold_letters
 from seehear.timecode import Span
 
 # With less silence after the speech, or less input in all, Whisper loops or stops early.
 _SILENCE_SECONDS = 3.0
 _MIN_INPUT_SECONDS = 8.0
-_MAX_PACKED_SECONDS = 28.0
+_MAX_PACKED_SECONDS = 27.0
 # Clips times beams. More are no faster, but need memory, and leave one core to finish alone.
-_BATCH_HYPOTHESES = 15
-_BEAM = 5
-# A loop runs until this limit. Other scripts take far more tokens than English.
-_TOKENS_PER_SECOND = 20
-_ENGLISH_TOKENS_PER_SECOND = 9
+_BATCH_HYPOTHESES = 16
 _MIN_SPLIT_SECONDS = 6.0
-_POOR_LOG_PROBABILITY = -0.5
-_MIN_RETRY_SECONDS = 4.0
-_MIN_GAP_SECONDS = 0.5
-# A model that takes whole inputs pays thirty seconds for each gap.
-_MIN_COSTLY_GAP_SECONDS = 1.0
+_MIN_GAP_SECONDS = 1.0
 # The decoder attends to a word a little before it is heard.
 _ALIGNMENT_LEAD_SECONDS = 0.07
-# An example of the style: Simplified, with punctuation, and small numbers in words.
-_CHINESE_PROMPT = "以下是普通话的句子，一共二十五句。"
+# Mandarin that sounds this much like English has English words in it.
+_MIXED_PROBABILITY = 0.01
+_ENGLISH = re.compile(r"(?:[!-~]*[A-Za-z][!-~]* +){2}[ -~]+")
+
+
+@dataclass(frozen=True)
+class _Style:
+    """How a language is decoded."""
+
+    language: str
+    told: tuple[str, ...]
+    """The languages that the model is told. Told both, it keeps the English in Mandarin, and does not translate it."""
+    beam: int = 5
+    tokens_per_second: int = 20
+    """A loop runs until this limit."""
+    timestamps: bool = False
+    """In Mandarin they stop Whisper skipping speech, so a clip may hold several voices. In English they cost words."""
+    prompt: str = ""
+
+
+_STYLES = {
+    "en": _Style("en", ("en",), tokens_per_second=9),
+    # Any prompt makes it translate English words, and costs characters too.
+    "zh": _Style("zh", ("zh",), beam=8, timestamps=True),
+    # Unprompted, it rewrites Cantonese as Mandarin. Before large-v3 it has no token for it either.
+    "yue": _Style("yue", ("zh",), prompt="以下係廣東話嘅對話。佢哋唔係好知，噉我就講咗啲嘢喺度。"),
+}
 
 
 class WhisperRecognizer:
@@ -48,61 +66,78 @@ class WhisperRecognizer:
         self.model = WhisperModel(folder, device=device, workers=workers, threads=threads)
 
     def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[RecognizedPassage]:
-        if hints.language != AUTO and not self.model.knows(hints.language):
+        if hints.language != AUTO and not self.model.knows(self._choose_style(hints.language).told[0]):
             raise SeehearError(
-                ErrorCode.UNKNOWN_LANGUAGE, f"The model {self.model.name} does not know {hints.language!r}."
+                ErrorCode.UNKNOWN_LANGUAGE,
+                f"The model {self.model.name} does not know {hints.language!r}. Use the model auto.",
             )
         decoder = _ClipDecoder(self.model, speech, hints.vocabulary)
+        encode = cache(decoder.encode)
+        guess = cache(lambda clip: self.model.guess_language(encode(clip)))
         clips = find_utterances(speech)
         languages = [hints.language] * len(clips)
-        if self.model.needs_whole_inputs:
-            if hints.language == AUTO:
-                languages = identify_languages(self.model, speech, clips, run)
-            clips, languages = _pack(clips, languages)
-        encodings = list(run(decoder.encode, clips))
-        if AUTO in languages:
-            languages = choose_languages(self.model, clips, encodings, run)
+        if hints.language == AUTO:
+            is_costly = self.model.needs_whole_inputs
+            guesses = guess_languages(self.model, speech, clips, run) if is_costly else list(run(guess, clips))
+            languages = choose_languages(speech, clips, guesses, hints.heard)
+        clips, languages = self._pack(clips, languages)
+        if hints.is_guess:
+            languages = choose_languages(speech, clips, list(run(guess, clips)), hints.heard)
+
+        def choose_style(place: int) -> _Style:
+            style = self._choose_style(languages[place])
+            encode(clips[place])
+            is_mixed = style.language == "zh" and guess(clips[place])["en"] > _MIXED_PROBABILITY
+            return replace(style, told=("zh", "en")) if is_mixed else style
+
+        styles = list(run(choose_style, range(len(clips))))
 
         def decode_batch(batch: list[int]) -> list[RecognizedPassage]:
-            language = mode(languages[index] for index in batch)
-            return decoder.decode([clips[index] for index in batch], [encodings[index] for index in batch], language)
+            own = [clips[place] for place in batch]
+            return decoder.decode(own, list(map(encode, own)), styles[batch[0]])
 
         def decode_gap(gap: Span) -> list[RecognizedPassage]:
             nearest = max(
                 range(len(clips)), key=lambda at: min(clips[at].end, gap.end) - max(clips[at].start, gap.start)
             )
             # Most gaps are laughter or noise, and not worth a whole input.
-            return replace(decoder, retries_whole=False).decode([gap], [decoder.encode(gap)], languages[nearest])
+            return replace(decoder, retries_whole=False).decode([gap], [encode(gap)], styles[nearest])
 
-        passages = [passage for batch in run(decode_batch, _plan_batches(clips, languages)) for passage in batch]
-        min_gap = _MIN_COSTLY_GAP_SECONDS if self.model.needs_whole_inputs else _MIN_GAP_SECONDS
-        return fill_gaps(passages, speech, decode_gap, run, min_seconds=min_gap)
+        passages = [passage for batch in run(decode_batch, _plan_batches(clips, styles)) for passage in batch]
+        return fill_gaps(passages, speech, decode_gap, run, min_seconds=_MIN_GAP_SECONDS)
+
+    def _choose_style(self, language: str) -> _Style:
+        style = _STYLES.get(language, _Style(language, (language,)))
+        return replace(style, told=(language,)) if self.model.knows(language) else style
+
+    def _pack(self, clips: Sequence[Span], languages: Sequence[str]) -> tuple[list[Span], list[str]]:
+        """Join neighbours of one language, where it is decoded with timestamps or every input costs thirty seconds."""
+        packed: list[Span] = []
+        codes: list[str] = []
+        for clip, language in zip(clips, languages, strict=True):
+            is_packed = self.model.needs_whole_inputs or self._choose_style(language).timestamps
+            if is_packed and codes[-1:] == [language] and clip.end - packed[-1].start <= _MAX_PACKED_SECONDS:
+                packed[-1] = Span(packed[-1].start, clip.end)
+            else:
+                packed.append(clip)
+                codes.append(language)
+        return packed, codes
+
+
+def _plan_batches(clips: Sequence[Span], styles: Sequence[_Style]) -> list[list[int]]:
+    """Return the clips' places in batches of one style and of similar lengths."""
+    longest_first = sorted(range(len(clips)), key=lambda place: -clips[place].seconds)
+    batches = []
+    for style in dict.fromkeys(styles):
+        group = [place for place in longest_first if styles[place] == style]
+        size = _BATCH_HYPOTHESES // style.beam
+        batches += [group[first : first + size] for first in range(0, len(group), size)]
+    return batches
 
 
 def _is_broken(attempt: Attempt) -> bool:
     """Return whether it is empty or loops, and so is worth another try."""
     return not fold_letters(attempt.text) or not attempt.finished or is_repetitive(attempt.text)
-
-
-def _pack(clips: Sequence[Span], languages: Sequence[str]) -> tuple[list[Span], list[str]]:
-    """Join neighbours of one language, for a model whose every input costs thirty seconds."""
-    packed: list[Span] = []
-    codes: list[str] = []
-    for clip, language in zip(clips, languages, strict=True):
-        if packed and codes[-1] == language and clip.end - packed[-1].start <= _MAX_PACKED_SECONDS:
-            packed[-1] = Span(packed[-1].start, clip.end)
-        else:
-            packed.append(clip)
-            codes.append(language)
-    return packed, codes
-
-
-def _plan_batches(clips: Sequence[Span], languages: Sequence[str]) -> list[list[int]]:
-    """Return the clips' indices in batches of one language and of similar lengths."""
-    size = _BATCH_HYPOTHESES // _BEAM
-    longest_first = sorted(range(len(clips)), key=lambda index: -clips[index].seconds)
-    groups = [[index for index in longest_first if languages[index] == code] for code in dict.fromkeys(languages)]
-    return [group[first : first + size] for group in groups for first in range(0, len(group), size)]
 
 
 @dataclass(frozen=True)
@@ -120,32 +155,36 @@ class _ClipDecoder:
             seconds = FULL_SECONDS
         return self.model.encode(normalize_level(self.speech.read(clip)), seconds)
 
-    def decode(self, clips: Sequence[Span], encodings: Sequence[Floats], language: str) -> list[RecognizedPassage]:
-        attempts = self._attempt(clips, encodings, language)
+    def decode(self, clips: Sequence[Span], encodings: Sequence[Floats], style: _Style) -> list[RecognizedPassage]:
+        attempts = self._attempt(clips, encodings, style)
         return [
             passage
             for clip, encoding, attempt in zip(clips, encodings, attempts, strict=True)
-            for passage in self._check(clip, encoding, attempt, language)
+            for passage in self._check(clip, encoding, attempt, style)
         ]
 
-    def _check(self, clip: Span, encoding: Floats, attempt: Attempt, language: str) -> list[RecognizedPassage]:
-        """Return what the attempt heard. A long clip that broke is tried again in halves, and a poor one whole."""
+    def _check(self, clip: Span, encoding: Floats, attempt: Attempt, style: _Style) -> list[RecognizedPassage]:
+        """Return what the attempt heard. A long clip that broke is tried again in halves, and a short one whole."""
+        if len(style.told) > 1 and not HAN.search(attempt.text):
+            # Told English too, it may have translated all into English.
+            return self.decode([clip], [encoding], replace(style, told=style.told[:1]))
         if _is_broken(attempt) and clip.seconds >= _MIN_SPLIT_SECONDS:
             pause = find_pause(self.speech.audio, clip.start + clip.seconds / 4, clip.end - clip.seconds / 4)
             halves = [replace(clip, end=pause), replace(clip, start=pause)]
-            return self.decode(halves, [self.encode(half) for half in halves], language)
-        is_unsure = attempt.log_probability < _POOR_LOG_PROBABILITY and clip.seconds >= _MIN_RETRY_SECONDS
-        if (_is_broken(attempt) or is_unsure) and self.retries_whole and not self.model.needs_whole_inputs:
+            return self.decode(halves, [self.encode(half) for half in halves], style)
+        if _is_broken(attempt) and self.retries_whole and not self.model.needs_whole_inputs:
             whole = self.encode(clip, whole=True)
-            (again,) = self._attempt([clip], [whole], language)
+            (again,) = self._attempt([clip], [whole], style)
             if not _is_broken(again):
-                encoding = whole
-                attempt = again
-        aligned = self.model.align(encoding, attempt.tokens, language, clip.seconds) if attempt.tokens else []
-        words = spell_words(attempt.tokens, aligned, clip.start + _ALIGNMENT_LEAD_SECONDS)
-        words = [trim_leading_silence(word, self.speech.audio) for word in words]
+                encoding, attempt = whole, again
+        spoken = mark_phrases(attempt.tokens)
+        aligned = self.model.align(encoding, spoken, style.told, clip.seconds) if spoken else []
+        words = spell_words(spoken, aligned, clip.start + _ALIGNMENT_LEAD_SECONDS)
+        # Told Chinese, it still writes a whole English sentence as it was said.
+        language = "en" if is_chinese(style.language) and _ENGLISH.fullmatch(attempt.text) else style.language
+        words = punctuate_chinese(words) if is_chinese(language) else words
         passage = RecognizedPassage(
-            tuple(punctuate_chinese(words) if is_chinese(language) else words),
+            tuple(trim_leading_silence(word, self.speech.audio) for word in words),
             language,
             self.model.name,
             log_probability=attempt.log_probability,
@@ -153,13 +192,14 @@ class _ClipDecoder:
         )
         return [passage]
 
-    def _attempt(self, clips: Sequence[Span], encodings: Sequence[Floats], language: str) -> list[Attempt]:
-        pace = _ENGLISH_TOKENS_PER_SECOND if language == "en" else _TOKENS_PER_SECOND
-        limit = round(pace * (max(clip.seconds for clip in clips) + 1))
-        prompt = _CHINESE_PROMPT if is_chinese(language) else ""
-        if self.vocabulary:
-            prompt += f" {', '.join(self.vocabulary)}."
-        # Adjacent positions are nearly redundant, and decoding time grows with their number.
-        stride = 1 if len(encodings[0]) == FULL_POSITIONS else 2
-        thinned = [encoding[::stride] for encoding in encodings]
-        return self.model.decode(thinned, language, beam=_BEAM, max_tokens=limit, prompt=prompt)
+    def _attempt(self, clips: Sequence[Span], encodings: Sequence[Floats], style: _Style) -> list[Attempt]:
+        # Adjacent positions are nearly redundant, and decoding time grows with their number. Timestamps need them all.
+        stride = 1 if style.timestamps or len(encodings[0]) == FULL_POSITIONS else 2
+        return self.model.decode(
+            [encoding[::stride] for encoding in encodings],
+            style.told,
+            beam=style.beam,
+            max_tokens=round(style.tokens_per_second * (max(clip.seconds for clip in clips) + 1)),
+            prompt=style.prompt + (f" {', '.join(self.vocabulary)}." if self.vocabulary else ""),
+            timestamps=style.timestamps,
+        )

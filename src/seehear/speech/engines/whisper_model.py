@@ -16,7 +16,6 @@ from seehear.timecode import Span
 FULL_SECONDS = 30.0
 _POSITION_SECONDS = 2 / FRAMES_PER_SECOND
 FULL_POSITIONS = round(FULL_SECONDS / _POSITION_SECONDS)
-_LANGUAGE_POSITIONS = 200
 _MAX_PROMPT_TOKENS = 150
 # CTranslate2 gives half of `max_length` to new tokens, and Whisper has 448 positions.
 _MAX_TOKENS = 224
@@ -69,19 +68,25 @@ class WhisperModel:
         mels = compute_whisper_mels(audio, self._model.n_mels, frames)
         return np.array(self._model.encode(self._view(mels[None]), to_cpu=True)).squeeze(0)
 
-    def guess_languages(self, encodings: Sequence[Floats]) -> list[dict[str, float]]:
-        """Return the probability of each language for each encoding."""
+    def guess_language(self, encoding: Floats) -> dict[str, float]:
+        """Return the probability of each language."""
         if not self._model.is_multilingual:
-            return [{"en": 1.0} for _ in encodings]
-        batch = _stack([encoding[:: -(-len(encoding) // _LANGUAGE_POSITIONS)] for encoding in encodings])
-        return [{token[2:-2]: share for token, share in row} for row in self._model.detect_language(self._view(batch))]
+            return {"en": 1.0}
+        return {token[2:-2]: share for token, share in self._model.detect_language(self._view(encoding[None]))[0]}
 
     def decode(
-        self, encodings: Sequence[Floats], language: str, *, beam: int, max_tokens: int, prompt: str = ""
+        self,
+        encodings: Sequence[Floats],
+        languages: Sequence[str],
+        *,
+        beam: int,
+        max_tokens: int,
+        prompt: str = "",
+        timestamps: bool,
     ) -> list[Attempt]:
-        """Decode without timestamps: on a short input they are unreliable, and cost words as well as time."""
+        """Decode a batch. With `timestamps`, the tokens include those that begin and end each phrase."""
         opening = ["<|startofprev|>", *encode_text(prompt, self._ids)[:_MAX_PROMPT_TOKENS]] if prompt else []
-        opening += [*self._open(language), "<|notimestamps|>"]
+        opening += [*self._open(languages), *([] if timestamps else ["<|notimestamps|>"])]
         max_tokens = min(max_tokens, _MAX_TOKENS)
         results = self._model.generate(
             self._view(_stack(encodings)),
@@ -97,11 +102,13 @@ class WhisperModel:
             for tokens in result.sequences[:1]
         ]
 
-    def align(self, encoding: Floats, tokens: Sequence[str], language: str, seconds: float) -> list[tuple[Span, float]]:
+    def align(
+        self, encoding: Floats, tokens: Sequence[str], languages: Sequence[str], seconds: float
+    ) -> list[tuple[Span, float]]:
         """Return each token's time within the first `seconds`, from the decoder's attention, and its probability."""
         (result,) = self._model.align(
             self._view(encoding[None]),
-            [self._ids[token] for token in self._open(language)],
+            [self._ids[token] for token in self._open(languages)],
             [[self._ids[token] for token in tokens]],
             max(round(seconds * FRAMES_PER_SECOND), 2),
         )
@@ -110,11 +117,9 @@ class WhisperModel:
         times = (positions[firsts] * _POSITION_SECONDS).tolist()
         return [(Span(times[place], times[place + 1]), result.text_token_probs[place]) for place in range(len(tokens))]
 
-    def _open(self, language: str) -> list[str]:
-        return [
-            "<|startoftranscript|>",
-            *([f"<|{language}|>", "<|transcribe|>"] if self._model.is_multilingual else []),
-        ]
+    def _open(self, languages: Sequence[str]) -> list[str]:
+        task = [f"<|{name}|>" for name in (*languages, "transcribe")]
+        return ["<|startoftranscript|>", *(task if self._model.is_multilingual else [])]
 
 
 def _stack(encodings: Sequence[Floats]) -> Floats:

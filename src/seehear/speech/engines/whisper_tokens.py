@@ -18,6 +18,10 @@ def read_tokens(folder: Path) -> list[str]:
     return (folder / "vocabulary.txt").read_text(encoding="utf-8").split("\n")
 
 
+def is_special(token: str) -> bool:
+    return token.startswith("<|")
+
+
 def decode_tokens(tokens: Iterable[str]) -> str:
     return _to_bytes(tokens).decode(errors="ignore")
 
@@ -35,7 +39,7 @@ def group_characters(tokens: Sequence[str]) -> list[tuple[str, range]]:
 
 
 def _to_bytes(tokens: Iterable[str]) -> bytes:
-    spelt = "".join(token for token in tokens if not token.startswith("<|"))
+    spelt = "".join(token for token in tokens if not is_special(token))
     return spelt.translate(_BYTE_OF).encode("latin-1", "ignore")
 
 

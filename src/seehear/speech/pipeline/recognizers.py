@@ -11,6 +11,7 @@ from pkgutil import resolve_name
 from typing import cast
 
 from seehear.context import current_settings
+from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.models import Model
 from seehear.models.speech import (
@@ -87,7 +88,9 @@ def _name_weights(model: Model) -> str:
 
 
 def _load_auto(loader: ModelLoader) -> Recognizer:
-    return AutoRecognizer(partial(_load_identifier, loader), partial(_load_for_language, loader))
+    return AutoRecognizer(
+        partial(_load_identifier, loader), partial(_load_for_language, loader), partial(_load_second, loader)
+    )
 
 
 def _load_named(model: Model, loader: ModelLoader) -> Recognizer:
@@ -96,7 +99,7 @@ def _load_named(model: Model, loader: ModelLoader) -> Recognizer:
     recognizer = _load(model, loader)
     if not engine.languages:
         return recognizer
-    return AutoRecognizer(partial(_load_identifier, loader), lambda *_: recognizer, engine.languages)
+    return AutoRecognizer(partial(_load_identifier, loader), lambda *_: recognizer, languages=engine.languages)
 
 
 def _load(model: Model, loader: ModelLoader, role: str = "") -> Recognizer:
@@ -119,37 +122,50 @@ def _load_identifier(loader: ModelLoader) -> WhisperRecognizer | None:
         _log.debug("No small model names the language: %s", error.message)
         if installed:
             return cast(WhisperRecognizer, _load(installed[0], loader))
-        if not (model := _find_installed(loader, AUTO)):
+        if not (others := _list_installed(loader, AUTO)):
             raise
+        model = others[0]
         loader.missing.add(MissingPart("language", f"It was taken for one of {model.local_name}. {error.message}"))
         return None
 
 
-def _load_for_language(loader: ModelLoader, language: str, has_words: Callable[[], bool]) -> Recognizer | None:
+def _load_for_language(
+    loader: ModelLoader, language: str, usual: str, has_words: Callable[[], bool]
+) -> Recognizer | None:
     """Return the best engine for `language` that can be had, or None if it is absent and there are no words."""
-    if language == AUTO and (only := _find_installed(loader, AUTO)):
-        return _load(only, loader)
+    if language == AUTO and (installed := _list_installed(loader, AUTO)):
+        return _load(installed[0], loader)
     name = intended_model(language)
-    model = speech_model(name)
-    if not loader.is_installed(model) and not has_words():
-        return None
+    if not loader.is_installed(speech_model(name)):
+        # Some English in Chinese talk must not fetch an engine of its own.
+        if (main := engine_for(speech_model(intended_model(usual)))).languages and main.is_good_at(language):
+            name = main.name
+        if not loader.is_installed(speech_model(name)) and not has_words():
+            return None
     try:
-        return _load(model, loader)
+        return _load(speech_model(name), loader)
     except SeehearError as error:
-        if not (substitute := _find_installed(loader, language, but=model)):
-            raise
-        _log.debug("%s stands in for %s: %s", substitute.local_name, model.local_name, error.message)
-        return _StandIn(
-            _load(substitute, loader), RecognizedPassage((), language, substitute.local_name, stands_in_for=name)
-        )
+        for model in (speech_model(ENGINES[-1].name), *_list_installed(loader, language)):
+            with tolerate(SeehearError):
+                recognizer = _load(model, loader)
+                _log.debug("%s stands in for %s: %s", model.local_name, name, error.message)
+                return _StandIn(recognizer, RecognizedPassage((), language, model.local_name, stands_in_for=name))
+        raise
 
 
-def _find_installed(loader: ModelLoader, language: str, but: Model | None = None) -> Model | None:
-    """Return the best installed model that knows `language`."""
+def _load_second(loader: ModelLoader) -> WhisperRecognizer | None:
+    """Return the Whisper that `auto` uses, if it is installed. A second opinion is not worth a download."""
+    model = speech_model(ENGINES[-1].name)
+    with tolerate(SeehearError):
+        if loader.is_installed(model):
+            return cast(WhisperRecognizer, _load(model, loader))
+    return None
+
+
+def _list_installed(loader: ModelLoader, language: str) -> list[Model]:
+    """Return the installed models that know `language`, the best first."""
     models = [speech_model(engine.name) for engine in ENGINES[:-1] if language == AUTO or engine.knows(language)]
-    return next(
-        (model for model in (*models, *WHISPERS_BY_ACCURACY) if model != but and loader.is_installed(model)), None
-    )
+    return [model for model in (*models, *WHISPERS_BY_ACCURACY) if loader.is_installed(model)]
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def video_read(
         diarize: Tell speakers apart.
         subtitles: Include them.
         width: Of saved frames; 0 is full.
-        model: auto, parakeet or a Whisper size.
+        model: auto, parakeet, sensevoice or a Whisper size.
         cursor: From the last page.
         ocr: Add on-screen text.
         vocabulary: Names and jargon.
