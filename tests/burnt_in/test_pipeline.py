@@ -84,8 +84,9 @@ def test_the_lines_of_a_real_film_are_read_without_its_logo():
         subtitled(ground=plain("white"), ink="black", outline=0),
         subtitled(ground=ticker, place=(320, 320), ink="yellow"),
         subtitled(ground=lambda time: write(footage(time), "NEWS 24", (630, 340), anchor="rd", size=16)),
+        subtitled(ground=lambda time: write(plain("black")(time), SENTENCES[0] * 3, ink="#505050", size=16)),
     ],
-    ids=["footage", "white on white", "dark on white", "over a ticker", "beside a logo"],
+    ids=["footage", "white on white", "dark on white", "over a ticker", "beside a logo", "over dim text"],
 )
 def test_each_line_is_one_cue_however_short_or_like_the_last(tmp_path, draw):
     assert_shows(cues_of(make_video(tmp_path / "film.mp4", seconds=9, draw=draw)), LINES)

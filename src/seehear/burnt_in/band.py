@@ -1,7 +1,7 @@
 """Finding the band that subtitles stand in, from a few frames and with no model."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median_low
 
 import cv2
@@ -22,15 +22,18 @@ _LINE_HEIGHTS = (1 / 120, 1 / 12)
 # Subtitles stand in this lowest share of the picture, and anywhere in one that was cropped to them.
 _ZONE = 0.45
 _STRIP_SHAPE = 5
-# All in heights of a line. A full-width comma or question mark is mostly blank, and moves the ink off centre.
-_OFF_CENTRE = 0.8
+# All in heights of a line. A full-width question mark or a stray space moves the ink off centre.
+_OFF_CENTRE = 1.2
 _SAME_ROW = 0.35
 _SAME_HEIGHT = 1.5
 # The height found for a Latin line may be that of its small letters.
 _ROOM_FOR_A_LINE = 2.5
 
+# Two frames show the same line if they share this much of its ink.
 _SAME_INK_SHARE = 0.6
-_BETWEEN_LINES_SHARE = 0.15
+# A row that crosses less than this share of the strokes that the busiest does lies between lines.
+FAINT_ROW_SHARE = 0.15
+# The recognizer gains nothing from higher lines.
 _READING_PIXELS = 36
 
 
@@ -40,11 +43,13 @@ class Band:
 
     Attributes:
         row: The place of a usual line, across the whole picture.
+        brightness: The grey level of its letters or, if they are dark, of their ground.
         is_centred: Whether only centred lines count.
     """
 
     size: Size
     row: Rect
+    brightness: int
     is_centred: bool = True
 
     @property
@@ -58,7 +63,7 @@ class Band:
         return self.scaled(scaled_size(self.size, self.size[0] * _READING_PIXELS // self.row.height))
 
     def scaled(self, size: Size) -> "Band":
-        return Band(size, self.row.scaled(self.size, size), self.is_centred)
+        return replace(self, size=size, row=self.row.scaled(self.size, size))
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,12 @@ def measure_strokes(grey: Grey, widest: float) -> Grey:
     """
     side = max(round(widest), 3) | 1
     return np.asarray(cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, np.ones((side, side), np.uint8)), np.uint8)
+
+
+def measure_brightness(grey: Grey, strokes: Grey, area: Rect) -> int:
+    """Return the grey level of the brighter strokes in an area, or 0 if it has none."""
+    levels = grey[area.slices][strokes[area.slices] > INK_LEVELS]
+    return int(np.percentile(levels, 90)) if levels.size else 0
 
 
 def is_centred(line: Rect, width: int) -> bool:
@@ -105,7 +116,10 @@ def propose_bands(frames: Mapping[float, Grey], *, anywhere: bool = False) -> li
                 different.append(time)
         row_top = top + median_low(line.y for line in alike.values())
         row = Rect(0, row_top, width, median_low(line.height for line in alike.values()))
-        candidates.append(Candidate(Band((width, height), row, not anywhere), different))
+        brightness = median_low(
+            measure_brightness(frames[time][top:], strokes[time], line) for time, line in alike.items()
+        )
+        candidates.append(Candidate(Band((width, height), row, brightness, not anywhere), different))
     best: list[Candidate] = []
     for candidate in sorted(candidates, key=lambda each: (-len(each.times), -each.band.row.y)):
         if not any(candidate.band.row.overlap(other.band.row) for other in best):
@@ -125,7 +139,7 @@ def _find_lines(strokes: Grey, long_edge: int) -> Iterator[Rect]:
             block = Rect(*cv2.boundingRect(contour))
             # Two lines that touch are parted by the rows between them, which cross few strokes.
             crossings = np.count_nonzero(np.diff(ink[block.slices], axis=1), axis=1) / 2
-            for top, bottom in find_runs(crossings > _BETWEEN_LINES_SHARE * crossings.max()):
+            for top, bottom in find_runs(crossings > FAINT_ROW_SHARE * crossings.max()):
                 rows = block._replace(y=block.y + top, height=bottom - top)
                 line = Rect(*cv2.boundingRect(solid[rows.slices]))
                 line = rows._replace(x=rows.x + line.x, width=line.width)

@@ -10,6 +10,7 @@ from seehear.geometry import Rect
 from seehear.media.subtitles import Cue
 from seehear.media.subtitles.cleanup import clean_cues
 from seehear.media.subtitles.cues import StyledCue
+from seehear.text.writing import fold_letters
 
 # A cut or a flash behind a line can cost the samples around it.
 _MAX_GAP_SECONDS = 0.35
@@ -80,7 +81,8 @@ def drop_subtitle_rows(screen_text: str, time: float, cues: Iterable[Cue]) -> st
 
 
 def _measure_likeness(one: str, other: str) -> float:
-    return Indel.normalized_similarity(one.replace(" ", ""), other.replace(" ", ""))
+    """Return from 0 to 1 how alike two readings are. Spaces and punctuation come and go."""
+    return Indel.normalized_similarity(fold_letters(one), fold_letters(other))
 
 
 def _follow_lines(readings: Iterable[Reading]) -> list[tuple[Reading, list[_Showing]]]:
@@ -107,7 +109,7 @@ def _find_showing(earlier: Sequence[_Showing], reading: Reading, line: ShownLine
         gap = reading.start - showing.end
         if line.area.shared_with(showing.last.area) > 0.5:
             likeness = _measure_likeness(line.text, showing.last.text)
-            is_same_width = abs(line.area.width - showing.last.area.width) < line.area.height
+            is_same_width = abs(line.area.width - showing.last.area.width) < 2 * line.area.height
             if likeness == 1 or (likeness >= _MIN_LIKENESS and is_same_width and (gap < 0 or not line.is_redrawn)):
                 return showing
     return None
