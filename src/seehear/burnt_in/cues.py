@@ -110,6 +110,7 @@ def _find_showing(earlier: Sequence[_Showing], reading: Reading, line: ShownLine
         if line.area.shared_with(showing.last.area) > 0.5:
             likeness = _measure_likeness(line.text, showing.last.text)
             is_same_width = abs(line.area.width - showing.last.area.width) < 2 * line.area.height
-            if likeness == 1 or (likeness >= _MIN_LIKENESS and is_same_width and (gap < 0 or not line.is_redrawn)):
+            may_be_same = gap < 0 or not line.is_redrawn or showing.end - showing.start <= _MAX_GAP_SECONDS
+            if likeness == 1 or (likeness >= _MIN_LIKENESS and is_same_width and may_be_same):
                 return showing
     return None
