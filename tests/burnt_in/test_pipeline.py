@@ -49,6 +49,10 @@ def clock(time):
     return write(footage(time), f"REC 00:12:{int(time) + 17}")
 
 
+def toasts(time):
+    return subtitled([(1, 3, "Draft saved"), (6, 8, "Could not send the invoice")], lambda _: slide("Invoices"))(time)
+
+
 def captioned_slides(time):
     number = int(time // 2.5)
     picture = slide(["Caching", "Room to spare", "Writing", "Summary"][number])
@@ -92,7 +96,7 @@ def test_each_line_is_one_cue_however_short_or_like_the_last(tmp_path, draw):
     assert_shows(cues_of(make_video(tmp_path / "film.mp4", seconds=9, draw=draw)), LINES)
 
 
-@pytest.mark.parametrize("draw", [ticker, danmaku, watermark, clock, captioned_slides, terminal])
+@pytest.mark.parametrize("draw", [ticker, danmaku, watermark, clock, toasts, captioned_slides, terminal])
 def test_other_text_makes_no_track(tmp_path, draw):
     assert cues_of(make_video(tmp_path / "film.mp4", seconds=10, draw=draw)) == []
 
@@ -132,3 +136,15 @@ def test_a_stopped_reading_resumes_and_keeps_whole_the_lines_at_the_borders_of_c
     assert len(chunks) < 3
     assert_shows(cues_of(film), lines)
     assert len(chunks) == 3
+
+
+def test_a_phone_video_is_read_upright(tmp_path):
+    draw = subtitled()
+    film = make_video(tmp_path / "a.mp4", seconds=9, draw=lambda time: draw(time).rotate(-90, expand=True), rotation=90)
+    assert_shows(cues_of(film), LINES)
+
+
+@pytest.mark.parametrize("size", [(2, 2), (2, 400), (400, 2)])
+@pytest.mark.parametrize("mode", ["auto", "on"])
+def test_a_picture_too_small_for_text_has_no_track(tmp_path, size, mode):
+    assert cues_of(make_video(tmp_path / "a.mp4", size=size), mode) == []

@@ -71,6 +71,10 @@ def test_among_cues_that_agree_one_that_does_not_replaces_only_what_was_heard_ba
     assert texts([RIGHT, line], SHOWN, (3, 5, shown)) == [RIGHT.text, expected]
 
 
+def test_a_line_that_lingers_from_before_the_clip_is_not_put_into_the_next():
+    assert texts([RIGHT], (0, 0.9, "耶稣也留不住他"), (0.9, 3, SHOWN[2])) == [RIGHT.text]
+
+
 def test_clear_speech_that_has_no_subtitle_stays():
     lines = [RIGHT, said(1, 3, "别忘了带上证件。", "S2")]
     assert texts(lines, SHOWN) == [line.text for line in lines]

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 import seehear
 from seehear.media.probe import probe
 from seehear.search import library
+from tests.support.burnt_in import make_subtitled
 from tests.support.faces import wait_for
 from tests.support.library import write_subtitles
 from tests.support.media import DEMO, make_audio, make_video, slide, stamp_of
@@ -105,6 +106,17 @@ def test_keys_work_and_the_address_keeps_the_time_and_track(page, site, words_on
         expect(page.locator(".line").first).to_contain_text("长颈鹿")
     page.get_by_role("radio", name="英语").check()
     expect(page.locator(".line").first).to_contain_text("The kettle")
+
+
+def test_burnt_in_subtitles_are_a_track_that_is_not_drawn_twice(page, site, words_only, tmp_path):
+    seehear.video_index([make_subtitled(tmp_path / "film.mp4")])
+    open_only_medium(page, site)
+    expect(page.locator(".line").first).to_contain_text("Meet me at the old bridge")
+    assert page.locator("video").evaluate("video => video.textTracks[0].mode") == "hidden"
+
+    button(page, "Save as…").click()
+    saved = save_download(page, tmp_path / "saved", lambda: agree(page, "Save"))
+    assert (saved.name, pysubs2.load(str(saved))[1].text) == ("film.burnt-in.srt", "Which one?")
 
 
 def test_lit_line_stays_in_a_phones_window(page, site, words_only, tmp_path):

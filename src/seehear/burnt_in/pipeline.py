@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, groupby, pairwise
 from statistics import median
 from typing import Literal
@@ -47,6 +48,8 @@ _PROBE_PIXELS = 8 * 30 * 1280 * 720
 _CANDIDATES_TRIED = 2
 _CHUNKS_TRIED = 3
 _CUES_TRIED = 6
+_MANY_LINES = 5
+_BUSY_SHARE = 0.45
 
 # A new slide changes this share of the rest of the picture, and this many times what changes just after it.
 _NEW_SLIDE_SHARE = 0.002
@@ -142,7 +145,7 @@ def _take_probe_frames(source: Source, count: int, pixels: float) -> dict[float,
     """Return frames from all over the video, each as near its place as decoding that many `pixels` in all reaches."""
     size = require_video(source)
     rate = (source.info.video and source.info.video.frame_rate) or 30
-    with _open_video(source, rough=True) as reader:
+    with VideoReader(source.path, _report_progress, rough=True) as reader:
         places = [reader.locate(source.info.duration * (n + 0.5) / count) for n in range(count)]
         groups = [list(group) for _, group in groupby(places, lambda place: place.keyframe)]
         reach = pixels / (math.prod(size) * rate * len(groups))
@@ -161,21 +164,27 @@ def _try_band(source: Source, candidate: Candidate, insist: bool) -> _FoundBand 
     band = candidate.band.scaled(size)
     chunks = Counter(int(time // _CHUNK_SECONDS) for time in candidate.times).most_common(_CHUNKS_TRIED)
     for chunk, _ in chunks:
-        readings = _read_chunk(source, band, chunk)
+        readings = _read_chunk(source, band, chunk, _report_progress)
+        seconds = min(source.info.duration - chunk * _CHUNK_SECONDS, _CHUNK_SECONDS)
         cues = build_cues(readings)
-        if cues and (insist or _are_subtitles(source, band, cues)):
+        if cues and (insist or (_keep_pace_with_speech(cues, seconds) and _change_alone(source, band, cues))):
             lines = Rect.around(line.area for reading in readings for line in reading.lines)
             return _FoundBand(band, Rect(0, lines.y, size[0], lines.height))
     return None
 
 
-def _are_subtitles(source: Source, band: Band, cues: list[Cue]) -> bool:
-    """Return whether lines come and go at the pace of speech, are words, and do not all come with a new slide."""
-    wordings = {"".join(filter(str.isalpha, cue.text)) for cue in cues}
-    if len(wordings) < 2 or median(cue.end - cue.start for cue in cues) > _USUAL_LINE_SECONDS:
-        return False
+def _keep_pace_with_speech(cues: list[Cue], seconds: float) -> bool:
+    """Return whether cues are brief words that are many or fill the time, unlike titles, a clock or an app's toasts."""
+    wordings = len({"".join(filter(str.isalpha, cue.text)) for cue in cues})
+    lengths = [cue.end - cue.start for cue in cues]
+    is_busy = wordings >= _MANY_LINES or (wordings > 1 and sum(lengths) >= _BUSY_SHARE * seconds)
+    return is_busy and median(lengths) <= _USUAL_LINE_SECONDS
+
+
+def _change_alone(source: Source, band: Band, cues: list[Cue]) -> bool:
+    """Return whether any of the first cues comes without a new slide."""
     size = scaled_size(band.size, _THUMBNAIL_WIDTH)
-    with _open_video(source) as reader:
+    with VideoReader(source.path, _report_progress) as reader:
         scaler = GreyScaler(reader, size)
         for cue in cues[1 : _CUES_TRIED + 1]:
             targets = [reader.locate(cue.start + steps * _SLIDE_STEP_SECONDS) for steps in (-0.5, 0.5, 1.5)]
@@ -198,10 +207,11 @@ def _read_cues(source: Source, band: Band, span: Span) -> Iterator[list[Cue]]:
         return [cue for cue in build_cues(readings) if cue.end > span.start and cue.start < span.end]
 
     for chunk in range(first, last):
-        current_call().progress(_STAGE, chunk - first, last - first)
+        report = partial(_report_progress, chunk - first, last - first)
+        report()
         if (stored := _locate_chunk(source, band, chunk).load()) is None:
             yield collect()
-        readings += stored or _read_chunk(source, band, chunk)
+        readings += stored or _read_chunk(source, band, chunk, report)
     yield collect()
 
 
@@ -209,16 +219,16 @@ def _locate_chunk(source: Source, band: Band, chunk: int) -> CacheEntry[list[Rea
     return CacheEntry(source.key, list[Reading], "burnt-in lines", band, chunk, version=_VERSION)
 
 
-def _read_chunk(source: Source, band: Band, chunk: int) -> list[Reading]:
+def _read_chunk(source: Source, band: Band, chunk: int, heartbeat: Callable[[], object]) -> list[Reading]:
     """Return a chunk's readings as they came. They reach a little past its borders, so that no line is cut short."""
     entry = _locate_chunk(source, band, chunk)
-    with entry.lock(while_waiting=lambda: current_call().progress(_STAGE)):
+    with entry.lock(while_waiting=heartbeat):
         if (readings := entry.load()) is not None:
             return readings
         margin = STEADY_SAMPLES / SAMPLES_PER_SECOND
         start, end = chunk * _CHUNK_SECONDS, (chunk + 1) * _CHUNK_SECONDS
         span = Span(max(start - margin, 0), min(end + margin, source.info.duration))
-        with model_slot("ocr", unload_models), _open_video(source) as reader:
+        with model_slot("ocr", unload_models), VideoReader(source.path, heartbeat) as reader:
             readings = read_band(_sample_band(reader, band.for_reading, span), band)
         return entry.save([reading for reading in readings if reading.end > start and reading.start < end])
 
@@ -235,6 +245,5 @@ def _sample_band(reader: VideoReader, band: Band, span: Span) -> Iterator[tuple[
             tick = until
 
 
-def _open_video(source: Source, *, rough: bool = False) -> VideoReader:
-    call = current_call()
-    return VideoReader(source.path, lambda: call.progress(_STAGE), rough=rough)
+def _report_progress(done: int = 0, total: int | None = None) -> None:
+    current_call().progress(_STAGE, done, total)

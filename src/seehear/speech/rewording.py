@@ -87,7 +87,7 @@ def reword_lines(lines: Sequence[Line], cues: Sequence[Cue]) -> list[Line]:
     for index, match in enumerate(matches):
         own = [heard[place] for place in match.places]
         around = matches[max(index - _CUES_AROUND, 0) : index + _CUES_AROUND + 1]
-        line = _find_speaking_line(lines, match.cue) if not match.agreed else None
+        line = _find_speaking_line(lines, match.cue) if _measure_surplus(match) < 0 else None
         if own and (line is None or lines[line].text != CROSSTALK):
             line = own[0].line
         else:
@@ -112,10 +112,15 @@ def reword_lines(lines: Sequence[Line], cues: Sequence[Cue]) -> list[Line]:
 
 
 def _find_speaking_line(lines: Sequence[Line], cue: Cue) -> int | None:
-    """Return the index of a line whose speaker is heard in the middle of a cue for which no words came."""
+    """Return the index of a line whose speaker is heard during a cue, with no words that could be made out."""
     middle = (cue.start + cue.end) / 2
-    speaking = [index for index, line in enumerate(lines) if line.start < middle < line.end]
-    return max(speaking, key=lambda index: lines[index].text == CROSSTALK, default=None)
+    wordless = [
+        index
+        for index, line in enumerate(lines)
+        if line.start < middle < line.end
+        and (line.text == CROSSTALK or not any(word.start < cue.end and word.end > cue.start for word in line.words))
+    ]
+    return max(wordless, key=lambda index: lines[index].text == CROSSTALK, default=None)
 
 
 def _split_word(word: Word) -> Sequence[Word]:
@@ -143,9 +148,16 @@ def _match_cues(heard: Sequence[_Heard], cues: Sequence[Cue]) -> list[_Match]:
         rows = [_list_words(row) for row in cue.text.splitlines()]
         choices = [list(chain(*rows[top:bottom])) for top, bottom in combinations(range(len(rows) + 1), 2)]
         if options := [_match_words(cue, shown, list_free(cue, _REACH_SECONDS), heard) for shown in choices if shown]:
-            matches.append(max(options, key=lambda each: each.agreed - _LITTLE_AGREEMENT * len(each.shown)))
+            best = max(options, key=_measure_surplus)
+            # A cue that agrees so little must not take the words of the next.
+            matches.append(best if _measure_surplus(best) >= 0 else replace(best, places=[]))
             taken.update(matches[-1].places)
     return [replace(match, places=sorted(match.places + list_free(match.cue, 0))) for match in matches]
+
+
+def _measure_surplus(match: _Match) -> float:
+    """Return how many more words agree than would by chance."""
+    return match.agreed - _LITTLE_AGREEMENT * len(match.shown)
 
 
 def _list_words(row: str) -> list[str]:
