@@ -122,7 +122,7 @@ def find_lines(
     fill = [(_BORDER, _BORDER + -(side + 2 * _BORDER) % _STRIDE) for side in strip.shape[:2]]
     padded = np.pad(strip, [*fill, (0, 0)], mode="edge")
     detector = _load_detector()
-    probability = detector.session(detector.get_preprocess()(padded))
+    probability = detector.session(cv2.dnn.blobFromImage(padded, 1 / 127.5, mean=(127.5,) * 3))
     _part_combs(probability[0, 0])
     limits = pixels.shape[1], pixels.shape[0]
 

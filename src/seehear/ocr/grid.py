@@ -57,7 +57,7 @@ class GridLine:
 
 def count_cells(text: str) -> int:
     """Return how many cells of a terminal `text` takes."""
-    return len(text) + len(CJK.findall(text))
+    return len(text) if text.isascii() else len(text) + len(CJK.findall(text))
 
 
 def set_on_grid(reading: RecognizedLine, ink: Floats) -> GridLine | None:

@@ -87,15 +87,12 @@ def find_short_lines(grey: Pixels, line: Rect, size: int, taken: Sequence[Rect])
     pad = size // 3
     start = Rect.between(max(line.x - pad, 0), max(line.y - pad, 0), line.x + _REACH * size, line.bottom + pad)
     reach = Rect.between(line.x - _REACH * size, line.y - 3 * size, line.x + _REACH * size, line.bottom + 3 * size)
-    near = [area for area in taken if abs(area.middle - line.middle) < 5 * size]
-    marks = [
-        mark
-        for mark in _find_marks(grey, start, (_REACH + 2) * size, 3 * size)
-        if mark.height <= _TALLEST_GLYPH * size and not any(mark.share_in(area) > 0.5 for area in near)
-    ]
+    marks = _find_marks(grey, start, (_REACH + 2) * size, 3 * size, taken)
     return [
         row
-        for row in _group_rows(marks, dot=round(_SHORTEST_GLYPH * size))
+        for row in _group_rows(
+            (mark for mark in marks if mark.height <= _TALLEST_GLYPH * size), dot=round(_SHORTEST_GLYPH * size)
+        )
         if _SHORTEST_GLYPH * size <= row.height <= _TALLEST_GLYPH * size and row.shared_with(reach) == 1
         # What is narrower is a cursor in the shape of a bar.
         if _NARROWEST_GLYPH * row.height <= row.width <= 2 * size
@@ -127,8 +124,8 @@ def _share_a_row(one: Rect, other: Rect) -> bool:
     )
 
 
-def _find_marks(grey: Pixels, found: Rect, sideways: int, upwards: int) -> list[Rect]:
-    """Return the separate spots of ink in and around an area, without borders and block cursors."""
+def _find_marks(grey: Pixels, found: Rect, sideways: int, upwards: int, taken: Sequence[Rect] = ()) -> list[Rect]:
+    """Return the separate spots of ink in and around an area, without borders, block cursors and what is `taken`."""
     inside = grey[found.slices].astype(np.int16)
     ground = int(np.median(inside))
     contrast = np.abs(inside - ground)
@@ -140,19 +137,24 @@ def _find_marks(grey: Pixels, found: Rect, sideways: int, upwards: int) -> list[
     levels = np.abs(grey[window.slices].astype(np.int16) - ground)
     faintest = max(np.percentile(contrast, 95) / 5, 1.5 * _NOISE)
     ink = levels > faintest
-    spots = cv2.connectedComponentsWithStats(ink.astype(np.uint8))[2][1:].tolist()
+    spots = cv2.connectedComponentsWithStats(ink.view(np.uint8))[2][1:]
+    if taken:
+        starts, others = spots[:, None, :2] + window[:2], np.array(taken)
+        shared = np.minimum(starts + spots[:, None, 2:4], others[:, :2] + others[:, 2:]) - np.maximum(
+            starts, others[:, :2]
+        )
+        spots = spots[2 * shared.clip(0).prod(axis=2).max(axis=1) <= spots[:, 2] * spots[:, 3]]
     size = min(found.width, found.height)
+    may_be_cut = window.y > 0, window.bottom < len(grey)
     marks = []
-    for left, top, width, height, count in spots:
-        is_cut = (top == 0 and window.y > 0) or (top + height == len(ink) and window.bottom < len(grey))
-        is_solid = ink[top + 2 : top + height - 2, left + 1 : left + width - 1].all()
-        is_cursor = is_solid and height > size / 2 and width > max(height / 3, 4)
+    for left, top, width, height, count in spots.tolist():
+        is_cut = (top == 0 and may_be_cut[0]) or (top + height == len(ink) and may_be_cut[1])
+        is_block = height > size / 2 and width > max(height / 3, 4) and count >= (height - 4) * (width - 2)
+        is_cursor = is_block and ink[top + 2 : top + height - 2, left + 1 : left + width - 1].all()
         # The dots of a small colon are as small as the specks of compression, but stronger.
         is_speck = count <= 2 and levels[top : top + height, left : left + width].max() < 2 * faintest
-        if not is_speck and not is_cut and not is_cursor:
-            left = left + window.x
-            top = top + window.y
-            marks.append(Rect.between(left, top, left + width, top + height))
+        if not (is_speck or is_cut or is_cursor):
+            marks.append(Rect(left + window.x, top + window.y, width, height))
     return marks
 
 
