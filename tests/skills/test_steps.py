@@ -62,6 +62,7 @@ def test_a_change_in_another_window_is_not_output_and_does_not_end_the_command()
         (['$ git commit -m "One', '> two"'], 'git commit -m "One\ntwo"'),
         (["$ for f in *; do", "> wc $f", "> done"], "for f in *; do\nwc $f\ndone"),
         (["$ docker run \\", "  --rm \\", "  redis"], "docker run \\\n  --rm \\\n  redis"),
+        ([">>> for n in range(3):", "...     print(n)"], "for n in range(3):\n    print(n)"),
         (["PS C:\\> dir |", ">> sort"], "dir |\nsort"),
     ],
 )
@@ -94,3 +95,8 @@ def test_output_that_looks_like_more_of_the_command_is_output(lines):
 def test_a_step_says_what_it_may_lack(lines, gap):
     [step] = steps_of(["$"], lines)
     assert gap in step.gap
+
+
+def test_a_command_that_was_typed_and_erased_is_no_step():
+    steps = steps_of(["$"], ["$ rm -r build"], ["$"], ["$ make", "$"])
+    assert [step.command for step in steps] == ["make"]

@@ -149,7 +149,9 @@ def _find_marks(grey: Pixels, found: Rect, sideways: int, upwards: int, taken: S
     marks = []
     for left, top, width, height, count in spots.tolist():
         is_cut = (top == 0 and may_be_cut[0]) or (top + height == len(ink) and may_be_cut[1])
-        is_block = height > size / 2 and width > max(height / 3, 4) and count >= (height - 4) * (width - 2)
+        is_block = (
+            height > min(size / 2, 2 * width) and width > max(height / 3, 4) and count >= (height - 4) * (width - 2)
+        )
         is_cursor = is_block and ink[top + 2 : top + height - 2, left + 1 : left + width - 1].all()
         # The dots of a small colon are as small as the specks of compression, but stronger.
         is_speck = count <= 2 and levels[top : top + height, left : left + width].max() < 2 * faintest

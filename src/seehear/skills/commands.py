@@ -2,15 +2,15 @@
 
 import re
 
-# What zsh, PowerShell, cmd, Python and MySQL show in place of their prompt.
-_SECOND_PROMPT = re.compile(r"\s*(?:(?:[a-z]+ )*[a-z]+>|>>|More\?|\.\.\.|->)(?: |$)")
-# That of bash and sh. Programs start their output with it too.
-_BARE_PROMPT = re.compile(r"\s*>(?: |$)")
+# What bash, zsh, PowerShell, cmd, Python and MySQL show in place of their prompt. Output may start so too.
+_SECOND_PROMPT = re.compile(r"\s*(?:(?:(?:[a-z]+ )*[a-z]+|[>-])?>|More\?|\.\.\.)(?: |$)")
 _HEREDOC = re.compile(r"""(?<!<)<<-?\s*(['"]?)([A-Za-z_]\w*)\1""")
 _HEREDOC_BODY = re.compile(_HEREDOC.pattern + r"(.*)\n(?:.*\n)*?\s*\2$", re.MULTILINE)
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<!\S)#[^\n]*""", re.DOTALL)
 _OPEN_END = re.compile(r"(?:\s[\\`^]|\||&&)$")
-_BLOCK_START = re.compile(r"[({]|(?:^|[;&|]|\b(?:do|then|else)\b)\s*(?:if|for|while|until|case)\b", re.MULTILINE)
+_BLOCK_START = re.compile(
+    r"[({]|(?:^|[;&|]|\b(?:do|then|else)\b)\s*(?:if|for|while|until|case)\b(?!.*:$)", re.MULTILINE
+)
 _BLOCK_END = re.compile(r"[)}]|(?:^|;)\s*(?:fi|done|esac)\b", re.MULTILINE)
 
 
@@ -22,15 +22,14 @@ def is_unfinished(command: str) -> bool:
 
 def read_continuation(command: str, line: str) -> str | None:
     """Return what the line under a command adds to it, or None if it is no part of the command."""
-    if found := _BARE_PROMPT.match(line):
-        return line[found.end() :] if is_unfinished(command) or _is_open(command) else None
-    if (found := _SECOND_PROMPT.match(line)) and (is_unfinished(command) or _is_open(command) or "..." in found[0]):
+    may_go_on = is_unfinished(command) or is_open(command) or command.endswith("\\") or line.startswith("... ")
+    if may_go_on and (found := _SECOND_PROMPT.match(line)):
         return line[found.end() :]
     # What is pasted has no prompts.
     return line if is_unfinished(command) else None
 
 
-def _is_open(command: str) -> bool:
+def is_open(command: str) -> bool:
     """Return whether a quotation, a bracket or a block is still open."""
     rest = _QUOTED.sub("", _HEREDOC_BODY.sub(r"\3", command))
-    return bool(set(rest) & set("'\"\\")) or len(_BLOCK_START.findall(rest)) > len(_BLOCK_END.findall(rest))
+    return bool(set(rest) & set("'\"")) or len(_BLOCK_START.findall(rest)) > len(_BLOCK_END.findall(rest))

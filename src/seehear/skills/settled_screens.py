@@ -83,7 +83,14 @@ def _read_screens(
 
 def _unwrap_rows(image: Image.Image, lines: list[TextLine]) -> tuple[Row, ...]:
     whole = unwrap_rows(lines, image, Prompts(()).strip_prompt)
-    return tuple(Row(line.text, line.area, line.window, line.doubts) for line in whole)
+    return tuple(
+        Row(">" if _may_be_second_prompt(line) else line.text, line.area, line.window, line.doubts) for line in whole
+    )
+
+
+def _may_be_second_prompt(line: TextLine) -> bool:
+    """Return whether a row may be a `>` that waits. Alone, it is often read as V."""
+    return len(line.text.strip()) == 1 and any(">" in doubt.alternatives for doubt in line.doubts)
 
 
 def _find_vanished_commands(source: Source, screens: list[Screen], missing: dict[str, str]) -> list[Screen]:

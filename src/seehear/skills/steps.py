@@ -12,7 +12,7 @@ from itertools import pairwise, takewhile
 from seehear.geometry import Rect
 from seehear.ocr.doubts import UNREAD
 from seehear.screen.notification import RECORDING_TITLE
-from seehear.skills.commands import is_unfinished, read_continuation
+from seehear.skills.commands import is_open, is_unfinished, read_continuation
 from seehear.skills.own_page import hide_own_page
 from seehear.skills.prompts import Prompts, holds_command
 from seehear.skills.screens import Row, Screen, diff_rows
@@ -43,7 +43,7 @@ class Step:
         """What the step may lack, if anything."""
         if UNREAD in self.command:
             return "A part of the command could not be read."
-        if is_unfinished(self.command):
+        if is_unfinished(self.command) or is_open(self.command):
             return "The command goes on, and its end was not seen."
         if self.is_stray_output:
             return "This appeared in a terminal, and the command that caused it was not seen."
@@ -144,6 +144,12 @@ def _find_last_prompt(screen: Screen, prompts: Prompts) -> Row | None:
     return next((row for row in reversed(screen.rows) if prompts.strip_prompt(row.text) is not None), None)
 
 
+def _was_erased(command: Row, prompt: Row, went: Sequence[Row]) -> bool:
+    """Tell whether a bare prompt has taken a command's place with no scrolling, so that it never ran."""
+    gone = [row.key for row in went if prompt.shares_window_with(row) and prompt.starts_where(row)]
+    return gone == [command.key] and prompt.is_level_with(command.box)
+
+
 def _is_own_notification(row: Row) -> bool:
     return Row(RECORDING_TITLE, row.box).key in row.key
 
@@ -169,6 +175,8 @@ class _StepTracker:
             self._add_command(after, went, came[start], self._keep_output(came[start], came[start + 1 : end]))
         last = _find_last_prompt(after, self._prompts)
         if last and not self._prompts.strip_prompt(last.text):
+            if self._open and not self._open.rows and _was_erased(self._open.command_rows[0], last, went):
+                self.steps.remove(self._open)
             self._open = None
 
     def _drop_prompts(self, rows: Sequence[Row]) -> list[Row]:
