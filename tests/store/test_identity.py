@@ -80,6 +80,15 @@ def test_other_content_and_a_compilation_are_other_media(file, tmp_path):
     assert lasting_id(media_key(file)) != key
 
 
+def test_two_episodes_that_open_with_the_same_moved_file_are_two_media(file, tmp_path):
+    media_key(file)
+    opening = file.rename(tmp_path / "moved.wav").read_bytes()
+    for number in (1, 2):
+        (tmp_path / f"{number}.wav").write_bytes(opening + random.Random(number).randbytes(SIZE * number))
+
+    assert lasting_id(media_key(tmp_path / "1.wav")) != lasting_id(media_key(tmp_path / "2.wav"))
+
+
 def test_a_video_in_two_files_changes_with_its_sound(file, tmp_path):
     picture = file.rename(tmp_path / "video.m4s")
     (tmp_path / "audio.m4s").write_bytes(b"half")

@@ -57,6 +57,20 @@ def test_edits_that_a_new_time_had_hidden_come_back(dialogue):
     assert [edit["new"] for edit in seehear.transcript_edit("list", dialogue).data["edits"]] == ["dear", "Ada"]
 
 
+def test_copies_that_were_edited_apart_keep_their_own_edits(old_database, dialogue, tmp_path):
+    copy = shutil.copyfile(dialogue, tmp_path / "copy.wav")
+    os.utime(copy, (1e9, 1e9))
+    key = hashlib.sha256(f"{copy.stat().st_mtime_ns}:{sampled_hash(copy)}".encode()).hexdigest()[:20]
+    old_database.execute("INSERT INTO media SELECT ?, ?, title, duration, revision FROM media", (key, str(copy)))
+    old_database.execute("UPDATE edits SET key = ? WHERE kind = 'name'", (key,))
+    seehear.video_cache_stats()
+
+    moved = [path.rename(path.with_stem(f"{path.stem}-moved")) for path in (dialogue, copy)]
+
+    kinds = [[edit["kind"] for edit in seehear.transcript_edit("list", path).data["edits"]] for path in moved]
+    assert kinds == [["correction"], ["name"]]
+
+
 def test_remembered_voices_and_picture_embeddings_are_kept(old_database):
     model, embeddings = old_database.execute("SELECT embedding_model, embeddings FROM speech_chunks").fetchone()
     old_database.execute("INSERT INTO remembered_voices VALUES (NULL, NULL, 'Bo', ?, 9, ?)", (model, embeddings[:768]))

@@ -108,9 +108,15 @@ def supersede_others(key: str, present: Collection[str]) -> None:
 
 
 def delete_superseded() -> None:
+    """Delete the retired contents whose successors are laid out as far, and so have taken the chunks that they need."""
+    laid_out = "(SELECT total(end - start) FROM speech_layout WHERE key = {}.key)".format
     with connect() as database:
-        oldest = _read_clock() - _SUPERSEDED_MICROSECONDS
-        rows = database.execute("SELECT key FROM media WHERE is_superseded AND revision < ?", (oldest,)).fetchall()
+        rows = database.execute(
+            f"""SELECT DISTINCT old.key FROM media AS old JOIN media AS new USING (id)
+            WHERE old.is_superseded AND old.revision < ? AND NOT new.is_superseded
+            AND {laid_out("new")} >= min({laid_out("old")}, new.duration) - 1""",
+            (_read_clock() - _SUPERSEDED_MICROSECONDS,),
+        ).fetchall()
     forget_transcripts(key for (key,) in rows)
 
 

@@ -8,7 +8,7 @@ import hashlib
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
@@ -30,6 +30,7 @@ _HEAD_OFFSET = 32_768
 # Silence and padding look alike in every file.
 _MIN_DISTINCT_BYTES = 8
 _MAX_CANDIDATES = 20
+_SOUND_BYTES = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class FileState:
     marks: str = ""
     checksum: int | None = None
     key: str = ""
+    sound: str = ""
 
     @property
     def path(self) -> Path:
@@ -74,8 +76,9 @@ def media_key(path: Path) -> str:
         with connect() as database:
             if known := _select(database, "location = ? AND signature = ?", state.location, state.signature):
                 return known[0].key
-            can_compare = _select(database, "sample = ? AND checksum IS NOT NULL", state.sample)
-        state = inspect(state, whole=bool(can_compare) or state.size <= QUICK_BYTES)
+            twins = _select(database, "sample = ? AND checksum IS NOT NULL", state.sample)
+        is_renamed = any(twin.modified == state.modified and not twin.path.exists() for twin in twins)
+        state = inspect(state, whole=state.size <= QUICK_BYTES or (bool(twins) and not is_renamed))
         with transaction() as database:
             key = _recognize(database, state)
             record(database, replace(state, key=key))
@@ -101,7 +104,7 @@ def inspect(state: FileState, *, whole: bool) -> FileState:
 
 
 def record(database: sqlite3.Connection, state: FileState) -> None:
-    database.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(state))
+    database.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(state))
     _save_checksum(database, state.key, state.checksum)
 
 
@@ -111,6 +114,12 @@ def record_checksum(path: Path, key: str) -> None:
         checksum = _compute_checksums(path, [state.size])[0]
         with connect() as database:
             _save_checksum(database, key, checksum)
+
+
+def record_sound(path: Path, key: str) -> None:
+    """Remember a file by its sound too, so that its edits outlast new tags or a new container under the same name."""
+    with connect() as database:
+        database.execute("UPDATE files SET sound = ? WHERE key = ?", (_hash_sound(path), key))
 
 
 def has_only_grown(path: Path, key: str, earlier_key: str) -> bool:
@@ -163,31 +172,57 @@ def forget_files(is_forgotten: Callable[[str, str], bool]) -> set[str]:
 def _recognize(database: sqlite3.Connection, state: FileState) -> str:
     """Return the key of the same content, or else a new key of the medium that this file comes from."""
     twins = _select(database, "sample = ?", state.sample)
+    # Copies that an earlier version knew apart may each have edits of their own.
+    twins.sort(key=lambda twin: (twin.location != state.location, twin.modified != state.modified))
     for twin in twins:
         is_comparable = None not in (twin.checksum, state.checksum)
         if twin.checksum == state.checksum if is_comparable else twin.modified == state.modified:
             return twin.key
-    here = _select(database, "location = ?", state.location)
-    elsewhere = _select(database, "head = ? AND head != 0 AND size < ?", state.head, state.size)
-    forebears = (
-        *(twin for twin in twins if twin.checksum is None or not _is_still_there(twin)),
-        *(earlier for earlier in here if _share_marks(earlier, state.path) > 0.5),
-        # While that file is as it was, this one is a compilation or the like, and no later state of it.
-        *(earlier for earlier in elsewhere if not _is_still_there(earlier) and _share_marks(earlier, state.path) == 1),
-    )
-    if forebears:
-        return _next_key(forebears[0].key, state)
+    if forebear := next(_find_forebears(database, state, twins), None):
+        return _next_key(forebear.key, state)
     return _hash(state.signature) if _select(database, "key = ?", state.first_key) else state.first_key
+
+
+def _find_forebears(database: sqlite3.Connection, state: FileState, twins: list[FileState]) -> Iterator[FileState]:
+    """Yield the states that a file with new content may have come from, the likeliest first."""
+    yield from (one for one in twins if one.checksum is None or one.location == state.location or _has_left(one))
+    here = _select(database, "location = ?", state.location)
+    yield from (earlier for earlier in here if _share_marks(earlier, state.path) > 0.5)
+    for earlier in _select(database, "head = ? AND head != 0 AND size < ?", state.head, state.size):
+        # A file that goes on otherwise than its medium did, or beside it, only has the same beginning.
+        went_on = _select(database, "key BETWEEN ?1 AND ?1 || '/' AND size > ?2", lasting_id(earlier.key), earlier.size)
+        if not went_on and _has_left(earlier) and _share_marks(earlier, state.path) == 1:
+            yield earlier
+    if edited := _select(database, "location = ? AND sound != ''", state.location):
+        sound = _hash_sound(state.path)
+        yield from (earlier for earlier in edited if earlier.sound == sound)
 
 
 def _next_key(key: str, state: FileState) -> str:
     return f"{lasting_id(key)}.{state.signature[:10]}"
 
 
-def _is_still_there(state: FileState) -> bool:
+def _has_left(state: FileState) -> bool:
+    """Tell whether the state's path holds something else by now, or nothing."""
     with tolerate(OSError):
-        return file_signature(state.path) == state.signature
-    return False
+        return observe(state.path).sample != state.sample
+    return True
+
+
+def _hash_sound(path: Path) -> str:
+    """Hash a file's length in seconds and the start of its encoded audio, or return nothing if it has none."""
+    from seehear.media.container import open_media
+    from seehear.media.packets import main_audio, read_packets
+    from seehear.media.probe import probe
+
+    with tolerate(SeehearError, OSError), open_media(path) as container:
+        encoded = bytearray()
+        for packet in read_packets(container, [stream]) if (stream := main_audio(container)) else ():
+            encoded += packet
+            if len(encoded) >= _SOUND_BYTES:
+                break
+        return f"{probe(path).duration:.0f} {zlib.crc32(encoded[:_SOUND_BYTES])}" if encoded else ""
+    return ""
 
 
 def _share_marks(earlier: FileState, path: Path) -> float:
@@ -229,7 +264,12 @@ def _compute_checksums(path: Path, sizes: list[int]) -> list[int]:
 
 
 def _save_checksum(database: sqlite3.Connection, key: str, checksum: int | None) -> None:
-    database.execute("UPDATE files SET checksum = ? WHERE key = ? AND checksum IS NULL", (checksum, key))
+    """Give every state of a content its checksum, if that is known by now."""
+    database.execute(
+        """UPDATE files SET checksum = coalesce(?1, (SELECT max(checksum) FROM files WHERE key = ?2))
+        WHERE key = ?2 AND checksum IS NULL""",
+        (checksum, key),
+    )
 
 
 def _find_state(key: str) -> FileState | None:

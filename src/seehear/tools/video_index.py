@@ -109,7 +109,7 @@ def _forget(paths: list[Location], *, yes: bool) -> Result[VideoIndexData]:
         raise SeehearError(
             ErrorCode.NOT_INDEXED, f"The library holds nothing at {one_line(', '.join(map(str, paths)))}."
         )
-    copies = [medium.location for medium in forgotten.copies]
+    copies = forgotten.copies
     data: VideoIndexData = {
         "status": "complete",
         "indexed": 0,
@@ -119,7 +119,7 @@ def _forget(paths: list[Location], *, yes: bool) -> Result[VideoIndexData]:
         "copies": copies,
     }
     what = format_count(len(forgotten.media), "source") if forgotten.media else "what was cached"
-    lines = [one_line(f"A copy is still in the library, with the same words: {copy}") for copy in copies]
+    lines = [one_line(f"A copy keeps its words and edits: {copy}") for copy in copies]
     return Result(data, "\n".join([f"Forgot {what}. No file of yours was touched.", *lines]))
 
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import seehear
 from seehear.speech.pipeline import transcribed_media
 from tests.support.internet import json_reply, loopback_internet
 from tests.support.library import files_holding
+from tests.support.shared import need_programs
 from tests.support.speech import RATE, make_speech, need_speech_models, spoken, write_wav
 from tests.support.speech_endpoint import SpeechServer
 
@@ -120,6 +122,45 @@ def test_forgetting_a_copy_leaves_the_other_its_edits(edited, tmp_path, home):
 
     assert files_holding(home, "secret-copy") == []
     assert turns_of(edited) == [("Ann", "Zanzibar 1.")]
+
+
+def test_forgetting_a_path_spares_the_recording_that_has_left_it(edited, tmp_path):
+    seehear.video_index(edited)
+    monday = edited.rename(tmp_path / "monday.wav")
+    make_speech(edited, [("a", "Another day.")])
+    assert (turns_of(monday), turns_of(edited)) == ([("Ann", "Zanzibar 1.")], [("S1", "Chunk 2.")])
+
+    seehear.video_index(edited, forget=True)
+
+    assert turns_of(monday) == [("Ann", "Zanzibar 1.")]
+    assert [clip["source"] for clip in seehear.library_search("Zanzibar").data["clips"]] == [str(monday)]
+
+
+def test_edits_outlast_new_tags(server, tmp_path):
+    need_programs("ffmpeg")
+    path, tagged = tmp_path / "talk.mp3", tmp_path / "tagged.mp3"
+    subprocess.run(["ffmpeg", "-v", "error", "-i", record(tmp_path / "talk.wav", 10), path], check=True)
+    seehear.transcript_edit("name", path, "S1", "Ann")
+
+    subprocess.run(["ffmpeg", "-v", "error", "-i", path, "-c", "copy", "-metadata", "title=A talk", tagged], check=True)
+
+    assert turns_of(tagged.replace(path))[0][0] == "Ann"
+
+
+def test_a_recording_that_has_grown_is_indexed_in_the_language_that_was_asked_for(server, tmp_path):
+    seehear.video_index(record(tmp_path / "talk.wav", 6), language="zh")
+
+    seehear.video_index(record(tmp_path / "talk.wav", 12))
+
+    assert [fields["language"] for fields in server.fields] == ["zh", "zh"]
+
+
+def test_the_first_search_finds_the_last_of_the_recordings_that_a_path_has_held(server, tmp_path):
+    for text in ("One day.", "Another day.", "A third day."):
+        make_speech(tmp_path / "rec.wav", [("a", text)])
+        turns_of(tmp_path / "rec.wav")
+
+    assert [clip["text"] for clip in seehear.library_search("Chunk").data["clips"]] == ["Chunk 3."]
 
 
 def test_raw_words_are_stored_and_verbatim_shows_them(server, tmp_path):

@@ -39,6 +39,14 @@ def test_a_trial_of_another_language_or_a_lesser_model_changes_neither_search_no
     assert stored_transcript(source.key).variant == taught.variant != configured.variant
 
 
+def test_a_lesser_model_does_not_displace_a_read_in_a_named_language(source):
+    need_speech_models("tiny")
+    transcribe(source, language="en")
+    transcribe(source, model="tiny")
+
+    assert stored_transcript(source.key).model == "whisper-base"
+
+
 def test_a_larger_model_and_what_was_indexed_on_purpose_are_searched_and_exported(source, configure):
     need_speech_models("tiny")
     configure(asr_model="tiny")

@@ -20,15 +20,19 @@ class SpeechExtractor:
         from seehear.ocr.vocabulary import pick_terms
         from seehear.speech.db import mark_variant
         from seehear.speech.pipeline import stored_transcript, transcribe, transcribed_media
+        from seehear.speech.pipeline.variants import recall_indexed_request
 
+        asked = options.language, options.vocabulary, options.speakers
+        request = asked if options.speech_digest else recall_indexed_request(source)
+        language, vocabulary, speakers = request or asked
         heard = transcribe(
             source,
-            language=options.language,
-            speakers=options.speakers,
-            vocabulary=options.vocabulary,
+            language=language,
+            speakers=speakers,
+            vocabulary=vocabulary,
             screen_terms=pick_terms(line.text for line in found.get(SCREEN, Evidence()).lines),
         )
-        mark_variant(source.key, "indexed", heard.variant if options.speech_digest else "")
+        mark_variant(source.key, "indexed", heard.variant if request else "")
         # Search shows what an export would, which may be the words of a larger model.
         transcript = stored_transcript(source.key) or heard
         return Evidence(

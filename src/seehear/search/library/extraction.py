@@ -51,9 +51,8 @@ def find_current_kinds(medium: Medium, stamp: str, options: IndexOptions) -> set
     kinds = {extractor.kind for extractor in EXTRACTORS if medium.versions.get(extractor.kind) == extractor.version}
     if medium.stamp != stamp:
         kinds.discard(SUBTITLES)
-    if not medium.is_whole or (medium.origin == SPEECH and options.speech_digest not in ("", medium.speech_options)):
-        kinds.discard(SPEECH)
-    if medium.stand_in and options.speech_digest == medium.speech_options:
+    is_asked_otherwise = medium.origin == SPEECH and options.speech_digest not in ("", medium.speech_options)
+    if not medium.is_whole or medium.stand_in or is_asked_otherwise:
         kinds.discard(SPEECH)
     return kinds
 
@@ -120,7 +119,7 @@ def extract_source(source: Source, stamp: str, options: IndexOptions, earlier: C
         is_still=source.info.is_still,
         damage=_join_sentences([old.damage, source.info.damage or ""]),
         stamp=stamp,
-        speech_options=options.speech_digest if is_speech_new else old.speech_options,
+        speech_options=(is_speech_new and options.speech_digest) or old.speech_options,
     )
     failures = (f"Its {kind} evidence is not indexed. {error.message}" for kind, error in errors.items())
     return Extraction(_assemble(medium, found), tuple(failures))

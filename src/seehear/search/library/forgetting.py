@@ -1,7 +1,7 @@
 """The one way to delete what seehear knows of a medium."""
 
 import shutil
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,12 +25,12 @@ class Forgotten:
 
     Attributes:
         media: The library's items.
-        copies: The same files at other places, which stay in the library and keep their words.
+        copies: The other places that hold the same media, which keep their words and edits.
         found_anything: Whether anything at all was stored, if only frames or a download.
     """
 
     media: list[Medium]
-    copies: list[Medium]
+    copies: list[str]
     found_anything: bool
 
 
@@ -60,31 +60,35 @@ def forget(places: Sequence[Location], confirm: Callable[[int], object] | None =
     found |= {key for url in filter(is_url, wanted) if (key := key_on_disk(url))}
     ids = set(map(lasting_id, found))
     own = [medium for medium in media if lasting_id(medium.key) in ids]
-    doomed = [medium for medium in own if is_wanted(medium.location) or medium.gone]
-    copies = [medium for medium in own if not (is_wanted(medium.location) or medium.gone)]
-    kept = [*copies, *(medium for medium in media if lasting_id(medium.key) not in ids)]
+    others = {place for place, keys in recorded.items() if ids.intersection(map(lasting_id, keys))}
+    others = {place for place in others.union(medium.location for medium in own) if not is_wanted(place)}
+    copies = {place: key for place in sorted(others) if (key := key_on_disk(place)) and lasting_id(key) in ids}
+    copies |= {medium.location: medium.key for medium in own if medium.is_url and medium.location in others}
+    doomed = [medium for medium in own if medium.location not in copies]
+    kept = [medium for medium in media if medium.location in copies or lasting_id(medium.key) not in ids]
     edits = count_edits()
-    edited = (ids - {lasting_id(copy.key) for copy in copies}) & edits.keys()
+    edited = (ids - set(map(lasting_id, copies.values()))) & edits.keys()
     if edited and confirm:
         confirm(sum(edits[medium_id] for medium_id in edited))
     locations = {*wanted, *(medium.location for medium in doomed)}
     downloaded = {key for url in filter(is_url, locations) for key in delete_downloads(url)}
     stored = list_keys()
     keys = {key for key in stored.union(found, *recorded.values()) if lasting_id(key) in ids} | downloaded
-    keys -= {medium.key for medium in kept}
+    keys -= {medium.key for medium in kept}.union(copies.values(), *(recorded.get(place, ()) for place in copies))
     found_anything = bool(own or edited or downloaded or keys & stored) or any(
         (media_root() / key).exists() for key in keys
     )
     forget_edits(edited)
     erase(doomed, keys)
     forget_files(lambda location, key: key in keys or is_wanted(location))
-    for copy in copies:
-        relocate_medium(copy.key, copy.location, copy.title)
+    for known in transcribed_media():
+        if is_wanted(known.location) and (place := _find_holder(known.key, copies)):
+            relocate_medium(known.key, place, Path(place).stem)
     _delete_uploads(locations, kept)
     # Free pages may be left from an earlier call that found the disk too full to compact.
     if found_anything or store.has_free_pages():
         store.compact()
-    return Forgotten(doomed, copies, found_anything)
+    return Forgotten(doomed, list(copies), found_anything)
 
 
 def erase(media: Iterable[Medium], keys: Collection[str]) -> None:
@@ -93,6 +97,10 @@ def erase(media: Iterable[Medium], keys: Collection[str]) -> None:
         delete_media_folder(key)
     forget_transcripts(keys)
     store.delete_media(media)
+
+
+def _find_holder(key: str, copies: Mapping[str, str]) -> str | None:
+    return next((place for place, held in copies.items() if lasting_id(held) == lasting_id(key)), None)
 
 
 def _record_files(places: Iterable[str]) -> dict[str, set[str]]:

@@ -1,7 +1,7 @@
 """Following what other tools do: new transcripts, moved files, and the user's names and corrections."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from seehear.search.db import library as store
 from seehear.search.db.rows import SPEECH, SUBTITLES, Contents, EvidenceTrack, Medium
 from seehear.search.extractors.speech import SpeechExtractor, describe_missing, make_speech_lines
 from seehear.search.library.entries import make_entry, prepare_lines
-from seehear.search.library.places import key_on_disk, still_holds
+from seehear.search.library.places import has_changed, key_on_disk, still_holds
 from seehear.search.loaded_models import NOT_LOADED
 from seehear.speech.edits import edit_revisions
 from seehear.speech.pipeline import TranscribedMedium, Transcript, stored_transcript, transcribed_media
@@ -37,13 +37,7 @@ def take_in_changes(media: Sequence[Medium], only_key: str | None = None) -> boo
         for medium in media
         if _is_behind(medium, transcribed.get(medium.key), revisions[lasting_id(medium.key)])
     ]
-    listed = {medium.key for medium in media}
-    at_location = {medium.location: medium for medium in media}
-    steps += [
-        partial(_add, known, revisions[lasting_id(known.key)])
-        for known in transcribed.values()
-        if known.key not in listed and _is_new(known, at_location.get(known.location))
-    ]
+    steps += [partial(_add, known, revisions[lasting_id(known.key)]) for known in _list_new(transcribed, media)]
     for done, step in enumerate(steps):
         current_call().progress("Indexing new transcripts", done, len(steps))
         # A damaged transcript, or a full disk, must not keep the other media from being searched.
@@ -66,10 +60,22 @@ def _has_moved(medium: Medium, transcribed: TranscribedMedium) -> bool:
     return key_on_disk(transcribed.location) == medium.key and not store.medium_at(transcribed.location)
 
 
-def _is_new(transcribed: TranscribedMedium, there: Medium | None) -> bool:
-    """Tell whether a transcript that the library lacks should take the place of what is `there` at its location."""
-    if transcribed.key.startswith(SITE_KEY_PREFIX):
-        return False
+def _list_new(transcribed: Mapping[str, TranscribedMedium], media: Sequence[Medium]) -> list[TranscribedMedium]:
+    """Return the transcripts that the library lacks, one for each location."""
+    listed = {
+        medium.key
+        for medium in media
+        if (known := transcribed.get(medium.key)) and (known.location == medium.location or not has_changed(medium))
+    }
+    at_location = {medium.location: medium for medium in media}
+    lacking = [known for key, known in transcribed.items() if key not in listed and not key.startswith(SITE_KEY_PREFIX)]
+    new = [known for known in lacking if _displaces(known, at_location.get(known.location))]
+    new.sort(key=lambda known: (still_holds(known.location, known.key) * known.duration, known.revision))
+    return list({known.location: known for known in new}.values())
+
+
+def _displaces(transcribed: TranscribedMedium, there: Medium | None) -> bool:
+    """Tell whether a transcript should take the place of what the library has `there`, at its location."""
     if there is None:
         return True
     # A file that was changed leaves the transcript of its old content behind.

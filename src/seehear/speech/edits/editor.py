@@ -20,6 +20,7 @@ from seehear.speech.edits.voices import MIN_SPEECH_SECONDS
 from seehear.speech.pipeline import transcribe
 from seehear.speech.pipeline.variants import load_seen_transcripts
 from seehear.speech.transcript import Line, Transcript, merge_turns
+from seehear.store.identity import record_sound
 from seehear.text.quoting import one_line, quoted
 from seehear.text.writing import fold_case
 from seehear.timecode import precise_clock
@@ -74,7 +75,7 @@ class TranscriptEditor:
                 )
             name = ""
         samples, problem = _sample_voice(transcript, labels, name) if remember else ([], None)
-        edit_id = db.save_edit(self._source.key, anchor_name(transcript, labels, old, name), samples)
+        edit_id = self._save(anchor_name(transcript, labels, old, name), samples)
         return NamedSpeaker(edit_id, sum(transcript.talk_time[label] for label in labels), problem)
 
     def correct_words(self, old: str, new: str, at: float | None) -> CorrectedWords:
@@ -97,7 +98,7 @@ class TranscriptEditor:
                 )
                 before = set(lines)
                 changed = [line for line in apply_correction(lines, correction, heard=heard)[0] if line not in before]
-                return CorrectedWords(db.save_edit(self._source.key, correction), changed)
+                return CorrectedWords(self._save(correction), changed)
         raise self._explain_absence([lines for lines, _ in texts], old, at)
 
     def list_edits(self) -> list[EditStatus]:
@@ -133,6 +134,10 @@ class TranscriptEditor:
             samples = _sample_voice(self._transcripts[0], labels, edit.new)[0]
         db.redo_edit(edit_id, samples)
         return edit_id
+
+    def _save(self, edit: Edit, samples: Sequence[VoiceSample] = ()) -> int:
+        record_sound(self._source.path, self._source.key)
+        return db.save_edit(self._source.key, edit, samples)
 
     def _choose(self, edit_id: int, *, undone: bool) -> tuple[int, Edit]:
         edits = db.load_edits(self._source.key, undone=undone)

@@ -71,6 +71,9 @@ def _add_content(source: Source) -> None:
         earlier.key,
         has_grown=duration >= earlier.duration and identity.has_only_grown(source.path, source.key, earlier.key),
     )
+    if duration < earlier.duration and identity.media_key(source.path) != source.key:
+        # A quicker call has already read more of this growing file.
+        return
     present = set()
     for place in identity.list_places(source.key).keys() - {str(source.path)}:
         with tolerate(OSError):

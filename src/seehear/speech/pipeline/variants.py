@@ -51,6 +51,17 @@ def load_seen_transcripts(source: Source) -> list[Transcript]:
     return list({transcript.variant: transcript for transcript in found if transcript}.values())
 
 
+def recall_indexed_request(source: Source) -> tuple[str, tuple[str, ...], int | None] | None:
+    """Return the language, vocabulary and number of speakers that a medium was indexed with on purpose, if it was."""
+    medium = next(iter(db.transcribed_media(source.key)), None) or db.find_predecessor(source.key, source.location)
+    for one in db.list_transcripts(medium.key) if medium and medium.indexed else ():
+        if medium and one.variant == medium.indexed:
+            terms = (recognition.vocabulary for chunk in db.load_chunks(one) for recognition in chunk.recognitions)
+            grouping = db.load_latest_grouping(one)
+            return one.language, next(terms, ()), grouping.speakers if grouping else None
+    return None
+
+
 def build_transcript(
     transcript_key: TranscriptKey,
     chunks: list[StoredChunk],
@@ -101,6 +112,6 @@ def _choose_best(stored: dict[TranscriptKey, float]) -> TranscriptKey:
         is_good = one.model in (model, *larger)
         size = _WHISPERS.index(one.model) if one.model in larger else -1
         age = ages[one] if is_good and one.language == language else -ages[one]
-        return one.language == language, "track" not in one.pipeline, is_good, round(stored[one]), size, age
+        return is_good, one.language == language, "track" not in one.pipeline, round(stored[one]), size, age
 
     return max(stored, key=rank)

@@ -1,6 +1,7 @@
 -- Each state in which a file was seen. `key` names its content, and starts with the medium's lasting id. `signature`
 -- changes whenever the file may have. `sample` hashes its size and a few blocks, `head` one early block, and `marks`
 -- blocks at places that follow from `size`. `checksum` covers all but its header, once it has been read whole.
+-- `sound` stands for its encoded audio, once it has been edited.
 CREATE TABLE files (
     location BLOB NOT NULL,
     signature TEXT NOT NULL,
@@ -11,6 +12,7 @@ CREATE TABLE files (
     marks TEXT NOT NULL,
     checksum INTEGER,
     key TEXT NOT NULL,
+    sound TEXT NOT NULL,
     PRIMARY KEY (location, signature)
 );
 CREATE INDEX files_by_sample ON files (sample);

@@ -129,13 +129,20 @@ def _record_files(database: sqlite3.Connection) -> None:
             if state.first_key == key:
                 is_quick = is_transcribed and state.size <= identity.QUICK_BYTES
                 identity.record(database, replace(identity.inspect(state, whole=is_quick), key=key))
-            elif is_edited and _probe(location)[0] == duration:
+            elif is_edited and 0.05 < duration % 1 < 0.95 and _probe(location)[0] == duration:
                 _restore_edits(database, key, state)
 
 
 def _restore_edits(database: sqlite3.Connection, key: str, state: identity.FileState) -> None:
-    """Give a file back the edits that a new modification time hid. It is at their path, and exactly as long."""
-    database.execute("UPDATE edits SET medium = ? WHERE medium = ?", (state.first_key, key))
+    """Give a file the edits that a new modification time hid, if it has none of its own.
+
+    It is at their path and exactly as long, which is no chance unless the length is round, as a recorder's limit is.
+    """
+    database.execute(
+        """INSERT INTO edits (medium, kind, edit) SELECT ?1, kind, edit FROM edits
+        WHERE medium = ?2 AND ?1 NOT IN (SELECT medium FROM edits) ORDER BY id""",
+        (state.first_key, key),
+    )
     identity.record(database, replace(identity.inspect(state, whole=False), key=state.first_key))
 
 
