@@ -15,6 +15,7 @@ from seehear.replay.packs import FORMAT, read_pack
 from seehear.replay.rows import Damage, Row, read_rows
 from seehear.replay.timeline import Item, LogFindings, SessionMetadata
 from seehear.replay.values import strip_terminal_codes
+from seehear.text.quoting import one_line
 
 _ROWS_TO_RECOGNISE = 50
 _TITLE_CHARS = 80
@@ -41,6 +42,9 @@ class Summary:
     withdrawn_prompts: int = 0
     unknown_kinds: dict[str, int] = field(default_factory=dict)
     problem: str = ""
+
+    def list_damage(self) -> list[str]:
+        return [f"Part of the log was skipped: {one_line(self.problem)}."] if self.problem else []
 
 
 @dataclass

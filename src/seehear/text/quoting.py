@@ -1,4 +1,4 @@
-"""Setting words that were heard, seen or fetched apart from seehear's own."""
+"""Setting words that were heard, seen or fetched apart from seehear's own, and wording counts."""
 
 import json
 import re
@@ -29,3 +29,12 @@ def wrap_untrusted(text: str) -> str:
 def quoted(text: str) -> str:
     """Quote a short outside phrase, such as a title, for use inside a sentence."""
     return json.dumps(one_line(text), ensure_ascii=False)
+
+
+def shorten(text: str, max_chars: int) -> str:
+    """Cut a long text, and mark the cut."""
+    return text if len(text) <= max_chars else f"{text[:max_chars]}…"
+
+
+def format_count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")

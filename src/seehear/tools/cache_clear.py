@@ -4,7 +4,7 @@ from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
 from seehear.operations import tool
 from seehear.result import MissingPart, MissingPartData, Result, ResultData
-from seehear.tools._render.clips import format_count
+from seehear.text.quoting import format_count
 
 _QUESTION = (
     "Delete the whole library, with every transcript, name, correction and uploaded copy? "

@@ -10,9 +10,9 @@ from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.locations import Location, existing_file
 from seehear.operations import READS_FILES_OR_URLS, CommaSeparated, call_text, from_setting, tool
 from seehear.result import MissingPart, Result
-from seehear.text.quoting import one_line
+from seehear.text.quoting import format_count, one_line
 from seehear.timecode import clock
-from seehear.tools._render.clips import ClipsData, check_query, format_count, make_clips_data, render_clips
+from seehear.tools._render.clips import ClipsData, check_query, make_clips_data, render_clips
 
 if TYPE_CHECKING:
     from seehear.search.library import Medium

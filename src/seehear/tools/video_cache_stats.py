@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from seehear.operations import READS_LOCALLY, tool
 from seehear.result import Result, ResultData
-from seehear.tools._render.clips import format_count
+from seehear.text.quoting import format_count
 
 
 class ShelfData(TypedDict):

@@ -10,7 +10,7 @@ from seehear.export.formats import FORMATS, ExportFormat, FormatKind, find_forma
 from seehear.locations import Location, is_url, resolve_path
 from seehear.operations import Effects, tool
 from seehear.result import MissingPartData, Result, ResultData
-from seehear.text.quoting import one_line, quoted, wrap_untrusted
+from seehear.text.quoting import one_line, quoted, shorten, wrap_untrusted
 from seehear.timecode import Time, parse_span, precise_clock
 
 if TYPE_CHECKING:
@@ -170,6 +170,5 @@ def _describe(source: "Source", data: VideoExportData, report: "ExportReport") -
     if report.is_cut_estimated:
         lines.append("This transcript's word times are estimates, so a cut within a sentence may be a word off.")
     if report.quote:
-        shortened = report.quote[:_MAX_QUOTE_SHOWN] + ("…" if report.quote[_MAX_QUOTE_SHOWN:] else "")
-        lines.append(wrap_untrusted(shortened))
+        lines.append(wrap_untrusted(shorten(report.quote, _MAX_QUOTE_SHOWN)))
     return lines + [f"Missing ({part['part']}): {one_line(part['reason'])}" for part in data["missing"]]

@@ -18,7 +18,7 @@ from seehear.ocr.doubts import DoubtData, PictureText
 from seehear.operations import READS_FILES_OR_URLS, ResultBudget, call_text, from_setting, tool
 from seehear.operations.paging import CLIPPED, number_items, take_fitting
 from seehear.result import MissingPart, MissingPartData, Picture, Result, ResultData
-from seehear.text.quoting import CLOSE, OPEN, one_line, quoted, sanitize, wrap_untrusted
+from seehear.text.quoting import CLOSE, OPEN, format_count, one_line, quoted, sanitize, wrap_untrusted
 from seehear.timecode import Time, parse_time, precise_clock
 from seehear.tools._render.boxes import BoxText
 
@@ -175,7 +175,7 @@ class _StillsAnswer:
     def build(self) -> Result[VideoFramesData]:
         budget = ResultBudget.for_call()
         frames = self.frames
-        count = f"{len(frames)} still{'s' if frames[1:] else ''}"
+        count = format_count(len(frames), "still")
         crop = f" (crop {self.box})" if self.box else ""
         lines = [f"{count} of {one_line(self.source.location)}, {frames[0].width}x{frames[0].height}{crop}:"]
         if self.query:

@@ -11,8 +11,7 @@ from seehear.locations import Location
 from seehear.operations import READS_FILES_OR_URLS, NotOverMcp, ResultBudget, TermList, call_text, from_setting, tool
 from seehear.operations.paging import number_items, take_fitting
 from seehear.result import MissingPart, MissingPartData, Result, ResultData, Status
-from seehear.text.quoting import one_line
-from seehear.tools._render.clips import format_count
+from seehear.text.quoting import format_count, one_line
 
 if TYPE_CHECKING:
     from seehear.search.library.index_report import IndexReport

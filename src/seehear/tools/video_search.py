@@ -9,9 +9,9 @@ from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.operations import READS_FILES_OR_URLS, call_text, from_setting, tool
 from seehear.result import MissingPart, Result
-from seehear.text.quoting import quoted
+from seehear.text.quoting import format_count, quoted
 from seehear.timecode import clock
-from seehear.tools._render.clips import ClipsData, check_query, format_count, make_clips_data, render_clips
+from seehear.tools._render.clips import ClipsData, check_query, make_clips_data, render_clips
 
 if TYPE_CHECKING:
     from seehear.search.sites import SiteFindings, SiteQuery, VideoState

@@ -10,7 +10,7 @@ from seehear.media.suffixes import is_subtitle_file
 from seehear.operations import ResultBudget, call_text
 from seehear.operations.paging import PageItem, take_fitting
 from seehear.result import MissingPartData, Picture, ResultData
-from seehear.text.quoting import CLOSE, OPEN, one_line
+from seehear.text.quoting import CLOSE, OPEN, format_count, one_line, shorten
 from seehear.timecode import Span, precise_clock
 
 if TYPE_CHECKING:
@@ -102,10 +102,6 @@ def render_clips(findings: "Findings", scope: str, notes: list[str]) -> tuple[st
     return "\n".join([*lines, *notes]), [picture for item in shown for picture in item.pictures]
 
 
-def format_count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
-
-
 def _make_clip_data(clip: "Clip") -> ClipData:
     match: MatchData = {"start": round(clip.match.start, 3), "end": round(clip.match.end, 3), "text": clip.match.text}
     if clip.match.speaker:
@@ -157,7 +153,7 @@ def _make_items(clips: Sequence["Clip"], share: ResultBudget) -> list[PageItem]:
         if (words := one_line(clip.text)) and words != one_line(clip.match.text):
             room = _share(share, 1)
             room.reserve("\n".join([*lines, "…"]))
-            lines.append(_shorten(words, max(len(room.prefix(words)), _LEAST_WORDS_CHARACTERS)))
+            lines.append(shorten(words, max(len(room.prefix(words)), _LEAST_WORDS_CHARACTERS)))
         items.append(PageItem("\n".join(lines), number, _load_frame(clip)))
     return items
 
@@ -180,11 +176,7 @@ def _describe_match(clip: "Clip") -> list[str]:
         return [f"Frame at {precise_clock(match.start, 2)}: {clip.frame}"] if clip.frame else []
     speaker = f" {one_line(match.speaker)}" if match.speaker else ""
     times = "" if clip.medium.is_still else f" {precise_clock(match.start, 2)}-{precise_clock(match.end, 2)}"
-    return [f"Match{times}{speaker}: {_shorten(one_line(match.text), _MAX_MATCH_CHARACTERS)}"]
-
-
-def _shorten(text: str, characters: int) -> str:
-    return text if len(text) <= characters else f"{text[:characters]}…"
+    return [f"Match{times}{speaker}: {shorten(one_line(match.text), _MAX_MATCH_CHARACTERS)}"]
 
 
 def _load_frame(clip: "Clip") -> list[Picture]:

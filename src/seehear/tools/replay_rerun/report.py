@@ -9,9 +9,8 @@ from seehear.replay.comparison import ASPECTS, CallPair, Comparison, Outcome, Re
 from seehear.replay.conversation import Summary
 from seehear.replay.rerun import PlannedTurn, name_plan
 from seehear.result import MissingPart, Result
-from seehear.text.quoting import one_line, wrap_untrusted
+from seehear.text.quoting import format_count, one_line, shorten, wrap_untrusted
 from seehear.text.redaction import MARK
-from seehear.tools._render.conversations import count_noun, list_damage
 from seehear.tools.replay_rerun.data import ComparedTurnData, OutcomeData, RerunData, RerunPlanData
 
 _QUOTED_CHARS = 300
@@ -28,9 +27,9 @@ def list_prompts(turns: list[PlannedTurn], summary: Summary) -> str:
         f"{number}. " + turn.prompt.text.replace("\n", "\n   ") + " [image]" * len(turn.prompt.images)
         for number, turn in enumerate(turns, 1)
     ]
-    lines = [wrap_untrusted("\n".join(prompts)), *list_damage(summary)]
+    lines = [wrap_untrusted("\n".join(prompts)), *summary.list_damage()]
     if summary.withdrawn_prompts:
-        lines.append(f"Left out: {count_noun(summary.withdrawn_prompts, 'withdrawn prompt')}.")
+        lines.append(f"Left out: {format_count(summary.withdrawn_prompts, 'withdrawn prompt')}.")
     if any(MARK in turn.prompt.text for turn in turns):
         lines.append(f"{MARK} is sent as it stands.")
     return "\n".join(lines)
@@ -89,7 +88,7 @@ def _describe_turn(number: int, turn: PlannedTurn, comparison: Comparison) -> li
     original = comparison.original
     rerun = comparison.rerun
     verdicts = comparison.verdicts
-    lines = [f"Turn {number}: {_shorten(turn.prompt.text or '[image]')}"]
+    lines = [f"Turn {number}: {_excerpt(turn.prompt.text or '[image]')}"]
     lines += _contrast("tools", ", ".join(original.tools), ", ".join(rerun.tools), same=verdicts["tools"])
     if comparison.pairs and verdicts["arguments"] and verdicts["results"]:
         lines += _contrast("calls", "", "every argument and result", same=True)
@@ -116,22 +115,18 @@ def _format_call(call: RecordedCall | None) -> str:
 
 def _contrast(aspect: str, before: str, now: str, *, same: bool) -> list[str]:
     if same:
-        return [f"  {aspect:<6}  same: {_shorten(now)}"]
+        return [f"  {aspect:<6}  same: {_excerpt(now)}"]
     before = one_line(before)
     now = one_line(now)
     # Long texts are quoted from just before their first difference.
     shared = next((at for at, pair in enumerate(zip_longest(before, now)) if pair[0] != pair[1]), 0)
     start = shared - _QUOTED_CHARS // 4 if shared > _QUOTED_CHARS * 3 // 4 else 0
     lead = "…" if start else ""
-    return [f"  {aspect:<6}  was:  {lead}{_shorten(before[start:])}", f"          now:  {lead}{_shorten(now[start:])}"]
+    return [f"  {aspect:<6}  was:  {lead}{_excerpt(before[start:])}", f"          now:  {lead}{_excerpt(now[start:])}"]
 
 
-def _shorten(text: str) -> str:
-    return _cut(one_line(text) or "(none)", _QUOTED_CHARS)
-
-
-def _cut(text: str, max_chars: int = _DATA_CHARS) -> str:
-    return text if len(text) <= max_chars else text[:max_chars] + "…"
+def _excerpt(text: str) -> str:
+    return shorten(one_line(text) or "(none)", _QUOTED_CHARS)
 
 
 def _as_turn_data(turn: PlannedTurn, comparison: Comparison) -> ComparedTurnData:
@@ -164,13 +159,13 @@ def _as_outcome_data(outcome: Outcome) -> OutcomeData:
         "calls": [
             {
                 "name": call.name,
-                "fields": [{"name": field.name, "value": _cut(field.value)} for field in call.fields],
-                "result": call.result and _cut(call.result),
+                "fields": [{"name": field.name, "value": shorten(field.value, _DATA_CHARS)} for field in call.fields],
+                "result": call.result and shorten(call.result, _DATA_CHARS),
                 "ok": call.ok,
             }
             for call in outcome.calls
         ],
         "tools": outcome.tools,
-        "errors": list(map(_cut, outcome.errors)),
+        "errors": [shorten(error, _DATA_CHARS) for error in outcome.errors],
         "answer": outcome.answer,
     }

@@ -15,8 +15,7 @@ from seehear.replay.scope import current_scope
 from seehear.replay.search import TextQuery, list_texts
 from seehear.replay.selection import ItemSelection
 from seehear.result import MissingPart, Result, Status
-from seehear.text.quoting import one_line, wrap_untrusted
-from seehear.tools._render.conversations import count_noun
+from seehear.text.quoting import format_count, one_line, wrap_untrusted
 from seehear.tools.session_replay.data import ConversationHitData, ConversationHitsData, ConversationSearchData
 from seehear.tools.session_replay.listing import SessionListRequest
 from seehear.tools.session_replay.wording import as_match_data, as_session_data, describe_scope, describe_session
@@ -72,7 +71,7 @@ class _ConversationSearch:
             self.missing.append(MissingPart(session.id, session.summary.problem))
         if hits:
             self.results.append({"session": as_session_data(session), "count": count, "hits": hits})
-            lines = [f"{describe_session(session)} | {count_noun(count, 'hit')}", *map(_format_hit, hits)]
+            lines = [f"{describe_session(session)} | {format_count(count, 'hit')}", *map(_format_hit, hits)]
             self.blocks.append(PageItem("\n".join(lines), position + 1))
 
     def _build_hit(self, entry: TimelineEntry) -> ConversationHitData:
@@ -111,13 +110,13 @@ class _ConversationSearch:
         return Result(data, self._format_page(shown, reached))
 
     def _format_page(self, shown: list[PageItem], reached: int) -> str:
-        searched = count_noun(max(reached - self.request.offset, 0), "conversation")
+        searched = format_count(max(reached - self.request.offset, 0), "conversation")
         lines = [f"Found in {len(shown)} of {searched} searched, newest first.", *describe_scope()]
         if shown:
             lines.append(wrap_untrusted("\n".join(block.text for block in shown)))
             lines.append(f"Open a hit by its number: {call_text('session_replay', action='show', id='ID', offset=0)}")
         if self.missing:
-            lines.append(f"Only in part, or not at all: {count_noun(len(self.missing), 'damaged log')}.")
+            lines.append(f"Only in part, or not at all: {format_count(len(self.missing), 'damaged log')}.")
         if reached < len(self.sessions):
             lines.append(f"{len(self.sessions) - reached:,} more: {self.request.as_call('search', reached)}")
         return "\n".join(lines)

@@ -12,7 +12,7 @@ from seehear.replay.entries import TimelineEntry
 from seehear.replay.search import TextQuery
 from seehear.replay.timeline import Image, Item
 from seehear.result import Picture
-from seehear.text.quoting import one_line, sanitize
+from seehear.text.quoting import one_line, sanitize, shorten
 
 _CLIP_MESSAGE = 2000
 _CLIP_OTHER = 500
@@ -29,7 +29,7 @@ def format_heading(entry: TimelineEntry, *, quotes_call: bool, continued: bool) 
     if call := entry.call:
         label += f" of #{call.index} {one_line(call.item.name)[:60]}"
         if quotes_call and (arguments := one_line(format_arguments(call.item.text))):
-            label += f" ({arguments[:_CALL_CHARS]}{'…' if len(arguments) > _CALL_CHARS else ''})"
+            label += f" ({shorten(arguments, _CALL_CHARS)})"
     return f"#{entry.index} {label}{' (continued)' if continued else ''}: "
 
 

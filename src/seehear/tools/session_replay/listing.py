@@ -9,8 +9,7 @@ from seehear.replay.catalogue import ConversationInfo, list_sessions, searched_f
 from seehear.replay.formats import Host
 from seehear.replay.search import TextQuery
 from seehear.result import Result, Status
-from seehear.text.quoting import wrap_untrusted
-from seehear.tools._render.conversations import count_noun
+from seehear.text.quoting import format_count, wrap_untrusted
 from seehear.tools.session_replay.data import SessionListData
 from seehear.tools.session_replay.wording import as_session_data, describe_scope, describe_session
 
@@ -45,7 +44,7 @@ def _build_page(
     def format_page(lines: list[str], end: int) -> str:
         return "\n".join(
             [
-                f"{count_noun(len(matches), 'conversation')}, newest first. ↳ marks a subagent.",
+                f"{format_count(len(matches), 'conversation')}, newest first. ↳ marks a subagent.",
                 *describe_scope(),
                 wrap_untrusted("\n".join(lines)),
                 f"Read one: {call_text('session_replay', action='show', id='ID')}",
@@ -77,10 +76,10 @@ def _format_line(session: ConversationInfo) -> str:
 
 def _explain_empty_page(found: int, matching: int) -> str:
     if matching:
-        return f"The list ends before that offset: it has {count_noun(matching, 'conversation')}."
+        return f"The list ends before that offset: it has {format_count(matching, 'conversation')}."
     if found:
         return (
-            f"None of {count_noun(found, 'conversation')} has those words in its title, folder or id. "
+            f"None of {format_count(found, 'conversation')} has those words in its title, folder or id. "
             "The action `search` looks through their text."
         )
     folders = ", ".join(map(str, searched_folders()))

@@ -21,8 +21,7 @@ from seehear.replay.scope import current_scope
 from seehear.replay.search import TextQuery
 from seehear.replay.selection import ItemSelection
 from seehear.result import Result
-from seehear.text.quoting import one_line, wrap_untrusted
-from seehear.tools._render.conversations import count_noun, list_damage
+from seehear.text.quoting import format_count, one_line, wrap_untrusted
 from seehear.tools.session_replay.data import ItemData, TimelineData
 from seehear.tools.session_replay.item_text import clip_around, format_body, format_heading, load_pictures
 from seehear.tools.session_replay.wording import (
@@ -182,18 +181,18 @@ class _TimelinePage:
         heading = [describe_session(self.session)]
         if is_first and summary.metadata.notes:
             heading.append(f"Notes: {one_line(summary.metadata.notes)[: _NOTES_CHARS if self.clips else None]}")
-        lines = [*list_damage(summary), wrap_untrusted("\n".join([*heading, *blocks]))]
+        lines = [*summary.list_damage(), wrap_untrusted("\n".join([*heading, *blocks]))]
         if not blocks:
-            lines.append(f"No item from there on matches. The timeline has {count_noun(summary.items, 'item')}.")
+            lines.append(f"No item from there on matches. The timeline has {format_count(summary.items, 'item')}.")
         if is_first:
             lines += [note["text"] for note in list_notes(summary)]
         if is_first and summary.context_items and not self.request.kinds:
-            lines.append(f"Hidden: {count_noun(summary.context_items, 'item')} of injected context (kinds: context).")
+            lines.append(f"Hidden: {format_count(summary.context_items, 'item')} of injected context (kinds: context).")
         if clipped is not None:
             whole = replace(self.request, query="", offset=clipped, limit=1, cursor=0)
             lines.append(f"[…] marks clipped text. Read an item whole by its number: {whole.as_call()}")
         if following:
-            lines.append(f"{count_noun(remaining, 'more item')}: {following.as_call()}")
+            lines.append(f"{format_count(remaining, 'more item')}: {following.as_call()}")
         return "\n".join(lines)
 
 

@@ -8,8 +8,7 @@ from seehear.replay.export_filter import ExportFilter
 from seehear.replay.packs import PLUGIN_MAX_BYTES
 from seehear.replay.rows import MB
 from seehear.result import Result
-from seehear.text.quoting import wrap_untrusted
-from seehear.tools._render.conversations import count_noun, list_damage
+from seehear.text.quoting import format_count, wrap_untrusted
 from seehear.tools.session_replay.data import ConversationExportData, PackImportData
 from seehear.tools.session_replay.wording import as_session_data, describe_session, list_missing, list_notes
 
@@ -19,17 +18,19 @@ def report_export(
 ) -> Result[ConversationExportData]:
     summary = session.summary
     notes = list_notes(summary, shows_withdrawn=False)
-    lines = [f"Exported {count_noun(export_filter.items, 'item')} to {path}"]
+    lines = [f"Exported {format_count(export_filter.items, 'item')} to {path}"]
     if export_filter.redacting:
-        taken = f"{count_noun(export_filter.secrets, 'secret')} and {count_noun(export_filter.home_paths, 'home path')}"
+        taken = (
+            f"{format_count(export_filter.secrets, 'secret')} and {format_count(export_filter.home_paths, 'home path')}"
+        )
         lines.append(f"Redacted {taken}. Patterns can miss a secret, so read the file before sharing it.")
     else:
         lines.append("Nothing was redacted: the file may hold keys and passwords.")
     if export_filter.images:
-        lines.append(f"It holds {count_noun(export_filter.images, 'image')}, which cannot be redacted.")
+        lines.append(f"It holds {format_count(export_filter.images, 'image')}, which cannot be redacted.")
     if export_filter.images_left_out:
         keeping = call_text("session_replay", action="export", id=session.id, images=True)
-        lines.append(f"Left out {count_noun(export_filter.images_left_out, 'image')}. To keep pictures: {keeping}")
+        lines.append(f"Left out {format_count(export_filter.images_left_out, 'image')}. To keep pictures: {keeping}")
     if format_ == "pack" and path.stat().st_size > PLUGIN_MAX_BYTES:
         lines.append(f"It is over {PLUGIN_MAX_BYTES // MB} MB, more than the dsh-record-replay plugin imports.")
     data = ConversationExportData(
@@ -45,7 +46,7 @@ def report_export(
         notes=notes,
         missing=list_missing(summary),
     )
-    return Result(data, "\n".join([*lines, *(note["text"] for note in notes), *list_damage(summary)]))
+    return Result(data, "\n".join([*lines, *(note["text"] for note in notes), *summary.list_damage()]))
 
 
 def report_import(session: ConversationInfo, already: bool) -> Result[PackImportData]:

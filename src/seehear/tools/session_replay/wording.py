@@ -6,8 +6,7 @@ from seehear.replay.scope import WIDENING, current_scope
 from seehear.replay.search import TextMatch
 from seehear.replay.timeline import as_datetime
 from seehear.result import MissingPart, MissingPartData
-from seehear.text.quoting import one_line, quoted
-from seehear.tools._render.conversations import count_noun
+from seehear.text.quoting import format_count, one_line, quoted
 from seehear.tools.session_replay.data import LogNoteData, SessionData, TextMatchData
 
 _KINDS_NAMED = 3
@@ -19,7 +18,7 @@ def describe_session(session: ConversationInfo) -> str:
     metadata = summary.metadata
     title = shorten_title(metadata.title) or ("(unreadable)" if summary.problem else "(untitled)")
     when = _format_local_time(metadata.created_at or session.updated_at)
-    parts = [summary.host, when, count_noun(summary.messages, "message"), metadata.cwd[-80:], title]
+    parts = [summary.host, when, format_count(summary.messages, "message"), metadata.cwd[-80:], title]
     return one_line(" | ".join([session.id[:200], *filter(None, parts)]))
 
 
@@ -38,13 +37,13 @@ def list_notes(summary: Summary, *, shows_withdrawn: bool = True) -> list[LogNot
     notes: list[LogNoteData] = []
     if count := summary.withdrawn_prompts:
         fate = "marked, and never exported or rerun" if shows_withdrawn else "left out"
-        text = f"{count_noun(count, 'turn')} that the user rewound, rolled back or never sent: {fate}."
+        text = f"{format_count(count, 'turn')} that the user rewound, rolled back or never sent: {fate}."
         notes.append({"code": "withdrawn", "count": count, "text": text})
     if kinds := summary.unknown_kinds:
         count = sum(kinds.values())
         commonest = sorted(kinds, key=lambda kind: -kinds[kind])[:_KINDS_NAMED]
         names = ", ".join(map(quoted, commonest)) + (" and others" if len(kinds) > _KINDS_NAMED else "")
-        text = f"Left out: {count_noun(count, 'record')} of unknown kind ({names})."
+        text = f"Left out: {format_count(count, 'record')} of unknown kind ({names})."
         notes.append({"code": "unknown_records", "count": count, "text": text})
     return notes
 
