@@ -53,6 +53,14 @@ TermList = Annotated[list[str], BeforeValidator(_split_terms)]
 """Names and jargon. They are parted at commas alone, since a name may hold a space."""
 
 
+def _join_numbers(value: Any) -> Any:
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
+
+
+BoxText = Annotated[str | None, BeforeValidator(_join_numbers)]
+"""`x,y,w,h`, which may also be given as a list of four numbers."""
+
+
 def _unwrap(annotation: Any) -> Iterator[Any]:
     """Yield the annotation and everything that `Annotated` and unions wrap in it."""
     yield annotation

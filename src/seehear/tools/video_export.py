@@ -1,14 +1,15 @@
 """The tool that saves a clip, subtitles, a transcript or notes."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NotRequired, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, NotRequired, TypeVar, get_args
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from seehear.errors import ErrorCode, UsageError
 from seehear.export.formats import FORMATS, ExportFormat, FormatKind, find_format, list_suffixes
 from seehear.locations import Location, is_url, resolve_path
 from seehear.operations import Effects, tool
+from seehear.operations.parameters import BoxText
 from seehear.result import MissingPartData, Result, ResultData
 from seehear.text.quoting import one_line, quoted, shorten, wrap_untrusted
 from seehear.timecode import Time, parse_span, precise_clock
@@ -36,10 +37,6 @@ class VideoExportData(ResultData):
     slides: NotRequired[int]
 
 
-def _join_numbers(value: Any) -> Any:
-    return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
-
-
 def _name_formats(function: _Function) -> _Function:
     """Put the suffixes of each kind of format into a docstring."""
     suffixes = {kind: " ".join(each.suffix for each in FORMATS if each.kind == kind) for kind in get_args(FormatKind)}
@@ -62,7 +59,7 @@ def video_export(
     words: str = "auto",
     width: Annotated[int, Field(ge=0)] = 0,
     audio_track: Annotated[int, Field(ge=0)] | None = None,
-    ignore: Annotated[str | None, BeforeValidator(_join_numbers)] = None,
+    ignore: BoxText = None,
 ) -> Result[VideoExportData]:
     """Save a clip ({clip}), subtitles ({subtitles}), a transcript ({transcript}) or slide notes ({notes}).
 

@@ -17,10 +17,10 @@ from seehear.locations import Location
 from seehear.ocr.doubts import DoubtData, PictureText
 from seehear.operations import READS_FILES_OR_URLS, ResultBudget, call_text, from_setting, tool
 from seehear.operations.paging import CLIPPED, number_items, take_fitting
+from seehear.operations.parameters import BoxText
 from seehear.result import MissingPart, MissingPartData, Picture, Result, ResultData
 from seehear.text.quoting import CLOSE, OPEN, format_count, one_line, quoted, sanitize, wrap_untrusted
 from seehear.timecode import Time, parse_time, precise_clock
-from seehear.tools._render.boxes import BoxText
 
 if TYPE_CHECKING:
     from seehear.frames.stills import SavedFrame

@@ -6,9 +6,9 @@ from pydantic import Field
 
 from seehear.locations import Location
 from seehear.operations import READS_FILES_OR_URLS, TermList, from_setting, tool
+from seehear.operations.parameters import BoxText
 from seehear.result import Result
 from seehear.timecode import Time
-from seehear.tools._render.boxes import BoxText
 from seehear.tools.video_read.data import VideoReadData
 
 
