@@ -1,6 +1,7 @@
 """How much one result may hold."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Self
 
@@ -76,9 +77,5 @@ class ResultBudget:
 
     def prefix(self, text: str) -> str:
         """Return the longest start of `text` that fits, without counting it."""
-        low = 0
-        high = int(min(len(text), max(self.chars, 0)))
-        while low < high:
-            middle = (low + high + 1) // 2
-            low, high = (middle, high) if self.fits(text[:middle]) else (low, middle - 1)
-        return text[:low]
+        lengths = range(1, int(min(len(text), max(self.chars, 0))) + 1)
+        return text[: bisect_left(lengths, True, key=lambda length: not self.fits(text[:length]))]

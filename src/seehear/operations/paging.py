@@ -101,6 +101,21 @@ def take_fitting(items: Iterable[PageItem], budget: ResultBudget) -> list[PageIt
     return taken
 
 
+def fit_lines(texts: Iterable[str], budget: ResultBudget) -> list[str]:
+    """Return the first of `texts` that `take_fitting` would take."""
+    return [item.text for item in take_fitting(number_items(texts), budget)]
+
+
+def fit_newest(texts: Sequence[str]) -> str:
+    """Make a result's whole text of a list that starts with its newest entry, and count those that do not fit."""
+    budget = ResultBudget.for_call()
+    budget.reserve("And 0000 older ones.")
+    lines = fit_lines(texts, budget)
+    if older := len(texts) - len(lines):
+        lines.append(f"And {older} older ones.")
+    return "\n".join(lines)
+
+
 def fill_page(sections: Sequence[Section], positions: Positions, budget: ResultBudget) -> Page:
     """Fill a page with as much as fits of what `positions` has not shown, and always with something."""
     shares = [

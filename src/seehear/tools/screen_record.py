@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field
 
 from seehear.context import current_call
-from seehear.operations import CAPTURES_SCREEN, ResultBudget, Tool, call_text, from_setting
-from seehear.operations.paging import number_items, take_fitting
+from seehear.operations import CAPTURES_SCREEN, Tool, call_text, from_setting
+from seehear.operations.paging import fit_newest
 from seehear.result import Result
 from seehear.screen.data import AudioChoice, RecordingData, RecordingListData
 from seehear.text.quoting import one_line
@@ -73,14 +73,9 @@ def status(id: str | None = None) -> Result[RecordingData | RecordingListData]:
     if id:
         return _report(get_recording(id))
     recordings = list_recordings()
-    budget = ResultBudget.for_call()
-    budget.reserve("And 0000 older ones.")
-    items = number_items(f"{_format_status(recording)} {recording.path}" for recording in recordings)
-    lines = [item.text for item in take_fitting(items, budget)]
-    if older := len(recordings) - len(lines):
-        lines.append(f"And {older} older ones.")
+    text = fit_newest([f"{_format_status(recording)} {recording.path}" for recording in recordings])
     data: RecordingListData = {"status": "complete", "recordings": [recording.as_data() for recording in recordings]}
-    return Result(data, "\n".join(lines) or "There are no recordings.")
+    return Result(data, text or "There are no recordings.")
 
 
 @screen_record.action("stop", command="screen record stop")

@@ -16,7 +16,7 @@ from seehear.geometry import Rect
 from seehear.locations import Location
 from seehear.ocr.doubts import DoubtData, PictureText
 from seehear.operations import READS_FILES_OR_URLS, ResultBudget, call_text, from_setting, tool
-from seehear.operations.paging import CLIPPED, number_items, take_fitting
+from seehear.operations.paging import CLIPPED, fit_lines
 from seehear.operations.parameters import BoxText
 from seehear.result import MissingPart, MissingPartData, Picture, Result, ResultData
 from seehear.text.quoting import CLOSE, OPEN, format_count, one_line, quoted, sanitize, wrap_untrusted
@@ -220,9 +220,9 @@ class _StillsAnswer:
             sanitize(f"[{precise_clock(frame.time)}]" + (f"\n{read}" if read.text else " (no text)"))
             for frame, read in zip(self.frames, self.texts, strict=False)
         ]
-        shown = take_fitting(number_items(blocks), share)
-        lines = [wrap_untrusted("\n".join(item.text for item in shown))]
-        lines += [advice] if shown[0].text.endswith(CLIPPED) else []
+        shown = fit_lines(blocks, share)
+        lines = [wrap_untrusted("\n".join(shown))]
+        lines += [advice] if shown[0].endswith(CLIPPED) else []
         return lines + ([self._describe_rest(len(shown))] if len(shown) < len(blocks) else [])
 
     def _describe_rest(self, shown: int) -> str:

@@ -9,7 +9,7 @@ from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.locations import Location
 from seehear.operations import READS_FILES_OR_URLS, NotOverMcp, ResultBudget, TermList, call_text, from_setting, tool
-from seehear.operations.paging import number_items, take_fitting
+from seehear.operations.paging import fit_lines
 from seehear.result import MissingPart, MissingPartData, Result, ResultData, Status
 from seehear.text.quoting import format_count, one_line
 
@@ -180,6 +180,6 @@ def _list_details(report: "IndexReport", budget: ResultBudget) -> list[str]:
     details = [f"Failed: {failure.source}: {failure.reason}" for failure in report.failed]
     details += [f"Note on {note.source}: {note.reason}" for note in report.notes]
     details += [f"Gone, but its words are kept: {medium.location}" for medium in report.gone.values()]
-    shown = [item.text for item in take_fitting(number_items(map(one_line, details)), budget)]
+    shown = fit_lines(map(one_line, details), budget)
     left = len(details) - len(shown)
     return [*shown, f"And {format_count(left, 'more line')} like these."] if left else shown

@@ -8,7 +8,7 @@ from typing import Any
 
 from seehear.errors import ErrorCode, SeehearError
 from seehear.operations import ResultBudget
-from seehear.operations.paging import CLIPPED, number_items, take_fitting
+from seehear.operations.paging import CLIPPED, fit_lines
 from seehear.sound.evidence import MAX_ITEMS, FeatureEvidence
 from seehear.tools.listen.data import AudioSourceData, ListenData
 
@@ -71,8 +71,8 @@ class Envelope:
 
         room = replace(budget)
         room.reserve(format_json(leave_out(ready)))
-        taken = take_fitting(number_items(blocks[feature] for feature in ready), room)
-        return leave_out(ready[sum(not item.text.endswith(CLIPPED) for item in taken) :])
+        taken = fit_lines((blocks[feature] for feature in ready), room)
+        return leave_out(ready[sum(not text.endswith(CLIPPED) for text in taken) :])
 
     def _build_data(self, limit: int, *, terse: bool = False) -> ListenData:
         blocks = {}

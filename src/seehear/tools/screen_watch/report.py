@@ -6,7 +6,7 @@ from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.media.pictures import picture_from_file
 from seehear.operations import ResultBudget, call_text
-from seehear.operations.paging import PageItem, number_items, take_fitting
+from seehear.operations.paging import PageItem, fit_lines, fit_newest, take_fitting
 from seehear.result import Picture, Result
 from seehear.screen.data import WatchData, WatchListData
 from seehear.screen.jobs.entries import WatchEvent, WatchRequest
@@ -62,9 +62,7 @@ def report_history(watch: Watch, offset: int = 0) -> Result[WatchData]:
     budget = ResultBudget.for_call()
     budget.reserve("\n".join([*heading, _format_more(watch, len(watch.events)) + "0000"]))
     events = watch.events[offset:]
-    lines = [
-        item.text for item in take_fitting(number_items(format_event(watch.job, event) for event in events), budget)
-    ]
+    lines = fit_lines((format_event(watch.job, event) for event in events), budget)
     shown = events[: len(lines)]
     if len(shown) < len(events):
         lines.append(_format_more(watch, offset + len(shown)))
@@ -72,13 +70,8 @@ def report_history(watch: Watch, offset: int = 0) -> Result[WatchData]:
 
 
 def report_watches(watches: Sequence[Watch]) -> Result[WatchListData]:
-    budget = ResultBudget.for_call()
-    budget.reserve("And 0000 older ones.")
-    lines = [item.text for item in take_fitting(number_items(map(_format_status, watches)), budget)]
-    if older := len(watches) - len(lines):
-        lines.append(f"And {older} older ones.")
     data: WatchListData = {"status": "complete", "watches": [watch.as_data() for watch in watches]}
-    return Result(data, "\n".join(lines) or "There are no watches.")
+    return Result(data, fit_newest([_format_status(watch) for watch in watches]) or "There are no watches.")
 
 
 def _build_result(

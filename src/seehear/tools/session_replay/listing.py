@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from seehear.context import current_call
 from seehear.operations import ResultBudget, call_text
-from seehear.operations.paging import number_items, take_fitting
+from seehear.operations.paging import fit_lines
 from seehear.replay.catalogue import ConversationInfo, list_sessions, searched_folders
 from seehear.replay.formats import Host
 from seehear.replay.search import TextQuery
@@ -56,7 +56,7 @@ def _build_page(
     # The last line is longest where both of its numbers are.
     budget.reserve(format_page([], 0) + f"{len(matches)}")
     wanted = matches[request.offset :][: request.limit]
-    lines = [item.text for item in take_fitting(number_items(map(_format_line, wanted)), budget)]
+    lines = fit_lines(map(_format_line, wanted), budget)
     end = request.offset + len(lines)
     data = SessionListData(
         status=status,
