@@ -22,7 +22,7 @@ from seehear.sources.download_cache import (
     saved_download,
 )
 from seehear.sources.links import canonical_url
-from seehear.sources.pages import Playlist, SiteSubtitles, VideoPage, describe, fetch_subtitles, file_version
+from seehear.sources.pages import SiteSubtitles, VideoPage, describe, fetch_subtitles, file_version
 from seehear.sources.site_client import Access, SiteClient
 from seehear.store.cache_folders import use_folder
 from seehear.store.locks import named_lock
@@ -43,12 +43,6 @@ class OpenPage:
     audio_only: bool
 
 
-class PlaylistError(SeehearError):
-    """A URL names several videos where one is wanted."""
-
-    urls: tuple[str, ...] = ()
-
-
 def open_session(*, audio_only: bool = False) -> SiteClient:
     settings = current_settings()
     login = os.environ.get("BILI_SESSDATA", "").strip().removeprefix("SESSDATA=")
@@ -66,13 +60,6 @@ def open_page(url: str, *, audio_only: bool) -> Iterator[OpenPage]:
     current_call().progress(f"Opening {canonical_url(url)}")
     with open_session(audio_only=audio_only) as session:
         page = describe(session, url)
-        if isinstance(page, Playlist):
-            error = PlaylistError(
-                ErrorCode.PLAYLIST,
-                f"{canonical_url(url)} lists {len(page.urls)} videos. Name one, or index them with video_index.",
-            )
-            error.urls = page.urls
-            raise error
         subtitles = fetch_subtitles(session, page, (current_settings().language, "zh", "en"))
         yield OpenPage(url, session, page, subtitles, audio_only)
 

@@ -34,18 +34,19 @@ class VideoPage:
 
 
 @dataclass(frozen=True)
-class Playlist:
-    urls: tuple[str, ...]
-
-
-@dataclass(frozen=True)
 class SiteSubtitles:
     language: str
     suffix: str
     content: bytes
 
 
-def describe(session: SiteClient, url: str) -> VideoPage | Playlist:
+class PlaylistError(SeehearError):
+    """A URL names several videos where one is wanted."""
+
+    urls: tuple[str, ...] = ()
+
+
+def describe(session: SiteClient, url: str) -> VideoPage:
     address = canonical_url(url)
     with session.translate_errors(url):
         info = session.extract_info(address if bilibili_video(address) else url, download=False)
@@ -55,7 +56,12 @@ def describe(session: SiteClient, url: str) -> VideoPage | Playlist:
     if info.get("_type") == "multi_video":
         raise SeehearError(ErrorCode.URL_FAILED, f"{address} is served in separate segments, which cannot be joined.")
     if info.get("_type") == "playlist":
-        return Playlist(tuple(filter(None, (entry.get("url") or entry.get("webpage_url") for entry in entries))))
+        urls = tuple(filter(None, (entry.get("url") or entry.get("webpage_url") for entry in entries)))
+        error = PlaylistError(
+            ErrorCode.PLAYLIST, f"{address} lists {len(urls)} videos. Name one, or index them with video_index."
+        )
+        error.urls = urls
+        raise error
     if info.get("is_live"):
         raise SeehearError(ErrorCode.URL_FAILED, f"{address} is a live stream. Read it once it has ended.")
     if not info.get("formats") and (video := bilibili_video(address)) and video[1]:

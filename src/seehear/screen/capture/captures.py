@@ -26,7 +26,6 @@ class CapturedFrame:
     index: int
     time: float
     path: Path
-    size: tuple[int, int]
     unchanged: bool
     sharpest: Path
     """The picture at true size if that was kept, else `path`."""
@@ -45,7 +44,6 @@ class Capture:
                 index=index,
                 time=saved.time,
                 path=folder / saved.file,
-                size=(saved.width, saved.height),
                 unchanged=saved.unchanged,
                 sharpest=folder / (saved.original or saved.file),
             )

@@ -207,7 +207,8 @@ class _IndexRun:
 
     def _index_url(self, url: str, *, may_list: bool) -> Sequence[str]:
         """Index one video, or return the URLs of its parts or of a playlist's entries."""
-        from seehear.sources.downloads import PlaylistError, open_session
+        from seehear.sources.downloads import open_session
+        from seehear.sources.pages import PlaylistError
         from seehear.sources.sites import bilibili_parts
 
         address = canonical_url(url)

@@ -23,13 +23,6 @@ _LEAST_SPEECH_SECONDS = 10
 
 
 @dataclass(frozen=True)
-class StoredPart:
-    """A part of which enough is known already."""
-
-    medium: Medium
-
-
-@dataclass(frozen=True)
 class SpokenPart:
     """A part whose first `seconds` are to be transcribed. `subtitles` are those that do not stand for its speech."""
 
@@ -39,8 +32,8 @@ class SpokenPart:
     subtitles: list[EvidenceLine]
 
 
-Fetched = tuple[Candidate, StoredPart | Contents | SpokenPart | SeehearError | None]
-"""A video with one of its parts. `Contents` are those of subtitles, and None follows the last part."""
+Fetched = tuple[Candidate, Medium | Contents | SpokenPart | SeehearError | None]
+"""A video with a part: a `Medium` that is known well enough, `Contents` of subtitles, or None after the last."""
 
 
 class StoppedError(Exception):
@@ -99,7 +92,7 @@ class _Fetcher:
         self._latest = progress
 
 
-def _fetch_parts(candidate: Candidate, allowance: float) -> Iterator[StoredPart | Contents | SpokenPart | SeehearError]:
+def _fetch_parts(candidate: Candidate, allowance: float) -> Iterator[Medium | Contents | SpokenPart | SeehearError]:
     """Yield a video's parts. The allowance of speech is the whole video's. Subtitles use none of it."""
     for hit in candidate.parts[:MAX_PARTS]:
         try:
@@ -108,15 +101,16 @@ def _fetch_parts(candidate: Candidate, allowance: float) -> Iterator[StoredPart 
             yield error
             return
         yield part
-        allowance -= part.medium.duration if part.medium.origin == SPEECH else 0
+        medium = part if isinstance(part, Medium) else part.medium
+        allowance -= medium.duration if medium.origin == SPEECH else 0
         if allowance < _LEAST_SPEECH_SECONDS:
             return
 
 
-def _fetch(hit: Hit, allowance: float) -> StoredPart | Contents | SpokenPart:
+def _fetch(hit: Hit, allowance: float) -> Medium | Contents | SpokenPart:
     known = store.medium_at(hit.url, from_site=True)
     if known and (known.is_whole or known.covered >= allowance - 1):
-        return StoredPart(known)
+        return known
     with open_page(hit.url, audio_only=True) as visit:
         subtitled = extract_page(visit)
         if subtitled and subtitled.medium.origin:

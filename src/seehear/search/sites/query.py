@@ -18,7 +18,7 @@ from seehear.search.loaded_models import find_embedding_model, load_reranker
 from seehear.search.retrieval.clips import Findings, SearchRequest
 from seehear.search.retrieval.merging import find_clips
 from seehear.search.sites.candidates import Candidate, find_candidates
-from seehear.search.sites.prefetcher import SpokenPart, StoppedError, StoredPart, fetching
+from seehear.search.sites.prefetcher import SpokenPart, StoppedError, fetching
 from seehear.speech.transcript import Transcript
 from seehear.timecode import Span
 
@@ -122,15 +122,15 @@ class _SiteSearch:
         parts = [location for video in self._videos.values() for location in video.parts]
         return [medium for location in parts if (medium := store.medium_at(location, from_site=True))]
 
-    def _take(self, candidate: Candidate, part: StoredPart | Contents | SpokenPart | SeehearError | None) -> None:
+    def _take(self, candidate: Candidate, part: Medium | Contents | SpokenPart | SeehearError | None) -> None:
         video = self._videos[candidate.video.url]
         match part:
             case None:
                 video.finished = True
             case SeehearError():
                 video.error = part
-            case StoredPart(medium):
-                video.parts[medium.location] = medium
+            case Medium():
+                video.parts[part.location] = part
             case Contents():
                 self._store(video, part)
             case SpokenPart():

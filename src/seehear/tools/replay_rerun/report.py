@@ -1,8 +1,9 @@
 """What a rerun shows before it starts, and what it reports."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from itertools import zip_longest
 from pathlib import Path
+from typing import cast
 
 from seehear.operations import call_text
 from seehear.replay.comparison import ASPECTS, CallPair, Comparison, Outcome, RecordedCall
@@ -11,7 +12,7 @@ from seehear.replay.rerun import PlannedTurn, name_plan
 from seehear.result import MissingPart, Result
 from seehear.text.quoting import format_count, one_line, shorten, wrap_untrusted
 from seehear.text.redaction import MARK
-from seehear.tools.replay_rerun.data import ComparedTurnData, OutcomeData, RerunData, RerunPlanData
+from seehear.tools.replay_rerun.data import CallPairData, ComparedTurnData, OutcomeData, RerunData, RerunPlanData
 
 _QUOTED_CHARS = 300
 _DATA_CHARS = 20_000
@@ -142,15 +143,7 @@ def _as_turn_data(turn: PlannedTurn, comparison: Comparison) -> ComparedTurnData
         "same_answer": verdicts["answer"],
         "original": _as_outcome_data(comparison.original),
         "rerun": _as_outcome_data(comparison.rerun),
-        "pairs": [
-            {
-                "original": pair.original,
-                "rerun": pair.rerun,
-                "same_arguments": pair.same_arguments,
-                "same_result": pair.same_result,
-            }
-            for pair in comparison.pairs
-        ],
+        "pairs": [cast(CallPairData, asdict(pair)) for pair in comparison.pairs],
     }
 
 
