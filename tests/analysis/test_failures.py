@@ -7,7 +7,7 @@ import pytest
 
 import seehear
 from seehear import SeehearError
-from seehear.endpoints.client import is_local
+from seehear.endpoints.client import Endpoint
 from tests.support.internet import Reply, html_reply
 from tests.support.media import make_audio, stamped
 from tests.support.vision import answer, refusal
@@ -21,7 +21,7 @@ def ask(tmp_path):
 
 @pytest.mark.parametrize("host", ["localhost", "LOCALHOST:11434", "127.0.0.1", "127.8.9.1:80", "0.0.0.0", "[::1]:1234"])
 def test_this_machine_is_local(host):
-    assert is_local(f"http://{host}/v1")
+    assert Endpoint(f"http://{host}/v1", "vision_base_url", "KEY").is_local
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_this_machine_is_local(host):
     ["localhost.example.com", "127.0.0.1.example.com", "localhost@example.com", "example.com/localhost", "192.0.2.1"],
 )
 def test_a_host_that_only_looks_local_is_not(host):
-    assert not is_local(f"http://{host}/v1")
+    assert not Endpoint(f"http://{host}/v1", "vision_base_url", "KEY").is_local
 
 
 def test_with_no_endpoint_the_error_shows_the_settings_for_ollama(ask):

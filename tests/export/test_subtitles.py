@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seehear.export.subtitles import cues_from_speech, cues_from_subtitles, format_srt, format_vtt
-from seehear.media.subtitles import Cue, parse_subtitles, read_subtitle_file
+from seehear.media.subtitles import Cue, parse_cue_sheet, read_subtitle_file
 from seehear.speech.edits.overlay import cues_as_lines
 from seehear.speech.transcript import CROSSTALK, Line
 from tests.support.exports import said
@@ -117,5 +117,5 @@ def test_words_stay_text_in_both_formats():
     assert format_vtt(cues) == (
         "WEBVTT\n\n01:01:01.500 --> 01:01:02.000\nif a&lt;b &amp;&amp; c --&gt; &lt;i&gt;d&lt;/i&gt;\n\n"
     )
-    assert parse_subtitles(format_vtt(cues)) == cues
+    assert parse_cue_sheet(format_vtt(cues)).cues == cues
     assert format_srt(cues).count("-->") == 1

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seehear import SeehearError
-from seehear.media.subtitles import MAX_SUBTITLE_BYTES, Cue, parse_cue_sheet, parse_subtitles, read_subtitle_file
+from seehear.media.subtitles import MAX_SUBTITLE_BYTES, Cue, parse_cue_sheet, read_subtitle_file
 from tests.support.shared import corpus
 
 CHINESE = ["大家好，欢迎收看今天的节目。", "我们来谈一谈怎样学习计算机程序设计。", "这个问题其实没有那么复杂。"]
@@ -47,12 +47,16 @@ Dialogue: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,{\p1}m 0 0 l 100 0 100 100{\p0
 """
 
 
+def cues_in(text):
+    return parse_cue_sheet(text).cues
+
+
 def srt(texts):
     return "".join(f"{n}\n00:00:{n:02},000 --> 00:00:{n + 1:02},000\n{text}\n\n" for n, text in enumerate(texts, 1))
 
 
 def texts_of(text):
-    return [cue.text for cue in parse_subtitles(text)]
+    return [cue.text for cue in parse_cue_sheet(text).cues]
 
 
 def test_srt_loses_its_styling_and_keeps_its_words():
@@ -72,12 +76,12 @@ def test_srt_loses_its_styling_and_keeps_its_words():
     ],
 )
 def test_a_timing_typed_loosely_is_not_taken_for_words(header, timing):
-    cues = parse_subtitles(f"{header}1\n00:00:01.000 --> 00:00:02.000\nOne\n\n2\n{timing}\nTwo\n")
+    cues = cues_in(f"{header}1\n00:00:01.000 --> 00:00:02.000\nOne\n\n2\n{timing}\nTwo\n")
     assert cues == [Cue(1, 2, "One"), Cue(63, 64.5, "Two")]
 
 
 def test_a_bilibili_line_with_no_content_has_no_words():
-    assert parse_subtitles('{"body": [{"from": 1, "to": 2, "content": null}]}') == []
+    assert cues_in('{"body": [{"from": 1, "to": 2, "content": null}]}') == []
 
 
 def test_words_that_were_said_twice_stay_twice():
@@ -85,7 +89,7 @@ def test_words_that_were_said_twice_stay_twice():
 
 
 def test_rolling_captions_give_each_line_once():
-    assert parse_subtitles(ROLLING) == [
+    assert cues_in(ROLLING) == [
         Cue(0, 2.01, "so today we"),
         Cue(2.01, 4.01, "bake some bread"),
         Cue(4.01, 6, "together"),
@@ -97,16 +101,16 @@ def test_vtt_notes_names_and_styles_are_not_words():
         "WEBVTT\n\nSTYLE\n::cue { color: red }\n\nintro\n00:01.000 --> 00:02.000\n<v Ann>Hello <c.loud>you</c>\n\n"
         "NOTE check this\n\nsecond-cue\n01:00:03.000 --> 01:00:04.500 line:0\n7\n"
     )
-    assert parse_subtitles(text) == [Cue(1, 2, "Ann: Hello you"), Cue(3603, 3604.5, "7")]
+    assert parse_cue_sheet(text).cues == [Cue(1, 2, "Ann: Hello you"), Cue(3603, 3604.5, "7")]
 
 
 def test_ass_drops_overrides_comments_drawings_and_doubled_layers():
-    assert parse_subtitles(ASS) == [Cue(1, 2, "Hello\nthere"), Cue(3, 4, "Later, with a comma")]
+    assert cues_in(ASS) == [Cue(1, 2, "Hello\nthere"), Cue(3, 4, "Later, with a comma")]
 
 
 def test_bilibili_json_is_read():
     text = json.dumps({"font_size": 0.4, "body": [{"from": 0.4, "to": 2.1, "location": 2, "content": "你好"}]})
-    assert parse_subtitles(text) == [Cue(0.4, 2.1, "你好")]
+    assert parse_cue_sheet(text).cues == [Cue(0.4, 2.1, "你好")]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gbk"])
@@ -185,9 +189,9 @@ def test_two_times_in_a_line_of_text_are_no_timing():
 
 
 def test_sbv_ttml_and_youtubes_json_are_read():
-    assert parse_subtitles(SBV) == [Cue(1, 2.5, "One\ntwo"), Cue(3, 4, "1984")]
-    assert parse_subtitles(TTML) == [Cue(1, 2.48, "Fish & chips\nR&D"), Cue(3, 4.5, "Ticks"), Cue(11, 12, "Later")]
-    assert parse_subtitles(JSON3) == [Cue(1, 1.5, "so today")]
+    assert cues_in(SBV) == [Cue(1, 2.5, "One\ntwo"), Cue(3, 4, "1984")]
+    assert cues_in(TTML) == [Cue(1, 2.48, "Fish & chips\nR&D"), Cue(3, 4.5, "Ticks"), Cue(11, 12, "Later")]
+    assert cues_in(JSON3) == [Cue(1, 1.5, "so today")]
 
 
 @pytest.mark.parametrize("text", [TTML, srt(["Ticks and tocks"])], ids=["ttml", "srt"])
@@ -241,7 +245,7 @@ def test_a_bad_cue_is_named_and_spoils_no_other(text, place):
 @pytest.mark.parametrize("tags", [("<u>", "</u>"), ('<font color="#00ff00">', "</font>"), (r"{\c&H0FF&}", r"{\r}")])
 def test_highlighted_words_collapse_to_lines_and_a_line_said_again_stays(tags):
     first, second = highlight("Row your boat", tags), highlight("gently down", tags)
-    cues = parse_subtitles(quarters([*first, *first, second[0], "gently down", second[1]]))
+    cues = cues_in(quarters([*first, *first, second[0], "gently down", second[1]]))
     assert cues == [Cue(0, 0.75, "Row your boat"), Cue(0.75, 1.5, "Row your boat"), Cue(1.5, 2.25, "gently down")]
 
 
@@ -311,7 +315,7 @@ def test_one_mistyped_timing_costs_only_its_cue(said, data):
 )
 def test_a_mangled_file_gives_ordered_cues_or_a_clear_error(text, place, length, noise):
     try:
-        cues = parse_subtitles(text[:place] + noise + text[place + length :])
+        cues = cues_in(text[:place] + noise + text[place + length :])
     except SeehearError as error:
         assert error.code in ("not_subtitles", "damaged_subtitles")
     else:

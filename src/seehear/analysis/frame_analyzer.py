@@ -12,7 +12,7 @@ from seehear.analysis.record import NotesCache, VideoAnalysis
 from seehear.context import current_call
 from seehear.endpoints.chat import ChatReply, Part, read_overflow, takes_one_image, was_too_much
 from seehear.endpoints.client import EndpointError
-from seehear.endpoints.vision import attach_image, fetch_vision_reply
+from seehear.endpoints.vision import ask_vision, attach_image
 from seehear.errors import ErrorCode, SeehearError
 from seehear.media.frames import Frame
 from seehear.media.sheet import contact_sheet
@@ -202,7 +202,7 @@ class FrameAnalyzer:
         stage = f"Asking {self._analysis.model}"
         total = len(self._parts) + 1 if len(self._parts) > 1 else None
         self._analysis.requests += 1
-        return fetch_vision_reply(parts, while_waiting=lambda: self._call.progress(stage, self._parts_done, total))
+        return ask_vision(parts, while_waiting=lambda: self._call.progress(stage, self._parts_done, total))
 
 
 def _split_span(span: Span, seconds: float, most: int) -> list[Span]:

@@ -107,5 +107,5 @@ def _limit_bytes() -> int:
 
 def _send(clip: bytes, cut: Span | None, question: str, analysis: VideoAnalysis) -> None:
     analysis.video_bytes = len(clip)
-    analysis.requests = analysis.requests + 1
-    analysis.answer = ask_vision([*prompts.label_video(cut, Attachment(clip, "video/mp4")), question])
+    analysis.requests += 1
+    analysis.answer = ask_vision([*prompts.label_video(cut, Attachment(clip, "video/mp4")), question]).text

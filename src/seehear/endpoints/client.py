@@ -62,7 +62,12 @@ class Endpoint:
 
     @property
     def is_local(self) -> bool:
-        return is_local(self.base_url)
+        """Whether its host is this machine. No name is looked up."""
+        host = httpx2.URL(self.base_url).host
+        try:
+            return ipaddress.ip_address(host).is_loopback or host == "0.0.0.0"
+        except ValueError:
+            return host == "localhost"
 
     @property
     def address(self) -> str:
@@ -90,18 +95,6 @@ def _parse_url(url: str) -> httpx2.URL | None:
     is_misread = parsed.port is not None and not parsed.userinfo and "@" in url
     is_whole = parsed.scheme in ("http", "https") and parsed.host and "%" not in parsed.host
     return parsed if is_whole and (parsed.port or 0) < 65536 and not is_misread else None
-
-
-def is_local(url: str) -> bool:
-    """Tell whether the URL's host is this machine. No name is looked up."""
-    parsed = _parse_url(url)
-    if parsed is None:
-        return False
-    try:
-        address = ipaddress.ip_address(parsed.host)
-    except ValueError:
-        return parsed.host == "localhost"
-    return address.is_loopback or parsed.host == "0.0.0.0"
 
 
 def request(

@@ -54,25 +54,15 @@ def vision_endpoint() -> Endpoint:
     return endpoint
 
 
-def ask_vision(parts: Sequence[Part | Image.Image], *, long_edge: int | None = None) -> str:
-    """Return just the text of `fetch_vision_reply`."""
-    return fetch_vision_reply(parts, long_edge=long_edge).text
-
-
-def fetch_vision_reply(
-    parts: Sequence[Part | Image.Image],
-    *,
-    long_edge: int | None = None,
-    while_waiting: Callable[[], object] | None = None,
-) -> ChatReply:
+def ask_vision(parts: Sequence[Part | Image.Image], *, while_waiting: Callable[[], object] | None = None) -> ChatReply:
     """Ask the model about text and pictures. Put the question last: a server short of context drops the start.
 
-    Pictures shrink to `long_edge`, by default the setting's.
+    Pictures shrink to the setting `vision_long_edge`.
     """
     call = current_call()
     endpoint = vision_endpoint()
     settings = call.settings
-    edge = long_edge or settings.vision_long_edge
+    edge = settings.vision_long_edge
     try:
         return chat.ask(
             endpoint,

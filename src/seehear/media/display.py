@@ -1,6 +1,5 @@
 """A decoded frame as a player shows it: upright, with square pixels, whole and in ordinary colours."""
 
-import math
 import struct
 from dataclasses import dataclass
 from fractions import Fraction
@@ -90,16 +89,12 @@ def display_frame(frame: av.VideoFrame, geometry: Geometry, width: int, scaler: 
     mode = "RGBA" if has_alpha else "RGB"
     plane = scaled.planes[0]
     image = Image.frombytes(
-        mode, size, memoryview(plane), "raw", mode, abs(plane.line_size), _row_order(plane.line_size)
+        mode, size, memoryview(plane), "raw", mode, abs(plane.line_size), -1 if plane.line_size < 0 else 1
     )
     if has_alpha:
         # Dark text on a clear ground would vanish on black.
         image = Image.alpha_composite(Image.new("RGBA", size, "white"), image).convert("RGB")
     return geometry.upright(image)
-
-
-def _row_order(line_size: int) -> int:
-    return int(math.copysign(1, line_size))
 
 
 def _deinterlace(frame: av.VideoFrame) -> av.VideoFrame:

@@ -58,12 +58,12 @@ def _rewrite_with_vision(draft: Draft) -> str:
         with Image.open(step.path) as image:
             frames += [f"The screen after step {step.number}:", image.convert("RGB")]
     try:
-        return ask_vision([*frames, prompt])
+        return ask_vision([*frames, prompt]).text
     except EndpointError as error:
         if not frames or error.code not in (ErrorCode.ENDPOINT_REFUSED, ErrorCode.ENDPOINT_FAILED):
             raise
         logging.getLogger(__name__).debug("Asking again without the frames after: %s", error.code)
-    return ask_vision([prompt])
+    return ask_vision([prompt]).text
 
 
 def _extract_skill(answer: str) -> Skill:

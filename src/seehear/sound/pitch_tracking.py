@@ -30,7 +30,6 @@ _LONGEST_LAG = int(_MARGIN * MONO_RATE / LOWEST_HZ) + 2
 _CANDIDATES = 4
 _PASS_BAND_HZ = 50, 1500
 _SILENT_POWER = 1e-9
-_LEAST_SHARE_IN_BAND = 1e-3
 
 # Costs on the path, in the units of aperiodicity: 0 for a perfect repeat and 1 for none.
 _UNVOICED_COST = 0.4

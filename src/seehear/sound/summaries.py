@@ -1,7 +1,5 @@
 """Keeping what matters of a series of any length in a fixed amount of memory."""
 
-import math
-
 import numpy as np
 
 from seehear.sound.evidence import MAX_ITEMS
@@ -21,12 +19,12 @@ class Histogram:
         places = np.rint((values - self._low) / self._step).clip(0, len(self.values) - 1)
         np.add.at(self.counts, places.astype(np.intp), 1)
 
-    def count(self, above: float = -math.inf) -> int:
-        return int(self.counts[self.values > above].sum())
+    def count(self) -> int:
+        return int(self.counts.sum())
 
-    def quantile(self, share: float, above: float = -math.inf) -> float:
-        """Return a quantile of the values above a threshold, of which there must be some."""
-        totals = np.where(self.values > above, self.counts, 0).cumsum()
+    def quantile(self, share: float) -> float:
+        """Return a quantile of the values, of which there must be some."""
+        totals = self.counts.cumsum()
         return float(self.values[np.searchsorted(totals, max(share * totals[-1], 1))])
 
 

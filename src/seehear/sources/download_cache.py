@@ -10,7 +10,7 @@ from seehear.diagnostics import tolerate
 from seehear.files import sampled_hash, write_atomically
 from seehear.settings import cache_dir
 from seehear.sources.links import canonical_url
-from seehear.store.cache_folders import evict, use_folder
+from seehear.store.cache_folders import use_folder
 
 _FORMAT = 1
 _RECORD = "download.json"
@@ -71,8 +71,3 @@ def delete_downloads(url: str) -> list[str]:
             keys += [record["key"]] if "key" in record else []
             shutil.rmtree(folder)
     return list(dict.fromkeys(keys))
-
-
-def evict_downloads(max_bytes: float) -> None:
-    """Delete the least recently used downloads that do not fit."""
-    evict(downloads_root(), max_bytes)

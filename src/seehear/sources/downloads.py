@@ -16,7 +16,7 @@ from seehear.media.clip import copy_streams
 from seehear.sources.download_cache import (
     Download,
     download_dir,
-    evict_downloads,
+    downloads_root,
     is_unfinished,
     save_download,
     saved_download,
@@ -24,7 +24,7 @@ from seehear.sources.download_cache import (
 from seehear.sources.links import canonical_url
 from seehear.sources.pages import SiteSubtitles, VideoPage, describe, fetch_subtitles, file_version
 from seehear.sources.site_client import Access, SiteClient
-from seehear.store.cache_folders import use_folder
+from seehear.store.cache_folders import evict, use_folder
 from seehear.store.locks import named_lock
 
 _STEM = "media"
@@ -103,7 +103,7 @@ def download_visited(visit: OpenPage) -> Download:
             write_atomically(folder / f"{_STEM}.{language}.{track.suffix}", track.content)
         fetched = Download(path, page.url, page.title, page.identity or sampled_hash(path)[:20], version)
         save_download(fetched)
-    evict_downloads(call.settings.download_cache_mb * 1e6)
+    evict(downloads_root(), call.settings.download_cache_mb * 1e6)
     return fetched
 
 

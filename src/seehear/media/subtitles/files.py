@@ -8,7 +8,7 @@ from typing import Any
 
 from seehear.errors import ErrorCode, SeehearError
 from seehear.media.subtitles.cleanup import build_cue_sheet
-from seehear.media.subtitles.cues import MAX_SECONDS, MAX_SUBTITLE_BYTES, Cue, CueSheet, ParsedCues, StyledCue
+from seehear.media.subtitles.cues import MAX_SECONDS, MAX_SUBTITLE_BYTES, CueSheet, ParsedCues, StyledCue
 from seehear.text.decoding import decode_text
 
 _ASS_SECTION = re.compile(r"^[ \t]{0,99}\[(?:Script Info|Events)\]", re.IGNORECASE | re.MULTILINE)
@@ -38,11 +38,6 @@ def parse_cue_sheet(text: str) -> CueSheet:
     """Read the text of a subtitle file. A cue that cannot be read is named in `fault`, and spoils no other."""
     text = _LINE_END.sub("\n", _CONTROL_CODE.sub("", text.lstrip("\ufeff")).replace("\xa0", " "))
     return build_cue_sheet(_parse(text.encode(errors="replace").decode()))
-
-
-def parse_subtitles(text: str) -> list[Cue]:
-    """Return just the cues of `parse_cue_sheet`."""
-    return parse_cue_sheet(text).cues
 
 
 def _parse(text: str) -> ParsedCues:

@@ -17,6 +17,6 @@ class VisualExtractor:
         return source.info.video is not None
 
     def extract(self, source: Source, options: IndexOptions, found: Mapping[str, Evidence]) -> Evidence:
-        from seehear.search.pictures.shot_embeddings import embed_shots
+        from seehear.search.pictures.shot_embeddings import embed_chunks, join_pictures
 
-        return Evidence(pictures=embed_shots(source, Span(0, source.info.duration)))
+        return Evidence(pictures=join_pictures(list(embed_chunks(source, Span(0, source.info.duration)))))

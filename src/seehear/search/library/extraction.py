@@ -11,7 +11,7 @@ from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
 from seehear.locations import existing_file
 from seehear.media.sidecars import find_sidecars
-from seehear.media.subtitles import parse_subtitles, read_subtitle_file
+from seehear.media.subtitles import parse_cue_sheet, read_subtitle_file
 from seehear.media.subtitles.coverage import explain_gaps
 from seehear.media.suffixes import is_subtitle_file
 from seehear.search.db.rows import SPEECH, SUBTITLES, VISUAL, Contents, EvidenceTrack, Medium, PackedPictures
@@ -84,7 +84,7 @@ def extract_page(page: "OpenPage") -> Contents | None:
     tracks = []
     for track in page.subtitles:
         with tolerate(SeehearError):
-            tracks.append((track.language, parse_subtitles(decode_text(track.content)[0])))
+            tracks.append((track.language, parse_cue_sheet(decode_text(track.content)[0]).cues))
     # The longest first: a "forced" track holds only a few signs.
     tracks.sort(key=lambda track: -len(track[1]).bit_length())
     lines = make_subtitle_lines([cues for _, cues in tracks])

@@ -29,11 +29,6 @@ _TIME = np.dtype("<f8")
 _TIMES_PER_FRAME = 3
 
 
-def embed_shots(source: Source, span: Span) -> PackedPictures:
-    """Return the embeddings of the chunks that cover `span`."""
-    return join_pictures(list(embed_chunks(source, span)))
-
-
 def embed_chunks(source: Source, span: Span) -> Iterator[PackedPictures]:
     """Yield the embeddings of each chunk that overlaps `span`, in order of time."""
     if source.info.is_still:

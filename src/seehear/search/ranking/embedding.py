@@ -22,10 +22,10 @@ _ROWS_AT_ONCE = 256
 class Embedder:
     """A CTranslate2 encoder with mean pooling."""
 
-    def __init__(self, folder: Path, threads: int = 0) -> None:
+    def __init__(self, folder: Path) -> None:
         from tokenizers import Tokenizer, Truncation
 
-        self._encoder = import_runtime("ctranslate2").Encoder(str(folder), compute_type="int8", intra_threads=threads)
+        self._encoder = import_runtime("ctranslate2").Encoder(str(folder), compute_type="int8", intra_threads=0)
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         tokenizer.padding = None
         tokenizer.truncation = Truncation(max_length=_MAX_TOKENS)
