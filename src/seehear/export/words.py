@@ -118,7 +118,9 @@ class WordSources:
             others = [track for track in tracks if track.path != self.output]
             tracks = others if others or self.allows_speech else tracks
         elif not tracks:
-            listed = [f"{number} {quoted(each.language or 'unknown')}" for number, each in enumerate(_rank(found), 1)]
+            listed = [
+                f"{number} {quoted(each.language or 'unknown')}" for number, each in enumerate(found.ranked_tracks, 1)
+            ]
             lacking = "subtitles" if self.choice == SUBTITLES else f"subtitle track {quoted(self.choice)}"
             skipped = [f"{quoted(each.name)} was skipped: {each.reason.rstrip('.')}." for each in found.skipped]
             causes = [f"Its tracks: {', '.join(listed)}."] if listed else found.faults[:1] or skipped[:1]
@@ -129,7 +131,7 @@ class WordSources:
     def _choose_tracks(self, found: Subtitles) -> list[Track]:
         return [
             track
-            for number, track in enumerate(_rank(found), 1)
+            for number, track in enumerate(found.ranked_tracks, 1)
             if self.choice in (AUTO, SUBTITLES, track.origin, str(number))
             or (track.language or "").lower().startswith(self.choice)
         ]
@@ -140,10 +142,6 @@ class WordSources:
         origin = "the burnt-in subtitles" if track.origin == BURNT_IN else origin
         missing = [MissingPart("subtitles", track.fault)] if track.fault else []
         return SpokenText(lines, origin, track.language or "", missing=missing)
-
-
-def _rank(found: Subtitles) -> list[Track]:
-    return found.speech_tracks + [track for track in found.tracks if not track.stands_for_speech]
 
 
 def _from_transcript(transcript: Transcript) -> SpokenText:

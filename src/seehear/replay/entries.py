@@ -46,10 +46,10 @@ def link_calls(items: Iterable[Item]) -> Iterator[TimelineEntry]:
             entry.call = replace(call)
             call.result = TimelineEntry(index, item)
         held.append(entry)
-        held_chars += _count_chars(item)
+        held_chars += item.chars
         while held and (not _awaits_result(held[0]) or len(held) > _MAX_HELD_ITEMS or held_chars > _MAX_HELD_CHARS):
             first = held.popleft()
-            held_chars -= _count_chars(first.item)
+            held_chars -= first.item.chars
             if _awaits_result(first) and (calls := unanswered[first.item.call_id]) and calls[0] is first:
                 calls.popleft()
             yield first
@@ -58,7 +58,3 @@ def link_calls(items: Iterable[Item]) -> Iterator[TimelineEntry]:
 
 def _awaits_result(entry: TimelineEntry) -> bool:
     return entry.item.kind == "tool" and entry.result is None
-
-
-def _count_chars(item: Item) -> int:
-    return len(item.text) + sum(len(image.base64) for image in item.images)

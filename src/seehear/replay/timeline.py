@@ -74,6 +74,11 @@ class Item:
     def failed(self) -> bool:
         return bool(self.error) or self.ok is False
 
+    @property
+    def chars(self) -> int:
+        """About how much memory it takes."""
+        return len(self.text) + sum(len(image.base64) for image in self.images)
+
     def map_texts(self, change: Callable[[str], str]) -> "Item":
         """Return the item with `change` applied to each of its texts."""
         return replace(self, text=change(self.text), reasoning=change(self.reasoning), error=change(self.error))

@@ -22,7 +22,8 @@ def prune_screen_data() -> None:
     """Delete what `screen_keep` and `screen_keep_days` no longer allow. It is cheap, and never raises."""
     with tolerate(SeehearError, OSError):
         for folder, _ in _find_surplus(captures_root(), "cap-*"):
-            _delete_capture(folder)
+            _forget_derived(folder)
+            shutil.rmtree(folder, ignore_errors=True)
         for folder, is_expired in _find_surplus(watches_root(), "watch-*"):
             _delete_watch(folder, is_expired=is_expired)
 
@@ -43,13 +44,6 @@ def _find_surplus(root: Path, pattern: str) -> Iterator[tuple[Path, bool]]:
             yield folder, is_expired
 
 
-def _delete_capture(folder: Path) -> None:
-    # Its text is cached under its name. Other tools cache what they make of a frame or the manifest under that file.
-    delete_media_folder(folder.name)
-    _forget_files(folder)
-    shutil.rmtree(folder, ignore_errors=True)
-
-
 def _delete_watch(folder: Path, *, is_expired: bool) -> None:
     from seehear.screen.jobs.journal import ScreenJob
 
@@ -57,11 +51,12 @@ def _delete_watch(folder: Path, *, is_expired: bool) -> None:
     is_awaited = not is_expired and any(notice.payload.get("kind") == "change" for notice in pending_notices(job.id))
     if job.ending() and not is_awaited:
         take_notices(job.id)
-        delete_media_folder(job.id)
-        _forget_files(folder)
+        _forget_derived(folder)
         job.delete()
 
 
-def _forget_files(folder: Path) -> None:
+def _forget_derived(folder: Path) -> None:
+    # Its text is cached under its name. Other tools cache what they make of a frame or the manifest under that file.
+    delete_media_folder(folder.name)
     for key in forget_files(lambda location, _: Path(location).parent == folder):
         delete_media_folder(key)

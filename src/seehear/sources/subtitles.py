@@ -90,6 +90,11 @@ class Subtitles:
         return sorted(spoken, key=lambda track: -len(track.cues).bit_length())
 
     @property
+    def ranked_tracks(self) -> list[Track]:
+        """All tracks, with those that stand for the speech first."""
+        return self.speech_tracks + [track for track in self.tracks if not track.stands_for_speech]
+
+    @property
     def faults(self) -> list[str]:
         """A sentence for each track or cue that should have been readable and was not."""
         unread = [track.reason for track in self.skipped if track.faulty]

@@ -4,6 +4,7 @@ from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
 from seehear.operations import tool
 from seehear.result import MissingPart, MissingPartData, Result, ResultData
+from seehear.store.cache_folders import clear_cache_folders
 from seehear.text.quoting import format_count
 
 _QUESTION = (
@@ -32,7 +33,6 @@ def cache_clear(library: bool = False, yes: bool = False) -> Result[CacheClearDa
     """
     from seehear.search.library.catalogue import list_own_media
     from seehear.search.library.maintenance import clear_library, clear_site_words, measure_bytes
-    from seehear.store.cache_folders import clear_cache_folders
 
     if library and not (yes or current_call().confirm(_QUESTION)):
         raise SeehearError(ErrorCode.NOT_CONFIRMED, "Nothing was deleted. --yes deletes the library without asking.")

@@ -4,6 +4,7 @@ from typing import TypedDict
 
 from seehear.operations import READS_LOCALLY, tool
 from seehear.result import Result, ResultData
+from seehear.settings import cache_dir, data_dir
 from seehear.text.quoting import format_count
 
 
@@ -30,7 +31,6 @@ class CacheStatsData(ResultData):
 def video_cache_stats() -> Result[CacheStatsData]:
     """Count the stored videos, their hours of transcript and the disk space used."""
     from seehear.search.library.maintenance import measure_storage
-    from seehear.settings import cache_dir, data_dir
 
     held = measure_storage()
     own_hours = sum(medium.covered for medium in held.library) / 3600

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from seehear.errors import ErrorCode, UsageError
 from seehear.export.formats import FORMATS, ExportFormat, FormatKind, find_format, list_suffixes
+from seehear.frames.regions import parse_box
 from seehear.locations import Location, is_url, resolve_path
 from seehear.operations import Effects, tool
 from seehear.operations.parameters import BoxText
@@ -83,7 +84,6 @@ def video_export(
     from seehear.export.destination import Destination
     from seehear.export.pipeline import export_source
     from seehear.export.request import ExportRequest
-    from seehear.frames.regions import parse_box
     from seehear.media.container import reuse_containers
     from seehear.sources.resolution import open_source
 

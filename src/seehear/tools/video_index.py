@@ -8,6 +8,7 @@ from pydantic import Field
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.locations import Location
+from seehear.media.suffixes import PICTURE_SUFFIXES
 from seehear.operations import READS_FILES_OR_URLS, NotOverMcp, ResultBudget, TermList, call_text, from_setting, tool
 from seehear.operations.paging import fit_lines
 from seehear.result import MissingPart, MissingPartData, Result, ResultData, Status
@@ -164,8 +165,6 @@ def _summarize(report: "IndexReport") -> str:
 
 
 def _describe_passed_over(suffixes: Counter[str]) -> list[str]:
-    from seehear.media.suffixes import PICTURE_SUFFIXES
-
     if not suffixes:
         return []
     named = ", ".join(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from seehear.export.clips.fonts import Font, choose_fonts, is_visible
-from seehear.export.clips.pictures import Size
+from seehear.geometry import Size
 from seehear.media.subtitles import Cue
 
 _BLACK = 16

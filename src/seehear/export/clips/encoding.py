@@ -20,7 +20,6 @@ from seehear.export.clips.pictures import (
     TICKS_PER_SECOND,
     TIME_BASE,
     ClipFrame,
-    Size,
     add_source,
     build_graph,
     filter_frames,
@@ -28,6 +27,7 @@ from seehear.export.clips.pictures import (
     read_clip_frames,
 )
 from seehear.export.formats import ClipEncoding
+from seehear.geometry import Size
 from seehear.media.probe import MediaInfo, StreamFacts
 from seehear.media.video import VideoReader
 from seehear.timecode import Span

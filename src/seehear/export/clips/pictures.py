@@ -12,6 +12,7 @@ import av.filter
 import numpy as np
 from av.video.reformatter import ColorRange
 
+from seehear.geometry import Size
 from seehear.media.display import Geometry, hdr_kind
 from seehear.media.tonemap import tone_map
 from seehear.media.video import TOLERANCE, VideoReader
@@ -20,7 +21,6 @@ from seehear.timecode import Span
 TICKS_PER_SECOND = 90_000
 TIME_BASE = Fraction(1, TICKS_PER_SECOND)
 
-Size = tuple[int, int]
 FilterStep = tuple[str, dict[str, str]]
 
 # Players stall or cannot seek where a screen recording has no frame for long.

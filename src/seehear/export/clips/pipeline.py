@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
 from seehear.export.clips.encoding import ClipJob, encode_clip
-from seehear.export.clips.pictures import Size, choose_size
+from seehear.export.clips.pictures import choose_size
 from seehear.export.formats import list_suffixes
 from seehear.export.request import Export
+from seehear.geometry import Size
 from seehear.result import MissingPart
 from seehear.timecode import Span, clock, merge_spans, precise_clock
 

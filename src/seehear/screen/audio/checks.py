@@ -16,16 +16,13 @@ _UNANSWERED = DeviceCheck(False, "The sound system does not answer. Restart it, 
 
 def describe_audio() -> dict[AudioSource, DeviceCheck]:
     """Check the microphone and the system's sound, in a process of its own: the library may hang or abort."""
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW
     with tolerate(OSError, ValueError, IndexError, subprocess.SubprocessError):
         output = subprocess.check_output(
             [sys.executable, "-P", "-m", "seehear.screen.audio.checks"],
             stdin=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             timeout=_TIMEOUT_SECONDS,
-            creationflags=flags,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         return {source: DeviceCheck(*check) for source, check in json.loads(output.splitlines()[-1]).items()}
     return dict.fromkeys(AUDIO_SOURCES["both"], _UNANSWERED)

@@ -50,9 +50,7 @@ class DeviceListener:
         self._process.wait()
 
     def _spawn(self) -> "subprocess.Popen[bytes]":
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW
+        flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
         command = [sys.executable, "-P", "-m", "seehear.screen.audio", self._source]
         return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, creationflags=flags)
 

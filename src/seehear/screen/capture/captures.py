@@ -12,7 +12,7 @@ from pathlib import Path
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
-from seehear.files import replacing
+from seehear.files import write_atomically
 from seehear.locations import Location, existing_file, is_url, resolve_path
 from seehear.ocr.doubts import PictureText
 from seehear.screen.capture.manifest import MANIFEST_NAME, Manifest, read_manifest
@@ -79,7 +79,6 @@ def read_capture(location: Location) -> Capture:
 def take_capture(region: str, *, seconds: float, fps: float, width: int, mouse: bool, keep_original: bool) -> Capture:
     """Take and save a capture. `keep_original` also keeps a single shot at true size, for its small print."""
     from seehear.screen.capture.burst import MAX_FRAMES, take_burst, take_shot
-    from seehear.screen.capture.stills import write_private
     from seehear.screen.display import open_capturer
 
     call = current_call()
@@ -112,8 +111,7 @@ def take_capture(region: str, *, seconds: float, fps: float, width: int, mouse: 
                 gap=burst.gap,
                 frames=tuple(burst.frames),
             )
-            with replacing(folder / MANIFEST_NAME) as draft:
-                write_private(draft, manifest.model_dump_json(indent=1).encode())
+            write_atomically(folder / MANIFEST_NAME, manifest.model_dump_json(indent=1), private=True)
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise

@@ -6,7 +6,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NoReturn
 
 from seehear.screen.capture.stills import to_jpeg, write_private
-from seehear.screen.desktop import Screenshot
 from seehear.screen.display import open_capturer
 from seehear.screen.jobs.capture_loop import CaptureLoop, FinishedError
 from seehear.screen.jobs.entries import WatchEvent, WatchRequest
@@ -56,7 +55,8 @@ def watch_for_changes(job: ScreenJob, request: WatchRequest) -> NoReturn:
                     event = WatchEvent(
                         number=count, time=round(now, 2), box=change.box, settled=change.settled, note=note
                     )
-                    reports.append(reporter.submit(_report, job, request, _save(job, event, shot), view.subject))
+                    write_private(job.folder / event.file, to_jpeg(shot, shot.size))
+                    reports.append(reporter.submit(_report, job, request, event, view.subject))
         finally:
             # An event that could not be reported fails the watch, however else it would have ended.
             for report in reports:
@@ -71,11 +71,6 @@ def _notify(view: RegionCapturer, loop: CaptureLoop, before: Sample) -> SampleMa
     time.sleep(_NOTIFICATION_APPEARS_SECONDS)
     shot = loop.grab()
     return SampleMask(before, Sample.of(shot)) if shot and shot.size == before.full_size else None
-
-
-def _save(job: ScreenJob, event: WatchEvent, shot: Screenshot) -> WatchEvent:
-    write_private(job.folder / event.file, to_jpeg(shot, shot.size))
-    return event
 
 
 def _report(job: ScreenJob, request: WatchRequest, event: WatchEvent, subject: str) -> None:

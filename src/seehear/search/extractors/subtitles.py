@@ -22,7 +22,7 @@ class SubtitleExtractor:
         from seehear.ocr.subtitles import read_all_subtitles
 
         subtitles = add_burnt_in(source, read_all_subtitles(source))
-        tracks = subtitles.speech_tracks + [track for track in subtitles.tracks if not track.stands_for_speech]
+        tracks = subtitles.ranked_tracks
         return Evidence(
             make_subtitle_lines([track.cues for track in tracks]),
             labels=[BURNT_IN if track.origin == BURNT_IN else track.language or track.title or "" for track in tracks],

@@ -115,8 +115,7 @@ class _TimelinePage:
             if count == (self.request.limit or _ITEMS) or chars > _PAGE_CHARS:
                 return
             count += 1
-            for item in self.selection.list_items(entry):
-                chars += len(item.text) + sum(len(image.base64) for image in item.images)
+            chars += sum(item.chars for item in self.selection.list_items(entry))
             # Over MCP more pictures start the next page. Elsewhere they are in `.data`, and the page goes on.
             max_pictures = MAX_IMAGES if math.isfinite(self.room.tokens) else MAX_IMAGES - pictures
             for chunk in self._split_entry(self.selection.prepare(entry), max_pictures):

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -11,6 +11,7 @@ from starlette.routing import Route
 
 from seehear.diagnostics import tolerate
 from seehear.files import write_atomically
+from seehear.screen.data import AudioChoice
 from seehear.screen.record import recordings
 from seehear.screen.watch.watches import list_watches
 from seehear.search import library
@@ -26,7 +27,7 @@ _EDITED_DRAFT = "draft.md"
 class _RecordingBody(Body):
     mime_type: str
     title: str = ""
-    audio: Literal["none", "microphone", "system", "both"] = "none"
+    audio: AudioChoice = "none"
 
 
 class _DraftBody(Body):
