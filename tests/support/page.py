@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 from seehear.loopback.guard import new_token
 from seehear.loopback.server import listen, origin_of
 from seehear.web.app import build_app
-from seehear.workers import Supervisor
+from seehear.workers.supervisor import Supervisor
 from tests.support.shared import PROJECT, need_programs
 
 PATIENCE_MS = 40_000

@@ -10,7 +10,8 @@ import pytest
 from seehear.context import Caller
 from seehear.notices import pending_notices
 from seehear.settings import save_settings
-from seehear.workers import Supervisor, supervisor
+from seehear.workers import supervisor
+from seehear.workers.supervisor import Supervisor
 from tests.support.faces import wait_for
 from tests.support.wire import text_in, wire
 

@@ -5,8 +5,6 @@ import gc
 import sys
 from typing import NoReturn
 
-__all__ = ["main"]
-
 
 def main(arguments: list[str] | None = None) -> NoReturn:
     # Imports make many objects and little garbage. Searching them, then and at exit, slows a short command.

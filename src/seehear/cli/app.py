@@ -10,7 +10,7 @@ from cyclopts import App, CycloptsError
 
 import seehear
 from seehear.cli.commands import build_command
-from seehear.cli.servers import add_server_commands
+from seehear.cli.servers import mcp, ui
 from seehear.diagnostics import start_logging
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.operations import all_tools
@@ -48,7 +48,8 @@ def build_app(first_word: str = "") -> App:
             group.command(command, name=name)
             if action and action == tool.default_action:
                 group.default(command)
-    add_server_commands(app)
+    app.command(mcp)
+    app.command(ui)
     return app
 
 

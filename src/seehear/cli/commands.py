@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from typing import Annotated, Any
 
 import cyclopts
@@ -41,7 +42,7 @@ def build_command(tool: Tool, action: str) -> Callable[..., int]:
         terminal = Terminal()
         verbose = arguments.pop(_VERBOSE_SWITCH.name, False)
         with (
-            terminal,
+            closing(terminal),
             calling(Call(Caller("cli"), on_progress=terminal.show, on_confirm=terminal.ask, verbose=verbose)),
         ):
             result = operation.run({name.rstrip("_"): value for name, value in arguments.items()})

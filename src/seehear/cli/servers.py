@@ -3,16 +3,11 @@
 import json
 from typing import Annotated
 
-from cyclopts import App, Parameter
+from cyclopts import Parameter
 
 from seehear.errors import ErrorCode, UsageError
 
 Switch = Annotated[bool, Parameter(negative=False, show_default=False)]
-
-
-def add_server_commands(app: App) -> None:
-    app.command(mcp)
-    app.command(ui)
 
 
 def mcp(*, http: Switch = False, port: int = 0) -> None:
@@ -25,11 +20,11 @@ def mcp(*, http: Switch = False, port: int = 0) -> None:
     if port and not http:
         raise UsageError(ErrorCode.USAGE, "--port needs --http.")
     if http:
-        from seehear.mcp import serve_http
+        from seehear.mcp.http import serve_http
 
         serve_http(port)
     else:
-        from seehear.mcp import serve_stdio
+        from seehear.mcp.stdio import serve_stdio
 
         serve_stdio()
 
@@ -47,7 +42,7 @@ def ui(
         open_browser: Open the page in the default browser.
         as_json: Print the address as one line of JSON.
     """
-    from seehear.web import serve_page
+    from seehear.web.app import serve_page
 
     def announce(url: str) -> None:
         line = json.dumps({"status": "complete", "url": url}) if as_json else f"seehear is at {url}\nCtrl+C stops it."

@@ -1,7 +1,7 @@
 """The progress bar and questions, on stderr."""
 
 import sys
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from seehear.context import Progress
 from seehear.text.quoting import one_line, sanitize
@@ -17,12 +17,6 @@ class Terminal:
     def __init__(self) -> None:
         self._bar: rich.progress.Progress | None = None
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._clear()
-
     def show(self, progress: Progress) -> None:
         if not sys.stderr.isatty():
             return
@@ -35,14 +29,14 @@ class Terminal:
         )
 
     def ask(self, question: str) -> bool:
-        self._clear()
+        self.close()
         print(f"{sanitize(question)} [y/N] ", end="", file=sys.stderr, flush=True)
         answer = sys.stdin.readline()
         if not answer.endswith("\n") or not sys.stdin.isatty():
             print(file=sys.stderr)
         return answer.strip().lower() in ("y", "yes")
 
-    def _clear(self) -> None:
+    def close(self) -> None:
         if self._bar:
             self._bar.stop()
             self._bar = None

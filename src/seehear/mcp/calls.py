@@ -19,7 +19,8 @@ from seehear.notices import post_notice, take_notices
 from seehear.operations import all_tools
 from seehear.operations.startup import prepare_home
 from seehear.settings import Settings, data_dir, load_settings
-from seehear.workers import Supervisor, ToolCall
+from seehear.workers.supervisor import Supervisor
+from seehear.workers.tool_call import ToolCall
 
 CALLER_ARGUMENT = "_caller"
 """Where the dsh bundle puts the conversation's id and directory."""

@@ -9,7 +9,7 @@ from seehear.mcp.calls import Calls
 from seehear.mcp.server import build_server
 
 
-def serve(port: int) -> None:
+def serve_http(port: int) -> None:
     """Print the address and this launch's token as one line of JSON, then serve until stopped."""
     token = new_token()
     with closing(Calls()) as calls, server.listen(port) as listener:

@@ -14,7 +14,7 @@ from seehear.timecode import clock
 from seehear.tools._render.clips import ClipsData, check_query, make_clips_data, render_clips
 
 if TYPE_CHECKING:
-    from seehear.search.sites import SiteFindings, SiteQuery, VideoState
+    from seehear.search.sites.query import SiteFindings, SiteQuery, VideoState
 
 _LEAST_SECONDS = 60
 _MOST_SECONDS = 1800
@@ -72,7 +72,7 @@ def video_search(
             ErrorCode.BAD_ARGUMENT, f"audio_seconds cannot be {audio_seconds}. Give 60 to 1800, or 0 for all."
         )
     query = check_query(query)
-    from seehear.search.sites import SiteQuery, search_site
+    from seehear.search.sites.query import SiteQuery, search_site
 
     request = SiteQuery(query, site, max_videos, max_clips, audio_seconds, budget_seconds)
     found = search_site(request, lambda so_far: call.publish(lambda: _make_result(request, so_far())))

@@ -11,8 +11,6 @@ from seehear.timecode import Time
 from seehear.tools.listen.data import ListenData
 from seehear.tools.listen.request import Band, ChannelView, DspFeature, Feature, ListenRequest, SpectralDetail
 
-__all__ = ["audio_dsp", "audio_events", "audio_signal", "audio_transcript", "listen"]
-
 # Python allows no parameter without a default after `path`, which has one.
 _REQUIRED: Any = inspect.Parameter.empty
 

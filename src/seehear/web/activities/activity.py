@@ -11,7 +11,7 @@ import anyio
 from seehear.errors import SeehearError
 from seehear.web import uploads
 from seehear.web.failures import describe_error
-from seehear.workers import ToolCall
+from seehear.workers.tool_call import ToolCall
 
 ActivityKind = Literal["add", "download", "export", "rerun", "install", "call"]
 """A `call` is short. It is in no list, and is followed only by the view that made it."""

@@ -18,7 +18,8 @@ from seehear.result import Result
 from seehear.web.activities import endings, unfinished
 from seehear.web.activities.activity import Activity, ActivityPlan, ActivityState
 from seehear.web.failures import convert_error
-from seehear.workers import Supervisor, ToolCall
+from seehear.workers.supervisor import Supervisor
+from seehear.workers.tool_call import ToolCall
 
 _MAX_ENDED = 100
 _KEEP_CALL_SECONDS = 120
