@@ -8,7 +8,7 @@ import pytest
 from mcp import Client
 
 from seehear import Picture, Result
-from seehear.mcp.content import as_reply
+from seehear.mcp.calls import as_reply
 from seehear.mcp.server import listed_tools
 from seehear.operations.budget import image_tokens, text_tokens
 from seehear.settings import load_settings

@@ -10,7 +10,7 @@ import seehear
 from seehear.context import Call, Caller, calling
 from seehear.frames.selection import FrameSelection
 from seehear.frames.stills import SavedFrame
-from seehear.mcp.content import as_reply
+from seehear.mcp.calls import as_reply
 from seehear.ocr.doubts import PictureText
 from seehear.operations import ResultBudget
 from seehear.operations.budget import text_tokens

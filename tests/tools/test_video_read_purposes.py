@@ -9,7 +9,7 @@ import pytest
 
 import seehear
 from seehear.context import Call, Caller, calling
-from seehear.mcp.content import as_reply
+from seehear.mcp.calls import as_reply
 from seehear.settings import load_settings
 from seehear.speech import pipeline as speech
 from seehear.speech.transcript import Line, Transcript, estimate_words

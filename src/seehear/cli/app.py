@@ -1,16 +1,15 @@
-"""The tree of commands, and how a run ends."""
+"""The tree of commands, the two that serve until they are stopped, and how a run ends."""
 
 import io
 import json
 import os
 import sys
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
-from cyclopts import App, CycloptsError
+from cyclopts import App, CycloptsError, Parameter
 
 import seehear
 from seehear.cli.commands import build_command
-from seehear.cli.servers import mcp, ui
 from seehear.diagnostics import start_logging
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.operations import all_tools
@@ -27,6 +26,8 @@ _GROUP_HELP = {
     "transcript": "Name speakers, correct words, and remember voices.",
     "watch": "Watch the screen for change in the background.",
 }
+
+Switch = Annotated[bool, Parameter(negative=False, show_default=False)]
 
 
 def build_app(first_word: str = "") -> App:
@@ -85,3 +86,44 @@ def _fail(error: SeehearError, arguments: list[str]) -> NoReturn:
         print(json.dumps({"status": "failed", "error": {"code": error.code, "message": error.message}}))
     print(f"seehear: {one_line(error.message)}", file=sys.stderr)
     sys.exit(2 if isinstance(error, UsageError) else 1)
+
+
+def mcp(*, http: Switch = False, port: int = 0) -> None:
+    """Serve the tools to an agent over MCP, on stdin and stdout.
+
+    Args:
+        http: Serve streamable HTTP on this machine instead, behind a token.
+        port: The port for --http. 0 is any free one.
+    """
+    if port and not http:
+        raise UsageError(ErrorCode.USAGE, "--port needs --http.")
+    if http:
+        from seehear.mcp.http import serve_http
+
+        serve_http(port)
+    else:
+        from seehear.mcp.stdio import serve_stdio
+
+        serve_stdio()
+
+
+def ui(
+    *,
+    port: int = 0,
+    open_browser: Annotated[bool, Parameter(name="--open", negative="--no-open")] = True,
+    as_json: Annotated[Switch, Parameter(name="--json")] = False,
+) -> None:
+    """Open the local web page: library, conversations, recordings and settings.
+
+    Args:
+        port: The port on this machine. 0 is any free one.
+        open_browser: Open the page in the default browser.
+        as_json: Print the address as one line of JSON.
+    """
+    from seehear.web.app import serve_page
+
+    def announce(url: str) -> None:
+        line = json.dumps({"status": "complete", "url": url}) if as_json else f"seehear is at {url}\nCtrl+C stops it."
+        print(line, flush=True)
+
+    serve_page(port, open_browser, on_ready=announce)

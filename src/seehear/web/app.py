@@ -16,8 +16,8 @@ from seehear.loopback.guard import Guard, new_token
 from seehear.loopback.server import listen, origin_of, serve
 from seehear.operations.startup import prepare_home
 from seehear.web.activities.board import ActivityBoard
+from seehear.web.bodies import FAILURE_HANDLERS
 from seehear.web.browser import open_in_browser
-from seehear.web.failures import FAILURE_HANDLERS
 from seehear.web.routes import activities, additions, conversations, library, media, recordings, settings
 from seehear.workers.supervisor import Supervisor
 

@@ -1,4 +1,4 @@
-"""Bodies of requests, each within a limit, and of answers."""
+"""Bodies of requests, each within a limit, and of answers, failures included."""
 
 import json
 from collections.abc import AsyncIterator
@@ -7,13 +7,23 @@ from typing import Any, TypeVar
 
 import anyio
 from pydantic import BaseModel, ConfigDict, ValidationError
-from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import ExceptionHandler
 
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.files import replacing
 
 MAX_JSON_BYTES = 2_000_000
+
+_STATUSES = {
+    ErrorCode.NOT_FOUND: 404,
+    ErrorCode.NOT_INDEXED: 404,
+    ErrorCode.UNKNOWN_RECORDING: 404,
+    ErrorCode.TOO_LARGE: 413,
+    ErrorCode.BUSY: 503,
+    ErrorCode.DISK_FULL: 507,
+}
 
 
 class Body(BaseModel):
@@ -80,3 +90,30 @@ def _explain_refusal(error: ValidationError) -> UsageError:
     problem = error.errors()[0]
     where = ".".join(map(str, problem["loc"])) or "The body"
     return UsageError(ErrorCode.BAD_REQUEST, f"{where}: {problem['msg']}.")
+
+
+def describe_error(error: SeehearError) -> dict[str, str]:
+    return {"code": error.code, "message": error.message}
+
+
+def convert_error(error: Exception) -> SeehearError:
+    """Return any error as one with a code."""
+    if isinstance(error, SeehearError):
+        return error
+    return SeehearError(ErrorCode.IO_ERROR, f"{getattr(error, 'strerror', None) or error}.")
+
+
+def _send_failure(_: Request, error: Exception) -> Response:
+    failure = convert_error(error)
+    return Json({"status": "failed", "error": describe_error(failure)}, _STATUSES.get(failure.code, 400))
+
+
+def _send_nothing(_: Request, __: Exception) -> Response:
+    return Response(status_code=400)
+
+
+FAILURE_HANDLERS: dict[Any, ExceptionHandler] = {
+    SeehearError: _send_failure,
+    OSError: _send_failure,
+    ClientDisconnect: _send_nothing,
+}

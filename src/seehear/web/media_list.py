@@ -1,11 +1,14 @@
-"""The list of media: filtered by name, sorted, and described a page at a time."""
+"""The library's media as the page shows them: filtered by name, sorted, and described with their words."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, Literal
 
 from seehear.search import library
+from seehear.speech.pipeline import stored_transcript
+from seehear.speech.transcript import Transcript, Word, estimate_words
 from seehear.text.writing import fold
 from seehear.web import uploads
 from seehear.web.known_media import find_local_file
@@ -70,3 +73,45 @@ _fold = lru_cache(maxsize=20_000)(fold)
 def _split_numbers(name: str) -> list[str | int]:
     """Split a name so that "part 2" sorts before "part 10"."""
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]{1,18})", name))]
+
+
+def describe_tracks(medium: library.Medium) -> list[dict[str, Any]]:
+    """Return the tracks that have lines: the speech, each subtitle language and the screen.
+
+    `timed` says whether a track's word times were measured.
+    """
+    lines = defaultdict(list)
+    for line in library.stored_lines(medium.key):
+        words = estimate_words(line.text, line.start, line.end) if line.kind in ("speech", "subtitles") else ()
+        lines[line.kind, line.track].append(_describe_line(line.start, line.end, line.text, line.speaker, words))
+    tracks = {
+        (track.kind, track.number): {"label": track.label, "timed": False, "lines": lines[track.kind, track.number]}
+        for track in medium.tracks
+        if track.kind != "visual"
+    }
+    # The library holds no word times.
+    transcript = stored_transcript(medium.key)
+    if transcript and (("speech", 0) not in tracks or transcript.covered_seconds >= medium.covered - 1):
+        tracks["speech", 0] = _describe_speech(transcript)
+    return [{"kind": kind, "number": number} | track for (kind, number), track in tracks.items() if track["lines"]]
+
+
+def _describe_speech(transcript: Transcript) -> dict[str, Any]:
+    lines = [
+        _describe_line(line.start, line.end, line.text, line.speaker if transcript.diarized else "", line.words)
+        for line in transcript.lines
+    ]
+    return {
+        "label": transcript.language,
+        "timed": not transcript.estimated_times,
+        "other_speaker_count": transcript.other_speaker_count,
+        "lines": lines,
+    }
+
+
+def _describe_line(start: float, end: float, text: str, speaker: str, words: Iterable[Word]) -> dict[str, Any]:
+    timed = [
+        {"start": round(word.start, 3), "end": round(word.end, 3), "text": word.text, "doubtful": word.is_doubtful}
+        for word in words
+    ]
+    return {"start": start, "end": end, "text": text, "speaker": speaker, "words": timed}

@@ -10,7 +10,7 @@ import anyio
 
 from seehear.errors import SeehearError
 from seehear.web import uploads
-from seehear.web.failures import describe_error
+from seehear.web.bodies import describe_error
 from seehear.workers.tool_call import ToolCall
 
 ActivityKind = Literal["add", "download", "export", "rerun", "install", "call"]

@@ -15,9 +15,9 @@ from starlette.requests import Request
 from seehear.context import Caller
 from seehear.errors import ErrorCode, SeehearError
 from seehear.result import Result
-from seehear.web.activities import endings, unfinished
+from seehear.web.activities import endings
 from seehear.web.activities.activity import Activity, ActivityPlan, ActivityState
-from seehear.web.failures import convert_error
+from seehear.web.bodies import convert_error
 from seehear.workers.supervisor import Supervisor
 from seehear.workers.tool_call import ToolCall
 
@@ -44,7 +44,7 @@ class ActivityBoard:
     @asynccontextmanager
     async def open(self) -> AsyncIterator[None]:
         """List the additions that an earlier server left, and on leaving interrupt what still runs."""
-        for activity_id, plan in unfinished.load_all().items():
+        for activity_id, plan in endings.load_unfinished().items():
             self._activities[activity_id] = Activity(plan, activity_id, "interrupted")
         with TemporaryDirectory(prefix="seehear-", ignore_cleanup_errors=True) as exports:
             self._exports = Path(exports).resolve()
@@ -71,7 +71,7 @@ class ActivityBoard:
     def start(self, plan: ActivityPlan, folder: Path | None = None) -> Activity:
         activity = Activity(plan, folder=folder)
         if plan.kind == "add":
-            unfinished.save(activity.id, plan)
+            endings.save_unfinished(activity.id, plan)
         self._activities[activity.id] = activity
         self._tasks.start_soon(self._run, activity)
         return activity
@@ -88,7 +88,7 @@ class ActivityBoard:
                 ErrorCode.NOT_FOUND, f"{activity.plan.title} cannot be started again from the activity list."
             )
         del self._activities[activity.id]
-        unfinished.delete(activity.id)
+        endings.delete_unfinished(activity.id)
         return self.start(activity.plan)
 
     async def dismiss(self, activity: Activity) -> None:

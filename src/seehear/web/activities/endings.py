@@ -1,13 +1,17 @@
-"""What is kept and what is deleted when an activity ends, and when it is dismissed."""
+"""What is kept and what is deleted when an activity ends, is dismissed, or outlives its server."""
 
+import json
 import shutil
 from collections.abc import Container
+from dataclasses import asdict
 from pathlib import Path
 
+from seehear.diagnostics import tolerate
+from seehear.files import write_atomically
 from seehear.replay import stored_comparisons
 from seehear.search import library
-from seehear.web.activities import unfinished
-from seehear.web.activities.activity import Activity, ActivityState
+from seehear.settings import data_dir
+from seehear.web.activities.activity import Activity, ActivityPlan, ActivityState
 
 
 def settle(activity: Activity, state: ActivityState, uploads_in_use: Container[str]) -> None:
@@ -28,7 +32,7 @@ def release(activity: Activity, uploads_in_use: Container[str]) -> None:
         listed = {medium.location for medium in library.known_media()}
         if unlisted := [path for path in copies if path not in listed]:
             library.forget(unlisted)
-    unfinished.delete(activity.id)
+    delete_unfinished(activity.id)
 
 
 def _bundle(path: Path) -> Path:
@@ -41,3 +45,25 @@ def _bundle(path: Path) -> Path:
     for part in written:
         part.rename(contents / part.name)
     return Path(shutil.make_archive(str(path.with_suffix("")), "zip", contents))
+
+
+def save_unfinished(activity_id: str, plan: ActivityPlan) -> None:
+    """Keep an addition on disk until it ends, so that the next server can offer to finish it."""
+    write_atomically(_unfinished_folder() / f"{activity_id}.json", json.dumps(asdict(plan)))
+
+
+def delete_unfinished(activity_id: str) -> None:
+    (_unfinished_folder() / f"{activity_id}.json").unlink(missing_ok=True)
+
+
+def load_unfinished() -> dict[str, ActivityPlan]:
+    """Return the plans by the ids of their activities."""
+    plans = {}
+    for path in _unfinished_folder().glob("*.json"):
+        with tolerate(OSError, ValueError, TypeError):
+            plans[path.stem] = ActivityPlan(**json.loads(path.read_bytes()))
+    return plans
+
+
+def _unfinished_folder() -> Path:
+    return data_dir() / "page" / "additions"

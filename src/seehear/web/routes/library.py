@@ -17,7 +17,6 @@ from seehear.web.activities.activity import ActivityPlan
 from seehear.web.activities.board import activity_board_of
 from seehear.web.bodies import Body, Json, read_json, read_query
 from seehear.web.known_media import find_medium
-from seehear.web.tracks import describe_tracks
 from seehear.web.uploads import make_safe_name
 
 
@@ -62,7 +61,7 @@ def _show(request: Request) -> Response:
     location = request.query_params.get("at")
     at_location = [medium for medium in library.known_media() if medium.location == location]
     medium = at_location[0] if at_location else find_medium(request.path_params["key"])
-    return Json(media_list.describe_medium(medium) | {"tracks": describe_tracks(medium)})
+    return Json(media_list.describe_medium(medium) | {"tracks": media_list.describe_tracks(medium)})
 
 
 async def _forget(request: Request) -> Response:
