@@ -12,7 +12,7 @@ import pytest
 
 import seehear
 from seehear import SeehearError
-from seehear.screen.audio.checks import describe_audio
+from seehear.screen.audio.devices import describe_audio
 from seehear.screen.jobs.journal import ScreenJob, Started
 from seehear.settings import save_settings
 from tests.support.display import RED, colour_at, virtual_display

@@ -1,11 +1,14 @@
 """Finding the sound device of a source, through the SoundCard library."""
 
+import json
+import subprocess
 import sys
+from dataclasses import astuple
 from typing import Any
 
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
-from seehear.screen.data import AudioSource
+from seehear.screen.data import AUDIO_SOURCES, AudioSource, DeviceCheck
 
 # macOS has no loopback of its own. These are the virtual devices that people install for one.
 _MAC_LOOPBACKS = ("blackhole", "loopback audio", "soundflower")
@@ -20,6 +23,9 @@ _NO_MAC_LOOPBACK = (
     "macOS lets system sound be recorded only through a virtual device. Install BlackHole, and play through a "
     "Multi-Output Device that includes it."
 )
+
+_TIMEOUT_SECONDS = 20
+_UNANSWERED = DeviceCheck(False, "The sound system does not answer. Restart it, or log in again.")
 
 
 def load_soundcard() -> Any:
@@ -56,3 +62,28 @@ def _find_loopback(soundcard: Any) -> Any:
     speaker = soundcard.default_speaker().id
     inputs = soundcard.all_microphones(include_loopback=True)
     return next((device for device in inputs if device.id in (speaker, f"{speaker}.monitor")), None)
+
+
+def describe_audio() -> dict[AudioSource, DeviceCheck]:
+    """Check both sources without listening to them, in a process of its own: the library may hang or abort."""
+    with tolerate(OSError, ValueError, IndexError, subprocess.SubprocessError):
+        output = subprocess.check_output(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            timeout=_TIMEOUT_SECONDS,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        return {source: DeviceCheck(*check) for source, check in json.loads(output.splitlines()[-1]).items()}
+    return dict.fromkeys(AUDIO_SOURCES["both"], _UNANSWERED)
+
+
+def _check_source(source: AudioSource) -> DeviceCheck:
+    try:
+        return DeviceCheck(True, find_device(load_soundcard(), source).name)
+    except SeehearError as error:
+        return DeviceCheck(False, error.message)
+
+
+if __name__ == "__main__":
+    print(json.dumps({source: astuple(_check_source(source)) for source in AUDIO_SOURCES["both"]}))

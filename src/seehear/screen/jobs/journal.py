@@ -1,22 +1,25 @@
 """A job's folder and journal, from which any process can tell how the job stands."""
 
+import json
 import re
 import shutil
+import threading
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from seehear.diagnostics import tolerate
 from seehear.result import MissingPart
 from seehear.screen.data import JobState
 from seehear.screen.folders import create_private_folder
-from seehear.screen.jobs.journal_file import open_journal
 from seehear.store.locks import lock_path
 from seehear.timecode import clock
 
@@ -160,3 +163,61 @@ class ScreenJob:
 
 def format_local_time(timestamp: float) -> str:
     return datetime.fromtimestamp(timestamp).astimezone().isoformat(timespec="seconds")
+
+
+class JournalFile:
+    """A file of JSON lines that is only appended to. Each line is parsed once, so reading it again costs little."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._reset()
+
+    def read(self, entry_type: type[E]) -> Sequence[E]:
+        """Return the sound entries of one type, oldest first."""
+        kind = entry_type.model_fields["kind"].default
+        with self._lock:
+            self._read_new_lines()
+            for record in self._unchecked.pop(kind, ()):
+                with tolerate(ValidationError):
+                    self._entries[kind].append(entry_type.model_validate(record))
+            return self._entries[kind]
+
+    def _reset(self) -> None:
+        self._offset = 0
+        self._unchecked: defaultdict[str, list[Any]] = defaultdict(list)
+        self._entries: defaultdict[str, list[Any]] = defaultdict(list)
+
+    def _read_new_lines(self) -> None:
+        try:
+            size = self._path.stat().st_size
+            if size == self._offset:
+                return
+            if size < self._offset:
+                self._reset()
+            with self._path.open("rb") as file:
+                file.seek(self._offset)
+                *whole, last = file.read().split(b"\n")
+        except FileNotFoundError:
+            self._reset()
+            return
+        for line in whole:
+            self._file_line(line)
+            self._offset += len(line) + 1
+        # The last line has no break after it. If it does not parse, its writer may not have finished.
+        if self._file_line(last):
+            self._offset += len(last)
+
+    def _file_line(self, line: bytes) -> bool:
+        with tolerate(ValueError, TypeError, KeyError, RecursionError):
+            if line:
+                record = json.loads(line)
+                self._unchecked[record["kind"]].append(record)
+            return True
+        return False
+
+
+@lru_cache(maxsize=512)
+def open_journal(path: Path) -> JournalFile:
+    """Return this process's one reader of a journal."""
+    return JournalFile(path)

@@ -12,9 +12,8 @@ from seehear.screen.jobs.entries import WatchEvent, WatchRequest
 from seehear.screen.jobs.journal import ScreenJob
 from seehear.screen.notification import WATCHING_TITLE, show_notification
 from seehear.screen.region_capturer import RegionCapturer
-from seehear.screen.watch.change_reader import ChangeReader
 from seehear.screen.watch.notices import post_event
-from seehear.screen.watch.words import WordSighting, WordTrigger
+from seehear.screen.watch.words import ChangeReader, WordSighting, WordTrigger
 
 _GLANCE_SECONDS = 0.5
 _AT_START = "That was already so when the watch began. If it is about other text, watch a smaller region."
