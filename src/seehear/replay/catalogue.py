@@ -1,4 +1,4 @@
-"""Every conversation that the caller may read, and finding one by its id or path."""
+"""Every conversation and stored pack that the caller may read, and finding one by its id or path."""
 
 import os
 import time
@@ -11,14 +11,16 @@ from pathlib import Path
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
+from seehear.files import write_atomically
+from seehear.hosts.folders import dsh_home
 from seehear.locations import Location, existing_file, resolve_path, strip_quotes
 from seehear.replay.conversation import Summary
 from seehear.replay.export_filter import redact_metadata
 from seehear.replay.formats import Host, load_readers
-from seehear.replay.pack_folder import list_importers, list_pack_files, packs_dir
 from seehear.replay.scope import WIDENING, current_scope
 from seehear.replay.summaries import SummaryCache
 from seehear.replay.timeline import SessionMetadata
+from seehear.settings import data_dir
 
 _SHORTEST_PREFIX = 4
 _PARTIAL_SECONDS = 2
@@ -203,3 +205,32 @@ def _read_modified_time(path: Path) -> int:
     with tolerate(OSError):
         return max(path.stat().st_mtime_ns // 1_000_000, 0)
     return 0
+
+
+def packs_dir() -> Path:
+    return data_dir() / "packs"
+
+
+def pack_folders() -> tuple[Path, Path]:
+    """Return seehear's own folder of packs, and that of the dsh-record-replay plugin."""
+    return packs_dir(), dsh_home() / "replay-packs"
+
+
+def list_pack_files() -> list[tuple[str, Path]]:
+    """Return each stored pack's id and file. Several files may hold the same pack."""
+    return [(path.stem.removesuffix(".replay"), path) for folder in pack_folders() for path in folder.glob("*.json")]
+
+
+def importers_file(pack: Path) -> Path:
+    return pack.with_suffix(".projects")
+
+
+def list_importers(pack: Path) -> list[str]:
+    """Return the projects from which a stored pack was imported. Their agents may read it."""
+    with tolerate(OSError, ValueError):
+        return importers_file(pack).read_text(encoding="utf-8").splitlines()
+    return []
+
+
+def add_importer(pack: Path, project: Path) -> None:
+    write_atomically(importers_file(pack), "\n".join(sorted({*list_importers(pack), str(project)})), private=True)

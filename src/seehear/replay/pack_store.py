@@ -7,8 +7,17 @@ from seehear.errors import ErrorCode, SeehearError
 from seehear.files import write_atomically
 from seehear.locations import Location, existing_file
 from seehear.replay import stored_comparisons
-from seehear.replay.catalogue import ConversationInfo, LogFile, find_logs, find_session
-from seehear.replay.pack_folder import add_importer, importers_file, list_pack_files, pack_folders, packs_dir
+from seehear.replay.catalogue import (
+    ConversationInfo,
+    LogFile,
+    add_importer,
+    find_logs,
+    find_session,
+    importers_file,
+    list_pack_files,
+    pack_folders,
+    packs_dir,
+)
 from seehear.replay.packs import read_pack
 from seehear.replay.scope import current_project
 from seehear.replay.summaries import SummaryCache

@@ -12,8 +12,7 @@ from seehear.operations.paging import PageItem, take_fitting
 from seehear.replay.catalogue import ConversationInfo, list_sessions
 from seehear.replay.entries import TimelineEntry
 from seehear.replay.scope import current_scope
-from seehear.replay.search import TextQuery, list_texts
-from seehear.replay.selection import ItemSelection
+from seehear.replay.search import ItemSelection, TextQuery, list_texts
 from seehear.result import MissingPart, Result, Status
 from seehear.text.quoting import format_count, one_line, wrap_untrusted
 from seehear.tools.session_replay.data import ConversationHitData, ConversationHitsData, ConversationSearchData

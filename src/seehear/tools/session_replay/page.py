@@ -18,8 +18,7 @@ from seehear.replay.entries import TimelineEntry
 from seehear.replay.packs import as_entry
 from seehear.replay.rows import MB
 from seehear.replay.scope import current_scope
-from seehear.replay.search import TextQuery
-from seehear.replay.selection import ItemSelection
+from seehear.replay.search import ItemSelection, TextQuery
 from seehear.result import Result
 from seehear.text.quoting import format_count, one_line, wrap_untrusted
 from seehear.tools.session_replay.data import ItemData, TimelineData
