@@ -1,4 +1,4 @@
-"""Files that several processes share: written whole, locked, and recognised again."""
+"""Files: written whole, locked between processes, recognised again, and read as people save them."""
 
 import filecmp
 import hashlib
@@ -86,3 +86,11 @@ def sampled_hash(path: Path) -> str:
             file.seek(last_offset * index // (_SAMPLES - 1))
             digest.update(file.read(_SAMPLE_BYTES))
     return digest.hexdigest()
+
+
+def decode_text(raw: bytes) -> tuple[str, str]:
+    """Return the text, without a byte order mark, and the name of the encoding that was chosen."""
+    import chardet
+
+    encoding = chardet.detect(raw, max_bytes=max(len(raw), 1), prefer_superset=True)["encoding"] or "utf-8"
+    return raw.decode(encoding, errors="replace").removeprefix("\ufeff"), encoding

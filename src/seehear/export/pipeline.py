@@ -4,9 +4,8 @@ from dataclasses import replace
 from pkgutil import resolve_name
 
 from seehear.errors import ErrorCode, SeehearError
-from seehear.export.destination import scratch_folder
 from seehear.export.formats import list_suffixes
-from seehear.export.request import Export, ExportReport, ExportRequest
+from seehear.export.request import Export, ExportReport, ExportRequest, scratch_folder
 from seehear.result import MissingPart
 from seehear.sources.resolution import Source
 from seehear.timecode import Span

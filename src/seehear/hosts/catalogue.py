@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seehear.hosts import dsh_patches, json_servers, toml_servers, yaml_servers
+from seehear.hosts.config_files import HOME_VARIABLE, SERVER_NAME, Entry, Syntax
 from seehear.hosts.dsh_patches import PATCH_NAME, PLUGIN_ID, SERVER_ID, Js
-from seehear.hosts.entries import HOME_VARIABLE, SERVER_NAME, Entry, Syntax
 from seehear.hosts.folders import claude_config, codex_home, cursor_home, dsh_home, gemini_home, hermes_home
 from seehear.settings import data_dir
 from seehear.settings.schema import ENV_PREFIX

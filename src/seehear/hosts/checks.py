@@ -9,9 +9,8 @@ from typing import Literal
 
 from seehear.errors import SeehearError
 from seehear.hosts.catalogue import HOSTS, Host
-from seehear.hosts.config_files import config_errors, read_config
+from seehear.hosts.config_files import HOME_VARIABLE, Entry, config_errors, merge_entries, read_config
 from seehear.hosts.dsh_patches import SERVER_ID
-from seehear.hosts.entries import HOME_VARIABLE, Entry, merge_entries
 
 ConnectionState = Literal["connected", "broken", "not_connected", "not_installed"]
 

@@ -7,8 +7,7 @@ from pathlib import Path
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.hosts.catalogue import HOSTS, Host
-from seehear.hosts.config_files import config_errors, read_config, write_config
-from seehear.hosts.entries import merge_entries
+from seehear.hosts.config_files import config_errors, merge_entries, read_config, write_config
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,7 @@ from ruamel.yaml.nodes import Node, SequenceNode
 from ruamel.yaml.representer import RoundTripRepresenter
 
 from seehear.diagnostics import tolerate
-from seehear.hosts.config_files import MalformedError, config_errors, read_config
-from seehear.hosts.entries import SERVER_NAME, Entry
+from seehear.hosts.config_files import SERVER_NAME, Entry, MalformedError, config_errors, read_config
 from seehear.hosts.yaml_text import UNSAFE_LAYOUT, end_line, find_last_line_end, find_line_start, load_yaml
 
 PATCH_NAME = "cordis.patch.yml"

@@ -5,8 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from seehear.hosts.config_files import MalformedError
-from seehear.hosts.entries import SERVER_NAME, Entry
+from seehear.hosts.config_files import SERVER_NAME, Entry, MalformedError
 
 _SERVERS = "mcpServers"
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'

@@ -9,8 +9,7 @@ from typing import Any
 import tomlkit
 from tomlkit.items import InlineTable
 
-from seehear.hosts.config_files import MalformedError
-from seehear.hosts.entries import SERVER_NAME, Entry
+from seehear.hosts.config_files import SERVER_NAME, Entry, MalformedError
 
 _SERVERS = "mcp_servers"
 

@@ -8,8 +8,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node
 
 from seehear.diagnostics import tolerate
-from seehear.hosts.config_files import MalformedError
-from seehear.hosts.entries import SERVER_NAME, Entry
+from seehear.hosts.config_files import SERVER_NAME, Entry, MalformedError
 from seehear.hosts.yaml_text import UNSAFE_LAYOUT, end_line, find_last_line_end, find_line_start, load_yaml
 
 _SERVERS = "mcp_servers"

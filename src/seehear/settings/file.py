@@ -10,10 +10,9 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from seehear.errors import ErrorCode, SeehearError
-from seehear.files import locked, write_atomically
+from seehear.files import decode_text, locked, write_atomically
 from seehear.settings.folders import locks_dir, make_private_roots, settings_path
 from seehear.settings.schema import ENV_PREFIX, Settings
-from seehear.text.decoding import decode_text
 
 T = TypeVar("T")
 

@@ -2,11 +2,11 @@
 
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
+from seehear.files import decode_text
 from seehear.locations import Location, existing_file
 from seehear.operations import Effects, tool
 from seehear.result import Result, ResultData
 from seehear.skills.hosts import SkillHost, choose_host, is_present, skills_folder
-from seehear.text.decoding import decode_text
 
 _HOW_TO_USE = {
     "dsh": "dsh offers it within seconds, and /{name} loads it.",

@@ -1,4 +1,4 @@
-"""Encoding a clip. None of the source's tags, such as its place, are copied."""
+"""Encoding a clip, with its chosen audio tracks as one. None of the source's tags, such as its place, are copied."""
 
 import heapq
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import av
 import av.filter
+import numpy as np
 from av.container import OutputContainer
 from av.video.frame import PictureType
 
 from seehear.errors import ErrorCode, SeehearError
-from seehear.export.clips.audio import choose_layout, read_clip_audio
 from seehear.export.clips.pictures import (
     TICKS_PER_SECOND,
     TIME_BASE,
@@ -28,6 +28,7 @@ from seehear.export.clips.pictures import (
 )
 from seehear.export.formats import ClipEncoding
 from seehear.geometry import Size
+from seehear.media.audio import Samples, read_audio
 from seehear.media.probe import MediaInfo, StreamFacts
 from seehear.media.video import VideoReader
 from seehear.timecode import Span
@@ -194,3 +195,42 @@ def _encode_audio(job: ClipJob, output: OutputContainer) -> _Packets:
     stream.codec_context.bit_rate = BITS_PER_CHANNEL * layout.nb_channels
     for frame in chain(read_clip_audio(job.source, job.span, job.tracks, rate, job.damaged.append), [None]):
         yield from stream.encode(frame)
+
+
+def choose_layout(tracks: Sequence[StreamFacts]) -> str:
+    return "mono" if all(track.channels == 1 for track in tracks) else "stereo"
+
+
+def read_clip_audio(
+    path: Path, span: Span, tracks: Sequence[StreamFacts], rate: int, on_gap: Callable[[Span], None]
+) -> Iterator[av.AudioFrame]:
+    """Yield the audio of `span`, timed from its start. Silence fills what is left after the tracks end."""
+    layout = choose_layout(tracks)
+    channels = av.AudioLayout(layout).nb_channels
+    readers = [read_audio(path, span, rate=rate, stream_index=track.index, on_gap=on_gap) for track in tracks]
+    buffers = [np.zeros((channels, 0), np.float32) for _ in tracks]
+    total = max(round(span.end * rate) - round(span.start * rate), 1)
+    # Short frames keep the encoder of the pictures busy between them.
+    step = rate // 4
+    for position in range(0, total, step):
+        mixed = np.zeros((channels, min(step, total - position)), np.float32)
+        for number, reader in enumerate(readers):
+            while buffers[number].shape[1] < step and (block := next(reader, None)) is not None:
+                buffers[number] = np.hstack([buffers[number], _remix(block, channels)])
+            taken, buffers[number] = np.hsplit(buffers[number], [mixed.shape[1]])
+            mixed[:, : taken.shape[1]] += taken
+        frame = av.AudioFrame.from_ndarray(mixed.clip(-1, 1), "fltp", layout)
+        frame.sample_rate = rate
+        frame.time_base = Fraction(1, rate)
+        frame.pts = position
+        yield frame
+
+
+def _remix(block: Samples, channels: int) -> Samples:
+    if len(block) <= 2:
+        return np.broadcast_to(block, (channels, block.shape[1]))
+    # FFmpeg scales a downmix to keep it from clipping only when the output is of integers.
+    frame = av.AudioFrame.from_ndarray(block.T.reshape(1, -1).copy(), "flt", f"{len(block)}c")
+    frame.sample_rate = 48000
+    (stereo,) = av.AudioResampler("s32p", "stereo").resample(frame)
+    return (stereo.to_ndarray() / 2**31).astype(np.float32)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from seehear.errors import ErrorCode, SeehearError
+from seehear.files import decode_text
 from seehear.media.subtitles.cleanup import build_cue_sheet
 from seehear.media.subtitles.cues import MAX_SECONDS, MAX_SUBTITLE_BYTES, CueSheet, ParsedCues, StyledCue
-from seehear.text.decoding import decode_text
 
 _ASS_SECTION = re.compile(r"^[ \t]{0,99}\[(?:Script Info|Events)\]", re.IGNORECASE | re.MULTILINE)
 # The colours of a transcript that was copied from a terminal, and characters that XML forbids.

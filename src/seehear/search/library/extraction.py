@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
+from seehear.files import decode_text
 from seehear.locations import existing_file
 from seehear.media.sidecars import find_sidecars
 from seehear.media.subtitles import parse_cue_sheet, read_subtitle_file
@@ -19,7 +20,6 @@ from seehear.search.extractors import EXTRACTORS, Evidence, IndexOptions
 from seehear.search.extractors.subtitles import make_subtitle_lines
 from seehear.sources.resolution import Source, open_source
 from seehear.store.identity import record_checksum
-from seehear.text.decoding import decode_text
 from seehear.timecode import Span
 
 if TYPE_CHECKING:
