@@ -9,10 +9,10 @@ from itertools import pairwise
 from pathlib import Path
 
 from seehear.diagnostics import tolerate
+from seehear.doctor.agents import check_agent
 from seehear.errors import SeehearError
 from seehear.frames.regions import parse_box
 from seehear.hosts.catalogue import HOSTS
-from seehear.hosts.checks import check_host
 from seehear.hosts.connections import connect_host, disconnect_host
 from seehear.media.sidecars import SidecarIndex
 from seehear.media.structure.parts import find_layout
@@ -142,7 +142,7 @@ def build_host_configs(folder: Path) -> FuzzTarget:
         for name in ("dsh", "claude", "codex", "hermes"):
             path = saved(folder / "configs" / name, content)
             host = replace(HOSTS[name], config_path=path.absolute)
-            check_host(name, host)
+            check_agent(name, host)
             with tolerate(SeehearError):
                 connect_host(host)
                 disconnect_host(host)

@@ -11,9 +11,9 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from seehear import SeehearError
+from seehear.doctor.agents import check_agent
 from seehear.hosts import dsh_patches
 from seehear.hosts.catalogue import BUNDLE, HOSTS, SECRETS
-from seehear.hosts.checks import check_hosts
 from seehear.hosts.connections import connected_hosts
 from seehear.settings.file import stored_settings
 from seehear.tools.connect import connect
@@ -69,7 +69,7 @@ def server_of(host):
 
 
 def check_of(host):
-    return next(check for check in check_hosts() if check.name == host)
+    return check_agent(host, HOSTS[host])
 
 
 @every_host
@@ -302,22 +302,22 @@ def test_hermes_servers_may_be_written_in_any_form(content):
 
 @every_host
 def test_each_fault_of_a_connection_is_found_and_its_step_mends_it(host, monkeypatch, tmp_path):
-    assert check_of(host).state == "not_installed"
+    assert check_of(host) is None
     config_of(host, USERS_FILES[host])
-    assert check_of(host).state == "not_connected"
+    assert check_of(host).state == "note"
     with monkeypatch.context() as patch:
         patch.setattr(sys, "executable", str(tmp_path / "gone" / "python"))
         connect(host)
-    assert "is not there" in check_of(host).problem
-    assert f"seehear connect {host}" in check_of(host).step
+    assert "is not there" in check_of(host).detail
+    assert f"seehear connect {host}" in check_of(host).detail
     connect(host)
-    assert check_of(host).state == "connected"
+    assert check_of(host).state == "ok"
     monkeypatch.setenv("SEEHEAR_HOME", str(tmp_path / "other home"))
-    assert "other home" in check_of(host).problem
+    assert "other home" in check_of(host).detail
     connect(host)
-    assert check_of(host).state == "connected"
+    assert check_of(host).state == "ok"
     config_of(host, "{[")
-    assert (check_of(host).state, str(config_of(host)) in check_of(host).problem) == ("broken", True)
+    assert (check_of(host).state, str(config_of(host)) in check_of(host).detail) == ("fault", True)
 
 
 def test_a_script_is_not_asked_about_the_screen_and_is_told_the_command(monkeypatch):

@@ -1,4 +1,4 @@
-"""Checks of the models, the screen, the sound devices, the vision endpoint and the agents.
+"""Checks of the models, the screen, the sound devices and the vision endpoint.
 
 Each imports its feature itself, so that a library that does not load costs only the checks that need it.
 """
@@ -55,17 +55,3 @@ def check_vision_endpoint() -> Iterator[Check]:
 
     status = describe_vision_endpoint()
     yield Check("vision endpoint", "ok" if status.ready else "fault" if status.configured else "note", status.note)
-
-
-def check_agents() -> Iterator[Check]:
-    from seehear.hosts.catalogue import HOSTS
-    from seehear.hosts.checks import check_hosts
-
-    installed = [host for host in check_hosts() if host.state != "not_installed"]
-    for host in installed:
-        if host.state == "connected":
-            yield Check(host.title, "ok", f"connected in {host.path}")
-        else:
-            yield Check(host.title, "fault" if host.state == "broken" else "note", f"{host.problem} {host.step}")
-    if not installed:
-        yield Check("agents", "note", f"None was found. Run `seehear connect {'|'.join(HOSTS)}`.")

@@ -10,6 +10,7 @@ import psutil
 
 from seehear.context import calling, current_call
 from seehear.doctor import Check, features
+from seehear.doctor.agents import check_agents
 from seehear.doctor.home import check_settings, check_storage
 from seehear.doctor.libraries import check_libraries
 from seehear.settings import load_usable_settings
@@ -23,7 +24,7 @@ _CHECKS: dict[str, Callable[[], Iterable[Check]]] = {
     "screen": features.check_screen,
     "sound devices": features.check_audio,
     "vision endpoint": features.check_vision_endpoint,
-    "agents": features.check_agents,
+    "agents": check_agents,
 }
 
 

@@ -3,54 +3,39 @@
 import os
 import shutil
 import sys
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
+from seehear.doctor import Check
 from seehear.errors import SeehearError
 from seehear.hosts.catalogue import HOSTS, Host
 from seehear.hosts.config_files import HOME_VARIABLE, Entry, config_errors, merge_entries, read_config
 from seehear.hosts.dsh_patches import SERVER_ID
 
-ConnectionState = Literal["connected", "broken", "not_connected", "not_installed"]
+
+def check_agents() -> list[Check]:
+    """Check every agent that `connect` knows and that is installed. Nothing is started or changed."""
+    checks = [check for name, host in HOSTS.items() if (check := check_agent(name, host))]
+    return checks or [Check("agents", "note", f"None was found. Run `seehear connect {'|'.join(HOSTS)}`.")]
 
 
-@dataclass(frozen=True)
-class HostCheck:
-    """One agent's connection. `problem` and `step`, which mends it, are whole sentences or empty."""
-
-    name: str
-    title: str
-    path: Path
-    state: ConnectionState
-    problem: str = ""
-    step: str = ""
-
-
-def check_hosts() -> list[HostCheck]:
-    """Check every agent that `connect` knows. Nothing is started or changed."""
-    return [check_host(name, host) for name, host in HOSTS.items()]
-
-
-def check_host(name: str, host: Host) -> HostCheck:
-    """Check the agent that `seehear connect` calls `name`."""
+def check_agent(name: str, host: Host) -> Check | None:
+    """Check the agent that `seehear connect` calls `name`. None if it is not installed."""
     path = host.config_path()
     step = f"Run `seehear connect {name}`, then restart {host.title}."
     try:
         with config_errors(path):
             entry = host.syntax.entry_in(read_config(path))
     except (SeehearError, OSError) as error:
-        return HostCheck(name, host.title, path, "broken", str(error), f"Mend that file. {step}")
+        return Check(host.title, "fault", f"{error} Mend that file. {step}")
     if entry is None:
         # Claude Code's file lies in the home folder itself.
-        if path.exists() or (path.parent.is_dir() and path.parent != Path.home()):
-            return HostCheck(name, host.title, path, "not_connected", f"{path} has no entry for seehear.", step)
-        return HostCheck(name, host.title, path, "not_installed")
+        is_installed = path.exists() or (path.parent.is_dir() and path.parent != Path.home())
+        return Check(host.title, "note", f"{path} has no entry for seehear. {step}") if is_installed else None
     if problem := _find_problem(entry, host):
-        return HostCheck(name, host.title, path, "broken", problem, step)
+        return Check(host.title, "fault", f"{problem} {step}")
     if problem := _find_problem_that_stays(entry):
-        return HostCheck(name, host.title, path, "broken", problem, f"Run `seehear connect {name} --remove`. {step}")
-    return HostCheck(name, host.title, path, "connected")
+        return Check(host.title, "fault", f"{problem} Run `seehear connect {name} --remove`. {step}")
+    return Check(host.title, "ok", f"connected in {path}")
 
 
 def _find_problem(entry: Entry, host: Host) -> str:
