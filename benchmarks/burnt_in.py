@@ -41,9 +41,9 @@ print(json.dumps([cn2an.transform(text, "an2cn") for text in json.loads(sys.argv
 """
 _PEER = """
 import json, pathlib, sys, time, numpy, rapidocr
-from seehear.media.frames import each_frame_at
-frames = each_frame_at(pathlib.Path(sys.argv[1]), range(1, 160, 4))
-bands = [numpy.array(frame.image)[600:, :, ::-1] for frame in frames]
+from seehear.media.frames import picture_at
+pictures = (picture_at(pathlib.Path(sys.argv[1]), second) for second in range(1, 160, 4))
+bands = [numpy.array(picture)[600:, :, ::-1] for picture in pictures]
 seconds = []
 for options in ({}, {"Det.limit_side_len": 32}):
     engine = rapidocr.RapidOCR(params=options)

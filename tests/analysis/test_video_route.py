@@ -4,9 +4,8 @@ import pytest
 import seehear
 from seehear import SeehearError
 from seehear.analysis import routes
-from seehear.media.frames import frames_at
 from seehear.media.probe import probe
-from tests.support.media import make_video, stamp_of
+from tests.support.media import frames_at, make_video, stamp_of
 from tests.support.vision import refusal
 
 QUESTION = "What happens?"

@@ -5,13 +5,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from seehear.media.frames import frames_at
+from seehear.media.frames import picture_at
 from seehear.media.probe import probe
 from tests.support.media import make_video, marker_corner, pixels_of, stamped
-
-
-def first_image(path):
-    return frames_at(path, [0])[0].image
 
 
 @pytest.mark.parametrize(
@@ -29,7 +25,7 @@ def first_image(path):
 )
 def test_rotated_and_mirrored_video_is_shown_as_a_player_does(tmp_path, rotation, mirror, corner, size):
     video = make_video(tmp_path / "a.mp4", seconds=0.2, rotation=rotation, mirror=mirror)
-    image, facts = first_image(video), probe(video).video
+    image, facts = picture_at(video), probe(video).video
     assert (marker_corner(image), image.size) == (corner, size)
     assert (facts.width, facts.height, facts.mirrored) == (*size, mirror)
 
@@ -38,18 +34,18 @@ def test_a_photo_follows_its_exif_orientation(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6
     stamped(0).save(tmp_path / "photo.jpg", exif=exif)
-    image = first_image(tmp_path / "photo.jpg")
+    image = picture_at(tmp_path / "photo.jpg")
     assert (marker_corner(image), image.size) == ("top-right", (240, 320))
 
 
 def test_non_square_pixels_are_stretched(tmp_path):
     video = make_video(tmp_path / "a.mp4", seconds=0.2, codec_fields={"sample_aspect_ratio": Fraction(4, 3)})
-    assert first_image(video).size == (427, 240)
+    assert picture_at(video).size == (427, 240)
 
 
 def test_a_clear_ground_becomes_white(tmp_path):
     Image.new("RGBA", (40, 40), (0, 0, 0, 0)).save(tmp_path / "a.png")
-    assert pixels_of(first_image(tmp_path / "a.png")).min() == 255
+    assert pixels_of(picture_at(tmp_path / "a.png")).min() == 255
 
 
 def planes_video(path, luma, pixel_format, **options):
@@ -76,7 +72,7 @@ def test_hdr_is_tone_mapped_without_clipping_highlights(tmp_path, kind, transfer
     luma = np.repeat(np.round(64 + 876 * np.array([signals] * 64)).astype(np.uint16), 64, axis=1)
     tags = {"color_trc": transfer, "color_primaries": 9, "colorspace": 9}
     video = planes_video(tmp_path / "a.mp4", luma, "yuv420p10le", codec_fields=tags)
-    black, grey, white, bright, brightest = pixels_of(first_image(video))[32, 32::64, 1]
+    black, grey, white, bright, brightest = pixels_of(picture_at(video))[32, 32::64, 1]
     assert probe(video).video.hdr == kind
     assert black < 3
     assert 90 < grey < 125
@@ -89,14 +85,14 @@ def test_the_range_of_levels_is_honoured(tmp_path, full_range, expected):
     video = planes_video(
         tmp_path / "a.webm", luma, "yuv420p", codec="libvpx-vp9", codec_fields={"color_range": 1 + full_range}
     )
-    assert list(pixels_of(first_image(video))[32, 32::64, 0]) == pytest.approx(expected, abs=3)
+    assert list(pixels_of(picture_at(video))[32, 32::64, 0]) == pytest.approx(expected, abs=3)
 
 
 def test_interlaced_video_shows_no_comb(tmp_path):
     luma = np.full((96, 192), 16, np.uint8)
     luma[0::2, 20:60] = luma[1::2, 100:140] = 235
     video = planes_video(tmp_path / "a.ts", luma, "yuv420p", codec_options={"flags": "+ildct+ilme", "crf": "5"})
-    rows = pixels_of(first_image(video))[8:-8, :, 0].astype(int)
+    rows = pixels_of(picture_at(video))[8:-8, :, 0].astype(int)
     assert probe(video).video.interlaced
     assert np.abs(np.diff(rows, axis=0)).max() < 30
     assert rows.max() > 220

@@ -1,11 +1,11 @@
 import pytest
 
 from seehear import SeehearError
-from seehear.media.frames import frames_at, thumbnails
+from seehear.media.frames import picture_at, thumbnails
 from seehear.media.probe import probe
 from seehear.media.video import VideoReader
 from seehear.timecode import Span
-from tests.support.media import make_audio, make_video, stamp_of
+from tests.support.media import frames_at, make_audio, make_video, stamp_of
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_a_reported_time_gives_the_same_frame_again(tmp_path):
 
 def test_width_shrinks_a_frame_but_never_enlarges_it(tmp_path):
     video = make_video(tmp_path / "a.mp4", seconds=0.2)
-    assert [frames_at(video, [0], width)[0].image.size for width in (0, 160, 960)] == [
+    assert [picture_at(video, 0, width).size for width in (0, 160, 960)] == [
         (320, 240),
         (160, 120),
         (320, 240),

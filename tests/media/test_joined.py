@@ -8,13 +8,12 @@ import numpy as np
 import pytest
 
 from seehear.media.audio import read_audio
-from seehear.media.frames import frames_at
 from seehear.media.probe import probe
 from seehear.media.structure.parts import find_layout
 from seehear.media.structure.sizes import MATROSKA_CLUSTER
 from seehear.media.structure.stamps import read_ts_stamps
 from seehear.timecode import Span
-from tests.support.media import make_audio, make_video, stamp_of, stamped, tone
+from tests.support.media import frames_at, make_audio, make_video, stamp_of, stamped, tone
 
 RATE = 16000
 FRAGMENTED = {"movflags": "frag_keyframe+empty_moov+default_base_moof"}

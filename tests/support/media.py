@@ -6,6 +6,8 @@ import av
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from seehear.media.frames import render
+from seehear.media.video import VideoReader
 from tests.support.shared import PROJECT
 
 DEMO = PROJECT / "demo" / "demo.mp4"
@@ -182,3 +184,11 @@ def _subtitle_packets(output, tracks):
 def _chapter(number, start, end, title):
     times = {"start": round(start * 1000), "end": round(end * 1000), "time_base": Fraction(1, 1000)}
     return {"id": number, **times, "metadata": {"title": title}}
+
+
+def frames_at(path, times):
+    """Decode the frames at `times` in one pass, as the tools do, and return them in the order given."""
+    with VideoReader(path) as reader:
+        targets = [reader.locate(time) for time in times]
+        frames = dict(render(reader, targets, 0))
+    return [frames[target] for target in targets]

@@ -19,7 +19,7 @@ from seehear.frames.thumbnails import Colour, Thumbnail, speck_size
 from seehear.frames.views import VideoView
 from seehear.geometry import Rect, Size
 from seehear.media.display import Geometry, display_frame
-from seehear.media.frames import frames_at
+from seehear.media.frames import picture_at
 from seehear.media.video import VideoReader
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
@@ -88,7 +88,7 @@ def find_shots(
 def sample_shots(source: Source, span: Span, size: Size = (224, 224)) -> Iterator[ShotSample]:
     """Yield a picture of `size` for each shot, and more for a long one that changes, from one pass over the video."""
     if source.info.is_still:
-        yield ShotSample(0.0, span, _resize(frames_at(source.path, [0])[0].image, size))
+        yield ShotSample(0.0, span, _resize(picture_at(source.path), size))
         return
     call = current_call()
     scaler = VideoReformatter()

@@ -16,7 +16,7 @@ from seehear.errors import ErrorCode, SeehearError
 from seehear.media.audio import read_audio, to_mono
 from seehear.media.bilibili import sound_half
 from seehear.media.container import open_media
-from seehear.media.frames import frames_at, render
+from seehear.media.frames import picture_at, render
 from seehear.media.packets import main_audio, main_video, read_packets
 from seehear.media.pictures import fit_size
 from seehear.media.probe import MediaInfo
@@ -101,7 +101,7 @@ def write_slideshow(pictures: Sequence[Path], seconds_each: int, target: Path) -
         video.codec_context.pix_fmt = "yuv444p"
         for index, path in enumerate(pictures):
             with tolerate(SeehearError):
-                image = frames_at(path, [0])[0].image
+                image = picture_at(path)
                 if not video.codec_context.is_open:
                     video.codec_context.width, video.codec_context.height = image.size
                 frame = _make_frame(image, video)

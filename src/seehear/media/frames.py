@@ -30,28 +30,15 @@ class Frame:
     image: Image.Image
 
 
-def frames_at(path: Path, times: Sequence[float], width: int = 0) -> list[Frame]:
-    """Return the frame on screen at each of `times`, in the order given, no wider than `width` (0: full size)."""
-    found = dict(zip(sorted(times), each_frame_at(path, sorted(times), width), strict=True))
-    return [found[time] for time in times]
-
-
-def each_frame_at(path: Path, rising_times: Sequence[float], width: int = 0) -> Iterator[Frame]:
-    """Yield the frame at each time. Where the file is damaged, one from nearby stands in, with its own time."""
+def picture_at(path: Path, time: float = 0, width: int = 0) -> Image.Image:
+    """Return what is on screen at `time`, no wider than `width` (0: full size). At damage, a frame nearby stands in."""
     with VideoReader(path) as reader:
-        targets = [reader.locate(time) for time in rising_times]
-        given = 0
-        frame = None
-        for target, frame in render(reader, targets, width):
-            while given < len(targets) and targets[given].asked <= target.asked:
-                given += 1
-                yield frame
-    for time in rising_times[given:]:
-        if frame is None:
-            raise SeehearError(
-                ErrorCode.DAMAGED_MEDIA, f"Cannot decode {path} at {precise_clock(time)}. It is damaged there."
-            )
-        yield frame
+        found = list(render(reader, [reader.locate(time)], width))
+    if not found:
+        raise SeehearError(
+            ErrorCode.DAMAGED_MEDIA, f"Cannot decode {path} at {precise_clock(time)}. It is damaged there."
+        )
+    return found[0][1].image
 
 
 def render(reader: VideoReader, targets: Sequence[Target], width: int) -> Iterator[tuple[Target, Frame]]:

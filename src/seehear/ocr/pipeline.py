@@ -10,7 +10,7 @@ from PIL import Image
 
 from seehear.context import current_call
 from seehear.geometry import Rect
-from seehear.media.frames import frames_at, render
+from seehear.media.frames import picture_at, render
 from seehear.media.video import VideoReader
 from seehear.ocr import OCR_VERSION
 from seehear.ocr.doubts import PictureText, without_marks
@@ -67,7 +67,7 @@ def read_frames(
     def read(time: float, reader: ScreenReader) -> PictureText:
         if source.info.is_still:
             return read_still(source, ignore=ignore)
-        lines = _read_once(source.key, float(time), lambda: reader.read(frames_at(source.path, [time])[0].image))
+        lines = _read_once(source.key, float(time), lambda: reader.read(picture_at(source.path, time)))
         return join_rows(
             in_reading_order([line for line in lines if all(line.area.share_in(box) <= 0.5 for box in ignore)])
         )
@@ -83,7 +83,7 @@ def read_still(source: Source, crop: Rect | None = None, ignore: Sequence[Rect] 
 
     def read() -> list[TextLine]:
         width = round(size[0] * min(math.sqrt(MAX_PIXELS / part.pixels), 1))
-        image = frames_at(source.path, [0], width)[0].image
+        image = picture_at(source.path, 0, width)
         for box in (box.scaled(size, image.size) for box in ignore):
             image.paste("gray", (box.x, box.y, box.right, box.bottom))
         if crop:

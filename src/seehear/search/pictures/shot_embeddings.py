@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from seehear.context import current_call
 from seehear.frames.shots import sample_shots
 from seehear.frames.stills import require_video
-from seehear.media.frames import frames_at
+from seehear.media.frames import picture_at
 from seehear.media.pictures import fit_size
 from seehear.search.db.rows import PackedPictures
 from seehear.search.loaded_models import count_workers, load_picture_encoder
@@ -32,7 +32,7 @@ _TIMES_PER_FRAME = 3
 def embed_chunks(source: Source, span: Span) -> Iterator[PackedPictures]:
     """Yield the embeddings of each chunk that overlaps `span`, in order of time."""
     if source.info.is_still:
-        embedding = load_picture_encoder().embed(frames_at(source.path, [0])[0].image)
+        embedding = load_picture_encoder().embed(picture_at(source.path))
         yield PackedPictures(np.zeros(_TIMES_PER_FRAME, dtype=_TIME).tobytes(), pack(embedding))
         return
     call = current_call()

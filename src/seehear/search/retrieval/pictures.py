@@ -12,7 +12,7 @@ from seehear.context import Call, calling, current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.frames.stills import save_frames
-from seehear.media.frames import frames_at
+from seehear.media.frames import picture_at
 from seehear.search.db.index import open_index
 from seehear.search.db.rows import VISUAL, EvidenceLine, Medium
 from seehear.search.loaded_models import count_workers, load_description_encoder, load_picture_encoder
@@ -47,7 +47,7 @@ def embed_request(request: SearchRequest) -> list[PictureQuery]:
             raise UsageError(
                 ErrorCode.BAD_IMAGE, f"{request.image} is not a picture. Take a frame of it with video_frames."
             )
-        example = frames_at(request.image, [0])[0].image
+        example = picture_at(request.image)
         queries.append(query_by_example(load_picture_encoder().embed(example)))
     if extract_terms(request.query):
         queries.append(query_by_description(load_description_encoder().embed(request.query)))
