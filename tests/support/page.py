@@ -3,7 +3,7 @@
 import os
 import shutil
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 import httpx2
@@ -46,7 +46,7 @@ class Site:
 @contextmanager
 def running_site():
     """The application in a thread, so that it follows the test's environment."""
-    with listen(0) as listener, Supervisor() as supervisor:
+    with listen(0) as listener, closing(Supervisor()) as supervisor:
         token, origin = new_token(), origin_of(listener)
         config = uvicorn.Config(build_app(supervisor, token), log_config=None, ws="none", timeout_graceful_shutdown=1)
         server = uvicorn.Server(config)

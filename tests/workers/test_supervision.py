@@ -1,7 +1,7 @@
 """A download from a hub that holds back its file stands for any long call."""
 
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import psutil
@@ -111,7 +111,7 @@ def test_workers_exit_when_idle_and_when_the_server_is_killed(hub, configure):
 def test_a_call_that_made_way_for_newer_ones_says_so_and_goes_on(hub, monkeypatch):
     monkeypatch.setattr(supervisor, "_MAX_BACKGROUND_JOBS", 1)
     announced = []
-    with Supervisor(announced.append) as calls:
+    with closing(Supervisor(announced.append)) as calls:
 
         def start(session):
             call = calls.submit(LONG_CALL["name"], LONG_CALL["arguments"], Caller("mcp", session=session))
@@ -130,7 +130,7 @@ def test_a_call_that_made_way_for_newer_ones_says_so_and_goes_on(hub, monkeypatc
 def test_of_several_idle_workers_only_the_one_used_last_stays(monkeypatch):
     monkeypatch.setattr(supervisor, "_SPARE_IDLE_SECONDS", 0)
     earlier = set(psutil.Process().children())
-    with Supervisor() as calls:
+    with closing(Supervisor()) as calls:
         for call in [calls.submit(SHORT_CALL["name"], SHORT_CALL["arguments"], Caller("mcp")) for _ in range(2)]:
             assert call.wait(60)
 

@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from seehear.context import Call, Caller, calling
 from seehear.diagnostics import tolerate
@@ -53,12 +53,6 @@ class Supervisor:
         self._idle_seconds = math.inf
         self._closed = threading.Event()
         self._monitor_thread: threading.Thread | None = None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def submit(self, tool: str, arguments: Mapping[str, Any], caller: Caller, reply_by: float = math.inf) -> ToolCall:
         """Start a call, or reattach to the identical one that was left in the background."""
