@@ -223,6 +223,9 @@ class _StepTracker:
             return after.shows_own_page or (waits is not None and waits.is_level_with(after.box))
         if waits is None:
             return False
-        terminal = [row for row in after.rows if waits.shares_window_with(row)]
-        is_title = text == terminal[:1] and not waits.starts_where(text[0])
-        return is_title or (_find_last_prompt(before, self._prompts) is None and set(text) <= set(terminal))
+        # A title bar may be an area of its own, just above the window.
+        frame = (waits.window or after.box).padded(0, 2 * waits.box.height)
+        if not all(row.box.share_in(frame) > 0.5 for row in text):
+            return False
+        is_title = all(row.box.y < frame.y + 4 * row.box.height and not waits.starts_where(row) for row in text)
+        return is_title or _find_last_prompt(before, self._prompts) is None
