@@ -104,6 +104,9 @@ def test_a_stand_in_is_named_and_its_words_are_replaced_once_the_right_model_is_
         assert "whisper-base stood in for parakeet" in missing[-1]["reason"]
         assert "auto_setup is off" in missing[-1]["reason"]
 
+    install_only("small")
+    assert seehear.video_read(talk).data["transcript"]["model"] == "whisper-small"
+
     install_only("parakeet")
 
     assert seehear.video_index(talk).data["notes"] == []

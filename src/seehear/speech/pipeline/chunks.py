@@ -37,11 +37,11 @@ class ChunkTranscriber:
     wanted: Span
     """The range that needs words. Local engines take whole chunks."""
     is_remote: bool
-    arrived: Container[str]
-    """The models that others stood in for, and that can be had now."""
+    outdone: Container[tuple[str, str]]
+    """Each stand-in, with the model that it stood in for, whose words a better model can replace now."""
 
     def is_done(self, chunk: StoredChunk) -> bool:
-        return not drop_stand_ins(chunk, self.arrived).find_uncovered(self.wanted) and not self._lacks_embeddings(chunk)
+        return not drop_stand_ins(chunk, self.outdone).find_uncovered(self.wanted) and not self._lacks_embeddings(chunk)
 
     def analyze(self, channels: Channels, gaps: tuple[Span, ...], run: Mapper) -> ChunkAnalysis:
         """Find who speaks when on each channel."""
@@ -65,7 +65,7 @@ class ChunkTranscriber:
             embed = self.embedder.embed
             vectors = list(run(lambda one: embed(channels.audio[one.channel], one), chunk.analysis.segments))
             chunk = replace(chunk, embedding_model=EMBEDDING_MODEL, embeddings=np.array(vectors, "<f4").tobytes())
-        chunk = drop_stand_ins(chunk, self.arrived)
+        chunk = drop_stand_ins(chunk, self.outdone)
         hints = SpeechHints(self.language, collect_terms([*self.vocabulary, *self.screen_terms]), heard)
         uncovered = chunk.find_uncovered(self.wanted if self.is_remote else chunk.span)
         new = (self._recognize(chunk, channels, span.shift(-chunk.span.start), hints, run) for span in uncovered)
@@ -87,9 +87,13 @@ class ChunkTranscriber:
         return Recognition(span, tuple(passages), self.vocabulary, self.screen_terms)
 
 
-def drop_stand_ins(chunk: StoredChunk, models: Container[str]) -> StoredChunk:
-    """Return the chunk without the words that were written in place of one of `models`."""
-    kept = (one for one in chunk.recognitions if not any(passage.stands_in_for in models for passage in one.passages))
+def drop_stand_ins(chunk: StoredChunk, outdone: Container[tuple[str, str]]) -> StoredChunk:
+    """Return the chunk without the words that one of the `outdone` stand-ins had a part in."""
+    kept = (
+        recognition
+        for recognition in chunk.recognitions
+        if not any((passage.model, passage.stands_in_for) in outdone for passage in recognition.passages)
+    )
     return replace(chunk, recognitions=tuple(kept))
 
 

@@ -10,6 +10,7 @@ from seehear.context import current_call, current_settings
 from seehear.errors import ErrorCode, SeehearError
 from seehear.media.probe import StreamFacts
 from seehear.models import SEGMENTATION, VOICES, ensure_model, speech_model
+from seehear.models.speech import ENGINES, WHISPERS_BY_ACCURACY
 from seehear.result import MissingPart
 from seehear.runtimes import import_runtime
 from seehear.sources.resolution import Source
@@ -32,6 +33,7 @@ from seehear.timecode import Span
 _STAGE = "Transcribing"
 # A partial result costs time in proportion to all that is stored, so it gets a fixed share of the time.
 _PARTIAL_SHARE = 0.03
+_SMALLEST_WHISPERS = [model.local_name for model in WHISPERS_BY_ACCURACY[-2:]]
 
 
 def transcribe(
@@ -106,14 +108,14 @@ class _Transcription:
         self._chunks = db.load_chunks(transcript_key)
         self._missing: list[MissingPart] = []
         self._obstacles: dict[str, str] = {}
-        self._arrived: set[str] = set()
+        self._outdone: set[tuple[str, str]] = set()
         self._next_partial = 0.0
         self._shown = 0
         # What another voice model has embedded stands, for as long as nothing has to be added to it.
         self._voice_model = next((chunk.embedding_model for chunk in self._chunks if chunk.embedding_model), "")
 
     def run(self) -> Transcript:
-        self._fetch_intended_models()
+        self._fetch_better_models()
         if self._list_lacking():
             self._voice_model = EMBEDDING_MODEL
             self._publish()
@@ -130,7 +132,7 @@ class _Transcription:
             )
             self._missing += loader.missing
             self._chunks = db.load_chunks(self._key)
-            self._fetch_intended_models()
+            self._fetch_better_models()
         return self._build()
 
     def _has_speakers(self, chunk: StoredChunk) -> bool:
@@ -138,24 +140,29 @@ class _Transcription:
 
     def _list_lacking(self) -> list[int]:
         span = self._request.span
-        chunks = (drop_stand_ins(chunk, self._arrived) for chunk in self._chunks if self._has_speakers(chunk))
+        chunks = (drop_stand_ins(chunk, self._outdone) for chunk in self._chunks if self._has_speakers(chunk))
         ready = {chunk.place.index for chunk in chunks if not chunk.find_uncovered(span)}
         return [index for index in list_chunks(span, db.load_borders(self._key.key)) if index not in ready]
 
-    def _fetch_intended_models(self) -> None:
-        """Try to get each model that another stood in for, and note which have arrived and what stops the rest."""
+    def _fetch_better_models(self) -> None:
+        """Try to get each model that another stood in for, or else a better stand-in, and note what is outdone."""
         span = self._request.span
         chunks = (chunk for chunk in self._chunks if chunk.span.start < span.end and chunk.span.end > span.start)
-        wanted = {passage.stands_in_for for chunk in chunks for passage in chunk.passages} - {"", *self._obstacles}
-        for name in sorted(wanted):
-            try:
-                model = speech_model(name)
+        stand_ins = {(one.model, one.stands_in_for) for chunk in chunks for one in chunk.passages if one.stands_in_for}
+        for model, wanted in sorted(stand_ins):
+            if self._can_have(wanted) or (model in _SMALLEST_WHISPERS and self._can_have(ENGINES[-1].name)):
+                self._outdone.add((model, wanted))
+
+    def _can_have(self, name: str) -> bool:
+        try:
+            model = speech_model(name)
+            if name not in self._obstacles:
                 if model.runtime:
                     import_runtime(model.runtime)
                 ensure_model(model)
-                self._arrived.add(name)
-            except SeehearError as error:
-                self._obstacles[name] = error.message
+        except SeehearError as error:
+            self._obstacles[name] = error.message
+        return name not in self._obstacles
 
     def _prepare(self, loader: ModelLoader) -> ChunkTranscriber:
         """Load the speaker models. Without them the words still come, and `missing` says why."""
@@ -180,7 +187,7 @@ class _Transcription:
             request.screen_terms,
             request.span,
             request.engine.is_remote,
-            self._arrived,
+            self._outdone,
         )
 
     def _tick(self, total: int, stored: int, estimate: float) -> None:
@@ -193,7 +200,7 @@ class _Transcription:
         if self._request.on_partial:
             began = time.monotonic()
             # A reader must not page past words that are about to be replaced.
-            self._chunks = [drop_stand_ins(chunk, self._arrived) for chunk in db.load_chunks(self._key)]
+            self._chunks = [drop_stand_ins(chunk, self._outdone) for chunk in db.load_chunks(self._key)]
             self._request.on_partial(self._build())
             self._next_partial = began + (time.monotonic() - began) / _PARTIAL_SHARE
 
