@@ -9,6 +9,7 @@ import pytest
 import seehear
 from seehear.sound import checksums
 from seehear.sound.chroma import Chroma
+from seehear.store.database import database_path
 from tests.support.faces import mcp_client, text_of
 from tests.support.media import DEMO, make_audio, make_video
 from tests.support.signals import RATE, clicks, evidence_of, noise, sine, voiced, write_floats
@@ -110,8 +111,9 @@ def test_no_scratch_file_outlives_a_call(tmp_path, monkeypatch, home):
     monkeypatch.chdir(scratch)
     all_of(make_audio(tmp_path / "a.mp3"))
     assert list(scratch.iterdir()) == []
-    # The home keeps the file's hash, and no audio.
-    assert sum(path.stat().st_size for path in home.rglob("*") if path.is_file()) < 200
+    # The home keeps the file's hash and, in its database, the file's id. It keeps no audio.
+    kept = [path for path in home.rglob("*") if path.is_file() and not path.name.startswith(database_path().name)]
+    assert sum(path.stat().st_size for path in kept) < 200
 
 
 def test_a_longer_range_takes_no_more_memory(tmp_path):
