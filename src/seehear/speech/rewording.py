@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import lru_cache
+from heapq import merge
 from itertools import accumulate, chain, combinations, compress, pairwise, product
 from statistics import fmean
 
@@ -83,7 +84,7 @@ def reword_lines(lines: Sequence[Line], cues: Sequence[Cue]) -> list[Line]:
     ]
     matches = _match_cues(heard, cues)
     reworded: dict[int, list[Word]] = {}
-    words: dict[int, list[Word]] = {}
+    added: dict[int, list[Word]] = {}
     for index, match in enumerate(matches):
         own = [heard[place] for place in match.places]
         around = matches[max(index - _CUES_AROUND, 0) : index + _CUES_AROUND + 1]
@@ -98,12 +99,14 @@ def reword_lines(lines: Sequence[Line], cues: Sequence[Cue]) -> list[Line]:
             reworded |= zip(match.places, _reword(own, match.shown), strict=True)
         else:
             start, end = max(match.cue.start, lines[line].start), min(match.cue.end, lines[line].end)
-            words.setdefault(line, []).extend(estimate_words(" ".join(match.shown), start, end))
-    words = {heard[place].line: [] for place in reworded} | words
+            added.setdefault(line, []).extend(estimate_words(" ".join(match.shown), start, end))
+    words: dict[int, list[Word]] = {index: [] for index in (*added, *(heard[place].line for place in reworded))}
     for place, each in enumerate(heard):
         if each.line in words:
             words[each.line] += reworded.get(place, [each.word])
-    kept = {index: tuple(hide_flagged(sorted(own, key=lambda word: word.start))) for index, own in words.items()}
+    # An engine's words may overlap in time, so their order is kept.
+    in_order = {index: merge(own, added.get(index, ()), key=lambda word: word.start) for index, own in words.items()}
+    kept = {index: tuple(hide_flagged(list(own))) for index, own in in_order.items()}
     return [
         replace(line, text=join_words(kept[index]), words=kept[index]) if index in kept else line
         for index, line in enumerate(lines)
