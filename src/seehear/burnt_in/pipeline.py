@@ -43,8 +43,10 @@ _USUAL_LINE_SECONDS = 8.0
 _PROBE_FRAMES = 16
 _PROBE_SPACING_SECONDS = 0.5
 _PROBE_EDGE = 960
-# What may be decoded on the way from keyframes to the probe's frames: eight seconds of 720p at 30 frames a second.
+# What may be decoded on the way from keyframes to the probe's frames: eight seconds of 720p at 30 frames a second,
+# at 4 Mbit/s.
 _PROBE_PIXELS = 8 * 30 * 1280 * 720
+_PROBE_BYTES = 4_000_000
 _CANDIDATES_TRIED = 2
 _CHUNKS_TRIED = 3
 _CUES_TRIED = 6
@@ -134,21 +136,24 @@ def _find_band(source: Source, mode: BurntInMode) -> _FoundBand | None:
 def _search(source: Source, *, insist: bool) -> _FoundBand | None:
     count = min(math.ceil(source.info.duration / _PROBE_SPACING_SECONDS), _PROBE_FRAMES)
     needed = 1 if insist else 2
-    if count < needed or not (frames := _take_probe_frames(source, count, math.inf if insist else _PROBE_PIXELS)):
+    if count < needed or not (frames := _take_probe_frames(source, count, insist=insist)):
         return None
     proposed = propose_bands(frames) + (propose_bands(frames, anywhere=True) if insist else [])
     candidates = sorted((each for each in proposed if len(each.times) >= needed), key=lambda each: -len(each.times))
     return next(filter(None, (_try_band(source, each, insist) for each in candidates[:_CANDIDATES_TRIED])), None)
 
 
-def _take_probe_frames(source: Source, count: int, pixels: float) -> dict[float, Grey]:
-    """Return frames from all over the video, each as near its place as decoding that many `pixels` in all reaches."""
+def _take_probe_frames(source: Source, count: int, *, insist: bool) -> dict[float, Grey]:
+    """Return frames from all over the video, each as near its place as a little decoding reaches, or `insist` on it."""
     size = require_video(source)
     rate = (source.info.video and source.info.video.frame_rate) or 30
+    seconds = min(
+        _PROBE_PIXELS / (math.prod(size) * rate), _PROBE_BYTES * source.info.duration / source.path.stat().st_size
+    )
     with VideoReader(source.path, _report_progress, rough=True) as reader:
         places = [reader.locate(source.info.duration * (n + 0.5) / count) for n in range(count)]
         groups = [list(group) for _, group in groupby(places, lambda place: place.keyframe)]
-        reach = pixels / (math.prod(size) * rate * len(groups))
+        reach = math.inf if insist else seconds / len(groups)
         targets = []
         for group in groups:
             keyframe = max(group[0].keyframe, 0)
