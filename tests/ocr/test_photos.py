@@ -115,3 +115,12 @@ def test_a_folder_of_screenshots_is_read_in_order_page_by_page(tmp_path):
     assert (first.status, len(first.images), rest.status, rest.data["cursor"]) == ("partial", 2, "complete", None)
     assert "shot 3.png" in first.data["missing"][0]["reason"]
     assert "Not shown yet: 1 of 4" in first.text
+
+
+def test_a_script_that_cannot_be_read_is_not_taken_for_upside_down(tmp_path):
+    text = "Расписание автобусов\nПроезд стоит 450 рублей\nОтправление в 9:30"
+    draw_text(text, "DejaVuSans.ttf", 56).save(tmp_path / "notice.png")
+
+    rows = seehear.video_frames(tmp_path / "notice.png", ocr=True).data["frames"][0]["text"].splitlines()
+
+    assert ("[unread]" in rows[0], "450" in rows[1], "9:30" in rows[2]) == (True, True, True)

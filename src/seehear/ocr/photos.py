@@ -24,6 +24,9 @@ _LEVEL_DEGREES = 0.5
 # Lines that differ by more from the usual direction belong to something else.
 _STRAY_DEGREES = 15
 _LINES_TRIED = 3
+_HEIGHTS_TRIED = 12
+# Chinese has a little over one, and Latin script two.
+_MIN_CHARACTERS_PER_HEIGHT = 0.85
 # Lines converge measurably only where there are this many.
 _MIN_CONVERGING = 5
 # The slants of the margin, and the shares by which the text narrows from top to bottom, that are tried.
@@ -103,11 +106,17 @@ def _is_vertical_writing(line: Pixels) -> bool:
 
 
 def _is_upside_down(lines: list[Pixels]) -> bool:
-    def count_sure(line: Pixels) -> int:
-        reading = recognize(np.ascontiguousarray(line[:, : 12 * len(line)]))
-        return len(reading.places) - 2 * len(reading.rivals)
+    """Return whether the lines read better when turned, and well. An unknown script gives scraps either way."""
+    starts = [line[:, : _HEIGHTS_TRIED * len(line)] for line in lines]
 
-    return sum(count_sure(np.rot90(line, 2)) for line in lines) > max(sum(map(count_sure, lines)), 0)
+    def count_sure(turns: int) -> int:
+        readings = (recognize(np.ascontiguousarray(np.rot90(start, turns))) for start in starts)
+        return sum(len(reading.places) - 2 * len(reading.rivals) for reading in readings)
+
+    turned = count_sure(2)
+    return turned > _MIN_CHARACTERS_PER_HEIGHT * sum(one.shape[1] / len(one) for one in starts) and turned > count_sure(
+        0
+    )
 
 
 def _level_rows(lines: Matrix) -> Matrix:
