@@ -45,6 +45,10 @@ class Outcome:
         return _scores("words", self.cases, self.runs)
 
     @cached_property
+    def characters(self) -> dict[str, float]:
+        return _scores("characters", self.cases, self.runs)
+
+    @cached_property
     def speakers(self) -> dict[str, float]:
         return _scores("speakers", self.cases, self.runs)
 
@@ -68,8 +72,8 @@ def sherpa_onnx(path: Path) -> Run:
 
 
 def _scores(kind: str, cases: list[Case], runs: list[Run]) -> dict[str, float]:
-    """Return totals over all the cases. `kind` is `words` or `speakers`."""
-    python = peer_python("scores", "jiwer", "whisper-normalizer", "pyannote.metrics", "opencc", "scipy")
+    """Return totals over all the cases. `kind` is `words`, `characters` or `speakers`."""
+    python = peer_python("scores", "jiwer", "whisper-normalizer", "pyannote.metrics", "opencc", "scipy", "cn2an")
     pairs = [
         {"language": case.language, "reference": case.turns, "found": json.loads(run.stdout)}
         for case, run in zip(cases, runs, strict=True)

@@ -6,6 +6,7 @@ Words are compared after Whisper's normalisers. Chinese and Japanese count chara
 import json
 import re
 import sys
+import unicodedata
 
 import jiwer
 import numpy as np
@@ -58,6 +59,20 @@ def word_scores(pairs: list[dict]) -> dict[str, float]:
     return {"lost": lost, "error": lost + added, "cpwer": sum(map(count_errors_by_speaker, pairs)) / total}
 
 
+def character_scores(pairs: list[dict]) -> dict[str, float]:
+    """Return the mixed error rate of Chinese characters and other words, with numbers spelt out and no hesitations."""
+    import cn2an
+
+    def split(turns: list[dict]) -> list[str]:
+        text = " ".join(turn["text"] for turn in sorted(turns, key=lambda turn: turn["start"]))
+        text = _SIMPLIFIED.convert(unicodedata.normalize("NFKC", text.replace("[crosstalk]", "")))
+        units = re.findall(r"\w+", _CHARACTER.sub(r" \1 ", cn2an.transform(text, "an2cn").lower()))
+        return [unit for unit in units if unit not in ("嗯", "呃", "额", "um", "uh")]
+
+    texts = [[split(pair[side]) for side in ("reference", "found")] for pair in pairs]
+    return {"error": sum(sum(count_errors(*text)) for text in texts) / sum(len(said) for said, _ in texts)}
+
+
 def speaker_scores(pairs: list[dict]) -> dict[str, float]:
     from pyannote.core import Annotation, Segment
     from pyannote.metrics.diarization import DiarizationErrorRate
@@ -76,4 +91,5 @@ def speaker_scores(pairs: list[dict]) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    print(json.dumps({"words": word_scores, "speakers": speaker_scores}[sys.argv[1]](json.load(sys.stdin))))
+    scorers = {"words": word_scores, "characters": character_scores, "speakers": speaker_scores}
+    print(json.dumps(scorers[sys.argv[1]](json.load(sys.stdin))))
