@@ -20,9 +20,11 @@ from seehear.timecode import Span
 
 # One speaker may change language at a pause this long.
 _SENTENCE_PAUSE_SECONDS = 0.5
-# A second Whisper names the language of a whole sentence, or of all that is said, where the first is this unsure.
-_MIN_SENTENCE_SECONDS = 2.5
-_UNSURE_PROBABILITY = 0.3
+# A second Whisper names the language where the first gave a sentence this much for another than the one chosen,
+# or was this unsure of a clip that is all there is.
+_MIN_SENTENCE_SECONDS = 2.2
+_RIVAL_PROBABILITY = 0.4
+_UNSURE_PROBABILITY = 0.55
 # A shorter stretch without sure words, among sure ones, is mostly a breath, a laugh or talk at once.
 _MIN_UNSURE_SECONDS = 1.2
 _PADDING_SECONDS = 0.2
@@ -84,12 +86,14 @@ class AutoRecognizer:
             return [hints.language] * len(clips)
         guesses = guess_languages(identifier.model, speech, clips, run)
         languages = choose_languages(speech, clips, guesses, hints.heard)
-        min_seconds = _MIN_SENTENCE_SECONDS if hints.heard or len(clips) > 1 else 0
-        unsure = [
-            place
-            for place, clip in enumerate(clips)
-            if guesses[place][languages[place]] < _UNSURE_PROBABILITY and clip.seconds >= min_seconds
-        ]
+
+        def is_unsure(place: int) -> bool:
+            if len(clips) == 1 and not hints.heard:
+                return guesses[place][languages[place]] < _UNSURE_PROBABILITY
+            rivals = (share for code, share in guesses[place].items() if code != languages[place])
+            return clips[place].seconds >= _MIN_SENTENCE_SECONDS and max(rivals, default=0) > _RIVAL_PROBABILITY
+
+        unsure = list(filter(is_unsure, range(len(clips))))
         if unsure and (second := self.load_second()):
             opinions = guess_languages(second.model, speech, [clips[place] for place in unsure], run)
             for place, opinion in zip(unsure, opinions, strict=True):

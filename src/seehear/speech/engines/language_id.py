@@ -18,7 +18,7 @@ Guess = dict[str, float]
 _PRIORS = dict.fromkeys(("en", "zh"), 1.0) | dict.fromkeys(("cy", "haw", "jw", "la", "nn"), 0.002)
 _OTHER_PRIOR = 0.1
 # What it adds to that if all the rest of the file is in the language, and if all the speaker's other turns are.
-_FILE_WEIGHT = 2.0
+_FILE_WEIGHT = 0.7
 _SPEAKER_WEIGHT = 10.0
 # A guess counts once for this much speech, and so a short clip leaves more to the others.
 _TELLING_SECONDS = 3.0
