@@ -1,7 +1,7 @@
 """Whisper as a recognizer: a clip at a time, in batches, with a check for loops and skipped speech."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -10,19 +10,18 @@ from seehear.errors import ErrorCode, SeehearError
 from seehear.speech.audio import Floats, Mapper, find_pause, normalize_level
 from seehear.speech.engines.gaps import fill_gaps
 from seehear.speech.engines.hallucinations import is_repetitive
-from seehear.speech.engines.language_id import choose_languages, guess_languages
+from seehear.speech.engines.language_id import SAMPLE_SECONDS, Guess, choose_languages, guess_languages
 from seehear.speech.engines.onsets import trim_leading_silence
 from seehear.speech.engines.recognizer import RecognizedPassage, Speech, SpeechHints
 from seehear.speech.engines.utterances import find_utterances
 from seehear.speech.engines.whisper_model import FULL_POSITIONS, FULL_SECONDS, Attempt, WhisperModel
 from seehear.speech.engines.whisper_words import mark_phrases, punctuate_chinese, spell_words
 from seehear.speech.languages import AUTO, is_chinese
-from seehear.text.writing import HAN, fold_letters
+from seehear.text.writing import fold_letters
 from seehear.timecode import Span
 
-# With less silence after the speech, or less input in all, Whisper loops or stops early.
+# With less silence after the speech, Whisper loops or stops early.
 _SILENCE_SECONDS = 3.0
-_MIN_INPUT_SECONDS = 8.0
 _MAX_PACKED_SECONDS = 27.0
 # Clips times beams. More are no faster, but need memory, and leave one core to finish alone.
 _BATCH_HYPOTHESES = 16
@@ -30,8 +29,6 @@ _MIN_SPLIT_SECONDS = 6.0
 _MIN_GAP_SECONDS = 1.0
 # The decoder attends to a word a little before it is heard.
 _ALIGNMENT_LEAD_SECONDS = 0.07
-# Mandarin that sounds this much like English has English words in it.
-_MIXED_PROBABILITY = 0.01
 _ENGLISH = re.compile(r"(?:[!-~]*[A-Za-z][!-~]* +){2}[ -~]+")
 
 
@@ -40,8 +37,10 @@ class _Style:
     """How a language is decoded."""
 
     language: str
-    told: tuple[str, ...]
-    """The languages that the model is told. Told both, it keeps the English in Mandarin, and does not translate it."""
+    told: str
+    """The language that the model is told."""
+    min_input_seconds: float = 8.0
+    """With less it loops, stops early, or translates the English words in Mandarin."""
     beam: int = 5
     tokens_per_second: int = 20
     """A loop runs until this limit."""
@@ -51,11 +50,11 @@ class _Style:
 
 
 _STYLES = {
-    "en": _Style("en", ("en",), tokens_per_second=9),
+    "en": _Style("en", "en", tokens_per_second=9),
     # Any prompt makes it translate English words, and costs characters too.
-    "zh": _Style("zh", ("zh",), beam=8, timestamps=True),
+    "zh": _Style("zh", "zh", min_input_seconds=16, beam=8, tokens_per_second=12, timestamps=True),
     # Unprompted, it rewrites Cantonese as Mandarin. Before large-v3 it has no token for it either.
-    "yue": _Style("yue", ("zh",), prompt="以下係廣東話嘅對話。佢哋唔係好知，噉我就講咗啲嘢喺度。"),
+    "yue": _Style("yue", "zh", prompt="以下係廣東話嘅對話。佢哋唔係好知，噉我就講咗啲嘢喺度。"),
 }
 
 
@@ -66,62 +65,60 @@ class WhisperRecognizer:
         self.model = WhisperModel(folder, device=device, workers=workers, threads=threads)
 
     def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[RecognizedPassage]:
-        if hints.language != AUTO and not self.model.knows(self._choose_style(hints.language).told[0]):
+        if hints.language != AUTO and not self.model.knows(self._choose_style(hints.language).told):
             raise SeehearError(
                 ErrorCode.UNKNOWN_LANGUAGE,
                 f"The model {self.model.name} does not know {hints.language!r}. Use the model auto.",
             )
         decoder = _ClipDecoder(self.model, speech, hints.vocabulary)
         encode = cache(decoder.encode)
-        guess = cache(lambda clip: self.model.guess_language(encode(clip)))
         clips = find_utterances(speech)
-        languages = [hints.language] * len(clips)
-        if hints.language == AUTO:
-            is_costly = self.model.needs_whole_inputs
-            guesses = guess_languages(self.model, speech, clips, run) if is_costly else list(run(guess, clips))
-            languages = choose_languages(speech, clips, guesses, hints.heard)
-        clips, languages = self._pack(clips, languages)
+        styles = [self._choose_style(hints.language)] * len(clips)
+
+        def guess(pair: tuple[Span, _Style]) -> Guess:
+            return self.model.guess_language(encode(pair[0], pair[1].min_input_seconds))
+
+        def choose_styles(guesses: Iterable[Guess]) -> list[_Style]:
+            return list(map(self._choose_style, choose_languages(speech, clips, list(guesses), hints.heard)))
+
+        if hints.language == AUTO and self.model.needs_whole_inputs:
+            styles = choose_styles(guess_languages(self.model, speech, clips, run))
+        elif hints.language == AUTO:
+            styles = choose_styles(run(guess, zip(clips, styles, strict=True)))
+        clips, styles = self._pack(clips, styles)
         if hints.is_guess:
-            languages = choose_languages(speech, clips, list(run(guess, clips)), hints.heard)
-
-        def choose_style(place: int) -> _Style:
-            style = self._choose_style(languages[place])
-            encode(clips[place])
-            is_mixed = style.language == "zh" and guess(clips[place])["en"] > _MIXED_PROBABILITY
-            return replace(style, told=("zh", "en")) if is_mixed else style
-
-        styles = list(run(choose_style, range(len(clips))))
+            styles = choose_styles(run(guess, zip(clips, styles, strict=True)))
+        encodings = list(run(lambda at: encode(clips[at], styles[at].min_input_seconds), range(len(clips))))
 
         def decode_batch(batch: list[int]) -> list[RecognizedPassage]:
-            own = [clips[place] for place in batch]
-            return decoder.decode(own, list(map(encode, own)), styles[batch[0]])
+            return decoder.decode([clips[at] for at in batch], [encodings[at] for at in batch], styles[batch[0]])
 
         def decode_gap(gap: Span) -> list[RecognizedPassage]:
             nearest = max(
                 range(len(clips)), key=lambda at: min(clips[at].end, gap.end) - max(clips[at].start, gap.start)
             )
             # Most gaps are laughter or noise, and not worth a whole input.
-            return replace(decoder, retries_whole=False).decode([gap], [encode(gap)], styles[nearest])
+            return replace(decoder, retries_whole=False).decode([gap], [encode(gap, SAMPLE_SECONDS)], styles[nearest])
 
         passages = [passage for batch in run(decode_batch, _plan_batches(clips, styles)) for passage in batch]
         return fill_gaps(passages, speech, decode_gap, run, min_seconds=_MIN_GAP_SECONDS)
 
     def _choose_style(self, language: str) -> _Style:
-        style = _STYLES.get(language, _Style(language, (language,)))
-        return replace(style, told=(language,)) if self.model.knows(language) else style
+        style = _STYLES.get(language, _Style(language, language))
+        return replace(style, told=language) if self.model.knows(language) else style
 
-    def _pack(self, clips: Sequence[Span], languages: Sequence[str]) -> tuple[list[Span], list[str]]:
-        """Join neighbours of one language, where it is decoded with timestamps or every input costs thirty seconds."""
+    def _pack(self, clips: Sequence[Span], styles: Sequence[_Style]) -> tuple[list[Span], list[_Style]]:
+        """Join neighbours of one style, where that has timestamps or every input costs thirty seconds."""
         packed: list[Span] = []
-        codes: list[str] = []
-        for clip, language in zip(clips, languages, strict=True):
-            is_packed = self.model.needs_whole_inputs or self._choose_style(language).timestamps
-            if is_packed and codes[-1:] == [language] and clip.end - packed[-1].start <= _MAX_PACKED_SECONDS:
+        kept: list[_Style] = []
+        for clip, style in zip(clips, styles, strict=True):
+            is_packed = self.model.needs_whole_inputs or style.timestamps
+            if is_packed and kept[-1:] == [style] and clip.end - packed[-1].start <= _MAX_PACKED_SECONDS:
                 packed[-1] = Span(packed[-1].start, clip.end)
             else:
                 packed.append(clip)
-                codes.append(language)
-        return packed, codes
+                kept.append(style)
+        return packed, kept
 
 
 def _plan_batches(clips: Sequence[Span], styles: Sequence[_Style]) -> list[list[int]]:
@@ -149,10 +146,8 @@ class _ClipDecoder:
     vocabulary: tuple[str, ...]
     retries_whole: bool = True
 
-    def encode(self, clip: Span, *, whole: bool = False) -> Floats:
-        seconds = max(clip.seconds + _SILENCE_SECONDS, _MIN_INPUT_SECONDS)
-        if whole or self.model.needs_whole_inputs:
-            seconds = FULL_SECONDS
+    def encode(self, clip: Span, min_seconds: float) -> Floats:
+        seconds = FULL_SECONDS if self.model.needs_whole_inputs else max(clip.seconds + _SILENCE_SECONDS, min_seconds)
         return self.model.encode(normalize_level(self.speech.read(clip)), seconds)
 
     def decode(self, clips: Sequence[Span], encodings: Sequence[Floats], style: _Style) -> list[RecognizedPassage]:
@@ -165,15 +160,12 @@ class _ClipDecoder:
 
     def _check(self, clip: Span, encoding: Floats, attempt: Attempt, style: _Style) -> list[RecognizedPassage]:
         """Return what the attempt heard. A long clip that broke is tried again in halves, and a short one whole."""
-        if len(style.told) > 1 and not HAN.search(attempt.text):
-            # Told English too, it may have translated all into English.
-            return self.decode([clip], [encoding], replace(style, told=style.told[:1]))
         if _is_broken(attempt) and clip.seconds >= _MIN_SPLIT_SECONDS:
             pause = find_pause(self.speech.audio, clip.start + clip.seconds / 4, clip.end - clip.seconds / 4)
             halves = [replace(clip, end=pause), replace(clip, start=pause)]
-            return self.decode(halves, [self.encode(half) for half in halves], style)
+            return self.decode(halves, [self.encode(half, style.min_input_seconds) for half in halves], style)
         if _is_broken(attempt) and self.retries_whole and not self.model.needs_whole_inputs:
-            whole = self.encode(clip, whole=True)
+            whole = self.encode(clip, FULL_SECONDS)
             (again,) = self._attempt([clip], [whole], style)
             if not _is_broken(again):
                 encoding, attempt = whole, again

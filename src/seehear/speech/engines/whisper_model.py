@@ -77,7 +77,7 @@ class WhisperModel:
     def decode(
         self,
         encodings: Sequence[Floats],
-        languages: Sequence[str],
+        language: str,
         *,
         beam: int,
         max_tokens: int,
@@ -86,7 +86,7 @@ class WhisperModel:
     ) -> list[Attempt]:
         """Decode a batch. With `timestamps`, the tokens include those that begin and end each phrase."""
         opening = ["<|startofprev|>", *encode_text(prompt, self._ids)[:_MAX_PROMPT_TOKENS]] if prompt else []
-        opening += [*self._open(languages), *([] if timestamps else ["<|notimestamps|>"])]
+        opening += [*self._open(language), *([] if timestamps else ["<|notimestamps|>"])]
         max_tokens = min(max_tokens, _MAX_TOKENS)
         results = self._model.generate(
             self._view(_stack(encodings)),
@@ -102,13 +102,11 @@ class WhisperModel:
             for tokens in result.sequences[:1]
         ]
 
-    def align(
-        self, encoding: Floats, tokens: Sequence[str], languages: Sequence[str], seconds: float
-    ) -> list[tuple[Span, float]]:
+    def align(self, encoding: Floats, tokens: Sequence[str], language: str, seconds: float) -> list[tuple[Span, float]]:
         """Return each token's time within the first `seconds`, from the decoder's attention, and its probability."""
         (result,) = self._model.align(
             self._view(encoding[None]),
-            [self._ids[token] for token in self._open(languages)],
+            [self._ids[token] for token in self._open(language)],
             [[self._ids[token] for token in tokens]],
             max(round(seconds * FRAMES_PER_SECOND), 2),
         )
@@ -117,8 +115,8 @@ class WhisperModel:
         times = (positions[firsts] * _POSITION_SECONDS).tolist()
         return [(Span(times[place], times[place + 1]), result.text_token_probs[place]) for place in range(len(tokens))]
 
-    def _open(self, languages: Sequence[str]) -> list[str]:
-        task = [f"<|{name}|>" for name in (*languages, "transcribe")]
+    def _open(self, language: str) -> list[str]:
+        task = [f"<|{name}|>" for name in (language, "transcribe")]
         return ["<|startoftranscript|>", *(task if self._model.is_multilingual else [])]
 
 
