@@ -109,8 +109,11 @@ class AutoRecognizer:
             """Return whether the identifier hears words. A laugh or a siren must not fetch gigabytes."""
             if asked.language != AUTO or not (identifier := self.load_identifier()):
                 return True
-            draft.extend(identifier.recognize(speech, hints, run))
-            return bool(_list_words(draft))
+            for clip in find_utterances(speech, SAMPLE_SECONDS):
+                draft.extend(identifier.recognize(speech.within(clip), hints, run))
+                if _list_words(draft):
+                    return True
+            return False
 
         recognizer = self.load_recognizer(language, _find_usual(asked.heard), has_words)
         return recognizer.recognize(speech, hints, run) if recognizer else draft
