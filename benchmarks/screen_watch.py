@@ -23,7 +23,7 @@ from benchmarks.harness import Row, cold_home
 from seehear.screen.jobs.journal import Started
 from seehear.screen.watch.watches import get_watch
 from tests.support.display import Display, virtual_display
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.wayland import wayland_display
 
 _SIZE = (1920, 1080)

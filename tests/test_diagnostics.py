@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.faces import cli
+from tests.support.interfaces import cli
 from tests.support.media import make_video
 
 

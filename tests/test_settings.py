@@ -2,7 +2,7 @@ import pytest
 
 from seehear import SeehearError
 from seehear.settings import load_settings, load_usable_settings, save_settings, settings_path
-from tests.support.faces import cli, cli_json
+from tests.support.interfaces import cli, cli_json
 
 
 def write(content):

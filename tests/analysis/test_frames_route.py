@@ -7,7 +7,7 @@ import seehear
 from seehear import SeehearError
 from seehear.analysis import frame_analyzer
 from seehear.timecode import parse_time
-from tests.support.faces import mcp_client, text_of
+from tests.support.interfaces import mcp_client, text_of
 from tests.support.internet import FILES, json_reply
 from tests.support.media import DEMO, make_video, marker_corner, stamp_of, stamped
 from tests.support.vision import answer, refusal

@@ -12,7 +12,7 @@ from seehear.models import EMBEDDING
 from seehear.settings import cache_dir
 from seehear.speech.db import list_keys
 from tests.support.burnt_in import LINES, make_subtitled
-from tests.support.faces import cli_json, mcp_client, text_of
+from tests.support.interfaces import cli_json, mcp_client, text_of
 from tests.support.media import slide
 from tests.support.shared import corpus, need_models, need_programs
 from tests.support.speech import RATE, need_speech_models, spoken

@@ -7,7 +7,7 @@ import pytest
 from seehear.doctor.libraries import check_library
 from seehear.settings import settings_path
 from seehear.store.database import database_path
-from tests.support.faces import cli, cli_json
+from tests.support.interfaces import cli, cli_json
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ import seehear
 from seehear import SeehearError
 from seehear.cli import main
 from seehear.files import write_atomically
-from tests.support.faces import cli
+from tests.support.interfaces import cli
 from tests.support.media import make_video, stamp_of
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such names or files")

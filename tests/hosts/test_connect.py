@@ -17,7 +17,7 @@ from seehear.hosts.catalogue import BUNDLE, HOSTS, SECRETS
 from seehear.hosts.connections import connected_hosts
 from seehear.settings.file import stored_settings
 from seehear.tools.connect import connect
-from tests.support.faces import cli
+from tests.support.interfaces import cli
 
 JSON_WITH_COMMENTS = """\
 // 我的设置

@@ -21,7 +21,7 @@ from seehear.tools.connect import connect
 from tests.support.bilibili import Bilibili, Part
 from tests.support.display import virtual_display
 from tests.support.dsh import TEXT_ONLY_MODEL, Say, Use, running_dsh, scripted_model
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.internet import json_reply, loopback_internet
 from tests.support.library import write_subtitles
 from tests.support.media import make_video, slide

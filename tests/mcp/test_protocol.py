@@ -12,7 +12,7 @@ from seehear.mcp.calls import as_reply
 from seehear.mcp.server import listed_tools
 from seehear.operations.budget import image_tokens, text_tokens
 from seehear.settings import load_settings
-from tests.support.faces import SEEHEAR, mcp_client, text_of, wait_for
+from tests.support.interfaces import SEEHEAR, mcp_client, text_of, wait_for
 from tests.support.wire import text_in, wire
 
 NOISY_SERVER = """

@@ -11,7 +11,7 @@ from tokenizers import Tokenizer, models
 
 from seehear import SeehearError
 from seehear.models import EMBEDDING, ensure_model, installed_path
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 
 WIDTH = 8
 # A converter that has written half of the model when the power goes.

@@ -16,7 +16,7 @@ from seehear.hosts.folders import dsh_home
 from seehear.models import Model, ensure_model, installed_path, sources
 from seehear.models.catalogue import ModelFile
 from seehear.models.install import install_model
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 
 WEIGHTS = bytes(range(256)) * 4000
 DIGEST = hashlib.sha256(WEIGHTS).hexdigest()

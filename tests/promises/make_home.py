@@ -18,7 +18,7 @@ from seehear.settings import save_settings
 from seehear.tools.replay_rerun import replay_rerun
 from tests.support.display import RED, virtual_display
 from tests.support.dsh import Say, scripted_model
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.library import talk, write_subtitles
 from tests.support.logs import dsh_call, dsh_log, dsh_prompt, dsh_reply, dsh_result, listed
 from tests.support.page import running_site

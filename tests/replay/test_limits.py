@@ -5,7 +5,7 @@ import os
 import pytest
 import zstandard
 
-from tests.support.faces import cli
+from tests.support.interfaces import cli
 from tests.support.logs import dsh_prompt, dsh_rows, jsonl, saved
 
 resource = pytest.importorskip("resource")

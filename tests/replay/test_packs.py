@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import seehear
 from seehear import SeehearError
 from seehear.replay import stored_comparisons
-from tests.support.faces import cli, cli_json
+from tests.support.interfaces import cli, cli_json
 from tests.support.logs import dsh_call, dsh_log, dsh_prompt, dsh_reply, dsh_result, items_of, listed, prompts_of, saved
 
 KEY = "sk-" + "a1B2c3D4" * 4

@@ -13,7 +13,7 @@ from seehear.replay.comparison import build_outcome, compare
 from seehear.replay.timeline import Item
 from seehear.tools.replay_rerun import replay_rerun
 from tests.support.dsh import Refuse, Say, Use, running_dsh, scripted_model
-from tests.support.faces import cli, cli_json
+from tests.support.interfaces import cli, cli_json
 from tests.support.logs import dsh_call, dsh_log, dsh_prompt, dsh_reply, dsh_result, items_of, listed
 
 PROMPTS = ["Write a note", "这是什么颜色？", "Sum it up"]

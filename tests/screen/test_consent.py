@@ -10,7 +10,7 @@ from seehear import SeehearError
 from seehear.context import Call, Caller, calling
 from seehear.settings import save_settings
 from tests.support.display import BLACK, BLUE, RED, colour_at, virtual_display
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.session import private_session
 
 

@@ -10,7 +10,7 @@ from seehear import SeehearError
 from seehear.geometry import Rect
 from seehear.screen.backends import open_desktop
 from tests.support.display import virtual_display
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.wayland import wayland_display
 
 SYSTEMS = ["native"] if sys.platform in ("win32", "darwin") else ["x11", "wayland"]

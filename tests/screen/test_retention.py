@@ -10,7 +10,7 @@ import seehear
 from seehear.screen.capture.manifest import Manifest, ManifestFrame
 from seehear.screen.retention import prune_screen_data
 from tests.promises.make_home import HOMES
-from tests.support.faces import cli
+from tests.support.interfaces import cli
 
 
 def write_capture(folder, words):

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 import seehear
 from tests.support.display import virtual_display
 from tests.support.dsh import running_dsh, scripted_model
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.sound_server import MOUTH, RATE, sound_server
 from tests.support.speech import RATE as SPEECH_RATE
 from tests.support.speech import need_speech_models, spoken

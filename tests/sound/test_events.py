@@ -5,7 +5,7 @@ import seehear
 from seehear.media.audio import read_audio
 from seehear.models import EVENTS
 from seehear.timecode import Span
-from tests.support.faces import cli
+from tests.support.interfaces import cli
 from tests.support.media import DEMO
 from tests.support.shared import need_models
 from tests.support.signals import RATE, evidence_of, write_floats

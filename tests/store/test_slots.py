@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from seehear.context import Call, calling
 from seehear.store import slots
 from seehear.store.slots import WAITING_STAGE, model_slot
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 
 HOLDER = """
 from seehear.store.slots import model_slot

@@ -11,7 +11,7 @@ from PIL import Image
 from seehear.screen.folders import recordings_root, watches_root
 from seehear.screen.jobs import control
 from seehear.screen.jobs.journal import ScreenJob, Started
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.session import end_process
 from tests.support.shared import need_programs
 

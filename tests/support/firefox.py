@@ -6,7 +6,7 @@ import socket
 import subprocess
 from contextlib import contextmanager
 
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.page import PATIENCE_MS
 from tests.support.shared import need_programs
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.shared import need_programs
 
 _NOBODY = 65534

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import av
 import numpy as np
 
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.session import private_session
 from tests.support.shared import need_programs
 

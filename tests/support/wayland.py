@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.display import stop_jobs
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.session import private_session
 from tests.support.shared import need_programs
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import psutil
 
-from tests.support.faces import SEEHEAR
+from tests.support.interfaces import SEEHEAR
 
 
 class Wire:

@@ -21,7 +21,7 @@ from seehear.screen.capture.captures import take_capture
 from seehear.screen.display import describe_display
 from seehear.settings import save_settings
 from tests.support.display import BLACK, BLUE, GREEN, RED, WHITE, colour_at, virtual_display
-from tests.support.faces import cli, cli_json, mcp_client, text_of, wait_for
+from tests.support.interfaces import cli, cli_json, mcp_client, text_of, wait_for
 
 COUNTER = ("sh", "-c", "i=0; while sleep 0.02; do echo $((i += 1)); done")
 

@@ -13,7 +13,7 @@ from seehear.screen.record.recordings import delete_recording
 from seehear.search.library import forget
 from seehear.settings import save_settings
 from tests.support.display import BLACK, GREEN, RED, colour_at, virtual_display
-from tests.support.faces import cli_json, wait_for
+from tests.support.interfaces import cli_json, wait_for
 
 NOISE = ("sh", "-c", "while sleep 0.03; do head -c 900 /dev/urandom | base64; done")
 

@@ -15,7 +15,7 @@ from seehear.screen.watch.trigger import Trigger
 from seehear.screen.watch.watches import get_watch
 from seehear.settings import save_settings
 from tests.support.display import GREEN, RED, colour_at, virtual_display
-from tests.support.faces import cli_json, wait_for
+from tests.support.interfaces import cli_json, wait_for
 from tests.support.wire import text_in, wire
 
 BLINKING = ("-bc", "-bcn", 60, "-bcf", 60)

@@ -16,7 +16,7 @@ from seehear.speech.pipeline import transcribed_media
 from seehear.store.database import connect
 from seehear.store.identity import media_key
 from tests.support.exports import seconds_of, write_sidecar
-from tests.support.faces import cli, cli_json, mcp_client, text_of
+from tests.support.interfaces import cli, cli_json, mcp_client, text_of
 from tests.support.media import make_video
 from tests.support.speech import make_speech, need_speech_models
 

@@ -8,7 +8,7 @@ import seehear
 from seehear import SeehearError
 from seehear.media.subtitles import Cue, read_subtitle_file
 from tests.support.exports import frames_of, write_sidecar
-from tests.support.faces import cli, cli_json, mcp_client, text_of
+from tests.support.interfaces import cli, cli_json, mcp_client, text_of
 from tests.support.media import make_audio, make_video, stamp_of
 
 CUES = [

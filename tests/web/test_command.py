@@ -12,7 +12,7 @@ import httpx2
 import psutil
 from playwright.sync_api import expect
 
-from tests.support.faces import SEEHEAR, cli, wait_for
+from tests.support.interfaces import SEEHEAR, cli, wait_for
 
 
 @contextmanager

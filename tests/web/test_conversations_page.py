@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import seehear
 from seehear.replay.catalogue import packs_dir
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.logs import BEGAN, claude_image, dsh_log, dsh_prompt, saved
 from tests.support.media import slide
 from tests.support.page import (

@@ -5,8 +5,8 @@ from seehear.media.probe import probe
 from seehear.screen.record import recordings
 from seehear.settings import load_settings
 from tests.support.display import virtual_display
-from tests.support.faces import wait_for
 from tests.support.firefox import firefox
+from tests.support.interfaces import wait_for
 from tests.support.logs import claude_row, jsonl, saved
 from tests.web.films import CUES, make_film_with_sidecars
 

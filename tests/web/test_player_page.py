@@ -6,7 +6,7 @@ import seehear
 from seehear.media.probe import probe
 from seehear.search import library
 from tests.support.burnt_in import make_subtitled
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.library import write_subtitles
 from tests.support.media import DEMO, make_audio, make_video, slide, stamp_of
 from tests.support.page import (

@@ -12,7 +12,7 @@ from seehear.media.probe import probe
 from seehear.screen.record import recordings
 from seehear.settings import load_settings, save_settings, settings_path
 from tests.support.display import virtual_display
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.media import make_video, slide
 from tests.support.page import agree, button, find_serious_violations, open_page, video_fact
 

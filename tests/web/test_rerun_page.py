@@ -5,7 +5,7 @@ import psutil
 from playwright.sync_api import expect
 
 from tests.support.dsh import Say, Use, scripted_model
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.logs import claude_image, claude_log, claude_row, dsh_log, dsh_prompt, dsh_reply
 from tests.support.media import slide
 from tests.support.page import agree, button, find_serious_violations, open_page

@@ -10,7 +10,7 @@ import seehear
 from seehear.search import library
 from seehear.web.routes import additions
 from seehear.web.uploads import make_safe_name
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.media import make_video
 from tests.support.page import running_site
 from tests.web.films import make_film

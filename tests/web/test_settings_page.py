@@ -10,7 +10,7 @@ import seehear
 from seehear.settings import Settings, load_settings, save_settings, settings_path
 from seehear.settings.file import stored_settings
 from tests.support.display import virtual_display
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.page import HOSTILE, activity, button, open_page, scrolls_sideways
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.internet import json_reply, loopback_internet
 from tests.support.media import make_audio, tone
 from tests.support.page import activity, add, agree, button, open_page

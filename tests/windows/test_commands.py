@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.faces import SEEHEAR, cli
+from tests.support.interfaces import SEEHEAR, cli
 from tests.support.logs import claude_log, claude_row
 from tests.support.shared import PROJECT
 from tests.support.speech import need_speech_models

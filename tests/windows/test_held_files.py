@@ -10,7 +10,7 @@ import pytest
 
 import seehear
 from seehear.settings import load_settings, save_settings, settings_path
-from tests.support.faces import cli
+from tests.support.interfaces import cli
 from tests.support.media import make_video, stamp_of
 
 HOLD = """

@@ -10,7 +10,7 @@ from PIL import Image
 
 import seehear
 from tests.support.display import BLUE, GREEN, RED, colour_at
-from tests.support.faces import cli_json, wait_for
+from tests.support.interfaces import cli_json, wait_for
 
 WINDOW = """
 import sys, threading, tkinter

@@ -12,7 +12,7 @@ from seehear.notices import pending_notices
 from seehear.settings import save_settings
 from seehear.workers import supervisor
 from seehear.workers.supervisor import Supervisor
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.wire import text_in, wire
 
 LONG_CALL = {"name": "video_reader_setup", "arguments": {"action": "install", "components": ["segmentation"]}}

@@ -16,7 +16,7 @@ from seehear.screen.audio.devices import describe_audio
 from seehear.screen.jobs.journal import ScreenJob, Started
 from seehear.settings import save_settings
 from tests.support.display import RED, colour_at, virtual_display
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.sound_server import MOUTH, RATE, SPEAKER, level_at, read_tracks, sound_server, tone
 
 VOICE, MUSIC = 400, 1000

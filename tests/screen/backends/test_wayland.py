@@ -12,7 +12,7 @@ from seehear.geometry import Rect
 from seehear.screen.backends.wayland.desktop import MonitorGeometry, arrange_monitors
 from seehear.screen.display import describe_display
 from tests.support.display import BLACK, BLUE, GREEN, RED, colour_at
-from tests.support.faces import cli_json, wait_for
+from tests.support.interfaces import cli_json, wait_for
 from tests.support.wayland import FIRST, SECOND, wayland_display
 
 

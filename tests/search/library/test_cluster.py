@@ -11,7 +11,7 @@ import pytest
 import seehear
 from seehear import SeehearError
 from tests.support.burnt_in import make_subtitled
-from tests.support.faces import cli, wait_for
+from tests.support.interfaces import cli, wait_for
 from tests.support.library import index_contents
 from tests.support.speech import make_speech, need_speech_models
 

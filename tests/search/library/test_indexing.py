@@ -8,7 +8,7 @@ import seehear
 from seehear import SeehearError
 from seehear.context import Call, calling
 from seehear.search.library import known_media
-from tests.support.faces import SEEHEAR, wait_for
+from tests.support.interfaces import SEEHEAR, wait_for
 from tests.support.library import files_holding, first_clip, index_contents, talk, write_subtitles
 from tests.support.media import make_video, slide
 from tests.support.shared import PROJECT

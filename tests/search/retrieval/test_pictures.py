@@ -6,7 +6,7 @@ import seehear
 from seehear import SeehearError
 from seehear.search.extractors.subtitles import SubtitleExtractor
 from seehear.speech.pipeline import transcribed_media
-from tests.support.faces import cli_json
+from tests.support.interfaces import cli_json
 from tests.support.library import first_clip, write_subtitles
 from tests.support.media import pixels_of
 from tests.support.scenes import draw_smiley, make_scenes_video

@@ -9,7 +9,7 @@ import seehear
 from seehear.speech import pipeline
 from seehear.store.database import transaction
 from tests.support.bilibili import SMALL_AUDIO, Part
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.internet import Reply
 from tests.support.library import talk
 from tests.support.media import DEMO, make_audio

@@ -5,7 +5,7 @@ import pytest
 import seehear
 from seehear import SeehearError
 from tests.support.bilibili import LOGIN, SIGNED_SEARCH, UNSIGNED_SEARCH, Part
-from tests.support.faces import cli, mcp_client, text_of
+from tests.support.interfaces import cli, mcp_client, text_of
 from tests.support.internet import Reply, html_reply, json_reply
 from tests.support.library import talk, write_subtitles
 

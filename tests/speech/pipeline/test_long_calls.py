@@ -13,7 +13,7 @@ from seehear.sources.resolution import open_source
 from seehear.speech.pipeline import stored_transcript, transcribe
 from seehear.store import slots
 from seehear.store.slots import WAITING_STAGE, model_slot
-from tests.support.faces import wait_for
+from tests.support.interfaces import wait_for
 from tests.support.media import DEMO
 from tests.support.speech import make_speech, need_speech_models
 from tests.support.wire import text_in, wire

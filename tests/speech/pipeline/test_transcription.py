@@ -9,7 +9,7 @@ import pytest
 import seehear
 from seehear import SeehearError
 from tests.support import signals
-from tests.support.faces import cli, mcp_client, text_of
+from tests.support.interfaces import cli, mcp_client, text_of
 from tests.support.media import DEMO, make_audio
 from tests.support.shared import PROJECT
 from tests.support.speech import make_speech, need_speech_models, write_wav

@@ -10,7 +10,7 @@ import seehear
 from seehear.sound import checksums
 from seehear.sound.chroma import Chroma
 from seehear.store.database import database_path
-from tests.support.faces import mcp_client, text_of
+from tests.support.interfaces import mcp_client, text_of
 from tests.support.media import DEMO, make_audio, make_video
 from tests.support.signals import RATE, clicks, evidence_of, noise, sine, voiced, write_floats
 from tests.support.speech import need_speech_models
