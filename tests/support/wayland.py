@@ -26,6 +26,12 @@ _PORTAL_CONFIG = """[screencast]
 chooser_type=simple
 chooser_cmd=echo asked >> questions; cat answer
 """
+# Debian's package would install this, and tell the front end what the back end offers.
+_PORTAL_DESCRIPTION = """[portal]
+DBusName=org.freedesktop.impl.portal.desktop.wlr
+Interfaces=org.freedesktop.impl.portal.ScreenCast;
+UseIn=sway;
+"""
 
 
 class WaylandDisplay:
@@ -65,8 +71,9 @@ class WaylandDisplay:
         session.spawn("/usr/libexec/xdg-permission-store")
         session.await_name("org.freedesktop.impl.portal.desktop.wlr")
         session.await_name("org.freedesktop.impl.portal.PermissionStore")
+        portals = session.write("portals/wlr.portal", _PORTAL_DESCRIPTION).parent
         # The front end serves only callers whose /proc entry it can read, which makes it the tests' own user.
-        session.spawn("/usr/libexec/xdg-desktop-portal", as_caller=True)
+        session.spawn("/usr/libexec/xdg-desktop-portal", as_caller=True, XDG_DESKTOP_PORTAL_DIR=str(portals))
         session.await_name("org.freedesktop.portal.Desktop")
 
 
