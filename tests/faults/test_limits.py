@@ -18,7 +18,7 @@ from tests.support.media import make_video
 
 CAPPED = """
 import json, resource, sys, psutil, seehear
-import seehear.tools.video_read.pipeline, chardet, pysubs2
+import seehear.tools.video_read.pipeline, seehear.burnt_in.pipeline, chardet, pysubs2
 cap = psutil.Process().memory_info().vms + 400_000_000
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
