@@ -1,43 +1,26 @@
-"""Transcripts, chunk by chunk: segments with their embeddings, words, and labels, each kept apart.
+"""The table of transcribed media, with a row for each content: its place, its borders and its burnt-in cues."""
 
-Chunks belong to a medium's lasting id and a hash of their audio. Each content of the medium only lays them out.
-"""
-
-import logging
 import sqlite3
 import time
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import astuple
 from typing import Any, Literal
 
-import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
 from seehear.media.subtitles import Cue
 from seehear.speech.records import (
-    ChunkAnalysis,
-    ChunkPlace,
-    Grouping,
-    Recognition,
-    SpeakerLabels,
-    StoredChunk,
     TranscribedMedium,
-    TranscriptKey,
 )
 from seehear.store.database import connect, transaction
 from seehear.store.identity import lasting_id
 from seehear.timecode import Span
 
-_log = logging.getLogger(__name__)
-
 TranscriptRows = dict[str, list[tuple[Any, ...]]]
 """All that is stored of a medium's speech, by table."""
 
-_ANALYSIS = TypeAdapter(ChunkAnalysis)
-_RECOGNITION = TypeAdapter(Recognition)
-_LABELS = TypeAdapter(dict[str, list[str | None]])
 _BORDERS = TypeAdapter(list[Span])
 _OF_MEDIUM = "key BETWEEN :id AND :id || '/'"
 _TABLES = dict.fromkeys(
@@ -177,129 +160,6 @@ def count_final_chunks(key: str) -> int:
         return int(database.execute(query, (key,)).fetchone()[0])
 
 
-def list_transcripts(key: str) -> dict[TranscriptKey, float]:
-    """Return the seconds that each of a content's transcripts covers, the oldest first."""
-    with connect() as database:
-        rows = database.execute(
-            """SELECT key, pipeline, model, language, vocabulary, sum(words.end - words.start)
-            FROM speech_layout JOIN speech_words AS words USING (pipeline, audio) WHERE key = ? AND id = ?
-            GROUP BY pipeline, model, language, vocabulary ORDER BY min(words.rowid)""",
-            (key, lasting_id(key)),
-        )
-        return {TranscriptKey(*row[:-1]): row[-1] for row in rows}
-
-
-def load_chunks(transcript_key: TranscriptKey, only: int | None = None) -> list[StoredChunk]:
-    """Return the chunks that are laid out, in order, or the one at the index `only`."""
-    with connect() as database:
-        rows = database.execute(
-            """SELECT chunk, start, end, audio, is_final FROM speech_layout
-            WHERE key = ? AND pipeline = ? AND chunk BETWEEN ? AND ? ORDER BY chunk""",
-            (transcript_key.key, transcript_key.pipeline, only or 0, 2**31 if only is None else only),
-        ).fetchall()
-        places = (ChunkPlace(index, Span(start, end), audio, is_final) for index, start, end, audio, is_final in rows)
-        return [chunk for place in places if (chunk := _load_chunk(database, transcript_key, place))]
-
-
-def find_chunk(transcript_key: TranscriptKey, place: ChunkPlace) -> StoredChunk | None:
-    """Return what is stored for this audio, wherever in the medium and in whichever content it was heard."""
-    with connect() as database:
-        return _load_chunk(database, transcript_key, place)
-
-
-def _load_chunk(database: sqlite3.Connection, transcript_key: TranscriptKey, place: ChunkPlace) -> StoredChunk | None:
-    """Return a chunk. A damaged row is deleted, so that it is computed again."""
-    arguments = vars(transcript_key) | {"id": lasting_id(transcript_key.key), "audio": place.audio}
-    where = "id = :id AND pipeline = :pipeline AND audio = :audio"
-    recognitions = []
-    # As bytes, since damaged text may not be UTF-8.
-    for rowid, recognition in database.execute(
-        f"""SELECT rowid, CAST(recognition AS BLOB) FROM speech_words WHERE {where}
-        AND model = :model AND language = :language AND vocabulary = :vocabulary ORDER BY start""",
-        arguments,
-    ).fetchall():
-        try:
-            recognitions.append(_RECOGNITION.validate_json(recognition))
-        except ValidationError:
-            _delete_damaged(database, "speech_words", rowid)
-    query = f"SELECT rowid, CAST(analysis AS BLOB), embedding_model, embeddings FROM speech_chunks WHERE {where}"
-    for rowid, analysis, model, embeddings in database.execute(query, arguments).fetchall():
-        try:
-            return StoredChunk(place, _ANALYSIS.validate_json(analysis), model, embeddings, tuple(recognitions))
-        except ValidationError:
-            _delete_damaged(database, "speech_chunks", rowid)
-    return None
-
-
-def _delete_damaged(database: sqlite3.Connection, table: str, rowid: int) -> None:
-    _log.debug("Row %d of %s is damaged, and will be computed again", rowid, table)
-    database.execute(f"DELETE FROM {table} WHERE rowid = ?", (rowid,))
-
-
-def save_chunk(transcript_key: TranscriptKey, chunk: StoredChunk) -> None:
-    key, pipeline, *asked = astuple(transcript_key)
-    place = chunk.place
-    owner = (lasting_id(key), pipeline, place.audio)
-    analysis = _ANALYSIS.dump_json(chunk.analysis, exclude_defaults=True).decode()
-    with transaction() as database:
-        database.execute(
-            "REPLACE INTO speech_layout VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (key, pipeline, place.index, *astuple(place.span), place.audio, place.is_final),
-        )
-        database.execute(
-            """INSERT INTO speech_chunks VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
-            SET analysis = excluded.analysis, embedding_model = excluded.embedding_model,
-            embeddings = excluded.embeddings WHERE excluded.embedding_model IS NOT NULL""",
-            (*owner, analysis, chunk.embedding_model, chunk.embeddings),
-        )
-        for recognition in chunk.recognitions:
-            text = _RECOGNITION.dump_json(recognition, exclude_defaults=True).decode()
-            database.execute(
-                """INSERT INTO speech_words VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-                ON CONFLICT DO UPDATE SET end = excluded.end, recognition = excluded.recognition""",
-                (*owner, *asked, *astuple(recognition.span), text),
-            )
-        # The medium's other contents may lay out the same chunk.
-        _touch_media(database, "id = ? AND (key = ? OR NOT is_superseded)", lasting_id(key), key)
-
-
-def load_labels(transcript_key: TranscriptKey, grouping: Grouping) -> SpeakerLabels:
-    with connect() as database:
-        row = database.execute(
-            """SELECT CAST(labels AS BLOB), other_count FROM speech_labels
-            WHERE key = ? AND pipeline = ? AND speakers = ? AND threshold = ?""",
-            (transcript_key.key, transcript_key.pipeline, grouping.speakers, grouping.threshold),
-        ).fetchone()
-    if row:
-        with tolerate(ValidationError):
-            return SpeakerLabels(_LABELS.validate_json(row[0]), row[1])
-    return SpeakerLabels()
-
-
-def save_labels(
-    transcript_key: TranscriptKey, grouping: Grouping, labels: SpeakerLabels, voices: Iterable[Sequence[float]]
-) -> None:
-    """Store the labels with each speaker's mean embedding, and make `grouping` the latest."""
-    place = (transcript_key.key, transcript_key.pipeline, grouping.speakers, grouping.threshold)
-    packed = np.array(list(voices), "<f4").tobytes()
-    with transaction() as database:
-        database.execute(
-            "REPLACE INTO speech_labels VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (*place, _LABELS.dump_json(labels.by_audio).decode(), labels.other_count, packed),
-        )
-        _touch_media(database, "key = ?", transcript_key.key)
-
-
-def load_latest_grouping(transcript_key: TranscriptKey) -> Grouping | None:
-    """Return the grouping whose labels the user saw last."""
-    with connect() as database:
-        row = database.execute(
-            "SELECT speakers, threshold FROM speech_labels WHERE key = ? AND pipeline = ? ORDER BY rowid DESC",
-            (transcript_key.key, transcript_key.pipeline),
-        ).fetchone()
-        return Grouping(*row) if row else None
-
-
 def load_burnt_in(key: str) -> list[Cue]:
     """Return the cues that have been read from a content's picture."""
     with connect() as database:
@@ -313,16 +173,7 @@ def save_burnt_in(key: str, span: Span, cues: Sequence[Cue]) -> None:
         with transaction() as database:
             database.execute("DELETE FROM burnt_in_cues WHERE key = ? AND end > ? AND start < ?", (key, *astuple(span)))
             database.executemany("REPLACE INTO burnt_in_cues VALUES (?, ?, ?, ?)", [(key, *astuple(c)) for c in cues])
-            _touch_media(database, "key = ?", key)
-
-
-def touch_media_with_voice(database: sqlite3.Connection, embedding: bytes, min_similarity: float) -> None:
-    """Give a new revision to the media in which someone sounds like `embedding`, or whose voices are not known."""
-    voice = np.frombuffer(embedding, "<f4")
-    for key, voices in database.execute("SELECT key, voices FROM speech_labels").fetchall():
-        is_known = voices is not None and len(voices) % len(embedding) == 0
-        if not is_known or (np.frombuffer(voices, "<f4").reshape(-1, len(voice)) @ voice >= min_similarity).any():
-            _touch_media(database, "key = ?", key)
+            touch_media(database, "key = ?", key)
 
 
 def export_rows(key: str) -> TranscriptRows:
@@ -344,7 +195,8 @@ def import_rows(rows: TranscriptRows) -> None:
                 database.execute(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
 
 
-def _touch_media(database: sqlite3.Connection, condition: str, *values: str) -> None:
+def touch_media(database: sqlite3.Connection, condition: str, *values: str) -> None:
+    """Give a new revision to the contents that meet `condition`."""
     query = f"UPDATE media SET revision = max(revision + 1, ?) WHERE {condition}"
     database.execute(query, (_read_clock(), *values))
 

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from pydantic import TypeAdapter, ValidationError
 
 from seehear.diagnostics import tolerate
-from seehear.speech.db import touch_media_with_voice
+from seehear.speech.chunk_db import touch_media_with_voice
 from seehear.speech.edits.records import Correction, Edit, Naming, VoiceSample
 from seehear.speech.edits.voices import MIN_INFLUENCE
 from seehear.store.database import connect, transaction

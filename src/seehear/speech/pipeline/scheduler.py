@@ -18,7 +18,8 @@ from seehear.media.probe import StreamFacts
 from seehear.sources.resolution import Source
 from seehear.speech.audio import RATE, find_pause
 from seehear.speech.channels import separate_channels
-from seehear.speech.db import find_chunk, load_borders, load_chunks, save_chunk, settle_border
+from seehear.speech.chunk_db import find_chunk, load_chunks, save_chunk
+from seehear.speech.db import load_borders, settle_border
 from seehear.speech.engines.recognizer import HeardSegment
 from seehear.speech.pipeline.audio_reader import AudioReader
 from seehear.speech.pipeline.chunks import ChunkTranscriber, list_heard

@@ -14,7 +14,7 @@ from seehear.models.speech import ENGINES, WHISPERS_BY_ACCURACY
 from seehear.result import MissingPart
 from seehear.runtimes import import_runtime
 from seehear.sources.resolution import Source
-from seehear.speech import db
+from seehear.speech import chunk_db, db
 from seehear.speech.diarization.activity import Segmenter
 from seehear.speech.diarization.embeddings import EMBEDDING_MODEL, SpeakerEmbedder
 from seehear.speech.languages import language_code
@@ -105,7 +105,7 @@ class _Transcription:
         self._request = request
         self._key = transcript_key
         self._grouping = grouping
-        self._chunks = db.load_chunks(transcript_key)
+        self._chunks = chunk_db.load_chunks(transcript_key)
         self._missing: list[MissingPart] = []
         self._obstacles: dict[str, str] = {}
         self._outdone: set[tuple[str, str]] = set()
@@ -131,7 +131,7 @@ class _Transcription:
                 ChunkJob(request.source, request.streams, self._key, transcriber, loader, heard, on_tick), lacking
             )
             self._missing += loader.missing
-            self._chunks = db.load_chunks(self._key)
+            self._chunks = chunk_db.load_chunks(self._key)
             self._fetch_better_models()
         return self._build()
 
@@ -176,7 +176,7 @@ class _Transcription:
             self._grouping = None
         if not segmenter:
             self._key = replace(self._key, pipeline=f"{self._key.pipeline}-loudness")
-            self._chunks = db.load_chunks(self._key)
+            self._chunks = chunk_db.load_chunks(self._key)
         request = self._request
         return ChunkTranscriber(
             segmenter,
@@ -200,7 +200,7 @@ class _Transcription:
         if self._request.on_partial:
             began = time.monotonic()
             # A reader must not page past words that are about to be replaced.
-            self._chunks = [drop_stand_ins(chunk, self._outdone) for chunk in db.load_chunks(self._key)]
+            self._chunks = [drop_stand_ins(chunk, self._outdone) for chunk in chunk_db.load_chunks(self._key)]
             self._request.on_partial(self._build())
             self._next_partial = began + (time.monotonic() - began) / _PARTIAL_SHARE
 

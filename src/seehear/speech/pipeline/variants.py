@@ -8,7 +8,7 @@ from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.models.speech import WHISPERS_BY_ACCURACY
 from seehear.sources.resolution import Source
-from seehear.speech import db
+from seehear.speech import chunk_db, db
 from seehear.speech.edits import apply_edits
 from seehear.speech.languages import AUTO, find_language
 from seehear.speech.pipeline.assembly import ChunkView, assemble, clip_transcript, label_chunks, report_missing
@@ -30,15 +30,15 @@ def stored_transcript(
     Without `edited`, the user's names and corrections are left off.
     """
     media = db.transcribed_media(key)
-    stored = db.list_transcripts(key)
+    stored = chunk_db.list_transcripts(key)
     stored = {one: stored[one] for one in stored if f"track{track}" in one.pipeline.split("-")} or stored
     if not media or not stored:
         return None
     chosen = next((one for one in stored if one.variant == (variant or media[0].indexed)), None) or _choose_best(stored)
-    chunks = [chunk for chunk in db.load_chunks(chosen) if chunk.recognitions]
+    chunks = [chunk for chunk in chunk_db.load_chunks(chosen) if chunk.recognitions]
     grouping = None
     if len({chunk.embedding_model for chunk in chunks}) == 1 and chunks[0].embedding_model:
-        grouping = db.load_latest_grouping(chosen) or Grouping(0, current_settings().diarization_threshold)
+        grouping = chunk_db.load_latest_grouping(chosen) or Grouping(0, current_settings().diarization_threshold)
     whole = Span(0.0, media[0].duration)
     return build_transcript(chosen, chunks, grouping, whole, whole, edited=edited)
 
@@ -54,10 +54,12 @@ def load_seen_transcripts(source: Source) -> list[Transcript]:
 def recall_indexed_request(source: Source) -> tuple[str, tuple[str, ...], int | None] | None:
     """Return the language, vocabulary and number of speakers that a medium was indexed with on purpose, if it was."""
     medium = next(iter(db.transcribed_media(source.key)), None) or db.find_predecessor(source.key, source.location)
-    for one in db.list_transcripts(medium.key) if medium and medium.indexed else ():
+    for one in chunk_db.list_transcripts(medium.key) if medium and medium.indexed else ():
         if medium and one.variant == medium.indexed:
-            terms = (recognition.vocabulary for chunk in db.load_chunks(one) for recognition in chunk.recognitions)
-            grouping = db.load_latest_grouping(one)
+            terms = (
+                recognition.vocabulary for chunk in chunk_db.load_chunks(one) for recognition in chunk.recognitions
+            )
+            grouping = chunk_db.load_latest_grouping(one)
             return one.language, next(terms, ()), grouping.speakers if grouping else None
     return None
 
@@ -76,15 +78,20 @@ def build_transcript(
 ) -> Transcript:
     """Label `chunks`, store the labels if they are new, and return the part of their transcript in `span`."""
     views = [ChunkView.of(chunk) for chunk in chunks]
-    earlier = db.load_labels(transcript_key, grouping) if grouping else None
+    earlier = chunk_db.load_labels(transcript_key, grouping) if grouping else None
     labels = label_chunks(views, grouping, earlier) if grouping and earlier else None
     settings = current_settings()
     cues = (
         db.load_burnt_in(transcript_key.key) if (settings.burnt_in != "off" if burnt_in is None else burnt_in) else []
     )
     transcript = assemble(views, labels, whole, settings.chinese_script, cues, verbatim=verbatim)
-    if chunks and grouping and labels and (labels != earlier or db.load_latest_grouping(transcript_key) != grouping):
-        db.save_labels(transcript_key, grouping, labels, transcript.embeddings.values())
+    if (
+        chunks
+        and grouping
+        and labels
+        and (labels != earlier or chunk_db.load_latest_grouping(transcript_key) != grouping)
+    ):
+        chunk_db.save_labels(transcript_key, grouping, labels, transcript.embeddings.values())
     transcript = replace(
         transcript,
         model=transcript.model or transcript_key.model.partition("@")[0],
