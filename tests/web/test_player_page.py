@@ -210,6 +210,10 @@ def test_meeting_is_named_corrected_clipped_and_subtitled(page, site, tmp_path):
     button(page, "Edits").click()
     button(page.locator(".edits li", has_text="workshop"), "Undo").click()
     expect(page.locator(".lines")).to_contain_text("factory")
+    button(page.locator(".edits li", has_text="workshop"), "Redo").click()
+    expect(page.locator(".lines")).to_contain_text("workshop")
+    button(page.locator(".edits li", has_text="workshop"), "Undo").click()
+    expect(page.locator(".lines")).to_contain_text("factory")
     page.keyboard.press("Escape")
 
     select_words(page, "accumulator", "months")

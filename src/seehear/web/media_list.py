@@ -23,6 +23,7 @@ _SHOWN_FIELDS = (
     "covered",
     "damage",
     "note",
+    "stand_in",
     "is_url",
     "is_still",
     "may_have_picture",

@@ -15,7 +15,7 @@ export function stateTexts() {
     changed: { label: t("File changed"), summary: t("The file has changed since it was read, so its words are old.") },
     partial: { label: t("Partly read"), summary: t("Only a part of it has been read.") },
     damaged: { label: t("Damaged"), summary: t("The file is damaged or cut short. What could be read is kept.") },
-    wordless: { label: t("No words"), summary: t("It has no speech or subtitles to search.") },
+    wordless: { label: t("No words"), summary: t("No words were found in it.") },
     incomplete: { label: t("Incomplete"), summary: t("Something in it could not be read.") },
   };
 }
@@ -54,7 +54,14 @@ export function stateNotices(medium) {
     return actionNotice(state === "wordless" ? "plain" : "warning", message, mendButtons(medium, state));
   });
   const hasNote = medium.note && !medium.states.includes("wordless");
-  return [...notices, hasNote && notice("warning", explanation({ ...stateTexts().incomplete, detail: medium.note }))];
+  const standIn = t(
+    "The best speech model for it could not be had, so another wrote its words. Add it again to retry.",
+  );
+  return [
+    ...notices,
+    hasNote && notice("warning", explanation({ ...stateTexts().incomplete, detail: medium.note })),
+    medium.stand_in && notice("plain", explanation({ summary: standIn, detail: medium.stand_in })),
+  ];
 }
 
 /** Make the buttons that mend one state. The first is the likeliest. */

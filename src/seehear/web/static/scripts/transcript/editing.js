@@ -40,11 +40,14 @@ export function correctInPlace(medium, line, row, reload) {
   });
 }
 
-/** List the medium's names and corrections, each with a button that undoes it. */
+/** List the medium's names and corrections, each with a button that undoes it, or redoes it. */
 export async function askToUndo(medium, reload) {
   const list = h("ul.card.rows.edits");
-  const undo = async ({ id }) => {
-    show(await edit(medium, { action: "undo", id }));
+  const undone = new Map();
+  const toggle = async (stored) => {
+    const answer = await edit(medium, { action: undone.has(stored.id) ? "redo" : "undo", id: stored.id });
+    if (!undone.delete(stored.id)) undone.set(stored.id, { ...stored, count: 0 });
+    show(answer);
     await reload();
   };
   const editRow = (stored) =>
@@ -57,14 +60,17 @@ export async function askToUndo(medium, reload) {
         h("p.prose", null, h("del", null, stored.old), " → ", h("ins", null, stored.new)),
         h("span.muted", null, describeEdit(stored)),
       ),
-      button(t("Undo"), () => undo(stored)),
+      button(undone.has(stored.id) ? t("Redo") : t("Undo"), () => toggle(stored)),
     );
   const nothing = h(
     "li.muted.padded",
     null,
     t("None yet. Click a speaker to name them, or the pencil beside a line to correct it."),
   );
-  const show = ({ edits }) => fill(list, edits.length ? edits.map(editRow) : nothing);
+  const show = ({ edits }) => {
+    const all = [...edits, ...undone.values()].sort((one, other) => one.id - other.id);
+    fill(list, all.length ? all.map(editRow) : nothing);
+  };
   show(await edit(medium, { action: "list" }));
   await ask({ title: t("Names and corrections"), content: list });
 }
