@@ -1,8 +1,8 @@
 """Chinese talk beside faster-whisper's defaults, and whether turns and short sentences keep their language.
 
-All is read with the default settings and no language given, on the half of the files and sentences that did not guide
-the settings. Nothing is downloaded, so Whisper small stands in unless SenseVoice is installed. On Chinese each file is
-a whole process, and errors are characters and English words, with numbers spelt out and hesitations left out.
+All is read with the default settings and no language given, on the half of the files and sentences that was kept
+apart from tuning. Nothing is downloaded, so Whisper small stands in unless SenseVoice is installed. On Chinese each
+file is a whole process with words alone. Errors are characters and English words, with numbers spelt out.
 
 A turn is right if most of the words at its time have its language, and a third of what was said is among them, which
 no translation achieves. Sentences are right if they have words, all in their language.
