@@ -8,12 +8,12 @@ from seehear.settings import cache_dir, data_dir
 from seehear.text.quoting import format_count
 
 
-class ShelfData(TypedDict):
+class TotalsData(TypedDict):
     videos: int
     hours: float
 
 
-class OwnShelfData(ShelfData):
+class OwnTotalsData(TotalsData):
     gone: int
 
 
@@ -21,8 +21,8 @@ class CacheStatsData(ResultData):
     videos: int
     hours: float
     bytes: int
-    library: OwnShelfData
-    from_sites: ShelfData
+    library: OwnTotalsData
+    from_sites: TotalsData
     database_bytes: int
     cache_bytes: int
 
