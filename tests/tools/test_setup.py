@@ -50,6 +50,14 @@ def test_auto_lists_every_speech_model_that_it_may_need_with_its_size(configure)
     assert sizes == {"parakeet-tdt-0.6b-v3": 25, "sense-voice": 2, "whisper-tiny": 2, "whisper-small": 10}
 
 
+def test_a_user_who_names_chinese_is_not_given_parakeet(configure):
+    configure(asr_model="auto", language="zh-CN")
+
+    result = seehear.video_reader_setup(components=["speech"])
+
+    assert {row["model"] for row in result.data["components"]} == {"sense-voice", "whisper-tiny", "whisper-small"}
+
+
 def test_an_agent_cannot_aim_downloads_at_an_address_of_its_own(tmp_path):
     with (
         loopback_internet(tmp_path) as internet,

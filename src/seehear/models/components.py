@@ -10,7 +10,8 @@ from seehear.errors import SeehearError
 from seehear.models import EMBEDDING, EVENTS, SEGMENTATION, VOICES, Model, installed_path, speech_model
 from seehear.models.catalogue import PICTURES, RERANKER
 from seehear.models.install import find_own_copy, install_model
-from seehear.models.speech import AUTO_MODEL, ENGINES, IDENTIFIER, engine_for
+from seehear.models.speech import AUTO_MODEL, ENGINES, IDENTIFIER, engine_for, intended_model
+from seehear.text.languages import find_language
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,15 @@ def choose_models(names: Collection[str], *, with_optional: bool) -> list[Model]
 
 
 def _list_speech_models() -> list[Model]:
-    """Return every model that the setting `asr_model` may call for."""
-    name = current_settings().asr_model
+    """Return every model that the settings `asr_model` and `language` may call for."""
+    settings = current_settings()
+    name, language = settings.asr_model, find_language(settings.language)
     model = speech_model(name)
     identifier = replace(IDENTIFIER, component="speech_languages")
     if name.lower() == AUTO_MODEL:
-        return [*(engine.model for engine in ENGINES), identifier]
+        # The last engine stands in for any other.
+        wanted = [engine for engine in ENGINES[:-1] if not language or engine.name == intended_model(language)]
+        return [*(engine.model for engine in (*wanted, ENGINES[-1])), identifier]
     return [model, identifier] if engine_for(model).languages else [model]
 
 

@@ -24,7 +24,7 @@ def change_settings(changes: Mapping[str, Any]) -> None:
 
 
 def _check_language(value: str) -> None:
-    from seehear.speech.languages import language_code
+    from seehear.text.languages import language_code
 
     language_code(value)
 

@@ -7,7 +7,7 @@ import numpy as np
 from seehear.errors import ErrorCode, SeehearError
 from seehear.media.probe import StreamFacts
 from seehear.speech.audio import RATE, Floats
-from seehear.speech.languages import find_language
+from seehear.text.languages import find_language
 
 _FRAME = RATE // 4
 _MAX_DELAY = RATE // 5

@@ -83,7 +83,7 @@ def video_index(
         return _forget(paths, yes=yes)
     from seehear.search.extractors import IndexOptions
     from seehear.search.library.indexer import index_sources
-    from seehear.speech.languages import language_code
+    from seehear.text.languages import language_code
 
     call = current_call()
     kinds = frozenset(kind for kind, is_on in {"screen": ocr, "visual": visual}.items() if is_on)

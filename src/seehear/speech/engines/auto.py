@@ -14,8 +14,8 @@ from seehear.speech.engines.language_id import SAMPLE_SECONDS, choose_languages,
 from seehear.speech.engines.recognizer import HeardSegment, RecognizedPassage, Recognizer, Speech, SpeechHints
 from seehear.speech.engines.utterances import find_utterances, share_out
 from seehear.speech.engines.whisper import WhisperRecognizer
-from seehear.speech.languages import AUTO
 from seehear.speech.transcript import Word
+from seehear.text.languages import AUTO
 from seehear.timecode import Span
 
 # One speaker may change language at a pause this long.

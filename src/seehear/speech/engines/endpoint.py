@@ -13,8 +13,8 @@ import numpy as np
 from seehear.endpoints.client import Endpoint, EndpointError, request
 from seehear.speech.audio import RATE, Floats, Mapper, is_silent
 from seehear.speech.engines.recognizer import RecognizedPassage, Speech, SpeechHints
-from seehear.speech.languages import AUTO, find_language
 from seehear.speech.transcript import Word, estimate_words
+from seehear.text.languages import AUTO, find_language
 from seehear.text.writing import fold_letters
 from seehear.timecode import Span
 

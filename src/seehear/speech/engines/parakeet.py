@@ -19,9 +19,9 @@ from seehear.speech.engines.onsets import trim_leading_silence
 from seehear.speech.engines.recognizer import RecognizedPassage, Speech, SpeechHints
 from seehear.speech.engines.transducer import Emission, Transducer
 from seehear.speech.engines.words import group_words
-from seehear.speech.languages import AUTO
 from seehear.speech.onnx import open_session
 from seehear.speech.transcript import Word
+from seehear.text.languages import AUTO
 from seehear.timecode import Span, merge_spans
 
 _FRAME_SECONDS = 0.08

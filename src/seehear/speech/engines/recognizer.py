@@ -6,8 +6,8 @@ from typing import Protocol
 
 from seehear.speech.audio import RATE, Floats, Mapper, cut
 from seehear.speech.diarization.segments import Segment
-from seehear.speech.languages import AUTO
 from seehear.speech.transcript import Word
+from seehear.text.languages import AUTO
 from seehear.timecode import Span, merge_spans
 
 

@@ -19,9 +19,9 @@ from seehear.speech.engines.onsets import trim_leading_silence
 from seehear.speech.engines.recognizer import RecognizedPassage, Speech, SpeechHints
 from seehear.speech.engines.utterances import find_utterances
 from seehear.speech.engines.words import group_words
-from seehear.speech.languages import AUTO, is_chinese
 from seehear.speech.onnx import open_session
 from seehear.speech.transcript import Word
+from seehear.text.languages import AUTO, is_chinese
 from seehear.timecode import Span
 
 LANGUAGES = ("zh", "yue", "ja", "ko", "en")

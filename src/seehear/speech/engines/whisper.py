@@ -16,7 +16,7 @@ from seehear.speech.engines.recognizer import RecognizedPassage, Speech, SpeechH
 from seehear.speech.engines.utterances import find_utterances
 from seehear.speech.engines.whisper_model import FULL_POSITIONS, FULL_SECONDS, Attempt, WhisperModel
 from seehear.speech.engines.whisper_words import mark_phrases, punctuate_chinese, spell_words
-from seehear.speech.languages import AUTO, is_chinese
+from seehear.text.languages import AUTO, is_chinese
 from seehear.text.writing import fold_letters
 from seehear.timecode import Span
 

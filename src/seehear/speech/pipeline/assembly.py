@@ -15,10 +15,10 @@ from seehear.speech.dialogue import build_lines, find_worded
 from seehear.speech.diarization.clustering import cluster_segments, name_groups
 from seehear.speech.diarization.segments import Segment, SegmentLink
 from seehear.speech.engines.recognizer import RecognizedPassage
-from seehear.speech.languages import is_chinese
 from seehear.speech.records import Grouping, SpeakerLabels, StoredChunk
 from seehear.speech.rewording import reword_lines
 from seehear.speech.transcript import CROSSTALK, STAND_IN, Line, Transcript, Word, join_words
+from seehear.text.languages import is_chinese
 from seehear.text.script import Script, to_script
 from seehear.timecode import Span, merge_spans, precise_clock
 

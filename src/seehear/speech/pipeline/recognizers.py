@@ -29,8 +29,8 @@ from seehear.speech.audio import Mapper
 from seehear.speech.engines.auto import AutoRecognizer
 from seehear.speech.engines.recognizer import RecognizedPassage, Recognizer, Speech, SpeechHints
 from seehear.speech.engines.whisper import WhisperRecognizer
-from seehear.speech.languages import AUTO
 from seehear.speech.pipeline.model_loader import ModelLoader, load_model
+from seehear.text.languages import AUTO
 
 _log = logging.getLogger(__name__)
 

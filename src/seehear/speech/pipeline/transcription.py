@@ -17,7 +17,6 @@ from seehear.sources.resolution import Source
 from seehear.speech import chunk_db, db
 from seehear.speech.diarization.activity import Segmenter
 from seehear.speech.diarization.embeddings import EMBEDDING_MODEL, SpeakerEmbedder
-from seehear.speech.languages import language_code
 from seehear.speech.pipeline.chunks import PIPELINE, ChunkTranscriber, drop_stand_ins, list_heard
 from seehear.speech.pipeline.grid import list_chunks, register_source
 from seehear.speech.pipeline.model_loader import ModelLoader, load_model
@@ -28,6 +27,7 @@ from seehear.speech.records import Grouping, StoredChunk, TranscriptKey
 from seehear.speech.tracks import choose_tracks
 from seehear.speech.transcript import Transcript
 from seehear.speech.vocabulary import collect_terms
+from seehear.text.languages import language_code
 from seehear.timecode import Span
 
 _STAGE = "Transcribing"

@@ -10,12 +10,12 @@ from seehear.models.speech import WHISPERS_BY_ACCURACY
 from seehear.sources.resolution import Source
 from seehear.speech import chunk_db, db
 from seehear.speech.edits import apply_edits
-from seehear.speech.languages import AUTO, find_language
 from seehear.speech.pipeline.assembly import ChunkView, assemble, clip_transcript, label_chunks, report_missing
 from seehear.speech.pipeline.grid import find_transcribed_key
 from seehear.speech.pipeline.recognizers import find_engine
 from seehear.speech.records import Grouping, StoredChunk, TranscriptKey
 from seehear.speech.transcript import Transcript
+from seehear.text.languages import AUTO, find_language
 from seehear.timecode import Span
 
 _WHISPERS = [model.local_name for model in reversed(WHISPERS_BY_ACCURACY)]

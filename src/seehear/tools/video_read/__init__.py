@@ -70,7 +70,7 @@ def video_read(
     from seehear.media.container import reuse_containers
     from seehear.operations.paging import parse_cursor
     from seehear.sources.resolution import list_pictures, open_source
-    from seehear.speech.languages import language_code
+    from seehear.text.languages import language_code
 
     positions = parse_cursor(cursor or "")
     language = language_code(language)

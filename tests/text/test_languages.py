@@ -1,7 +1,7 @@
 import pytest
 
 from seehear import SeehearError
-from seehear.speech.languages import language_code
+from seehear.text.languages import language_code
 
 
 @pytest.mark.parametrize("name", ["zh", "zh-CN", "ZH_tw", "Simplified Chinese", "中文", " mandarin "])
