@@ -97,6 +97,8 @@ def build_transcript(
         model=transcript.model or transcript_key.model.partition("@")[0],
         variant=transcript_key.variant,
         missing=report_missing(chunks, span, obstacles or {}),
+        # Loudness cannot tell a voice from any other sound.
+        unheard=() if "loudness" in transcript_key.pipeline.split("-") else transcript.unheard,
     )
     return clip_transcript(apply_edits(transcript_key.key, transcript) if edited else transcript, span)
 
