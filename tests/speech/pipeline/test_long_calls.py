@@ -55,7 +55,7 @@ def test_repeated_calls_give_the_whole_transcript_though_the_server_is_killed(me
     turns = re.findall(r"^\[(S\d)\] \S+\s+(.+)$", "\n".join(pages), re.MULTILINE)
     assert len(pages) > 1
     assert [speaker for speaker, _ in turns] == ["S1", "S2"] * ROUNDS
-    assert [(text.count("morning"), text.count("battery")) for _, text in turns] == [(1, 0), (0, 1)] * ROUNDS
+    assert [(text.count("morning"), text.count("long")) for _, text in turns] == [(1, 0), (0, 1)] * ROUNDS
     starts = [turn["start"] for turn in seehear.video_read(path).data["transcript"]["turns"]]
     assert starts == pytest.approx([start for start, *_ in said], abs=0.6)
 
