@@ -97,12 +97,6 @@ class Outline:
         return np.asarray(get_rotate_crop_image(pixels, self.corners.round()))
 
 
-def load_models() -> None:
-    """Load both models now, so that the first reading is as quick as the later ones."""
-    _load_detector()
-    _load_recognizer()
-
-
 def unload_models() -> None:
     _load_detector.cache_clear()
     _load_recognizer.cache_clear()

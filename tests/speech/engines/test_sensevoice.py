@@ -32,7 +32,9 @@ def in_a_row(*tokens):
 def hear(tmp_path):
     def hear(peaks, audio=None, *, language="auto", vocabulary=(), **model):
         recognizer = SenseVoiceRecognizer(make_scripted_model(tmp_path / "sense-voice", peaks, **model))
-        speech = Speech.throughout(hum(4) if audio is None else audio)
+        audio = hum(4) if audio is None else audio
+        span = Span(0.0, len(audio) / RATE)
+        speech = Speech(audio, span, [Segment((span,), (span,))])
         return recognizer.recognize(speech, SpeechHints(language, vocabulary))
 
     return hear

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from seehear.speech.audio import RATE, Floats, Mapper, cut
+from seehear.speech.audio import Floats, Mapper, cut
 from seehear.speech.diarization.segments import Segment
 from seehear.speech.transcript import Word
 from seehear.text.languages import AUTO
@@ -23,12 +23,6 @@ class Speech:
     """Where the detector thought speech possible, though unlikely."""
     voices: Sequence[Floats] = ()
     """Each segment's speaker embedding. There are none without diarization."""
-
-    @classmethod
-    def throughout(cls, audio: Floats) -> "Speech":
-        """Return `audio` as one segment."""
-        span = Span(0.0, len(audio) / RATE)
-        return cls(audio, span, [Segment((span,), (span,))])
 
     @property
     def voiced(self) -> list[Span]:
