@@ -31,7 +31,8 @@ def test_each_setting_is_on_exactly_one_tab_and_fits_a_phone(page, site):
     tabs = page.get_by_role("navigation", name="Groups of settings").get_by_role("link")
     expect(tabs.first).to_be_visible()
     shown = []
-    for tab in tabs.all():
+    # The first tab is current already, so a click on it now would give no sign of when it is drawn again.
+    for tab in reversed(tabs.all()):
         tab.click()
         expect(tab).to_have_attribute("aria-current", "page")
         assert not scrolls_sideways(page)
