@@ -214,9 +214,10 @@ def _read_cues(source: Source, band: Band, span: Span) -> Iterator[list[Cue]]:
     for chunk in range(first, last):
         report = partial(_report_progress, chunk - first, last - first)
         report()
-        if (stored := _locate_chunk(source, band, chunk).load()) is None:
+        if (found := _locate_chunk(source, band, chunk).load()) is None:
             yield collect()
-        readings += stored or _read_chunk(source, band, chunk, report)
+            found = _read_chunk(source, band, chunk, report)
+        readings += found
     yield collect()
 
 

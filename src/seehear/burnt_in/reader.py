@@ -260,8 +260,8 @@ def _read_line(still: _Still, area: Rect) -> str:
     }
     text = line.text
     is_blank = still.ink[area.slices].sum(axis=0) == 0
+    pitch = median(right - left for left, right in pairs.values()) if pairs else 0
     for index, (left, right) in reversed(pairs.items()):
-        pitch = median(right - left for left, right in pairs.values())
         gap = max((end - start for start, end in find_runs(is_blank[left:right])), default=0)
         if right - left > (1 + _SPACE_SHARE / 3) * pitch and gap > _SPACE_SHARE * pitch:
             text = f"{text[:index]} {text[index:]}"
