@@ -9,7 +9,7 @@ from textwrap import indent
 
 from seehear.geometry import Rect
 from seehear.skills.document import Skill, compose_skill, to_kebab_case
-from seehear.text.quoting import one_line, wrap_untrusted
+from seehear.text.quoting import one_line, shorten, wrap_untrusted
 from seehear.text.redaction import MARK
 
 NOTICE = (
@@ -144,8 +144,7 @@ def _format_excerpt(text: str) -> str:
 
 
 def _clip(line: str, tidy: Callable[[str], str] = one_line) -> str:
-    line = tidy(line)
-    return line if len(line) <= _LINE_CHARACTERS else f"{line[:_LINE_CHARACTERS]}…"
+    return shorten(tidy(line), _LINE_CHARACTERS)
 
 
 def _format_block(text: str, language: str) -> str:

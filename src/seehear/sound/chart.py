@@ -124,8 +124,7 @@ class _Canvas:
         )
         self.image.paste(stretched, (box.x, box.y))
         self.write(box.x, box.y - 4, title, "ls")
-        right = box.x + box.width
-        bottom = box.y + box.height
+        right, bottom = box.right, box.bottom
         self._pen.rectangle((box.x - 1, box.y - 1, right, bottom), outline=_BLACK)
         for tick in across:
             x = box.x + _offset(tick.share, box.width)
