@@ -41,16 +41,16 @@ class Reading:
 
 @dataclass(eq=False)
 class _Showing:
-    """One line for as long as it stays, with the seconds for which each text was read in it."""
+    """One line for as long as it stays, with the milliseconds for which each text was read in it."""
 
     start: float
     end: float
     last: ShownLine
-    seconds: Counter[str]
+    milliseconds: Counter[str]
 
     @property
     def text(self) -> str:
-        return self.seconds.most_common(1)[0][0]
+        return self.milliseconds.most_common(1)[0][0]
 
 
 def build_cues(readings: Iterable[Reading]) -> list[Cue]:
@@ -95,7 +95,7 @@ def _follow_lines(readings: Iterable[Reading]) -> list[tuple[Reading, list[_Show
             if (showing := _find_showing(recent, reading, line)) is None:
                 showing = _Showing(reading.start, reading.end, line, Counter())
                 recent.insert(0, showing)
-            showing.seconds[line.text] += round(1000 * (reading.end - reading.start))
+            showing.milliseconds[line.text] += round(1000 * (reading.end - reading.start))
             showing.end = max(showing.end, reading.end)
             showing.last = line
             showings.append(showing)

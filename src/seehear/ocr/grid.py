@@ -19,25 +19,18 @@ from seehear.text.writing import CJK
 _STROKES = "_-=─━═~"
 # What programming fonts draw across two cells.
 _LIGATURES = {"≠": "!=", "≤": "<=", "≥": ">=", "→": "->", "←": "<-", "⇒": "=>"}
-
-
-@dataclass(frozen=True)
-class GridOptions:
-    min_characters: int = 5
-    """Fewer fit any grid."""
-    pitch_range: float = 0.2
-    """The share by which the pitch may differ from the mean step between the recognizer's characters."""
-    max_border_ink: float = 0.6
-    """The ink on the borders of cells, as a share of the mean. Proportional letters ignore borders, and give 1."""
-    misfit_cost: float = 3.0
-    """What is added to that share if the cells contradict the recognizer's spaces at every character."""
-    low_ink: float = 0.6
-    """How far down the line's picture the ink of an underscore or a full stop begins."""
-    likeness: float = 0.9
-    """The cosine from which two cells have their ink at the same heights."""
-
-
-_OPTIONS = GridOptions()
+# Fewer characters fit any grid.
+_MIN_CHARACTERS = 5
+# The share by which the pitch may differ from the mean step between the recognizer's characters.
+_PITCH_RANGE = 0.2
+# The ink on the borders of cells, as a share of the mean. Proportional letters ignore borders, and give 1.
+_MAX_BORDER_INK = 0.6
+# What is added to that share if the cells contradict the recognizer's spaces at every character.
+_MISFIT_COST = 3.0
+# How far down the line's picture the ink of an underscore or a full stop begins.
+_LOW_INK = 0.6
+# The cosine from which two cells have their ink at the same heights.
+_LIKENESS = 0.9
 
 
 @dataclass(frozen=True)
@@ -65,7 +58,7 @@ def set_on_grid(reading: RecognizedLine, ink: Floats) -> GridLine | None:
     characters = "".join(reading.text.split())
     # Chinese stands on a grid in every font, so only the other characters can tell.
     narrow = len(CJK.sub("", characters))
-    if narrow < max(_OPTIONS.min_characters, len(characters) / 2) or (grid := _find_grid(reading, ink)) is None:
+    if narrow < max(_MIN_CHARACTERS, len(characters) / 2) or (grid := _find_grid(reading, ink)) is None:
         return None
     border_ink, pitch, start = grid
     middles = np.arange(start + pitch / 2, ink.shape[1], pitch)
@@ -82,7 +75,7 @@ def set_on_grid(reading: RecognizedLine, ink: Floats) -> GridLine | None:
         return None
     costs = ((np.array(places)[:, None] - middles) / pitch) ** 2 + ~is_inked
     # The places of underscores are the least exact, but their cells are known by ink that lies low.
-    is_low = is_inked & ((cells > INK).argmax(axis=1) > _OPTIONS.low_ink * len(ink))
+    is_low = is_inked & ((cells > INK).argmax(axis=1) > _LOW_INK * len(ink))
     written = np.repeat(list(characters), widths)
     costs[written == "_"] += ~is_low
     costs[~np.isin(written, list("_.,-，。、"))] += is_low
@@ -104,7 +97,7 @@ def set_on_grid(reading: RecognizedLine, ink: Floats) -> GridLine | None:
     if any(characters[number - 1 : number + 1].isalnum() for number in _find_breaks(reading.text) - breaks):
         return None
     misfits = len(breaks ^ _find_breaks(reading.text)) + len(skipped) + np.count_nonzero(~is_inked[firsts])
-    return line if border_ink + _OPTIONS.misfit_cost * misfits / len(characters) <= _OPTIONS.max_border_ink else None
+    return line if border_ink + _MISFIT_COST * misfits / len(characters) <= _MAX_BORDER_INK else None
 
 
 def _find_breaks(text: str) -> set[int]:
@@ -134,13 +127,13 @@ def _find_grid(reading: RecognizedLine, ink: Floats) -> tuple[float, float, floa
     if rough < 3 or not profile.any():
         return None
     # From one try to the next, the last border moves by an eighth of a cell.
-    stretches = np.arange(-_OPTIONS.pitch_range, _OPTIONS.pitch_range, rough / len(profile) / 8)
+    stretches = np.arange(-_PITCH_RANGE, _PITCH_RANGE, rough / len(profile) / 8)
     pitches = rough * np.exp(stretches)[:, None]
     starts = pitches * np.linspace(-1, 0, 10, endpoint=False)
     borders = starts[..., None] + pitches[..., None] * np.arange(len(profile) / pitches.min() + 2)
     cut = np.interp(borders - 0.5, np.arange(len(profile)), profile, 0, 0).sum(axis=2) * pitches / profile.sum()
     best = np.unravel_index(cut.argmin(), cut.shape)
-    if cut[best] > _OPTIONS.max_border_ink:
+    if cut[best] > _MAX_BORDER_INK:
         return None
     return float(cut[best]), pitches[best[0]].item(), float(starts[best])
 
@@ -164,5 +157,5 @@ def _fill_cells(row: list[str], cells: Floats, is_inked: NDArray[np.bool_]) -> N
         if row[cell] == " " and is_inked[cell] and row[beside].strip():
             if row[beside] in _LIGATURES:
                 row[min(cell, beside) : max(cell, beside) + 1] = _LIGATURES[row[beside]]
-            elif not row[beside].isalnum() and shapes[cell] @ shapes[beside] > _OPTIONS.likeness:
+            elif not row[beside].isalnum() and shapes[cell] @ shapes[beside] > _LIKENESS:
                 row[cell] = row[beside]

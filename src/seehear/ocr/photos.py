@@ -114,9 +114,8 @@ def _is_upside_down(lines: list[Pixels]) -> bool:
         return sum(len(reading.places) - 2 * len(reading.rivals) for reading in readings)
 
     turned = count_sure(2)
-    return turned > _MIN_CHARACTERS_PER_HEIGHT * sum(one.shape[1] / len(one) for one in starts) and turned > count_sure(
-        0
-    )
+    length_in_heights = sum(start.shape[1] / len(start) for start in starts)
+    return turned > _MIN_CHARACTERS_PER_HEIGHT * length_in_heights and turned > count_sure(0)
 
 
 def _level_rows(lines: Matrix) -> Matrix:
