@@ -2,7 +2,7 @@
 
 - Sound: for 30 s, a beep is played to PipeWire's virtual devices each time that the screen under Xvfb flashes. The
   offset is from the flash in the file to the beep in the file. It includes the player's delay of about 20 ms, less up
-  to one frame of 33 ms. Virtual devices do not drift: tests/screen/audio/test_timeline.py simulates an hour of that.
+  to one frame of 33 ms. Virtual devices do not drift: tests/devices/test_timeline.py simulates an hour of that.
 - Chunks: the CPU time of storing 100 chunks of 20 kB, at the start and after the 7,200 of two hours.
 """
 

@@ -20,7 +20,7 @@ import psutil
 
 import seehear
 from benchmarks.harness import Row, cold_home
-from seehear.screen.jobs.journal import Started
+from seehear.jobs.journal import Started
 from seehear.screen.watch.watches import get_watch
 from tests.support.display import Display, virtual_display
 from tests.support.interfaces import wait_for

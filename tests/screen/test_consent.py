@@ -76,7 +76,7 @@ def notification_server(on_notify):
     with private_session():
         from jeepney import MessageType, message_bus, new_method_return
 
-        from seehear.screen.backends.session_bus import open_session_bus
+        from seehear.jobs.session_bus import open_session_bus
 
         def serve_one():
             while (message := bus.receive(timeout=120)).header.message_type != MessageType.method_call:

@@ -8,9 +8,9 @@ from functools import cached_property
 import pytest
 from PIL import Image
 
+from seehear.jobs import control
+from seehear.jobs.journal import Job, Started
 from seehear.screen.folders import recordings_root, watches_root
-from seehear.screen.jobs import control
-from seehear.screen.jobs.journal import ScreenJob, Started
 from tests.support.interfaces import wait_for
 from tests.support.session import end_process
 from tests.support.shared import need_programs
@@ -110,7 +110,7 @@ def virtual_display(size=(1280, 800), window_manager=True):
 
 def stop_jobs():
     """No watch or recording may outlive its display, whose number the next server takes."""
-    for job in [*ScreenJob.all_in(watches_root()), *ScreenJob.all_in(recordings_root())]:
+    for job in [*Job.all_in(watches_root()), *Job.all_in(recordings_root())]:
         if job.last(Started):
             control.stop(job)
 

@@ -8,7 +8,7 @@ import av
 import pytest
 
 import seehear
-from seehear.screen.jobs.journal import ScreenJob, Started
+from seehear.jobs.journal import Job, Started
 from seehear.screen.record.recordings import delete_recording
 from seehear.search.library import forget
 from seehear.settings import save_settings
@@ -38,7 +38,7 @@ def ending(recording):
 
 
 def started(recording):
-    return ScreenJob(Path(recording["path"]).parent).last(Started)
+    return Job(Path(recording["path"]).parent).last(Started)
 
 
 def colours(recording, x=100, y=100):

@@ -7,9 +7,9 @@ import pytest
 import seehear
 from seehear import SeehearError
 from seehear.geometry import Rect
+from seehear.jobs.journal import Started
 from seehear.notices import pending_notices
 from seehear.screen.display import open_capturer
-from seehear.screen.jobs.journal import Started
 from seehear.screen.watch.tiles import Sample
 from seehear.screen.watch.trigger import Trigger
 from seehear.screen.watch.watches import get_watch

@@ -43,7 +43,7 @@ def check_screen() -> Iterator[Check]:
 
 def check_audio() -> Iterator[Check]:
     """Report the sound devices. Their absence is a fault only for a user who has allowed recording sound."""
-    from seehear.screen.audio.devices import describe_audio
+    from seehear.devices.defaults import describe_audio
 
     is_wanted = current_settings().screen_audio_enabled
     for source, device in describe_audio().items():

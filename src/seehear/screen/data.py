@@ -1,29 +1,11 @@
 """What the screen tools give to programs. Listing the tools imports this, so it stays light."""
 
-from dataclasses import dataclass
 from typing import Literal, NotRequired, TypedDict
 
+from seehear.devices import AudioChoice
+from seehear.jobs import JobState
 from seehear.ocr.doubts import DoubtData
 from seehear.result import MissingPartData, ResultData
-
-JobState = Literal["running", "finished", "interrupted", "failed"]
-AudioSource = Literal["microphone", "system"]
-AudioChoice = Literal["none", "microphone", "system", "both"]
-
-AUDIO_SOURCES: dict[AudioChoice, tuple[AudioSource, ...]] = {
-    "none": (),
-    "microphone": ("microphone",),
-    "system": ("system",),
-    "both": ("microphone", "system"),
-}
-
-
-@dataclass(frozen=True)
-class DeviceCheck:
-    """Whether a display or sound device can be captured. `detail` names it, or the fault and the step that mends it."""
-
-    ready: bool
-    detail: str
 
 
 class CapturedFrameData(TypedDict):

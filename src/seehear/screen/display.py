@@ -9,13 +9,13 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from seehear.context import current_call
+from seehear.devices import DeviceCheck
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.files import write_atomically
 from seehear.geometry import Rect
 from seehear.screen.backends import is_wayland, open_desktop
 from seehear.screen.consent import default_region, find_ceiling, require_screen_consent
-from seehear.screen.data import DeviceCheck
 from seehear.screen.desktop import Desktop, ShareRequest, Window
 from seehear.screen.region_capturer import RegionCapturer
 from seehear.screen.regions import Region, WindowName, parse_region

@@ -45,9 +45,9 @@ def _find_surplus(root: Path, pattern: str) -> Iterator[tuple[Path, bool]]:
 
 
 def _delete_watch(folder: Path, *, is_expired: bool) -> None:
-    from seehear.screen.jobs.journal import ScreenJob
+    from seehear.jobs.journal import Job
 
-    job = ScreenJob(folder)
+    job = Job(folder)
     is_awaited = not is_expired and any(notice.payload.get("kind") == "change" for notice in pending_notices(job.id))
     if job.ending() and not is_awaited:
         take_notices(job.id)

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
 from seehear.geometry import Rect
+from seehear.jobs.notification import RECORDING_TITLE
 from seehear.ocr.doubts import UNREAD
-from seehear.screen.notification import RECORDING_TITLE
 from seehear.skills.commands import is_open, is_unfinished, read_continuation
 from seehear.skills.own_page import hide_own_page
 from seehear.skills.prompts import Prompts, holds_command

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field
 
 from seehear.context import current_call
+from seehear.devices import AudioChoice
 from seehear.operations import CAPTURES_SCREEN, Tool, call_text, from_setting
 from seehear.operations.paging import fit_newest
 from seehear.result import Result
-from seehear.screen.data import AudioChoice, RecordingData, RecordingListData
+from seehear.screen.data import RecordingData, RecordingListData
 from seehear.text.quoting import one_line
 from seehear.timecode import clock
 

@@ -12,8 +12,8 @@ import pytest
 
 import seehear
 from seehear import SeehearError
-from seehear.screen.audio.devices import describe_audio
-from seehear.screen.jobs.journal import ScreenJob, Started
+from seehear.devices.defaults import describe_audio
+from seehear.jobs.journal import Job, Started
 from seehear.settings import save_settings
 from tests.support.display import RED, colour_at, virtual_display
 from tests.support.interfaces import wait_for
@@ -89,7 +89,7 @@ def test_each_side_has_its_own_track_and_the_default_track_has_both(sound):
 def test_sound_survives_a_kill_and_nothing_goes_on_listening(sound):
     sound.play(SPEAKER, tone(MUSIC, 60))
     recording = start("system")
-    started = ScreenJob(Path(recording["path"]).parent).last(Started)
+    started = Job(Path(recording["path"]).parent).last(Started)
     [listener] = psutil.Process(started.pid).children()
     wait_for(lambda: time.time() - started.at > 4)
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from seehear.errors import SeehearError
 from seehear.geometry import scaled_size
+from seehear.jobs.pacing import Stopwatch
 from seehear.screen.capture.manifest import ManifestFrame
 from seehear.screen.capture.stills import to_jpeg, write_private
 from seehear.screen.desktop import OutOfSightError, Screenshot
-from seehear.screen.pacing import Stopwatch
 from seehear.screen.region_capturer import RegionCapturer
 
 MAX_FRAMES = 240

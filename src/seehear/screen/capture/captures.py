@@ -13,11 +13,12 @@ from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
 from seehear.files import write_atomically
+from seehear.jobs.journal import create_private_folder
 from seehear.locations import Location, existing_file, is_url, resolve_path
 from seehear.ocr.doubts import PictureText
 from seehear.screen.capture.manifest import MANIFEST_NAME, Manifest, read_manifest
 from seehear.screen.consent import ConsentCheck
-from seehear.screen.folders import captures_root, create_private_folder
+from seehear.screen.folders import captures_root
 from seehear.screen.retention import prune_screen_data
 
 

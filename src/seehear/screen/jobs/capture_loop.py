@@ -1,34 +1,24 @@
 """What watching and recording share inside their process: when to end, and telling what is in the way."""
 
 import os
-import shutil
 import time
 
 from seehear.context import current_call
-from seehear.errors import ErrorCode, SeehearError
+from seehear.errors import SeehearError
+from seehear.jobs.journal import Job, JournalNote, Started
+from seehear.jobs.pacing import Stopwatch
+from seehear.jobs.process import FinishedError, check_job
 from seehear.screen.consent import ConsentCheck
 from seehear.screen.desktop import OutOfSightError, Screenshot
-from seehear.screen.jobs.journal import STOPPED, JournalNote, ScreenJob, Started
-from seehear.screen.pacing import Stopwatch
 from seehear.screen.region_capturer import RegionCapturer, WindowClosedError
 
 _CHECK_SECONDS = 0.25
-_MIN_FREE_BYTES = 50_000_000
-
-
-class FinishedError(Exception):
-    """The job is over in good order. `reason` is a phrase, and `code` names it for programs."""
-
-    def __init__(self, code: str, reason: str) -> None:
-        super().__init__(reason)
-        self.code = code
-        self.reason = reason
 
 
 class CaptureLoop:
     """Paces a watch or recording and ends it at its limits. Create it right after the first grab: that is time 0."""
 
-    def __init__(self, job: ScreenJob, view: RegionCapturer, seconds: float) -> None:
+    def __init__(self, job: Job, view: RegionCapturer, seconds: float) -> None:
         self.clock = Stopwatch()
         self.consent = ConsentCheck(current_call())
         self._started = Started(subject=view.subject, pid=os.getpid())
@@ -87,14 +77,10 @@ class CaptureLoop:
             self.note(obstruction or "In full view again.")
 
     def _check(self) -> None:
-        if self._job.should_stop():
-            raise FinishedError("stopped", STOPPED)
+        check_job(self._job)
         try:
             self.consent.check()
         except SeehearError as error:
             is_off = not self.consent.settings.screen_enabled
             reason = "screen capture was turned off" if is_off else "the user changed the region that agents may see"
             raise FinishedError(error.code, reason) from None
-        # Ending early leaves room to close the files, and to say why.
-        if shutil.disk_usage(self._job.folder).free < _MIN_FREE_BYTES:
-            raise SeehearError(ErrorCode.DISK_FULL, "The disk is full. Free some space.")

@@ -5,12 +5,13 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NoReturn
 
+from seehear.jobs.journal import Job
+from seehear.jobs.notification import WATCHING_TITLE, show_notification
+from seehear.jobs.process import FinishedError
 from seehear.screen.capture.stills import to_jpeg, write_private
 from seehear.screen.display import open_capturer
-from seehear.screen.jobs.capture_loop import CaptureLoop, FinishedError
+from seehear.screen.jobs.capture_loop import CaptureLoop
 from seehear.screen.jobs.entries import WatchEvent, WatchRequest
-from seehear.screen.jobs.journal import ScreenJob
-from seehear.screen.notification import WATCHING_TITLE, show_notification
 from seehear.screen.region_capturer import RegionCapturer
 from seehear.screen.watch.notices import add_text, post_event
 from seehear.screen.watch.tiles import Sample, SampleMask
@@ -22,7 +23,7 @@ _NOTIFICATION_APPEARS_SECONDS = 0.8
 _NOTIFICATION_GONE_SECONDS = 8
 
 
-def watch_for_changes(job: ScreenJob, request: WatchRequest) -> NoReturn:
+def watch_for_changes(job: Job, request: WatchRequest) -> NoReturn:
     """Watch until a limit is reached or the job is stopped, which is raised as `FinishedError`."""
     reports: deque[Future[None]] = deque()
     # Reading an event's text takes seconds, during which the screen must still be watched.
@@ -73,7 +74,7 @@ def _notify(view: RegionCapturer, loop: CaptureLoop, before: Sample) -> SampleMa
     return SampleMask(before, Sample.of(shot)) if shot and shot.size == before.full_size else None
 
 
-def _report(job: ScreenJob, request: WatchRequest, event: WatchEvent, subject: str) -> None:
+def _report(job: Job, request: WatchRequest, event: WatchEvent, subject: str) -> None:
     if request.ocr and not job.should_stop():
         event = add_text(job, event)
     job.write(event)

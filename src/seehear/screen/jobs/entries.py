@@ -4,10 +4,10 @@ import math
 from typing import Literal
 
 from seehear.context import Caller
+from seehear.devices import AudioChoice
 from seehear.geometry import Rect
+from seehear.jobs.journal import JournalEntry
 from seehear.ocr.doubts import Doubt
-from seehear.screen.data import AudioChoice
-from seehear.screen.jobs.journal import JournalEntry
 
 
 class RecordRequest(JournalEntry):

@@ -6,15 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import NoReturn
 
-from seehear.screen.audio.live import LiveAudio
-from seehear.screen.audio.messages import Samples
-from seehear.screen.data import AUDIO_SOURCES
+from seehear.devices import AUDIO_SOURCES
+from seehear.devices.listening import LiveAudio
+from seehear.devices.messages import Samples
+from seehear.jobs.journal import Job
+from seehear.jobs.notification import RECORDING_TITLE, show_notification
+from seehear.jobs.process import FinishedError
 from seehear.screen.desktop import Screenshot
 from seehear.screen.display import open_capturer
-from seehear.screen.jobs.capture_loop import CaptureLoop, FinishedError
+from seehear.screen.jobs.capture_loop import CaptureLoop
 from seehear.screen.jobs.entries import RecordRequest
-from seehear.screen.jobs.journal import ScreenJob
-from seehear.screen.notification import RECORDING_TITLE, show_notification
 from seehear.screen.record.video import VideoWriter
 
 _OBSTRUCTION_SECONDS = 2
@@ -23,7 +24,7 @@ _LEADING_SILENCE_SECONDS = 0.1
 _SOUNDS = {"none": "", "microphone": " with the microphone", "system": " with its sound", "both": " with all sound"}
 
 
-def record(job: ScreenJob, request: RecordRequest) -> NoReturn:
+def record(job: Job, request: RecordRequest) -> NoReturn:
     """Record until a limit is reached or the job is stopped, which is raised as `FinishedError`."""
     sources = AUDIO_SOURCES[request.audio]
     with (

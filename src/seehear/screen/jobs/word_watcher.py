@@ -4,13 +4,14 @@ import math
 from typing import NoReturn
 
 from seehear.geometry import Rect
+from seehear.jobs.journal import Job
+from seehear.jobs.notification import WATCHING_TITLE, show_notification
+from seehear.jobs.process import FinishedError
 from seehear.screen.capture.stills import to_jpeg, write_private
 from seehear.screen.desktop import Screenshot
 from seehear.screen.display import open_capturer
-from seehear.screen.jobs.capture_loop import CaptureLoop, FinishedError
+from seehear.screen.jobs.capture_loop import CaptureLoop
 from seehear.screen.jobs.entries import WatchEvent, WatchRequest
-from seehear.screen.jobs.journal import ScreenJob
-from seehear.screen.notification import WATCHING_TITLE, show_notification
 from seehear.screen.region_capturer import RegionCapturer
 from seehear.screen.watch.notices import post_event
 from seehear.screen.watch.words import ChangeReader, WordSighting, WordTrigger
@@ -19,7 +20,7 @@ _GLANCE_SECONDS = 0.5
 _AT_START = "That was already so when the watch began. If it is about other text, watch a smaller region."
 
 
-def watch_for_words(job: ScreenJob, request: WatchRequest) -> NoReturn:
+def watch_for_words(job: Job, request: WatchRequest) -> NoReturn:
     """Watch until the one event has been reported or the job ends, which is raised as `FinishedError`."""
     with open_capturer(request.region, max_fps=request.max_fps) as view:
         first = view.grab()
@@ -29,7 +30,7 @@ def watch_for_words(job: ScreenJob, request: WatchRequest) -> NoReturn:
 class _WordWatcher:
     """Reads each changed picture whole. A screenful takes seconds, so it glances at the newest lines in between."""
 
-    def __init__(self, job: ScreenJob, request: WatchRequest, view: RegionCapturer) -> None:
+    def __init__(self, job: Job, request: WatchRequest, view: RegionCapturer) -> None:
         self._job = job
         self._request = request
         self._view = view

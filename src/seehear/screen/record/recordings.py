@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import Literal
 
 from seehear.context import current_settings
+from seehear.devices import AudioChoice
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
+from seehear.jobs import JobState, control
+from seehear.jobs.journal import Job, Started, format_local_time
 from seehear.result import MissingPart
 from seehear.screen.consent import require_audio_consent
-from seehear.screen.data import AudioChoice, JobState, RecordingSummary
+from seehear.screen.data import RecordingSummary
 from seehear.screen.folders import recordings_root
-from seehear.screen.jobs import control
+from seehear.screen.jobs import launch
 from seehear.screen.jobs.entries import RecordRequest, UploadRequest
-from seehear.screen.jobs.journal import ScreenJob, Started, format_local_time
 from seehear.screen.record.upload import Upload, measure_duration
 from seehear.text.quoting import quoted
 
@@ -38,8 +40,8 @@ class Recording:
     missing: tuple[MissingPart, ...]
 
     @property
-    def job(self) -> ScreenJob:
-        return ScreenJob(self.path.parent)
+    def job(self) -> Job:
+        return Job(self.path.parent)
 
     def as_data(self) -> RecordingSummary:
         return {
@@ -60,12 +62,12 @@ class Recording:
 
 def list_recordings() -> list[Recording]:
     """Return all recordings, newest first."""
-    found = filter(None, map(_load_recording, ScreenJob.all_in(recordings_root())))
+    found = filter(None, map(_load_recording, Job.all_in(recordings_root())))
     return sorted(found, key=lambda recording: recording.started_at, reverse=True)
 
 
 def find_recording(recording_id: str) -> Recording | None:
-    job = ScreenJob.find(recordings_root(), recording_id)
+    job = Job.find(recordings_root(), recording_id)
     return _load_recording(job) if job else None
 
 
@@ -78,7 +80,7 @@ def get_recording(recording_id: str) -> Recording:
 def start_recording(request: RecordRequest) -> Recording:
     if request.audio != "none":
         require_audio_consent(current_settings())
-    return get_recording(control.launch(recordings_root(), "rec", request).id)
+    return get_recording(launch(recordings_root(), "rec", request).id)
 
 
 def current_recording_id() -> str:
@@ -128,8 +130,8 @@ def append_upload(recording_id: str, index: int, data: bytes) -> None:
     upload.append(index, data)
 
 
-def _get_job(recording_id: str) -> ScreenJob:
-    if job := ScreenJob.find(recordings_root(), recording_id):
+def _get_job(recording_id: str) -> Job:
+    if job := Job.find(recordings_root(), recording_id):
         return job
     raise _unknown(recording_id)
 
@@ -140,7 +142,7 @@ def _unknown(recording_id: str) -> SeehearError:
     return SeehearError(ErrorCode.UNKNOWN_RECORDING, f"No recording has the id {quoted(recording_id)}. {known}")
 
 
-def _load_recording(job: ScreenJob) -> Recording | None:
+def _load_recording(job: Job) -> Recording | None:
     # Another process may be deleting it, or may not have begun its file.
     with tolerate(FileNotFoundError):
         if upload := Upload.find(job):

@@ -8,12 +8,12 @@ import av
 import numpy as np
 from av.container import OutputContainer
 
+from seehear.devices import AUDIO_SOURCES, AudioChoice
+from seehear.devices.messages import SAMPLE_RATE
+from seehear.devices.tracks import AudioTracks
 from seehear.diagnostics import tolerate
 from seehear.files import replacing
 from seehear.media.container import open_media
-from seehear.screen.audio.messages import SAMPLE_RATE
-from seehear.screen.audio.tracks import AudioTracks
-from seehear.screen.data import AUDIO_SOURCES, AudioChoice
 
 _WEBM_CODECS = ("vp8", "vp9", "av1", "opus", "vorbis")
 _GAP_SECONDS = 0.03

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Self
 
 from seehear.context import current_call
+from seehear.devices import AudioChoice
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.files import replace_file, replacing
+from seehear.jobs.journal import STOPPED, Ended, Job
 from seehear.screen.consent import require_audio_consent, require_screen_consent
-from seehear.screen.data import AudioChoice
 from seehear.screen.folders import recordings_root
 from seehear.screen.jobs.entries import UploadChunk, UploadRequest
-from seehear.screen.jobs.journal import STOPPED, Ended, ScreenJob
 from seehear.store.identity import carry_id, media_key
 from seehear.store.locks import named_lock
 from seehear.text.quoting import quoted
@@ -33,7 +33,7 @@ _SUFFIXES = {"video/webm": ".webm", "video/x-matroska": ".webm", "video/mp4": ".
 class Upload:
     """A browser's recording. As it is streamed, its file has neither a duration nor a seek index."""
 
-    job: ScreenJob
+    job: Job
     path: Path
 
     @classmethod
@@ -43,13 +43,13 @@ class Upload:
             raise UsageError(
                 ErrorCode.BAD_ARGUMENT, f"A recording must be video/webm or video/mp4, not {quoted(mime_type)}."
             )
-        job = ScreenJob.create(recordings_root(), "rec", UploadRequest(title=title[:200], audio=audio))
+        job = Job.create(recordings_root(), "rec", UploadRequest(title=title[:200], audio=audio))
         upload = cls(job, job.folder / f"{job.id}{suffix}")
         upload.path.touch(mode=0o600)
         return upload
 
     @classmethod
-    def find(cls, job: ScreenJob) -> Self | None:
+    def find(cls, job: Job) -> Self | None:
         paths = (job.folder / f"{job.id}{suffix}" for suffix in _SUFFIXES.values())
         return next((cls(job, path) for path in paths if path.exists()), None)
 

@@ -10,11 +10,11 @@ import av
 from av.video.frame import PictureType
 from av.video.reformatter import VideoReformatter
 
+from seehear.devices import AudioSource
+from seehear.devices.messages import Samples
+from seehear.devices.tracks import AudioTracks
 from seehear.geometry import scaled_size
-from seehear.screen.audio.messages import Samples
-from seehear.screen.audio.tracks import AudioTracks
 from seehear.screen.capture.stills import as_video_frame
-from seehear.screen.data import AudioSource
 from seehear.screen.desktop import Screenshot
 
 _MILLISECOND = Fraction(1, 1000)

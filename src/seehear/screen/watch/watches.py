@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
+from seehear.jobs import JobState, control
+from seehear.jobs.journal import Job, Started, format_local_time
 from seehear.notices import Notice, pending_notices, take_notice
 from seehear.screen.consent import require_agent_consent
-from seehear.screen.data import JobState, WatchSummary
+from seehear.screen.data import WatchSummary
 from seehear.screen.folders import watches_root
-from seehear.screen.jobs import control
+from seehear.screen.jobs import launch
 from seehear.screen.jobs.entries import WatchEvent, WatchRequest
-from seehear.screen.jobs.journal import ScreenJob, Started, format_local_time
 from seehear.screen.retention import prune_screen_data
 from seehear.text.quoting import quoted
 
@@ -22,7 +23,7 @@ _POSTING_SECONDS = 1.0
 
 @dataclass(frozen=True)
 class Watch:
-    job: ScreenJob
+    job: Job
     region: str
     subject: str
     state: JobState
@@ -65,7 +66,7 @@ class PendingEvent:
 
 def list_watches() -> list[Watch]:
     """Return all watches, newest first."""
-    found = filter(None, map(_load_watch, ScreenJob.all_in(watches_root())))
+    found = filter(None, map(_load_watch, Job.all_in(watches_root())))
     return sorted(found, key=lambda watch: watch.started_at, reverse=True)
 
 
@@ -76,7 +77,7 @@ def get_watch(watch_id: str | None) -> Watch:
         running = [watch.id for watch in watches if watch.state == "running"]
         if not (watch_id := control.choose_id(running, watches[0].id if watches else None)):
             raise SeehearError(ErrorCode.UNKNOWN_WATCH, "There is no watch. Start one first.")
-    if (job := ScreenJob.find(watches_root(), watch_id)) and (watch := _load_watch(job)):
+    if (job := Job.find(watches_root(), watch_id)) and (watch := _load_watch(job)):
         return watch
     latest = ", ".join(watch.id for watch in list_watches()[:5])
     known = f"The latest are {latest}." if latest else "There are none."
@@ -85,7 +86,7 @@ def get_watch(watch_id: str | None) -> Watch:
 
 def start_watch(request: WatchRequest) -> Watch:
     prune_screen_data()
-    return get_watch(control.launch(watches_root(), "watch", request).id)
+    return get_watch(launch(watches_root(), "watch", request).id)
 
 
 def stop_watch(watch_id: str | None) -> Watch:
@@ -122,7 +123,7 @@ def await_events(watch_id: str | None, seconds: float) -> tuple[Watch, list[Pend
         watch = get_watch(watch.id)
 
 
-def _load_watch(job: ScreenJob) -> Watch | None:
+def _load_watch(job: Job) -> Watch | None:
     # Read first, so that a watch that has ended has all its events.
     ending = job.ending()
     request = job.last(WatchRequest)

@@ -9,9 +9,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from seehear.devices import AudioChoice
 from seehear.diagnostics import tolerate
 from seehear.files import write_atomically
-from seehear.screen.data import AudioChoice
 from seehear.screen.record import recordings
 from seehear.screen.watch.watches import list_watches
 from seehear.search import library

@@ -12,7 +12,7 @@ from jeepney import DBusAddress, DBusErrorResponse, HeaderFields, MatchRule, Pro
 from jeepney.wrappers import unwrap_msg
 
 from seehear.errors import ErrorCode, SeehearError
-from seehear.screen.backends.session_bus import open_session_bus
+from seehear.jobs.session_bus import open_session_bus
 
 MONITOR = 1
 WINDOW = 2

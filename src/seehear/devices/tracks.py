@@ -8,8 +8,8 @@ import numpy as np
 from av.container import OutputContainer
 from av.stream import Disposition
 
-from seehear.screen.audio.messages import SAMPLE_RATE, Samples
-from seehear.screen.data import AudioSource
+from seehear.devices import AudioSource
+from seehear.devices.messages import SAMPLE_RATE, Samples
 
 _OPUS_OPTIONS = {"b": "48000", "frame_duration": "40", "compression_level": "4"}
 

@@ -1,4 +1,4 @@
-"""Telling the person at the machine, by a desktop notification, that the screen is being captured."""
+"""Telling the person at the machine, by a desktop notification, that the screen or sound is being captured."""
 
 import os
 import subprocess
@@ -64,7 +64,7 @@ def _notify_over_dbus(title: str, body: str) -> None:
 
     from jeepney import DBusAddress, MessageType, new_method_call
 
-    from seehear.screen.backends.session_bus import open_session_bus
+    from seehear.jobs.session_bus import open_session_bus
 
     name = "org.freedesktop.Notifications"
     server = DBusAddress("/org/freedesktop/Notifications", name, name)

@@ -1,4 +1,4 @@
-"""Taking pictures on the beat."""
+"""The clock of a capture, and keeping to its beat."""
 
 import math
 import time

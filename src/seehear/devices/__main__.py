@@ -15,11 +15,11 @@ from typing import Any, cast
 
 import numpy as np
 
+from seehear.devices import AudioSource
+from seehear.devices.defaults import find_device, load_soundcard
+from seehear.devices.messages import SAMPLE_RATE, AudioChunk, DeviceFault, Samples
+from seehear.devices.timeline import estimate_end
 from seehear.errors import ErrorCode, SeehearError
-from seehear.screen.audio.devices import find_device, load_soundcard
-from seehear.screen.audio.messages import SAMPLE_RATE, AudioChunk, DeviceFault, Samples
-from seehear.screen.audio.timeline import estimate_end
-from seehear.screen.data import AudioSource
 
 _CHUNK_SECONDS = 0.25
 _STALL_SECONDS = 5

@@ -12,7 +12,7 @@ from typing import Any
 import psutil
 
 from seehear.errors import ErrorCode, SeehearError, UsageError
-from seehear.screen.jobs.journal import START_SECONDS, Ended, JournalEntry, ScreenJob, Started
+from seehear.jobs.journal import START_SECONDS, Ended, Job, JournalEntry, Started
 from seehear.settings import data_dir
 
 MAX_RUNNING = 8
@@ -28,27 +28,23 @@ os._exit(0)
 """
 
 
-def launch(root: Path, prefix: str, request: JournalEntry) -> ScreenJob:
-    """Return once a new job has its first picture. One that cannot start leaves nothing behind."""
-    from seehear.screen.display import require_display
-
-    # Asked here as well, since only a process inside the host's tree can name the host that lacks permission.
-    require_display()
-    running = [job.id for job in ScreenJob.all_in(root) if job.last(Started) and not job.ending()]
+def launch(module: str, root: Path, prefix: str, request: JournalEntry) -> Job:
+    """Run `module` with a new job's folder, and return once it has started. One that cannot leaves nothing behind."""
+    running = [job.id for job in Job.all_in(root) if job.last(Started) and not job.ending()]
     if len(running) >= MAX_RUNNING:
         raise SeehearError(
             ErrorCode.TOO_MANY, f"{len(running)} are running already. Stop one of {', '.join(sorted(running))}."
         )
-    job = ScreenJob.create(root, prefix, request)
+    job = Job.create(root, prefix, request)
     try:
-        _await_start(job, _spawn(job))
+        _await_start(job, _spawn(module, job))
     except BaseException:
         job.delete()
         raise
     return job
 
 
-def stop(job: ScreenJob) -> None:
+def stop(job: Job) -> None:
     """Return once the job has closed its files."""
     if job.ending():
         return
@@ -71,8 +67,8 @@ def choose_id(running: Sequence[str], latest: str | None) -> str | None:
     return running[0] if running else latest
 
 
-def _spawn(job: ScreenJob) -> int:
-    command = [sys.executable, "-P", "-m", "seehear.screen.jobs", str(job.folder)]
+def _spawn(module: str, job: Job) -> int:
+    command = [sys.executable, "-P", "-m", module, str(job.folder)]
     # The job runs in another directory, where a relative home would lead elsewhere.
     environment = os.environ | ({"SEEHEAR_HOME": str(data_dir())} if os.environ.get("SEEHEAR_HOME") else {})
 
@@ -103,7 +99,7 @@ def _spawn(job: ScreenJob) -> int:
         return relay(0, start_new_session=True)
 
 
-def _await_start(job: ScreenJob, pid: int) -> None:
+def _await_start(job: Job, pid: int) -> None:
     deadline = time.monotonic() + START_SECONDS
     while True:
         alive = _is_alive(pid) and time.monotonic() < deadline

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from seehear.screen.audio.messages import SAMPLE_RATE
-from seehear.screen.audio.timeline import AudioTimeline, estimate_end
+from seehear.devices.messages import SAMPLE_RATE
+from seehear.devices.timeline import AudioTimeline, estimate_end
 
 BLOCK, BLOCKS_IN_A_CHUNK = 1200, 10
 CHUNK = BLOCK * BLOCKS_IN_A_CHUNK

@@ -1,11 +1,11 @@
 import json
 
+from seehear.jobs.journal import Job, JournalNote
 from seehear.screen.jobs.entries import UploadChunk, UploadRequest
-from seehear.screen.jobs.journal import JournalNote, ScreenJob
 
 
 def test_line_that_is_half_written_is_read_once_whole_and_a_torn_one_spoils_no_other(tmp_path):
-    job = ScreenJob.create(tmp_path, "rec", UploadRequest(title=""))
+    job = Job.create(tmp_path, "rec", UploadRequest(title=""))
     line = b"\n" + JournalNote(time=1, text="first").model_dump_json().encode()
 
     with (job.folder / "journal.jsonl").open("ab", buffering=0) as file:
@@ -22,7 +22,7 @@ def test_line_that_is_half_written_is_read_once_whole_and_a_torn_one_spoils_no_o
 def test_each_line_is_parsed_once_however_often_the_journal_is_read(tmp_path, monkeypatch):
     parsed = []
     monkeypatch.setattr(json, "loads", lambda line, loads=json.loads: parsed.append(line) or loads(line))
-    job = ScreenJob.create(tmp_path, "rec", UploadRequest(title=""))
+    job = Job.create(tmp_path, "rec", UploadRequest(title=""))
 
     for count in range(200):
         job.write(UploadChunk(count=count, total_bytes=0))

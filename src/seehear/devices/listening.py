@@ -10,12 +10,12 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 
+from seehear.devices import AudioSource
+from seehear.devices.messages import SAMPLE_RATE, AudioChunk, DeviceFault, Samples
+from seehear.devices.timeline import AudioTimeline
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
-from seehear.screen.audio.messages import SAMPLE_RATE, AudioChunk, DeviceFault, Samples
-from seehear.screen.audio.timeline import AudioTimeline
-from seehear.screen.data import AudioSource
-from seehear.screen.pacing import Stopwatch
+from seehear.jobs.pacing import Stopwatch
 from seehear.text.quoting import quoted
 
 _OPEN_SECONDS = 20
@@ -64,7 +64,7 @@ class DeviceListener:
 
     def _spawn(self) -> "subprocess.Popen[bytes]":
         flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-        command = [sys.executable, "-P", "-m", "seehear.screen.audio", self._source]
+        command = [sys.executable, "-P", "-m", "seehear.devices", self._source]
         return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, creationflags=flags)
 
     def _receive(self) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import secrets
 import shutil
 import threading
 import time
@@ -17,9 +18,8 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from seehear.diagnostics import tolerate
+from seehear.jobs import JobState
 from seehear.result import MissingPart
-from seehear.screen.data import JobState
-from seehear.screen.folders import create_private_folder
 from seehear.store.locks import lock_path
 from seehear.timecode import clock
 
@@ -63,8 +63,8 @@ E = TypeVar("E", bound=JournalEntry)
 
 
 @dataclass(frozen=True)
-class ScreenJob:
-    """A watch or recording. Its journal is only appended to: Windows cannot replace a file that is being read."""
+class Job:
+    """A job's folder. Its journal is only appended to: Windows cannot replace a file that is being read."""
 
     folder: Path
 
@@ -159,6 +159,16 @@ class ScreenJob:
         # No id is used again, so nobody can be let in twice by this.
         with tolerate(OSError):
             lock_path(self.id).unlink(missing_ok=True)
+
+
+def create_private_folder(root: Path, prefix: str) -> Path:
+    """Create a folder that only the user can read, named so that it sorts by age."""
+    root.mkdir(parents=True, exist_ok=True, mode=0o700)
+    while True:
+        folder = root / f"{prefix}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+        with tolerate(FileExistsError):
+            folder.mkdir(mode=0o700)
+            return folder
 
 
 def format_local_time(timestamp: float) -> str:

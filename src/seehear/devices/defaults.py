@@ -6,9 +6,9 @@ import sys
 from dataclasses import astuple
 from typing import Any
 
+from seehear.devices import AUDIO_SOURCES, AudioSource, DeviceCheck
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
-from seehear.screen.data import AUDIO_SOURCES, AudioSource, DeviceCheck
 
 # macOS has no loopback of its own. These are the virtual devices that people install for one.
 _MAC_LOOPBACKS = ("blackhole", "loopback audio", "soundflower")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from seehear.screen.audio.messages import SAMPLE_RATE, Samples
+from seehear.devices.messages import SAMPLE_RATE, Samples
 
 # Below this, an error is the jitter of delivery.
 _TOLERANCE_SECONDS = 0.008
