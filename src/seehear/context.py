@@ -25,6 +25,10 @@ class Caller:
     host: str | None = None
     """The MCP client's own name, such as `claude-code`."""
 
+    @property
+    def is_agent(self) -> bool:
+        return self.interface == "mcp"
+
 
 @dataclass(frozen=True)
 class Progress:

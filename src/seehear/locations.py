@@ -39,6 +39,18 @@ def resolve_path(location: Location) -> Path:
     return _normalise(base / os.path.expanduser(text))  # noqa: PTH111 - Path.expanduser raises for "~name"
 
 
+def current_project() -> Path:
+    """Return the repository that the caller works in, or else its folder."""
+    folder = Path(os.path.realpath(current_call().caller.cwd or Path.cwd()))
+    repositories = (each for each in (folder, *folder.parents) if (each / ".git").exists() and not holds_home(each))
+    return next(repositories, folder)
+
+
+def holds_home(folder: Path) -> bool:
+    """Tell whether a folder is so high up that every project lies inside it."""
+    return folder == folder.parent or Path(os.path.realpath(Path.home())).is_relative_to(folder)
+
+
 def _normalise(path: Path) -> Path:
     # Links keep their own name and folder, since sidecar subtitles sit beside the link.
     # Path.resolve raises on a loop of links before Python 3.13.

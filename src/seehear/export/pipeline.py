@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 
 from seehear.errors import ErrorCode, SeehearError
 from seehear.export.formats import list_suffixes
-from seehear.export.request import Export, ExportReport, ExportRequest, scratch_folder
+from seehear.export.request import Export, ExportReport, ExportRequest
 from seehear.result import MissingPart
 from seehear.sources.resolution import Source
 from seehear.timecode import Span
@@ -15,8 +15,8 @@ def export_source(source: Source, request: ExportRequest) -> ExportReport:
     """Write the file that `request` asks for, and report what it holds."""
     request.destination.check(source.path)
     _check_streams(source, request)
-    with scratch_folder(source.key) as scratch:
-        export = Export(source, request, scratch / f"export.{request.format.suffix}", ExportReport(request.span))
+    with request.destination.drafting() as draft:
+        export = Export(source, request, draft, ExportReport(request.span))
         if request.quote or request.snap:
             _settle_span(export)
         if source.info.damage:

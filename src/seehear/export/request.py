@@ -1,21 +1,15 @@
-"""An export's destination, request and report, and the state that a writer works with."""
+"""An export's request and report, and the state that a writer works with."""
 
-import os
-import shutil
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from seehear.errors import ErrorCode, SeehearError
+from seehear.destination import Destination
 from seehear.export.formats import ExportFormat
-from seehear.files import replacing
 from seehear.geometry import Rect
 from seehear.result import MissingPart
-from seehear.store.cache_folders import media_folder
-from seehear.store.exports import WHOLE_SUBTITLES, record_export
+from seehear.store.exports import WHOLE_SUBTITLES
 from seehear.store.identity import lasting_id
 from seehear.timecode import Span
 
@@ -23,47 +17,6 @@ if TYPE_CHECKING:
     from seehear.export.words import WordSources
     from seehear.media.probe import StreamFacts
     from seehear.sources.resolution import Source
-
-
-@dataclass(frozen=True)
-class Destination:
-    """Where an export goes. It is built in the cache and arrives whole, or not at all."""
-
-    path: Path
-    overwrite: bool
-
-    def check(self, source: Path | None = None) -> None:
-        """Raise now what would stop the file from being saved once the work is done."""
-        if os.path.isdir(self.path):  # noqa: PTH112 - Path.is_dir raises for a name that is too long
-            raise SeehearError(ErrorCode.NOT_A_FILE, f"{self.path} is a folder. Name a file.")
-        if source and self.path.exists() and self.path.samefile(source):
-            raise SeehearError(ErrorCode.FILE_EXISTS, f"{self.path} is the source itself. Name another file.")
-        if self.path.exists() and not self.path.is_file():
-            raise SeehearError(ErrorCode.NOT_A_FILE, f"{self.path} is a pipe or a device. Name a regular file.")
-        if os.path.lexists(self.path) and not self.overwrite:
-            raise SeehearError(ErrorCode.FILE_EXISTS, f"{self.path} exists. Name another file, or ask to overwrite it.")
-        folder = next((parent for parent in self.path.parents if parent.exists()), None)
-        if folder is None or not folder.is_dir():
-            raise SeehearError(
-                ErrorCode.NOT_FOUND, f"Cannot save {self.path}: {folder or self.path.anchor} is not a folder."
-            )
-        if not os.access(folder, os.W_OK):
-            raise SeehearError(ErrorCode.PERMISSION_DENIED, f"No permission to write in {folder}. Name another folder.")
-
-    def deliver(self, built: Path) -> None:
-        """Copy a finished file into place. On Windows, a moved one would keep the cache's permissions."""
-        with replacing(self.path) as draft:
-            shutil.copyfile(built, draft)
-            self.check()
-
-
-@contextmanager
-def scratch_folder(key: str) -> Iterator[Path]:
-    """Yield an empty folder in a source's cache, so that a killed export leaves nothing among the user's files."""
-    parent = media_folder(key)
-    parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="export-", dir=parent, ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
 
 
 @dataclass(frozen=True)
@@ -140,5 +93,5 @@ class Export:
             with self.draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
                 file.writelines(parts)
         is_whole = self.report.is_from_subtitles and self.report.span == Span(0, self.source.info.duration)
-        record_export(self.draft, [lasting_id(self.source.key), *([WHOLE_SUBTITLES] if is_whole else [])])
-        self.request.destination.deliver(self.draft)
+        tags = [lasting_id(self.source.key), *([WHOLE_SUBTITLES] if is_whole else [])]
+        self.request.destination.deliver(self.draft, tags)

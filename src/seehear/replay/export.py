@@ -2,9 +2,8 @@
 
 import filecmp
 import re
-import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import replace
 from importlib.resources import files
 from itertools import count
@@ -12,8 +11,8 @@ from pathlib import Path
 from typing import Literal
 
 from seehear.context import current_call
-from seehear.errors import ErrorCode, SeehearError
-from seehear.files import replace_file
+from seehear.destination import Destination, has_reserved_name
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.locations import Location, resolve_path, strip_quotes
 from seehear.replay.arguments import format_arguments
 from seehear.replay.catalogue import ConversationInfo
@@ -22,13 +21,13 @@ from seehear.replay.packs import MAX_PACK_BYTES, render_pack
 from seehear.replay.rows import MB
 from seehear.replay.summaries import read_timeline
 from seehear.replay.timeline import Image, Item, SessionMetadata, as_datetime
-from seehear.settings import data_dir
-from seehear.store.exports import record_export
+from seehear.settings.folders import exports_dir
 from seehear.text.quoting import one_line, sanitize
 
 Format = Literal["pack", "html", "md"]
 
 _ENDINGS = {"pack": ".replay.json", "html": ".html", "md": ".md"}
+_SUFFIXES: dict[Format, tuple[str, ...]] = {"pack": (".json",), "html": (".html", ".htm"), "md": (".md",)}
 _SLUG_CHARS = 48
 
 _MARKDOWN_SIGN = re.compile(r"[\\`*_\[\]<>&#|~!]")
@@ -37,7 +36,7 @@ _MARKDOWN_SIGN = re.compile(r"[\\`*_\[\]<>&#|~!]")
 def format_for(out: Location | None) -> Format:
     """Return the format that a file's name asks for."""
     name = strip_quotes(out or "").lower()
-    return "html" if name.endswith((".html", ".htm")) else "md" if name.endswith(".md") else "pack"
+    return next((format_ for format_, suffixes in _SUFFIXES.items() if name.endswith(suffixes)), "pack")
 
 
 def export_session(
@@ -59,19 +58,17 @@ def export_session(
     stem = _slugify(metadata.title)
     ending = _ENDINGS[format_]
     if is_folder:
+        stem += "-conversation" * has_reserved_name(Path(stem + ending))
         target /= stem + ending
+    elif current_call().caller.is_agent and not target.name.lower().endswith(_SUFFIXES[format_]):
+        raise UsageError(ErrorCode.BAD_FORMAT, f"out must end in {ending} for {format_}, or in / for a folder.")
     if target.exists() and (not target.is_file() or target.samefile(session.summary.path)):
         if not is_folder:
             raise SeehearError(
                 ErrorCode.FILE_EXISTS, f"{target} is the conversation itself or no regular file. Name another."
             )
         overwrite = False
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:
-        draft = target.with_name(f".{uuid.uuid4().hex[:12]}.draft")
-        stack.callback(draft.unlink, missing_ok=True)
-        draft.touch(mode=0o600)
-        items = stack.enter_context(closing(read_timeline(session.summary)))
+    with Destination(target).drafting() as draft, closing(read_timeline(session.summary)) as items:
         with draft.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
             file.writelines(_WRITERS[format_](metadata, export_filter.filter_items(items)))
         if format_ == "pack" and draft.stat().st_size > MAX_PACK_BYTES:
@@ -82,10 +79,10 @@ def export_session(
         numbers = count(2)
         while target.exists() and not overwrite and not filecmp.cmp(draft, target, shallow=False):
             if not is_folder:
-                raise SeehearError(ErrorCode.FILE_EXISTS, f"{target} exists. Name another file, or add --overwrite.")
+                advice = "" if current_call().caller.is_agent else ", or add --overwrite"
+                raise SeehearError(ErrorCode.FILE_EXISTS, f"{target} exists. Name another file{advice}.")
             target = target.with_name(f"{stem}-{next(numbers)}{ending}")
-        record_export(draft)
-        replace_file(draft, target)
+        Destination(target, overwrite=True, private=True).deliver(draft)
     return target
 
 
@@ -101,7 +98,7 @@ def _build_metadata(session: ConversationInfo, notes: str) -> SessionMetadata:
 def _default_folder() -> Path:
     caller = current_call().caller
     # A server's own directory is wherever its host happened to start it.
-    return resolve_path(".") if caller.cwd or caller.interface in ("cli", "python") else data_dir() / "exports"
+    return resolve_path(".") if caller.cwd or caller.interface in ("cli", "python") else exports_dir()
 
 
 def _slugify(title: str) -> str:

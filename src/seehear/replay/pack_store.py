@@ -5,7 +5,7 @@ import hashlib
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
 from seehear.files import write_atomically
-from seehear.locations import Location, existing_file
+from seehear.locations import Location, current_project, existing_file
 from seehear.replay import stored_comparisons
 from seehear.replay.catalogue import (
     ConversationInfo,
@@ -19,7 +19,6 @@ from seehear.replay.catalogue import (
     packs_dir,
 )
 from seehear.replay.packs import read_pack
-from seehear.replay.scope import current_project
 from seehear.replay.summaries import SummaryCache
 
 

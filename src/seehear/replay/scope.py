@@ -6,6 +6,7 @@ from pathlib import Path
 
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
+from seehear.locations import current_project, holds_home
 
 WIDENING = "The user can allow all with `seehear config set replay_scope all`."
 
@@ -25,7 +26,7 @@ class Scope:
         with tolerate(OSError, ValueError):
             if (folder := _resolve(cwd)) is None or not folder.is_relative_to(self.project):
                 return False
-            if _holds_home(self.project):
+            if holds_home(self.project):
                 return folder == self.project
             # A repository inside the folder is a project of its own. A worktree's `.git` is a file.
             between = (folder, *folder.parents)[: len(folder.parts) - len(self.project.parts)]
@@ -42,13 +43,6 @@ def current_scope() -> Scope:
     return Scope(redacts=True, project=project, session=call.caller.session)
 
 
-def current_project() -> Path:
-    """Return the repository that the caller works in, or else its folder."""
-    folder = Path(os.path.realpath(current_call().caller.cwd or Path.cwd()))
-    repositories = (each for each in (folder, *folder.parents) if (each / ".git").exists() and not _holds_home(each))
-    return next(repositories, folder)
-
-
 def _resolve(cwd: str) -> Path | None:
     # A redacted pack writes the home folder as "~".
     folder = Path(os.path.expanduser(cwd))  # noqa: PTH111 - Path.expanduser raises for "~name"
@@ -56,8 +50,3 @@ def _resolve(cwd: str) -> Path | None:
         return None
     # Resolving a network path that a pack names would contact its server.
     return folder if folder.drive.startswith("\\\\") else Path(os.path.realpath(folder))
-
-
-def _holds_home(folder: Path) -> bool:
-    """Tell whether a folder is so high up that every project lies inside it."""
-    return folder == folder.parent or Path(os.path.realpath(Path.home())).is_relative_to(folder)

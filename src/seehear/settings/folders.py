@@ -31,6 +31,11 @@ def cache_dir() -> Path:
     return home / "cache" if home else _PLATFORM.user_cache_path / "cache"
 
 
+def exports_dir() -> Path:
+    """Return the folder for an export whose caller has no folder of its own."""
+    return data_dir() / "exports"
+
+
 def shared_models_dir() -> Path:
     """Return the folder of downloaded models, which is outside the home so that several homes share them."""
     return _PLATFORM.user_cache_path / "models"

@@ -4,10 +4,12 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from seehear.destination import require_replaceable
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
 from seehear.hosts.config_files import write_config
 from seehear.skills.document import Skill, parse_skill
+from seehear.store.exports import record_export
 from seehear.store.locks import named_lock
 from seehear.text.redaction import redact
 
@@ -34,12 +36,16 @@ def install_skill(content: str, folder: Path, *, overwrite: bool) -> InstalledSk
             raise SeehearError(
                 ErrorCode.SKILL_OUTSIDE_FOLDER, f"{target} leads outside {folder} through a link. Choose another name."
             )
-        if existing and not overwrite:
+        if existing and overwrite:
+            require_replaceable(existing)
+        elif existing:
             raise SeehearError(
                 ErrorCode.SKILL_EXISTS,
                 f"The skill {skill.name} is already at {target}. Choose another name, or set overwrite.",
             )
-        return InstalledSkill(skill, target, write_config(target, skill.text))
+        backup = write_config(target, skill.text)
+        record_export(target)
+        return InstalledSkill(skill, target, backup)
 
 
 def _refuse_secrets(content: str) -> None:

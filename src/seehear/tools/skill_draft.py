@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired, TypedDic
 
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError, UsageError
-from seehear.files import write_atomically
 from seehear.locations import Location, resolve_path
 from seehear.operations import READS_LOCALLY, NotOverMcp, ResultBudget, call_text, tool
 from seehear.operations.paging import PageItem, Positions, Section, cursor_text, fill_page, number_items, parse_cursor
@@ -69,6 +68,7 @@ def skill_draft(
         with_: Who rewrites the draft. `auto` is the vision endpoint if one is set. Over MCP the caller does.
         output: Save the SKILL.md as this new file.
     """
+    from seehear.destination import Destination
     from seehear.skills.pipeline import draft_from_video
     from seehear.skills.task_video import open_task_video
 
@@ -88,7 +88,7 @@ def skill_draft(
         call.publish(lambda: _render(draft, request, {}, is_final=False))
         draft = refine_draft(draft, writer)
     if target:
-        write_atomically(target, draft.skill.text)
+        Destination(target).save(draft.skill.text.encode(errors="replace"))
     return _render(draft, request, positions, saved=target)
 
 

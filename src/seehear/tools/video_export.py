@@ -81,8 +81,9 @@ def video_export(
         audio_track: From 1.
         ignore: x,y,w,h that makes no new slide.
     """
+    from seehear.destination import Destination
     from seehear.export.pipeline import export_source
-    from seehear.export.request import Destination, ExportRequest
+    from seehear.export.request import ExportRequest
     from seehear.media.container import reuse_containers
     from seehear.sources.resolution import open_source
 

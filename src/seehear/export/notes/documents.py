@@ -11,11 +11,11 @@ from importlib.resources import files
 from pathlib import Path
 from urllib.parse import quote
 
+from seehear.destination import Destination
 from seehear.diagnostics import tolerate
 from seehear.export.notes.pipeline import gather_notes
 from seehear.export.notes.sections import Notes, NoteSection
 from seehear.export.request import Export
-from seehear.files import replacing
 from seehear.locations import is_url
 from seehear.sources.links import jump_link
 from seehear.text.quoting import one_line, sanitize
@@ -56,8 +56,7 @@ def write_markdown(export: Export) -> None:
             undo.callback(shutil.rmtree, folder, ignore_errors=True)
         for picture, place in places.items():
             if not place.exists():
-                with replacing(place) as draft:
-                    shutil.copyfile(picture, draft)
+                Destination(place).save(picture.read_bytes())
                 undo.callback(place.unlink)
         export.deliver(_format_markdown(notes, target.parent, places))
         undo.pop_all()
