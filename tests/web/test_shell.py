@@ -80,3 +80,12 @@ def test_page_says_when_the_server_has_gone(page, site):
     page.get_by_role("link", name="Recordings").click()
 
     expect(page.get_by_role("alert")).to_contain_text("seehear is not running")
+
+
+def test_a_view_is_gone_as_soon_as_a_link_is_followed(page, site):
+    open_page(page, site, "conversations")
+
+    # Whatever is typed into the view that is being left would be lost.
+    assert not page.get_by_role("link", name="Recordings").evaluate(
+        "link => { link.click(); return document.querySelector('main input'); }"
+    )

@@ -13,7 +13,15 @@ import { libraryView } from "./library/page.js";
 import { makeSignals, wasCancelled } from "./lifetime.js";
 import { recordingsView } from "./recordings/list.js";
 import { recordingView } from "./recordings/recording.js";
-import { currentRoute, href, lastListAddress, rememberPlace, restoreScroll } from "./router.js";
+import {
+  currentRoute,
+  href,
+  lastListAddress,
+  onNavigation,
+  rememberPlace,
+  replaceAddress,
+  restoreScroll,
+} from "./router.js";
 import { askScreenConsent } from "./settings/consent.js";
 import { settingsView } from "./settings/page.js";
 import { drawSidebar, markSection, sectionNames } from "./sidebar.js";
@@ -69,8 +77,8 @@ async function changeLanguage(code) {
   await show();
 }
 
-addEventListener("hashchange", (event) => {
-  rememberPlace(new URL(event.oldURL).hash);
+onNavigation((left) => {
+  rememberPlace(left);
   clearFailures();
   page.focus({ preventScroll: true });
   show();
@@ -98,7 +106,7 @@ addEventListener("drop", keepPage);
 
 history.scrollRestoration = "manual";
 adoptToken();
-if (!location.hash.replace(/^#\/?/, "")) history.replaceState(null, "", href("library"));
+if (!location.hash.replace(/^#\/?/, "")) replaceAddress(href("library"));
 useTheme();
 await useLanguage();
 drawShell();

@@ -4,6 +4,24 @@ import { withQuery } from "./api.js";
 import { whileSettling } from "./dom.js";
 import { recallInTab, rememberInTab } from "./storage.js";
 
+let shownAddress = location.hash;
+
+/** Call `action` with the address that is left, whenever another takes its place. */
+export function onNavigation(action) {
+  // Unlike `hashchange`, this comes at once, so nothing can be typed into a view that is about to go.
+  addEventListener("popstate", () => {
+    const left = shownAddress;
+    shownAddress = location.hash;
+    if (left !== shownAddress) action(left);
+  });
+}
+
+/** Change the address without redrawing. */
+export function replaceAddress(address) {
+  if (address !== location.hash) history.replaceState(history.state, "", address);
+  shownAddress = location.hash;
+}
+
 /** Return the parts of the address in force. */
 export function currentRoute() {
   const [path, query] = location.hash.replace(/^#\/?/, "").split("?");
@@ -27,8 +45,7 @@ export function go(section, id, query) {
 /** Change some values in the address without redrawing. An empty value is removed. */
 export function noteQuery(changes) {
   const { section, id, query } = currentRoute();
-  const address = href(section || "library", id, { ...query, ...changes });
-  if (address !== location.hash) history.replaceState(history.state, "", address);
+  replaceAddress(href(section || "library", id, { ...query, ...changes }));
 }
 
 /** Return the address of a section's list as it was last seen, with its search, filters and page. */

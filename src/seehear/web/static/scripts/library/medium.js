@@ -10,7 +10,7 @@ import { makeSignals } from "../lifetime.js";
 import { framesCard } from "../player/frames.js";
 import { createPlayer } from "../player/player.js";
 import { soundCard } from "../player/sound.js";
-import { currentRoute, lastListAddress } from "../router.js";
+import { currentRoute, lastListAddress, replaceAddress } from "../router.js";
 import { transcriptCard } from "../transcript/card.js";
 import { button } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";
@@ -77,7 +77,7 @@ export async function mediumView({ id, query, signal }) {
     const before = medium;
     medium = await api("GET", mediumRoute(medium), undefined, signal);
     if (medium.key !== before.key || medium.path !== before.path || (!before.tracks.length && medium.tracks.length)) {
-      history.replaceState(null, "", mediumHref(medium, { ...currentRoute().query, at: medium.location }));
+      replaceAddress(mediumHref(medium, { ...currentRoute().query, at: medium.location }));
       draw();
     } else {
       drawNotices();
