@@ -20,7 +20,22 @@ from tests.support.planted_secrets import as_tool_arguments, is_leaked, out_of_t
 
 SEED = 2027
 ROUNDS = 40
-HARD_TEXTS = ("password=", 'token="', "eyJ", "://a:", "mysql -p", "<key>", "\\", "-----BEGIN PRIVATE KEY-----")
+HARD_TEXTS = (
+    "password=",
+    'token="',
+    "eyJ",
+    "://a:",
+    "mysql -p",
+    "<key>",
+    "\\",
+    "-----BEGIN PRIVATE KEY-----",
+    "password ",
+    "password,a\n--\n",
+    "login(a,",
+    "密码",
+    "fill('password'",
+    "a:5432:",
+)
 
 
 def run(repeats: int) -> Iterator[Row]:

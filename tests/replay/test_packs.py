@@ -108,6 +108,12 @@ def test_an_export_is_redacted_and_says_how_much(tmp_path, format_):
     assert KEY in exported("session-1", format=format_, out=tmp_path, redact=False)
 
 
+def test_a_value_that_is_hidden_once_is_hidden_before_that_too(tmp_path):
+    dsh_log("session-1", dsh_prompt("word " * 13 + "try swordfish42"), dsh_reply("Set DB_PASSWORD=swordfish42"))
+    assert "swo" not in exported("session-1", out=tmp_path)
+    assert "swo" not in next(tmp_path.iterdir()).name
+
+
 def test_a_title_cut_inside_a_key_leaks_none_of_it(tmp_path):
     dsh_log("session-1", dsh_prompt("word " * 13 + KEY))
     assert "a1B2" not in exported("session-1", out=tmp_path)

@@ -137,6 +137,7 @@ def test_a_secret_is_refused_by_its_line_and_a_placeholder_is_not(folder):
     assert not folder.exists()
 
     body = "Run `DB_PASSWORD=$PASSWORD make`, with password: [REDACTED] and token: <your token>."
+    body += "\n- password: ask the user\n- API key: provided by the user"
     assert body in installed(seehear.skill_install(skill(body=body)))
 
 

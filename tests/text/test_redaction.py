@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seehear.text.redaction import MARK, home_of, redact
+from seehear.text.redaction import MARK, Redactor, home_of, redact
 from tests.support.planted_secrets import as_tool_arguments, is_leaked, out_of_tool_arguments, plant_secrets
 
 # Made up, and joined here so that no scanner takes this file for a leak.
@@ -74,6 +74,29 @@ def test_a_vendors_key_goes_and_its_surroundings_stay(key, around):
         ("https://example.invalid/?access_token={}&page=2", "a1b2c3d4e5"),
         ("mysql --password {} shop", "hunter2"),
         ("密码是{}，别忘了", "Abc12345"),
+        ("My password for staging is {}", "Sunshine99!"),
+        ("change the admin password to {}.", "moonlight77"),
+        ("use the password {} for the staging db", "Kx9!ab"),
+        ("{} is my wifi password", "Sunshine99"),
+        ("Here is my token {}", "0f3a9c41" * 4),
+        ("login with admin / {}", "hunter2"),
+        ("Sign in with admin/{}", "Sunshine99"),
+        ("I set the password to `{}` for now", "x9!abc"),
+        ("把数据库密码改成{}，谢谢", "abc12345"),
+        ('{{"element":"Password textbox","ref":"e7","text":"{}"}}', "swordfish"),
+        ("await page.fill('#password','{}')", "swordfish"),
+        ("getByRole('textbox', {{ name: 'Password' }}).fill('{}')", "swordfish"),
+        ("db:\n  password: {}\n", "my.secret.pw"),
+        ("db.example.invalid:5432:shop:mei:{}", "swordfish"),
+        ('name,password,role\r\n"Li, Mei",{},admin\r\n\r\na,b,c', "swordfish"),
+        ("| 用户 | 密码 |\n|---|---|\n| mei | `{}` |\n", "swordfish"),
+        (" id | api_key\n----+-----\n  1 | {}\n(1 row)", "abcdefgh"),
+        ("smtp.login(user,'{}')", "swordfish"),
+        ("mysqli_connect('localhost', 'root', '{}', 'shop');", "swordfish"),
+        ('DriverManager.getConnection(url, "mei", "{}")', "swordfish"),
+        ("User.objects.create_superuser('mei', 'mei@example.invalid', '{}')", "swordfish"),
+        ("mysqladmin -u root password {}", "swordfish"),
+        ("sqlplus scott/{}@db", "tiger"),
         ("Cookie: {}", "SESSDATA=ab12cd34%2C17; b=1"),
         ("a\n{}\nb", "-----BEGIN RSA PRIVATE KEY-----\nMIIEow\nIBAAKC\n-----END RSA PRIVATE KEY-----"),
     ],
@@ -104,6 +127,13 @@ def test_a_named_secret_goes_in_plain_text_and_in_json(around, secret):
         "--- PASS: TestLogin (0.01s)",
         "cat: /etc/passwd: Permission denied",
         "password: The user's password.",
+        "- password: ask the user",
+        "API key: provided by the user",
+        "password: 请向用户询问",
+        "Hash the password with argon2 or sha256 in auth_v2.py, then log in as mei@Example1.invalid",
+        "| name | type |\n|---|---|\n| password | string |\n| host | string |",
+        "    user, password, host,\n    port, name, mode,",
+        'socket.connect("example.invalid", "8080"); login(user, password)',
         "mysql -u root -p shop && ssh -p 22 box && docker run -p 80:80 app",
         '{"key": "user-profile", "next_page_token": "a1b2c3d4e5f6"}',
         "-----BEGIN CERTIFICATE-----\n" + ("Qk1" * 21 + "x\n") * 3,
@@ -119,8 +149,21 @@ def test_ordinary_code_and_paths_stay(text):
 
 def test_the_home_folder_becomes_a_tilde_in_every_spelling():
     windows = home_of(r"C:\Users\小美\proj")
-    result = redact(r"/home/mei/a c:\\users\\小美\\b C:/Users/小美 /c/Users/小美/d", other_homes=[windows])
-    assert (result.text, result.home_paths, result.count) == (r"~/a ~\\b ~ ~/d", 4, 4)
+    text = r"/home/mei/a c:\\users\\小美\\b C:/Users/小美 /c/Users/小美/d projects/-home-mei-shop"
+    result = Redactor([windows]).redact(text)
+    assert (result.text, result.home_paths, result.count) == (r"~/a ~\\b ~ ~/d projects/~-shop", 5, 5)
+
+
+def test_a_secret_that_is_known_from_one_text_goes_from_all():
+    texts = ['Try Sun"shine&9, swordfish, swordfishes or test', json.dumps('./x Sun"shine&9'), "?q=Sun%22shine%269"]
+    redactor = Redactor()
+    for text in [*texts, json.dumps({"password": 'Sun"shine&9'}), "DB_PASSWORD=swordfish", "DB_PASSWORD=test"]:
+        redactor.learn(text)
+    assert [redactor.redact(text).text for text in texts] == [
+        f"Try {MARK}, {MARK}, swordfishes or test",
+        f'"./x {MARK}"',
+        f"?q={MARK}",
+    ]
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=200)

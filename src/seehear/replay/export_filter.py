@@ -1,30 +1,32 @@
 """Redacting and filtering a conversation, for an agent or for an export."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from seehear.replay.conversation import Summary, shorten_title
+from seehear.replay.summaries import read_timeline
 from seehear.replay.timeline import Image, Item, SessionMetadata
-from seehear.text.redaction import hide_secrets, home_of, redact
+from seehear.text.redaction import Redactor, hide_secrets, home_of
 
 
-def redact_metadata(summary: Summary) -> SessionMetadata:
+def redact_metadata(summary: Summary, hide: Callable[[str], str] = hide_secrets) -> SessionMetadata:
     """Return a conversation's title, folder and notes without their secrets."""
     metadata = summary.metadata
-    title = hide_secrets(metadata.title)
+    title = hide(metadata.title)
     # A title cut from the first prompt may end in part of a key, too short to be known for one.
     if _starts_with(summary.first_prompt, metadata.title):
-        first_prompt = hide_secrets(summary.first_prompt)
+        first_prompt = hide(summary.first_prompt)
         if not _starts_with(first_prompt, metadata.title):
             title = shorten_title(first_prompt)
-    return replace(metadata, title=title, cwd=hide_secrets(metadata.cwd), notes=hide_secrets(metadata.notes))
+    return replace(metadata, title=title, cwd=hide(metadata.cwd), notes=hide(metadata.notes))
 
 
 @dataclass
 class ExportFilter:
     """Chooses what an export holds, and counts what it keeps and drops."""
 
-    cwd: str
+    summary: Summary
     redacting: bool = True
     with_images: bool = False
     secrets: int = 0
@@ -37,7 +39,7 @@ class ExportFilter:
         metadata = summary.metadata
         if not self.redacting:
             return metadata
-        title = self._redact(redact_metadata(summary).title)
+        title = self._redact(redact_metadata(summary, lambda text: self._redactor.redact(text).text).title)
         return replace(metadata, title=title, cwd=self._redact(metadata.cwd), notes=self._redact(metadata.notes))
 
     def filter_items(self, items: Iterable[Item]) -> Iterator[Item]:
@@ -55,11 +57,19 @@ class ExportFilter:
                 images = tuple(Image(image.media_type) for image in item.images)
             yield replace(item.map_texts(self._redact), images=images)
 
+    @cached_property
+    def _redactor(self) -> Redactor:
+        """A redactor that has read the whole conversation, since a secret may be told before it is called one."""
+        # The log may come from another account or machine.
+        redactor = Redactor(filter(None, [home_of(self.summary.metadata.cwd)]))
+        for item in read_timeline(self.summary):
+            item.map_texts(redactor.learn)
+        return redactor
+
     def _redact(self, text: str) -> str:
         if not (self.redacting and text):
             return text
-        # The log may come from another account or machine.
-        redacted = redact(text, other_homes=filter(None, [home_of(self.cwd)]))
+        redacted = self._redactor.redact(text)
         self.secrets += redacted.secrets
         self.home_paths += redacted.home_paths
         return redacted.text

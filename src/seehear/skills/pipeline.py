@@ -15,7 +15,7 @@ from seehear.skills.steps import Remark, Step, find_steps, narrate
 from seehear.skills.task_video import TaskVideo
 from seehear.speech.spoken import said_in
 from seehear.text.quoting import sanitize
-from seehear.text.redaction import redact
+from seehear.text.redaction import Redactor
 from seehear.timecode import Span
 
 _SECONDS_BETWEEN_PARTIALS = 5
@@ -58,10 +58,12 @@ def draft_from_video(video: TaskVideo, span: Span, on_partial: Callable[[Callabl
 
 def _build_draft(title: str, screens: Sequence[Screen], remarks: Sequence[Remark], missing: dict[str, str]) -> Draft:
     redactions = 0
+    redactor = Redactor()
+    shown = {screen.time: redactor.learn("\n".join(row.text for row in screen.rows)) for screen in screens}
 
     def clean(text: str) -> str:
         nonlocal redactions
-        redacted = redact(sanitize(text))
+        redacted = redactor.redact(redactor.learn(sanitize(text)))
         redactions += redacted.count
         return redacted.text
 
@@ -80,7 +82,7 @@ def _build_draft(title: str, screens: Sequence[Screen], remarks: Sequence[Remark
             command=command,
             typed=text if step.typed else "",
             narration=clean(" ".join(step.narration)),
-            shows_secret=redact("\n".join(row.text for row in screen.rows)).secrets > 0,
+            shows_secret=redactor.redact(shown[screen.time]).secrets > 0,
             doubts=sanitize(list_doubts(doubts)),
             gap=step.gap,
         )

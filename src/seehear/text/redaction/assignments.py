@@ -10,6 +10,7 @@ from seehear.text.redaction.values import (
     JUDGED_CHARS,
     TextSpan,
     is_code,
+    is_instruction,
     is_placeholder,
     is_prose,
     is_secret_enough,
@@ -188,6 +189,8 @@ def _is_bare_secret(assignment: Assignment, head: str, line: str) -> bool:
         return is_secret_enough(value, assignment.secrecy, is_literal=len(value) >= 8)
     is_setting = starts_line(head) and not assignment.name.startswith("-") and bool(assignment.separator.strip())
     if _SMALL_NUMBER.fullmatch(value) or is_prose(line, mid_line=not is_setting):
+        return False
+    if assignment.has_colon and is_instruction(line) and "phrase" not in assignment.name.lower():
         return False
     # "arn:aws:secret:name" and the cells of a table are seldom settings.
     is_doubtful = (assignment.separator == ":" and not is_setting) or assignment.separator[-2:] in ("\t", "| ")

@@ -1,14 +1,18 @@
-"""Secrets that have no name, and are known by their place: in a command, an address, a statement or a sentence."""
+"""Secrets that have no name, and are known by their place: in a command, an address or a statement."""
 
 import re
 from collections.abc import Iterator
 
+from seehear.text.redaction.logins import find_entered_secrets
+from seehear.text.redaction.sentences import find_mentioned_secrets
+from seehear.text.redaction.tables import find_listed_secrets
 from seehear.text.redaction.values import JUDGED_CHARS, TextSpan, is_placeholder, looks_random, match_quoted
 
 _GAP = r"""(?:[ \t=]++|["'], ?(?=["']))"""
 _MAYBE_GAP = rf"{_GAP}?"
 # Each program, and the option that takes its password. A `user` option takes "name:password".
 _PASSWORD_OPTIONS = {
+    r"mysqladmin": r"-p(?=[^\s\"'])|password ",
     r"mysql\w*|mariadb[\w-]*|7z[ar]?|(?:un)?rar": r"-p(?=[^\s\"']|[\"'][^,\]])",
     r"sshpass|mongo(?:sh|dump|restore|export|import)?|twine|xfreerdp": rf"-p{_MAYBE_GAP}",
     r"(?:docker|podman|buildah|nerdctl|skopeo|oras|registry|az|oc|cf)[\"', ]{1,4}login": rf"-p{_MAYBE_GAP}",
@@ -48,7 +52,9 @@ _PHRASES = [
         r"Bearer +((?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{16,})",
         r"(?:密码|密碼|口令|密钥|密鑰|秘钥|令牌)[\"'*]{0,2} ?(?:[:：=]|是|为|為|(?<= )(?=[!-~]{0,40}\d))[:： ]{0,3}+"
         r"[\"'“`]?+([!#-&(-_a-~][!-~]{3,})",
-        r"""(?i:password|passphrase|token|api key|secret) is:? ["'`]?+((?=[!-~]{0,40}[\d!@#$%^&*])[!-~]{4,})""",
+        r"(?:sqlplus|sqlldr|expdp|impdp|rman target) (?:-\w+ ){0,4}+[\w$#]{1,40}+/([^\s@]++)",
+        # A line of .pgpass
+        r"(?m)(?<![\w:.*-])[\w.*-]{1,200}+:(?:[56]\d{3}|\*):[\w*-]++:[\w*@.-]++:(\S++)\r?$",
     )
 ]
 _TOKEN_AS_USER = re.compile(r"://([\w-]{16,200}+)(?::|:x-oauth-basic)?@")
@@ -56,7 +62,8 @@ _TOKEN_AS_USER = re.compile(r"://([\w-]{16,200}+)(?::|:x-oauth-basic)?@")
 
 def find_placed_secrets(text: str) -> Iterator[tuple[int, TextSpan]]:
     """Yield where each secret is announced, and its own place."""
-    for anchor, (start, end) in (*_find_in_commands(text), *_find_in_phrases(text)):
+    finders = (_find_in_commands, _find_in_phrases, find_mentioned_secrets, find_entered_secrets, find_listed_secrets)
+    for anchor, (start, end) in (found for find in finders for found in find(text)):
         if not is_placeholder(text[start : min(end, start + JUDGED_CHARS)]):
             yield anchor, (start, end)
 

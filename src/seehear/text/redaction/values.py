@@ -38,6 +38,9 @@ _STOP_WORD = re.compile(
     r"(?i:an?|and|are|argument|as|can|cannot|command|empty|expected|expired|flag|for|if|in|incorrect|instead|invalid|is"
     r"|missing|must|not|option|or|parameter|please|should|the|to|too|value|was|when|will|with)[.,]?(?: |\Z)"
 )
+_INSTRUCTION = re.compile(
+    r"\(?(?:[A-Za-z']+ ){0,4}(?:the|an?|your|their|by|from|in|for|to|with|as|see|ask|not) [A-Za-z$.`]|[(（]?[一-鿿]{2}"
+)
 # URL-safe Base64 has "-" and "_" too, and is told from a slug by its capitals and digits.
 _RANDOM_RUN = re.compile(r"(?<![\w-])(?=[\w-]*[A-Z])(?=[\w-]*[a-z])(?=[\w-]*\d)[\w-]{20,}+|[A-Za-z0-9+/]{12,}+")
 _NAME = r"[&$@*]?(?:[a-z_][a-z0-9_]{2,}+(?:[A-Z][a-z]++)*+|" + _WORDS + ")"
@@ -52,6 +55,11 @@ _OTHER_CODE = re.compile(
 )
 _TYPE_NAME = re.compile(r"(?:[A-Z][a-z]+){2,}")
 _REFERENCE = re.compile(rf"({_CHAIN})(?=!?(?:[,;)}}\]]*+(?:\s|\Z)|\)))(!?[,;)}}\]]| }}|)")
+_NO_WORD = re.compile(r"(?=.*[\d!@#$%^&*])[!-~]{4,}")
+_OTHER_NAME = re.compile(
+    r"""\w+://.*|[-/.~<{\[].*|.*[\\"'`].*|[\w.+-]+@[\w-]+\.[\w.]+|[\w./-]+\.[a-z]{1,5}(?::[\d:]+)?|[\w.]+[(\[=].*"""
+    r"|v?[\d.:-]+[.:-]\d+[\w:.+]*|[A-Za-z]+!|[@$#*&%]+[A-Za-z_.{}]+|[A-Za-z]\w*_\w+|\d{1,5}[a-z]{0,3}"
+)
 
 
 def match_quoted(text: str, position: int) -> TextSpan | None:
@@ -70,6 +78,11 @@ def is_prose(value: str, *, quoted: bool = False, mid_line: bool = True) -> bool
     if _NAMES_A_SECRET.match(value):
         return True
     return not quoted and bool(_SENTENCE.match(value) or (mid_line and _STOP_WORD.match(value)))
+
+
+def is_instruction(value: str) -> bool:
+    """Tell whether a value says where the secret is to be had, such as "ask the user"."""
+    return _INSTRUCTION.match(value) is not None
 
 
 def is_code(line: str, name: str, *, in_variable: bool, may_be_yaml: bool) -> bool:
@@ -97,7 +110,7 @@ def is_code(line: str, name: str, *, in_variable: bool, may_be_yaml: bool) -> bo
         return True
     names_secret = rate_name(last) > Secrecy.NONE and not any(map(str.isdigit, last))
     if chain[0] == "$" or last != chain:
-        return names_secret or bool(ending)
+        return bool(ending) or (names_secret and (chain[0] == "$" or not may_be_yaml))
     return names_secret and bool(ending or (not may_be_yaml and "_" in last))
 
 
@@ -111,6 +124,17 @@ def is_secret_enough(value: str, secrecy: Secrecy, *, is_literal: bool) -> bool:
         is_one_word = " " not in value
         return is_one_word and (len(value) >= 8 if is_literal else len(value) >= 6 and not _ONLY_WORDS.fullmatch(value))
     return looks_random(value)
+
+
+def is_no_word(value: str) -> bool:
+    """Tell whether a value has a digit or a sign in it, and is no address, file, short number or piece of code."""
+    return bool(_NO_WORD.fullmatch(value)) and not _OTHER_NAME.fullmatch(value)
+
+
+def looks_like_password(value: str) -> bool:
+    """Tell whether a value is what sites ask of a password: long enough, and of several kinds of character."""
+    kinds = sum(bool(re.search(kind, value)) for kind in ("[a-z]", "[A-Z]", r"\d", "[!@#$%^&*]"))
+    return is_no_word(value) and kinds >= 3 and len(value) >= (8 if value.isalnum() else 6)
 
 
 def looks_random(value: str) -> bool:

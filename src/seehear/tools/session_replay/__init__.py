@@ -123,7 +123,7 @@ def export(
     session = find_session(id)
     format = format or format_for(out)
     with_images = format != "md" and (not redact if images is None else images)
-    export_filter = ExportFilter(session.summary.metadata.cwd, redacting=redact, with_images=with_images)
+    export_filter = ExportFilter(session.summary, redacting=redact, with_images=with_images)
     path = export_session(session, format, out, export_filter, notes=notes, overwrite=overwrite)
     return report_export(session, path, format, export_filter)
 
