@@ -20,7 +20,8 @@ _TOOLS_INTRODUCTION = """\
 A tool has one name over MCP and in Python (`seehear.video_read(...)`), and a command. An argument `x_y` is the flag
 `--x-y`, and a switch that can be on has `--no-x`. Every command takes `--json`, which prints the result's `.data`,
 and `--verbose`. Times are seconds, `1:30`, `00:01:30.5` or `1m30s`. In Python, `from` is `from_` and `with` is `with_`,
-and a tool with actions takes the action first: `seehear.screen_record("start", seconds=60)`.
+and a tool with actions takes the action first: `seehear.screen_record("start", seconds=60)`. A command takes objects
+as JSON, or from a file as `@FILE`.
 
 A call returns a `Result` with `.data`, `.text` and `.images`. `.data["status"]` is `complete`, `partial` or `failed`,
 and a part that is missing comes with its reason. An expected failure raises `SeehearError` with an `ErrorCode`.

@@ -11,7 +11,7 @@ from seehear.tools.session_replay.data import (
     SessionListData,
     TimelineData,
 )
-from seehear.tools.transcript_edit import EditsData, VoicesData
+from seehear.tools.transcript_edit.data import Change, CorrectionsData, EditsData, VoicesData
 from seehear.tools.video_reader_setup import SetupData
 
 @overload
@@ -95,7 +95,22 @@ def transcript_edit(
 ) -> Result[EditsData]: ...
 @overload
 def transcript_edit(
-    action: Literal["correct"], path: str | PathLike[str], old: str, new: str, at: float | str | None = ...
+    action: Literal["correct"],
+    path: str | PathLike[str],
+    old: str | None = ...,
+    new: str | None = ...,
+    at: float | str | None = ...,
+    changes: list[Change] | None = ...,
+    dry_run: bool = ...,
+) -> Result[CorrectionsData]: ...
+@overload
+def transcript_edit(
+    action: Literal["assign"],
+    path: str | PathLike[str],
+    speaker: str,
+    start: float | str | None = ...,
+    end: float | str | None = ...,
+    old: str | None = ...,
 ) -> Result[EditsData]: ...
 @overload
 def transcript_edit(action: Literal["list"], path: str | PathLike[str], offset: int = ...) -> Result[EditsData]: ...

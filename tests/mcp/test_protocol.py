@@ -55,11 +55,11 @@ def test_listing_tools_loads_nothing_heavy():
     assert not {"numpy", "av", "PIL", "onnxruntime", "ctranslate2", "yt_dlp", "scipy"} & set(loaded)
 
 
-def test_all_schemas_together_stay_under_4450_tokens(configure):
+def test_all_schemas_together_stay_under_their_limit(configure):
     configure(search_site="bilibili")
     tools = [tool.model_dump(by_alias=True, exclude_none=True) for tool in listed_tools()]
     assert len(tools) == 18
-    assert text_tokens(json.dumps(tools)) < 4450
+    assert text_tokens(json.dumps(tools)) < 4520
 
 
 @pytest.mark.anyio

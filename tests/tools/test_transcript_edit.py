@@ -215,6 +215,77 @@ def test_a_correction_that_would_change_nothing_is_refused_with_what_is_there(su
     assert seehear.transcript_edit("list", subtitled).data["edits"] == []
 
 
+def test_a_list_of_changes_is_previewed_and_then_applied_in_order(subtitled, tmp_path):
+    changes = [{"old": "catching", "new": "caching"}, {"old": "caching a", "new": "throwing a", "at": "0:11"}]
+    preview = seehear.transcript_edit("correct", subtitled, changes=changes, dry_run=True)
+    assert [[(place["before"], place["after"]) for place in each["places"]] for each in preview.data["changes"]] == [
+        [("Catching is hard.", "Caching is hard."), ("So is catching a ball.", "So is caching a ball.")],
+        [("So is caching a ball.", "So is throwing a ball.")],
+    ]
+    assert preview.data["changes"][0]["places"][0]["start"] == 1
+    assert "So is throwing a ball." in preview.text
+    assert preview.data["edits"] == []
+
+    (tmp_path / "changes.json").write_text(json.dumps(changes), encoding="utf-16")
+    data = cli_json("transcript", "correct", subtitled, "--changes", f"@{tmp_path / 'changes.json'}")
+    assert [(each["id"], each["count"]) for each in data["changes"]] == [(1, 2), (2, 1)]
+    assert cues_of(subtitled) == ["Caching is hard.", "So is throwing a ball."]
+
+
+def test_one_bad_change_stops_the_whole_list(subtitled):
+    good = {"old": "hard", "new": "easy"}
+    message = fail("words_not_found", "correct", subtitled, changes=[{"old": "bat", "new": "b"}, good, good])
+    assert message.startswith('Nothing was changed. Change 1: "bat"') and 'Change 3: "hard"' in message
+    assert "changes[1]['new'] is missing" in fail("bad_argument", "correct", subtitled, changes=[good, {"old": "a"}])
+    assert "not JSON" in fail("bad_argument", "correct", subtitled, changes="hard=easy")
+    fail("missing_argument", "correct", subtitled, "hard")
+    assert seehear.transcript_edit("list", subtitled).data["edits"] == []
+
+
+def test_a_correction_may_repeat_a_word(subtitled):
+    assert "Give its time" in fail("words_not_found", "correct", subtitled, "hard", "is hard")
+    seehear.transcript_edit("correct", subtitled, "hard", "is hard", at=2)
+    seehear.transcript_edit("correct", subtitled, "a ball", "a a ball")
+    assert cues_of(subtitled) == ["Catching is is hard.", "So is catching a a ball."]
+
+
+def test_a_change_for_everywhere_never_spreads_from_a_fragment(subtitled):
+    write_sidecar(subtitled, (1, 3, "十一比八，二十一比九"), (11, 13, "一个地球在动一样"))
+    for old in ("一", "1"):
+        assert "Give more words" in fail("words_not_found", "correct", subtitled, old, "二")
+    seehear.transcript_edit("correct", subtitled, "十一", "十二")
+    seehear.transcript_edit("correct", subtitled, "一", "两", at=11)
+    assert cues_of(subtitled) == ["十二比八，二十一比九", "两个地球在动一样"]
+
+
+def test_a_range_goes_to_another_speaker_and_stays_theirs_with_another_model(meeting, transcribed):
+    need_speech_models("tiny")
+    start, end = transcribed[1][2][:2]
+    seehear.transcript_edit("name", meeting, "S2", "Bea")
+    edit = cli_json("transcript", "assign", meeting, "bea", "--start", start - 0.3, "--end", end + 0.3)["edits"][-1]
+    assert (edit["kind"], edit["new"], edit["count"]) == ("assignment", "Bea", 1)
+    for options in ({}, {"model": "tiny"}):
+        first, *others = speakers_of(meeting, **options)
+        assert (first, set(others)) == ("S1", {"Bea"})
+    seehear.transcript_edit("undo", meeting)
+    assert speakers_of(meeting) == ["S1", "Bea", "S1", "Bea"]
+
+
+def test_a_part_of_a_line_goes_to_a_new_person_and_two_speakers_merge(meeting):
+    words = seehear.video_read(meeting).data["transcript"]["turns"][0]["words"]
+    seehear.transcript_edit("assign", meeting, "Cy", end=words[1]["end"])
+    seehear.transcript_edit("name", meeting, "cy", "Cyd")
+    assert turns_of(meeting)[0] == ("Cyd", "Good morning")
+    assert speakers_of(meeting)[1:] == ["S1", "S2", "S1", "S2"]
+
+    seehear.transcript_edit("assign", meeting, "S1", old="S2")
+    assert set(speakers_of(meeting)) == {"Cyd", "S1"}
+    assert all(edit["count"] for edit in seehear.transcript_edit("list", meeting).data["edits"])
+    fail("unknown_speaker", "assign", meeting, "S7", start=0)
+    fail("no_speech", "assign", meeting, "S1", start=600)
+    fail("missing_argument", "assign", meeting, "S1")
+
+
 def test_undone_edits_come_back_in_their_places(subtitled):
     seehear.transcript_edit("correct", subtitled, "ball", "bell")
     seehear.transcript_edit("correct", subtitled, "bell", "bus")

@@ -12,6 +12,8 @@ import cyclopts
 
 from seehear.cli.terminal import Terminal
 from seehear.context import Call, Caller, calling
+from seehear.files import decode_text
+from seehear.locations import existing_file
 from seehear.operations import Tool, all_tools
 from seehear.operations.parameters import Parameter
 from seehear.settings import Settings
@@ -45,6 +47,9 @@ def build_command(tool: Tool, action: str) -> Callable[..., int]:
             closing(terminal),
             calling(Call(Caller("cli"), on_progress=terminal.show, on_confirm=terminal.ask, verbose=verbose)),
         ):
+            for parameter in operation.parameters:
+                if parameter.holds_objects and parameter.python_name in arguments:
+                    arguments[parameter.python_name] = _read_named_files(arguments[parameter.python_name])
             result = operation.run({name.rstrip("_"): value for name, value in arguments.items()})
         print(_as_json(result.data) if as_json else result.text, flush=True)
         return 1 if result.status == "failed" else 0
@@ -53,6 +58,13 @@ def build_command(tool: Tool, action: str) -> Callable[..., int]:
     command.__dict__["__signature__"] = signature
     command.__annotations__ = {name: declared.annotation for name, declared in signature.parameters.items()}
     return command
+
+
+def _read_named_files(words: Any) -> Any:
+    """Put a file's text in the place of `@FILE`, since Windows's shells spoil the quotes of JSON."""
+    if isinstance(words, list):
+        return list(map(_read_named_files, words))
+    return decode_text(existing_file(words[1:]).read_bytes())[0] if words.startswith("@") else words
 
 
 def _name_commands(text: str) -> str:
@@ -94,6 +106,8 @@ def _declare(parameter: Parameter, *, positional: bool) -> inspect.Parameter:
 
 def _write_help(parameter: Parameter) -> str:
     notes = [_name_commands(parameter.description)]
+    if parameter.holds_objects:
+        notes.append("JSON, or @FILE.")
     if parameter.choices:
         notes.append(f"Choices: {', '.join(map(str, parameter.choices))}.")
     if parameter.settings:

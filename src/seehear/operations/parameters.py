@@ -1,6 +1,7 @@
 """An operation's parameters, read from its signature and docstring."""
 
 import inspect
+import json
 import re
 import types
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +10,7 @@ from functools import cached_property
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BeforeValidator, ConfigDict, TypeAdapter, ValidationError
+from typing_extensions import is_typeddict
 
 from seehear.errors import ErrorCode, UsageError
 from seehear.settings import Settings
@@ -106,6 +108,13 @@ class Parameter:
         return any(get_origin(part) in (list, tuple) for part in _unwrap(self.annotation))
 
     @property
+    def holds_objects(self) -> bool:
+        """Whether it is a mapping or a list of them, which may also be given as JSON text."""
+        parts = list(_unwrap(self.annotation))
+        items = [inner for part in parts if get_origin(part) is list for inner in _unwrap(get_args(part)[0])]
+        return any(get_origin(part) is dict for part in parts) or any(map(is_typeddict, items))
+
+    @property
     def choices(self) -> tuple[Any, ...]:
         parts = list(_unwrap(self.annotation))
         parts += [item for part in parts if get_origin(part) is list for item in get_args(part)]
@@ -125,14 +134,28 @@ class Parameter:
         """Return the value as the declared type, or raise `bad_argument`. One item stands for a list of one."""
         if self.is_list and not isinstance(value, list | tuple):
             value = [value]
+        if self.holds_objects:
+            value = self._parse_json(value)
         try:
             return self.adapter.validate_python(value)
         except ValidationError as error:
             problem = error.errors()[0]
             reason = problem["msg"].replace("Input should", "It should").replace(" after validation", "")
+            place = "".join(f"[{step!r}]" for step in problem["loc"][:2]) if self.holds_objects else ""
+            verdict = "is missing from" if problem["type"] == "missing" and place else "cannot be"
             raise UsageError(
-                ErrorCode.BAD_ARGUMENT, f"{self.name} cannot be {problem['input']!r:.200}. {reason}."
+                ErrorCode.BAD_ARGUMENT, f"{self.name}{place} {verdict} {problem['input']!r:.200}. {reason}."
             ) from None
+
+    def _parse_json(self, value: Any) -> Any:
+        """Parse what is given as text. In a list, a text may hold one item or several."""
+        if isinstance(value, list | tuple):
+            parsed = map(self._parse_json, value)
+            return [item for each in parsed for item in (each if isinstance(each, list) else [each])]
+        try:
+            return json.loads(value, strict=False) if isinstance(value, str) else value
+        except (ValueError, RecursionError) as error:
+            raise UsageError(ErrorCode.BAD_ARGUMENT, f"{self.name} is not JSON: {error}.") from None
 
 
 def read_parameters(function: Callable[..., Any], descriptions: dict[str, str]) -> list[Parameter]:

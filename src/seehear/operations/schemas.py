@@ -40,6 +40,9 @@ def _property(parameter: Parameter, settings: Settings) -> dict[str, Any]:
 
 def flat_schema(schema: dict[str, Any]) -> dict[str, Any]:
     """Flatten a schema to one level, with no unions but a list of types. Leaving an argument out stands for null."""
+    if "$ref" in schema:
+        # An object's keys are named in the parameter's description, which takes far fewer tokens.
+        return {"type": "object"}
     if "anyOf" in schema:
         options = [flat_schema(option) for option in schema["anyOf"] if option.get("type") != "null"]
         arrays = [option for option in options if option.get("type") == "array"]

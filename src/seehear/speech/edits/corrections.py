@@ -3,6 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
+import regex
+
 from seehear.speech.edits.phrases import (
     Occurrence,
     drop_overlapping,
@@ -14,7 +16,8 @@ from seehear.speech.edits.phrases import (
 from seehear.speech.edits.records import Correction, MisheardPlace
 from seehear.speech.edits.rewriting import rewrite
 from seehear.speech.transcript import CROSSTALK, Line
-from seehear.text.writing import count_sentence_ends, fold
+from seehear.text.numbers import find_numbers
+from seehear.text.writing import UNSPACED_LETTER, count_sentence_ends, fold, fold_in_place
 from seehear.timecode import Span
 
 NEARBY_SECONDS = 3.0
@@ -23,14 +26,22 @@ NEARBY_SECONDS = 3.0
 # Models time one word differently: by up to the first figure, and mostly within the second.
 _SAME_PLACE_SECONDS = 0.6
 _SAME_EDGE_SECONDS = 0.12
+_UNSPACED_PAIR = regex.compile(f"{UNSPACED_LETTER}{{2}}")
 
 
 def apply_correction(lines: Sequence[Line], correction: Correction, *, heard: bool) -> tuple[list[Line], int]:
     """Return the corrected lines and the number of places changed. `heard` lines are a transcript, not subtitles."""
-    found = find_misheard(lines, correction.old, everywhere=correction.at is None, loose=correction.loose)
+    found = locate_correction(lines, correction, heard=heard)
+    return rewrite(lines, found, correction.old, correction.new), len(found)
+
+
+def locate_correction(lines: Sequence[Line], correction: Correction, *, heard: bool) -> list[Occurrence]:
+    """Return the places that a correction changes, in order."""
+    everywhere = correction.at is None
+    found = find_misheard(lines, correction.old, everywhere=everywhere, loose=correction.loose, whole=correction.whole)
     places = correction.places if heard else ()
     timed = sorted((occurrence.span(lines).start, occurrence) for occurrence in found) if places else []
-    chosen = set(found) if correction.at is None else set()
+    chosen = set(found) if everywhere else set()
     for place in places:
         later = bisect_left(timed, (place.span.start,))
         near = [(abs(start - place.span.start), each) for start, each in timed[max(later - 1, 0) : later + 1]]
@@ -40,21 +51,38 @@ def apply_correction(lines: Sequence[Line], correction: Correction, *, heard: bo
             chosen.add(other)
     if correction.at is not None and not places:
         chosen.update(filter(None, [choose_nearest(lines, found, correction.at)]))
-    if len(fold_terms(correction.new)) > len(fold_terms(correction.old)):
+    if not correction.repeats and len(fold_terms(correction.new)) > len(fold_terms(correction.old)):
         # Correcting "Ann" to "Ann Lee" must not give "Ann Lee Lee".
         right = find_phrase(lines, correction.new, loose=correction.loose)
         chosen = {each for each in chosen if not _lies_within(each, right)}
-    apart = drop_overlapping(chosen)
-    return rewrite(lines, apart, correction.old, correction.new), len(apart)
+    return drop_overlapping(chosen)
 
 
-def find_misheard(lines: Sequence[Line], old: str, *, everywhere: bool, loose: bool = True) -> list[Occurrence]:
-    """Return where `old` is said. A correction for everywhere does not take "hit. Rate" for "hit rate"."""
+def find_misheard(
+    lines: Sequence[Line], old: str, *, everywhere: bool, loose: bool = True, whole: bool = True
+) -> list[Occurrence]:
+    """Return where `old` is said.
+
+    A correction for everywhere does not take "hit. Rate" for "hit rate", nor with `whole` a fragment of a word.
+    """
     found = find_phrase(lines, old, loose=loose)
     if not everywhere:
         return found
     allowed = count_sentence_ends(old)
-    return [each for each in found if count_sentence_ends(each.text(lines)) <= allowed]
+    found = [each for each in found if count_sentence_ends(each.text(lines)) <= allowed]
+    return [each for each in found if not (whole and _is_fragment(lines, each))]
+
+
+def _is_fragment(lines: Sequence[Line], occurrence: Occurrence) -> bool:
+    """Tell whether, with no spaces to go by, it is one character among others, or a part of a number."""
+    is_single = len(occurrence.text(lines)) == 1
+    for number, edge in ((occurrence.first_line, occurrence.start), (occurrence.last_line, occurrence.end)):
+        text = lines[number].text
+        if edge and _UNSPACED_PAIR.match(text, edge - 1):
+            numbers = find_numbers(fold_in_place(text))
+            if is_single or any(each.start < edge < each.end for each in numbers):
+                return True
+    return False
 
 
 def choose_nearest(lines: Sequence[Line], found: Sequence[Occurrence], at: float) -> Occurrence | None:

@@ -5,22 +5,16 @@ import struct
 import zlib
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from seehear.diagnostics import tolerate
 from seehear.speech.chunk_db import touch_media_with_voice
-from seehear.speech.edits.records import Correction, Edit, Naming, VoiceSample
+from seehear.speech.edits.records import KINDS, Edit, EditKind, VoiceSample, kind_of
 from seehear.speech.edits.voices import MIN_INFLUENCE
 from seehear.store.database import connect, transaction
 from seehear.store.identity import lasting_id
-
-EditKind = Literal["name", "correction"]
-
-
-def kind_of(edit: Edit) -> EditKind:
-    return "name" if isinstance(edit, Naming) else "correction"
 
 
 def load_edits(key: str, *, undone: bool = False) -> dict[int, Edit]:
@@ -30,20 +24,19 @@ def load_edits(key: str, *, undone: bool = False) -> dict[int, Edit]:
         rows = database.execute(query, (lasting_id(key), undone)).fetchall()
     edits: dict[int, Edit] = {}
     for edit_id, kind, text in rows:
-        with tolerate(ValidationError):
+        with tolerate(ValidationError, KeyError):
             edits[edit_id] = _adapter(kind).validate_json(text)
     return edits
 
 
-def save_edit(key: str, edit: Edit, samples: Sequence[VoiceSample] = ()) -> int:
-    """Store an edit with the voice samples that it asks to remember, and return its id."""
+def save_edits(key: str, edits: Sequence[Edit], samples: Sequence[VoiceSample] = ()) -> list[int]:
+    """Store all of `edits` or none, with the voice samples that the last asks to remember, and return their ids."""
+    insert = "INSERT INTO edits (medium, kind, edit) VALUES (?, ?, ?) RETURNING id"
+    rows = [(lasting_id(key), kind_of(edit), _adapter(kind_of(edit)).dump_json(edit).decode()) for edit in edits]
     with transaction() as database:
-        text = _adapter(kind_of(edit)).dump_json(edit).decode()
-        insert = "INSERT INTO edits (medium, kind, edit) VALUES (?, ?, ?)"
-        edit_id = database.execute(insert, (lasting_id(key), kind_of(edit), text)).lastrowid
-        assert edit_id is not None
-        _remember_voices(database, edit_id, samples)
-    return edit_id
+        ids = [database.execute(insert, row).fetchall()[0][0] for row in rows]
+        _remember_voices(database, ids[-1], samples)
+    return ids
 
 
 def undo_edit(edit_id: int) -> None:
@@ -122,4 +115,4 @@ def _erase_voices(database: sqlite3.Connection, condition: str, value: object) -
 
 @cache
 def _adapter(kind: EditKind) -> TypeAdapter[Any]:
-    return TypeAdapter(Naming if kind == "name" else Correction)
+    return TypeAdapter(KINDS[kind])

@@ -2,30 +2,39 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import subtitles_of
 from seehear.speech.db import load_burnt_in
 from seehear.speech.edits import db
+from seehear.speech.edits.assignments import change_speakers
 from seehear.speech.edits.candidates import describe_nearest, describe_occurrences
-from seehear.speech.edits.corrections import apply_correction, choose_nearest, describe_place, find_misheard
+from seehear.speech.edits.corrections import (
+    apply_correction,
+    choose_nearest,
+    describe_place,
+    find_misheard,
+    locate_correction,
+)
 from seehear.speech.edits.names import anchor_name, is_label, match_names
-from seehear.speech.edits.overlay import correct_lines, cues_as_lines, resolve_names
+from seehear.speech.edits.overlay import assign_lines, correct_lines, cues_as_lines, resolve_names
 from seehear.speech.edits.phrases import Occurrence, fold_terms
-from seehear.speech.edits.records import Correction, Edit, Naming, VoiceSample
+from seehear.speech.edits.records import Assignment, Correction, Edit, Naming, VoiceSample
+from seehear.speech.edits.rewriting import rewrite
 from seehear.speech.edits.voices import MIN_SPEECH_SECONDS
 from seehear.speech.pipeline import transcribe
 from seehear.speech.pipeline.variants import load_seen_transcripts
 from seehear.speech.transcript import Line, Transcript, merge_turns
 from seehear.store.identity import record_sound
 from seehear.text.quoting import one_line, quoted
-from seehear.text.writing import fold_case
-from seehear.timecode import precise_clock
+from seehear.text.writing import fold_case, join_text
+from seehear.timecode import Span, precise_clock
 
 _MAX_NAME_CHARACTERS = 80
+_MAX_FAILURES = 5
 
 
 @dataclass(frozen=True)
@@ -47,11 +56,21 @@ class NamedSpeaker:
 
 
 @dataclass(frozen=True)
-class CorrectedWords:
-    """A correction that was just stored, and the lines that it changed."""
+class ChangedPlace:
+    """When corrected words are said, and the line that holds them before and after."""
 
-    id: int
-    lines: Sequence[Line]
+    span: Span
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class PlannedCorrection:
+    """A correction, its places in the first text that has its words, and how many more it has in other tracks."""
+
+    correction: Correction
+    places: Sequence[ChangedPlace]
+    in_other_tracks: int
 
 
 class TranscriptEditor:
@@ -64,58 +83,92 @@ class TranscriptEditor:
     def name_speaker(self, speaker: str, name: str, *, remember: bool) -> NamedSpeaker:
         """Name the speaker who has the label or name `speaker`. A label as the name takes a name off."""
         name = _tidy_name(name)
-        transcript = self._transcripts[0] if self._transcripts else self._transcribe()
-        names = resolve_names(transcript, self._load_edits())
-        labels = _find_labels(transcript, names, speaker)
-        old = names.get(labels[0], labels[0])
+        transcript = self._transcribe()
+        speakers = self._list_speakers(transcript)
+        labels = _find_labels(speakers, speaker)
+        old = speakers[labels[0]]
         if is_label(name.upper()):
-            if remember or labels[0] not in names:
+            if remember or old == labels[0]:
                 raise UsageError(
                     ErrorCode.BAD_ARGUMENT, f"{name} is a label. To join two speakers, give both the same name."
                 )
             name = ""
         samples, problem = _sample_voice(transcript, labels, name) if remember else ([], None)
-        edit_id = self._save(anchor_name(transcript, labels, old, name), samples)
-        return NamedSpeaker(edit_id, sum(transcript.talk_time[label] for label in labels), problem)
+        (edit_id,) = self.save([anchor_name(transcript, labels, old, name)], samples)
+        lines = assign_lines(transcript, transcript.lines, self._load_edits())
+        seconds = sum(line.end - line.start for line in lines if line.speaker in (*labels, name))
+        return NamedSpeaker(edit_id, seconds, problem)
 
-    def correct_words(self, old: str, new: str, at: float | None) -> CorrectedWords:
-        """Store a correction of words that the transcript or the subtitles hold now."""
-        old = one_line(old)
-        new = one_line(new)
-        if not fold_terms(old):
-            raise UsageError(ErrorCode.BAD_ARGUMENT, f"old {quoted(old[:100])} holds no words.")
-        if not self._transcripts and not self._subtitles:
+    def assign(self, speaker: str, old: str | None, start: float, end: float | None) -> tuple[int, list[Line]]:
+        """Give what anyone or `old` says in a range to a speaker or a new name. Return the edit's id and the lines."""
+        transcript = self._transcribe()
+        edits = self._load_edits()
+        speakers = self._list_speakers(transcript)
+        lines = assign_lines(transcript, correct_lines(transcript.lines, edits, heard=True), edits)
+        name = _tidy_name(speaker)
+        is_new = not is_label(name.upper()) and _fold_name(name) not in map(_fold_name, speakers.values())
+
+        def anchor(who: str, also_theirs: Sequence[Span] = ()) -> Naming:
+            labels = _find_labels(speakers, who)
+            return anchor_name(transcript, labels, "", speakers[labels[0]], also_theirs)
+
+        taker = Naming("", name, (), ()) if is_new else anchor(name)
+        assignment = Assignment(taker, anchor(old) if old else None, start, end)
+        if not (moved := change_speakers(transcript, lines, assignment)[1]):
+            raise SeehearError(
+                ErrorCode.NO_SPEECH,
+                f"Nothing that {quoted(old) if old else 'anyone'} says in that range can go to {quoted(taker.new)}: "
+                "there are no such words, or they have that speaker already.",
+            )
+        if not is_new:
+            assignment = replace(assignment, taker=anchor(name, [Span(line.start, line.end) for line in moved]))
+        return self.save([assignment])[0], moved
+
+    def plan_corrections(self, changes: Sequence[tuple[str, str, float | None]]) -> list[PlannedCorrection]:
+        """Find the places of each `(old, new, at)` in the words that those before it leave. Raise if any has none."""
+        if not self._subtitles:
             self._transcribe()
         texts = self._correct_texts(self._load_edits())
-        for lines, heard in texts:
-            found = find_misheard(lines, old, everywhere=at is None)
-            if at is not None:
-                found = _choose_at(lines, found, at)
-            if found:
-                places = tuple(describe_place(lines, each) for each in found) if heard else ()
-                correction = Correction(
-                    old, new, None if at is None else found[0].span(lines).start, places, loose=True
-                )
-                before = set(lines)
-                changed = [line for line in apply_correction(lines, correction, heard=heard)[0] if line not in before]
-                return CorrectedWords(self._save(correction), changed)
-        raise self._explain_absence([lines for lines, _ in texts], old, at)
+        plans = []
+        failures: dict[int, SeehearError] = {}
+        for number, change in enumerate(changes, 1):
+            try:
+                correction = self._anchor_change(texts, *change)
+            except SeehearError as error:
+                failures[number] = error
+                if len(failures) == _MAX_FAILURES:
+                    break
+                continue
+            found = [locate_correction(lines, correction, heard=heard) for lines, heard in texts]
+            first = next(index for index, own in enumerate(found) if own)
+            places = [_preview(texts[first][0], each, correction) for each in found[first]]
+            plans.append(PlannedCorrection(correction, places, sum(map(len, found)) - len(places)))
+            texts = [
+                (rewrite(lines, own, correction.old, correction.new), heard)
+                for (lines, heard), own in zip(texts, found, strict=True)
+            ]
+        if failures:
+            failure = next(iter(failures.values()))
+            listed = " ".join(f"Change {number}: {each.message}" for number, each in failures.items())
+            raise type(failure)(failure.code, f"Nothing was changed. {listed}") if changes[1:] else failure
+        return plans
 
     def list_edits(self) -> list[EditStatus]:
         """Return every edit, oldest first."""
         edits = db.load_edits(self._source.key)
-        namings = [edit for edit in edits.values() if isinstance(edit, Naming)]
-        matched = match_names(self._transcripts[0], namings) if self._transcripts else {}
-        spoken = self._transcripts[0].lines if self._transcripts else ()
-        texts = self._correct_texts([]) if len(namings) < len(edits) else []
+        transcript = self._transcripts[0] if self._transcripts else Transcript(Span(0, 0))
+        matched = match_names(transcript, [edit for edit in edits.values() if isinstance(edit, Naming)])
+        spoken: Sequence[Line] = transcript.lines
+        texts = self._correct_texts([]) if any(isinstance(edit, Correction) for edit in edits.values()) else []
         statuses = []
         for edit_id, edit in edits.items():
-            if isinstance(edit, Naming):
-                count = sum(matched.get(line.speaker) is edit for line in spoken)
-            else:
+            if isinstance(edit, Correction):
                 applied = [(*apply_correction(lines, edit, heard=heard), heard) for lines, heard in texts]
                 texts = [(lines, heard) for lines, _, heard in applied]
                 count = max((count for _, count, _ in applied), default=0)
+            else:
+                spoken, moved = change_speakers(transcript, spoken, edit)
+                count = len(moved) + sum(matched.get(line.speaker) is edit for line in spoken)
             statuses.append(EditStatus(edit_id, edit, count))
         return statuses
 
@@ -135,9 +188,10 @@ class TranscriptEditor:
         db.redo_edit(edit_id, samples)
         return edit_id
 
-    def _save(self, edit: Edit, samples: Sequence[VoiceSample] = ()) -> int:
+    def save(self, edits: Sequence[Edit], samples: Sequence[VoiceSample] = ()) -> list[int]:
+        """Store all of `edits` or none, and return their ids."""
         record_sound(self._source.path, self._source.key)
-        return db.save_edit(self._source.key, edit, samples)
+        return db.save_edits(self._source.key, edits, samples)
 
     def _choose(self, edit_id: int, *, undone: bool) -> tuple[int, Edit]:
         edits = db.load_edits(self._source.key, undone=undone)
@@ -157,9 +211,37 @@ class TranscriptEditor:
         return list(db.load_edits(self._source.key).values())
 
     def _transcribe(self) -> Transcript:
-        heard = transcribe(self._source)
-        self._transcripts = load_seen_transcripts(self._source) or [heard]
+        """Return the transcript that was read last, or a new one."""
+        if not self._transcripts:
+            heard = transcribe(self._source)
+            self._transcripts = load_seen_transcripts(self._source) or [heard]
         return self._transcripts[0]
+
+    def _list_speakers(self, transcript: Transcript) -> dict[str, str]:
+        """Return what each label is called. A speaker whom an assignment brought in has a name for a label."""
+        edits = self._load_edits()
+        names = resolve_names(transcript, edits)
+        assigned = (line.speaker for line in assign_lines(transcript, transcript.lines, edits))
+        return {label: names.get(label, label) for label in (*transcript.talk_time, *assigned)}
+
+    def _anchor_change(
+        self, texts: Sequence[tuple[Sequence[Line], bool]], old: str, new: str, at: float | None
+    ) -> Correction:
+        """Tie a change to its places in the first text that has its words."""
+        old, new = one_line(old), one_line(new)
+        if not fold_terms(old):
+            raise UsageError(ErrorCode.BAD_ARGUMENT, f"old {quoted(old[:100])} holds no words.")
+        for lines, heard in texts:
+            found = find_misheard(lines, old, everywhere=at is None)
+            if found := found if at is None else _choose_at(lines, found, at):
+                places = tuple(describe_place(lines, each) for each in found) if heard else ()
+                time = None if at is None else found[0].span(lines).start
+                correction = Correction(old, new, time, places, loose=True, whole=True)
+                if locate_correction(lines, correction, heard=heard):
+                    return correction
+                if at is not None:
+                    return replace(correction, repeats=True)
+        raise self._explain_absence([lines for lines, _ in texts], old, at)
 
     def _correct_texts(self, edits: Sequence[Edit]) -> list[tuple[Sequence[Line], bool]]:
         """Return each transcript and subtitle track after `edits`, with whether it is a transcript."""
@@ -171,10 +253,13 @@ class TranscriptEditor:
         absent = f"{quoted(old[:200])} is not said in {self._source.location}"
         for lines in texts:
             if found := find_misheard(lines, old, everywhere=False):
-                where = "within one sentence. Give its time" if at is None else f"at {precise_clock(at)}. It is said at"
-                return SeehearError(
-                    ErrorCode.WORDS_NOT_FOUND, f"{absent} {where}: {describe_occurrences(lines, found)}."
-                )
+                if at is not None:
+                    problem = f"{absent} at {precise_clock(at)}. It is said at"
+                elif find_misheard(lines, old, everywhere=True):
+                    problem = f"{quoted(old[:200])} is a part of the new words wherever it is said. Give its time"
+                else:
+                    problem = f"{absent} as whole words within one sentence. Give more words, or its time"
+                return SeehearError(ErrorCode.WORDS_NOT_FOUND, f"{problem}: {describe_occurrences(lines, found)}.")
         nearest = describe_nearest(texts, old)
         return SeehearError(
             ErrorCode.WORDS_NOT_FOUND, f"{absent}. {f'Nearest: {nearest}.' if nearest else 'It has no words.'}"
@@ -205,8 +290,7 @@ def _fold_name(name: str) -> str:
     return fold_case(one_line(name)).strip("[]: ")
 
 
-def _find_labels(transcript: Transcript, names: dict[str, str], speaker: str) -> list[str]:
-    known = {label: names.get(label, label) for label in transcript.talk_time}
+def _find_labels(known: dict[str, str], speaker: str) -> list[str]:
     labels = [label for label, name in known.items() if _fold_name(speaker) in (_fold_name(label), _fold_name(name))]
     if not labels:
         listed = ", ".join(label if name == label else f"{label} ({quoted(name)})" for label, name in known.items())
@@ -228,6 +312,14 @@ def _sample_voice(transcript: Transcript, labels: Sequence[str], name: str) -> t
         f"A voice is remembered from {MIN_SPEECH_SECONDS:g} s of speech or more. Use a medium in which they say more."
     )
     return samples, None if samples else too_short
+
+
+def _preview(lines: Sequence[Line], occurrence: Occurrence, correction: Correction) -> ChangedPlace:
+    before = lines[occurrence.first_line : occurrence.last_line + 1]
+    within = replace(occurrence, first_line=0, last_line=len(before) - 1)
+    after = rewrite(before, [within], correction.old, correction.new)
+    texts = (reduce(join_text, (line.text for line in each), "") for each in (before, after))
+    return ChangedPlace(occurrence.span(lines), *texts)
 
 
 def _choose_at(lines: Sequence[Line], found: Sequence[Occurrence], at: float) -> list[Occurrence]:

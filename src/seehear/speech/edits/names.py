@@ -19,10 +19,13 @@ def is_label(speaker: str) -> bool:
     return re.fullmatch(r"S\d+", speaker) is not None
 
 
-def anchor_name(transcript: Transcript, labels: Collection[str], old: str, new: str) -> Naming:
-    """Tie a name to the times at which `labels` speak."""
+def anchor_name(
+    transcript: Transcript, labels: Collection[str], old: str, new: str, also_theirs: Sequence[Span] = ()
+) -> Naming:
+    """Tie a name to the times at which `labels` speak. A label that holds `also_theirs` too will still fit it."""
     spans = _spans_by_label(transcript)
-    own = _merge(spans[label] for label in labels)
+    labels = [label for label in labels if label in spans]
+    own = _merge([also_theirs, *(spans[label] for label in labels)])
     others = _merge(spans[label] for label in spans if label not in labels)
     return Naming(old, new, tuple(tuple(spans[label]) for label in labels), _subtract(others, own), transcript.tracks)
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from seehear.media.subtitles import Cue
 from seehear.speech.edits import db
+from seehear.speech.edits.assignments import change_speakers
 from seehear.speech.edits.corrections import apply_correction
 from seehear.speech.edits.names import match_names
-from seehear.speech.edits.records import Correction, Edit, Naming
+from seehear.speech.edits.records import Assignment, Correction, Edit, Naming
 from seehear.speech.edits.voices import match_voices
 from seehear.speech.transcript import Line, Transcript
 
@@ -20,9 +21,10 @@ def apply_edits(key: str, transcript: Transcript) -> Transcript:
     names = resolve_names(transcript, edits)
     if not edits and not names:
         return transcript
-    lines = correct_lines(transcript.lines, edits, heard=True)
+    lines = assign_lines(transcript, correct_lines(transcript.lines, edits, heard=True), edits)
     return replace(
         transcript,
+        diarized=transcript.diarized or any(isinstance(edit, Assignment) for edit in edits),
         lines=tuple(replace(line, speaker=names[line.speaker]) if line.speaker in names else line for line in lines),
         embeddings={names.get(label, label): embedding for label, embedding in transcript.embeddings.items()},
     )
@@ -46,6 +48,13 @@ def correct_lines(lines: Sequence[Line], edits: Iterable[Edit], *, heard: bool) 
     for edit in edits:
         if isinstance(edit, Correction):
             lines, _ = apply_correction(lines, edit, heard=heard)
+    return lines
+
+
+def assign_lines(transcript: Transcript, lines: Sequence[Line], edits: Iterable[Edit]) -> Sequence[Line]:
+    """Return a transcript's `lines` with the speakers that the user gave them to."""
+    for edit in edits:
+        lines, _ = change_speakers(transcript, lines, edit)
     return lines
 
 

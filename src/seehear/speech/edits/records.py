@@ -1,6 +1,7 @@
 """What is stored of the user's edits. Their fields are the stored format."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from seehear.timecode import Span
 
@@ -38,7 +39,8 @@ class Correction:
     """Words to show in place of others, everywhere or only at the time `at`.
 
     `places` find the words again in the transcript of a model that mishears them in another way. `loose` is as
-    in `find_phrase`. A correction that was stored without it goes on matching as it did then.
+    in `find_phrase`, and `whole` as in `find_misheard`. A correction that was stored without them goes on matching as
+    it did then. `repeats` marks one that says again what stands beside it, as "very" before "very well" does.
     """
 
     old: str
@@ -46,6 +48,32 @@ class Correction:
     at: float | None = None
     places: tuple[MisheardPlace, ...] = ()
     loose: bool = False
+    whole: bool = False
+    repeats: bool = False
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """Gives `taker` what is said from `at` to `end`, by anyone or only by `giver`. No `end` is the medium's.
+
+    Both speakers are tied to their times as a name is, and their `new` is what they were called.
+    """
+
+    taker: Naming
+    giver: Naming | None
+    at: float
+    end: float | None
+
+    @property
+    def old(self) -> str:
+        return self.giver.new if self.giver else ""
+
+    @property
+    def new(self) -> str:
+        return self.taker.new
+
+    def holds_any(self, start: float, end: float) -> bool:
+        return end >= self.at and (self.end is None or start < self.end)
 
 
 @dataclass(frozen=True)
@@ -58,4 +86,10 @@ class VoiceSample:
     embedding: tuple[float, ...]
 
 
-Edit = Naming | Correction
+Edit = Naming | Correction | Assignment
+EditKind = Literal["name", "correction", "assignment"]
+KINDS: dict[EditKind, type[Edit]] = {"name": Naming, "correction": Correction, "assignment": Assignment}
+
+
+def kind_of(edit: Edit) -> EditKind:
+    return next(kind for kind, record in KINDS.items() if isinstance(edit, record))

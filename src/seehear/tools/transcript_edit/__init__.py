@@ -1,58 +1,36 @@
 """`transcript_edit`: the user's names for speakers, corrections of words, and remembered voices."""
 
+import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
+from seehear.errors import ErrorCode, UsageError
 from seehear.locations import Location
-from seehear.operations import Effects, ResultBudget, Tool, call_text
-from seehear.operations.paging import number_items, take_fitting
-from seehear.result import MissingPart, MissingPartData, Result, ResultData
-from seehear.text.quoting import one_line, quoted, wrap_untrusted
-from seehear.timecode import Time, clock, parse_time, precise_clock
+from seehear.operations import Effects, Tool, call_text
+from seehear.result import MissingPart, Result
+from seehear.text.quoting import quoted
+from seehear.timecode import Time, clock, parse_span, parse_time
+from seehear.tools.transcript_edit.data import (
+    Change,
+    CorrectionsData,
+    EditData,
+    EditsData,
+    VoiceData,
+    VoicesData,
+    convert_plan,
+    list_edits,
+)
+from seehear.tools.transcript_edit.wording import describe_change, describe_changes, describe_edit, fit_page, show_lines
 
 if TYPE_CHECKING:
     from seehear.speech.edits.editor import TranscriptEditor
 
-_MAX_LINES_SHOWN = 5
-_MAX_CHARACTERS_SHOWN = 300
-
-
-class EditData(TypedDict):
-    id: int
-    kind: Literal["name", "correction"]
-    old: str
-    new: str
-    at: float | None
-    """The time of a correction that is for one place."""
-    count: int
-    """How many lines it names, or places it changes, in today's words."""
-
-
-class EditsData(ResultData):
-    """All edits of a medium, oldest first."""
-
-    edits: list[EditData]
-    missing: list[MissingPartData]
-
-
-class VoiceData(TypedDict):
-    name: str
-    seconds: float
-    samples: int
-
-
-class VoicesData(ResultData):
-    """All remembered voices, by name."""
-
-    voices: list[VoiceData]
-
-
 transcript_edit = Tool(
     "transcript_edit",
-    "name a speaker or correct misheard words, for every later read, search and export. list, undo or redo edits. "
-    "voices lists remembered voices.",
+    "name a speaker, assign start-end to one, or correct words, for every later read, search and export. "
+    "list, undo or redo edits. voices lists remembered ones.",
     effects=Effects(),
 )
 
@@ -69,8 +47,8 @@ def name_speaker(path: Location, speaker: str, name: str, remember: bool = False
     """
     editor = _open_editor(path)
     named = editor.name_speaker(speaker, name, remember=remember)
-    edits = _list_edits(editor)
-    lines = [f"{_describe_edit(_find(edits, named.id))} ({clock(named.seconds)} of speech)"]
+    edits = list_edits(editor)
+    lines = [f"{describe_edit(_find(edits, named.id))} ({clock(named.seconds)} of speech)"]
     if remember and not named.not_remembered:
         lines.append(
             f"The voice is remembered. To forget it: {call_text('transcript_edit', action='voices', forget=name)}"
@@ -80,26 +58,57 @@ def name_speaker(path: Location, speaker: str, name: str, remember: bool = False
 
 
 @transcript_edit.action("correct", command="transcript correct PATH OLD NEW")
-def correct(path: Location, old: str, new: str, at: Time | None = None) -> Result[EditsData]:
+def correct(
+    path: Location,
+    old: str | None = None,
+    new: str | None = None,
+    at: Time | None = None,
+    changes: list[Change] | None = None,
+    dry_run: bool = False,
+) -> Result[CorrectionsData]:
     """Replace words in the transcript and the subtitles, whatever their case and punctuation.
+
+    Changes apply in order, and all or none. A dry run stores nothing.
 
     Args:
         path: File or URL.
-        old: Whole words.
+        old: Whole words. assign: only this speaker.
         new: Empty deletes them.
         at: Only at this time; else everywhere.
+        changes: Many {old,new,at}.
+        dry_run: Only show the places.
     """
-    time = None if at is None or at == "" else parse_time(at, "at")
+    wanted = [*([Change(old=old, new=new, at=at)] if old and new is not None else []), *(changes or ())]
+    if not wanted or (old and new is None):
+        raise UsageError(ErrorCode.MISSING_ARGUMENT, "Give old and new, or changes.")
+    parsed = [(each["old"], each["new"], _parse_optional_time(each.get("at"), "at")) for each in wanted]
     editor = _open_editor(path)
-    corrected = editor.correct_words(old, new, time)
-    edits = _list_edits(editor)
-    lines = [_describe_edit(_find(edits, corrected.id))]
-    shown = [f"[{clock(line.start)}] {_shorten(line.text)}" for line in corrected.lines[:_MAX_LINES_SHOWN]]
-    if shown:
-        lines.append(wrap_untrusted("\n".join(shown)))
-    if more := len(corrected.lines) - len(shown):
-        lines.append(f"Other lines changed: {more}.")
-    return _build_result(edits, lines)
+    plans = editor.plan_corrections(parsed)
+    ids: Sequence[int | None] = [None] * len(plans) if dry_run else editor.save([plan.correction for plan in plans])
+    made = [convert_plan(plan, edit_id) for plan, edit_id in zip(plans, ids, strict=True)]
+    data = CorrectionsData(status="complete", edits=list_edits(editor), missing=[], changes=made)
+    return Result(data, describe_changes(made, dry_run=dry_run))
+
+
+@transcript_edit.action("assign", command="transcript assign PATH SPEAKER")
+def assign(
+    path: Location, speaker: str, start: Time | None = None, end: Time | None = None, old: str | None = None
+) -> Result[EditsData]:
+    """Give the words of a range to another speaker, or to a new name. With `old` and no range, two speakers merge.
+
+    Args:
+        path: File or URL.
+        speaker: S1, or a name.
+        old: Only this speaker's words.
+    """
+    first, last = _parse_optional_time(start, "start"), _parse_optional_time(end, "end")
+    if first is None and last is None and not old:
+        raise UsageError(ErrorCode.MISSING_ARGUMENT, "Give start and end, or old for all that one speaker says.")
+    span = parse_span(first, last, math.inf)
+    editor = _open_editor(path)
+    edit_id, moved = editor.assign(speaker, old, span.start, last)
+    edits = list_edits(editor)
+    return _build_result(edits, [describe_edit(_find(edits, edit_id)), show_lines(moved)])
 
 
 @transcript_edit.action("list", command="transcript list PATH")
@@ -110,8 +119,8 @@ def list_(path: Location, offset: Annotated[int, Field(ge=0)] = 0) -> Result[Edi
         path: File or URL.
         offset: To list from.
     """
-    edits = _list_edits(_open_editor(path))
-    lines = _fit_page([_describe_edit(edit) for edit in edits], offset, action="list", path=path)
+    edits = list_edits(_open_editor(path))
+    lines = fit_page([describe_edit(edit) for edit in edits], offset, action="list", path=path)
     return _build_result(edits, lines or ["No edits."])
 
 
@@ -125,8 +134,8 @@ def undo(path: Location, id: Annotated[int, Field(ge=0)] = 0) -> Result[EditsDat
     """
     editor = _open_editor(path)
     undone = editor.undo(id)
-    edits = _list_edits(editor)
-    return _build_result(edits, [f"Undid {_describe_change(undone.old, undone.new)}. Edits left: {len(edits)}."])
+    edits = list_edits(editor)
+    return _build_result(edits, [f"Undid {describe_change(undone.old, undone.new)}. Edits left: {len(edits)}."])
 
 
 @transcript_edit.action("redo", command="transcript redo PATH")
@@ -139,8 +148,8 @@ def redo(path: Location, id: Annotated[int, Field(ge=0)] = 0) -> Result[EditsDat
     """
     editor = _open_editor(path)
     redone = editor.redo(id)
-    edits = _list_edits(editor)
-    return _build_result(edits, [_describe_edit(_find(edits, redone))])
+    edits = list_edits(editor)
+    return _build_result(edits, [describe_edit(_find(edits, redone))])
 
 
 @transcript_edit.action("voices", command="transcript voices")
@@ -165,7 +174,7 @@ def voices(forget: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -
         VoiceData(name=name, seconds=round(sum(own), 1), samples=len(own)) for name, own in sorted(seconds.items())
     ]
     entries = [f"{quoted(voice['name'])}: from {clock(voice['seconds'])} of speech" for voice in known]
-    lines += _fit_page(entries, offset, action="voices") or ["No voices are remembered."]
+    lines += fit_page(entries, offset, action="voices") or ["No voices are remembered."]
     return Result(VoicesData(status="complete", voices=known), "\n".join(lines))
 
 
@@ -176,59 +185,12 @@ def _open_editor(path: Location) -> "TranscriptEditor":
     return TranscriptEditor(open_source(path, audio_only=True))
 
 
-def _list_edits(editor: "TranscriptEditor") -> list[EditData]:
-    from seehear.speech.edits.db import kind_of
-    from seehear.speech.edits.records import Correction
-
-    return [
-        EditData(
-            id=status.id,
-            kind=kind_of(status.edit),
-            old=status.edit.old,
-            new=status.edit.new,
-            at=status.edit.at if isinstance(status.edit, Correction) else None,
-            count=status.count,
-        )
-        for status in editor.list_edits()
-    ]
-
-
 def _find(edits: list[EditData], edit_id: int) -> EditData:
     return next(edit for edit in edits if edit["id"] == edit_id)
 
 
-def _describe_edit(edit: EditData) -> str:
-    count = edit["count"]
-    if not count:
-        effect = "not in effect: " + ("no speaker fits it now" if edit["kind"] == "name" else "the words are not there")
-    elif edit["at"] is not None:
-        effect = f"at {precise_clock(edit['at'], 1)}"
-    else:
-        effect = f"in {count} {'line' if edit['kind'] == 'name' else 'place'}{'' if count == 1 else 's'}"
-    return f"Edit {edit['id']}, {edit['kind']}: {_describe_change(edit['old'], edit['new'])}, {effect}"
-
-
-def _describe_change(old: str, new: str) -> str:
-    return f"{quoted(_shorten(old))} -> {quoted(_shorten(new))}"
-
-
-def _shorten(text: str) -> str:
-    return one_line(text[:_MAX_CHARACTERS_SHOWN]) + ("…" if text[_MAX_CHARACTERS_SHOWN:] else "")
-
-
-def _fit_page(entries: list[str], offset: int, **arguments: object) -> list[str]:
-    """Return the entries from `offset` on that fit, and the call for the rest."""
-
-    def point_to_rest(position: int) -> str:
-        return f"{len(entries) - position} more: {call_text('transcript_edit', **arguments, offset=position)}"
-
-    if entries and offset >= len(entries):
-        return [f"There are only {len(entries)}."]
-    budget = ResultBudget.for_call()
-    budget.reserve(point_to_rest(len(entries)) * 2)
-    page = take_fitting(number_items(entries)[offset:], budget)
-    reached = offset + len(page)
-    return [item.text for item in page] + ([point_to_rest(reached)] if reached < len(entries) else [])
+def _parse_optional_time(time: Time | None, name: str) -> float | None:
+    return None if time is None or time == "" else parse_time(time, name)
 
 
 def _build_result(edits: list[EditData], lines: list[str], missing: Sequence[MissingPart] = ()) -> Result[EditsData]:
