@@ -1,8 +1,11 @@
 import base64
 import io
 import re
+import zipfile
+from pathlib import Path
 from urllib.parse import unquote
 
+import docx
 import pytest
 from markdown_it import MarkdownIt
 from PIL import Image
@@ -44,9 +47,9 @@ def test_each_slide_comes_once_in_its_final_state_with_its_text_words_and_links(
         [("12", "That is all.")],
     ]
     page = MarkdownIt().render("".join(sections))
-    assert {(tmp_path / unquote(url)).resolve() for url in re.findall(r'href="(.*?)#t=\d+"', page)} == {lecture}
+    (player,) = {tmp_path / unquote(url) for url in re.findall(r'href="(.*?)#t=\d+"', page)}
     pictures = [tmp_path / unquote(url) for url in re.findall(r'src="(.*?)"', page)]
-    assert pictures == sorted((tmp_path / "my notes_files").iterdir())
+    assert [*pictures, player] == sorted((tmp_path / "my notes_files").iterdir())
     assert len(pictures) == 3
 
 
@@ -55,10 +58,50 @@ def test_html_notes_are_one_file_that_holds_its_pictures(lecture, tmp_path):
     page = (tmp_path / "notes.html").read_text(encoding="utf-8")
     (picture,) = re.findall(r'src="data:image/\w+;base64,(.*?)"', page)
     assert Image.open(io.BytesIO(base64.b64decode(picture))).size == (640, 360)
-    assert f'href="{lecture.as_uri()}#t=6"' in page
+    assert 'href="#t=6"' in page
     assert "It runs in pods." in page
     assert "first slide" not in page
     assert [path.name for path in tmp_path.iterdir()] == ["notes.html"]
+
+
+def test_word_notes_hold_the_slides_and_a_contents_list_that_leads_to_them(lecture, tmp_path):
+    seehear.video_export(lecture, tmp_path / "notes.docx")
+    document = docx.Document(tmp_path / "notes.docx")
+    headings = [each for each in document.paragraphs if each.style.name == "Heading 1"]
+    links = [link for each in document.paragraphs for link in each.hyperlinks]
+    assert [link.text for link in links] == ["1. Caching\t0:00", "2. Kubernetes\t0:06", "3. Summary\t0:12"]
+    assert [[link.fragment] for link in links] == [each._p.xpath("w:bookmarkStart/@w:name") for each in headings]
+    assert len(document.inline_shapes) == 3
+
+    seehear.video_export(lecture, tmp_path / "transcript.docx", slides=False, end=9)
+    assert [each.text for each in docx.Document(tmp_path / "transcript.docx").paragraphs] == [
+        "week 1 (draft)",
+        "week 1 (draft).mp4 · 0:00-0:09",
+        "0:00  We begin with catching. It runs in pods.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("words", "language"),
+    [("我们开会讨论预算。", "zh-CN"), ("我們開會討論預算。", "zh-TW"), ("予算について話します。", "ja-JP")],
+)
+def test_word_is_told_whose_characters_they_are(tmp_path, words, language):
+    write_sidecar(audio := make_audio(tmp_path / "a.wav"), (0, 2, words))
+    seehear.video_export(audio, tmp_path / "notes.docx")
+    assert set(docx.Document(tmp_path / "notes.docx").styles.element.xpath("//w:lang/@w:eastAsia")) == {language}
+
+
+@pytest.mark.parametrize("home_name", ["alice", "mnt/c/Users/alice"])
+def test_no_notes_hold_the_home_path(tmp_path, monkeypatch, home_name):
+    (tmp_path / home_name).mkdir(parents=True)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "alice"))
+    write_sidecar(audio := make_audio(tmp_path / home_name / "a.wav"), (0, 2, "Hello."))
+    for suffix in ("html", "md", "docx"):
+        seehear.video_export(audio, tmp_path / "out" / f"notes.{suffix}")
+    with zipfile.ZipFile(tmp_path / "out" / "notes.docx") as word:
+        contents = [*map(word.read, word.namelist()), *map(Path.read_bytes, (tmp_path / "out").rglob("*.*"))]
+    assert not [content for content in contents if b"alice" in content]
 
 
 def test_words_stay_text_in_markdown_and_html(tmp_path):

@@ -60,14 +60,15 @@ FORMATS = (
     ExportFormat("vtt", "subtitles", "WebVTT (.vtt)", "texts:write_vtt"),
     ExportFormat("txt", "transcript", "Plain text (.txt)", "texts:write_text"),
     ExportFormat("json", "transcript", "Words with their times (.json)", "texts:write_json"),
-    ExportFormat("html", "notes", "Web page (.html)", "notes.documents:write_html", other_suffixes=("htm",)),
+    ExportFormat("html", "notes", "Web page (.html)", "notes.page:write_html", other_suffixes=("htm",)),
     ExportFormat(
         "md",
         "notes",
         "Markdown with its pictures (.zip)",
-        "notes.documents:write_markdown",
+        "notes.markdown:write_markdown",
         other_suffixes=("markdown",),
     ),
+    ExportFormat("docx", "notes", "Word (.docx)", "notes.word:write_docx"),
 )
 
 

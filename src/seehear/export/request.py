@@ -34,6 +34,7 @@ class ExportRequest:
     width: int
     audio_track: int | None
     ignore: Rect | None
+    slides: bool
 
 
 @dataclass

@@ -61,8 +61,9 @@ def video_export(
     width: Annotated[int, Field(ge=0)] = 0,
     audio_track: Annotated[int, Field(ge=0)] | None = None,
     ignore: BoxText = None,
+    slides: bool = True,
 ) -> Result[VideoExportData]:
-    """Save a clip ({clip}), subtitles ({subtitles}), a transcript ({transcript}) or slide notes ({notes}).
+    """Save a clip ({clip}), subtitles ({subtitles}), a transcript ({transcript}) or notes ({notes}).
 
     Names and corrections are applied. Subtitles of a range count from its start, so that they fit its clip.
 
@@ -80,6 +81,7 @@ def video_export(
         width: Most pixels.
         audio_track: From 1.
         ignore: x,y,w,h that makes no new slide.
+        slides: In notes.
     """
     from seehear.destination import Destination
     from seehear.export.pipeline import export_source
@@ -97,7 +99,7 @@ def video_export(
         # The download may take long.
         destination.check()
     with reuse_containers():
-        source = open_source(path, audio_only=not format.holds_video and format.kind != "notes")
+        source = open_source(path, audio_only=not format.holds_video and not (format.kind == "notes" and slides))
         request = ExportRequest(
             destination=destination,
             format=format,
@@ -110,6 +112,7 @@ def video_export(
             width=width,
             audio_track=audio_track or None,
             ignore=ignored,
+            slides=slides,
         )
         report = export_source(source, request)
     data = _build_data(destination.path, format.suffix, report)
@@ -159,7 +162,7 @@ def _describe(source: "Source", data: VideoExportData, report: "ExportReport") -
     ]
     lines = [f"Saved {one_line(data['path'])}", " · ".join(str(fact) for fact in facts if fact)]
     if report.picture_folder:
-        lines.append(f"Its pictures are in {one_line(str(report.picture_folder))}. As .html, notes are one file.")
+        lines.append(f"Keep {one_line(str(report.picture_folder))} beside it. As .html or .docx, notes are one file.")
     if report.tracks and (count := len(source.info.audio_streams)) > 1:
         lines.append(f"Audio track {' and '.join(map(str, report.tracks))} of {count}. audio_track picks another.")
     if report.cues and data["start"] and not report.size:

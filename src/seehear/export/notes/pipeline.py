@@ -1,4 +1,4 @@
-"""Gathering what notes hold: each slide with its text, and the words said over it."""
+"""Gathering what notes hold: the outline, each slide with its text, and the words said over it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,16 +6,19 @@ from pathlib import Path
 from seehear.burnt_in.cues import drop_subtitle_rows
 from seehear.burnt_in.pipeline import locate_subtitles
 from seehear.errors import ErrorCode, SeehearError
-from seehear.export.notes.sections import Notes, NoteSection, share_words
+from seehear.export.notes.sections import Notes, Slide, arrange_sections
 from seehear.export.request import Export
 from seehear.export.texts import shows_speakers
 from seehear.frames.regions import clip_ignored
 from seehear.frames.shots import Shot, find_shots
 from seehear.frames.stills import describe_damage, require_video, save_frames
+from seehear.locations import is_url
 from seehear.ocr.pipeline import read_frames
 from seehear.ocr.vocabulary import pick_terms
 from seehear.result import MissingPart
+from seehear.speech.edits.outlines import chapters_of, load_outline
 from seehear.speech.transcript import Line
+from seehear.timecode import Span
 
 _PICTURE_WIDTH = 1280
 
@@ -25,17 +28,25 @@ def gather_notes(export: Export) -> Notes:
     source = export.source
     request = export.request
     report = export.report
-    shots = _find_shots(export) if source.info.video else []
+    span = report.span
+    shots = _find_shots(export) if source.info.video and request.slides else []
     pictures = _save_pictures(export, shots)
-    texts = _read_screens(export, shots)
+    texts = _read_screens(export, shots) if shots else []
     lines = _read_speech(export, texts, required=not shots)
-    showings = share_words(lines, [span for shot in shots for span in shot.spans] or [report.span])
-    sections = [
-        NoteSection(picture, text, [showings[span] for span in shot.spans])
-        for shot, picture, text in zip(shots, pictures, texts, strict=True)
-    ] or [NoteSection(None, "", list(showings.values()))]
+    slides = [Slide(picture, text, shot.spans) for shot, picture, text in zip(shots, pictures, texts, strict=True)]
+    named = shows_speakers(lines, request.labels)
+    speakers = ", ".join(dict.fromkeys(line.speaker for line in lines if named))
+    name = source.location if is_url(source.location) else Path(source.location).name
     report.slides = len(shots)
-    return Notes(source.info.title or source.title, source.location, sections, shows_speakers(lines, request.labels))
+    return Notes(
+        title=source.info.title or source.title,
+        location=source.location,
+        facts=" · ".join(filter(None, (name, "" if source.info.is_still else str(span), speakers))),
+        # The summary tells of parts that an excerpt was meant to leave out.
+        summary=load_outline(source.key).summary if span == Span(0, source.info.duration) else "",
+        sections=arrange_sections(lines, slides, chapters_of(source), span),
+        shows_speakers=named,
+    )
 
 
 def _find_shots(export: Export) -> list[Shot]:
@@ -72,7 +83,7 @@ def _read_speech(export: Export, screen_texts: Sequence[str], *, required: bool)
     """Return the words. If they have yet to be transcribed, the slides teach the engine their jargon."""
     sources = export.word_sources
     span = export.report.span
-    if not sources.allows_speech and not sources.load_subtitles():
+    if not required and not sources.allows_speech and not sources.load_subtitles():
         return []
     try:
         spoken = sources.read(span, vocabulary=pick_terms(screen_texts)).within(span)
@@ -82,9 +93,7 @@ def _read_speech(export: Export, screen_texts: Sequence[str], *, required: bool)
         export.report.missing.append(MissingPart("transcript", error.message))
         return []
     if required and not spoken.lines:
-        raise SeehearError(
-            ErrorCode.NO_SPEECH, f"{export.source.location} has no picture, and no words were found in {span}."
-        )
+        raise SeehearError(ErrorCode.NO_SPEECH, f"No words were found in {export.source.location} in {span}.")
     export.report.origin = spoken.origin if spoken.lines else None
     export.report.missing += spoken.missing
     return spoken.lines

@@ -1,18 +1,22 @@
-"""What notes hold, and which words go with which slide."""
+"""What notes hold, and which words go with which slide and chapter."""
 
 import math
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from seehear.export.excerpts import cut_lines, seconds_within
+from seehear.speech.edits.records import OutlineChapter
 from seehear.speech.transcript import Line, Turn, merge_turns
-from seehear.timecode import Span
+from seehear.text.quoting import one_line
+from seehear.timecode import Span, clock
 
 # A sentence that runs only this far past a change of slide is not split.
 _OVERHANG_SECONDS = 1.0
 _MAX_HEADING_CHARACTERS = 80
+_BULLET = re.compile(r"^(?:[-*] |[•·] ?)")
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,12 @@ class Showing:
 
 
 @dataclass(frozen=True)
-class NoteSection:
-    """A slide or shot. Notes of audio alone have one section, with no picture."""
+class Slide:
+    """A slide or shot, and the stretches in which it is up."""
 
     picture: Path | None
     screen_text: str
-    showings: Sequence[Showing]
+    spans: Sequence[Span]
 
     @property
     def heading(self) -> str:
@@ -44,13 +48,87 @@ class NoteSection:
 
 
 @dataclass(frozen=True)
+class NoteSection:
+    """A chapter's opening, or a slide. `level` is 2 for a slide in a chapter. Words with neither have no heading."""
+
+    heading: str
+    showings: Sequence[Showing]
+    level: int = 1
+    summary: str = ""
+    picture: Path | None = None
+    screen_text: str = ""
+
+    @property
+    def turns(self) -> list[Turn]:
+        return [turn for showing in self.showings for turn in showing.turns]
+
+
+@dataclass(frozen=True)
 class Notes:
-    """A title and its sections. `location` is the source's path or URL."""
+    """A title and its sections. `location` is the source's path or URL, and `facts` a line about it."""
 
     title: str
     location: str
-    sections: Sequence[NoteSection]
-    shows_speakers: bool
+    facts: str = ""
+    summary: str = ""
+    sections: Sequence[NoteSection] = ()
+    shows_speakers: bool = False
+
+    @property
+    def contents(self) -> dict[int, NoteSection]:
+        """The chapters, or else the slides, by their numbers among the sections. A single one needs no list."""
+        listed = {number: each for number, each in enumerate(self.sections, 1) if each.heading and each.level == 1}
+        return listed if len(listed) > 1 else {}
+
+
+def split_paragraphs(summary: str) -> list[tuple[bool, str]]:
+    """Return each line of a summary, after whether it is an item of a list."""
+    lines = filter(None, map(one_line, summary.splitlines()))
+    return [(bool(_BULLET.match(line)), _BULLET.sub("", line)) for line in lines]
+
+
+def arrange_sections(
+    lines: Sequence[Line], slides: Sequence[Slide], chapters: Sequence[OutlineChapter], whole: Span
+) -> list[NoteSection]:
+    """Put the words under their slides, and the slides under their chapters.
+
+    A slide is in the chapter in which it is up longest, and in any other in which something is said over it.
+    """
+    parts = _divide(whole, chapters)
+    if not slides:
+        showings = share_words(lines, list(parts))
+        sections = [NoteSection(part.title, [showings[span]], 1, part.summary) for span, part in parts.items()]
+        return [section for section in sections if section.heading or section.turns]
+    pieces = [[_overlap(slide.spans, span) for span in parts] for slide in slides]
+    showings = share_words(lines, [piece for own in pieces for within in own for piece in within])
+    sections = []
+    for index, (span, part) in enumerate(parts.items()):
+        if part.title:
+            sections.append(NoteSection(part.title, [Showing(span, [])], 1, part.summary))
+        shown = [(own[index], number) for number, own in enumerate(pieces) if own[index]]
+        for within, number in sorted(shown):
+            slide = slides[number]
+            own = [showings[piece] for piece in within]
+            longest = max(pieces[number], key=lambda each: sum(piece.seconds for piece in each))
+            if within is longest or any(showing.turns for showing in own):
+                heading = f"{number + 1}. {slide.heading or clock(own[0].link_time)}"
+                sections.append(NoteSection(heading, own, 2 if part.title else 1, "", slide.picture, slide.screen_text))
+    return sections
+
+
+def _divide(whole: Span, chapters: Sequence[OutlineChapter]) -> dict[Span, OutlineChapter]:
+    """Return the chapters by their stretches of `whole`. What comes before the first is one with no title."""
+    parts = [OutlineChapter(0, ""), *chapters]
+    ends = [*(chapter.start for chapter in chapters), whole.end]
+    return {
+        span: part for part, end in zip(parts, ends, strict=True) for span in _overlap([Span(part.start, end)], whole)
+    }
+
+
+def _overlap(spans: Sequence[Span], bounds: Span) -> list[Span]:
+    """Return what lies within `bounds`. A still picture has no length, and is kept."""
+    parts = (Span(max(span.start, bounds.start), min(span.end, bounds.end)) for span in spans)
+    return [part for part in parts if part.seconds > 0 or part == bounds]
 
 
 def share_words(lines: Sequence[Line], spans: Sequence[Span]) -> dict[Span, Showing]:

@@ -26,6 +26,23 @@ class Naming:
 
 
 @dataclass(frozen=True)
+class OutlineChapter:
+    """A chapter, which lasts until the next one starts."""
+
+    start: float
+    title: str
+    summary: str = ""
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A medium's summary, and its chapters in order. It takes the place of any earlier outline."""
+
+    summary: str = ""
+    chapters: tuple[OutlineChapter, ...] = ()
+
+
+@dataclass(frozen=True)
 class MisheardPlace:
     """Where corrected words were said, and the terms beside them. A term is empty at the edge of a line."""
 

@@ -42,6 +42,7 @@ class Activity:
     folder: Path | None = None
     """Where an export is written."""
     download: Path | None = None
+    download_bytes: int = 0
     scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
     ended: anyio.Event = field(default_factory=anyio.Event)
 
@@ -85,6 +86,7 @@ class Activity:
             "data": data and {name: _hide_upload_folders(value) for name, value in data.items() if name != "turns"},
             "error": self.error and _hide_upload_folders(describe_error(self.error)),
             "download": self.download and self.download.name,
+            "download_bytes": self.download_bytes,
             "is_redacted": self.plan.arguments.get("redact", False),
             "can_retry": self.can_retry,
         }

@@ -20,6 +20,7 @@ def settle(activity: Activity, state: ActivityState, uploads_in_use: Container[s
         stored_comparisons.save(activity.plan.subject, activity.data)
     if activity.folder and activity.data and state == "finished":
         activity.download = _bundle(Path(activity.data["path"]))
+        activity.download_bytes = activity.download.stat().st_size
     elif state != "interrupted":
         release(activity, uploads_in_use)
 

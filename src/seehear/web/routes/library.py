@@ -37,6 +37,7 @@ class _MediaExportBody(Body):
     labels: bool | None = None
     words: str | None = None
     ignore: str | None = None
+    slides: bool | None = None
 
 
 def _list(request: Request) -> Response:

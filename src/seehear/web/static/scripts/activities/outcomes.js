@@ -78,7 +78,7 @@ function describeExport(activity) {
       ]
     : [t("Exported with nothing hidden.")];
   return [
-    download && h("span.muted", null, downloadLink(activity), data.bytes > 0 && ` · ${size(data.bytes)}`),
+    download && h("span.muted", null, downloadLink(activity), ` · ${size(activity.download_bytes)}`),
     data.redactions !== undefined && notice("plain", [...redaction, left].filter(Boolean).join(" ")),
     missingNotices(data),
   ];

@@ -75,11 +75,13 @@ function subtitlesForm(medium, track) {
 
 function notesForm(track) {
   const format = selectFormat(({ kind }) => kind === "notes");
+  const slides = checkbox(t("Include the slides"), { checked: true });
   return {
     elements: [
       field(t("Format"), format, t("Each slide or shot once, with its text and what was said while it was up.")),
+      slides.element,
     ],
-    values: () => ({ format: format.value, words: nameWords(track) }),
+    values: () => ({ format: format.value, slides: slides.input.checked, words: nameWords(track) }),
   };
 }
 
