@@ -18,10 +18,10 @@ from seehear.media.sidecars import SidecarIndex
 from seehear.media.structure.parts import find_layout
 from seehear.media.subtitles import parse_cue_sheet
 from seehear.operations.paging import parse_cursor
+from seehear.regions import parse_region
 from seehear.replay.arguments import find_diffs, split_arguments
 from seehear.replay.pack_store import import_pack
 from seehear.replay.search import TextQuery
-from seehear.screen.regions import parse_region
 from seehear.settings import load_settings, load_usable_settings, save_settings
 from seehear.settings.folders import settings_path
 from seehear.skills.document import parse_skill

@@ -147,6 +147,7 @@ class ErrorCode(StrEnum):
     WINDOW_CLOSED = auto()
     WINDOW_COVERED = auto()
     WINDOW_MINIMISED = auto()
+    WITHHELD = auto()
 
     # Skills
     BAD_SKILL = auto()

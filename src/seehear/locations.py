@@ -26,7 +26,10 @@ def is_url(location: Location) -> bool:
 
 
 def resolve_path(location: Location) -> Path:
-    """Return an absolute path, which need not exist. A relative one starts at the caller's directory."""
+    """Return an absolute path, which need not exist. A relative one starts at the caller's directory.
+
+    An agent is refused one that leads to a capture or recording which it may not have.
+    """
     text = strip_quotes(location)
     if not text or "\0" in text:
         raise UsageError(ErrorCode.BAD_PATH, f"{os.fspath(location)!r} is not a path.")
@@ -52,9 +55,13 @@ def holds_home(folder: Path) -> bool:
 
 
 def _normalise(path: Path) -> Path:
+    from seehear.access import require_access
+
     # Links keep their own name and folder, since sidecar subtitles sit beside the link.
     # Path.resolve raises on a loop of links before Python 3.13.
-    return Path(os.path.realpath(path.parent), path.name) if path.name != ".." else Path(os.path.realpath(path))
+    path = Path(os.path.realpath(path.parent), path.name) if path.name != ".." else Path(os.path.realpath(path))
+    require_access(path)
+    return path
 
 
 def _from_file_url(url: str) -> Path:
@@ -96,4 +103,4 @@ def _find_look_alike(path: Path) -> Path | None:
         alike = [other for other in path.parent.iterdir() if unicodedata.normalize("NFKC", other.name) == name]
     except OSError:
         return None
-    return alike[0] if len(alike) == 1 else None
+    return _normalise(alike[0]) if len(alike) == 1 else None

@@ -33,7 +33,7 @@ def refusal(tool, *action, **arguments):
 
 def test_agent_is_refused_until_the_user_allows_it_and_the_user_needs_no_consent(display, home):
     calls = [(seehear.screen_capture,), (seehear.screen_record, "start"), (seehear.screen_watch, "start")]
-    for call in [*calls, (seehear.screen_watch, "wait")]:
+    for call in calls:
         assert "`seehear config set screen_enabled true`" in refusal(*call).message
     assert list(home.glob("*/*-*/")) == []
     assert seehear.screen_capture().data["total_frames"] == 1

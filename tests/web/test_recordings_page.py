@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import seehear
+from seehear.access import is_handed_over
 from seehear.media.probe import probe
 from seehear.screen.record import recordings
 from seehear.settings import load_settings, save_settings, settings_path
@@ -30,6 +31,20 @@ def record(page, *, allow_sound=False):
 def only_recording():
     (recording,) = recordings.list_recordings()
     return recording
+
+
+def test_recording_is_handed_over_to_agents_and_taken_back(page, site, tmp_path):
+    recording = recordings.create_upload()
+    recordings.append_upload(recording.id, 0, make_video(tmp_path / "task.webm").read_bytes())
+    recordings.stop_recording(recording.id)
+    open_page(page, site, f"recordings/{recording.id}")
+
+    for wanted in (True, False):
+        with page.expect_response(lambda response: response.request.method == "PATCH"):
+            page.get_by_label("Hand over to agents").click()
+        assert is_handed_over(recording.path.parent) == wanted
+        page.reload()
+        expect(page.get_by_label("Hand over to agents")).to_be_checked(checked=wanted)
 
 
 def test_browser_recording_with_both_sounds_asks_first_plays_and_is_deleted(page, site):

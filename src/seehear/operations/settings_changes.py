@@ -43,9 +43,9 @@ def _check_endpoint(name: str, value: str) -> None:
 
 
 def _check_region(value: str) -> None:
+    from seehear.regions import WindowName, parse_region
     from seehear.screen.backends import is_wayland
     from seehear.screen.display import open_capturer
-    from seehear.screen.regions import WindowName, parse_region
 
     # A window may open later, and on Wayland the check would open a dialog.
     if isinstance(parse_region(value), WindowName) or is_wayland():

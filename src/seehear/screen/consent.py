@@ -3,7 +3,7 @@
 from seehear.context import Call
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
-from seehear.screen.regions import Region, WholeDesktop, parse_region
+from seehear.regions import Region, WholeDesktop, parse_region
 from seehear.settings import Settings, load_usable_settings, settings_path
 from seehear.settings.file import stored_settings
 
@@ -12,13 +12,7 @@ _ALLOW_SCREEN = "`seehear config set screen_enabled true`"
 
 def require_screen_consent(call: Call) -> None:
     """Refuse everyone while `screen_enabled` is off, and agents until it is on."""
-    _require_screen(call.settings, by_agent=_is_agent(call))
-
-
-def require_agent_consent(call: Call) -> None:
-    """Refuse an agent that has never been allowed the screen, which it would see through a watch of the user's."""
-    if call.settings.screen_enabled is None:
-        require_screen_consent(call)
+    _require_screen(call.settings, by_agent=call.caller.is_agent)
 
 
 def require_audio_consent(settings: Settings) -> None:
@@ -35,7 +29,7 @@ def default_region(settings: Settings) -> Region:
 
 def find_ceiling(call: Call) -> Region | None:
     """Return the region beyond which this caller may not look. An agent's is the user's default region."""
-    if _is_agent(call) and (region := default_region(call.settings)) != WholeDesktop():
+    if call.caller.is_agent and (region := default_region(call.settings)) != WholeDesktop():
         return region
     return None
 
@@ -45,7 +39,7 @@ class ConsentCheck:
 
     def __init__(self, call: Call) -> None:
         self.settings = call.settings
-        self._by_agent = _is_agent(call)
+        self._by_agent = call.caller.is_agent
         self._ceiling = call.settings.screen_region
         self._checked_version: tuple[int, ...] | None = None
 
@@ -62,10 +56,6 @@ class ConsentCheck:
             raise SeehearError(
                 ErrorCode.SCREEN_DISABLED, "The user changed the region that agents may see. Start again."
             )
-
-
-def _is_agent(call: Call) -> bool:
-    return call.caller.interface == "mcp"
 
 
 def _require_screen(settings: Settings, *, by_agent: bool) -> None:

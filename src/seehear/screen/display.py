@@ -14,11 +14,11 @@ from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.files import write_atomically
 from seehear.geometry import Rect
+from seehear.regions import Region, WindowName, parse_region
 from seehear.screen.backends import is_wayland, open_desktop
 from seehear.screen.consent import default_region, find_ceiling, require_screen_consent
 from seehear.screen.desktop import Desktop, ShareRequest, Window
 from seehear.screen.region_capturer import RegionCapturer
-from seehear.screen.regions import Region, WindowName, parse_region
 from seehear.settings import data_dir
 from seehear.store.locks import named_lock
 

@@ -11,9 +11,9 @@ from PIL import Image, ImageDraw
 
 from seehear.errors import ErrorCode, SeehearError
 from seehear.geometry import Rect, scaled_size
+from seehear.regions import MonitorNumber, Region, WholeDesktop, WindowName, find_window
 from seehear.screen.backends import is_wayland
 from seehear.screen.desktop import Desktop, OutOfSightError, Screenshot, Window
-from seehear.screen.regions import MonitorNumber, Region, WholeDesktop, WindowName, find_window
 
 _LAYOUT_SECONDS = 5
 # Shadows and the borders of tiled windows overlap their neighbours a little, which is not worth a remark.

@@ -69,6 +69,7 @@ def status(id: str | None = None) -> Result[RecordingData | RecordingListData]:
     Args:
         id: From start. Without it, status lists all.
     """
+    from seehear.access import describe_listing
     from seehear.screen.record.recordings import get_recording, list_recordings
 
     if id:
@@ -76,7 +77,7 @@ def status(id: str | None = None) -> Result[RecordingData | RecordingListData]:
     recordings = list_recordings()
     text = fit_newest([f"{_format_status(recording)} {recording.path}" for recording in recordings])
     data: RecordingListData = {"status": "complete", "recordings": [recording.as_data() for recording in recordings]}
-    return Result(data, text or "There are no recordings.")
+    return Result(data, (text or "There are no recordings.") + describe_listing())
 
 
 @screen_record.action("stop", command="screen record stop")

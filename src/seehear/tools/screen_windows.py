@@ -97,7 +97,7 @@ def _build_monitor_data(monitors: "Sequence[Monitor]") -> list[MonitorData]:
 
 
 def _build_window_data(window: "Window") -> WindowData:
-    from seehear.screen.regions import format_window_region
+    from seehear.regions import format_window_region
 
     return {
         "title": window.title,

@@ -9,6 +9,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+from seehear.access import record_bounds, require_access
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
@@ -74,6 +75,10 @@ def read_capture(location: Location) -> Capture:
         # Pruning goes by last use.
         with tolerate(OSError):
             os.utime(path.parent)
+    else:
+        for frame in capture.frames:
+            require_access(frame.path)
+            require_access(frame.sharpest)
     return capture
 
 
@@ -98,6 +103,7 @@ def take_capture(region: str, *, seconds: float, fps: float, width: int, mouse: 
         folder = create_private_folder(captures_root(), "cap")
         began = datetime.now().astimezone()
         try:
+            record_bounds(folder, region)
             prune_screen_data()
             if seconds:
                 burst = take_burst(view, folder, seconds=seconds, fps=fps, width=width, check=check)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from seehear.access import keep_accessible, record_bounds, require_access
 from seehear.context import current_settings
 from seehear.devices import AudioChoice
 from seehear.diagnostics import tolerate
@@ -61,13 +62,13 @@ class Recording:
 
 
 def list_recordings() -> list[Recording]:
-    """Return all recordings, newest first."""
-    found = filter(None, map(_load_recording, Job.all_in(recordings_root())))
+    """Return the recordings that the caller may see, newest first."""
+    found = filter(None, map(_load_recording, keep_accessible(Job.all_in(recordings_root()), lambda job: job.folder)))
     return sorted(found, key=lambda recording: recording.started_at, reverse=True)
 
 
 def find_recording(recording_id: str) -> Recording | None:
-    job = Job.find(recordings_root(), recording_id)
+    job = _find_job(recording_id)
     return _load_recording(job) if job else None
 
 
@@ -80,7 +81,9 @@ def get_recording(recording_id: str) -> Recording:
 def start_recording(request: RecordRequest) -> Recording:
     if request.audio != "none":
         require_audio_consent(current_settings())
-    return get_recording(launch(recordings_root(), "rec", request).id)
+    job = launch(recordings_root(), "rec", request)
+    record_bounds(job.folder, request.region)
+    return get_recording(job.id)
 
 
 def current_recording_id() -> str:
@@ -130,8 +133,14 @@ def append_upload(recording_id: str, index: int, data: bytes) -> None:
     upload.append(index, data)
 
 
-def _get_job(recording_id: str) -> Job:
+def _find_job(recording_id: str) -> Job | None:
     if job := Job.find(recordings_root(), recording_id):
+        require_access(job.folder)
+    return job
+
+
+def _get_job(recording_id: str) -> Job:
+    if job := _find_job(recording_id):
         return job
     raise _unknown(recording_id)
 

@@ -3,12 +3,12 @@
 import time
 from dataclasses import dataclass
 
+from seehear.access import keep_accessible, record_bounds, require_access
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
 from seehear.jobs import JobState, control
 from seehear.jobs.journal import Job, Started, format_local_time
 from seehear.notices import Notice, pending_notices, take_notice
-from seehear.screen.consent import require_agent_consent
 from seehear.screen.data import WatchSummary
 from seehear.screen.folders import watches_root
 from seehear.screen.jobs import launch
@@ -65,8 +65,8 @@ class PendingEvent:
 
 
 def list_watches() -> list[Watch]:
-    """Return all watches, newest first."""
-    found = filter(None, map(_load_watch, Job.all_in(watches_root())))
+    """Return the watches that the caller may see, newest first."""
+    found = filter(None, map(_load_watch, keep_accessible(Job.all_in(watches_root()), lambda job: job.folder)))
     return sorted(found, key=lambda watch: watch.started_at, reverse=True)
 
 
@@ -78,6 +78,7 @@ def get_watch(watch_id: str | None) -> Watch:
         if not (watch_id := control.choose_id(running, watches[0].id if watches else None)):
             raise SeehearError(ErrorCode.UNKNOWN_WATCH, "There is no watch. Start one first.")
     if (job := Job.find(watches_root(), watch_id)) and (watch := _load_watch(job)):
+        require_access(job.folder)
         return watch
     latest = ", ".join(watch.id for watch in list_watches()[:5])
     known = f"The latest are {latest}." if latest else "There are none."
@@ -86,7 +87,9 @@ def get_watch(watch_id: str | None) -> Watch:
 
 def start_watch(request: WatchRequest) -> Watch:
     prune_screen_data()
-    return get_watch(launch(watches_root(), "watch", request).id)
+    job = launch(watches_root(), "watch", request)
+    record_bounds(job.folder, request.region)
+    return get_watch(job.id)
 
 
 def stop_watch(watch_id: str | None) -> Watch:
@@ -98,7 +101,6 @@ def stop_watch(watch_id: str | None) -> Watch:
 def await_events(watch_id: str | None, seconds: float) -> tuple[Watch, list[PendingEvent]]:
     """Wait until there are undelivered events, the watch is over or the time is up. Claim those that are used."""
     call = current_call()
-    require_agent_consent(call)
     watch = get_watch(watch_id)
     deadline = time.monotonic() + seconds
     known = len(watch.events)

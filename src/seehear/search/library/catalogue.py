@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from seehear.access import keep_accessible
 from seehear.search.db import library as store
 from seehear.search.db.rows import EvidenceLine, Medium
 from seehear.search.library.intake import take_in_changes
@@ -12,12 +13,20 @@ MediumState = Literal["missing", "changed", "partial", "damaged", "wordless"]
 
 def known_media() -> list[Medium]:
     """Return all that is indexed or was transcribed, oldest first. New transcripts and edits are taken in first."""
-    media = list_own_media()
-    return list_own_media() if take_in_changes(media) else media
+    media = _list_stored()
+    return list_own_media() if take_in_changes(media) else _keep_visible(media)
 
 
 def list_own_media() -> list[Medium]:
-    """Return the user's media as they are stored, without those that site searches found."""
+    """Return the user's media that the caller may see as they are stored, without those that site searches found."""
+    return _keep_visible(_list_stored())
+
+
+def _keep_visible(media: list[Medium]) -> list[Medium]:
+    return keep_accessible(media, lambda medium: medium.location)
+
+
+def _list_stored() -> list[Medium]:
     return [medium for medium in store.list_media() if medium.added_by != "site"]
 
 

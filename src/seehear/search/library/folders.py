@@ -6,10 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from seehear.access import keep_accessible
 from seehear.context import current_call
 from seehear.media.bilibili import sound_half
 from seehear.media.sidecars import SidecarIndex
 from seehear.media.suffixes import PICTURE_SUFFIXES, SUBTITLE_SUFFIXES, is_media_file
+from seehear.store.cache_folders import media_root
 
 _UNWANTED_FOLDERS = (".", "$RECYCLE", "node_modules")
 
@@ -30,17 +32,20 @@ def scan_folder(folder: Path, wants_picture: Callable[[Path], bool]) -> FolderSc
     """
     scan = FolderScan()
     visited: set[Path] = set()
+    cache = media_root().resolve()
     # Links wait until the real folders are done, so that a file is known by its own path where it has one.
     roots = [folder]
     while roots:
         for parent, folders, names in os.walk(roots.pop(0), onerror=scan.errors.append):
             current_call().progress("Looking for media")
             real = Path(parent).resolve()
-            if real in visited:
+            # The cache holds frames of media that may no longer be known, and so cannot be judged.
+            if real in visited or (real == cache and current_call().caller.is_agent):
                 folders.clear()
                 continue
             visited.add(real)
             folders[:] = sorted(name for name in folders if not name.startswith(_UNWANTED_FOLDERS))
+            folders[:], names = (keep_accessible(entries, real.joinpath) for entries in (folders, names))
             links = [path for name in folders if (path := Path(parent, name)).is_symlink()]
             # A link to a folder above would bring in all that lies beside this one.
             roots += [link for link in links if not folder.resolve().is_relative_to(os.path.realpath(link))]

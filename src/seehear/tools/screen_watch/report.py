@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from seehear.access import describe_listing
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.media.pictures import picture_from_file
@@ -71,7 +72,8 @@ def report_history(watch: Watch, offset: int = 0) -> Result[WatchData]:
 
 def report_watches(watches: Sequence[Watch]) -> Result[WatchListData]:
     data: WatchListData = {"status": "complete", "watches": [watch.as_data() for watch in watches]}
-    return Result(data, fit_newest([_format_status(watch) for watch in watches]) or "There are no watches.")
+    text = fit_newest([_format_status(watch) for watch in watches]) or "There are no watches."
+    return Result(data, text + describe_listing())
 
 
 def _build_result(

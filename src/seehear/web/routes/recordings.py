@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from seehear.access import is_handed_over, set_handed_over
 from seehear.devices import AudioChoice
 from seehear.diagnostics import tolerate
 from seehear.files import write_atomically
@@ -38,6 +39,10 @@ class _EditedDraftBody(Body):
     edited: str
 
 
+class _HandOverBody(Body):
+    handed_over: bool
+
+
 def _list(_: Request) -> Response:
     # One bad line in the settings must not take the Stop buttons away.
     settings, _problems = load_usable_settings()
@@ -53,7 +58,15 @@ def _list(_: Request) -> Response:
 
 def _show(request: Request) -> Response:
     recording = recordings.get_recording(request.path_params["id"])
-    return Json({**recording.as_data(), "draft": _load_draft(recording.path.parent)})
+    folder = recording.path.parent
+    return Json({**recording.as_data(), "draft": _load_draft(folder), "handed_over": is_handed_over(folder)})
+
+
+async def _hand_over(request: Request) -> Response:
+    wanted = (await read_json(request, _HandOverBody)).handed_over
+    recording = await run_in_threadpool(recordings.get_recording, request.path_params["id"])
+    set_handed_over(recording.path.parent, wanted)
+    return Json({"handed_over": wanted})
 
 
 def _delete(request: Request) -> Response:
@@ -108,6 +121,7 @@ ROUTES = [
     Route("/recordings", _list),
     Route("/recordings", _create, methods=["POST"]),
     Route("/recordings/{id}", _show),
+    Route("/recordings/{id}", _hand_over, methods=["PATCH"]),
     Route("/recordings/{id}", _delete, methods=["DELETE"]),
     Route("/recordings/{id}/chunks/{index:int}", _append, methods=["PUT"]),
     Route("/recordings/{id}/draft", _save_draft, methods=["PUT"]),

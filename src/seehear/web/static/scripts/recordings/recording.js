@@ -9,8 +9,9 @@ import { framesCard } from "../player/frames.js";
 import { createPlayer } from "../player/player.js";
 import { lastListAddress } from "../router.js";
 import { button } from "../widgets/buttons.js";
+import { checkbox } from "../widgets/fields.js";
 import { pageHead } from "../widgets/layout.js";
-import { explanation, notice } from "../widgets/notices.js";
+import { explanation, notice, toastFailure } from "../widgets/notices.js";
 import { askToDelete, factsOf, recordingUrl, titleOf } from "./actions.js";
 import { skillMaker } from "./skill.js";
 
@@ -25,6 +26,7 @@ export async function recordingView({ id, query, signal }) {
       about: factsOf(recording),
       back: { href: lastListAddress("recordings"), label: t("Recordings") },
     },
+    handOverBox(recording),
     h(
       "a.button",
       { href: recordingUrl(recording), download: fileName(recording.path) },
@@ -50,6 +52,24 @@ export async function recordingView({ id, query, signal }) {
       skill.editor,
     ),
   );
+}
+
+function handOverBox({ id, handed_over: checked }) {
+  const { input, element } = checkbox(t("Hand over to agents"), { checked, onchange: save });
+  element.title = t("Agents can then open this recording, whatever they may see of the screen.");
+
+  async function save() {
+    input.disabled = true;
+    try {
+      await api("PATCH", `recordings/${encodeURIComponent(id)}`, { handed_over: input.checked });
+    } catch (error) {
+      input.checked = !input.checked;
+      toastFailure(error);
+    }
+    input.disabled = false;
+  }
+
+  return element;
 }
 
 function explainEarlyEnd({ reason, reason_code: code }) {

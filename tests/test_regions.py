@@ -4,9 +4,9 @@ import pytest
 
 from seehear import SeehearError
 from seehear.geometry import Rect
+from seehear.regions import MonitorNumber, WholeDesktop, WindowName, find_window, parse_region
 from seehear.screen.desktop import Screenshot, Window
 from seehear.screen.region_capturer import RegionCapturer
-from seehear.screen.regions import MonitorNumber, WholeDesktop, WindowName, find_window, parse_region
 
 WINDOWS = [
     Window(number, title, process, Rect(0, 0, 100, 100), minimised)

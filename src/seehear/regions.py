@@ -66,6 +66,13 @@ def parse_region(text: str, process: str = "") -> Region:
     )
 
 
+def lies_within(region: Region, ceiling: Region) -> bool:
+    """Tell whether a region surely shows no more than `ceiling`, wherever the windows and monitors were."""
+    if isinstance(region, Rect) and isinstance(ceiling, Rect):
+        return region.overlap(ceiling) == region
+    return ceiling in (region, WholeDesktop())
+
+
 def format_window_region(window: Window) -> str:
     """Write the region that means this very window, among others of the same title."""
     return f"window:{one_line(window.title)[:80]} [id {window.id}.{window.pid}]"
