@@ -1,14 +1,19 @@
-"""Taking a stretch of time out of lines of speech."""
+"""Taking a stretch of time out of lines of speech, and timing them to an edit."""
 
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from seehear.export.edit import Part
 from seehear.speech.edits.phrases import locate_words
-from seehear.speech.transcript import Line, Word
+from seehear.speech.fillers import hide_flagged
+from seehear.speech.transcript import Line, Word, join_words
 from seehear.timecode import Span
 
 # A subtitle that merely touches a range belongs to the neighbouring one.
 _TOUCH_SECONDS = 0.3
+# A subtitle of which a cut leaves less than half stays if it can still be read.
+_READABLE_SECONDS = 1.0
 
 
 def middle_of(word: Word) -> float:
@@ -43,3 +48,32 @@ def trim_subtitles(lines: Iterable[Line], span: Span) -> list[Line]:
         for line in lines
         if seconds_within(line, span) >= min(_TOUCH_SECONDS, (line.end - line.start) / 2, span.seconds / 2)
     ]
+
+
+def retime_speech(lines: Iterable[Line], part: Part) -> Iterator[Line]:
+    """Yield the lines of a part without the words that were cut, on the edit's timeline."""
+
+    def flag_struck(word: Word) -> Word:
+        place = bisect_right(part.struck, middle_of(word), key=lambda span: span.start)
+        return replace(word, flags=("cut",)) if place and middle_of(word) <= part.struck[place - 1].end else word
+
+    for line in lines:
+        said = [word for _, _, word in locate_words(line)]
+        if len(words := hide_flagged(list(map(flag_struck, said)))) == len(said):
+            yield _retime(line, part)
+        elif words:
+            left = replace(line, start=words[0].start, end=words[-1].end, text=join_words(words), words=tuple(words))
+            yield _retime(left, part)
+
+
+def retime_subtitles(lines: Iterable[Line], part: Part) -> Iterator[Line]:
+    """Yield the subtitles of a part that its cuts leave time for, whole, on the edit's timeline."""
+    for line in lines:
+        moved = _retime(line, part)
+        if moved.end - moved.start >= min(_READABLE_SECONDS, (line.end - line.start) / 2):
+            yield moved
+
+
+def _retime(line: Line, part: Part) -> Line:
+    words = tuple(replace(word, start=part.place(word.start), end=part.place(word.end)) for word in line.words)
+    return replace(line, start=part.place(line.start), end=part.place(line.end), words=words)

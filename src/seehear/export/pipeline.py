@@ -1,28 +1,29 @@
-"""Running an export: checking the request, settling its range, and calling its format's writer."""
+"""Running an export: checking the request, settling its edit, and calling its format's writer."""
 
-from dataclasses import replace
 from pkgutil import resolve_name
 
 from seehear.errors import ErrorCode, SeehearError
+from seehear.export.edit import Edit, Part
 from seehear.export.formats import list_suffixes
 from seehear.export.request import Export, ExportReport, ExportRequest
 from seehear.result import MissingPart
 from seehear.sources.resolution import Source
-from seehear.timecode import Span
 
 
-def export_source(source: Source, request: ExportRequest) -> ExportReport:
-    """Write the file that `request` asks for, and report what it holds."""
-    request.destination.check(source.path)
-    _check_streams(source, request)
+def export_source(request: ExportRequest) -> Export:
+    """Write the file that `request` asks for. What is returned tells what it holds."""
+    sources = list({part.source.key: part.source for part in request.parts}.values())
+    for source in sources:
+        request.destination.check(source.path)
+        _check_streams(source, request)
+    report = ExportReport(request.parts[0].span)
+    edit = _settle_edit(request, report)
+    report.span = edit.parts[0].span
+    report.missing += [MissingPart("end", source.info.damage) for source in sources if source.info.damage]
     with request.destination.drafting() as draft:
-        export = Export(source, request, draft, ExportReport(request.span))
-        if request.quote or request.snap:
-            _settle_span(export)
-        if source.info.damage:
-            export.report.missing.append(MissingPart("end", source.info.damage))
+        export = Export(edit, request, draft, report)
         resolve_name(f"{__package__}.{request.format.writer}")(export)
-    return export.report
+    return export
 
 
 def _check_streams(source: Source, request: ExportRequest) -> None:
@@ -32,41 +33,26 @@ def _check_streams(source: Source, request: ExportRequest) -> None:
     if info.is_still and format.kind != "notes":
         notes = list_suffixes(lambda each: each.kind == "notes")
         raise SeehearError(ErrorCode.NO_VIDEO, f"{source.location} is a still picture. Export it as notes ({notes}).")
-    if info.video is None and (request.burn_subtitles or (format.holds_video and not format.holds_audio)):
+    joins_pictures = any(part.source.info.video for part in request.parts)
+    needs_picture = format.holds_video and (joins_pictures or request.burn_subtitles or not format.holds_audio)
+    if info.video is None and needs_picture:
         others = list_suffixes(lambda each: each.kind == "subtitles" or (each.holds_audio and not each.holds_video))
         raise SeehearError(ErrorCode.NO_VIDEO, f"{source.location} has audio but no picture. Export it as {others}.")
     if info.audio is None and format.holds_audio and not format.holds_video:
         others = list_suffixes(lambda each: each.holds_video)
         raise SeehearError(ErrorCode.NO_AUDIO, f"{source.location} has no audio. Export it as {others}.")
-    if (request.audio_track or 0) > (count := len(info.audio_streams)):
+    if request.remove and not any(part.source.info.audio for part in request.parts):
+        raise SeehearError(ErrorCode.NO_AUDIO, f"{source.location} has no audio, so it has no fillers or pauses.")
+    if (request.audio_track or 0) > (count := len(info.audio_streams)) and (count or not request.parts[1:]):
         raise SeehearError(
             ErrorCode.NO_AUDIO_TRACK, f"{source.location} has no audio track {request.audio_track}: it has {count}."
         )
 
 
-def _settle_span(export: Export) -> None:
-    """Narrow the range to the quote, and move its ends into the pauses."""
-    from seehear.export.quotes import find_quote, snap_to_pauses
-    from seehear.export.words import SpokenText
+def _settle_edit(request: ExportRequest, report: ExportReport) -> Edit:
+    first = request.parts[0]
+    if not (request.is_edit or request.snap or first.quote):
+        return Edit([Part(first.source, first.span, [first.span], request.choose_tracks(first.source))])
+    from seehear.export.planning import plan_edit
 
-    report = export.report
-    timed: SpokenText | None
-    if export.request.quote:
-        found = find_quote(export.word_sources, export.request.quote, report.span)
-        report.quote = found.text
-        report.span = found.span
-        timed = found.timed
-        report.is_cut_estimated = timed.transcript is not None and not timed.has_word_times
-    else:
-        timed = export.word_sources.load_transcript(report.span)
-    duration = export.source.info.duration
-    if report.span.start >= duration:
-        raise SeehearError(
-            ErrorCode.BAD_RANGE, f"The subtitles put the quote at {report.span}, past the end of the source."
-        )
-    # Some engines give a short word no length.
-    report.span = replace(report.span, end=min(max(report.span.end, report.span.start + 0.1), duration))
-    if tracks := export.choose_tracks():
-        snapped = snap_to_pauses(export.source, report.span, timed, [track.index for track in tracks.values()])
-        report.span = snapped if snapped.seconds > 0 else report.span
-    report.span = Span(round(report.span.start, 3), round(report.span.end, 3))
+    return plan_edit(request, report)

@@ -1,18 +1,12 @@
-"""Finding when a quote is said, and cutting in the pauses on either side of it."""
+"""Finding when a quote is said."""
 
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError, UsageError
-from seehear.export.excerpts import middle_of
-from seehear.export.pauses import REACH_SECONDS, find_cut
 from seehear.export.words import SpokenText, WordSources
-from seehear.media.audio import read_audio, to_mono
-from seehear.sources.resolution import Source
 from seehear.speech.edits.candidates import describe_nearest, describe_occurrences
 from seehear.speech.edits.phrases import Occurrence, find_phrase, find_similar, fold_terms, locate_words
 from seehear.speech.fillers import flag_fillers, hide_flagged
@@ -21,14 +15,10 @@ from seehear.text.quoting import quoted
 from seehear.text.writing import is_hesitation
 from seehear.timecode import Span
 
-_RATE = 16000
-_CONTEXT_SECONDS = 2.0
 # Text that is this like the quote is the same words, misheard or misquoted.
 _SAME_WORDS = 0.75
 # Times in a search result or a transcript's text are rounded.
 _RANGE_TOLERANCE_SECONDS = 1.0
-# A cut stays at least this near the word's edge on the inner side, however long the word is said to last.
-_MAX_INSIDE_SECONDS = 0.4
 
 _log = logging.getLogger(__name__)
 
@@ -127,39 +117,3 @@ def _time_quote(sources: WordSources, spoken: SpokenText, lines: Sequence[Line],
                 return replace(quote, span=occurrence.span(heard.lines), timed=heard)
         _log.debug("The quote was not heard at %s, so its subtitles are taken whole", cues)
     return replace(quote, text=" ".join(whole.split()), span=cues)
-
-
-def snap_to_pauses(source: Source, span: Span, timed: SpokenText | None, streams: Sequence[int]) -> Span:
-    """Move both ends of `span` into the nearest pauses, but not into the words of `timed` on either side of them."""
-    nearby = [line for line in (timed.lines if timed else ()) if _is_near(Span(line.start, line.end), span)]
-    # Estimated times cannot tell where within a line a word is.
-    if timed and timed.has_word_times:
-        middles = [middle_of(word) for line in nearby for _, _, word in locate_words(line)]
-    else:
-        middles = [(line.start + line.end) / 2 for line in nearby]
-    inside = min(_MAX_INSIDE_SECONDS, span.seconds / 3)
-    around_start = _keep_between(Span(span.start - REACH_SECONDS, span.start + inside), span.start, middles)
-    around_end = _keep_between(Span(span.end - inside, span.end + REACH_SECONDS), span.end, middles)
-    start = _move_cut(source, streams, span.start, around_start, is_start=True)
-    end = _move_cut(source, streams, span.end, around_end, is_start=False)
-    return Span(max(start, 0), min(end, source.info.duration))
-
-
-def _keep_between(reach: Span, edge: float, middles: Sequence[float]) -> Span:
-    return Span(
-        max([reach.start, *(middle for middle in middles if middle < edge)]),
-        min([reach.end, *(middle for middle in middles if middle > edge)]),
-    )
-
-
-def _move_cut(source: Source, streams: Sequence[int], edge: float, allowed: Span, *, is_start: bool) -> float:
-    around = Span(max(edge - _CONTEXT_SECONDS, 0), edge + _CONTEXT_SECONDS)
-    mixed = np.zeros(round(around.seconds * _RATE) + 1, np.float32)
-    length = 0
-    for index in streams:
-        if blocks := list(read_audio(source.path, around, rate=_RATE, stream_index=index)):
-            samples = to_mono(np.hstack(blocks))
-            mixed[: len(samples)] += samples
-            length = max(length, len(samples))
-    allowed = Span(allowed.start - around.start, allowed.end - around.start)
-    return around.start + find_cut(mixed[:length], _RATE, edge - around.start, allowed, is_start=is_start)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from seehear.errors import ErrorCode, SeehearError
+from seehear.export.excerpts import retime_speech, retime_subtitles
 from seehear.export.request import Export
 from seehear.export.subtitles import cues_from_speech, cues_from_subtitles, format_srt, format_vtt
 from seehear.export.words import SpokenText
@@ -41,7 +42,7 @@ def write_json(export: Export) -> None:
     lines = [replace(line, words=tuple(word for _, _, word in locate_words(line))) for line in spoken.lines]
     document = {
         "title": export.source.title,
-        **_round_times(export.report.span.start, export.report.span.end),
+        **_round_times(export.timeline.start, export.timeline.end),
         "language": spoken.language or None,
         "estimated_times": not spoken.has_word_times,
         "turns": [
@@ -62,22 +63,31 @@ def write_json(export: Export) -> None:
 
 
 def read_words(export: Export, *, subtitles_first: bool = False) -> SpokenText:
-    """Return the words of an export's range, or raise `no_speech`."""
-    span = export.report.span
-    spoken = export.word_sources.read(span, subtitles_first=subtitles_first).within(span)
-    if not spoken.lines:
+    """Return the words that an export keeps, on its `timeline`, or raise `no_speech`."""
+    texts = []
+    for part in export.edit.parts:
+        # A part with no sound, such as a title, has no words unless it has subtitles.
+        sources = export.request.word_sources(part.source, part.span)
+        if part.tracks or len(export.edit.parts) == 1 or sources.load_subtitles():
+            spoken = sources.read(part.span, subtitles_first=subtitles_first).within(part.span)
+            retime = retime_speech if spoken.transcript else retime_subtitles
+            texts.append(replace(spoken, lines=list(retime(spoken.lines, part))) if export.request.is_edit else spoken)
+    origin = " and ".join(dict.fromkeys(each.origin for each in texts)) or "the pictures"
+    if not (worded := [each for each in texts if each.lines]):
         raise SeehearError(
-            ErrorCode.NO_SPEECH, f"No words were found in {spoken.origin} of {export.source.location} in {span}."
+            ErrorCode.NO_SPEECH, f"No words were found in {origin} of {export.source.location} in {export.report.span}."
         )
-    export.report.origin = spoken.origin
+    spoken = next((each for each in worded if each.transcript), worded[0])
+    spoken = replace(spoken, lines=[line for each in texts for line in each.lines])
+    export.report.origin = origin
     export.report.is_from_subtitles = spoken.transcript is None
-    export.report.missing += spoken.missing
+    export.report.missing += [part for each in texts for part in each.missing]
     return spoken
 
 
 def make_cues(export: Export, spoken: SpokenText) -> list[Cue]:
-    """Cut words into cues that count from the start of the export's range, as a clip of that range does."""
-    span = export.report.span
+    """Cut words into cues that count from the start of the export's timeline, as its clip does."""
+    span = export.timeline
     if spoken.transcript:
         cues = cues_from_speech(spoken.lines, span.end, labels=export.request.labels)
     else:

@@ -59,6 +59,7 @@ class WordSources:
         span: The part of the source that words may be wanted from.
         choice: `auto`, `speech`, `subtitles`, `burnt-in`, or a subtitle track's language or number.
         output: The file being written. It may lie beside the source, and is not read as its subtitles.
+        verbatim: Whether a transcript keeps its flagged words.
     """
 
     source: Source
@@ -66,6 +67,7 @@ class WordSources:
     choice: str
     audio_track: int | None
     output: Path
+    verbatim: bool = False
 
     @property
     def allows_speech(self) -> bool:
@@ -85,7 +87,7 @@ class WordSources:
     def load_transcript(self, covering: Span | None = None) -> SpokenText | None:
         """Return the transcript that the library holds. It may be only a part, unless it must be `covering` a span."""
         key = find_transcribed_key(self.source)
-        stored = stored_transcript(key, track=self.audio_track) if self.allows_speech else None
+        stored = stored_transcript(key, track=self.audio_track, verbatim=self.verbatim) if self.allows_speech else None
         if not stored or (self.audio_track and stored.tracks != (self.audio_track,)):
             return None
         spoken = _from_transcript(stored)
@@ -96,7 +98,9 @@ class WordSources:
             lacking = "audio" if self.choice == SPEECH else "audio and no subtitles"
             raise SeehearError(ErrorCode.NO_AUDIO, f"{self.source.location} has no {lacking}, so it has no words.")
         self.read_burnt_in(span)
-        return _from_transcript(transcribe(self.source, span, audio_track=self.audio_track, vocabulary=vocabulary))
+        return _from_transcript(
+            transcribe(self.source, span, audio_track=self.audio_track, vocabulary=vocabulary, verbatim=self.verbatim)
+        )
 
     def read_burnt_in(self, span: Span) -> list[Cue]:
         """Return the cues in the picture. Once they are read, the transcript takes their wording."""

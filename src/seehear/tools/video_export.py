@@ -1,34 +1,50 @@
 """The tool that saves a clip, subtitles, a transcript or notes."""
 
+from functools import cache, partial
+from os import fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NotRequired, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, NotRequired, TypedDict, TypeVar, get_args
 
 from pydantic import Field
 
 from seehear.errors import ErrorCode, UsageError
 from seehear.export.formats import FORMATS, ExportFormat, FormatKind, find_format, list_suffixes
+from seehear.export.selections import Selection, parse_selection
 from seehear.frames.regions import parse_box
 from seehear.locations import Location, is_url, resolve_path
 from seehear.operations import Effects, tool
-from seehear.operations.parameters import BoxText
+from seehear.operations.parameters import BoxText, CommaSeparated
 from seehear.result import MissingPartData, Result, ResultData
 from seehear.text.quoting import one_line, quoted, shorten, wrap_untrusted
 from seehear.timecode import Time, parse_span, precise_clock
 
 if TYPE_CHECKING:
-    from seehear.export.request import ExportReport
+    from seehear.export.request import Export, Passage
     from seehear.sources.resolution import Source
 
 _MAX_QUOTE_SHOWN = 1000
+_MAX_KEPT_SHOWN = 20
 _Function = TypeVar("_Function")
 
 
+_Selections = list[dict[str, Time | Location | None] | str]
+
+
+class KeptData(TypedDict):
+    path: str
+    start: float
+    end: float
+
+
 class VideoExportData(ResultData):
-    """The file, and the stretch of the source that it holds."""
+    """The file, which lasts `seconds` and holds the stretches in `kept`. `start` and `end` are its first part's."""
 
     path: str
     start: float
     end: float
+    seconds: float
+    kept: list[KeptData]
+    removed_seconds: float
     format: str
     bytes: int
     missing: list[MissingPartData]
@@ -62,10 +78,14 @@ def video_export(
     audio_track: Annotated[int, Field(ge=0)] | None = None,
     ignore: BoxText = None,
     slides: bool = True,
+    parts: _Selections | None = None,
+    cut: _Selections | None = None,
+    remove: Annotated[list[Literal["fillers", "pauses"]], CommaSeparated] | None = None,
 ) -> Result[VideoExportData]:
     """Save a clip ({clip}), subtitles ({subtitles}), a transcript ({transcript}) or notes ({notes}).
 
-    Names and corrections are applied. Subtitles of a range count from its start, so that they fit its clip.
+    Names and corrections are applied. The same arguments give a clip, and subtitles that fit it. An item of `parts`
+    or `cut` is a range (`1:10-1:25`, `1:10-`) or a quote. Put `FILE@` before it for another file than `path`.
 
     Args:
         path: File or URL.
@@ -82,6 +102,9 @@ def video_export(
         audio_track: From 1.
         ignore: x,y,w,h that makes no new slide.
         slides: In notes.
+        parts: Join {{path?,start,end}}, {{path?,quote}} or FILE@1:10-1:25.
+        cut: Leave out quotes or 1:10-1:25.
+        remove: Pauses are shortened.
     """
     from seehear.destination import Destination
     from seehear.export.pipeline import export_source
@@ -95,16 +118,25 @@ def video_export(
         videos = list_suffixes(lambda each: each.holds_video)
         raise UsageError(ErrorCode.BAD_ARGUMENT, f"Subtitles can be burnt into {videos}, not .{format.suffix}.")
     ignored = parse_box(ignore, "ignore") if ignore else None
-    if is_url(path):
+    if is_edit := bool(parts or cut or remove):
+        _check_edit(format, has_two_ranges=bool(parts and (start or end or quote)))
+    kept = [parse_selection(each, "parts") for each in parts or ()]
+    kept = kept or [Selection(None, None if start == "" else start, None if end == "" else end, quote)]
+    left_out = [parse_selection(each, "cut") for each in cut or ()]
+    if any(is_url(each.path or path) for each in kept):
         # The download may take long.
         destination.check()
     with reuse_containers():
-        source = open_source(path, audio_only=not format.holds_video and not (format.kind == "notes" and slides))
+        opener = cache(
+            partial(open_source, audio_only=not format.holds_video and not (format.kind == "notes" and slides))
+        )
         request = ExportRequest(
             destination=destination,
             format=format,
-            span=parse_span(None if start == "" else start, None if end == "" else end, source.info.duration),
-            quote=quote or "",
+            parts=[_open_passage(each, opener(fspath(each.path or path))) for each in kept],
+            cut=[_open_passage(each, opener(fspath(each.path or path))) for each in left_out],
+            remove=remove or (),
+            is_edit=is_edit,
             snap=snap,
             burn_subtitles=burn_subtitles,
             labels=labels,
@@ -114,9 +146,27 @@ def video_export(
             ignore=ignored,
             slides=slides,
         )
-        report = export_source(source, request)
-    data = _build_data(destination.path, format.suffix, report)
-    return Result(data, "\n".join(_describe(source, data, report)))
+        export = export_source(request)
+    data = _build_data(export)
+    return Result(data, "\n".join(_describe(export, data)))
+
+
+def _check_edit(format: ExportFormat, *, has_two_ranges: bool) -> None:
+    if has_two_ranges:
+        raise UsageError(ErrorCode.BAD_ARGUMENT, "With parts, give start, end or quote in each part.")
+    if format.kind == "notes":
+        raise UsageError(
+            ErrorCode.BAD_ARGUMENT,
+            "Notes take no parts, cut or remove. Save the edit as a video, and make notes of that.",
+        )
+
+
+def _open_passage(selection: Selection, source: "Source") -> "Passage":
+    from seehear.export.request import Passage
+
+    span = parse_span(selection.start, selection.end, source.info.duration)
+    is_anywhere = bool(selection.quote) and selection == Selection(quote=selection.quote)
+    return Passage(source, span, selection.quote or "", is_anywhere)
 
 
 def _choose_format(output: Location, path: Path) -> ExportFormat:
@@ -130,19 +180,28 @@ def _choose_format(output: Location, path: Path) -> ExportFormat:
     return format
 
 
-def _build_data(path: Path, format: str, report: "ExportReport") -> VideoExportData:
+def _build_data(export: "Export") -> VideoExportData:
+    path = export.request.destination.path
+    report = export.report
     missing = [part.as_data() for part in dict.fromkeys(report.missing)]
     data: VideoExportData = {
         "status": "partial" if missing else "complete",
         "path": str(path),
         "start": round(report.span.start, 3),
         "end": round(report.span.end, 3),
-        "format": format,
+        "seconds": round(export.edit.seconds, 3),
+        "kept": [
+            {"path": part.source.location, "start": round(span.start, 3), "end": round(span.end, 3)}
+            for part in export.edit.parts
+            for span in part.kept
+        ],
+        "removed_seconds": round(report.removed_seconds, 3),
+        "format": export.request.format.suffix,
         "bytes": path.stat().st_size,
         "missing": missing,
     }
-    if report.quote is not None:
-        data["text"] = report.quote
+    if report.quotes:
+        data["text"] = "\n".join(report.quotes)
     if report.cues is not None:
         data["cues"] = report.cues
     if report.slides is not None:
@@ -150,10 +209,14 @@ def _build_data(path: Path, format: str, report: "ExportReport") -> VideoExportD
     return data
 
 
-def _describe(source: "Source", data: VideoExportData, report: "ExportReport") -> list[str]:
+def _describe(export: "Export", data: VideoExportData) -> list[str]:
+    report = export.report
+    is_edit = export.request.is_edit
     size = data["bytes"]
     facts = [
-        f"{precise_clock(data['start'])}-{precise_clock(data['end'])} of {quoted(source.title[:200])}",
+        f"lasts {precise_clock(data['seconds'], 1)}"
+        if is_edit
+        else f"{precise_clock(data['start'])}-{precise_clock(data['end'])} of {quoted(export.source.title[:200])}",
         report.size and "x".join(map(str, report.size)),
         report.slides and f"slides: {report.slides}",
         report.cues and f"cues: {report.cues}",
@@ -161,14 +224,36 @@ def _describe(source: "Source", data: VideoExportData, report: "ExportReport") -
         f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{max(size // 1000, 1)} kB",
     ]
     lines = [f"Saved {one_line(data['path'])}", " · ".join(str(fact) for fact in facts if fact)]
+    if is_edit:
+        lines += _describe_edit(export)
     if report.picture_folder:
         lines.append(f"Keep {one_line(str(report.picture_folder))} beside it. As .html or .docx, notes are one file.")
-    if report.tracks and (count := len(source.info.audio_streams)) > 1:
-        lines.append(f"Audio track {' and '.join(map(str, report.tracks))} of {count}. audio_track picks another.")
-    if report.cues and data["start"] and not report.size:
+    if export.request.format.holds_audio and (count := len(export.source.info.audio_streams)) > 1:
+        tracks = export.edit.parts[0].tracks
+        lines.append(f"Audio track {' and '.join(map(str, tracks))} of {count}. audio_track picks another.")
+    if report.cues and data["start"] and not report.size and not is_edit:
         lines.append(f"Its times count from {precise_clock(data['start'])}, so it fits a clip of the same range.")
     if report.is_cut_estimated:
         lines.append("This transcript's word times are estimates, so a cut within a sentence may be a word off.")
-    if report.quote:
-        lines.append(wrap_untrusted(shorten(report.quote, _MAX_QUOTE_SHOWN)))
+    if "text" in data:
+        lines.append(wrap_untrusted(shorten(data["text"], _MAX_QUOTE_SHOWN)))
     return lines + [f"Missing ({part['part']}): {one_line(part['reason'])}" for part in data["missing"]]
+
+
+def _describe_edit(export: "Export") -> list[str]:
+    report = export.report
+    lines = []
+    room = _MAX_KEPT_SHOWN
+    for part in export.edit.parts[:_MAX_KEPT_SHOWN]:
+        shown = part.kept[: max(room, 1)]
+        room -= len(shown)
+        ranges = ", ".join(f"{precise_clock(span.start, 1)}-{precise_clock(span.end, 1)}" for span in shown)
+        more = f" and {count} more" if (count := len(part.kept) - len(shown)) else ""
+        lines.append(f"Kept of {quoted(part.source.title[:200])}: {ranges}{more}")
+    if later := export.edit.parts[_MAX_KEPT_SHOWN:]:
+        lines.append(f"And {len(later)} more parts.")
+    if export.request.cut or export.request.remove:
+        share = report.removed_seconds / (report.removed_seconds + export.edit.seconds)
+        counts = "".join(f" · {kind}: {count}" for kind, count in report.removed.items())
+        lines.append(f"Removed {precise_clock(report.removed_seconds, 1)} ({share:.0%}){counts}")
+    return lines

@@ -1,7 +1,7 @@
 """Encoding a clip, with its chosen audio tracks as one. None of the source's tags, such as its place, are copied."""
 
 import heapq
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 import av
 import av.filter
-import numpy as np
 from av.container import OutputContainer
 from av.video.frame import PictureType
 
@@ -24,12 +23,13 @@ from seehear.export.clips.pictures import (
     build_graph,
     filter_frames,
     hold_frames,
+    pace_frames,
     read_clip_frames,
 )
+from seehear.export.clips.sound import count_channels, read_edit_sound
+from seehear.export.edit import Edit, Part
 from seehear.export.formats import ClipEncoding
 from seehear.geometry import Size
-from seehear.media.audio import Samples, read_audio
-from seehear.media.probe import MediaInfo, StreamFacts
 from seehear.media.video import VideoReader
 from seehear.timecode import Span
 
@@ -41,6 +41,8 @@ BITS_PER_CHANNEL = 80_000
 
 # Every player takes these. At low rates, the AAC encoder of PyAV 19.1 can loop for ever.
 _COMMON_RATES = (44100, 48000)
+# A screen recording's average rate is low, though it moves in bursts.
+_MIN_JOINED_RATE = 15
 # Browsers slow down a GIF whose frames are very short, and every frame adds its full size.
 _MIN_GIF_TICKS = TICKS_PER_SECOND // 16
 _GIF_TICKS_PER_DELAY = TICKS_PER_SECOND // 100
@@ -50,20 +52,27 @@ _Packets = Generator["av.Packet[Any]", None, None]
 
 @dataclass
 class ClipJob:
-    """One clip to write. It has no picture without `size`, and no audio without `tracks`.
+    """One clip to write. It has no picture without `size`.
 
-    Stretches of the source that do not decode are added to `damaged`.
+    Stretches that do not decode are added to `damaged`, under their source's location.
     """
 
-    source: Path
-    info: MediaInfo
-    span: Span
+    edit: Edit
     encoding: ClipEncoding
     size: Size | None
-    tracks: Sequence[StreamFacts]
     burner: "SubtitleBurner | None" = None
     on_time: Callable[[float], object] = lambda seconds: None
-    damaged: list[Span] = field(default_factory=list)
+    damaged: dict[str, list[Span]] = field(default_factory=dict)
+
+    def note_damage(self, part: Part, span: Span) -> None:
+        self.damaged.setdefault(part.source.location, []).append(span)
+
+    @property
+    def frame_rate(self) -> Fraction:
+        """The highest rate of the sources."""
+        videos = [part.source.info.video for part in self.edit.parts]
+        rate = max((video and video.frame_rate) or 30 for video in videos)
+        return Fraction(min(max(rate, _MIN_JOINED_RATE if self.edit.has_joins else 1), 240)).limit_denominator(1001)
 
 
 def encode_clip(job: ClipJob, target: Path) -> None:
@@ -78,7 +87,7 @@ def encode_clip(job: ClipJob, target: Path) -> None:
             if job.size:
                 encode = {"libx264": _encode_h264, "gif": _encode_gif}[encoding.video]
                 streams.append(stack.enter_context(closing(encode(job, output, target.parent))))
-            if job.tracks:
+            if encoding.audio and any(part.tracks for part in job.edit.parts):
                 streams.append(stack.enter_context(closing(_encode_audio(job, output))))
             # The merge asks each generator for a packet before it gives one, so all streams are added in time.
             for packet in heapq.merge(*streams, key=_time_of):
@@ -94,23 +103,36 @@ def _time_of(packet: "av.Packet[Any]") -> float:
 
 
 def _read_frames(job: ClipJob, scratch: Path, min_ticks: int = 0) -> Iterator[ClipFrame]:
-    """Yield the clip's pictures with their subtitles, at least one, and no two within `min_ticks`."""
-    assert job.size is not None
+    """Yield the clip's pictures with their subtitles, and no two within `min_ticks`."""
     burner = job.burner
-    shown = None
-    with VideoReader(job.source, lambda: job.on_time(shown.tick / TICKS_PER_SECOND if shown else 0)) as reader:
-        frames = read_clip_frames(reader, job.span, job.size, scratch)
-        held = hold_frames(frames, job.span.seconds, burner.changes if burner else ())
-        for shown in _thin_frames(held, min_ticks) if min_ticks else held:
-            frame = burner.burn(shown.frame, shown.tick / TICKS_PER_SECOND) if burner else shown.frame
-            frame.pts = shown.tick
-            frame.time_base = TIME_BASE
-            # The encoder would otherwise repeat the source's choice of keyframes.
-            frame.pict_type = PictureType.NONE
-            yield replace(shown, frame=frame)
-        job.damaged += [span for span in reader.damaged if span.start < job.span.end]
-    if shown is None:
-        raise SeehearError(ErrorCode.DAMAGED_MEDIA, f"No frame of {job.source} can be decoded in {job.span}.")
+    held = hold_frames(_read_sources(job, scratch), job.edit.seconds, burner.changes if burner else ())
+    if job.edit.has_joins:
+        held = pace_frames(held, job.frame_rate, job.edit.seconds)
+    for shown in _thin_frames(held, min_ticks) if min_ticks else held:
+        frame = burner.burn(shown.frame, shown.tick / TICKS_PER_SECOND) if burner else shown.frame
+        frame.pts = shown.tick
+        frame.time_base = TIME_BASE
+        # The encoder would otherwise repeat the source's choice of keyframes.
+        frame.pict_type = PictureType.NONE
+        yield replace(shown, frame=frame)
+
+
+def _read_sources(job: ClipJob, scratch: Path) -> Iterator[av.VideoFrame]:
+    assert job.size is not None
+    done = [0.0]
+    for part in job.edit.parts:
+        frame = None
+        with VideoReader(part.source.path, lambda: job.on_time(done[0])) as reader:
+            for frame in read_clip_frames(reader, part, job.size, scratch):
+                done[0] = frame.time or 0
+                yield frame
+        for span in reader.damaged:
+            if span.start < part.span.end:
+                job.note_damage(part, span)
+        if frame is None:
+            raise SeehearError(
+                ErrorCode.DAMAGED_MEDIA, f"No frame of {part.source.path} can be decoded in {part.span}."
+            )
 
 
 def _thin_frames(frames: Iterator[ClipFrame], min_ticks: int) -> Iterator[ClipFrame]:
@@ -128,8 +150,7 @@ def _thin_frames(frames: Iterator[ClipFrame], min_ticks: int) -> Iterator[ClipFr
 def _encode_h264(job: ClipJob, output: OutputContainer, scratch: Path) -> _Packets:
     frames = _read_frames(job, scratch)
     first = next(frames)
-    rate = Fraction((job.info.video and job.info.video.frame_rate) or 30).limit_denominator(1001)
-    stream = output.add_stream("libx264", max(min(rate, Fraction(240)), Fraction(1)), options=dict(X264_OPTIONS))
+    stream = output.add_stream("libx264", job.frame_rate, options=dict(X264_OPTIONS))
     codec = _prepare_codec(stream, first.frame, TIME_BASE)
     # PyAV's default, slices, is slower and makes larger files.
     codec.thread_type = "FRAME"
@@ -147,7 +168,7 @@ def _encode_h264(job: ClipJob, output: OutputContainer, scratch: Path) -> _Packe
 
 def _encode_gif(job: ClipJob, output: OutputContainer, scratch: Path) -> _Packets:
     """Read the clip twice, first for its 256 colours, so that its frames need not be kept."""
-    frames = (shown.frame for shown in _read_frames(replace(job, damaged=[]), scratch, _MIN_GIF_TICKS))
+    frames = (shown.frame for shown in _read_frames(replace(job, damaged={}), scratch, _MIN_GIF_TICKS))
     first = next(frames)
     counter = build_graph(first, [("palettegen", {})])
     (palette,) = filter_frames(chain([first], frames), counter)
@@ -162,7 +183,7 @@ def _encode_gif(job: ClipJob, output: OutputContainer, scratch: Path) -> _Packet
     graph.vpush(None, at=1)
 
     stream = output.add_stream("gif")
-    end = round(job.span.seconds * 100)
+    end = round(job.edit.seconds * 100)
     for frame in filter_frames((shown.frame for shown in _read_frames(job, scratch, _MIN_GIF_TICKS)), graph):
         if not stream.codec_context.is_open:
             _prepare_codec(stream, frame, Fraction(1, 100))
@@ -185,52 +206,20 @@ def _prepare_codec(stream: av.VideoStream, first: av.VideoFrame, time_base: Frac
 
 
 def _encode_audio(job: ClipJob, output: OutputContainer) -> _Packets:
-    assert job.info.audio is not None
-    rate = job.info.audio.sample_rate
+    rate = max(part.source.info.audio.sample_rate for part in job.edit.parts if part.source.info.audio)
     if not job.encoding.audio.startswith("pcm_") and rate not in _COMMON_RATES:
         rate = _COMMON_RATES[-1]
-    layout = av.AudioLayout(choose_layout(job.tracks))
-    stream = output.add_stream(job.encoding.audio, rate, layout=layout.name)
+    channels = count_channels(job.edit)
+    layout = "mono" if channels == 1 else "stereo"
+    stream = output.add_stream(job.encoding.audio, rate, layout=layout)
     assert isinstance(stream, av.AudioStream)
-    stream.codec_context.bit_rate = BITS_PER_CHANNEL * layout.nb_channels
-    for frame in chain(read_clip_audio(job.source, job.span, job.tracks, rate, job.damaged.append), [None]):
-        yield from stream.encode(frame)
-
-
-def choose_layout(tracks: Sequence[StreamFacts]) -> str:
-    return "mono" if all(track.channels == 1 for track in tracks) else "stereo"
-
-
-def read_clip_audio(
-    path: Path, span: Span, tracks: Sequence[StreamFacts], rate: int, on_gap: Callable[[Span], None]
-) -> Iterator[av.AudioFrame]:
-    """Yield the audio of `span`, timed from its start. Silence fills what is left after the tracks end."""
-    layout = choose_layout(tracks)
-    channels = av.AudioLayout(layout).nb_channels
-    readers = [read_audio(path, span, rate=rate, stream_index=track.index, on_gap=on_gap) for track in tracks]
-    buffers = [np.zeros((channels, 0), np.float32) for _ in tracks]
-    total = max(round(span.end * rate) - round(span.start * rate), 1)
-    # Short frames keep the encoder of the pictures busy between them.
-    step = rate // 4
-    for position in range(0, total, step):
-        mixed = np.zeros((channels, min(step, total - position)), np.float32)
-        for number, reader in enumerate(readers):
-            while buffers[number].shape[1] < step and (block := next(reader, None)) is not None:
-                buffers[number] = np.hstack([buffers[number], _remix(block, channels)])
-            taken, buffers[number] = np.hsplit(buffers[number], [mixed.shape[1]])
-            mixed[:, : taken.shape[1]] += taken
-        frame = av.AudioFrame.from_ndarray(mixed.clip(-1, 1), "fltp", layout)
+    stream.codec_context.bit_rate = BITS_PER_CHANNEL * channels
+    position = 0
+    for block in read_edit_sound(job.edit, rate, job.note_damage, lambda: job.on_time(0)):
+        frame = av.AudioFrame.from_ndarray(block, "fltp", layout)
         frame.sample_rate = rate
         frame.time_base = Fraction(1, rate)
         frame.pts = position
-        yield frame
-
-
-def _remix(block: Samples, channels: int) -> Samples:
-    if len(block) <= 2:
-        return np.broadcast_to(block, (channels, block.shape[1]))
-    # FFmpeg scales a downmix to keep it from clipping only when the output is of integers.
-    frame = av.AudioFrame.from_ndarray(block.T.reshape(1, -1).copy(), "flt", f"{len(block)}c")
-    frame.sample_rate = 48000
-    (stereo,) = av.AudioResampler("s32p", "stereo").resample(frame)
-    return (stereo.to_ndarray() / 2**31).astype(np.float32)
+        position += frame.samples
+        yield from stream.encode(frame)
+    yield from stream.encode(None)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 from pathlib import Path
 
 import av
@@ -12,6 +12,7 @@ import av.filter
 import numpy as np
 from av.video.reformatter import ColorRange
 
+from seehear.export.edit import Part
 from seehear.geometry import Size
 from seehear.media.display import Geometry, hdr_kind
 from seehear.media.tonemap import tone_map
@@ -44,9 +45,9 @@ def choose_size(shown: Size, max_width: int) -> Size:
     return max(width - width % 2, 2), max(height - height % 2, 2)
 
 
-def read_clip_frames(reader: VideoReader, span: Span, size: Size, scratch: Path) -> Iterator[av.VideoFrame]:
-    """Yield every frame that shows in `span` as limited-range yuv420p. The one on screen at its start comes at 0."""
-    for _, same_form in groupby(_stamp_frames(reader, span), _form_of):
+def read_clip_frames(reader: VideoReader, part: Part, size: Size, scratch: Path) -> Iterator[av.VideoFrame]:
+    """Yield every frame that a part keeps as limited-range yuv420p, on the edit's timeline."""
+    for _, same_form in groupby(_stamp_frames(reader, part), _form_of):
         first = next(same_form)
         steps = _plan_filters(first, Geometry.of(first, reader.stream), size, scratch)
         frames = chain([first], same_form)  # noqa: B031 - the group is read on from its second frame
@@ -72,6 +73,19 @@ def hold_frames(frames: Iterator[av.VideoFrame], seconds: float, changes: Sequen
             yield ClipFrame(held, tick, until - tick)
             tick = until
         held = frame
+
+
+def pace_frames(frames: Iterator[ClipFrame], rate: Fraction, seconds: float) -> Iterator[ClipFrame]:
+    """Yield pictures at a steady rate, each within half a frame of its time, so that cuts leave no short frames."""
+    step = float(TICKS_PER_SECOND / rate)
+    count = max(round(seconds * rate), 1)
+    number = 0
+    for shown in frames:
+        # A little before the middle, where the rounded times of a source's frames would tie.
+        while number < count and min((number + 0.45) * step, seconds * TICKS_PER_SECOND - 1) < shown.tick + shown.ticks:
+            tick = round(number * step)
+            number += 1
+            yield ClipFrame(shown.frame, tick, round(number * step) - tick)
 
 
 def build_graph(first: av.VideoFrame, steps: Iterable[FilterStep]) -> av.filter.Graph:
@@ -104,15 +118,19 @@ def filter_frames(frames: Iterable[av.VideoFrame], graph: av.filter.Graph) -> It
                 break
 
 
-def _stamp_frames(reader: VideoReader, span: Span) -> Iterator[av.VideoFrame]:
-    last = -1
-    for decoded in reader.play(span):
-        tick = round((decoded.time - span.start) * TICKS_PER_SECOND) if last >= 0 else 0
-        # An end that is given to the millisecond means the frame whose time rounds to it.
-        if tick > last and (last < 0 or decoded.time < span.end - TOLERANCE):
-            last = decoded.frame.pts = tick
-            decoded.frame.time_base = TIME_BASE
-            yield decoded.frame
+def _stamp_frames(reader: VideoReader, part: Part) -> Iterator[av.VideoFrame]:
+    """Yield the frames that show during a kept span. One that is on screen at a span's start comes then."""
+    for run in part.runs:
+        frames = reader.play(Span(run[0].start, run[-1].end))
+        for number, (decoded, following) in enumerate(pairwise(chain(frames, [None]))):
+            assert decoded is not None
+            # An end that is given to the millisecond means the frame whose time rounds to it.
+            start = part.place(decoded.time + TOLERANCE if number else run[0].start)
+            end = part.place(following.time if following else run[-1].end)
+            if end > start or not number:
+                decoded.frame.pts = round(part.place(decoded.time if number else run[0].start) * TICKS_PER_SECOND)
+                decoded.frame.time_base = TIME_BASE
+                yield decoded.frame
 
 
 def _form_of(frame: av.VideoFrame) -> tuple[int, int, str, int]:

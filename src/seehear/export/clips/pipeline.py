@@ -23,35 +23,25 @@ def write_clip(export: Export) -> None:
     source = export.source
     request = export.request
     report = export.report
-    span = report.span
+    seconds = export.edit.seconds
     encoding = request.format.clip
     assert encoding is not None
-    if encoding.max_seconds and span.seconds > encoding.max_seconds:
+    if encoding.max_seconds and seconds > encoding.max_seconds:
         others = list_suffixes(lambda each: each.clip and each.clip.video and not each.clip.max_seconds)
         raise SeehearError(
             ErrorCode.TOO_LARGE,
-            f"A {request.format.suffix.upper()} may last {clock(encoding.max_seconds)}, not {clock(span.seconds)}. "
+            f"A {request.format.suffix.upper()} may last {clock(encoding.max_seconds)}, not {clock(seconds)}. "
             f"Shorten the range, or use {others}.",
         )
     if (video := source.info.video) and encoding.video:
         report.size = choose_size((video.width, video.height), request.width or encoding.default_width)
-    tracks = export.choose_tracks() if encoding.audio else {}
-    report.tracks = list(tracks)
     burner = _make_burner(export, report.size) if request.burn_subtitles and report.size else None
     call = current_call()
-    job = ClipJob(
-        source.path,
-        source.info,
-        span,
-        encoding,
-        report.size,
-        list(tracks.values()),
-        burner,
-        on_time=lambda seconds: call.progress(_STAGE, seconds, span.seconds),
-    )
+    job = ClipJob(export.edit, encoding, report.size, burner, lambda done: call.progress(_STAGE, done, seconds))
     encode_clip(job, export.draft)
-    if job.damaged:
-        report.missing.append(MissingPart("clip", _describe_damage(job.damaged)))
+    for location, damaged in job.damaged.items():
+        name = location if export.edit.parts[1:] else "The source"
+        report.missing.append(MissingPart("clip", _describe_damage(name, damaged)))
     export.deliver()
 
 
@@ -63,9 +53,7 @@ def _make_burner(export: Export, size: Size) -> "SubtitleBurner":
     return SubtitleBurner(make_cues(export, read_words(export, subtitles_first=True)), size)
 
 
-def _describe_damage(damaged: list[Span]) -> str:
+def _describe_damage(name: str, damaged: list[Span]) -> str:
     places = [precise_clock(span.start, 1) for span in merge_spans(damaged, max_gap=1)]
     more = " and later" if places[_MAX_PLACES_NAMED:] else ""
-    return (
-        f"The source is damaged at {', '.join(places[:_MAX_PLACES_NAMED])}{more}. The clip freezes or is silent there."
-    )
+    return f"{name} is damaged at {', '.join(places[:_MAX_PLACES_NAMED])}{more}. The clip freezes or is silent there."

@@ -22,7 +22,7 @@ _WHISPERS = [model.local_name for model in reversed(WHISPERS_BY_ACCURACY)]
 
 
 def stored_transcript(
-    key: str, *, variant: str = "", track: int | None = None, edited: bool = True
+    key: str, *, variant: str = "", track: int | None = None, edited: bool = True, verbatim: bool = False
 ) -> Transcript | None:
     """Return a content's transcript with the labels that the user saw last. It needs neither the file nor a model.
 
@@ -40,7 +40,7 @@ def stored_transcript(
     if len({chunk.embedding_model for chunk in chunks}) == 1 and chunks[0].embedding_model:
         grouping = chunk_db.load_latest_grouping(chosen) or Grouping(0, current_settings().diarization_threshold)
     whole = Span(0.0, media[0].duration)
-    return build_transcript(chosen, chunks, grouping, whole, whole, edited=edited)
+    return build_transcript(chosen, chunks, grouping, whole, whole, edited=edited, verbatim=verbatim)
 
 
 def load_seen_transcripts(source: Source) -> list[Transcript]:
