@@ -11,7 +11,7 @@ from seehear.tools.session_replay.data import (
     SessionListData,
     TimelineData,
 )
-from seehear.tools.transcript_edit.data import Change, CorrectionsData, EditsData, VoicesData
+from seehear.tools.transcript_edit.data import Change, CorrectionsData, EditsData, VoicesData, WrittenChapter
 from seehear.tools.video_reader_setup import SetupData
 
 @overload
@@ -111,6 +111,13 @@ def transcript_edit(
     start: float | str | None = ...,
     end: float | str | None = ...,
     old: str | None = ...,
+) -> Result[EditsData]: ...
+@overload
+def transcript_edit(
+    action: Literal["outline"],
+    path: str | PathLike[str],
+    summary: str | None = ...,
+    chapters: list[WrittenChapter] | None = ...,
 ) -> Result[EditsData]: ...
 @overload
 def transcript_edit(action: Literal["list"], path: str | PathLike[str], offset: int = ...) -> Result[EditsData]: ...

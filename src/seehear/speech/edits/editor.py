@@ -22,7 +22,7 @@ from seehear.speech.edits.corrections import (
 from seehear.speech.edits.names import anchor_name, is_label, match_names
 from seehear.speech.edits.overlay import assign_lines, correct_lines, cues_as_lines, resolve_names
 from seehear.speech.edits.phrases import Occurrence, fold_terms
-from seehear.speech.edits.records import Assignment, Correction, Edit, Naming, VoiceSample
+from seehear.speech.edits.records import Assignment, Correction, Edit, Naming, Outline, VoiceSample
 from seehear.speech.edits.rewriting import rewrite
 from seehear.speech.edits.voices import MIN_SPEECH_SECONDS
 from seehear.speech.pipeline import transcribe
@@ -166,6 +166,8 @@ class TranscriptEditor:
                 applied = [(*apply_correction(lines, edit, heard=heard), heard) for lines, heard in texts]
                 texts = [(lines, heard) for lines, _, heard in applied]
                 count = max((count for _, count, _ in applied), default=0)
+            elif isinstance(edit, Outline):
+                count = int(edit_id == max(number for number, each in edits.items() if isinstance(each, Outline)))
             else:
                 spoken, moved = change_speakers(transcript, spoken, edit)
                 count = len(moved) + sum(matched.get(line.speaker) is edit for line in spoken)

@@ -1,8 +1,9 @@
 """What is stored of the user's edits. Their fields are the stored format."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
+from seehear.text.quoting import shorten
 from seehear.timecode import Span
 
 
@@ -40,6 +41,12 @@ class Outline:
 
     summary: str = ""
     chapters: tuple[OutlineChapter, ...] = ()
+    old: ClassVar[str] = ""
+
+    @property
+    def new(self) -> str:
+        """Enough of it to know it by in a list of edits."""
+        return shorten(" · ".join(filter(None, (*(chapter.title for chapter in self.chapters), self.summary))), 100)
 
 
 @dataclass(frozen=True)
@@ -103,9 +110,14 @@ class VoiceSample:
     embedding: tuple[float, ...]
 
 
-Edit = Naming | Correction | Assignment
-EditKind = Literal["name", "correction", "assignment"]
-KINDS: dict[EditKind, type[Edit]] = {"name": Naming, "correction": Correction, "assignment": Assignment}
+Edit = Naming | Correction | Assignment | Outline
+EditKind = Literal["name", "correction", "assignment", "outline"]
+KINDS: dict[EditKind, type[Edit]] = {
+    "name": Naming,
+    "correction": Correction,
+    "assignment": Assignment,
+    "outline": Outline,
+}
 
 
 def kind_of(edit: Edit) -> EditKind:

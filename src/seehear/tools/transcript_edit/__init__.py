@@ -19,6 +19,7 @@ from seehear.tools.transcript_edit.data import (
     EditsData,
     VoiceData,
     VoicesData,
+    WrittenChapter,
     convert_plan,
     list_edits,
 )
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 transcript_edit = Tool(
     "transcript_edit",
     "name a speaker, assign start-end to one, or correct words, for every later read, search and export. "
-    "list, undo or redo edits. voices lists remembered ones.",
+    "outline stores minutes. list, undo or redo edits. voices lists remembered ones.",
     effects=Effects(),
 )
 
@@ -109,6 +110,35 @@ def assign(
     edit_id, moved = editor.assign(speaker, old, span.start, last)
     edits = list_edits(editor)
     return _build_result(edits, [describe_edit(_find(edits, edit_id)), show_lines(moved)])
+
+
+@transcript_edit.action("outline", command="transcript outline PATH")
+def outline(
+    path: Location, summary: str | None = None, chapters: list[WrittenChapter] | None = None
+) -> Result[EditsData]:
+    """Store a summary and chapters for notes, the player and exported clips. A part that is left out stays as it was.
+
+    Args:
+        path: File or URL.
+        summary: Plain text.
+        chapters: {start,title,summary}
+    """
+    from seehear.sources.resolution import open_source
+    from seehear.speech.edits.editor import TranscriptEditor
+    from seehear.speech.edits.outlines import revise_outline
+    from seehear.speech.edits.records import OutlineChapter
+
+    if summary is None and chapters is None:
+        raise UsageError(ErrorCode.MISSING_ARGUMENT, "Give summary, chapters or both. Reading the file shows them.")
+    parsed = [
+        OutlineChapter(parse_time(each["start"], "start"), each["title"], each.get("summary") or "")
+        for each in chapters or ()
+    ]
+    editor = TranscriptEditor(source := open_source(path, audio_only=True))
+    (edit_id,) = editor.save([revise_outline(source, summary, None if chapters is None else parsed)])
+    edits = list_edits(editor)
+    notes = call_text("video_export", path=path, output="notes.docx")
+    return _build_result(edits, [describe_edit(_find(edits, edit_id)), f"To save notes that open with it: {notes}"])
 
 
 @transcript_edit.action("list", command="transcript list PATH")

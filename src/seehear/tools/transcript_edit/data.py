@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 
 class EditData(TypedDict):
     id: int
-    kind: Literal["name", "correction", "assignment"]
+    kind: Literal["name", "correction", "assignment", "outline"]
     old: str
     new: str
     at: float | None
     """The time of a correction that is for one place, or the start of an assignment's range."""
     count: int
-    """How many lines it names or assigns, or places it changes, in today's words."""
+    """How many lines it names or assigns, or places it changes, in today's words. 1 for the outline in effect."""
 
 
 class EditsData(ResultData):
@@ -35,6 +35,13 @@ class Change(TypedDict):
     old: str
     new: str
     at: NotRequired[Time | None]
+
+
+@with_config(ConfigDict(extra="forbid", coerce_numbers_to_str=True))
+class WrittenChapter(TypedDict):
+    start: Time
+    title: str
+    summary: NotRequired[str | None]
 
 
 class PlaceData(TypedDict):

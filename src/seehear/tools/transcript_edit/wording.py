@@ -21,7 +21,9 @@ _MAX_CHARACTERS_SHOWN = 300
 def describe_edit(edit: EditData) -> str:
     count = edit["count"]
     is_correction = edit["kind"] == "correction"
-    if not count:
+    if edit["kind"] == "outline":
+        effect = "in effect" if count else "replaced by a later one"
+    elif not count:
         effect = "not in effect: " + ("the words are not there" if is_correction else "no speaker fits it now")
     elif is_correction and edit["at"] is not None:
         effect = f"at {precise_clock(edit['at'], 1)}"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import Track
+from seehear.speech.edits.records import Outline
 from seehear.speech.transcript import Turn, merge_turns
 from seehear.tools.video_read import data as shapes
 from seehear.tools.video_read.pipeline import MediaContents
@@ -32,6 +33,13 @@ def as_data(contents: MediaContents, cursor: str | None) -> shapes.VideoReadData
             {"time": change.time, "began": change.began, "box": list(change.box), "settled": change.settled}
             for change in contents.selection.changes
         ]
+    if (outline := contents.outline) != Outline():
+        data["outline"] = {
+            "summary": outline.summary,
+            "chapters": [
+                {"start": each.start, "title": each.title, "summary": each.summary} for each in outline.chapters
+            ],
+        }
     if contents.options.timeline:
         data["timeline"] = _describe_timeline(contents)
     return data

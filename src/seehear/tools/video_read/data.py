@@ -15,6 +15,17 @@ class ChapterData(ReadSpanData):
     title: str
 
 
+class OutlineChapterData(TypedDict):
+    start: float
+    title: str
+    summary: str
+
+
+class OutlineData(TypedDict):
+    summary: str
+    chapters: list[OutlineChapterData]
+
+
 class SourceData(TypedDict):
     location: str
     title: str | None
@@ -117,7 +128,10 @@ class TimelineEntryData(TypedDict):
 
 
 class VideoReadData(ResultData):
-    """All that was read. Only the text is paged. `changes` comes with that mode, and `timeline` with that argument."""
+    """All that was read. Only the text is paged. `changes` comes with that mode, and `timeline` with that argument.
+
+    `outline` comes if `transcript_edit` has stored one.
+    """
 
     source: SourceData
     range: ReadSpanData
@@ -128,6 +142,7 @@ class VideoReadData(ResultData):
     subtitles: list[SubtitleTrackData]
     skipped_subtitles: list[SkippedTrackData]
     transcript: ReadTranscriptData | None
+    outline: NotRequired[OutlineData]
     timeline: NotRequired[list[TimelineEntryData]]
     missing: list[MissingPartData]
     cursor: str | None

@@ -20,6 +20,8 @@ from seehear.ocr.doubts import PictureText
 from seehear.result import MissingPart
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import Subtitles, Track, subtitles_of
+from seehear.speech.edits.outlines import load_outline
+from seehear.speech.edits.records import Outline
 from seehear.speech.transcript import Transcript
 from seehear.store.cache import CacheEntry
 from seehear.store.exports import record_export
@@ -47,6 +49,7 @@ class MediaContents:
     options: ReadOptions
     span: Span
     pending: list[Part]
+    outline: Outline
     subtitles: Subtitles = field(default_factory=Subtitles)
     selection: FrameSelection = field(default_factory=FrameSelection)
     sheet: Path | None = None
@@ -94,7 +97,9 @@ def read_medium(source: Source, options: ReadOptions, on_partial: OnPartial) -> 
         "pictured": (wants_burnt_in, _add_pictured_subtitles),
         "transcript": (has_speech, _add_transcript),
     }
-    contents = MediaContents(source, options, span, [part for part, (wanted, _) in steps.items() if wanted])
+    contents = MediaContents(
+        source, options, span, [part for part, (wanted, _) in steps.items() if wanted], load_outline(source.key)
+    )
     if info.damage:
         contents.problems.append(MissingPart("end", info.damage))
     while contents.pending:

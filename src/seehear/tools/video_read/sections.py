@@ -43,6 +43,7 @@ def list_sections(contents: MediaContents, positions: Positions, crops: Mapping[
         Section("i", "note", number_items(describe_facts(source, contents.span)), lead=True),
         Section("m", "note", number_items(missing), lead=True),
         Section("h", "chapter", number_items(chapters), "Chapters:", foreign=True),
+        Section("n", "outline line", number_items(_describe_outline(contents)), "Stored outline:", foreign=True),
         Section(FRAMES_KEY, "frame line", frame_lines.list_frames(contents, crops), lead=True),
         Section("c", "cut line", number_items(frame_lines.describe_cuts(selection)), f"Cuts ({len(selection.cuts)}):"),
         Section("d", "change", other_changes, "Changes with no frame above (box is x,y,w,h):"),
@@ -64,6 +65,13 @@ def describe_progress(contents: MediaContents) -> str:
     if "frames" in contents.pending and contents.selection.frames:
         notes.append("The frames above are evenly spaced, and stand in until the scan is done.")
     return " ".join(notes)
+
+
+def _describe_outline(contents: MediaContents) -> Iterator[str]:
+    yield from filter(None, contents.outline.summary.splitlines())
+    for chapter in contents.outline.chapters:
+        yield f"[{clock(chapter.start)}] {chapter.title}"
+        yield from (f"  {line}" for line in chapter.summary.splitlines() if line)
 
 
 def _build_screen_texts(contents: MediaContents) -> Section:
