@@ -4,6 +4,7 @@ import html
 import json
 import re
 import shutil
+import subprocess
 
 import docx
 import pytest
@@ -15,7 +16,8 @@ from seehear.speech.edits.records import OutlineChapter
 from seehear.timecode import Span
 from tests.support.exports import said, write_sidecar
 from tests.support.interfaces import cli_json
-from tests.support.media import make_audio
+from tests.support.media import make_audio, make_video
+from tests.support.shared import need_programs
 
 SUMMARY = "We met about <b>money</b>.\n- Ann pays\n- 李雷 checks"
 CHAPTERS = [
@@ -109,3 +111,38 @@ def test_a_slide_is_in_each_chapter_that_talks_over_it():
         (1, "C"),
         (2, "2. Team", "Three."),
     ]
+
+
+def chapters_in(clip):
+    need_programs("ffprobe")
+    listed = subprocess.run(
+        ["ffprobe", "-v", "error", "-show_chapters", "-of", "json", clip], capture_output=True, check=True
+    )
+    return [
+        (round(float(each["start_time"]), 1), round(float(each["end_time"]), 1), each["tags"]["title"])
+        for each in json.loads(listed.stdout)["chapters"]
+    ]
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "m4a", "mp3"])
+def test_a_clip_carries_the_chapters_that_it_shows(tmp_path, suffix):
+    film = make_video(tmp_path / "film.mp4", seconds=10, fps=2, audio=True)
+    seehear.transcript_edit("outline", film, chapters=CHAPTERS)
+    seehear.video_export(film, clip := tmp_path / f"clip.{suffix}", start=3, end=9)
+    assert chapters_in(clip) == [(0, 3, "预算 *2027*"), (3, 6, "Hiring")]
+
+
+def test_chapters_follow_an_edit_of_several_files(tmp_path):
+    film = make_video(tmp_path / "film.mp4", seconds=10, fps=2)
+    other = make_video(tmp_path / "credits.mp4", seconds=2, fps=2)
+    seehear.transcript_edit("outline", film, chapters=CHAPTERS)
+    seehear.video_export(film, edit := tmp_path / "edit.mp4", parts=["5.5-10", "0-6", str(other)], cut=["3-5"])
+    assert chapters_in(edit) == [
+        (0, 4.5, "Hiring"),
+        (4.5, 6.5, "film"),
+        (6.5, 8.5, "预算 *2027*"),
+        (8.5, 10.5, "credits"),
+    ]
+
+    seehear.video_export(other, plain := tmp_path / "plain.mp4")
+    assert chapters_in(plain) == []

@@ -15,6 +15,7 @@ from av.container import OutputContainer
 from av.video.frame import PictureType
 
 from seehear.errors import ErrorCode, SeehearError
+from seehear.export.clips.chapters import list_chapters
 from seehear.export.clips.pictures import (
     TICKS_PER_SECOND,
     TIME_BASE,
@@ -83,6 +84,7 @@ def encode_clip(job: ClipJob, target: Path) -> None:
             av.open(f"file:{target}", "w", encoding.muxer, container_options=dict(encoding.muxer_options)) as output,
             ExitStack() as stack,
         ):
+            output.set_chapters(list_chapters(job.edit))
             streams = []
             if job.size:
                 encode = {"libx264": _encode_h264, "gif": _encode_gif}[encoding.video]

@@ -78,8 +78,9 @@ class IndexReport:
 class IndexProgress:
     """The reporter of a run's steps, which names the source and measures progress over all sources."""
 
-    def __init__(self, report: IndexReport, on_step: Callable[[IndexReport], object]) -> None:
+    def __init__(self, report: IndexReport, on_step: Callable[[IndexReport], object], stage: str = "Indexing") -> None:
         self._report = report
+        self._stage = stage
         self._on_step = on_step
         self._call = current_call()
         self._finished = 0
@@ -94,10 +95,10 @@ class IndexProgress:
         self._report.current = source
         self._share_of_current = 0.0
         self.publish()
-        inner = Call(self._call.caller, self._call.reply_by, self._forward)
+        inner = Call(self._call.caller, self._call.reply_by, self._forward, verbose=self._call.verbose)
         inner.settings = self._call.settings
         with calling(inner):
-            inner.progress("Indexing")
+            inner.progress(self._stage)
             yield
         self._report.current = None
         self._report.waiting -= 1
@@ -113,7 +114,7 @@ class IndexProgress:
 
     def beat(self) -> None:
         """Show that the run is alive while it waits for other machines."""
-        self._call.progress("Indexing", self._finished, self._finished + self._report.waiting)
+        self._call.progress(self._stage, self._finished, self._finished + self._report.waiting)
 
     def _forward(self, progress: Progress) -> None:
         # A slow source must not run under the report of the quick one before it.

@@ -1,9 +1,9 @@
 """The tool that saves a clip, subtitles, a transcript or notes."""
 
+import os
 from functools import cache, partial
-from os import fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, NotRequired, TypedDict, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import Field
 
@@ -14,9 +14,10 @@ from seehear.frames.regions import parse_box
 from seehear.locations import Location, is_url, resolve_path
 from seehear.operations import Effects, tool
 from seehear.operations.parameters import BoxText, CommaSeparated
-from seehear.result import MissingPartData, Result, ResultData
+from seehear.result import Result
 from seehear.text.quoting import one_line, quoted, shorten, wrap_untrusted
 from seehear.timecode import Time, parse_span, precise_clock
+from seehear.tools.video_export.data import VideoExportData
 
 if TYPE_CHECKING:
     from seehear.export.request import Export, Passage
@@ -28,30 +29,6 @@ _Function = TypeVar("_Function")
 
 
 _Selections = list[dict[str, Time | Location | None] | str]
-
-
-class KeptData(TypedDict):
-    path: str
-    start: float
-    end: float
-
-
-class VideoExportData(ResultData):
-    """The file, which lasts `seconds` and holds the stretches in `kept`. `start` and `end` are its first part's."""
-
-    path: str
-    start: float
-    end: float
-    seconds: float
-    kept: list[KeptData]
-    removed_seconds: float
-    format: str
-    bytes: int
-    missing: list[MissingPartData]
-    text: NotRequired[str]
-    """The words that `quote` matched."""
-    cues: NotRequired[int]
-    slides: NotRequired[int]
 
 
 def _name_formats(function: _Function) -> _Function:
@@ -86,10 +63,11 @@ def video_export(
 
     Names and corrections are applied. The same arguments give a clip, and subtitles that fit it. An item of `parts`
     or `cut` is a range (`1:10-1:25`, `1:10-`) or a quote. Put `FILE@` before it for another file than `path`.
+    Each medium of a folder is exported alike, under its own name in the place of `NAME`.
 
     Args:
-        path: File or URL.
-        output: Its suffix picks the format.
+        path: File, URL or folder.
+        output: Its suffix picks the format. For a folder: out/NAME.srt
         start: Seconds or 1:30.
         end: The same.
         quote: Cut around these spoken words.
@@ -106,6 +84,7 @@ def video_export(
         cut: Leave out quotes or 1:10-1:25.
         remove: Pauses are shortened.
     """
+    options: dict[str, Any] = {name: value for name, value in locals().items() if name not in ("path", "output")}
     from seehear.destination import Destination
     from seehear.export.pipeline import export_source
     from seehear.export.request import ExportRequest
@@ -123,6 +102,13 @@ def video_export(
     kept = [parse_selection(each, "parts") for each in parts or ()]
     kept = kept or [Selection(None, None if start == "" else start, None if end == "" else end, quote)]
     left_out = [parse_selection(each, "cut") for each in cut or ()]
+    if not is_url(path) and os.path.isdir(folder := resolve_path(path)):  # noqa: PTH112 - as in Destination.check
+        from seehear.tools.video_export.folder import export_folder
+
+        def export_one(source: Path, target: Path) -> VideoExportData:
+            return video_export(source, target, **options).data
+
+        return export_folder(folder, destination.path, export_one, overwrite=overwrite)
     if any(is_url(each.path or path) for each in kept):
         # The download may take long.
         destination.check()
@@ -133,8 +119,8 @@ def video_export(
         request = ExportRequest(
             destination=destination,
             format=format,
-            parts=[_open_passage(each, opener(fspath(each.path or path))) for each in kept],
-            cut=[_open_passage(each, opener(fspath(each.path or path))) for each in left_out],
+            parts=[_open_passage(each, opener(os.fspath(each.path or path))) for each in kept],
+            cut=[_open_passage(each, opener(os.fspath(each.path or path))) for each in left_out],
             remove=remove or (),
             is_edit=is_edit,
             snap=snap,
