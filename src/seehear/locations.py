@@ -45,11 +45,19 @@ def resolve_path(location: Location) -> Path:
 def current_project() -> Path:
     """Return the repository that the caller works in, or else its folder."""
     folder = Path(os.path.realpath(current_call().caller.cwd or Path.cwd()))
-    repositories = (each for each in (folder, *folder.parents) if (each / ".git").exists() and not holds_home(each))
+    repositories = (each for each in (folder, *folder.parents) if (each / ".git").exists() and not _holds_home(each))
     return next(repositories, folder)
 
 
-def holds_home(folder: Path) -> bool:
+def is_in_project(folder: Path, project: Path) -> bool:
+    if not folder.is_relative_to(project) or _holds_home(project):
+        return folder == project
+    # A repository inside the folder is a project of its own. A worktree's `.git` is a file.
+    between = (folder, *folder.parents)[: len(folder.parts) - len(project.parts)]
+    return not any(os.path.isdir(each / ".git") for each in between)  # noqa: PTH112 - Path.is_dir may raise
+
+
+def _holds_home(folder: Path) -> bool:
     """Tell whether a folder is so high up that every project lies inside it."""
     return folder == folder.parent or Path(os.path.realpath(Path.home())).is_relative_to(folder)
 

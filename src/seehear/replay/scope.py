@@ -6,7 +6,7 @@ from pathlib import Path
 
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
-from seehear.locations import current_project, holds_home
+from seehear.locations import current_project, is_in_project
 
 WIDENING = "The user can allow all with `seehear config set replay_scope all`."
 
@@ -24,13 +24,7 @@ class Scope:
         if self.project is None:
             return True
         with tolerate(OSError, ValueError):
-            if (folder := _resolve(cwd)) is None or not folder.is_relative_to(self.project):
-                return False
-            if holds_home(self.project):
-                return folder == self.project
-            # A repository inside the folder is a project of its own. A worktree's `.git` is a file.
-            between = (folder, *folder.parents)[: len(folder.parts) - len(self.project.parts)]
-            return not any((each / ".git").is_dir() for each in between)
+            return (folder := _resolve(cwd)) is not None and is_in_project(folder, self.project)
         return False
 
 

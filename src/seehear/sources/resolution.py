@@ -11,6 +11,7 @@ from seehear.media.probe import MediaInfo, probe
 from seehear.media.suffixes import PICTURE_SUFFIXES, is_media_file
 from seehear.sources.download_cache import Download
 from seehear.store.identity import media_key
+from seehear.store.readers import record_reading
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,12 @@ def open_source(location: Location, *, audio_only: bool = False) -> Source:
         # yt-dlp is slow to import, and most calls name a file.
         from seehear.sources.downloads import download
 
-        return downloaded_source(download(strip_quotes(location), audio_only=audio_only))
-    path = picture_half(existing_file(location))
-    return Source(path, str(path), read_title(path), media_key(path), probe(path))
+        source = downloaded_source(download(strip_quotes(location), audio_only=audio_only))
+    else:
+        path = picture_half(existing_file(location))
+        source = Source(path, str(path), read_title(path), media_key(path), probe(path))
+    record_reading(source.key)
+    return source
 
 
 def list_pictures(location: Location) -> list[Path]:

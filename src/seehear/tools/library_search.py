@@ -103,7 +103,8 @@ def _index_first(paths: list[Location], request: "SearchRequest") -> "IndexRepor
     kinds = request.kinds or {kind for kind, is_on in by_default.items() if is_on}
     # A search of pictures alone should not wait for a transcript.
     skipped = set() if request.covers("speech") else {"speech"}
-    report = index_sources(paths, IndexOptions(frozenset(kinds), frozenset(skipped)), on_step=offer)
+    options = IndexOptions(frozenset(kinds), frozenset(skipped))
+    report = index_sources(paths, options, on_purpose=not call.caller.is_agent, on_step=offer)
     if report.failed and not report.locations:
         raise SeehearError(report.failed[0].code, " ".join(_describe_failures(report)))
     return report

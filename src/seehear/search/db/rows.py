@@ -8,7 +8,7 @@ from typing import Literal
 from seehear.media.suffixes import AUDIO_SUFFIXES, SUBTITLE_SUFFIXES
 
 AddedBy = Literal["indexed", "read", "site"]
-"""Why a medium is there: it was indexed, it was transcribed for another tool, or a site search found it."""
+"""Why a medium is there: it was indexed on purpose, another tool read it, or a site search found it."""
 
 SUBTITLES = "subtitles"
 SPEECH = "speech"

@@ -1,12 +1,17 @@
 """What the library holds, and the state of each item."""
 
+from pathlib import Path
 from typing import Literal
 
 from seehear.access import keep_accessible
+from seehear.context import current_call
+from seehear.locations import current_project, is_in_project
 from seehear.search.db import library as store
 from seehear.search.db.rows import EvidenceLine, Medium
 from seehear.search.library.intake import take_in_changes
 from seehear.search.library.places import has_changed
+from seehear.store.identity import lasting_id
+from seehear.store.readers import list_read_here
 
 MediumState = Literal["missing", "changed", "partial", "damaged", "wordless"]
 
@@ -14,16 +19,28 @@ MediumState = Literal["missing", "changed", "partial", "damaged", "wordless"]
 def known_media() -> list[Medium]:
     """Return all that is indexed or was transcribed, oldest first. New transcripts and edits are taken in first."""
     media = _list_stored()
-    return list_own_media() if take_in_changes(media) else _keep_visible(media)
+    return list_own_media() if take_in_changes(media) else keep_visible(media)
 
 
 def list_own_media() -> list[Medium]:
     """Return the user's media that the caller may see as they are stored, without those that site searches found."""
-    return _keep_visible(_list_stored())
+    return keep_visible(_list_stored())
 
 
-def _keep_visible(media: list[Medium]) -> list[Medium]:
-    return keep_accessible(media, lambda medium: medium.location)
+def keep_visible(media: list[Medium]) -> list[Medium]:
+    """Return what the caller may know of. An agent finds what was indexed, and what its project has read or holds."""
+    if not current_call().caller.is_agent:
+        return media
+    project = current_project()
+    read_here = list_read_here()
+    known = (
+        medium
+        for medium in media
+        if medium.added_by == "indexed"
+        or lasting_id(medium.key) in read_here
+        or is_in_project(Path(medium.location).parent, project)
+    )
+    return keep_accessible(known, lambda medium: medium.location)
 
 
 def _list_stored() -> list[Medium]:

@@ -62,7 +62,7 @@ def is_up_to_date(medium: Medium, stamp: str, options: IndexOptions) -> bool:
     wanted = {extractor.kind for extractor in EXTRACTORS if options.wants(extractor)}
     if not medium.is_url and is_subtitle_file(Path(medium.location)):
         wanted = {SUBTITLES}
-    return medium.added_by == "indexed" and wanted <= find_current_kinds(medium, stamp, options)
+    return wanted <= find_current_kinds(medium, stamp, options)
 
 
 def extract_file(location: str, key: str, options: IndexOptions, earlier: Contents | None) -> Extraction:

@@ -17,6 +17,7 @@ from seehear.speech.db import forget_transcripts, list_keys, relocate_medium, tr
 from seehear.speech.edits import count_edits, forget_edits
 from seehear.store.cache_folders import delete_media_folder, media_root
 from seehear.store.identity import forget_files, lasting_id, list_places
+from seehear.store.readers import prune_readers
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,7 @@ def forget(places: Sequence[Location], confirm: Callable[[int], object] | None =
     for known in transcribed_media():
         if is_wanted(known.location) and (place := _find_holder(known.key, copies)):
             relocate_medium(known.key, place, Path(place).stem)
+    prune_readers()
     _delete_uploads(locations, kept)
     # Free pages may be left from an earlier call that found the disk too full to compact.
     if found_anything or store.has_free_pages():

@@ -44,6 +44,7 @@ from seehear.sources.resolution import downloaded_source
 from seehear.speech.db import relocate_medium
 from seehear.store.cache_folders import delete_media_folder
 from seehear.store.identity import has_same_samples, media_key
+from seehear.store.readers import record_reading
 
 # The stamp of a video on a site, which does not change as a plain file on a server may.
 _FIXED = "site"
@@ -54,10 +55,14 @@ def index_sources(
     options: IndexOptions,
     *,
     ray_address: str | None = None,
+    on_purpose: bool = True,
     on_step: Callable[[IndexReport], object],
 ) -> IndexReport:
-    """Index what is new or changed. `on_step` gets the report so far before sources that take work."""
-    run = _IndexRun(options, on_step)
+    """Index what is new or changed. `on_step` gets the report so far before sources that take work.
+
+    What is not indexed `on_purpose` counts as read, so the agents of other projects do not find it.
+    """
+    run = _IndexRun(options, on_step, on_purpose)
     files, urls = run.gather(places)
     run.report.waiting = len(files) + len(urls)
     changed = [location for location in files if run.needs_work(location)]
@@ -71,8 +76,9 @@ def index_sources(
 
 
 class _IndexRun:
-    def __init__(self, options: IndexOptions, on_step: Callable[[IndexReport], object]) -> None:
+    def __init__(self, options: IndexOptions, on_step: Callable[[IndexReport], object], on_purpose: bool) -> None:
         self.report = IndexReport()
+        self._on_purpose = on_purpose
         self._options = options
         self._known = {medium.location: medium for medium in known_media()}
         self._progress = IndexProgress(self.report, on_step)
@@ -171,12 +177,14 @@ class _IndexRun:
         self.report.gone.pop(former.id, None)
         moved = replace(former, location=str(path), title=read_title(path))
         store.relabel(moved)
+        record_reading(key)
         relocate_medium(key, moved.location, moved.title)
         return moved
 
     def _keep(self, known: Medium, stamp: str) -> bool:
         """Count a medium as unchanged, if it holds all that this run would store."""
-        if is_kept := is_up_to_date(known, stamp, self._options):
+        is_filed_rightly = known.added_by == "indexed" or not self._on_purpose
+        if is_kept := is_filed_rightly and is_up_to_date(known, stamp, self._options):
             self.report.add(known, is_new=False)
             self._kept.append(known)
         return is_kept
@@ -199,7 +207,11 @@ class _IndexRun:
 
     def _store(self, indexed: IndexedSource, earlier: Contents | None) -> None:
         medium = indexed.entry.medium
-        store.save_entry(indexed.entry)
+        if not self._on_purpose:
+            record_reading(medium.key)
+            known = self._known.get(medium.location)
+            medium = replace(medium, added_by=known.added_by if known else "read")
+        store.save_entry(replace(indexed.entry, medium=medium))
         # What was cached of a file's old content could never be found again, not even to forget it.
         if earlier and not store.media_with_key(earlier.medium.key):
             delete_media_folder(earlier.medium.key)
@@ -238,6 +250,7 @@ class _IndexRun:
             else:
                 source = downloaded_source(download_visited(page))
                 earlier = _load_earlier(source.location)
+                record_reading(source.key)
                 if earlier and earlier.medium.key == source.key and self._keep(earlier.medium, stamp):
                     return
                 extraction = extract_source(source, stamp, options, earlier)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from seehear.context import current_settings
 from seehear.search.db import library as store
 from seehear.search.db.rows import Medium
-from seehear.search.library.catalogue import known_media
+from seehear.search.library.catalogue import keep_visible, known_media
 from seehear.search.library.forgetting import erase, uploads_root
 from seehear.search.library.intake import SITE_KEY_PREFIX
 from seehear.settings import cache_dir
@@ -17,6 +17,7 @@ from seehear.speech.edits import count_edits, forget_edits
 from seehear.store.cache_folders import folder_bytes
 from seehear.store.database import database_path
 from seehear.store.identity import forget_files, lasting_id
+from seehear.store.readers import prune_readers
 
 _DAY_SECONDS = 24 * 3600
 
@@ -35,7 +36,7 @@ class StorageStats:
 
 def measure_storage() -> StorageStats:
     expire_site_media()
-    return StorageStats(known_media(), _list_site_media(), _measure_database(), folder_bytes(cache_dir()))
+    return StorageStats(known_media(), keep_visible(_list_site_media()), _measure_database(), folder_bytes(cache_dir()))
 
 
 def measure_bytes() -> int:
@@ -68,6 +69,7 @@ def clear_library() -> None:
 
 def _erase_and_compact(media: Sequence[Medium], keys: set[str]) -> None:
     erase(media, keys)
+    prune_readers()
     store.compact()
 
 

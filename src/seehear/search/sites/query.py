@@ -20,6 +20,7 @@ from seehear.search.retrieval.merging import find_clips
 from seehear.search.sites.candidates import Candidate, find_candidates
 from seehear.search.sites.prefetcher import SpokenPart, StoppedError, fetching
 from seehear.speech.transcript import Transcript
+from seehear.store.readers import record_reading
 from seehear.timecode import Span
 
 
@@ -65,7 +66,10 @@ def search_site(request: SiteQuery, on_partial: Callable[[Callable[[], SiteFindi
         search.gather()
         search.add_embeddings()
         out_of_time = False
-    return search.outcome(out_of_time=out_of_time)
+    found = search.outcome(out_of_time=out_of_time)
+    for medium in found.findings.searched:
+        record_reading(medium.key)
+    return found
 
 
 @contextmanager

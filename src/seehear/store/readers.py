@@ -1,0 +1,44 @@
+"""Which projects have read a medium. Until it is indexed on purpose, the agents of other projects do not find it."""
+
+import hashlib
+import os
+
+from seehear.context import current_call
+from seehear.diagnostics import tolerate
+from seehear.errors import SeehearError
+from seehear.locations import current_project
+from seehear.store.database import connect
+from seehear.store.identity import lasting_id
+
+
+def record_reading(key: str) -> None:
+    """Note that the caller's project has read a medium. The web page belongs to no project."""
+    if current_call().caller.interface == "web":
+        return
+    # Frames need no database, and a command may run in a folder that has been deleted.
+    with tolerate(SeehearError, OSError), connect() as database:
+        row = (_hash_project(), lasting_id(key))
+        # Looking first spares most calls the wait for other writers.
+        if not database.execute("SELECT 1 FROM readers WHERE project = ? AND medium = ?", row).fetchone():
+            database.execute("INSERT OR IGNORE INTO readers VALUES (?, ?)", row)
+
+
+def list_read_here() -> set[str]:
+    """Return the lasting ids of the media that the caller's project has read."""
+    with connect() as database:
+        return {row[0] for row in database.execute("SELECT medium FROM readers WHERE project = ?", (_hash_project(),))}
+
+
+def prune_readers() -> None:
+    """Delete the rows of media of which nothing else is stored."""
+    with connect() as database:
+        database.execute(
+            """DELETE FROM readers WHERE medium NOT IN (
+                SELECT substr(key, 1, instr(key || '.', '.') - 1)
+                FROM (SELECT key FROM files UNION SELECT key FROM media UNION SELECT key FROM library_media)
+            )"""
+        )
+
+
+def _hash_project() -> str:
+    return hashlib.sha256(os.fsencode(os.path.normcase(current_project()))).hexdigest()[:16]
