@@ -1,7 +1,9 @@
 """Files: written whole, locked between processes, recognised again, and read as people save them."""
 
+import errno
 import filecmp
 import hashlib
+import shutil
 import sys
 import time
 import uuid
@@ -11,8 +13,10 @@ from pathlib import Path
 
 from seehear.diagnostics import tolerate
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _SAMPLES = 16
 _SAMPLE_BYTES = 16 * 1024
+_NO_ROOM_BYTES = 1_000_000
 _REPLACE_PAUSES = (0.01, 0.05, 0.2, 0.8, 2, 4)
 
 
@@ -74,6 +78,10 @@ def locked(path: Path, while_waiting: Callable[[], object] | None = None) -> Ite
         yield
     finally:
         lock.release()
+
+
+def is_disk_full(path: Path) -> bool:
+    return shutil.disk_usage(path).free < _NO_ROOM_BYTES
 
 
 def sampled_hash(path: Path) -> str:

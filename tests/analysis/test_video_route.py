@@ -26,6 +26,18 @@ def test_nothing_leaves_the_machine_without_consent(remote_server, internet, vid
     assert internet.requests == []
 
 
+@pytest.mark.parametrize("model", ["gemma4:cloud", "qwen3-vl:235b-cloud"])
+def test_a_cloud_model_behind_a_local_ollama_is_an_upload(server, internet, video, configure, monkeypatch, model):
+    monkeypatch.setattr("tests.support.vision.MODEL", model)
+    configure(vision_model=model)
+    with pytest.raises(SeehearError, match=f"{model} is not on this machine.*allow_uploads true"):
+        seehear.video_analyze(video, QUESTION)
+    assert internet.requests == []
+    configure(allow_uploads=True)
+    result = seehear.video_analyze(video, QUESTION)
+    assert (result.data["route"], "off this machine" in result.text) == ("frames", True)
+
+
 def test_a_remote_endpoint_gets_the_video_cut_to_the_range(remote_server, video, tmp_path):
     result = seehear.video_analyze(video, QUESTION, 3.5, 5.5)
     clip = sent_clip(remote_server, tmp_path)

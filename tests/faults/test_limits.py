@@ -65,7 +65,8 @@ def test_huge_pictures_and_subtitles_are_refused_under_a_cap_on_memory_and_time(
     folder = tmp_path_factory.mktemp("capped")
     long_track = {"eng": [(n / 100, 1, "x" * 1_000_000) for n in range(21)]}
     expected = {
-        blank_png(folder / "wide.png", 15000, 15000): "80 megapixels",
+        blank_png(folder / "wide.png", 15000, 15000): "over the limit of 80 megapixels",
+        patched(folder / "phone.jpg", b"\xff\xc0", 5, ">HH", 9000, 12000): "is 12000x9000, over the limit",
         blank_png(folder / "tall.png", 8, 70000): "65,000 pixels a side",
         patched(folder / "a.jpg", b"\xff\xc0", 5, ">HH", 16000, 16000): "80 megapixels",
         patched(folder / "a.gif", b"GIF", 6, "<HH", 16000, 16000): "80 megapixels",

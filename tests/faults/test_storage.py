@@ -12,6 +12,7 @@ from seehear.context import Call, Caller, calling
 from seehear.settings import settings_path
 from seehear.tools.video_read import pipeline
 from tests.support.media import make_video, pixels_of, stamp_of
+from tests.support.speech import make_speech, need_speech_models
 from tests.support.wire import text_in, wire
 
 ON_A_FULL_DISK = """
@@ -26,10 +27,9 @@ def store():
 
 def outcome(step):
     try:
-        step()
+        return getattr(step(), "status", "complete")
     except seehear.SeehearError as error:
         return error.code
-    return "done"
 
 from seehear.tools.config import config
 steps = [
@@ -50,6 +50,52 @@ report["freed"] = [outcome(step) for step in steps]
 with transaction() as database:
     report["notes"] = database.execute("SELECT count(*) FROM notes").fetchone()[0]
 print(json.dumps(report))
+"""
+
+READING_A_FULL_DISK = """
+import contextlib, itertools, json, shutil, sys, seehear
+from seehear.settings import data_dir
+spoken, folder, takes_empty_files = sys.argv[1:]
+shutil.copytree(spoken + ".home", data_dir(), dirs_exist_ok=True, ignore=shutil.ignore_patterns("cache"))
+(filler := data_dir() / "filler").mkdir()
+with contextlib.suppress(OSError):
+    (filler / "large").write_bytes(bytes(8_000_000))
+with contextlib.suppress(OSError):
+    for number in itertools.count() if takes_empty_files == "False" else ():
+        (filler / str(number)).touch()
+report = {
+    "read": seehear.video_read(spoken).text,
+    "found": seehear.library_search("orchard").data["clips"][0]["text"],
+    "edits": len(seehear.transcript_edit("list", spoken).data["edits"]),
+    "sources": seehear.video_cache_stats().data["videos"],
+}
+seehear.video_export(spoken, folder + "/a.txt")
+seehear.video_export(spoken, folder + "/a.wav")
+try:
+    seehear.transcript_edit("correct", spoken, "orchard", "field")
+except seehear.SeehearError as error:
+    report["edit"] = error.code
+shutil.rmtree(filler)
+print(json.dumps(report | {"edits once freed": len(seehear.transcript_edit("list", spoken).data["edits"])}))
+"""
+
+GREEDY_CONVERTER = """
+import os, sys
+if "seehear.models.convert" in sys.orig_argv:
+    with open(os.path.join(sys.orig_argv[-1], "model.bin"), "wb") as file:
+        file.write(bytes(8_000_000))
+"""
+
+CONVERTING = """
+import dataclasses, os, sys, seehear
+from seehear.files import is_disk_full
+from seehear.models import EMBEDDING, ensure_model
+from seehear.settings import data_dir
+os.environ["PYTHONPATH"] = sys.argv[1]
+try:
+    ensure_model(dataclasses.replace(EMBEDDING, own_path=sys.argv[1] + "/own"))
+except seehear.SeehearError as error:
+    print(error.code, is_disk_full(data_dir()))
 """
 
 ONE_OF_FOUR = """
@@ -73,17 +119,48 @@ def video(tmp_path_factory):
     return path
 
 
-def test_a_full_disk_is_named_loses_nothing_and_the_next_call_works(video, home):
+@pytest.fixture(scope="module")
+def spoken(tmp_path_factory):
+    """A recording, beside a home in which it has been read and corrected but never searched."""
+    need_speech_models()
+    path = tmp_path_factory.mktemp("spoken") / "a.wav"
+    make_speech(path, [("a", "We should plant more trees in the garden before the winter.")])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SEEHEAR_HOME", f"{path}.home")
+        seehear.transcript_edit("correct", path, "garden", "orchard")
+    return path
+
+
+def run_on_small_disk(home, script, *arguments):
+    """The small disk is mounted in a namespace of the script's own, and goes with it."""
     home.mkdir()
-    # The small disk is mounted in a namespace of the test's own, and goes with it.
-    small_disk = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=4m none "$0" && exec "$@"', home]
-    if (
-        not shutil.which("unshare")
-        or subprocess.run([*small_disk, "true"], capture_output=True, check=False).returncode
-    ):
+    mount = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=4m,nr_inodes=200 none "$0" && exec "$@"', home]
+    if not shutil.which("unshare") or subprocess.run([*mount, "true"], capture_output=True, check=False).returncode:
         pytest.skip("a small disk cannot be mounted here")
-    report = json.loads(subprocess.check_output([*small_disk, sys.executable, "-c", ON_A_FULL_DISK, video]))
-    assert report == {"full": ["disk_full"] * 4, "frames": 3, "drafts": [], "freed": ["done"] * 4, "notes": 2}
+    return subprocess.check_output([*mount, sys.executable, "-c", script, *arguments])
+
+
+def test_a_full_disk_is_named_loses_nothing_and_the_next_call_works(video, home):
+    report = json.loads(run_on_small_disk(home, ON_A_FULL_DISK, video))
+    full = ["partial", "disk_full", "disk_full", "disk_full"]
+    assert report == {"full": full, "frames": 3, "drafts": [], "freed": ["complete"] * 4, "notes": 2}
+
+
+@pytest.mark.parametrize("takes_empty_files", [True, False])
+def test_what_is_stored_is_read_searched_and_exported_from_a_full_disk(spoken, home, tmp_path, takes_empty_files):
+    report = json.loads(run_on_small_disk(home, READING_A_FULL_DISK, spoken, tmp_path, str(takes_empty_files)))
+    assert "orchard" in report.pop("read")
+    assert "orchard" in report.pop("found")
+    assert report == {"edits": 1, "edit": "disk_full", "sources": 1, "edits once freed": 1}
+    assert "orchard" in (tmp_path / "a.txt").read_text()
+    assert (tmp_path / "a.wav").stat().st_size > 50_000
+
+
+def test_a_conversion_that_runs_out_of_room_gives_it_back(home, tmp_path, configure):
+    configure(model_cache_dir=home / "models")
+    (tmp_path / "own").mkdir()
+    (tmp_path / "sitecustomize.py").write_text(GREEDY_CONVERTER)
+    assert run_on_small_disk(home, CONVERTING, tmp_path).split() == [b"disk_full", b"False"]
 
 
 @pytest.mark.parametrize("damage", ["emptied", "halved", "flipped", "deleted"])

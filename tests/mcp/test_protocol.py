@@ -119,7 +119,8 @@ def test_hosts_can_tell_the_tools_that_only_read_from_those_to_ask_about(configu
     read_only = {name for name, hint in hints.items() if hint.read_only_hint}
     destructive = {name for name, hint in hints.items() if hint.destructive_hint}
 
-    assert read_only >= {"video_read", "video_frames", "listen", "library_search", "video_search", "video_analyze"}
+    assert read_only >= {"video_read", "video_frames", "listen", "library_search"}
+    assert not read_only & {"video_index", "video_search", "video_analyze"}
     assert not read_only & {"screen_capture", "screen_watch", "screen_record", "transcript_edit", "video_reader_setup"}
     assert destructive >= {"skill_install", "video_export"}
     assert all(hint.read_only_hint or hint.destructive_hint is not None for hint in hints.values())

@@ -25,6 +25,7 @@ BILIBILI, YOUTUBE = "https://www.bilibili.com/video/BV1xx411c7mD", "https://www.
             "224.0.0.1",
             "public.example@127.0.0.1",
         ),
+        *("router", "nas.local", "printer.home.arpa", "build.internal."),
         *("[::1]", "[fe80::1]", "[fd00::1]", "[::ffff:127.0.0.1]", "[64:ff9b::a00:1]", "[2002:a00:1::]"),
     ],
 )

@@ -9,6 +9,7 @@ import pytest
 
 import seehear
 from seehear import SeehearError
+from seehear.context import Call, Caller, calling
 from seehear.media.subtitles import read_subtitle_file
 from seehear.search import library
 from seehear.speech.edits import edit_revisions, forget_edits
@@ -141,6 +142,18 @@ def test_a_voice_is_known_in_the_next_meeting_only_when_asked_and_until_forgotte
     assert cli_json("transcript", "voices", "--forget", "ann")["voices"] == []
     assert speakers_of(tmp_path / "next.wav") == ["S1", "S2", "S1", "S2"]
     assert speakers_of(meeting)[0] == "Ann"
+
+
+def test_an_agent_remembers_a_voice_only_with_the_users_consent(meeting, configure):
+    def remember():
+        with calling(Call(Caller("mcp"))):
+            result = seehear.transcript_edit("name", meeting, "S1", "Ann", remember=True)
+        return result.text, [voice["name"] for voice in seehear.transcript_edit("voices").data["voices"]]
+
+    text, voices = remember()
+    assert ("config set remember_voices true" in text, voices, speakers_of(meeting)[0]) == (True, [], "Ann")
+    configure(remember_voices=True)
+    assert remember()[1] == ["Ann"]
 
 
 def test_undoing_a_name_forgets_the_voice_that_came_with_it_until_it_is_redone(meeting):

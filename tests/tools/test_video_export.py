@@ -142,3 +142,9 @@ async def test_an_agent_corrects_a_word_and_saves_the_clip_where_it_works(talk, 
         )
     assert text_of(reply).startswith(f"Saved {tmp_path / 'a.gif'}\n0:04.5-0:06 ")
     assert "<media-text>\nLunch is at one.\n</media-text>" in text_of(reply)
+
+
+def test_a_silent_video_names_what_is_wrong_with_its_subtitles(tmp_path):
+    video = make_video(tmp_path / "a.mp4", seconds=1)
+    os.truncate(write_sidecar(video, (0, 1, "Hello")), 21_000_000)
+    assert "limit of 20 MB" in fail("no_subtitles", video, tmp_path / "a.txt")

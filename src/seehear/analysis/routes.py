@@ -36,7 +36,7 @@ def analyze(
     video = footage.video
     if video and video.info.damage:
         analysis.missing["end"] = video.info.damage
-    wants_video = settings.vision_route == "video" or (settings.vision_route == "auto" and not endpoint.is_local)
+    wants_video = settings.vision_route == "video" or (settings.vision_route == "auto" and not endpoint.is_loopback)
     if video and wants_video and _try_video(video, question, analysis, on_partial):
         return analysis
     try:

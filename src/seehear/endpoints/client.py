@@ -3,6 +3,7 @@
 import ipaddress
 import json
 import logging
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -25,6 +26,7 @@ _FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 20
 _MIN_KEY_CHARACTERS = 12
 _MAX_REPLY_BYTES = 32 * 1024**2
+_CLOUD_TAG = re.compile(r":(.*-)?cloud\s*$", re.IGNORECASE)
 _RETRYABLE_STATUSES = (408, 429, 500, 502, 503, 504, 529)
 
 
@@ -49,6 +51,7 @@ class Endpoint:
     setting: str
     key_variable: str
     api_key: str = field(default="", repr=False)
+    model: str = ""
 
     def __post_init__(self) -> None:
         if _parse_url(self.base_url) is None:
@@ -62,6 +65,11 @@ class Endpoint:
 
     @property
     def is_local(self) -> bool:
+        """Whether its model runs on this machine. Ollama passes those with a cloud tag on to its own service."""
+        return self.is_loopback and not _CLOUD_TAG.search(self.model)
+
+    @property
+    def is_loopback(self) -> bool:
         """Whether its host is this machine. No name is looked up."""
         host = httpx2.URL(self.base_url).host
         try:
@@ -78,9 +86,10 @@ class Endpoint:
     def check_upload(self, allow_uploads: bool, what: str) -> None:
         """Refuse to let `what`, such as "audio", leave this machine without the user's consent."""
         if not (self.is_local or allow_uploads):
+            remote = f"The cloud model {self.model}" if self.is_loopback else f"{self.setting} ({self.address})"
             raise SeehearError(
                 ErrorCode.UPLOADS_NOT_ALLOWED,
-                f"{self.setting} ({self.address}) is not on this machine, so no {what} was sent. "
+                f"{remote} is not on this machine, so no {what} was sent. "
                 "The user can allow it with `seehear config set allow_uploads true`.",
             )
 
@@ -174,7 +183,7 @@ def _exchange(
     try:
         # A proxy or a redirect would take the media somewhere that the user did not name.
         with (
-            open_client(use_proxies=not endpoint.is_local, follow_redirects=False, headers=headers) as client,
+            open_client(use_proxies=not endpoint.is_loopback, follow_redirects=False, headers=headers) as client,
             client.stream(method, url, timeout=httpx2.Timeout(timeout, connect=_CONNECT_SECONDS), **body) as response,
         ):
             received = bytearray()

@@ -42,9 +42,8 @@ def vision_endpoint() -> Endpoint:
     if not settings.vision_base_url:
         instead = "Without one, video_read gives what is said, and with ocr the text on screen."
         raise SeehearError(ErrorCode.NO_VISION_ENDPOINT, f"No vision endpoint is set. {_OLLAMA_STEPS} {instead}")
-    endpoint = Endpoint(
-        settings.vision_base_url, "vision_base_url", _KEY_VARIABLE, os.environ.get(_KEY_VARIABLE, "").strip()
-    )
+    key = os.environ.get(_KEY_VARIABLE, "").strip()
+    endpoint = Endpoint(settings.vision_base_url, "vision_base_url", _KEY_VARIABLE, key, settings.vision_model)
     endpoint.check_upload(settings.allow_uploads, "picture")
     if not settings.vision_model:
         raise SeehearError(

@@ -95,6 +95,9 @@ class WordSources:
 
     def transcribe(self, span: Span, vocabulary: Sequence[str] = ()) -> SpokenText:
         if self.source.info.audio is None:
+            if self.choice != SPEECH and (faults := subtitles_of(self.source).faults):
+                problem = f"{self.source.location} has no audio, and its subtitles cannot be read. {faults[0]}"
+                raise SeehearError(ErrorCode.NO_SUBTITLES, problem)
             lacking = "audio" if self.choice == SPEECH else "audio and no subtitles"
             raise SeehearError(ErrorCode.NO_AUDIO, f"{self.source.location} has no {lacking}, so it has no words.")
         self.read_burnt_in(span)

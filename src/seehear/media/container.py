@@ -51,6 +51,8 @@ warnings.filterwarnings("ignore", "The demuxer did not use these options: {'patt
 _HEADER_BYTES = 32
 _SILK_RATE = 24000
 _HEIC_HEADER = re.compile(rb"....ftyp(?:hei[cx]|mif1.{4,16}hei[cx])", re.DOTALL)
+_PLAYLIST_SUFFIXES = (".asx", ".cue", ".m3u", ".m3u8", ".mpd", ".pls", ".wpl", ".xspf")
+_PLAYLIST_HEADER = re.compile(rb"#EXTM3U|ffconcat version")
 _SCANNING = "Looking for recordings that were joined"
 # Before PyAV 19, a tag that is not UTF-8 stops the file from opening.
 _LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
@@ -93,10 +95,8 @@ def open_media(
     except PermissionError:
         raise SeehearError(ErrorCode.PERMISSION_DENIED, describe_denial(path)) from None
     except (av.FFmpegError, FileNotFoundError):
-        is_subtitles = path.suffix.lower() in SUBTITLE_SUFFIXES
-        cause = "It holds subtitles: name their video." if is_subtitles else "It may be cut short or damaged."
         raise SeehearError(
-            ErrorCode.NOT_MEDIA, f"{path} is not a video or audio file that can be read. {cause}"
+            ErrorCode.NOT_MEDIA, f"{path} is not a video or audio file that can be read. {_guess_cause(path)}"
         ) from None
     try:
         with ExitStack() as closing:
@@ -162,6 +162,15 @@ def open_part(path: Path, part: FilePart | None = None) -> InputContainer:
         source, "r", options=dict(PIXEL_LIMIT), container_options=dict(_OPTIONS), **_LENIENT_TAGS
     )
     return container
+
+
+def _guess_cause(path: Path) -> str:
+    if path.suffix.lower() in SUBTITLE_SUFFIXES:
+        return "It holds subtitles: name their video."
+    with tolerate(OSError), path.open("rb") as file:
+        if path.suffix.lower() in _PLAYLIST_SUFFIXES or _PLAYLIST_HEADER.search(file.read(_HEADER_BYTES)):
+            return "It is a playlist, which only names other files or URLs: name one of those."
+    return "It may be cut short or damaged."
 
 
 def _decode_silk(path: Path) -> io.BytesIO:

@@ -1,6 +1,7 @@
 """What a media file holds."""
 
 import re
+import warnings
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
@@ -18,6 +19,10 @@ from seehear.media.display import Geometry, hdr_kind
 from seehear.media.extent import Extent, measure_extent
 from seehear.media.packets import is_cover_art, main_audio, main_video, origin_of, read_packets
 
+_PICTURE_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF")
+_OVER_THE_LIMIT = (
+    f"over the limit of {MAX_PIXELS // 10**6} megapixels or {MAX_SIDE:,} pixels a side. Scale it down first."
+)
 _PACKETS_TO_FIRST_FRAME = 600
 _STOCK_HANDLER = re.compile(r"handle|core media|iso media|gpac|bento4|gopro|l-smash|mainconcept", re.IGNORECASE)
 
@@ -117,7 +122,8 @@ def _probe(path: Path, _version: tuple[int, ...]) -> MediaInfo:
         picture = _read_video_facts(container, video) if video else None
         decoder = audio.codec_context if audio else None
         if picture is None and (decoder is None or not decoder.sample_rate):
-            too_large = f" It is damaged, or has over {MAX_PIXELS // 10**6} megapixels." if video else ""
+            is_unmeasured = video and not _check_picture_header(path)
+            too_large = f" It is damaged, or has over {MAX_PIXELS // 10**6} megapixels." if is_unmeasured else ""
             raise SeehearError(
                 ErrorCode.NOT_MEDIA, f"{path} holds neither video nor audio that can be decoded.{too_large}"
             )
@@ -142,10 +148,21 @@ def _probe(path: Path, _version: tuple[int, ...]) -> MediaInfo:
 
 def _refuse_too_large(path: Path, width: int, height: int) -> None:
     if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
-        limit = f"{MAX_PIXELS // 10**6} megapixels or {MAX_SIDE:,} pixels a side"
-        raise SeehearError(
-            ErrorCode.TOO_LARGE, f"{path} is {width}x{height}, over the limit of {limit}. Scale it down first."
-        )
+        raise SeehearError(ErrorCode.TOO_LARGE, f"{path} is {width}x{height}, {_OVER_THE_LIMIT}")
+
+
+def _check_picture_header(path: Path) -> bool:
+    """Refuse a picture that is too large, as FFmpeg does without telling its size. Return whether it is a picture."""
+    from PIL import Image
+
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_PICTURE_FORMATS) as picture:
+            _refuse_too_large(path, *picture.size)
+    except Image.DecompressionBombError:
+        raise SeehearError(ErrorCode.TOO_LARGE, f"{path} is {_OVER_THE_LIMIT}") from None
+    except (OSError, ValueError):
+        return False
+    return True
 
 
 def _read_brand(container: InputContainer) -> str:

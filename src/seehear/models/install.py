@@ -12,7 +12,7 @@ from pathlib import Path
 from seehear.context import current_call, current_settings
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
-from seehear.files import locked, replace_file, sampled_hash, write_atomically
+from seehear.files import is_disk_full, locked, replace_file, sampled_hash, write_atomically
 from seehear.hosts.folders import dsh_home
 from seehear.models.catalogue import Model, describe_size
 from seehear.settings.folders import shared_models_dir
@@ -173,6 +173,12 @@ def _convert(model: Model, source: Path, work: Path) -> Path:
             except subprocess.TimeoutExpired:
                 continue
     if child.returncode:
+        # Each library words a full disk in its own way, and some say nothing of it.
+        was_full = is_disk_full(work)
+        shutil.rmtree(target, ignore_errors=True)
+        if was_full:
+            problem = f"The disk that holds {work.parent} has no room to convert the model {model.local_name}."
+            raise SeehearError(ErrorCode.DISK_FULL, f"{problem} Free some space, or set model_cache_dir.")
         reason = (complaint.decode(errors="replace").strip() or f"exit code {child.returncode}").splitlines()[-1]
         raise SeehearError(
             ErrorCode.MODEL_CONVERSION, f"Cannot convert the {model.component} model in {source}: {reason}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
+from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
 from seehear.locations import resolve_path
@@ -149,6 +150,7 @@ ENGINES = (
     ),
 )
 """`auto` gives a language to the first that is good at it. To add an engine, write its `Recognizer` and a row."""
+_CATALOGUE_NAMES = ", ".join([AUTO_MODEL, *(engine.name for engine in ENGINES[:-1]), *WHISPER_SIZES])
 
 
 def intended_model(language: str) -> str:
@@ -169,24 +171,35 @@ def speech_model(name: str) -> Model:
 
     `auto` gives the first of the models that it picks from. Raises `unknown_model` for any other name.
     """
-    short_name = name.strip().lower().removeprefix("whisper-")
+    short_name = name.strip().lower().removeprefix("openai/whisper-").removeprefix("whisper-")
     if short_name in WHISPER_SIZES:
         return _describe_whisper(f"openai/whisper-{short_name}")
     for engine in ENGINES:
         if short_name in (AUTO_MODEL, engine.name, engine.model.local_name, engine.model.repo):
             return replace(engine.model, component="speech")
+    _require_configured(name)
     if (folder := resolve_path(name)).is_dir():
         kind = next((engine for engine in ENGINES if _holds(folder, engine)), ENGINES[-1]).model
         return replace(
             kind, component="speech", local_name=folder.name, own_path=str(folder), repo="", revision="", files=()
         )
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII):
-        names = [AUTO_MODEL, *(engine.name for engine in ENGINES[:-1]), *WHISPER_SIZES]
         raise SeehearError(
             ErrorCode.UNKNOWN_MODEL,
-            f"Unknown speech model {name!r}. Choose {', '.join(names)}, owner/name on the hub, or a folder.",
+            f"Unknown speech model {name!r}. Choose {_CATALOGUE_NAMES}, owner/name on the hub, or a folder.",
         )
     return _describe_whisper(name)
+
+
+def _require_configured(name: str) -> None:
+    """Refuse an agent a model that the user did not choose. Asking the hub for it would also carry its name out."""
+    call = current_call()
+    if call.caller.is_agent and name not in (call.settings.asr_model, call.settings.search_asr_model):
+        raise SeehearError(
+            ErrorCode.UNKNOWN_MODEL,
+            f"Unknown speech model {name!r}. Choose {_CATALOGUE_NAMES}. Only the user can choose another, with "
+            "`seehear config set asr_model NAME`.",
+        )
 
 
 def _holds(folder: Path, engine: SpeechEngine) -> bool:

@@ -3,12 +3,22 @@
 from seehear.operations.budget import ResultBudget
 from seehear.operations.parameters import CommaSeparated, NotOverMcp, TermList, from_setting
 from seehear.operations.registry import all_tools, call_text, find_tool
-from seehear.operations.tool import CAPTURES_SCREEN, READS_FILES_OR_URLS, READS_LOCALLY, Effects, Operation, Tool, tool
+from seehear.operations.tool import (
+    CAPTURES_SCREEN,
+    READS_FILES_OR_URLS,
+    READS_LOCALLY,
+    SHARES,
+    Effects,
+    Operation,
+    Tool,
+    tool,
+)
 
 __all__ = [
     "CAPTURES_SCREEN",
     "READS_FILES_OR_URLS",
     "READS_LOCALLY",
+    "SHARES",
     "CommaSeparated",
     "Effects",
     "NotOverMcp",

@@ -1,9 +1,9 @@
 """Operations, and the tools that hold them."""
 
-import errno
 import inspect
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from typing import Any, ParamSpec, TypeVar, cast
@@ -13,11 +13,13 @@ from docstring_parser import Docstring, DocstringStyle, parse
 from seehear.context import Call, calling, current_call
 from seehear.diagnostics import set_verbose, tolerate
 from seehear.errors import ErrorCode, SeehearError, UsageError
+from seehear.files import NO_ROOM
 from seehear.operations.parameters import Parameter, read_parameters
 from seehear.operations.startup import prepare_home
 from seehear.result import Result
 from seehear.settings import Settings
 from seehear.store.cache_folders import leasing_folders
+from seehear.store.database import reading_on_any_disk
 
 P = ParamSpec("P")
 R = TypeVar("R", bound=Result)
@@ -31,9 +33,9 @@ class Effects:
     """What a tool may do, which hosts read to decide whether to ask the user first. The defaults assume the worst.
 
     Attributes:
-        read_only: It changes nothing of the user's. Filling seehear's own cache and library does not count.
+        read_only: It changes nothing of the user's. Storing what it has read does not count.
         destructive: It may overwrite or delete something of the user's.
-        open_world: It may reach beyond the files that it is given: a site, an endpoint or the live screen.
+        open_world: It may reach beyond the files that it is given: a site, an endpoint, a model's hub or the screen.
     """
 
     read_only: bool = False
@@ -43,6 +45,8 @@ class Effects:
 
 READS_LOCALLY = Effects(read_only=True, destructive=False, open_world=False)
 READS_FILES_OR_URLS = Effects(read_only=True, destructive=False)
+SHARES = Effects(destructive=False)
+"""It hands something on: the caller's words to a site or a model, or media to the agents of every project."""
 # Not marked read-only, so that hosts ask before an agent sees the screen. It starts processes and stores pictures.
 CAPTURES_SCREEN = Effects(destructive=False)
 _UNKNOWN = Effects()
@@ -55,6 +59,8 @@ class Operation:
     function: Callable[..., Result]
     command: str
     """Such as `analyze VIDEO_URL QUESTION`, where capitals name positional parameters. Empty for none."""
+    only_reads: bool = False
+    """It stores nothing that must last, so it can run when the home's disk is full."""
 
     @cached_property
     def _docstring(self) -> Docstring:
@@ -97,7 +103,8 @@ class Operation:
                         )
                     else:
                         values[parameter.python_name] = parameter.default(lambda: call.settings)
-                return self.function(**values)
+                with reading_on_any_disk() if self.only_reads else nullcontext():
+                    return self.function(**values)
             except OSError as error:
                 raise _translate_os_error(error) from error
 
@@ -112,7 +119,7 @@ def _translate_os_error(error: OSError) -> SeehearError:
     # A failed move names the draft first, and the file that the user knows second.
     path = error.filename2 or error.filename
     subject = f" ({path})" if path else ""
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if error.errno in NO_ROOM:
         return SeehearError(ErrorCode.DISK_FULL, f"The disk is full{subject}. Free some space and call again.")
     cause = f"{error.strerror or error}".rstrip(".。")
     if isinstance(error, PermissionError):
@@ -143,11 +150,13 @@ class Tool:
         self._offered = offered
         DECLARED[name] = self
 
-    def action(self, name: str, *, command: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    def action(
+        self, name: str, *, command: str, only_reads: bool = False
+    ) -> Callable[[Callable[P, R]], Callable[P, R]]:
         """Declare one action of this tool."""
 
         def declare(function: Callable[P, R]) -> Callable[P, R]:
-            self.operations[name] = Operation(function, command)
+            self.operations[name] = Operation(function, command, only_reads)
             return function
 
         return declare
@@ -206,13 +215,13 @@ class Tool:
 
 
 def tool(
-    *, command: str = "", offered: Offered = True, effects: Effects = _UNKNOWN
+    *, command: str = "", offered: Offered = True, effects: Effects = _UNKNOWN, only_reads: bool = False
 ) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Declare a tool with one operation, named after the function."""
 
     def declare(function: Callable[P, R]) -> Callable[P, R]:
         declared = Tool(function.__name__, offered=offered, effects=effects)
-        operation = declared.operations[""] = Operation(function, command)
+        operation = declared.operations[""] = Operation(function, command, only_reads or effects.read_only)
 
         @wraps(function)
         def call(*args: P.args, **kwargs: P.kwargs) -> R:

@@ -50,6 +50,7 @@ class SpeechSettings(Group):
     speakers: int = Field(0, ge=0, description="The number of speakers. 0 infers it.")
     diarize: bool = Field(True, description="Tell speakers apart.")
     diarization_threshold: float = Field(0.45, gt=0, lt=2, description="Voices further apart than this differ.")
+    remember_voices: bool = Field(False, description="Let agents remember a speaker's voice, as your own commands can.")
     chinese_script: Script = Field("simplified", description="The script that Mandarin is written in.")
     asr_threads: int = Field(0, ge=0, le=256, description="The cores that transcription uses. 0 is all.")
 

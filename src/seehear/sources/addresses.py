@@ -9,6 +9,7 @@ from seehear.errors import ErrorCode, SeehearError
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
+_LOCAL_ENDINGS = ("arpa", "corp", "home", "internal", "lan", "local", "localdomain", "localhost")
 # Proxies such as Clash answer every look-up from these ranges and route by name. The IPv6 ones are mihomo's,
 # Clash Verge's and sing-box's, and no real network is numbered from them.
 _PROXY_PLACEHOLDERS = tuple(
@@ -40,11 +41,14 @@ def host_of(url: str) -> str:
 
 
 def require_public(url: str, *, look_up: bool) -> None:
-    """Refuse a URL that leads to this machine or its network. Behind a proxy, names are not looked up here."""
+    """Refuse a URL that leads to this machine or its network. Behind a proxy, a name is judged by its form alone.
+
+    Looking it up here would show it to the very resolver that the proxy avoids, whose answers may be forged.
+    """
     host = host_of(url).rstrip(".")
     if literal := _parse_address(host):
         private = is_private(literal)
-    elif host.rpartition(".")[2] == "localhost":
+    elif "." not in host or host.rpartition(".")[2] in _LOCAL_ENDINGS:
         private = True
     else:
         private = look_up and any(map(_is_private_answer, _resolve(host)))

@@ -76,9 +76,10 @@ def media_folder(key: str) -> Path:
 
 def use_folder(folder: Path) -> Path:
     """Create a folder of the cache if need be, and mark it as just used."""
-    _leases.take(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    with tolerate(FileNotFoundError):
+    # Whoever must write there meets the same error. Others can read on a full disk.
+    with tolerate(OSError):
+        _leases.take(folder)
+        folder.mkdir(parents=True, exist_ok=True)
         os.utime(folder)
     return folder
 
@@ -155,5 +156,6 @@ def _eviction_is_due() -> bool:
     stamp = cache_dir() / "last-eviction"
     if stamp.exists() and abs(time.time() - stamp.stat().st_mtime) < _SECONDS_BETWEEN_EVICTIONS:
         return False
-    stamp.touch()
+    with tolerate(OSError):
+        stamp.touch()
     return True

@@ -1,17 +1,21 @@
 """The one database of a home, safe for several processes."""
 
-import shutil
 import sqlite3
+import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
+from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
+from seehear.files import is_disk_full
 from seehear.settings import data_dir
-from seehear.store.migrations import migrate
+from seehear.store.migrations import is_current, migrate
 
 _BUSY_SECONDS = 60
-_NO_ROOM_BYTES = 1_000_000
+
+_copy_in_memory: ContextVar[str] = ContextVar("seehear_database_copy", default="")
 
 
 def database_path() -> Path:
@@ -23,8 +27,9 @@ def connect() -> Iterator[sqlite3.Connection]:
     """Open a connection, at the current schema. Each statement commits by itself outside `transaction`."""
     path = database_path()
     path.parent.mkdir(parents=True, exist_ok=True)
+    name = _copy_in_memory.get() or path
     try:
-        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as database:
+        with closing(sqlite3.connect(name, timeout=_BUSY_SECONDS, isolation_level=None, uri=name != path)) as database:
             database.row_factory = sqlite3.Row
             # One row with damaged text must not stop a query that passes over it.
             database.text_factory = lambda raw: raw.decode(errors="replace")
@@ -44,11 +49,37 @@ def transaction() -> Iterator[sqlite3.Connection]:
         yield database
 
 
+@contextmanager
+def reading_on_any_disk() -> Iterator[None]:
+    """Let work that stores nothing of the user's go on when the disk is full, on a copy of the database in memory.
+
+    Even reading writes: SQLite's side files, where a file was last seen, and the index of new transcripts.
+    """
+    path = database_path()
+    if _copy_in_memory.get() or not path.exists() or not is_disk_full(path):
+        yield
+        return
+    name = f"file:{uuid.uuid4().hex}?mode=memory&cache=shared"
+    log = path.with_name(f"{path.name}-wal")
+    with closing(sqlite3.connect(name, uri=True)) as copy:
+        # With an empty log the file is the whole database. Opened as immutable, it needs no side file.
+        is_whole = not (log.exists() and log.stat().st_size)
+        address = f"{path.as_uri()}?immutable={is_whole:d}"
+        with tolerate(sqlite3.DatabaseError), closing(sqlite3.connect(address, uri=True)) as stored:
+            stored.backup(copy)
+        # A migration may move folders, so it must not run on a copy.
+        token = _copy_in_memory.set(name if is_current(copy) else "")
+        try:
+            yield
+        finally:
+            _copy_in_memory.reset(token)
+
+
 def _translate_error(error: sqlite3.DatabaseError, path: Path) -> SeehearError:
     kind = getattr(error, "sqlite_errorcode", 0) & 0xFF
     # With no room even for its side files, SQLite reports only that it cannot write or open them.
     cannot_write = kind in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
-    if kind == sqlite3.SQLITE_FULL or (cannot_write and shutil.disk_usage(path.parent).free < _NO_ROOM_BYTES):
+    if kind == sqlite3.SQLITE_FULL or (cannot_write and is_disk_full(path.parent)):
         return SeehearError(ErrorCode.DISK_FULL, f"The disk that holds {path} is full. Free some space and call again.")
     if kind in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return SeehearError(

@@ -22,6 +22,10 @@ def _version(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
+def is_current(database: sqlite3.Connection) -> bool:
+    return _version(database) == max(_scripts())
+
+
 def migrate(database: sqlite3.Connection, path: Path) -> None:
     """Bring the database up to date, one whole script at a time."""
     newest = max(_scripts(), default=0)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired, TypedDic
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.locations import Location, resolve_path
-from seehear.operations import READS_LOCALLY, NotOverMcp, ResultBudget, call_text, tool
+from seehear.operations import READS_FILES_OR_URLS, NotOverMcp, ResultBudget, call_text, tool
 from seehear.operations.paging import PageItem, Positions, Section, cursor_text, fill_page, number_items, parse_cursor
 from seehear.result import MissingPart, MissingPartData, Result, ResultData
 from seehear.text.quoting import one_line, sanitize
@@ -46,7 +46,7 @@ class SkillDraftData(ResultData):
     path: NotRequired[str]
 
 
-@tool(command="skill draft RECORDING", effects=READS_LOCALLY)
+@tool(command="skill draft RECORDING", effects=READS_FILES_OR_URLS)
 def skill_draft(
     recording: Location,
     start: Time | None = None,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, cast
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.locations import Location
-from seehear.operations import READS_FILES_OR_URLS, ResultBudget, call_text, tool
+from seehear.operations import SHARES, ResultBudget, call_text, tool
 from seehear.operations.paging import Positions, Section, cursor_text, fill_page, parse_cursor, split_text
 from seehear.result import MissingPart, MissingPartData, Result, ResultData
 from seehear.text.quoting import one_line, wrap_untrusted
@@ -61,7 +61,7 @@ class _KeptAnswer:
     data: Mapping[str, Any]
 
 
-@tool(command="analyze VIDEO_URL QUESTION", effects=READS_FILES_OR_URLS)
+@tool(command="analyze VIDEO_URL QUESTION", effects=SHARES)
 def video_analyze(
     video_url: Location, question: str, start: Time | None = None, end: Time | None = None, cursor: str = ""
 ) -> Result[AnalysisData]:

@@ -9,7 +9,7 @@ from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.locations import Location
 from seehear.media.suffixes import PICTURE_SUFFIXES
-from seehear.operations import READS_FILES_OR_URLS, NotOverMcp, ResultBudget, TermList, call_text, from_setting, tool
+from seehear.operations import SHARES, NotOverMcp, ResultBudget, TermList, call_text, from_setting, tool
 from seehear.operations.paging import fit_lines
 from seehear.result import MissingPart, MissingPartData, Result, ResultData, Status
 from seehear.text.quoting import format_count, one_line
@@ -48,7 +48,7 @@ class VideoIndexData(ResultData):
     copies: NotRequired[list[str]]
 
 
-@tool(command="index PATHS", effects=READS_FILES_OR_URLS)
+@tool(command="index PATHS", effects=SHARES)
 def video_index(
     paths: Annotated[list[Location], Field(min_length=1)],
     ocr: bool = from_setting("ocr"),

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError, UsageError
-from seehear.operations import READS_FILES_OR_URLS, call_text, from_setting, tool
+from seehear.operations import SHARES, call_text, from_setting, tool
 from seehear.result import MissingPart, Result
 from seehear.text.quoting import format_count, quoted
 from seehear.timecode import clock
@@ -40,7 +40,7 @@ class VideoSearchData(ClipsData):
     next: str | None
 
 
-@tool(command="search QUERY", offered=lambda settings: settings.search_site != "none", effects=READS_FILES_OR_URLS)
+@tool(command="search QUERY", offered=lambda settings: settings.search_site != "none", effects=SHARES)
 def video_search(
     query: str,
     site: Literal["bilibili", "youtube"] = from_setting("search_site"),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
+from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import subtitles_of
@@ -303,6 +304,10 @@ def _find_labels(known: dict[str, str], speaker: str) -> list[str]:
 
 def _sample_voice(transcript: Transcript, labels: Sequence[str], name: str) -> tuple[list[VoiceSample], str | None]:
     """Return the samples to remember for a speaker, or the reason why there are none."""
+    call = current_call()
+    if call.caller.is_agent and not call.settings.remember_voices:
+        allow = "`seehear config set remember_voices true`"
+        return [], f"The user has not allowed agents to remember voices. Ask them to run {allow} if they agree."
     if not any(label in transcript.embeddings for label in labels):
         return [], "Speakers were not told apart. Read the medium with diarize on, then name the speaker again."
     samples = [

@@ -66,8 +66,9 @@ def _find_endpoint(name: str) -> Engine | None:
     from seehear.endpoints.client import Endpoint
     from seehear.speech.engines.endpoint import EndpointRecognizer
 
-    endpoint = Endpoint(settings.asr_base_url, "asr_base_url", KEY_VARIABLE, os.environ.get(KEY_VARIABLE, "").strip())
     model = settings.asr_endpoint_model
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    endpoint = Endpoint(settings.asr_base_url, "asr_base_url", KEY_VARIABLE, key, model)
 
     # One recognizer serves the whole call, as it remembers what the server refused.
     @cache

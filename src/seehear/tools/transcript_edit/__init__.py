@@ -141,7 +141,7 @@ def outline(
     return _build_result(edits, [describe_edit(_find(edits, edit_id)), f"To save notes that open with it: {notes}"])
 
 
-@transcript_edit.action("list", command="transcript list PATH")
+@transcript_edit.action("list", command="transcript list PATH", only_reads=True)
 def list_(path: Location, offset: Annotated[int, Field(ge=0)] = 0) -> Result[EditsData]:
     """List a medium's names and corrections, oldest first.
 
@@ -192,13 +192,16 @@ def voices(forget: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -
     """
     from seehear.speech.edits.db import forget_voice, load_voices
     from seehear.speech.edits.editor import find_voice_name
+    from seehear.store.database import reading_on_any_disk
 
     lines = []
     if forget:
         forget_voice(name := find_voice_name(forget))
         lines.append(f"Forgot the voice of {quoted(name)}.")
     seconds: dict[str, list[float]] = {}
-    for sample in load_voices():
+    with reading_on_any_disk():
+        samples = load_voices()
+    for sample in samples:
         seconds.setdefault(sample.name, []).append(sample.seconds)
     known = [
         VoiceData(name=name, seconds=round(sum(own), 1), samples=len(own)) for name, own in sorted(seconds.items())

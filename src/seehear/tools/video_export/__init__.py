@@ -38,7 +38,7 @@ def _name_formats(function: _Function) -> _Function:
     return function
 
 
-@tool(command="export PATH OUTPUT", effects=Effects())
+@tool(command="export PATH OUTPUT", effects=Effects(), only_reads=True)
 @_name_formats
 def video_export(
     path: Location,

@@ -14,8 +14,6 @@ _CHANNELS = {1: "mono", 2: "stereo"}
 def describe_facts(source: Source, span: Span) -> Iterator[str]:
     info = source.info
     yield one_line(source.location)
-    if title := info.title or (source.title if source.title != source.path.stem else ""):
-        yield f"title: {quoted(title[:_MAX_TITLE])}"
     if info.is_still and info.video:
         yield f"still picture · {info.video.codec} {info.video.width}x{info.video.height}"
         return
@@ -30,6 +28,12 @@ def describe_facts(source: Source, span: Span) -> Iterator[str]:
         yield info.note
     if span != Span(0, info.duration):
         yield f"range: {precise_clock(span.start)}-{precise_clock(span.end)}"
+
+
+def list_title(source: Source) -> list[str]:
+    """Return the title that a file's tags or its site give, if any."""
+    title = source.info.title or (source.title if source.title != source.path.stem else "")
+    return [f"title: {one_line(title[:_MAX_TITLE])}"] if title else []
 
 
 def _describe_video(video: VideoFacts | None) -> str:

@@ -10,7 +10,7 @@ from typing import Literal
 
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
-from seehear.files import write_atomically
+from seehear.files import NO_ROOM, write_atomically
 from seehear.frames.selection import FrameSelection, select_frames
 from seehear.frames.stills import describe_damage, save_sheet
 from seehear.geometry import Rect
@@ -127,9 +127,12 @@ def _report_failure(contents: MediaContents, part: Part) -> Iterator[None]:
         if error.code in _BAD_INPUT:
             raise
         contents.problems.append(MissingPart(name, error.message))
-    except OSError:
-        # A full or read-only disk stops every part alike, and is reported once for the call.
-        raise
+    except OSError as error:
+        # A read-only disk stops every part alike, and is reported once for the call.
+        if error.errno not in NO_ROOM:
+            raise
+        what = "srt" if part == "transcript" and contents.transcript else name
+        contents.problems.append(MissingPart(what, "The disk is full. Free some space and call again."))
     except Exception as error:
         logging.getLogger(__name__).exception("Reading the %s of %s failed", part, contents.source.location)
         contents.problems.append(MissingPart(name, f"An unexpected {type(error).__name__} stopped it: {error}"))

@@ -9,7 +9,7 @@ from seehear.sources.subtitles import BURNT_IN, Track
 from seehear.text.quoting import one_line, quoted
 from seehear.timecode import Span, clock, precise_clock
 from seehear.tools.video_read import frame_lines, speech_lines
-from seehear.tools.video_read.facts import describe_facts
+from seehear.tools.video_read.facts import describe_facts, list_title
 from seehear.tools.video_read.pipeline import MediaContents
 from seehear.tools.video_read.timeline import Stretch, arrange_timeline
 
@@ -41,6 +41,7 @@ def list_sections(contents: MediaContents, positions: Positions, crops: Mapping[
     tracks = enumerate(contents.subtitles.tracks, 1)
     return [
         Section("i", "note", number_items(describe_facts(source, contents.span)), lead=True),
+        Section("n", "note", number_items(list_title(source)), lead=True, foreign=True),
         Section("m", "note", number_items(missing), lead=True),
         Section("h", "chapter", number_items(chapters), "Chapters:", foreign=True),
         Section("n", "outline line", number_items(_describe_outline(contents)), "Stored outline:", foreign=True),
