@@ -10,8 +10,8 @@ from seehear.media.bilibili import picture_half, read_title
 from seehear.media.probe import MediaInfo, probe
 from seehear.media.suffixes import PICTURE_SUFFIXES, is_media_file
 from seehear.sources.download_cache import Download
+from seehear.sources.readers import record_reading
 from seehear.store.identity import media_key
-from seehear.store.readers import record_reading
 
 
 @dataclass(frozen=True)

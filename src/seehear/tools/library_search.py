@@ -43,7 +43,7 @@ def library_search(
     kinds: Annotated[list[str], CommaSeparated] | None = None,
     image: Location | None = None,
 ) -> Result[LibrarySearchData]:
-    """Find moments in the user's own indexed or transcribed media, by what is said, written or seen. Gives times,
+    """Find moments in the user's indexed or read media, by what is said, written or seen. Gives times,
     words, frames and jump links.
 
     Words and meaning both count, so a paraphrase or a question in another language is found too.

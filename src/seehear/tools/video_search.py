@@ -49,18 +49,18 @@ def video_search(
     audio_seconds: Annotated[int, Field(ge=0, le=_MOST_SECONDS)] = from_setting("search_audio_seconds"),
     budget_seconds: Annotated[float, Field(gt=0)] = from_setting("search_budget_seconds"),
 ) -> Result[VideoSearchData]:
-    """Search a video site, then inside its top videos, for the moments that answer a question. The query is sent
-    to the site: for the user's own files use library_search.
+    """Find the moments that answer a question in a site's top videos. The query is sent to the site: for the user's
+    files use library_search.
 
     Subtitles are searched whole. A video without them is transcribed on this machine, from its start.
 
     Args:
         query: Keywords or a short question.
         site: Where to search.
-        max_videos: How many of its results to look into.
+        max_videos: How many results to look into.
         max_clips: How many clips at most.
-        audio_seconds: Speech to transcribe per video without subtitles: 60-1800, or 0 for all.
-        budget_seconds: Stop working after this long.
+        audio_seconds: To transcribe per video: 60-1800, or 0 for all.
+        budget_seconds: Stop after this long.
     """
     call = current_call()
     if call.settings.search_site == "none":

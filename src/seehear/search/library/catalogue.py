@@ -10,8 +10,8 @@ from seehear.search.db import library as store
 from seehear.search.db.rows import EvidenceLine, Medium
 from seehear.search.library.intake import take_in_changes
 from seehear.search.library.places import has_changed
+from seehear.sources.readers import list_read_here
 from seehear.store.identity import lasting_id
-from seehear.store.readers import list_read_here
 
 MediumState = Literal["missing", "changed", "partial", "damaged", "wordless"]
 

@@ -13,11 +13,11 @@ from seehear.search.library.folders import scan_folder
 from seehear.search.library.places import is_within, key_on_disk, spell_location
 from seehear.settings import data_dir
 from seehear.sources.download_cache import delete_downloads
+from seehear.sources.readers import prune_readers
 from seehear.speech.db import forget_transcripts, list_keys, relocate_medium, transcribed_media
 from seehear.speech.edits import count_edits, forget_edits
 from seehear.store.cache_folders import delete_media_folder, media_root
 from seehear.store.identity import forget_files, lasting_id, list_places
-from seehear.store.readers import prune_readers
 
 
 @dataclass(frozen=True)

@@ -40,11 +40,11 @@ from seehear.search.library.tasks import (
 )
 from seehear.search.loaded_models import EmbeddingModel, count_workers, find_embedding_model
 from seehear.sources.links import bilibili_video, canonical_url
+from seehear.sources.readers import record_reading
 from seehear.sources.resolution import downloaded_source
 from seehear.speech.db import relocate_medium
 from seehear.store.cache_folders import delete_media_folder
 from seehear.store.identity import has_same_samples, media_key
-from seehear.store.readers import record_reading
 
 # The stamp of a video on a site, which does not change as a plain file on a server may.
 _FIXED = "site"

@@ -12,12 +12,12 @@ from seehear.search.library.catalogue import keep_visible, known_media
 from seehear.search.library.forgetting import erase, uploads_root
 from seehear.search.library.intake import SITE_KEY_PREFIX
 from seehear.settings import cache_dir
+from seehear.sources.readers import prune_readers
 from seehear.speech.db import list_keys
 from seehear.speech.edits import count_edits, forget_edits
 from seehear.store.cache_folders import folder_bytes
 from seehear.store.database import database_path
 from seehear.store.identity import forget_files, lasting_id
-from seehear.store.readers import prune_readers
 
 _DAY_SECONDS = 24 * 3600
 

@@ -19,8 +19,8 @@ from seehear.search.retrieval.clips import Findings, SearchRequest
 from seehear.search.retrieval.merging import find_clips
 from seehear.search.sites.candidates import Candidate, find_candidates
 from seehear.search.sites.prefetcher import SpokenPart, StoppedError, fetching
+from seehear.sources.readers import record_reading
 from seehear.speech.transcript import Transcript
-from seehear.store.readers import record_reading
 from seehear.timecode import Span
 
 
