@@ -37,7 +37,9 @@ def release(activity: Activity, uploads_in_use: Container[str]) -> None:
 
 
 def _bundle(path: Path) -> Path:
-    """Return the file to download. Markdown notes have their pictures beside them, so all of it is zipped."""
+    """Return the file to download. Several, such as Markdown notes and their pictures, are zipped."""
+    if path.is_dir():
+        return Path(shutil.make_archive(str(path), "zip", path))
     if list(path.parent.iterdir()) == [path]:
         return path
     contents = path.parent / "contents"

@@ -1,6 +1,7 @@
 """The media that seehear knows: listing, showing, removing, downloading and exporting them."""
 
 import math
+from dataclasses import asdict
 
 from pydantic import Field
 from starlette.concurrency import run_in_threadpool
@@ -8,10 +9,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from seehear.errors import ErrorCode, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.export.formats import FORMATS, find_format, list_suffixes
+from seehear.locations import resolve_path
 from seehear.replay.formats import LOG_FORMATS
 from seehear.search import library
+from seehear.speech.edits.outlines import load_outline
 from seehear.web import media_list
 from seehear.web.activities.activity import ActivityPlan
 from seehear.web.activities.board import activity_board_of
@@ -40,6 +43,11 @@ class _MediaExportBody(Body):
     slides: bool | None = None
 
 
+class _FolderExportBody(Body):
+    path: str
+    format: str
+
+
 def _list(request: Request) -> Response:
     query = read_query(request, _ListQuery)
     media = library.known_media()
@@ -62,7 +70,8 @@ def _show(request: Request) -> Response:
     location = request.query_params.get("at")
     at_location = [medium for medium in library.known_media() if medium.location == location]
     medium = at_location[0] if at_location else find_medium(request.path_params["key"])
-    return Json(media_list.describe_medium(medium) | {"tracks": media_list.describe_tracks(medium)})
+    contents = {"tracks": media_list.describe_tracks(medium), "outline": asdict(load_outline(medium.key))}
+    return Json(media_list.describe_medium(medium) | contents)
 
 
 async def _forget(request: Request) -> Response:
@@ -81,8 +90,7 @@ async def _download(request: Request) -> Response:
 async def _export(request: Request) -> Response:
     medium = await _find_named(request)
     export = await read_json(request, _MediaExportBody)
-    if not find_format(export.format):
-        raise UsageError(ErrorCode.BAD_ARGUMENT, f"format must be {list_suffixes(bool)}, without the dot.")
+    _check_format(export.format)
     board = activity_board_of(request)
     folder = board.make_export_folder()
     output = folder / make_safe_name(f"{export.name}.{export.format}".replace("/", "_").replace("\\", "_"))
@@ -90,6 +98,23 @@ async def _export(request: Request) -> Response:
     arguments = {"path": medium.location, "output": str(output), **options}
     plan = ActivityPlan("export", output.name, "video_export", arguments, medium.location)
     return Json({"id": board.start(plan, folder).id})
+
+
+async def _export_folder(request: Request) -> Response:
+    export = await read_json(request, _FolderExportBody)
+    _check_format(export.format)
+    if not (source := resolve_path(export.path)).is_dir():
+        raise SeehearError(ErrorCode.NOT_FOUND, f"{source} is not a folder.")
+    board = activity_board_of(request)
+    folder = board.make_export_folder()
+    name = make_safe_name(source.name or "exports")
+    arguments = {"path": str(source), "output": str(folder / name / f"NAME.{export.format}")}
+    return Json({"id": board.start(ActivityPlan("export", name, "video_export", arguments), folder).id})
+
+
+def _check_format(suffix: str) -> None:
+    if not find_format(suffix):
+        raise UsageError(ErrorCode.BAD_ARGUMENT, f"format must be {list_suffixes(bool)}, without the dot.")
 
 
 def _list_formats(_: Request) -> Response:
@@ -104,6 +129,7 @@ async def _find_named(request: Request) -> library.Medium:
 
 
 ROUTES = [
+    Route("/folder-exports", _export_folder, methods=["POST"]),
     Route("/formats", _list_formats),
     Route("/library", _list),
     Route("/library/by-key", _list_by_key),

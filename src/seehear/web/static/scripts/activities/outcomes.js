@@ -80,6 +80,7 @@ function describeExport(activity) {
   return [
     download && h("span.muted", null, downloadLink(activity), ` · ${size(activity.download_bytes)}`),
     data.redactions !== undefined && notice("plain", [...redaction, left].filter(Boolean).join(" ")),
+    data.failed?.map(({ source, code, reason }) => failureNotice({ code, message: reason }, fileName(source))),
     missingNotices(data),
   ];
 }

@@ -8,6 +8,7 @@ import { t } from "../i18n.js";
 import { icon } from "../icons.js";
 import { makeSignals } from "../lifetime.js";
 import { framesCard } from "../player/frames.js";
+import { outlineCard } from "../player/outline.js";
 import { createPlayer } from "../player/player.js";
 import { soundCard } from "../player/sound.js";
 import { currentRoute, lastListAddress, replaceAddress } from "../router.js";
@@ -26,6 +27,7 @@ export async function mediumView({ id, query, signal }) {
   const nextSignal = makeSignals(signal);
   let medium = await api("GET", mediumRoute({ key: id, location: query.at }), undefined, signal);
   let transcript;
+  let outline;
   let wasBusy;
 
   function draw() {
@@ -33,11 +35,13 @@ export async function mediumView({ id, query, signal }) {
     const plays = medium.path && !medium.is_still;
     const player = createPlayer({ src: plays ? mediumUrl(medium) : null, title: medium.title, signal: ownSignal });
     transcript = transcriptCard(medium, player, reload, ownSignal);
+    outline = outlineCard(medium, player);
     const pictures = plays
       ? h(
           ".stack",
           null,
           player.element,
+          outline.element,
           framesCard(medium.path, player, ownSignal, noteStreams),
           soundCard(medium.path, player, ownSignal),
         )
@@ -49,6 +53,7 @@ export async function mediumView({ id, query, signal }) {
       page,
       drawHead(medium, player, transcript),
       notices,
+      !plays && outline.element,
       h(isBesideWords ? ".watch" : "div", null, pictures, words),
     );
   }
@@ -80,6 +85,7 @@ export async function mediumView({ id, query, signal }) {
       replaceAddress(mediumHref(medium, { ...currentRoute().query, at: medium.location }));
       draw();
     } else {
+      outline.update(medium);
       drawNotices();
       if (JSON.stringify(medium.tracks) !== JSON.stringify(before.tracks)) transcript.update(medium);
     }

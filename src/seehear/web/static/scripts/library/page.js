@@ -14,6 +14,7 @@ import { load } from "../widgets/progress.js";
 import { pictureUrl } from "../widgets/thumbnail.js";
 import { addFiles, askWhatToAdd } from "./adding.js";
 import { acceptDrops } from "./drops.js";
+import { askToExportFolder } from "./folder-export.js";
 import { kindNames, openMediaList } from "./media-list.js";
 import { searchResults } from "./results.js";
 
@@ -52,6 +53,7 @@ export async function libraryView({ query, signal }) {
   const about = !isSearch && t("Videos, sound and pictures that seehear has read. Find the moment, and play from it.");
   const head = pageHead(
     { title: t("Library"), about, back },
+    button(t("Export a folder"), askToExportFolder, { icon: "download" }),
     button(t("Add a file or URL"), askWhatToAdd, { icon: "plus", look: "primary" }),
   );
   return h(".stack", null, head, form, content.elements, acceptDrops(onFiles, signal));
