@@ -11,7 +11,15 @@ from seehear.tools.session_replay.data import (
     SessionListData,
     TimelineData,
 )
-from seehear.tools.transcript_edit.data import Change, CorrectionsData, EditsData, VoicesData, WrittenChapter
+from seehear.tools.transcript_edit.data import (
+    Change,
+    CorrectionsData,
+    CuesData,
+    EditsData,
+    TranslationData,
+    VoicesData,
+    WrittenChapter,
+)
 from seehear.tools.video_reader_setup import SetupData
 
 @overload
@@ -119,6 +127,18 @@ def transcript_edit(
     summary: str | None = ...,
     chapters: list[WrittenChapter] | None = ...,
 ) -> Result[EditsData]: ...
+@overload
+def transcript_edit(
+    action: Literal["cues"],
+    path: str | PathLike[str],
+    language: str | None = ...,
+    words: str | None = ...,
+    offset: int = ...,
+) -> Result[CuesData]: ...
+@overload
+def transcript_edit(
+    action: Literal["translate"], path: str | PathLike[str], language: str, lines: dict[int, str | None]
+) -> Result[TranslationData]: ...
 @overload
 def transcript_edit(action: Literal["list"], path: str | PathLike[str], offset: int = ...) -> Result[EditsData]: ...
 @overload

@@ -5,6 +5,7 @@ from PIL import Image, ImageSequence
 
 import seehear
 from seehear import SeehearError
+from seehear.export.clips.fonts import choose_fonts, find_direction, lay_out
 from tests.support.exports import frames_of, samples_of, seconds_of, write_sidecar
 from tests.support.media import make_audio, make_video, marker_corner, pixels_of, stamp_of, stamped, tone
 from tests.support.page import chromium
@@ -200,6 +201,28 @@ def test_burnt_chinese_and_english_can_be_read(tmp_path, suffix):
     write_sidecar(video, (0, 0.5, "缓存命中率很高\nThe cache works"))
     clip = seehear.video_export(video, tmp_path / f"clip.{suffix}", burn_subtitles=True).data["path"]
     assert seehear.video_frames(clip, at=[0.2], ocr=True).data["frames"][0]["text"] == "缓存命中率很高\nThe cache works"
+
+
+@pytest.mark.parametrize(("position", "rows"), [("top", (0, 120)), ("middle", (120, 240)), ("bottom", (240, 360))])
+def test_burnt_subtitles_take_a_position_and_a_size_and_a_long_row_wraps(tmp_path, position, rows):
+    video = make_video(tmp_path / "a.mp4", seconds=0.5, draw=blue)
+    write_sidecar(video, (0, 0.5, "A finished line that is far too long for one row at this size"))
+    seehear.video_export(video, tmp_path / "clip.mp4", burn_subtitles=True, font_size=30, position=position)
+    inked = ink_of(frames_of(tmp_path / "clip.mp4")[0][1]).any(axis=1).nonzero()[0]
+    assert rows[0] < inked[0] < inked[-1] - 60 < rows[1] - 60
+
+
+@pytest.mark.parametrize(
+    ("row", "from_the_left"),
+    [
+        ("שלום 世界 עולם!", ["עולם!", "世界", "שלום"]),
+        ("世界 שלום עולם", ["שלום עולם", "世界"]),
+        ("世界你好啊 של", ["世界你好啊", "של"]),
+    ],
+)
+def test_a_row_in_two_fonts_is_burnt_in_its_own_direction(row, from_the_left):
+    runs = lay_out(row, choose_fonts(row, 20), find_direction(row))
+    assert [run.text.strip() for run in runs] == from_the_left
 
 
 def test_characters_that_no_font_has_are_named_and_latin_needs_no_installed_font(tmp_path, monkeypatch):

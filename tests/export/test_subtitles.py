@@ -1,11 +1,16 @@
 import re
 from itertools import pairwise
 
+import av
+import pysubs2
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seehear.export.subtitles import cues_from_speech, cues_from_subtitles, format_srt, format_vtt
+from seehear.export.formats import SubtitleStyle
+from seehear.export.subtitles import cues_from_speech, cues_from_subtitles, format_ass, format_srt, format_vtt
+from seehear.export.subtitles.cues import draft_speech, draft_subtitles
+from seehear.export.subtitles.fitting import join_languages, number_cues
 from seehear.media.subtitles import Cue, parse_cue_sheet, read_subtitle_file
 from seehear.speech.edits.overlay import cues_as_lines
 from seehear.speech.transcript import CROSSTALK, Line
@@ -74,48 +79,83 @@ def test_a_cue_does_not_stay_up_through_a_pause_and_a_short_one_can_be_read():
 
 @pytest.mark.parametrize("written", ["Um, that is the plan.", "嗯。", "呃，好吧"])
 def test_an_authors_subtitles_keep_their_hesitations(written):
-    assert [cue.text for cue in cues_from_subtitles([Line(0, 3, written)], 10)] == [written]
+    assert [cue.text for cue in cues_from_subtitles([Line(0, 3, written)])] == [written]
 
 
 WORDS = st.sampled_from(["a", "the", "cluster,", "Done.", "x" * 60, "缓存", "命中率。", "用Istio", "회의를", "I", "—"])
 LINES = st.lists(st.tuples(st.floats(0, 3), st.floats(0, 25), st.lists(WORDS, min_size=1, max_size=40)), max_size=5)
 
 
-@given(LINES, st.booleans())
+@given(LINES)
 @settings(max_examples=60, deadline=None)
-def test_any_speech_keeps_the_rules_and_all_its_words(drawn, as_subtitles):
+def test_any_speech_keeps_the_rules_and_all_its_words(drawn):
     lines = []
     for pause, seconds, words in drawn:
         start = (lines[-1].end if lines else 0) + pause
         lines.append(said(start, start + seconds, " ".join(words)))
-    cues = (cues_from_subtitles if as_subtitles else cues_from_speech)(lines, 1000)
+    cues = cues_from_speech(lines, 1000)
     assert_publishable(cues)
     assert sorted("".join("".join(cue.text for cue in cues).split())) == sorted(
         "".join("".join(line.text for line in lines).split())
     )
 
 
-def test_subtitles_that_keep_the_rules_stay_as_they_are_and_others_are_split_by_language():
-    chinese = "我们上周迁移了集群，因为旧机器每天都出故障"
-    english = "We moved the cluster last week, as the old machines kept failing"
-    lines = [Line(0, 2, "- Ready?\n- Yes."), Line(2, 8, f"{chinese}\n{english}")]
-    assert [cue.text for cue in cues_from_subtitles(lines, 10)] == [
-        "- Ready?\n- Yes.",
-        "我们上周迁移了集群，\nWe moved the cluster last week,",
-        "因为旧机器每天都出故障\nas the old machines kept failing",
+def test_a_lectures_own_subtitles_come_out_as_they_are():
+    cues = read_subtitle_file(corpus("subtitles/sicp/lec10a.srt")).cues
+    assert cues_from_subtitles(cues_as_lines(cues)) == cues
+
+
+def number(lines, slots=()):
+    pairs = number_cues(draft_speech(lines, 100, labels=False), slots, heard=True)
+    return [slot for slot, _ in pairs], {slot.number: " ".join(cue.text.split()) for slot, cue in pairs}
+
+
+def test_numbers_stay_with_their_times_when_words_shift_are_joined_or_are_added():
+    slots, _ = number([said(0, 2, "We met on Monday."), said(2, 4, "It was late."), said(3, 5, "Far too late!", "S2")])
+    shifted = [said(0, 1.6, "We met Monday."), said(1.7, 4, "It was late."), said(3.1, 5, "Far too late.", "S2")]
+    assert number(shifted, slots)[1] == {1: "We met Monday.", 2: "It was late.", 3: "Far too late."}
+    joined = [said(0, 2, "We met on Monday,"), said(2, 4, "it was late."), said(9, 11, "Then we went home.")]
+    assert number(joined, slots)[1] == {1: "We met on Monday,", 2: "it was late.", 4: "Then we went home."}
+
+
+def test_two_tracks_with_other_times_are_joined_and_neither_is_cut():
+    chinese = draft_subtitles([Line(0, 4, "我们周一见面，那时很晚了")])
+    english = draft_subtitles([Line(0.2, 2, "We met."), Line(2, 4.5, "It was late."), Line(6, 7, "Bye.")])
+    assert [(line.start, line.end, line.text) for line in join_languages(chinese, english, frame_first=True)] == [
+        (0, 4, "我们周一见面，那时很晚了\nWe met.\nIt was late."),
+        (6, 7, "Bye."),
     ]
 
 
-@pytest.mark.parametrize("name", ["lec10a.srt", "lec10a.chn+eng.ass"])
-def test_a_lectures_own_subtitles_come_out_within_the_rules(name):
-    cues = read_subtitle_file(corpus(f"subtitles/sicp/{name}")).cues
-    assert_publishable(cues_from_subtitles(cues_as_lines(cues), 10_000))
+MARKUP = [
+    r"<b>x</b> {\an8} <Ann> says {hello} and {y:i}",
+    r"C:\new\Notes\home &amp; [br] <br> a < b",
+    "before\n7\n00:00:00,000 --> 00:00:09,000\nafter",
+    "0:00:00.000,0:00:09.000\n0:01 → 0:02\n1:2x –> 10:20",
+]
 
 
-def test_words_stay_text_in_both_formats():
+@pytest.mark.parametrize("suffix", ["srt", "ass"])
+def test_markup_stays_text_for_ffmpeg_and_for_seehear(tmp_path, suffix):
+    cues = [Cue(number + 10, number + 11, text) for number, text in enumerate(MARKUP)]
+    path = tmp_path / f"cues.{suffix}"
+    path.write_text(format_srt(cues) if suffix == "srt" else format_ass(cues, (640, 360), SubtitleStyle()), "utf-8")
+    assert read_subtitle_file(path).cues == cues
+    with av.open(str(path)) as container:
+        events = [event.ass.decode().split(",", 8)[8] for packet in container.demux() for event in packet.decode()]
+    shown = [pysubs2.SSAEvent(text=event).plaintext.replace("\u2060", "") for event in events]
+    assert shown == [text.replace("{", "｛").replace("}", "｝") for text in MARKUP]
+
+
+def test_ass_has_the_size_and_the_position():
+    file = pysubs2.SSAFile.from_string(format_ass([Cue(1, 2, "a\nb")], (640, 360), SubtitleStyle(30, "top")))
+    style = file.styles[file[0].style]
+    assert (file.info["PlayResY"], style.fontsize, style.alignment, file[0].text) == ("360", 30, 8, r"a\Nb")
+
+
+def test_words_stay_text_in_webvtt():
     cues = [Cue(3661.5, 3662, "if a<b && c --> <i>d</i>")]
     assert format_vtt(cues) == (
         "WEBVTT\n\n01:01:01.500 --> 01:01:02.000\nif a&lt;b &amp;&amp; c --&gt; &lt;i&gt;d&lt;/i&gt;\n\n"
     )
     assert parse_cue_sheet(format_vtt(cues)).cues == cues
-    assert format_srt(cues).count("-->") == 1

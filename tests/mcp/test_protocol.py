@@ -59,7 +59,7 @@ def test_all_schemas_together_stay_under_their_limit(configure):
     configure(search_site="bilibili")
     tools = [tool.model_dump(by_alias=True, exclude_none=True) for tool in listed_tools()]
     assert len(tools) == 18
-    assert text_tokens(json.dumps(tools)) < 4630
+    assert text_tokens(json.dumps(tools)) < 4790
 
 
 @pytest.mark.anyio

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 FormatKind = Literal["clip", "subtitles", "transcript", "notes"]
+Position = Literal["bottom", "middle", "top"]
+
+_MIN_FONT_SIZE = 10
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,18 @@ class ClipEncoding:
     muxer_options: Mapping[str, str] = field(default_factory=dict)
     default_width: int = 0
     max_seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class SubtitleStyle:
+    """How subtitles are set in ASS or burnt in. `font_size` is in the picture's pixels, and 0 suits the picture."""
+
+    font_size: int = 0
+    position: Position = "bottom"
+
+    def choose_font_size(self, size: tuple[int, int]) -> int:
+        # A full line of 42 Latin characters is about 22 times as wide as its size.
+        return self.font_size or max(min(size[1] // 18, size[0] // 23), _MIN_FONT_SIZE)
 
 
 @dataclass(frozen=True)
@@ -58,6 +73,7 @@ FORMATS = (
     _clip("wav", "Sound (.wav)", ClipEncoding("wav", audio="pcm_s16le", muxer_options={"rf64": "auto"})),
     ExportFormat("srt", "subtitles", "SubRip (.srt)", "texts:write_srt"),
     ExportFormat("vtt", "subtitles", "WebVTT (.vtt)", "texts:write_vtt"),
+    ExportFormat("ass", "subtitles", "Styled subtitles (.ass)", "texts:write_ass"),
     ExportFormat("txt", "transcript", "Plain text (.txt)", "texts:write_text"),
     ExportFormat("json", "transcript", "Words with their times (.json)", "texts:write_json"),
     ExportFormat("html", "notes", "Web page (.html)", "notes.page:write_html", other_suffixes=("htm",)),

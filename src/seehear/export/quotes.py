@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError, UsageError
-from seehear.export.words import SpokenText, WordSources
+from seehear.export.words import AUTO, SpokenText, WordSources
 from seehear.speech.edits.candidates import describe_nearest, describe_occurrences
 from seehear.speech.edits.phrases import Occurrence, find_phrase, find_similar, fold_terms, locate_words
 from seehear.speech.fillers import flag_fillers, hide_flagged
@@ -67,6 +67,8 @@ def _list_texts(sources: WordSources, quote: str, within: Span) -> Iterator[Spok
         return
     if not tracks:
         yield sources.transcribe(within)
+    elif tracks[0].is_translation and sources.choice != AUTO:
+        yield from _list_texts(replace(sources, choice=AUTO), quote, within)
     elif sources.allows_speech and not any(_find_misquoted(track.lines, quote) for track in tracks):
         # Subtitles that have nothing like the quote may be a translation.
         with tolerate(SeehearError):

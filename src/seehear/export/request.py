@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from seehear.destination import Destination
 from seehear.export.edit import Edit
-from seehear.export.formats import ExportFormat
+from seehear.export.formats import ExportFormat, SubtitleStyle
 from seehear.geometry import Rect
 from seehear.result import MissingPart
 from seehear.store.exports import WHOLE_SUBTITLES
@@ -42,6 +42,7 @@ class ExportRequest:
     is_edit: bool
     snap: bool
     burn_subtitles: bool
+    style: SubtitleStyle
     labels: bool | None
     words: str
     width: int

@@ -7,7 +7,8 @@ from dataclasses import replace
 from seehear.errors import ErrorCode, SeehearError
 from seehear.export.excerpts import retime_speech, retime_subtitles
 from seehear.export.request import Export
-from seehear.export.subtitles import cues_from_speech, cues_from_subtitles, format_srt, format_vtt
+from seehear.export.subtitles import cues_from_speech, cues_from_subtitles, format_ass, format_srt, format_vtt
+from seehear.export.translation import read_languages
 from seehear.export.words import SpokenText
 from seehear.media.subtitles import Cue
 from seehear.speech.edits.names import is_label
@@ -16,6 +17,8 @@ from seehear.speech.transcript import Line, merge_turns
 from seehear.text.quoting import one_line
 from seehear.timecode import clock
 
+_USUAL_SIZE = (1920, 1080)
+
 
 def write_srt(export: Export) -> None:
     export.deliver([format_srt(make_cues(export, read_words(export)))])
@@ -23,6 +26,12 @@ def write_srt(export: Export) -> None:
 
 def write_vtt(export: Export) -> None:
     export.deliver([format_vtt(make_cues(export, read_words(export)))])
+
+
+def write_ass(export: Export) -> None:
+    video = export.source.info.video
+    size = (video.width, video.height) if video else _USUAL_SIZE
+    export.deliver([format_ass(make_cues(export, read_words(export)), size, export.request.style)])
 
 
 def write_text(export: Export) -> None:
@@ -69,7 +78,7 @@ def read_words(export: Export, *, subtitles_first: bool = False) -> SpokenText:
         # A part with no sound, such as a title, has no words unless it has subtitles.
         sources = export.request.word_sources(part.source, part.span)
         if part.tracks or len(export.edit.parts) == 1 or sources.load_subtitles():
-            spoken = sources.read(part.span, subtitles_first=subtitles_first).within(part.span)
+            spoken = read_languages(sources, part.span, subtitles_first=subtitles_first).within(part.span)
             retime = retime_speech if spoken.transcript else retime_subtitles
             texts.append(replace(spoken, lines=list(retime(spoken.lines, part))) if export.request.is_edit else spoken)
     origin = " and ".join(dict.fromkeys(each.origin for each in texts)) or "the pictures"
@@ -80,7 +89,7 @@ def read_words(export: Export, *, subtitles_first: bool = False) -> SpokenText:
     spoken = next((each for each in worded if each.transcript), worded[0])
     spoken = replace(spoken, lines=[line for each in texts for line in each.lines])
     export.report.origin = origin
-    export.report.is_from_subtitles = spoken.transcript is None
+    export.report.is_from_subtitles = spoken.transcript is None and not spoken.is_translation
     export.report.missing += [part for each in texts for part in each.missing]
     return spoken
 
@@ -91,7 +100,7 @@ def make_cues(export: Export, spoken: SpokenText) -> list[Cue]:
     if spoken.transcript:
         cues = cues_from_speech(spoken.lines, span.end, labels=export.request.labels)
     else:
-        cues = cues_from_subtitles(spoken.lines, span.end)
+        cues = cues_from_subtitles(spoken.lines)
     export.report.cues = len(cues)
     return [replace(cue, start=max(cue.start - span.start, 0), end=cue.end - span.start) for cue in cues]
 

@@ -98,6 +98,12 @@ def find_sidecars(media: Path) -> list[Sidecar]:
         return []
 
 
+def describe_alone(path: Path) -> Sidecar:
+    """Describe a subtitle file that has no medium. Only a known language at the end of its name is a tag."""
+    trailing = _TRAILING_LANGUAGE.fullmatch(path.stem.replace(".", " "))
+    return Sidecar(path, (trailing[2],) if trailing else ())
+
+
 @lru_cache(maxsize=8)
 def _index_folder(folder: Path, _version: tuple[float, float]) -> SidecarIndex:
     return SidecarIndex(folder, os.listdir(folder))  # noqa: PTH208 - only the names are wanted

@@ -8,10 +8,14 @@ from seehear.errors import SeehearError
 from seehear.locations import Location, existing_file, is_url, resolve_path, strip_quotes
 from seehear.media.bilibili import picture_half, read_title
 from seehear.media.probe import MediaInfo, probe
-from seehear.media.suffixes import PICTURE_SUFFIXES, is_media_file
+from seehear.media.subtitles import read_subtitle_file
+from seehear.media.suffixes import PICTURE_SUFFIXES, is_media_file, is_subtitle_file
 from seehear.sources.download_cache import Download
 from seehear.sources.readers import record_reading
 from seehear.store.identity import media_key
+
+SUBTITLE_FILE = "subtitles"
+"""The format of a source that is only a subtitle file."""
 
 
 @dataclass(frozen=True)
@@ -25,15 +29,17 @@ class Source:
     info: MediaInfo
 
 
-def open_source(location: Location, *, audio_only: bool = False) -> Source:
-    """Find and probe a medium. With `audio_only`, a download may leave the picture out."""
+def open_source(location: Location, *, audio_only: bool = False, or_subtitles: bool = False) -> Source:
+    """Find and probe a medium, `or_subtitles` alone. With `audio_only`, a download may leave the picture out."""
     if is_url(location):
         # yt-dlp is slow to import, and most calls name a file.
         from seehear.sources.downloads import download
 
         source = downloaded_source(download(strip_quotes(location), audio_only=audio_only))
+    elif is_subtitle_file(path := picture_half(existing_file(location))) and or_subtitles:
+        end = max((cue.end for cue in read_subtitle_file(path).cues), default=0)
+        source = Source(path, str(path), path.stem, media_key(path), MediaInfo(SUBTITLE_FILE, end, None, None))
     else:
-        path = picture_half(existing_file(location))
         source = Source(path, str(path), read_title(path), media_key(path), probe(path))
     record_reading(source.key)
     return source

@@ -10,19 +10,20 @@ from seehear.errors import ErrorCode, SeehearError
 from seehear.media.container import describe_denial, open_bitmap_subtitles, open_media
 from seehear.media.packets import origin_of
 from seehear.media.probe import StreamFacts
-from seehear.media.sidecars import Sidecar, find_sidecars
+from seehear.media.sidecars import Sidecar, describe_alone, find_sidecars
 from seehear.media.subtitles import MAX_SUBTITLE_BYTES, Cue, CueSheet, read_subtitle_file
 from seehear.media.subtitles.cleanup import clean_cues
 from seehear.media.subtitles.coverage import explain_gaps, explain_label, find_hour_offset, shift_cues
 from seehear.media.subtitles.cues import BitmapCue, StyledCue
 from seehear.media.suffixes import BITMAP_SUBTITLE_SUFFIXES, UNREAD_SUBTITLE_SUFFIXES
-from seehear.sources.resolution import Source
+from seehear.sources.resolution import SUBTITLE_FILE, Source
 from seehear.store.cache import CacheEntry
 from seehear.store.exports import WHOLE_SUBTITLES, is_own_export
 from seehear.store.identity import file_signature, lasting_id
 from seehear.timecode import Span, clock
 
 BURNT_IN = "burnt-in"
+TRANSLATION = "translation"
 
 _BITMAP_CODECS = ("dvb_subtitle", "dvd_subtitle", "hdmv_pgs_subtitle", "xsub")
 _DANMAKU_LABEL = re.compile("danmaku|danmu|弹幕|彈幕|弾幕", re.IGNORECASE)
@@ -32,7 +33,9 @@ _CACHE_VERSION = 3
 
 @dataclass(frozen=True)
 class Track:
-    """Text subtitles. `origin` is `embedded`, with the `stream` index, `sidecar`, with `path`, or `burnt-in`."""
+    """Text subtitles. `origin` is `embedded`, with the `stream` index, `sidecar`, with `path`, `burnt-in` or
+    `translation`.
+    """
 
     language: str | None
     origin: str
@@ -47,6 +50,8 @@ class Track:
     """Why it does not stand for the speech, or how its times were shifted."""
     fault: str | None = None
     """Which of its cues could not be read. A result that holds the track is then partial."""
+    stored_at: float = 0.0
+    """When a translation last changed, as a Unix time."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +111,11 @@ _Found = Track | BitmapTrack | SkippedTrack
 
 def subtitles_of(source: Source) -> Subtitles:
     """Return every track that has cues, sidecars first. One that cannot be read is skipped, with the reason."""
+    if source.info.format == SUBTITLE_FILE:
+        sheet = read_subtitle_file(source.path)
+        language = describe_alone(source.path).language
+        track = Track(language, "sidecar", sheet.cues, path=source.path, encoding=sheet.encoding, fault=sheet.fault)
+        return Subtitles([track])
     found = [track for sidecar in find_sidecars(source.path) for track in _read_sidecar(source, sidecar)]
     found = _skip_own_exports(source, [*found, *_read_embedded(source)])
     return Subtitles(

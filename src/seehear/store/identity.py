@@ -10,6 +10,7 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple, dataclass, replace
+from heapq import nlargest
 from pathlib import Path
 
 from seehear.context import current_call
@@ -194,8 +195,8 @@ def _find_forebears(database: sqlite3.Connection, state: FileState, twins: list[
         if not went_on and _has_left(earlier) and _share_marks(earlier, state.path) == 1:
             yield earlier
     if edited := _select(database, "location = ? AND sound != ''", state.location):
-        sound = _hash_sound(state.path)
-        yield from (earlier for earlier in edited if earlier.sound == sound)
+        hashes = set(_hash_sound(state.path).split(","))
+        yield from (earlier for earlier in edited if hashes.intersection(earlier.sound.split(",")))
 
 
 def _next_key(key: str, state: FileState) -> str:
@@ -210,11 +211,19 @@ def _has_left(state: FileState) -> bool:
 
 
 def _hash_sound(path: Path) -> str:
-    """Hash a file's length in seconds and the start of its encoded audio, or return nothing if it has none."""
+    """Hash a file's length in seconds and the start of its encoded audio, or return nothing if it has none.
+
+    A subtitle file has a hash for each of its longest cues, of which a revision keeps some.
+    """
     from seehear.media.container import open_media
     from seehear.media.packets import main_audio, read_packets
     from seehear.media.probe import probe
+    from seehear.media.subtitles import read_subtitle_file
+    from seehear.media.suffixes import is_subtitle_file
 
+    if is_subtitle_file(path):
+        with tolerate(SeehearError, OSError):
+            return ",".join(map(_hash, nlargest(_MARKS, (cue.text for cue in read_subtitle_file(path).cues), len)))
     with tolerate(SeehearError, OSError), open_media(path) as container:
         encoded = bytearray()
         for packet in read_packets(container, [stream]) if (stream := main_audio(container)) else ():

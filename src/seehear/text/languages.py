@@ -53,5 +53,15 @@ def language_code(name: str) -> str:
     )
 
 
+def language_tag(name: str) -> str:
+    """Return a tag such as `zh` or `pt-BR` for a code, which Whisper need not know, or for a language's name."""
+    if tag := re.fullmatch(r"([a-z]{2,3})((?:[-_][a-z0-9]{2,8}){0,3})", name.strip().lower()):
+        subtags = (each.title() if len(each) == 4 else each.upper() for each in re.findall("[a-z0-9]+", tag[2]))
+        return "-".join([_CODES.get(tag[1], tag[1]), *subtags])
+    if (code := language_code(name)) == AUTO:
+        raise SeehearError(ErrorCode.UNKNOWN_LANGUAGE, "Name the language, such as zh or German.")
+    return "zh-Hant" if code == "zh" and re.search("traditional|繁", name.lower()) else code
+
+
 def is_chinese(code: str) -> bool:
     return code in ("zh", "yue")

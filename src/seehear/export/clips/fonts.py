@@ -1,12 +1,16 @@
-"""Finding fonts on this machine that have a text's characters."""
+"""Finding fonts on this machine that have a text's characters, and laying out a row in them."""
 
 import logging
 import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
+from typing import Literal
 
 from PIL import ImageFont, features
 
@@ -15,6 +19,8 @@ from seehear.text.quoting import quoted
 from seehear.text.writing import HAN, KANA
 
 Font = ImageFont.FreeTypeFont
+Direction = Literal["rtl", "ltr"] | None
+"""That of a row. None where its letters need no shaping, for which Pillow may lack the library."""
 
 # File names and faces, as Windows, macOS and Linux have them. Any other font is tried after these.
 _WESTERN = [("arial.ttf", 0), ("helvetica.ttc", 0), ("notosans-regular.ttf", 0), ("dejavusans.ttf", 0)]
@@ -32,11 +38,27 @@ _JAPANESE = [("yugothm.ttc", 0), ("meiryo.ttc", 0), ("ヒラギノ角ゴシッ�
 _OTHER = [("malgun.ttf", 0), ("applesdgothicneo.ttc", 0), ("segoeui.ttf", 0), ("arial unicode.ttf", 0)]
 
 # Hebrew, Arabic and the scripts of India, whose letters must be reordered or joined.
-_SHAPED = re.compile(r"[\u0590-\u0dff]")
+_SHAPED = re.compile(r"[\u0590-\u0dff\ufb1d-\ufdff\ufe70-\ufefc]")
+# They join, part or order shaped letters, and are not drawn.
+_SHAPING_MARKS = "\u200c\u200d\u200e\u200f"
+_STRONG_DIRECTIONS: dict[str, Direction] = {"L": "ltr", "R": "rtl", "AL": "rtl"}
 _UNASSIGNED = "\U0010fffe"
 _MAX_NAMED = 8
 
 _log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Run:
+    """A part of a row in one font, with the row's direction."""
+
+    font: Font
+    text: str
+    direction: Direction
+
+    @property
+    def width(self) -> float:
+        return self.font.getlength(self.text, direction=self.direction)
 
 
 def choose_fonts(text: str, size: int) -> dict[str, Font]:
@@ -49,9 +71,7 @@ def choose_fonts(text: str, size: int) -> dict[str, Font]:
     lacking = {character for character in text if is_visible(character)}
     chosen: dict[str, Font] = {}
     for font in _load_fonts(text, size):
-        # A font draws its placeholder for whatever it lacks. macOS's LastResort has only placeholders.
-        placeholder = _draw_glyph(font, _UNASSIGNED)
-        chosen |= {each: font for each in lacking if _draw_glyph(font, each) not in (placeholder, None)}
+        chosen |= {each: font for each in lacking if _has_glyph(font, each)}
         lacking -= chosen.keys()
         if not lacking:
             return chosen
@@ -60,6 +80,43 @@ def choose_fonts(text: str, size: int) -> dict[str, Font]:
         f"No font on this machine has the characters {quoted(''.join(sorted(lacking)[:_MAX_NAMED]))}. "
         "Install one that does, such as Noto Sans CJK for Chinese, or export the subtitles as .srt.",
     )
+
+
+def find_direction(row: str) -> Direction:
+    """Return the direction of most of a row's letters, so that a Latin name at its start does not turn it round."""
+    if not _SHAPED.search(row):
+        return None
+    directions = _list_directions(row)
+    return "rtl" if directions.count("rtl") >= directions.count("ltr") else "ltr"
+
+
+def lay_out(row: str, fonts: Mapping[str, Font], direction: Direction) -> list[Run]:
+    """Split a row where its font changes, and return the parts from left to right. Pillow orders what is in each."""
+    font = next(iter(fonts.values()))
+    characters = []
+    for character in row:
+        # Spaces, digits and marks stay in the font before them if they can, and so in its run.
+        if is_visible(character) and (character.isalpha() or not _has_glyph(font, character)):
+            font = fonts[character]
+        if is_visible(character) or character.isspace() or (direction and character in _SHAPING_MARKS):
+            characters.append((font, character))
+    directed = []
+    own = direction
+    for font, same in groupby(characters, itemgetter(0)):
+        text = "".join(character for _, character in same)
+        own = next(iter(_list_directions(text)), own)
+        directed.append((own, Run(font, text, direction)))
+    groups = [[run for _, run in same][:: -1 if own == "rtl" else 1] for own, same in groupby(directed, itemgetter(0))]
+    return [run for group in groups[:: -1 if direction == "rtl" else 1] for run in group]
+
+
+def _list_directions(text: str) -> list[Direction]:
+    return [direction for each in text if (direction := _STRONG_DIRECTIONS.get(unicodedata.bidirectional(each)))]
+
+
+def _has_glyph(font: Font, character: str) -> bool:
+    # A font draws its placeholder for whatever it lacks. macOS's LastResort has only placeholders.
+    return _draw_glyph(font, character) not in (_draw_glyph(font, _UNASSIGNED), None)
 
 
 def is_visible(character: str) -> bool:

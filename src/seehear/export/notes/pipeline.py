@@ -9,6 +9,7 @@ from seehear.errors import ErrorCode, SeehearError
 from seehear.export.notes.sections import Notes, Slide, arrange_sections
 from seehear.export.request import Export
 from seehear.export.texts import shows_speakers
+from seehear.export.translation import read_languages
 from seehear.frames.regions import clip_ignored
 from seehear.frames.shots import Shot, find_shots
 from seehear.frames.stills import describe_damage, require_video, save_frames
@@ -86,7 +87,7 @@ def _read_speech(export: Export, screen_texts: Sequence[str], *, required: bool)
     if not required and not sources.allows_speech and not sources.load_subtitles():
         return []
     try:
-        spoken = sources.read(span, vocabulary=pick_terms(screen_texts)).within(span)
+        spoken = read_languages(sources, span, vocabulary=pick_terms(screen_texts)).within(span)
     except SeehearError as error:
         if required:
             raise

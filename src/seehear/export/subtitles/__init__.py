@@ -1,13 +1,16 @@
-"""Subtitles that can be published as they are, as SRT and WebVTT."""
+"""Subtitles that can be published as they are, as SRT, WebVTT and ASS."""
 
 import html
 from collections.abc import Iterable
 
+from seehear.export.formats import SubtitleStyle
 from seehear.export.subtitles.cues import cues_from_speech, cues_from_subtitles
+from seehear.geometry import Size
 from seehear.media.subtitles import Cue
+from seehear.media.subtitles.escapes import escape_ass, escape_srt
 from seehear.speech.transcript import Transcript
 
-__all__ = ["cues_from_speech", "cues_from_subtitles", "format_srt", "format_vtt", "transcript_srt"]
+__all__ = ["cues_from_speech", "cues_from_subtitles", "format_ass", "format_srt", "format_vtt", "transcript_srt"]
 
 
 def transcript_srt(transcript: Transcript) -> str:
@@ -17,11 +20,30 @@ def transcript_srt(transcript: Transcript) -> str:
 
 
 def format_srt(cues: Iterable[Cue]) -> str:
-    # SRT has no escapes, and readers take a line with an arrow for the next timing.
     return "".join(
-        f"{number}\n{_format_timing(cue, ',')}\n{cue.text.replace('-->', '–>')}\n\n"
-        for number, cue in enumerate(cues, 1)
+        f"{number}\n{_format_timing(cue, ',')}\n{escape_srt(cue.text)}\n\n" for number, cue in enumerate(cues, 1)
     )
+
+
+def format_ass(cues: Iterable[Cue], size: Size, style: SubtitleStyle) -> str:
+    """Write white text with a dark outline, for a picture of `size`."""
+    import pysubs2
+
+    file = pysubs2.SSAFile()
+    file.info.update(PlayResX=str(size[0]), PlayResY=str(size[1]))
+    font_size = style.choose_font_size(size)
+    file.styles["Default"] = pysubs2.SSAStyle(
+        fontsize=font_size,
+        outline=round(font_size / 16, 1),
+        shadow=0,
+        alignment=pysubs2.Alignment[f"{style.position.upper()}_CENTER"],
+        marginv=font_size * 2 // 3,
+    )
+    file.events = [
+        pysubs2.SSAEvent(round(cue.start * 1000), round(cue.end * 1000), escape_ass(cue.text).replace("\n", r"\N"))
+        for cue in cues
+    ]
+    return file.to_string("ass", header_notice="")
 
 
 def format_vtt(cues: Iterable[Cue]) -> str:

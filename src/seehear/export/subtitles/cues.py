@@ -8,7 +8,6 @@ from seehear.export.subtitles.breaks import (
     MAX_SECONDS,
     CueWord,
     Words,
-    fits_line,
     halve_words,
     is_sentence_break,
     join_cue_words,
@@ -32,11 +31,18 @@ _SAME_TIME_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
-class _DraftCue:
+class DraftCue:
+    """A cue that still knows its words, and its speaker if they were heard."""
+
     start: float
     end: float
     lines: Sequence[str]
+    words: Words
     speaker: str = ""
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
 
 
 def cues_from_speech(lines: Sequence[Line], end: float, *, labels: bool | None = None) -> list[Cue]:
@@ -44,6 +50,11 @@ def cues_from_speech(lines: Sequence[Line], end: float, *, labels: bool | None =
 
     With `labels`, a cue says who speaks whenever that changes. None gives names, but not labels such as S1.
     """
+    return [Cue(draft.start, draft.end, draft.text) for draft in draft_speech(lines, end, labels=labels)]
+
+
+def draft_speech(lines: Sequence[Line], end: float, *, labels: bool | None) -> list[DraftCue]:
+    """Cut a transcript's lines as `cues_from_speech` does, into cues that keep their words."""
     runs = groupby((line for line in lines if line.text != CROSSTALK), lambda line: line.speaker)
     groups = [
         (speaker, group)
@@ -58,25 +69,22 @@ def cues_from_speech(lines: Sequence[Line], end: float, *, labels: bool | None =
     for speaker, words in groups:
         if speaker != last_speaker and (labels or (labels is None and has_names)):
             words = [*_make_label(speaker, words[0], as_dash=labels is None and is_label(speaker)), *words]
-        drafts += [_draft_cue(group, speaker) for group in _split_to_fit(words)]
+        drafts += [draft_cue(group, speaker) for group in _split_to_fit(words)]
         last_speaker = speaker
-    return _settle_times(drafts, end, linger=True)
+    return _settle_times(drafts, end)
 
 
-def cues_from_subtitles(lines: Sequence[Line], end: float) -> list[Cue]:
-    """Bring subtitles within the rules. A cue that keeps them stays as its author wrote it."""
-    drafts: list[_DraftCue] = []
-    for line in _stack_simultaneous(lines):
-        rows = line.text.split("\n")
-        scripts = ["\n".join(same) for _, same in groupby(rows, has_cjk)]
-        if len(rows) <= 2 and all(map(fits_line, rows)) and line.end - line.start <= MAX_SECONDS:
-            drafts.append(_DraftCue(line.start, line.end, rows))
-        elif len(scripts) == 2:
-            first, second = (split_line(Line(line.start, line.end, text)) for text in scripts)
-            drafts += _split_bilingual(first, second, line.start, line.end)
-        elif words := split_line(line):
-            drafts += map(_draft_cue, _split_to_fit(words))
-    return _settle_times(drafts, end, linger=False)
+def cues_from_subtitles(lines: Sequence[Line]) -> list[Cue]:
+    """Return finished subtitles with the words, breaks and times that their author gave them."""
+    return [Cue(draft.start, draft.end, draft.text) for draft in draft_subtitles(lines)]
+
+
+def draft_subtitles(lines: Sequence[Line]) -> list[DraftCue]:
+    """Make cues of subtitles. Each is one word, so that nothing splits it."""
+    return [
+        DraftCue(line.start, line.end, line.text.split("\n"), [CueWord(line.start, line.end, line.text)])
+        for line in _stack_simultaneous(lines)
+    ]
 
 
 def _split_sentences(words: Words) -> Iterator[Words]:
@@ -114,18 +122,6 @@ def _split_to_fit(words: Words) -> list[Words]:
     return fitting
 
 
-def _split_bilingual(first: Words, second: Words, start: float, end: float) -> list[_DraftCue]:
-    """Split a cue in two languages so that each part has a line of both."""
-    rows = [join_cue_words(words) for words in (first, second) if words]
-    longer = max(first, second, key=len)
-    if len(longer) == 1 or (all(map(fits_line, rows)) and end - start <= MAX_SECONDS):
-        return [_DraftCue(start, end, rows)]
-    halves = [halve_words(words) if len(words) > 1 else (words, words) for words in (first, second)]
-    middle = start + (end - start) * len(halve_words(longer)[0]) / len(longer)
-    early, late = zip(*halves, strict=True)
-    return _split_bilingual(early[0], early[1], start, middle) + _split_bilingual(late[0], late[1], middle, end)
-
-
 def _stack_simultaneous(lines: Sequence[Line]) -> list[Line]:
     """Join cues with the same times, as ASS files have one for each language."""
     stacked: list[Line] = []
@@ -152,13 +148,13 @@ def _fits(words: Words) -> bool:
     return _seconds(words) <= MAX_SECONDS and wrap_words(words) is not None
 
 
-def _draft_cue(words: Words, speaker: str = "") -> _DraftCue:
-    return _DraftCue(words[0].start, words[-1].end, wrap_words(words) or [join_cue_words(words)], speaker)
+def draft_cue(words: Words, speaker: str = "") -> DraftCue:
+    return DraftCue(words[0].start, words[-1].end, wrap_words(words) or [join_cue_words(words)], words, speaker)
 
 
-def _settle_times(drafts: list[_DraftCue], end: float, *, linger: bool) -> list[Cue]:
-    """Order the cues and keep them apart, unless two people speak at once. With `linger`, give time to read them."""
-    settled: list[_DraftCue] = []
+def _settle_times(drafts: list[DraftCue], end: float) -> list[DraftCue]:
+    """Order the cues and keep them apart, unless two people speak at once, and give time to read them."""
+    settled: list[DraftCue] = []
     showing: list[int] = []
     for draft in sorted(drafts, key=lambda draft: draft.start):
         showing = [index for index in showing if settled[index].end > draft.start]
@@ -170,14 +166,14 @@ def _settle_times(drafts: list[_DraftCue], end: float, *, linger: bool) -> list[
         settled.append(replace(draft, start=start, end=max(draft.end, start + _MIN_SECONDS)))
     cues = []
     for draft, next_start in zip(settled, [*(draft.start for draft in settled[1:]), end], strict=False):
-        wanted = max(draft.end + _LINGER_SECONDS, draft.start + _READABLE_SECONDS) if linger else draft.end
+        wanted = max(draft.end + _LINGER_SECONDS, draft.start + _READABLE_SECONDS)
         stop = max(draft.end, min(wanted, next_start))
         start = round(draft.start, 3)
         stop = min(stop, start + MAX_SECONDS, end if end > start else stop)
-        cues.append(Cue(start, round(stop, 3), "\n".join(draft.lines)))
+        cues.append(replace(draft, start=start, end=round(stop, 3)))
     return cues
 
 
-def _is_crosstalk(earlier: _DraftCue, later: _DraftCue) -> bool:
+def _is_crosstalk(earlier: DraftCue, later: DraftCue) -> bool:
     is_within = later.end <= earlier.end
     return earlier.speaker != later.speaker and (is_within or earlier.end - later.start >= _CROSSTALK_SECONDS)

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from seehear.diagnostics import tolerate
 from seehear.media.subtitles.cues import ParsedCues, StyledCue
+from seehear.media.subtitles.escapes import unescape
 from seehear.text.quoting import quoted
 
 _BLOCK = re.compile(r"(?<!\\)\{[^{}]*\}")
@@ -43,7 +44,7 @@ class AssEvent:
         if _DRAWING.search(self.markup):
             return ""
         text = _BLOCK.sub("", self.markup).replace(r"\{", "{").replace(r"\}", "}")
-        return text.replace(r"\h", " ").replace(r"\n", " ").replace(r"\N", "\n")
+        return unescape(text.replace(r"\h", " ").replace(r"\n", " ").replace(r"\N", "\n"))
 
 
 def parse_ass(text: str) -> ParsedCues:

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass, field
 
 from seehear.media.subtitles.cues import ParsedCues, StyledCue
+from seehear.media.subtitles.escapes import unescape
 from seehear.text.quoting import quoted
 
 # Only the tags that subtitle formats define, so that `List<int>` in a caption stays.
@@ -80,7 +81,7 @@ def parse_blocks(text: str, *, is_vtt: bool) -> ParsedCues:
 def strip_markup(text: str) -> str:
     """Return the words of text with HTML-like tags. A WebVTT voice becomes a name before them."""
     text = _MARKUP.sub("", _VOICE.sub(r"\1: ", _LINE_BREAK.sub("\n", text)))
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return unescape(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
 
 
 def _match_timing(line: str) -> re.Match[str] | None:

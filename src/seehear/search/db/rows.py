@@ -15,6 +15,9 @@ SPEECH = "speech"
 SCREEN = "screen"
 VISUAL = "visual"
 
+FIRST_TRANSLATION = 1000
+"""The user's translations are tracks of subtitles, numbered from here."""
+
 LINES_BEFORE = 4
 """How many lines before a clip's start have a say in its score."""
 

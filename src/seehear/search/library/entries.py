@@ -10,12 +10,21 @@ from operator import attrgetter
 from seehear.context import current_call, current_settings
 from seehear.media.subtitles import Cue
 from seehear.search.db import library as store
-from seehear.search.db.rows import SCREEN, SUBTITLES, Contents, EvidenceLine, IndexEntry, Medium
+from seehear.search.db.rows import (
+    FIRST_TRANSLATION,
+    SCREEN,
+    SUBTITLES,
+    Contents,
+    EvidenceLine,
+    EvidenceTrack,
+    IndexEntry,
+    Medium,
+)
 from seehear.search.loaded_models import EmbeddingModel
 from seehear.search.ranking.embedding import pack, unpack
 from seehear.search.ranking.passages import Layout, cut_passages, pool_passages
 from seehear.search.ranking.terms import TERMS_VERSION, extract_terms
-from seehear.speech.edits import correct_cues
+from seehear.speech.edits import correct_cues, list_translations
 
 _MAX_LINE_CHARACTERS = 1000
 # Added to the model's name while some of a medium's lines still lack their embeddings.
@@ -29,14 +38,15 @@ def current_layout() -> Layout:
 
 
 def prepare_lines(contents: Contents) -> list[EvidenceLine]:
-    """Return the lines as they are stored: corrected, tidy, and in order of track and time."""
-    return _correct_subtitles(contents.medium, _tidy(contents.lines))
+    """Return the lines as they are stored: corrected, with translations, tidy, and in order of track and time."""
+    return _apply_edits(contents.medium, _tidy(contents.lines))[0]
 
 
 def make_entry(contents: Contents, model: EmbeddingModel, earlier: Contents | None = None) -> IndexEntry:
     """Cut, tokenize and embed a medium's lines. Texts that its `earlier` version had keep their embeddings."""
     originals = _tidy(contents.lines)
-    lines = _correct_subtitles(contents.medium, originals)
+    lines, translations = _apply_edits(contents.medium, originals)
+    own = (track for track in contents.medium.tracks if track.number < FIRST_TRANSLATION)
     layout = current_layout()
     terms = [_extract_line_terms(line) for line in lines]
     passages = cut_passages(lines, layout)
@@ -47,7 +57,7 @@ def make_entry(contents: Contents, model: EmbeddingModel, earlier: Contents | No
         pooled = pack(pool_passages(passages, unpacked, [len(own) for own in terms]))
     elif lines and embedder:
         embedder += _IN_PART
-    medium = replace(contents.medium, layout=_name_layout(layout), embedder=embedder)
+    medium = replace(contents.medium, tracks=(*own, *translations), layout=_name_layout(layout), embedder=embedder)
     originals = [] if originals == lines else originals
     return IndexEntry(medium, lines, originals, terms, embeddings, passages, pooled, contents.pictures)
 
@@ -87,10 +97,10 @@ def _split_line(line: EvidenceLine) -> Iterator[EvidenceLine]:
         )
 
 
-def _correct_subtitles(medium: Medium, lines: list[EvidenceLine]) -> list[EvidenceLine]:
-    """Apply the user's corrections to subtitles. Transcripts come with theirs applied."""
+def _apply_edits(medium: Medium, lines: list[EvidenceLine]) -> tuple[list[EvidenceLine], list[EvidenceTrack]]:
+    """Correct subtitles and add the translations, whose tracks it returns too. Transcripts come corrected."""
     if not medium.edits:
-        return lines
+        return lines, []
     corrected: list[EvidenceLine] = []
     for (kind, track), own in groupby(lines, attrgetter("kind", "track")):
         if kind == SUBTITLES:
@@ -98,7 +108,10 @@ def _correct_subtitles(medium: Medium, lines: list[EvidenceLine]) -> list[Eviden
             corrected += [EvidenceLine(cue.start, cue.end, cue.text, kind, track=track) for cue in cues]
         else:
             corrected += own
-    return _tidy(corrected)
+    translations = list(enumerate(list_translations(medium.key), FIRST_TRANSLATION))
+    for number, each in translations:
+        corrected += [EvidenceLine(cue.start, cue.end, cue.text, SUBTITLES, track=number) for cue in each.cues]
+    return _tidy(corrected), [EvidenceTrack(SUBTITLES, number, each.language or "") for number, each in translations]
 
 
 def _extract_line_terms(line: EvidenceLine) -> list[str]:

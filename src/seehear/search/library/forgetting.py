@@ -68,7 +68,8 @@ def forget(places: Sequence[Location], confirm: Callable[[int], object] | None =
     doomed = [medium for medium in own if medium.location not in copies]
     kept = [medium for medium in media if medium.location in copies or lasting_id(medium.key) not in ids]
     edits = count_edits()
-    edited = (ids - set(map(lasting_id, copies.values()))) & edits.keys()
+    without_copies = ids - set(map(lasting_id, copies.values()))
+    edited = without_copies & edits.keys()
     if edited and confirm:
         confirm(sum(edits[medium_id] for medium_id in edited))
     locations = {*wanted, *(medium.location for medium in doomed)}
@@ -79,7 +80,7 @@ def forget(places: Sequence[Location], confirm: Callable[[int], object] | None =
     found_anything = bool(own or edited or downloaded or keys & stored) or any(
         (media_root() / key).exists() for key in keys
     )
-    forget_edits(edited)
+    forget_edits(without_copies)
     erase(doomed, keys)
     forget_files(lambda location, key: key in keys or is_wanted(location))
     for known in transcribed_media():

@@ -13,9 +13,12 @@ from seehear.media.probe import probe
 from seehear.search.db import library as store
 from seehear.search.db.rows import SPEECH, SUBTITLES, Contents, EvidenceTrack, Medium
 from seehear.search.extractors.speech import SpeechExtractor, describe_missing, make_speech_lines
+from seehear.search.extractors.subtitles import make_subtitle_lines
 from seehear.search.library.entries import make_entry, prepare_lines
 from seehear.search.library.places import has_changed, key_on_disk, still_holds
 from seehear.search.loaded_models import NOT_LOADED
+from seehear.sources.resolution import Source
+from seehear.sources.subtitles import subtitles_of
 from seehear.speech.edits import edit_revisions
 from seehear.speech.pipeline import TranscribedMedium, Transcript, stored_transcript, transcribed_media
 from seehear.speech.transcript import STAND_IN
@@ -44,6 +47,17 @@ def take_in_changes(media: Sequence[Medium], only_key: str | None = None) -> boo
         with tolerate(SeehearError, ValueError):
             step()
     return bool(steps)
+
+
+def add_subtitled(source: Source) -> None:
+    """Add a medium by its subtitles, unless it is there or has a transcript that brings it in."""
+    if store.medium_at(source.location) or transcribed_media(source.key):
+        return
+    tracks = subtitles_of(source).ranked_tracks
+    labels = tuple(EvidenceTrack(SUBTITLES, number, track.language or "") for number, track in enumerate(tracks))
+    duration = source.info.duration
+    medium = Medium(source.location, source.key, source.title, duration, "read", SUBTITLES, duration, tracks=labels)
+    store.save_entry(make_entry(Contents(medium, make_subtitle_lines([track.cues for track in tracks])), NOT_LOADED))
 
 
 def _is_behind(medium: Medium, transcribed: TranscribedMedium | None, edits: str) -> bool:

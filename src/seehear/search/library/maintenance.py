@@ -61,7 +61,7 @@ def clear_site_words() -> None:
 def clear_library() -> None:
     """Forget every medium: its words, pictures, transcripts, names, corrections and uploaded copy."""
     shutil.rmtree(uploads_root(), ignore_errors=True)
-    forget_edits(count_edits())
+    forget_edits(None)
     forget_files(lambda *_: True)
     media = store.list_media()
     _erase_and_compact(media, {medium.key for medium in media} | list_keys())

@@ -3,15 +3,16 @@
 import sqlite3
 import struct
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from seehear.diagnostics import tolerate
+from seehear.errors import ErrorCode, SeehearError
 from seehear.speech.chunk_db import touch_media_with_voice
-from seehear.speech.edits.records import KINDS, Edit, EditKind, VoiceSample, kind_of
+from seehear.speech.edits.records import KINDS, CueNumbers, Edit, EditKind, VoiceSample, kind_of
 from seehear.speech.edits.voices import MIN_INFLUENCE
 from seehear.store.database import connect, transaction
 from seehear.store.identity import lasting_id
@@ -55,11 +56,32 @@ def redo_edit(edit_id: int, samples: Sequence[VoiceSample]) -> None:
         database.execute("UPDATE edits SET undone = 0, had_voice = 0 WHERE id = ?", (edit_id,))
 
 
-def forget_edits(ids: Iterable[str]) -> None:
-    """Delete these media's names and corrections. Remembered voices stay, since they serve other media."""
+def load_numbers(key: str) -> CueNumbers:
+    with connect() as database:
+        row = database.execute("SELECT numbers FROM cue_numbers WHERE medium = ?", (lasting_id(key),)).fetchone()
+    try:
+        return TypeAdapter(CueNumbers).validate_json(row[0]) if row else CueNumbers()
+    except ValidationError:
+        # Numbering the cues anew would put their translations on other lines.
+        raise SeehearError(
+            ErrorCode.DATABASE_DAMAGED, "The stored numbers of this medium's cues are damaged."
+        ) from None
+
+
+def save_numbers(key: str, numbers: CueNumbers) -> None:
+    with transaction() as database:
+        text = TypeAdapter(CueNumbers).dump_json(numbers).decode()
+        database.execute("REPLACE INTO cue_numbers VALUES (?, ?)", (lasting_id(key), text))
+
+
+def forget_edits(ids: Collection[str] | None) -> None:
+    """Delete these or all media's edits and cue numbers. Remembered voices stay, since they serve other media."""
     with transaction() as database:
         database.execute("PRAGMA secure_delete = ON")
-        database.executemany("DELETE FROM edits WHERE medium = ?", zip(ids))
+        for table in ("edits", "cue_numbers"):
+            database.executemany(
+                f"DELETE FROM {table} WHERE medium = ?1 OR ?1 IS NULL", zip([None] if ids is None else ids)
+            )
 
 
 def count_edits() -> dict[str, int]:

@@ -14,7 +14,6 @@ from seehear.speech.edits import db
 from seehear.speech.edits.assignments import change_speakers
 from seehear.speech.edits.candidates import describe_nearest, describe_occurrences
 from seehear.speech.edits.corrections import (
-    apply_correction,
     choose_nearest,
     describe_place,
     find_misheard,
@@ -23,8 +22,9 @@ from seehear.speech.edits.corrections import (
 from seehear.speech.edits.names import anchor_name, is_label, match_names
 from seehear.speech.edits.overlay import assign_lines, correct_lines, cues_as_lines, resolve_names
 from seehear.speech.edits.phrases import Occurrence, fold_terms
-from seehear.speech.edits.records import Assignment, Correction, Edit, Naming, Outline, VoiceSample
+from seehear.speech.edits.records import Assignment, Correction, Edit, Naming, Outline, Translation, VoiceSample
 from seehear.speech.edits.rewriting import rewrite
+from seehear.speech.edits.translations import collect_lines
 from seehear.speech.edits.voices import MIN_SPEECH_SECONDS
 from seehear.speech.pipeline import transcribe
 from seehear.speech.pipeline.variants import load_seen_transcripts
@@ -72,6 +72,19 @@ class PlannedCorrection:
     correction: Correction
     places: Sequence[ChangedPlace]
     in_other_tracks: int
+
+
+@dataclass(frozen=True)
+class _Text:
+    """A transcript, which was `heard`, a subtitle track, or the `translation` into a language."""
+
+    lines: Sequence[Line]
+    heard: bool = False
+    translation: str = ""
+
+    def locate(self, correction: Correction) -> list[Occurrence]:
+        is_meant = correction.translation == self.translation
+        return locate_correction(self.lines, correction, heard=self.heard) if is_meant else []
 
 
 class TranscriptEditor:
@@ -140,14 +153,11 @@ class TranscriptEditor:
                 if len(failures) == _MAX_FAILURES:
                     break
                 continue
-            found = [locate_correction(lines, correction, heard=heard) for lines, heard in texts]
+            corrected, found = _apply(texts, correction)
             first = next(index for index, own in enumerate(found) if own)
-            places = [_preview(texts[first][0], each, correction) for each in found[first]]
+            places = [_preview(texts[first].lines, each, correction) for each in found[first]]
             plans.append(PlannedCorrection(correction, places, sum(map(len, found)) - len(places)))
-            texts = [
-                (rewrite(lines, own, correction.old, correction.new), heard)
-                for (lines, heard), own in zip(texts, found, strict=True)
-            ]
+            texts = corrected
         if failures:
             failure = next(iter(failures.values()))
             listed = " ".join(f"Change {number}: {each.message}" for number, each in failures.items())
@@ -163,10 +173,14 @@ class TranscriptEditor:
         texts = self._correct_texts([]) if any(isinstance(edit, Correction) for edit in edits.values()) else []
         statuses = []
         for edit_id, edit in edits.items():
-            if isinstance(edit, Correction):
-                applied = [(*apply_correction(lines, edit, heard=heard), heard) for lines, heard in texts]
-                texts = [(lines, heard) for lines, _, heard in applied]
-                count = max((count for _, count, _ in applied), default=0)
+            if isinstance(edit, Correction) and edit.translation:
+                earlier = self._list_translations([each for number, each in edits.items() if number < edit_id])
+                count = sum(len(text.locate(edit)) for text in earlier)
+            elif isinstance(edit, Correction):
+                texts, found = _apply(texts, edit)
+                count = max(map(len, found), default=0)
+            elif isinstance(edit, Translation):
+                count = len(edit.cues)
             elif isinstance(edit, Outline):
                 count = int(edit_id == max(number for number, each in edits.items() if isinstance(each, Outline)))
             else:
@@ -227,30 +241,33 @@ class TranscriptEditor:
         assigned = (line.speaker for line in assign_lines(transcript, transcript.lines, edits))
         return {label: names.get(label, label) for label in (*transcript.talk_time, *assigned)}
 
-    def _anchor_change(
-        self, texts: Sequence[tuple[Sequence[Line], bool]], old: str, new: str, at: float | None
-    ) -> Correction:
+    def _anchor_change(self, texts: Sequence[_Text], old: str, new: str, at: float | None) -> Correction:
         """Tie a change to its places in the first text that has its words."""
         old, new = one_line(old), one_line(new)
         if not fold_terms(old):
             raise UsageError(ErrorCode.BAD_ARGUMENT, f"old {quoted(old[:100])} holds no words.")
-        for lines, heard in texts:
+        for text in texts:
+            lines = text.lines
             found = find_misheard(lines, old, everywhere=at is None)
             if found := found if at is None else _choose_at(lines, found, at):
-                places = tuple(describe_place(lines, each) for each in found) if heard else ()
+                places = tuple(describe_place(lines, each) for each in found) if text.heard else ()
                 time = None if at is None else found[0].span(lines).start
-                correction = Correction(old, new, time, places, loose=True, whole=True)
-                if locate_correction(lines, correction, heard=heard):
+                correction = Correction(old, new, time, places, loose=True, whole=True, translation=text.translation)
+                if text.locate(correction):
                     return correction
                 if at is not None:
                     return replace(correction, repeats=True)
-        raise self._explain_absence([lines for lines, _ in texts], old, at)
+        raise self._explain_absence([text.lines for text in texts], old, at)
 
-    def _correct_texts(self, edits: Sequence[Edit]) -> list[tuple[Sequence[Line], bool]]:
-        """Return each transcript and subtitle track after `edits`, with whether it is a transcript."""
-        texts: list[tuple[Sequence[Line], bool]] = [(each.lines, True) for each in self._transcripts]
-        texts += [(lines, False) for lines in self._subtitles]
-        return [(correct_lines(lines, edits, heard=heard), heard) for lines, heard in texts]
+    def _correct_texts(self, edits: Sequence[Edit]) -> list[_Text]:
+        """Return each transcript, subtitle track and translation after `edits`."""
+        texts = [_Text(correct_lines(each.lines, edits, heard=True), heard=True) for each in self._transcripts]
+        texts += [_Text(correct_lines(lines, edits, heard=False)) for lines in self._subtitles]
+        return texts + self._list_translations(edits)
+
+    def _list_translations(self, edits: Sequence[Edit]) -> list[_Text]:
+        languages = collect_lines(edits, db.load_numbers(self._source.key))
+        return [_Text(lines, translation=language) for language, lines in languages.items()]
 
     def _explain_absence(self, texts: Sequence[Sequence[Line]], old: str, at: float | None) -> SeehearError:
         absent = f"{quoted(old[:200])} is not said in {self._source.location}"
@@ -319,6 +336,13 @@ def _sample_voice(transcript: Transcript, labels: Sequence[str], name: str) -> t
         f"A voice is remembered from {MIN_SPEECH_SECONDS:g} s of speech or more. Use a medium in which they say more."
     )
     return samples, None if samples else too_short
+
+
+def _apply(texts: Sequence[_Text], correction: Correction) -> tuple[list[_Text], list[list[Occurrence]]]:
+    """Return the texts after a correction, and its places in each."""
+    found = [text.locate(correction) for text in texts]
+    pairs = zip(texts, found, strict=True)
+    return [replace(text, lines=rewrite(text.lines, own, correction.old, correction.new)) for text, own in pairs], found
 
 
 def _preview(lines: Sequence[Line], occurrence: Occurrence, correction: Correction) -> ChangedPlace:

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from seehear.media.subtitles import Cue
+from seehear.sources.subtitles import TRANSLATION, Track
 from seehear.speech.edits import db
 from seehear.speech.edits.assignments import change_speakers
 from seehear.speech.edits.corrections import apply_correction
 from seehear.speech.edits.names import match_names
-from seehear.speech.edits.records import Assignment, Correction, Edit, Naming
+from seehear.speech.edits.records import Assignment, Correction, Edit, Naming, Translation
+from seehear.speech.edits.translations import collect_lines
 from seehear.speech.edits.voices import match_voices
 from seehear.speech.transcript import Line, Transcript
 
@@ -34,7 +36,26 @@ def correct_cues(key: str, cues: Sequence[Cue]) -> list[Cue]:
     """Return one of a medium's subtitle tracks with its corrections."""
     if not (edits := db.load_edits(key)):
         return list(cues)
-    lines = correct_lines(cues_as_lines(cues), edits.values(), heard=False)
+    return _as_cues(correct_lines(cues_as_lines(cues), edits.values(), heard=False))
+
+
+def list_translations(key: str) -> list[Track]:
+    """Return a track for each language that a medium was translated into."""
+    edits = db.load_edits(key).values()
+    if not (stored_at := {edit.language: edit.stored_at for edit in edits if isinstance(edit, Translation)}):
+        return []
+    return [
+        Track(language, TRANSLATION, _as_cues(lines), stands_for_speech=False, stored_at=stored_at[language])
+        for language, lines in collect_lines(edits, db.load_numbers(key)).items()
+    ]
+
+
+def edit_track(key: str, track: Track) -> Track:
+    """Return a track with its corrections. A translation comes with its own."""
+    return track if track.origin == TRANSLATION else replace(track, cues=correct_cues(key, track.cues))
+
+
+def _as_cues(lines: Iterable[Line]) -> list[Cue]:
     return [Cue(line.start, line.end, line.text) for line in lines]
 
 
@@ -46,7 +67,7 @@ def cues_as_lines(cues: Iterable[Cue], language: str = "") -> list[Line]:
 def correct_lines(lines: Sequence[Line], edits: Iterable[Edit], *, heard: bool) -> Sequence[Line]:
     """Apply the corrections in the order in which they were made, each to the result of those before."""
     for edit in edits:
-        if isinstance(edit, Correction):
+        if isinstance(edit, Correction) and not edit.translation:
             lines, _ = apply_correction(lines, edit, heard=heard)
     return lines
 

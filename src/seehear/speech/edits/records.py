@@ -65,6 +65,7 @@ class Correction:
     `places` find the words again in the transcript of a model that mishears them in another way. `loose` is as
     in `find_phrase`, and `whole` as in `find_misheard`. A correction that was stored without them goes on matching as
     it did then. `repeats` marks one that says again what stands beside it, as "very" before "very well" does.
+    One that is for the `translation` into a language changes nothing else, and no other changes a translation.
     """
 
     old: str
@@ -74,6 +75,7 @@ class Correction:
     loose: bool = False
     whole: bool = False
     repeats: bool = False
+    translation: str = ""
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,51 @@ class Assignment:
 
 
 @dataclass(frozen=True)
+class CueSlot:
+    """The time that a cue's number stands for, in words that were `heard` or in subtitles.
+
+    `digest` is a checksum of the text that was last listed for it.
+    """
+
+    number: int
+    start: float
+    end: float
+    heard: bool
+    digest: int | None
+
+
+@dataclass(frozen=True)
+class CueNumbers:
+    """Every number that a medium's cues ever had, from 1, and the choice of `words` that was numbered last."""
+
+    words: str = ""
+    slots: tuple[CueSlot, ...] = ()
+
+
+@dataclass(frozen=True)
+class TranslatedCue:
+    """The text for a numbered cue, and the `digest` of what was translated. An empty text leaves the cue blank."""
+
+    number: int
+    text: str
+    digest: int | None
+
+
+@dataclass(frozen=True)
+class Translation:
+    """One batch of translated cues. `stored_at` is a Unix time."""
+
+    language: str
+    cues: tuple[TranslatedCue, ...]
+    stored_at: float
+    old: ClassVar[str] = ""
+
+    @property
+    def new(self) -> str:
+        return self.language
+
+
+@dataclass(frozen=True)
 class VoiceSample:
     """One speaker's embedding from one medium, and the seconds of speech behind it."""
 
@@ -110,13 +157,14 @@ class VoiceSample:
     embedding: tuple[float, ...]
 
 
-Edit = Naming | Correction | Assignment | Outline
-EditKind = Literal["name", "correction", "assignment", "outline"]
+Edit = Naming | Correction | Assignment | Outline | Translation
+EditKind = Literal["name", "correction", "assignment", "outline", "translation"]
 KINDS: dict[EditKind, type[Edit]] = {
     "name": Naming,
     "correction": Correction,
     "assignment": Assignment,
     "outline": Outline,
+    "translation": Translation,
 }
 
 

@@ -10,13 +10,16 @@ from seehear.errors import ErrorCode, UsageError
 from seehear.locations import Location
 from seehear.operations import Effects, Tool, call_text
 from seehear.result import MissingPart, Result
+from seehear.text.languages import language_tag
 from seehear.text.quoting import quoted
 from seehear.timecode import Time, clock, parse_span, parse_time
 from seehear.tools.transcript_edit.data import (
     Change,
     CorrectionsData,
+    CuesData,
     EditData,
     EditsData,
+    TranslationData,
     VoiceData,
     VoicesData,
     WrittenChapter,
@@ -30,7 +33,7 @@ if TYPE_CHECKING:
 
 transcript_edit = Tool(
     "transcript_edit",
-    "name a speaker, assign start-end to one, or correct words, for every later read, search and export. "
+    "name or assign speakers, correct words or translate cues, for later reads and exports. "
     "outline stores minutes. list, undo or redo edits. voices lists remembered ones.",
     effects=Effects(),
 )
@@ -44,7 +47,7 @@ def name_speaker(path: Location, speaker: str, name: str, remember: bool = False
         path: File or URL.
         speaker: S1, or a name.
         name: To show.
-        remember: Know this voice in other files. Only if the user asks.
+        remember: Their voice. Only if the user asks.
     """
     editor = _open_editor(path)
     named = editor.name_speaker(speaker, name, remember=remember)
@@ -69,15 +72,15 @@ def correct(
 ) -> Result[CorrectionsData]:
     """Replace words in the transcript and the subtitles, whatever their case and punctuation.
 
-    Changes apply in order, and all or none. A dry run stores nothing.
+    Changes apply in order, and all or none. A dry run shows the places and stores nothing.
 
     Args:
         path: File or URL.
         old: Whole words. assign: only this speaker.
         new: Empty deletes them.
-        at: Only at this time; else everywhere.
+        at: Else everywhere.
         changes: Many {old,new,at}.
-        dry_run: Only show the places.
+        dry_run: Preview.
     """
     wanted = [*([Change(old=old, new=new, at=at)] if old and new is not None else []), *(changes or ())]
     if not wanted or (old and new is None):
@@ -100,6 +103,8 @@ def assign(
     Args:
         path: File or URL.
         speaker: S1, or a name.
+        start: A time.
+        end: A time.
         old: Only this speaker's words.
     """
     first, last = _parse_optional_time(start, "start"), _parse_optional_time(end, "end")
@@ -141,9 +146,44 @@ def outline(
     return _build_result(edits, [describe_edit(_find(edits, edit_id)), f"To save notes that open with it: {notes}"])
 
 
+@transcript_edit.action("cues", command="transcript cues PATH")
+def cues(
+    path: Location, language: str | None = None, words: str | None = None, offset: Annotated[int, Field(ge=0)] = 0
+) -> Result[CuesData]:
+    """List numbered cues to translate: the subtitles or else the transcript. A cue keeps its number for good.
+
+    Args:
+        path: File or URL.
+        language: cues: only those it lacks.
+        words: speech, or a track.
+        offset: To list from.
+    """
+    from seehear.tools.transcript_edit.translating import list_cues
+
+    return list_cues(path, (words or "").strip().lower() or None, language_tag(language) if language else None, offset)
+
+
+@transcript_edit.action("translate", command="transcript translate PATH LANGUAGE LINES")
+def translate(path: Location, language: str, lines: dict[int, str | None]) -> Result[TranslationData]:
+    """Store translated cues as a subtitle track, in as many batches as it takes. A bad batch changes nothing.
+
+    A later text replaces an earlier one, and null leaves a cue blank.
+
+    Args:
+        path: File or URL.
+        language: Such as zh or pt-BR.
+        lines: {number:text}
+    """
+    from seehear.tools.transcript_edit.translating import store_translation
+
+    if not lines:
+        raise UsageError(ErrorCode.MISSING_ARGUMENT, "lines is empty. Give the text for each number that cues lists.")
+    return store_translation(path, language_tag(language), lines)
+
+
 @transcript_edit.action("list", command="transcript list PATH", only_reads=True)
 def list_(path: Location, offset: Annotated[int, Field(ge=0)] = 0) -> Result[EditsData]:
-    """List a medium's names and corrections, oldest first.
+    """List a medium's edits, oldest first.
 
     Args:
         path: File or URL.
@@ -160,7 +200,7 @@ def undo(path: Location, id: Annotated[int, Field(ge=0)] = 0) -> Result[EditsDat
 
     Args:
         path: File or URL.
-        id: Of an edit; 0 is the last.
+        id: 0 is the last.
     """
     editor = _open_editor(path)
     undone = editor.undo(id)
@@ -174,7 +214,7 @@ def redo(path: Location, id: Annotated[int, Field(ge=0)] = 0) -> Result[EditsDat
 
     Args:
         path: File or URL.
-        id: Of an edit; 0 is the last.
+        id: 0 is the last.
     """
     editor = _open_editor(path)
     redone = editor.redo(id)
@@ -215,7 +255,7 @@ def _open_editor(path: Location) -> "TranscriptEditor":
     from seehear.sources.resolution import open_source
     from seehear.speech.edits.editor import TranscriptEditor
 
-    return TranscriptEditor(open_source(path, audio_only=True))
+    return TranscriptEditor(open_source(path, audio_only=True, or_subtitles=True))
 
 
 def _find(edits: list[EditData], edit_id: int) -> EditData:

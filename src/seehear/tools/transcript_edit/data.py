@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 class EditData(TypedDict):
     id: int
-    kind: Literal["name", "correction", "assignment", "outline"]
+    kind: Literal["name", "correction", "assignment", "outline", "translation"]
     old: str
     new: str
     at: float | None
@@ -67,6 +67,36 @@ class ChangeData(TypedDict):
 
 class CorrectionsData(EditsData):
     changes: list[ChangeData]
+
+
+class CueData(TypedDict):
+    number: int
+    start: float
+    end: float
+    speaker: str | None
+    text: str
+
+
+class CuesData(ResultData):
+    """A page of a medium's `total` cues, in order of time."""
+
+    cues: list[CueData]
+    total: int
+    next_offset: int | None
+    missing: list[MissingPartData]
+
+
+class TranslationData(ResultData):
+    """The batch's edit, and what is still to do of the `total` cues."""
+
+    id: int
+    language: str
+    total: int
+    missing_numbers: list[int]
+    outdated_numbers: list[int]
+    """Their words changed after they were listed for this translation."""
+    orphaned_numbers: list[int]
+    """Translated, but they have no words any more."""
 
 
 class VoiceData(TypedDict):

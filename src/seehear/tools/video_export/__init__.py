@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, get_args
 from pydantic import Field
 
 from seehear.errors import ErrorCode, UsageError
-from seehear.export.formats import FORMATS, ExportFormat, FormatKind, find_format, list_suffixes
+from seehear.export.formats import (
+    FORMATS,
+    ExportFormat,
+    FormatKind,
+    Position,
+    SubtitleStyle,
+    find_format,
+    list_suffixes,
+)
 from seehear.export.selections import Selection, parse_selection
 from seehear.frames.regions import parse_box
 from seehear.locations import Location, is_url, resolve_path
@@ -58,6 +66,8 @@ def video_export(
     parts: _Selections | None = None,
     cut: _Selections | None = None,
     remove: Annotated[list[Literal["fillers", "pauses"]], CommaSeparated] | None = None,
+    font_size: Annotated[int, Field(ge=0, lt=1000)] = 0,
+    position: Position | None = None,
 ) -> Result[VideoExportData]:
     """Save a clip ({clip}), subtitles ({subtitles}), a transcript ({transcript}) or notes ({notes}).
 
@@ -75,7 +85,7 @@ def video_export(
         snap: Move start and end into pauses.
         burn_subtitles: Into a clip's picture.
         labels: Say who speaks.
-        words: Or speech, subtitles, burnt-in, a track's language or number.
+        words: Or speech, subtitles, burnt-in, a track's number, zh or zh,en.
         width: Most pixels.
         audio_track: From 1.
         ignore: x,y,w,h that makes no new slide.
@@ -83,6 +93,8 @@ def video_export(
         parts: Join {{path?,start,end}}, {{path?,quote}} or FILE@1:10-1:25.
         cut: Leave out quotes or 1:10-1:25.
         remove: Pauses are shortened.
+        font_size: Pixels.
+        position: In ass, or burnt.
     """
     options: dict[str, Any] = {name: value for name, value in locals().items() if name not in ("path", "output")}
     from seehear.destination import Destination
@@ -113,8 +125,9 @@ def video_export(
         # The download may take long.
         destination.check()
     with reuse_containers():
+        audio_only = not format.holds_video and not (format.kind == "notes" and slides)
         opener = cache(
-            partial(open_source, audio_only=not format.holds_video and not (format.kind == "notes" and slides))
+            partial(open_source, audio_only=audio_only, or_subtitles=format.kind in ("subtitles", "transcript"))
         )
         request = ExportRequest(
             destination=destination,
@@ -125,6 +138,7 @@ def video_export(
             is_edit=is_edit,
             snap=snap,
             burn_subtitles=burn_subtitles,
+            style=SubtitleStyle(font_size, position or "bottom"),
             labels=labels,
             words=words.strip().lower() or "auto",
             width=width,

@@ -20,6 +20,7 @@ from seehear.ocr.doubts import PictureText
 from seehear.result import MissingPart
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import Subtitles, Track, subtitles_of
+from seehear.speech.edits import edit_track, list_translations
 from seehear.speech.edits.outlines import load_outline
 from seehear.speech.edits.records import Outline
 from seehear.speech.transcript import Transcript
@@ -162,18 +163,16 @@ def _add_pictured_subtitles(contents: MediaContents, on_partial: OnPartial) -> N
 
 
 def _show_subtitles(contents: MediaContents, found: Subtitles) -> None:
-    tracks = [_correct_and_trim(contents, track) for track in found.tracks]
+    tracks = [_correct_and_trim(contents, track) for track in (*found.tracks, *list_translations(contents.source.key))]
     contents.subtitles = Subtitles(tracks, [track for track in found.skipped if not track.faulty])
     contents.problems += [MissingPart("subtitles", fault) for fault in found.faults]
 
 
 def _correct_and_trim(contents: MediaContents, track: Track) -> Track:
-    from seehear.speech.edits import correct_cues
-
     span = contents.span
     # Without an end, subtitles that outlast the medium still count.
     to_end = contents.options.end is None
-    cues = correct_cues(contents.source.key, track.cues)
+    cues = edit_track(contents.source.key, track).cues
     begun = [cue for cue in cues if cue.end > span.start or cue.start >= span.start]
     return replace(track, cues=[cue for cue in begun if to_end or cue.start < span.end])
 

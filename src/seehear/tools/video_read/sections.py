@@ -5,7 +5,7 @@ from pathlib import Path
 
 from seehear.operations.paging import PageItem, Positions, Section, number_items
 from seehear.result import Picture
-from seehear.sources.subtitles import BURNT_IN, Track
+from seehear.sources.subtitles import BURNT_IN, TRANSLATION, Track
 from seehear.text.quoting import one_line, quoted
 from seehear.timecode import Span, clock, precise_clock
 from seehear.tools.video_read import frame_lines, speech_lines
@@ -140,5 +140,6 @@ def _describe_subtitle_notes(contents: MediaContents) -> Iterator[str]:
 def _name_track(track: Track) -> str:
     origin = (quoted(track.path.name), track.encoding) if track.path else (f"embedded stream {track.stream}",)
     origin = ("burnt-in, read by OCR",) if track.origin == BURNT_IN else origin
+    origin = ("the user's translation",) if track.origin == TRANSLATION else origin
     names = (track.language and quoted(track.language[:40]), track.title and quoted(track.title[:80]), *origin)
     return ", ".join(filter(None, names))

@@ -28,7 +28,7 @@ _PAGE_CALLS: dict[str, tuple[str | None, ...]] = {
     "session_replay": ("list", "show", "search"),
     "skill_draft": (None,),
     "skill_install": (None,),
-    "transcript_edit": ("name", "correct", "assign", "list", "undo", "redo", "voices"),
+    "transcript_edit": ("name", "correct", "assign", "cues", "translate", "list", "undo", "redo", "voices"),
     "video_frames": (None,),
     "video_read": (None,),
     "video_reader_setup": ("status",),
