@@ -18,7 +18,7 @@ from tests.support.library import write_subtitles
 from tests.support.media import make_video
 
 # What a tool checks before it opens anything. Any other required argument is "1".
-EXAMPLES = {"output": "out.mp4", "language": "de", "lines": {"1": "Eins"}}
+EXAMPLES = {"path": "own.mp4", "output": "out.mp4", "language": "de", "lines": {"1": "Eins"}}
 
 
 @pytest.fixture(autouse=True)
@@ -65,16 +65,30 @@ def example_of(parameter):
 
 
 def list_openings():
-    """Each argument by which an agent can name a file, with the rest of a call."""
+    """Each argument by which an agent can name a file."""
     for tool in all_tools().values():
         for operation in tool.operations.values() if tool.is_offered(load_settings()) else ():
-            required = {one.name: example_of(one) for one in operation.parameters if one.required}
             for parameter in operation.parameters:
                 if "PathLike" in str(parameter.annotation) and parameter.name not in ("output", "out"):
-                    yield tool.name, operation, parameter, {"query": "salary"} | required
+                    yield tool.name, operation, parameter
 
 
-def test_no_tool_opens_a_recording_by_path_folder_link_or_cached_frame(recording, tmp_path):
+def try_opening(operation, parameter, route):
+    """The outcome of the shortest call that the operation does not reject for its other arguments."""
+    others = [one for one in operation.parameters if one.over_mcp and one != parameter]
+    needed = [one for one in others if one.required or one.name in operation.positional_names]
+    if "dict" in str(parameter.annotation):
+        route = {"path": route, "start": 0, "end": 1}
+    for extra in [[], *([one] for one in others)]:
+        arguments = {one.name: example_of(one) for one in needed + extra}
+        code = outcome(operation.run, arguments | {parameter.name: [route] if parameter.is_list else route})
+        if code not in ("missing_argument", "bad_argument"):
+            break
+    return code
+
+
+def test_no_tool_opens_a_recording_by_path_folder_link_or_cached_frame(recording):
+    make_video(Path(EXAMPLES["path"]))
     Path("link.webm").symlink_to(recording.path)
     Path("linked").symlink_to(recording.path.parent)
     frame = frame_of(recording.path)
@@ -82,17 +96,15 @@ def test_no_tool_opens_a_recording_by_path_folder_link_or_cached_frame(recording
     routes += ["link.webm", "ｌink.webm", f"linked/{recording.path.name}"]
 
     outcomes = {
-        (name, operation.command, parameter.name, str(route)): outcome(
-            operation.run, arguments | {parameter.name: [route] if parameter.is_list else route}
-        )
-        for name, operation, parameter, arguments in list_openings()
+        (name, operation.command, parameter.name, str(route)): try_opening(operation, parameter, route)
+        for name, operation, parameter in list_openings()
         for route in routes
     }
 
     assert {name for name, *_ in outcomes} >= {"video_read", "video_analyze", "library_search", "skill_draft"}
-    # Tools that look for a folder first do not try a name that only looks alike.
     unrefused = {call: code for call, code in outcomes.items() if code not in ("withheld", "not_found")}
-    assert not unrefused
+    assert not unrefused, "A tool that rejects its other arguments first needs them in EXAMPLES."
+    # Tools that look for a folder first do not try a name that only looks alike.
     assert {route for (*_, route), code in outcomes.items() if code == "not_found"} <= {"ｌink.webm"}
 
 
@@ -108,6 +120,7 @@ def test_recording_is_not_listed_found_or_opened_by_id_until_it_is_handed_over(r
 
     assert everything_listed() == [False] * 3
     assert outcome(seehear.video_index, [cache_dir()], visual=True) == "no_media"
+    assert outcome(seehear.video_export, home / "recordings", "out/NAME.srt") == "not_found"
     assert outcome(seehear.skill_draft, recording.id) == "withheld"
     for action in ("status", "stop"):
         assert outcome(seehear.screen_record, action, recording.id) == "withheld"

@@ -11,6 +11,7 @@ from typing import Any
 
 import psutil
 
+from seehear.access import keep_accessible
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.jobs.journal import START_SECONDS, Ended, Job, JournalEntry, Started
 from seehear.settings import data_dir
@@ -32,9 +33,8 @@ def launch(module: str, root: Path, prefix: str, request: JournalEntry) -> Job:
     """Run `module` with a new job's folder, and return once it has started. One that cannot leaves nothing behind."""
     running = [job.id for job in Job.all_in(root) if job.last(Started) and not job.ending()]
     if len(running) >= MAX_RUNNING:
-        raise SeehearError(
-            ErrorCode.TOO_MANY, f"{len(running)} are running already. Stop one of {', '.join(sorted(running))}."
-        )
+        named = ", ".join(keep_accessible(sorted(running), root.joinpath)) or "them"
+        raise SeehearError(ErrorCode.TOO_MANY, f"{len(running)} are running already. Stop one of {named}.")
     job = Job.create(root, prefix, request)
     try:
         _await_start(job, _spawn(module, job))
