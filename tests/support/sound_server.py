@@ -34,12 +34,17 @@ class SoundServer:
     def unplug_microphone(self):
         self._pactl("unload-module", self._microphone)
 
-    def play(self, sink, samples):
-        """Start playing mono samples, and return the player's process."""
+    def plug_surround_speakers(self, name):
+        self._pactl("load-module", "module-null-sink", f"sink_name={name}", "channels=6", "channel_map=surround-51")
+        self._make_default("sink", name)
+
+    def play(self, sink, samples, layout="mono"):
+        """Start playing samples, with a column for each of several channels, and return the player's process."""
         path = self.session.write(f"{sink}-{len(samples)}.raw", "")
         path.write_bytes(np.asarray(samples, "<f4").tobytes())
-        options = ("--format=float32le", f"--rate={RATE}", "--channels=1", "--latency-msec=40", f"--device={sink}")
-        return self.session.spawn("pacat", *options, path)
+        channels = f"--channels={np.size(samples[0])}"
+        options = ("--format=float32le", f"--rate={RATE}", channels, "--latency-msec=40", f"--device={sink}")
+        return self.session.spawn("pacat", *options, f"--channel-map={layout}", path)
 
     def _make_default(self, kind, name):
         wait_for(lambda: self._pactl(f"set-default-{kind}", name) or self._pactl(f"get-default-{kind}") == name)

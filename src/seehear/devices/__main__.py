@@ -16,7 +16,7 @@ from typing import Any, cast
 import numpy as np
 
 from seehear.devices import AudioSource
-from seehear.devices.defaults import find_device, load_soundcard
+from seehear.devices.defaults import explain_unreadable, find_device, load_soundcard
 from seehear.devices.messages import SAMPLE_RATE, AudioChunk, DeviceFault, Samples
 from seehear.devices.timeline import estimate_end
 from seehear.errors import ErrorCode, SeehearError
@@ -33,18 +33,25 @@ Send = Callable[[AudioChunk | DeviceFault], None]
 class _DeviceReader(threading.Thread):
     """Reads a device's blocks as they come, and notes when each arrived."""
 
-    def __init__(self, device: Any) -> None:
+    def __init__(self, device: Any, source: AudioSource) -> None:
         super().__init__(daemon=True)
         self.blocks: deque[tuple[float, Samples]] = deque()
         self.is_wanted = True
+        self.error: Exception | None = None
         self._device = device
+        # A film's dialogue is in the centre channel. An input's further channels may carry the system's sound.
+        self._channels = slice(None if source == "system" else 2)
 
     def run(self) -> None:
-        # All of the device's channels are read, since WASAPI garbles a request for one.
-        with self._device.recorder(SAMPLE_RATE, blocksize=_BLOCK_FRAMES) as recorder:
-            while self.is_wanted:
-                block = recorder.record()
-                self.blocks.append((time.perf_counter(), block[:, :2].mean(axis=1, dtype=np.float32)))
+        try:
+            # All of the device's channels are read, since WASAPI garbles a request for one.
+            with self._device.recorder(SAMPLE_RATE, blocksize=_BLOCK_FRAMES) as recorder:
+                while self.is_wanted:
+                    block = recorder.record()[:, self._channels]
+                    mono = block.sum(axis=1, dtype=np.float32) / min(block.shape[1], 2)
+                    self.blocks.append((time.perf_counter(), mono.clip(-1, 1)))
+        except Exception as error:
+            self.error = error
 
 
 def listen(source: AudioSource, send: Send) -> None:
@@ -56,17 +63,17 @@ def listen(source: AudioSource, send: Send) -> None:
         return
     while True:
         try:
-            _relay_device(lambda: find_device(soundcard, source), send)
+            _relay_device(soundcard, source, send)
         except SeehearError as error:
             send(DeviceFault(error.message))
             time.sleep(_RETRY_SECONDS)
 
 
-def _relay_device(find_default: Callable[[], Any], send: Send) -> None:
+def _relay_device(soundcard: Any, source: AudioSource, send: Send) -> None:
     """Send the default device's audio, and return when another becomes the default."""
-    device = find_default()
+    device = find_device(soundcard, source)
     name = device.name
-    reader = _DeviceReader(device)
+    reader = _DeviceReader(device, source)
     reader.start()
     heard_at = time.monotonic()
     try:
@@ -74,7 +81,7 @@ def _relay_device(find_default: Callable[[], Any], send: Send) -> None:
             time.sleep(_CHUNK_SECONDS)
             blocks = [reader.blocks.popleft() for _ in range(len(reader.blocks))]
             # Checked before sending: when a device goes, PulseAudio hands its streams to any other, unasked.
-            if find_default().id != device.id:
+            if find_device(soundcard, source).id != device.id:
                 return
             if blocks:
                 heard_at = time.monotonic()
@@ -82,6 +89,8 @@ def _relay_device(find_default: Callable[[], Any], send: Send) -> None:
                 send(AudioChunk(name, np.concatenate([block for _, block in blocks]), end))
     finally:
         reader.is_wanted = False
+    if reader.error:
+        raise SeehearError(ErrorCode.NO_AUDIO_DEVICE, explain_unreadable(name, reader.error))
     raise SeehearError(
         ErrorCode.NO_AUDIO_DEVICE,
         "The sound device delivers nothing. Close programs that hold it, and check the system's privacy settings.",

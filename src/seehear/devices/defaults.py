@@ -41,11 +41,19 @@ def load_soundcard() -> Any:
 def find_device(soundcard: Any, source: AudioSource) -> Any:
     """Return the device that is the system's default for `source` right now."""
     # The library has no error of its own for an absent device.
-    with tolerate(LookupError, RuntimeError, ValueError):
-        if device := _find_microphone(soundcard) if source == "microphone" else _find_loopback(soundcard):
+    with tolerate(LookupError, RuntimeError, ValueError, AssertionError):
+        device = _find_microphone(soundcard) if source == "microphone" else _find_loopback(soundcard)
+        # A Mac with no microphone still has a default one, which fails when it is asked for its name.
+        if device and device.name is not None:
             return device
     no_loopback = _NO_MAC_LOOPBACK if sys.platform == "darwin" else _NO_OUTPUT
     raise SeehearError(ErrorCode.NO_AUDIO_DEVICE, _NO_MICROPHONE if source == "microphone" else no_loopback)
+
+
+def explain_unreadable(name: str, error: Exception) -> str:
+    """Word the library's failure on a device. On Windows it asserts on the formats of some headsets."""
+    cause = " ".join(str(error).split()).rstrip(".") or "its format is not supported"
+    return f"The sound device {name} cannot be read: {cause}. Choose another, or record in `seehear ui`."
 
 
 def _find_microphone(soundcard: Any) -> Any:
@@ -80,9 +88,14 @@ def describe_audio() -> dict[AudioSource, DeviceCheck]:
 
 def _check_source(source: AudioSource) -> DeviceCheck:
     try:
-        return DeviceCheck(True, find_device(load_soundcard(), source).name)
+        device = find_device(load_soundcard(), source)
     except SeehearError as error:
         return DeviceCheck(False, error.message)
+    try:
+        device.channels  # noqa: B018 - counting them reads the format, as listening would
+    except (AssertionError, RuntimeError) as error:
+        return DeviceCheck(False, explain_unreadable(device.name, error))
+    return DeviceCheck(True, device.name)
 
 
 if __name__ == "__main__":

@@ -155,3 +155,12 @@ def test_missing_device_is_named_by_the_check_and_by_start(sound, home):
 
 def test_missing_sound_server_is_named(display):
     assert "pipewire-pulse" in describe_audio()["system"].detail
+
+
+def test_dialogue_in_the_centre_channel_of_surround_speakers_is_recorded(sound):
+    sound.plug_surround_speakers("cinema")
+    recording = start("system")
+
+    sound.play("cinema", np.outer(tone(VOICE, 20), [0, 0, 0, 0, 2, 0]), layout="surround-51")
+
+    await_tone(recording, "System", VOICE)
