@@ -1,6 +1,5 @@
 """What an agent may see, and what the person at the machine is told."""
 
-import threading
 from contextlib import contextmanager
 
 import pytest
@@ -8,6 +7,7 @@ import pytest
 import seehear
 from seehear import SeehearError
 from seehear.context import Call, Caller, calling
+from seehear.jobs import notification
 from seehear.settings import save_settings
 from tests.support.display import BLACK, BLUE, RED, colour_at, virtual_display
 from tests.support.interfaces import wait_for
@@ -73,23 +73,28 @@ def test_users_rectangle_bounds_an_agents_recording_and_changing_it_ends_that(di
 @contextmanager
 def notification_server(on_notify):
     """Stand in for the desktop's notification daemon, on a private bus."""
-    with private_session():
-        from jeepney import MessageType, message_bus, new_method_return
 
-        from seehear.jobs.session_bus import open_session_bus
+    def answer(_, body):
+        on_notify(*body[3:5])
+        return "u", (1,)
 
-        def serve_one():
-            while (message := bus.receive(timeout=120)).header.message_type != MessageType.method_call:
-                pass
-            on_notify(*message.body[3:5])
-            bus.send(new_method_return(message, "u", (1,)))
+    with private_session() as session:
+        session.serve("org.freedesktop.Notifications", answer)
+        yield
 
-        with open_session_bus() as bus:
-            bus.send_and_get_reply(message_bus.RequestName("org.freedesktop.Notifications"))
-            server = threading.Thread(target=serve_one)
-            server.start()
-            yield
-            server.join()
+
+def test_on_plasma_the_notification_passes_do_not_disturb_and_is_closed_again(monkeypatch):
+    monkeypatch.setattr(notification, "_SHOWN_MILLISECONDS", 1)
+    calls = []
+    with private_session() as session:
+        session.serve("org.freedesktop.Notifications", lambda *call: calls.append(call) or ("u", (7,)))
+        assert notification.show_notification("Elsewhere", "")
+        session.serve("org.kde.plasmashell", None)
+        assert notification.show_notification("On Plasma", "")
+        wait_for(lambda: len(calls) == 3)
+
+    assert [body[6] for _, body in calls[:2]] == [{}, {"urgency": ("y", 2)}]
+    assert calls[2] == ("CloseNotification", (7,))
 
 
 def test_recording_is_announced_with_its_windows_title_as_text(display):

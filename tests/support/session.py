@@ -4,7 +4,9 @@ import os
 import shutil
 import subprocess
 import tempfile
-from contextlib import ExitStack, contextmanager
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -74,6 +76,24 @@ class Session:
         """Wait until a program has taken a name on the bus."""
         ask = ("/", "org.freedesktop.DBus.NameHasOwner", f"string:{name}")
         wait_for(lambda: "true" in self.run("dbus-send", "--print-reply", "--dest=org.freedesktop.DBus", *ask))
+
+    def serve(self, name, answer):
+        """Stand in for a service on the bus. `answer(method, body)` returns the reply's signature and body."""
+        from jeepney import HeaderFields, MessageType, message_bus, new_method_return
+        from jeepney.io.blocking import open_dbus_connection
+
+        def reply_to_calls():
+            while not done.is_set():
+                with suppress(TimeoutError):
+                    if (message := bus.receive(timeout=0.1)).header.message_type == MessageType.method_call:
+                        reply = answer(message.header.fields[HeaderFields.member], message.body)
+                        bus.send(new_method_return(message, *reply))
+
+        bus = self._cleanup.enter_context(open_dbus_connection(self.environment["DBUS_SESSION_BUS_ADDRESS"]))
+        bus.send_and_get_reply(message_bus.RequestName(name))
+        done = threading.Event()
+        self._cleanup.callback(self._cleanup.enter_context(ThreadPoolExecutor(1)).submit(reply_to_calls).result)
+        self._cleanup.callback(done.set)
 
     def start_pipewire(self):
         need_programs("pipewire", "wireplumber")

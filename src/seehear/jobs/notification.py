@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+import threading
+from typing import Any
 
 from seehear.diagnostics import tolerate
 
@@ -11,6 +13,7 @@ WATCHING_TITLE = "seehear is watching"
 
 _SHOWN_MILLISECONDS = 4000
 _TIMEOUT_SECONDS = 10
+_CRITICAL = {"urgency": ("y", 2)}
 
 # Both scripts take the words from their environment, so that a window's title is never run as code.
 _APPLE_SCRIPT = """
@@ -62,16 +65,30 @@ def _run_script(command: list[str], title: str, body: str, flags: int = 0) -> No
 def _notify_over_dbus(title: str, body: str) -> None:
     from html import escape
 
-    from jeepney import DBusAddress, MessageType, new_method_call
+    from jeepney import DBusAddress, MessageType, message_bus, new_method_call
 
     from seehear.jobs.session_bus import open_session_bus
 
     name = "org.freedesktop.Notifications"
     server = DBusAddress("/org/freedesktop/Notifications", name, name)
+
+    def call(message: object) -> Any:
+        with open_session_bus() as bus:
+            reply = bus.send_and_get_reply(message, timeout=_TIMEOUT_SECONDS)
+        if reply.header.message_type == MessageType.error:
+            raise OSError(f"no notification server answers: {reply.body}")
+        return reply.body
+
+    # While the screen is shared, Plasma shows only critical notifications, and those stay until they are closed.
+    (is_plasma,) = call(message_bus.NameHasOwner("org.kde.plasmashell"))
+    hints = _CRITICAL if is_plasma else {}
     markup = escape(body, quote=False)
-    arguments: tuple[object, ...] = ("seehear", 0, "media-record", title, markup, [], {}, _SHOWN_MILLISECONDS)
-    with open_session_bus() as bus:
-        message = new_method_call(server, "Notify", "susssasa{sv}i", arguments)
-        reply = bus.send_and_get_reply(message, timeout=_TIMEOUT_SECONDS)
-    if reply.header.message_type == MessageType.error:
-        raise OSError(f"no notification server answers: {reply.body}")
+    arguments: tuple[object, ...] = ("seehear", 0, "media-record", title, markup, [], hints, _SHOWN_MILLISECONDS)
+    shown = call(new_method_call(server, "Notify", "susssasa{sv}i", arguments))
+
+    def close() -> None:
+        with tolerate(OSError):
+            call(new_method_call(server, "CloseNotification", "u", shown))
+
+    if is_plasma:
+        threading.Timer(_SHOWN_MILLISECONDS / 1000, close).start()
