@@ -123,11 +123,14 @@ def test_window_is_seen_through_its_whole_life(system):
 
 
 @on_systems_that_list_windows
-def test_only_what_lies_over_a_window_is_above_it(system):
+def test_only_what_lies_over_a_window_is_above_it_unless_it_is_drawn_alone(system):
     system.show_window(TITLE, RED)
     back = system.find(TITLE)
     system.show_window("Vault", GREEN)
     front = system.find("Vault")
+    if sys.platform == "darwin":
+        wait_for(lambda: system.desktop.grab(back.area, back).pixels[-40, 40, 1:3].argmax() == 1)
+        return
 
     [cover] = wait_for(lambda: [other for other in system.desktop.windows_above(back.id) if other.title == "Vault"])
 

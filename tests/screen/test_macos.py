@@ -1,5 +1,6 @@
 """What the macOS back end makes of Core Graphics' answers, which are stood in for."""
 
+import os
 import re
 import runpy
 import sys
@@ -15,8 +16,10 @@ import pytest
 
 from seehear import SeehearError
 from seehear.geometry import Rect
+from seehear.regions import WindowName
 from seehear.screen.backends.grabber import Grabber
 from seehear.screen.desktop import Screenshot
+from seehear.screen.region_capturer import RegionCapturer
 from tests.support.quartz import Quartz
 
 BACK_END = "seehear.screen.backends.macos"
@@ -71,14 +74,23 @@ def test_every_name_that_the_back_end_uses_is_in_pyobjc(quartz):
     assert not quartz.knows("CGDisplayIsPrimary")
 
 
-def test_missing_permission_names_the_application_that_needs_it(quartz, monkeypatch):
+@pytest.mark.parametrize(
+    ("program", "named"),
+    [
+        ("/Applications/Cursor.app/Contents/Frameworks/Helper.app/Helper", "let Cursor see the screen"),
+        ("/Users/ann/.local/share/claude/versions/2.1.224", 'listed as "2.1.224", and an update'),
+        (None, "let the application that runs seehear see"),
+    ],
+)
+def test_missing_permission_names_the_program_that_macos_holds_responsible(quartz, monkeypatch, program, named):
     quartz.CGPreflightScreenCaptureAccess = quartz.CGRequestScreenCaptureAccess = lambda: False
-    programs = ["/bin/zsh", "/Applications/Cursor.app/Contents/Frameworks/Helper.app/Helper", "/sbin/launchd"]
-    parents = [SimpleNamespace(exe=program.__str__) for program in programs]
-    monkeypatch.setattr(psutil.Process, "parents", lambda _: parents)
+    back_end = runpy.run_module(BACK_END)
+    system = SimpleNamespace(responsibility_get_pid_responsible_for_pid=lambda _: os.getppid() if program else -1)
+    monkeypatch.setattr("ctypes.CDLL", lambda _: system)
+    monkeypatch.setattr(psutil.Process, "exe", lambda process: {os.getppid(): program}[process.pid])
 
-    with pytest.raises(SeehearError, match=r"does not let Cursor see the screen.*Screen Recording"):
-        mac_desktop()
+    with pytest.raises(SeehearError, match=named):
+        back_end["MacDesktop"]()
 
 
 def test_retina_and_plain_monitors_share_one_grid_of_pixels(quartz):
@@ -107,20 +119,28 @@ def test_windows_come_front_to_back_without_the_menu_bar_and_then_the_minimised(
     assert desktop.window(9) is None
 
 
-def test_other_windows_and_toasts_cover_a_window_but_not_its_own_menu_or_the_dock(quartz):
+def test_window_is_drawn_with_its_own_menu_alone_whatever_lies_over_it(quartz):
+    build = window(quartz, 5, "Build")
     above = [
-        window(quartz, 1, "Own menu", layer=101),
-        window(quartz, 2, "Toast", layer=23, pid=7),
-        window(quartz, 3, "Dock", layer=20, pid=8),
-        window(quartz, 4, "Second terminal"),
+        window(quartz, 1, "Screenshot", layer=24, pid=7),
+        window(quartz, 2, "Own menu", layer=101),
+        window(quartz, 3, "Second terminal"),
     ]
-    lists = {
-        quartz.kCGWindowListOptionOnScreenAboveWindow: above,
-        quartz.kCGWindowListOptionIncludingWindow: [window(quartz, 5, "Build")],
-    }
-    quartz.CGWindowListCopyWindowInfo = lambda option, _: lists[option]
+    lists = {quartz.kCGWindowListOptionOnScreenAboveWindow: above}
+    quartz.CGWindowListCopyWindowInfo = lambda option, _: lists.get(option, [build])
+    asked = []
+    quartz.CGWindowListCreateImageFromArray = lambda *request: asked.append(request[:2]) or "image"
+    quartz.CGImageGetWidth, quartz.CGImageGetHeight = lambda _: 600, lambda _: 400
+    quartz.CGImageGetBytesPerRow = lambda _: 608 * 4
+    quartz.CGImageGetDataProvider = lambda _: "provider"
+    quartz.CGDataProviderCopyData = lambda _: (b"\0\0\xff\xff" * 600 + b"\x01" * 32) * 400
+    view = RegionCapturer(mac_desktop(), WindowName("Build"))
 
-    assert [each.title for each in mac_desktop().windows_above(5)] == ["Toast", "Second terminal"]
+    shot = view.grab()
+
+    assert asked == [(((10, 20), (300, 200)), [2, 5])]
+    assert (shot.area, view.obstruction) == ((20, 40, 600, 400), "")
+    assert (shot.pixels == (0, 0, 255, 255)).all()
 
 
 def test_a_locked_screen_is_named(quartz):

@@ -62,14 +62,17 @@ class WaylandDisplay:
         wait_for(lambda: title in json.dumps(self.swaymsg("-t", "get_tree"), ensure_ascii=False))
         return process
 
+    def start_back_end(self):
+        config = self.session.write("portal.ini", _PORTAL_CONFIG)
+        self.back_end = self.session.spawn(PORTAL_BACK_END, "-c", config, XDPW_PERSIST_MODE="permanent")
+        self.session.await_name("org.freedesktop.impl.portal.desktop.wlr")
+
     def start_portal(self):
         session = self.session
         self.answer(FIRST)
         session.start_pipewire()
-        config = session.write("portal.ini", _PORTAL_CONFIG)
-        self.back_end = session.spawn(PORTAL_BACK_END, "-c", config, XDPW_PERSIST_MODE="permanent")
         session.spawn("/usr/libexec/xdg-permission-store")
-        session.await_name("org.freedesktop.impl.portal.desktop.wlr")
+        self.start_back_end()
         session.await_name("org.freedesktop.impl.portal.PermissionStore")
         portals = session.write("portals/wlr.portal", _PORTAL_DESCRIPTION).parent
         # The front end serves only callers whose /proc entry it can read, which makes it the tests' own user.

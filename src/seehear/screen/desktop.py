@@ -95,8 +95,11 @@ class Desktop(Protocol):
     def pointer(self) -> tuple[int, int] | None:
         """Return the pointer's place, or None where it is not known."""
 
-    def grab(self, area: Rect) -> Screenshot:
-        """Take a picture of the composed desktop within `area`, which must lie inside the monitors' bounds."""
+    def grab(self, area: Rect, window: Window | None = None) -> Screenshot:
+        """Take a picture of the composed desktop within `area`, which must lie inside the monitors' bounds.
+
+        A desktop that can show `window` by itself does so, and lists nothing above it.
+        """
 
     def close(self) -> None: ...
 

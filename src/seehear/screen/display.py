@@ -1,5 +1,6 @@
 """Opening the screen for a call, telling what is on it, and keeping what a Wayland desktop has agreed to share."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -23,6 +24,9 @@ from seehear.settings import data_dir
 from seehear.store.locks import named_lock
 
 _SHARES_LOCK = "screen-shares"
+_CONTROL_GROUPS = Path("/proc/self/cgroup")
+# systemd's name for an application's unit, without the part that differs from launch to launch.
+_APPLICATION_UNIT = re.compile(r"/(app-[^/\n]+?)(?:-\w*\.scope|(?:@\w*)?\.service)(?:/|$)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -112,7 +116,7 @@ def lend_restore_tokens(window: str = "") -> Iterator[list[str]]:
         shares: dict[str, list[str]] = {}
         with tolerate(FileNotFoundError, ValidationError):
             shares = adapter.validate_json(_shares_path().read_bytes())
-        key = f"window:{window}" if window else "monitors"
+        key = _find_application() + (f"window:{window}" if window else "monitors")
         tokens = shares.pop(key, [])
         try:
             yield tokens
@@ -120,6 +124,14 @@ def lend_restore_tokens(window: str = "") -> Iterator[list[str]]:
             if kept := list(filter(None, tokens)):
                 shares[key] = kept
             write_atomically(_shares_path(), adapter.dump_json(shares), private=True)
+
+
+def _find_application() -> str:
+    """Return a prefix for the application that this process runs in. The portal honours a token for that one alone."""
+    with tolerate(OSError):
+        if unit := _APPLICATION_UNIT.search(_CONTROL_GROUPS.read_text("utf-8", "replace")):
+            return f"{unit[1]}/"
+    return ""
 
 
 def forget_shares() -> None:

@@ -130,7 +130,7 @@ class RegionCapturer:
     def _grab_window(self, window: Window, area: Rect, remarks: list[str]) -> Screenshot:
         # Windows move while the picture is taken, so what is in the way before it or after it is blanked.
         above = self._desktop.windows_above(window.id)
-        shot = self._desktop.grab(area)
+        shot = self._desktop.grab(area, window)
         above += self._desktop.windows_above(window.id)
         covers = list(dict.fromkeys(other for other in above if other.area.overlap(area)))
         vacated = area.minus(self._follow(window).area)

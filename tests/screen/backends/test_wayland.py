@@ -1,6 +1,7 @@
 """The screen tools on real sway, through its portal and PipeWire."""
 
 import json
+from itertools import chain, repeat
 
 import av
 import pytest
@@ -10,7 +11,7 @@ import seehear
 from seehear import SeehearError
 from seehear.geometry import Rect
 from seehear.screen.backends.wayland.desktop import MonitorGeometry, arrange_monitors
-from seehear.screen.display import describe_display
+from seehear.screen.display import describe_display, lend_restore_tokens, open_capturer
 from tests.support.display import BLACK, BLUE, GREEN, RED, colour_at
 from tests.support.interfaces import cli_json, wait_for
 from tests.support.wayland import FIRST, SECOND, wayland_display
@@ -26,6 +27,10 @@ def capture(**arguments):
     """The size of a shot, and the colours at its top left and bottom right."""
     with Image.open(seehear.screen_capture(width=0, **arguments).data["frames"][0]["path"]) as image:
         return image.size, colour_at(image, 5, 5), colour_at(image, image.width - 5, image.height - 5)
+
+
+def event_colours(watch):
+    return [colour_at(event["path"], 600, 400) for event in seehear.screen_watch("status", watch).data["events"]]
 
 
 def refusal(**arguments):
@@ -76,12 +81,9 @@ def test_watch_and_recording_at_once_both_see_a_single_change(display):
         with av.open(recording["path"]) as video:
             return colour_at(list(video.decode(video=0))[-1].to_image(), 200, 100)
 
-    def event_colours():
-        return [colour_at(event["path"], 600, 400) for event in seehear.screen_watch("status", watch).data["events"]]
-
     display.terminal("Build", colour="00ff00")
 
-    wait_for(lambda: last_colour() == GREEN and GREEN in event_colours())
+    wait_for(lambda: last_colour() == GREEN and GREEN in event_colours(watch))
     assert display.questions == 1
 
 
@@ -106,9 +108,87 @@ def test_share_that_the_desktop_ends_stops_a_recording_and_is_not_restored_unask
     assert json.loads((home / "screen-shares.json").read_text()) == {}
 
 
+class GnomeLock:
+    """Stands in for GNOME's lock screen, which ends every share before it says that it is active."""
+
+    def __init__(self, display):
+        self.display = display
+        self.answers = []
+        self.coming = repeat(False)
+        display.session.serve("org.gnome.ScreenSaver", self._answer)
+
+    def lock(self):
+        self.coming = chain([False], repeat(True))
+        self.display.back_end.kill()
+        self.display.back_end.wait()
+        wait_for(lambda: True in self.answers)
+
+    def unlock(self):
+        self.display.start_back_end()
+        wait_for(lambda: describe_display().ready)
+        self.coming = repeat(False)
+
+    def _answer(self, method, _):
+        assert method == "GetActive"
+        self.answers.append(next(self.coming))
+        return "b", (self.answers[-1],)
+
+
+def test_gnomes_lock_pauses_a_watch_and_a_recording_and_they_go_on_unasked(display):
+    gnome = GnomeLock(display)
+    watch = seehear.screen_watch("start", interval_ms=200).data["id"]
+    recording = seehear.screen_record("start", fps=2, width=320).data["id"]
+
+    def both_noted(words):
+        jobs = [seehear.screen_watch("status", watch).data, seehear.screen_record("status", recording).data]
+        assert [job["reason"] for job in jobs] == ["", ""]
+        return all(words in "".join(job["notes"][-1:]) for job in jobs)
+
+    gnome.lock()
+    wait_for(lambda: both_noted("The screen is locked"))
+    display.terminal("Build", colour="00ff00")
+    gnome.unlock()
+
+    wait_for(lambda: both_noted("In full view again"))
+    wait_for(lambda: GREEN in event_colours(watch))
+    assert display.questions == 1
+
+
+def test_lock_between_two_looks_or_before_a_call_keeps_the_share(display):
+    gnome = GnomeLock(display)
+    with open_capturer("full") as view:
+        gnome.lock()
+        gnome.unlock()
+        assert view.grab().size == (1280, 800)
+
+    gnome.coming = repeat(True)
+    assert refusal().code == "screen_locked"
+    gnome.coming = repeat(False)
+
+    assert (capture()[0], display.questions) == ((1280, 800), 1)
+
+
+def test_each_application_keeps_a_token_of_its_own(monkeypatch, tmp_path):
+    groups = tmp_path / "cgroup"
+    monkeypatch.setattr("seehear.screen.display._CONTROL_GROUPS", groups)
+
+    def swap_token(unit, new):
+        groups.write_text(f"0::/user.slice/user-1000.slice/user@1000.service/app.slice/{unit}\n")
+        with lend_restore_tokens() as tokens:
+            old, tokens[:] = list(tokens), [new]
+        return old
+
+    assert swap_token("app-gnome-cursor-2437.scope", "cursor") == []
+    assert swap_token("app-org.kde.konsole@5f2a.service", "konsole") == []
+    assert swap_token("app-org.gnome.Terminal.slice/vte-spawn-1b.scope", "no application") == []
+    assert swap_token("app-gnome-cursor-9001.scope", "") == ["cursor"]
+    assert swap_token("app-org.kde.konsole@77c0.service/tab(12).scope", "") == ["konsole"]
+    assert swap_token("tmux-spawn-3.scope", "") == ["no application"]
+
+
 def test_permission_that_the_user_took_back_is_told_as_such(display, home):
     capture()
-    [token] = json.loads((home / "screen-shares.json").read_text())["monitors"]
+    [[token]] = json.loads((home / "screen-shares.json").read_text()).values()
     store = "org.freedesktop.impl.portal.PermissionStore"
     delete = (f"/{store.replace('.', '/')}", f"{store}.Delete", "string:screencast", f"string:{token}")
     display.session.run("dbus-send", "--print-reply", f"--dest={store}", *delete)

@@ -3,7 +3,9 @@
 The system places things in points. Here a point is as many pixels as it is on the densest monitor.
 """
 
+import ctypes
 import fcntl
+import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
@@ -13,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import mss.darwin
+import numpy as np
 import objc
 import psutil
 import Quartz
@@ -27,7 +30,6 @@ assert sys.platform != "win32"
 
 _MAX_DISPLAYS = 32
 _APPLICATION_LAYER = 0
-_CURSOR_LAYER = 2_147_483_630
 
 
 class MacDesktop:
@@ -38,12 +40,7 @@ class MacDesktop:
             )
         # Without permission a capture succeeds, and shows only the wallpaper.
         if not Quartz.CGPreflightScreenCaptureAccess() and not Quartz.CGRequestScreenCaptureAccess():
-            host = _host_application()
-            raise SeehearError(
-                ErrorCode.NO_PERMISSION,
-                f"macOS does not let {host} see the screen. Turn it on in System Settings > Privacy & Security > "
-                f"Screen Recording, then quit and reopen {host}.",
-            )
+            raise SeehearError(ErrorCode.NO_PERMISSION, _explain_permission())
         # By default mss halves a Retina screen.
         mss.darwin.IMAGE_OPTIONS &= ~mss.darwin.kCGWindowImageNominalResolution
         self._grabber = Grabber()
@@ -74,10 +71,8 @@ class MacDesktop:
         return shown + [window for window in everything if window.minimised and window.title]
 
     def windows_above(self, window_id: int) -> list[Window]:
-        own = self.window(window_id)
-        with objc.autorelease_pool():
-            listed = Quartz.CGWindowListCopyWindowInfo(Quartz.kCGWindowListOptionOnScreenAboveWindow, window_id) or ()
-            return [self._build_window(facts) for facts in listed if _may_cover(facts, own)]
+        """Return nothing: a window is drawn by itself, since the list does not tell clear overlays from covers."""
+        return []
 
     def window(self, window_id: int) -> Window | None:
         # Asking for the one window is quick, but may find nothing while it is off screen.
@@ -88,12 +83,13 @@ class MacDesktop:
         point = Quartz.CGEventGetLocation(Quartz.CGEventCreate(None))
         return self._to_pixels(point.x, point.y, 0, 0)[:2]
 
-    def grab(self, area: Rect) -> Screenshot:
+    def grab(self, area: Rect, window: Window | None = None) -> Screenshot:
         with _take_turn(), objc.autorelease_pool():
             if (Quartz.CGSessionCopyCurrentDictionary() or {}).get("CGSSessionScreenIsLocked"):
                 raise OutOfSightError(ErrorCode.SCREEN_LOCKED, "The screen is locked. Unlock it.")
             x, y, width, height = (round(length / self._pixels_per_point) for length in area)
-            return replace(self._grabber.grab(Rect(x, y, max(width, 1), max(height, 1))), area=area)
+            points = Rect(x, y, max(width, 1), max(height, 1))
+            return replace(_draw_window(window, points) if window else self._grabber.grab(points), area=area)
 
     def close(self) -> None:
         self._grabber.close()
@@ -134,12 +130,22 @@ def _take_turn() -> Iterator[None]:
         yield
 
 
-def _may_cover(facts: Mapping[str, Any], window: Window | None) -> bool:
-    """Tell whether a surface could hide `window`. Its own menus do not, nor the Dock's clear, screen-sized sheet."""
-    layer = facts[Quartz.kCGWindowLayer]
-    is_own_menu = window and layer != _APPLICATION_LAYER and facts[Quartz.kCGWindowOwnerPID] == window.pid
-    is_clear = facts[Quartz.kCGWindowAlpha] == 0 or layer in (Quartz.kCGDockWindowLevel, _CURSOR_LAYER)
-    return not is_clear and not is_own_menu
+def _draw_window(window: Window, points: Rect) -> Screenshot:
+    """Draw a window and its own menus, with no pixel of anything else."""
+    above = Quartz.CGWindowListCopyWindowInfo(Quartz.kCGWindowListOptionOnScreenAboveWindow, window.id) or ()
+    menus = [
+        facts[Quartz.kCGWindowNumber]
+        for facts in above
+        if facts[Quartz.kCGWindowOwnerPID] == window.pid and facts[Quartz.kCGWindowLayer] != _APPLICATION_LAYER
+    ]
+    options = Quartz.kCGWindowImageBoundsIgnoreFraming | Quartz.kCGWindowImageShouldBeOpaque
+    image = Quartz.CGWindowListCreateImageFromArray((points[:2], points.size), [*menus, window.id], options)
+    if image is None or not (width := Quartz.CGImageGetWidth(image)):
+        raise OutOfSightError(ErrorCode.OFF_SCREEN, f"macOS gives no picture of the window {window}.")
+    height = Quartz.CGImageGetHeight(image)
+    data = bytes(Quartz.CGDataProviderCopyData(Quartz.CGImageGetDataProvider(image)))
+    rows = np.ndarray((height, width * 4), np.uint8, data, strides=(Quartz.CGImageGetBytesPerRow(image), 1))
+    return Screenshot(points, (width, height), bytearray(rows.tobytes()))
 
 
 def _scale(display: int) -> float:
@@ -147,10 +153,18 @@ def _scale(display: int) -> float:
     return float(Quartz.CGDisplayModeGetPixelWidth(mode) / Quartz.CGDisplayModeGetWidth(mode)) if mode else 1.0
 
 
-def _host_application() -> str:
-    """Name the application at the top of the process tree. The permission belongs to it, not to Python."""
-    for process in reversed(psutil.Process().parents()):
-        with tolerate(psutil.Error):
-            if bundle := re.search(r"([^/]+)\.app/", process.exe()):
-                return bundle[1]
-    return "the application that runs seehear"
+def _explain_permission() -> str:
+    """Name the program that macOS holds responsible for this one. The permission belongs to it, not to Python."""
+    host, remark = "the application that runs seehear", ""
+    # The function is private to the system, and is the only way to ask.
+    with tolerate(AttributeError, ValueError, psutil.Error):
+        program = psutil.Process(ctypes.CDLL(None).responsibility_get_pid_responsible_for_pid(os.getpid())).exe()
+        if bundle := re.search(r"([^/]+)\.app/", program):
+            host = bundle[1]
+        else:
+            host = program
+            remark = f' It is listed as "{Path(program).name}", and an update that moves it loses the permission.'
+    return (
+        f"macOS does not let {host} see the screen. Turn it on in System Settings > Privacy & Security > "
+        f"Screen Recording, then quit and reopen it.{remark}"
+    )

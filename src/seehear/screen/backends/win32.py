@@ -110,7 +110,7 @@ class WindowsDesktop:
         point = POINT()
         return (point.x, point.y) if _GetCursorPos(point) else None
 
-    def grab(self, area: Rect) -> Screenshot:
+    def grab(self, area: Rect, window: Window | None = None) -> Screenshot:
         # Behind the secure desktop, copying either fails or gives black.
         try:
             shot = self._grabber.grab(area)

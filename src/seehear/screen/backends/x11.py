@@ -57,7 +57,7 @@ class X11Desktop:
     def pointer(self) -> tuple[int, int] | None:
         return self._server.pointer()
 
-    def grab(self, area: Rect) -> Screenshot:
+    def grab(self, area: Rect, window: Window | None = None) -> Screenshot:
         # A host may pass on DISPLAY alone. Xwayland then refuses, or answers with black.
         try:
             shot = self._grabber.grab(area)

@@ -1,6 +1,9 @@
 """The desktop as far as the user has shared it."""
 
+import threading
+import time
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import combinations
@@ -8,12 +11,16 @@ from itertools import combinations
 from seehear.errors import ErrorCode, SeehearError
 from seehear.geometry import Rect
 from seehear.screen.backends.wayland.libpipewire import load_libpipewire
-from seehear.screen.backends.wayland.portal import MONITOR, WINDOW, PortalSession, SharedSource
+from seehear.screen.backends.wayland.portal import MONITOR, WINDOW, PortalSession, SharedSource, is_screen_locked
 from seehear.screen.backends.wayland.repaint import request_repaint
 from seehear.screen.backends.wayland.stream import VideoStream
 from seehear.screen.desktop import OutOfSightError, Screenshot, ShareRequest, Window
 
 _PICKED_WINDOW = 1
+_CHECK_SECONDS = 0.25
+# GNOME ends the shares as it begins to lock, and reports the lock about a second later, after its animation.
+_LOCKING_SECONDS = 4
+_LOCKED = "The screen is locked. Unlock it."
 _REVOKED = (
     "The share was ended from the desktop: the user stopped it, or its window or monitor is gone. "
     "The next call asks the user again."
@@ -86,6 +93,8 @@ class WaylandDesktop:
         self._feeds: list[_Feed] = []
         self._last_grab: tuple[object, Screenshot] | None = None
         self._holds_change = False
+        self._revocation: Future[bool] | None = None
+        self._locked_until = 0.0
 
     def monitors(self) -> list[Rect]:
         return arrange_monitors([feed.measure() for feed in self._live_feeds()])
@@ -110,7 +119,7 @@ class WaylandDesktop:
         """Return None: the compositor draws the real pointer into the frames, if the request asks for it."""
         return None
 
-    def grab(self, area: Rect) -> Screenshot:
+    def grab(self, area: Rect, window: Window | None = None) -> Screenshot:
         feeds = self._live_feeds()
         state = (area, [feed.stream.frame_count for feed in feeds])
         if self._last_grab and self._last_grab[0] == state:
@@ -130,9 +139,10 @@ class WaylandDesktop:
         return shot
 
     def close(self) -> None:
+        self._cleanup.close()
         self._feeds = []
         self._sessions = []
-        self._cleanup.close()
+        self._revocation = self._last_grab = None
         self._pass_on_change()
 
     def _pass_on_change(self) -> None:
@@ -142,18 +152,45 @@ class WaylandDesktop:
             request_repaint()
 
     def _live_feeds(self) -> list[_Feed]:
+        if self._revocation and (self._revocation.done() or any(feed.stream.has_ended for feed in self._feeds)):
+            if self._revocation.result():
+                raise SeehearError(ErrorCode.SHARE_REVOKED, _REVOKED)
+            self.close()
         if not self._feeds:
+            self._require_unlocked()
             try:
                 self._start_sessions()
             except BaseException:
                 self.close()
                 raise
-        if any(session.was_closed() for session in self._sessions) or any(f.stream.has_ended for f in self._feeds):
-            # A token would still work, and let the next call undo what the user has just done.
-            with self._request.restore_tokens() as tokens:
-                tokens.clear()
-            raise SeehearError(ErrorCode.SHARE_REVOKED, _REVOKED)
+            closing_down = threading.Event()
+            watcher = self._cleanup.enter_context(ThreadPoolExecutor(1))
+            self._revocation = watcher.submit(self._await_revocation, closing_down)
+            self._cleanup.callback(closing_down.set)
         return self._feeds
+
+    def _require_unlocked(self) -> None:
+        """Refuse to ask behind the lock screen, which would spend the token on a dialog that nobody sees."""
+        if time.monotonic() >= self._locked_until:
+            if not is_screen_locked():
+                return
+            self._locked_until = time.monotonic() + _CHECK_SECONDS
+        raise OutOfSightError(ErrorCode.SCREEN_LOCKED, _LOCKED)
+
+    def _await_revocation(self, closing_down: threading.Event) -> bool:
+        """Wait for the share to end, and tell whether that is for good, and not only for a lock or by `close`.
+
+        It has a thread of its own, since a lock can come and go between two looks of a slow watch.
+        """
+        while not (any(each.was_closed() for each in self._sessions) or any(f.stream.has_ended for f in self._feeds)):
+            if closing_down.wait(_CHECK_SECONDS):
+                return False
+        if is_screen_locked(within=_LOCKING_SECONDS):
+            return False
+        # A token would still work, and let the next call undo what the user has just done.
+        with self._request.restore_tokens() as tokens:
+            tokens.clear()
+        return True
 
     def _start_sessions(self) -> None:
         with self._request.restore_tokens() as tokens:

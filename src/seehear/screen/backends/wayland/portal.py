@@ -11,6 +11,7 @@ from typing import Any
 from jeepney import DBusAddress, DBusErrorResponse, HeaderFields, MatchRule, Properties, message_bus, new_method_call
 from jeepney.wrappers import unwrap_msg
 
+from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
 from seehear.jobs.session_bus import open_session_bus
 
@@ -19,6 +20,7 @@ WINDOW = 2
 
 _ROOT = "/org/freedesktop/portal/desktop"
 _SCREEN_CAST = DBusAddress(_ROOT, "org.freedesktop.portal.Desktop", "org.freedesktop.portal.ScreenCast")
+_SCREEN_SAVER = DBusAddress("/org/gnome/ScreenSaver", "org.gnome.ScreenSaver", "org.gnome.ScreenSaver")
 _RESPONSES = MatchRule(type="signal", interface="org.freedesktop.portal.Request", member="Response")
 _CLOSINGS = MatchRule(type="signal", interface="org.freedesktop.portal.Session", member="Closed")
 _CURSOR_HIDDEN = 1
@@ -30,6 +32,7 @@ _CANCELLED = 1
 _REPLY_SECONDS = 20
 # A watch or recording counts as dead if it has not started within a minute.
 _DIALOG_SECONDS = 50
+_LOCK_POLL_SECONDS = 0.2
 
 _NO_BUS = (
     "This Wayland session's D-Bus cannot be reached, so the screen cannot be shared. If an agent starts seehear, pass "
@@ -156,6 +159,20 @@ class PortalSession:
         if outcome != _SUCCESS:
             raise _failure(f"{method} was ended")
         return _unwrap_variants(results)
+
+
+def is_screen_locked(within: float = 0) -> bool:
+    """Tell whether GNOME shows its lock screen, now or `within` some seconds. It then ends and refuses every share."""
+    deadline = time.monotonic() + within
+    # Other desktops have no such service.
+    with tolerate(DBusErrorResponse, OSError), open_session_bus() as bus:
+        question = new_method_call(_SCREEN_SAVER, "GetActive")
+        while not (is_active := unwrap_msg(bus.send_and_get_reply(question, timeout=_REPLY_SECONDS))[0]):
+            if time.monotonic() >= deadline:
+                break
+            time.sleep(_LOCK_POLL_SECONDS)
+        return bool(is_active)
+    return False
 
 
 @contextmanager
