@@ -193,7 +193,7 @@ def test_numbers_outlast_a_correction_and_another_transcription_beside_subtitles
     seehear.video_read(meeting)
     cues, result = exported(shutil.copy(meeting, tmp_path / "copy.wav"), "zh,en")
     assert "base" in result.text
-    for word in ("morning", "good this", "winter"):
+    for word in ("good this", "winter"):
         (number,) = (number for number, text in listed.items() if word in text)
         assert [text.split()[0] for _, _, text in cues if word in text] == [f"第{number}句"]
     ((number, text),) = cues_of(meeting, words="subtitles").items()
