@@ -146,7 +146,7 @@ def outline(
     return _build_result(edits, [describe_edit(_find(edits, edit_id)), f"To save notes that open with it: {notes}"])
 
 
-@transcript_edit.action("cues", command="transcript cues PATH")
+@transcript_edit.action("cues", command="transcript cues PATH", only_reads=True)
 def cues(
     path: Location, language: str | None = None, words: str | None = None, offset: Annotated[int, Field(ge=0)] = 0
 ) -> Result[CuesData]:
