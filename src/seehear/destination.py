@@ -22,7 +22,7 @@ from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
 from seehear.files import replace_file
-from seehear.hosts.folders import claude_home, codex_home, cursor_home, dsh_home, gemini_home, hermes_home
+from seehear.hosts.folders import agents_homes
 from seehear.locations import current_project
 from seehear.settings.folders import cache_dir, data_dir, exports_dir, shared_models_dir
 from seehear.store.exports import is_own_export, record_export
@@ -30,7 +30,7 @@ from seehear.store.exports import is_own_export, record_export
 # What hosts read from any folder. The rest of what they and editors read is hidden, or in a host's own folder.
 _RESERVED_NAME = re.compile(
     r"\..*|(agents?|claude|context|gemini|hermes|memory|qwen|skill|soul)(\.(local|override))?\.md"
-    r"|.*[.-]instructions\.md|(mcp|opencode)\.json"
+    r"|.*[.-]instructions\.md|(mcp|opencode)\.jsonc?"
 )
 
 
@@ -128,7 +128,7 @@ def _require_ordinary(path: Path) -> None:
 def _is_reserved(path: Path) -> bool:
     """Tell whether a program would read the file as its own, under this name or through a link."""
     project = current_project()
-    hosts = [claude_home(), codex_home(), cursor_home(), dsh_home(), gemini_home(), hermes_home()]
+    hosts = agents_homes()
     places = [*hosts, user_config_path(roaming=True), data_dir(), cache_dir(), shared_models_dir()]
     # A link from one of these makes its target theirs.
     entries = [*filter(has_reserved_name, project.glob("*")), *(entry for host in hosts for entry in host.glob("*"))]

@@ -36,6 +36,7 @@ USERS_FILES = {
     "cursor": JSON_WITH_COMMENTS,
     "gemini": JSON_WITH_COMMENTS.replace("    ", "\t"),
     "hermes": "# 我的设置\nmodel: a\nmcp_servers:\n    docs:   # mine\n        url: x\n        env:\n\n# More\nz: 1\n",
+    "opencode": JSON_WITH_COMMENTS.replace("mcpServers", "mcp"),
 }
 every_host = pytest.mark.parametrize("host", HOSTS)
 
@@ -45,6 +46,7 @@ def _users_home(tmp_path, monkeypatch):
     for name in ("HOME", "USERPROFILE", "GEMINI_CLI_HOME"):
         monkeypatch.setenv(name, str(tmp_path / "user"))
     monkeypatch.setenv("HERMES_HOME", str(tmp_path / "hermes"))
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
 
 
 def config_of(host, content=None):
@@ -65,6 +67,8 @@ def entry_of(host):
 
 def server_of(host):
     entry = entry_of(host)
+    if host == "opencode":
+        return {"command": entry["command"][0], "env": entry["environment"]}
     return entry["seehear-mcp"]["config"] if host == "dsh" else entry
 
 
@@ -235,13 +239,15 @@ def test_printing_and_removing_nothing_write_no_file():
 
 
 @pytest.mark.anyio
-async def test_the_registered_command_serves_from_a_project_that_shadows_a_module(tmp_path):
+@pytest.mark.parametrize("folder_is_open", [True, False])
+async def test_the_registered_command_serves_from_a_project_that_shadows_a_module(folder_is_open, tmp_path):
     (tmp_path / "json.py").write_text("raise SystemExit('the project was imported')")
     connect("cursor")
     entry = entry_of("cursor")
-    server = StdioServerParameters(
-        command=entry["command"], args=entry["args"], env=os.environ | entry["env"], cwd=tmp_path
-    )
+    # Cursor starts it in the home folder, and fills in the folder that is open.
+    args = [word.replace("${workspaceFolder}", str(tmp_path)) if folder_is_open else word for word in entry["args"]]
+    cwd = Path.home() if folder_is_open else tmp_path
+    server = StdioServerParameters(command=entry["command"], args=args, env=os.environ | entry["env"], cwd=cwd)
     async with Client(server) as client:
         reply = await client.call_tool("video_frames", {"path": "talk.mp4", "at": [0]})
     # No bundle names the conversation's folder here, so the answer must say where it looked.
@@ -267,6 +273,20 @@ def test_the_agent_gets_the_home_that_the_user_chose(host, monkeypatch, tmp_path
 def test_dsh_gets_its_plugin_as_a_url_which_node_takes_on_windows_too():
     connect("dsh")
     assert re.fullmatch(r"file:///.*/dsh_bundle/index\.js", entry_of("dsh")["seehear"]["name"])
+
+
+def test_gemini_is_given_the_variables_that_it_would_withhold(monkeypatch):
+    withheld = {"XAUTHORITY": "/run/cookie", "HTTPS_PROXY": "http://me:hunter2@proxy"}
+    for name, value in (withheld | {"DISPLAY": ":7", "SSL_CERT_FILE": ""}).items():
+        monkeypatch.setenv(name, value)
+    connect("gemini")
+    env = entry_of("gemini")["env"]
+    assert [env.get(name) for name in (*withheld, "DISPLAY", "SSL_CERT_FILE")] == [
+        "${XAUTHORITY}",
+        "${HTTPS_PROXY}",
+        None,
+        None,
+    ]
 
 
 def test_hermes_is_given_only_variables_that_are_set(monkeypatch):

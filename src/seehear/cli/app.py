@@ -12,6 +12,7 @@ import seehear
 from seehear.cli.commands import build_command
 from seehear.diagnostics import start_logging
 from seehear.errors import ErrorCode, SeehearError, UsageError
+from seehear.locations import resolve_path
 from seehear.operations import all_tools
 from seehear.text.quoting import one_line
 
@@ -88,15 +89,21 @@ def _fail(error: SeehearError, arguments: list[str]) -> NoReturn:
     sys.exit(2 if isinstance(error, UsageError) else 1)
 
 
-def mcp(*, http: Switch = False, port: int = 0) -> None:
+def mcp(*, http: Switch = False, port: int = 0, project: str = "") -> None:
     """Serve the tools to an agent over MCP, on stdin and stdout.
 
     Args:
         http: Serve streamable HTTP on this machine instead, behind a token.
         port: The port for --http. 0 is any free one.
+        project: The folder that the agent works in, if it starts the server elsewhere.
     """
     if port and not http:
         raise UsageError(ErrorCode.USAGE, "--port needs --http.")
+    # An editor with no folder open leaves its placeholder as it stands.
+    if project and not project.startswith("${"):
+        if not (folder := resolve_path(project)).is_dir():
+            raise UsageError(ErrorCode.BAD_PATH, f"--project must be a folder, and {folder} is none.")
+        os.chdir(folder)
     if http:
         from seehear.mcp.http import serve_http
 

@@ -40,7 +40,8 @@ def check_agent(name: str, host: Host) -> Check | None:
 
 def _find_problem(entry: Entry, host: Host) -> str:
     """Return what connecting again would mend."""
-    command = str(_server_of(entry).get("command"))
+    words = _server_of(entry).get("command")
+    command = str(words[0] if words and isinstance(words, list) else words)
     if not shutil.which(command):
         return f"It starts {command}, which is not there."
     if Path(shutil.which(command) or command).parent != Path(sys.executable).parent:
@@ -67,5 +68,5 @@ def _server_of(entry: Entry) -> Entry:
 
 
 def _env_of(entry: Entry) -> Entry:
-    env = _server_of(entry).get("env")
+    env = _server_of(entry).get("env", entry.get("environment"))
     return env if isinstance(env, dict) else {}

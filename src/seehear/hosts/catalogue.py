@@ -1,15 +1,16 @@
 """Each host: its file, its limits, and the entry that starts the server there."""
 
 import os
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from seehear.hosts import dsh_patches, json_servers, toml_servers, yaml_servers
+from seehear.hosts import dsh_patches, folders, toml_servers, yaml_servers
 from seehear.hosts.config_files import HOME_VARIABLE, SERVER_NAME, Entry, Syntax
 from seehear.hosts.dsh_patches import PATCH_NAME, PLUGIN_ID, SERVER_ID, Js
-from seehear.hosts.folders import claude_config, codex_home, cursor_home, dsh_home, gemini_home, hermes_home
+from seehear.hosts.json_servers import JsonServers
 from seehear.settings import data_dir
 from seehear.settings.schema import ENV_PREFIX
 
@@ -27,8 +28,9 @@ _NEEDED_VARIABLES = (
     *("DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE", "XDG_CONFIG_HOME", "XDG_DATA_HOME"),
     *("XDG_CACHE_HOME", "LOCALAPPDATA", "HF_ENDPOINT", "SSL_CERT_FILE", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"),
     *("NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy", "DSH_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"),
-    *("XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "PULSE_SERVER"),
+    *("XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "PULSE_SERVER", "GEMINI_CLI_HOME", "OPENCODE_DB"),
 )
+_SECRET_TO_GEMINI = re.compile("AUTH|CERT|KEY|PRIVATE|TOKEN")
 
 
 @dataclass(frozen=True)
@@ -91,8 +93,11 @@ def _build_for_codex(command: Entry) -> Entry:
 
 
 def _build_for_gemini(command: Entry) -> Entry:
-    # Gemini CLI withholds names that look secret, unless the entry names them.
-    env = command["env"] | {name: f"${{{name}}}" for name in SECRETS}
+    # It withholds names that look secret and addresses with a login, unless the entry names them. A name that is
+    # unset arrives as an empty value, which only a key can bear.
+    values = {name: os.environ.get(name, "") for name in _list_needed_variables(command)}
+    withheld = [name for name, value in values.items() if "@" in value or (value and _SECRET_TO_GEMINI.search(name))]
+    env = command["env"] | {name: f"${{{name}}}" for name in (*SECRETS, *withheld)}
     return command | {"env": env, "timeout": TIMEOUT_SECONDS * 1000}
 
 
@@ -104,6 +109,16 @@ def _build_for_hermes(command: Entry) -> Entry:
     return command | {"env": env, "timeout": TIMEOUT_SECONDS, "connect_timeout": _STARTUP_SECONDS}
 
 
+def _build_for_opencode(command: Entry) -> Entry:
+    words = [command["command"], *command["args"]]
+    return {"type": "local", "command": words, "environment": command["env"], "timeout": TIMEOUT_SECONDS * 1000}
+
+
+def _build_for_cursor(command: Entry) -> Entry:
+    # It starts the servers of its global file in the home folder.
+    return _build_for_stdio(command) | {"args": [*command["args"], "--project=${workspaceFolder}"]}
+
+
 def _build_for_stdio(command: Entry) -> Entry:
     return {"type": "stdio", **command}
 
@@ -113,32 +128,50 @@ _LONG_CALL = TIMEOUT_SECONDS - 30
 HOSTS = {
     # Past about 12,500 tokens or 50,000 characters, dsh moves the middle of a result to a file.
     "dsh": Host(
-        "dsh", lambda: dsh_home() / PATCH_NAME, dsh_patches, Budgets(_LONG_CALL, 11_000, 40_000), _build_for_dsh
+        "dsh", lambda: folders.dsh_home() / PATCH_NAME, dsh_patches, Budgets(_LONG_CALL, 11_000, 40_000), _build_for_dsh
     ),
     # It cuts a result at 25,000 of its own tokens, and times and paths make more of those than prose does.
-    "claude": Host("Claude Code", claude_config, json_servers, Budgets(_LONG_CALL, 16_000, 30_000), _build_for_stdio),
+    "claude": Host(
+        "Claude Code", folders.claude_config, JsonServers(), Budgets(_LONG_CALL, 16_000, 30_000), _build_for_stdio
+    ),
     # Some of its models get only 10 KB of a result's text.
     "codex": Host(
-        "Codex", lambda: codex_home() / "config.toml", toml_servers, Budgets(_LONG_CALL, 9_000, 9_000), _build_for_codex
+        "Codex",
+        lambda: folders.codex_home() / "config.toml",
+        toml_servers,
+        Budgets(_LONG_CALL, 9_000, 9_000),
+        _build_for_codex,
     ),
     # Its time-out cannot be set and is not published, so a call stays under the minute that is MCP's default.
     "cursor": Host(
-        "Cursor", lambda: cursor_home() / "mcp.json", json_servers, Budgets(50, 9_000, 12_000), _build_for_stdio
+        "Cursor",
+        lambda: folders.cursor_home() / "mcp.json",
+        JsonServers(),
+        Budgets(50, 9_000, 12_000),
+        _build_for_cursor,
     ),
     # It cuts text at 40,000 characters.
     "gemini": Host(
         "Gemini CLI",
-        lambda: gemini_home() / "settings.json",
-        json_servers,
+        lambda: folders.gemini_home() / "settings.json",
+        JsonServers(),
         Budgets(_LONG_CALL, 16_000, 36_000),
         _build_for_gemini,
     ),
-    # Past 100,000 characters, it moves a result to a file.
+    # Past 50,000 characters, or sooner for a model with a small context, it moves a result to a file.
     "hermes": Host(
         "Hermes",
-        lambda: hermes_home() / "config.yaml",
+        lambda: folders.hermes_home() / "config.yaml",
         yaml_servers,
         Budgets(_LONG_CALL, 16_000, 40_000),
         _build_for_hermes,
+    ),
+    # It cuts text at 51,200 bytes, and a character may take three.
+    "opencode": Host(
+        "opencode",
+        lambda: folders.opencode_home() / "opencode.json",
+        JsonServers("mcp"),
+        Budgets(_LONG_CALL, 16_000, 17_000),
+        _build_for_opencode,
     ),
 }

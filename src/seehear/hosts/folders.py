@@ -40,3 +40,18 @@ def hermes_home() -> Path:
 def gemini_home() -> Path:
     # Its variable stands for the user's home, not for its own folder.
     return _locate_folder("GEMINI_CLI_HOME", "") / ".gemini"
+
+
+def opencode_home() -> Path:
+    # It uses the XDG folders on every system.
+    return _locate_folder("XDG_CONFIG_HOME", ".config") / "opencode"
+
+
+def opencode_database() -> Path:
+    return (
+        _locate_folder("XDG_DATA_HOME", ".local/share") / "opencode" / (os.environ.get("OPENCODE_DB") or "opencode.db")
+    )
+
+
+def agents_homes() -> list[Path]:
+    return [claude_home(), codex_home(), cursor_home(), dsh_home(), gemini_home(), hermes_home(), opencode_home()]

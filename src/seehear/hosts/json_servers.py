@@ -1,4 +1,4 @@
-"""`mcpServers` in a JSON file that may hold comments, as Claude Code, Cursor and Gemini CLI keep it."""
+"""The servers in a JSON file that may hold comments."""
 
 import json
 import re
@@ -7,7 +7,6 @@ from typing import Any
 
 from seehear.hosts.config_files import SERVER_NAME, Entry, MalformedError
 
-_SERVERS = "mcpServers"
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*[\s\S]*?\*/")
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[]}}])")
@@ -22,41 +21,48 @@ class _Member:
     end: int
 
 
-def entry_in(text: str) -> Entry | None:
-    entry = (_load_document(text).get(_SERVERS) or {}).get(SERVER_NAME)
-    return entry if isinstance(entry, dict) else None
+@dataclass(frozen=True)
+class JsonServers:
+    """The syntax of a file that lists its servers under `key`."""
 
+    key: str = "mcpServers"
 
-def with_entry(text: str, entry: Entry) -> str:
-    if not _blank_comments(text).strip():
-        text = f"{text.rstrip()}\n{{}}\n".lstrip()
-    if _load_document(text).get(_SERVERS) is None:
-        return _set_member(text, _blank_comments(text).index("{"), _SERVERS, {SERVER_NAME: entry})
-    return _set_member(text, _find_servers(text), SERVER_NAME, entry)
+    def entry_in(self, text: str) -> Entry | None:
+        entry = (self._load_document(text).get(self.key) or {}).get(SERVER_NAME)
+        return entry if isinstance(entry, dict) else None
 
+    def with_entry(self, text: str, entry: Entry) -> str:
+        if not _blank_comments(text).strip():
+            text = f"{text.rstrip()}\n{{}}\n".lstrip()
+        if self._load_document(text).get(self.key) is None:
+            return _set_member(text, _blank_comments(text).index("{"), self.key, {SERVER_NAME: entry}, depth=1)
+        return _set_member(text, self._find_servers(text), SERVER_NAME, entry, depth=2)
 
-def without_entry(text: str) -> str:
-    bare = _blank_comments(text)
-    members = _list_members(bare, _find_servers(text))
-    ours = [member for member in members if member.key == SERVER_NAME][-1]
-    following = len(bare) - len(bare[ours.end :].lstrip())
-    comma = following if bare[following] == "," else bare.rfind(",", 0, ours.start) if len(members) > 1 else None
-    # A line comment just before the member needs its line break, unless another follows.
-    start = len(text[: ours.start].rstrip()) if re.match(r",?\n", text[ours.end :]) else ours.start
-    cuts = [(start, ours.end)] + ([] if comma is None else [(comma, comma + 1)])
-    for cut_start, cut_end in sorted(cuts, reverse=True):
-        text = text[:cut_start] + text[cut_end:]
-    return text
+    def without_entry(self, text: str) -> str:
+        bare = _blank_comments(text)
+        members = _list_members(bare, self._find_servers(text))
+        ours = [member for member in members if member.key == SERVER_NAME][-1]
+        following = len(bare) - len(bare[ours.end :].lstrip())
+        comma = following if bare[following] == "," else bare.rfind(",", 0, ours.start) if len(members) > 1 else None
+        # A line comment just before the member needs its line break, unless another follows.
+        start = len(text[: ours.start].rstrip()) if re.match(r",?\n", text[ours.end :]) else ours.start
+        cuts = [(start, ours.end)] + ([] if comma is None else [(comma, comma + 1)])
+        for cut_start, cut_end in sorted(cuts, reverse=True):
+            text = text[:cut_start] + text[cut_end:]
+        return text
 
+    def _load_document(self, text: str) -> dict[str, Any]:
+        try:
+            document = json.loads(_to_plain_json(text).rstrip() or "{}")
+        except ValueError as error:
+            raise MalformedError(f"is not valid JSON: {error}") from None
+        if not isinstance(document, dict) or not isinstance(document.get(self.key), dict | None):
+            raise MalformedError(f'should hold an object, with an object as its "{self.key}"')
+        return document
 
-def _load_document(text: str) -> dict[str, Any]:
-    try:
-        document = json.loads(_to_plain_json(text).rstrip() or "{}")
-    except ValueError as error:
-        raise MalformedError(f"is not valid JSON: {error}") from None
-    if not isinstance(document, dict) or not isinstance(document.get(_SERVERS), dict | None):
-        raise MalformedError(f'should hold an object, with an object as its "{_SERVERS}"')
-    return document
+    def _find_servers(self, text: str) -> int:
+        members = _list_members(text, _blank_comments(text).index("{"))
+        return [member for member in members if member.key == self.key][-1].value_start
 
 
 def _blank_out(found: re.Match[str]) -> str:
@@ -82,15 +88,9 @@ def _list_members(text: str, brace: int) -> list[_Member]:
     return members
 
 
-def _find_servers(text: str) -> int:
-    members = _list_members(text, _blank_comments(text).index("{"))
-    return [member for member in members if member.key == _SERVERS][-1].value_start
-
-
-def _set_member(text: str, brace: int, key: str, value: Entry) -> str:
+def _set_member(text: str, brace: int, key: str, value: Entry, *, depth: int) -> str:
     first_indent = re.search(r'^[ \t]+(?=")', text, re.MULTILINE)
     step = first_indent[0] if first_indent else "  "
-    depth = 1 if key == _SERVERS else 2
     line = "\n" + step * depth
     written = json.dumps(value, ensure_ascii=False, indent=step).replace("\n", line)
     members = _list_members(text, brace)

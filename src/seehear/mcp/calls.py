@@ -30,10 +30,12 @@ CALLER_ARGUMENT = "_caller"
 ReportProgress = Callable[[float, float | None, str], Awaitable[None]]
 
 _DSH_CLIENT = "dsh-mcp-client"
+_CODEX_CLIENT = "codex-mcp-client"
 _PROGRESS_SECONDS = 0.25
 
 _CUT = "[Cut to fit max_text_chars and max_result_tokens. Ask for a smaller part.]"
 _LEFT_OUT = "[{} of the images did not fit and were left out.]"
+_FORWARD = "[Image blocks after this text: {}. In a script, pass each of content.slice(1) to image(). Print none.]"
 _MAX_ERROR_CHARS = 4000
 
 
@@ -73,7 +75,7 @@ class Calls:
             unfinished = job.result()
             result = unfinished if self._supervisor.detach(job) else job.result()
             wants_images = settings.images or arguments.get("images")
-            return as_reply(result if wants_images else replace(result, images=[]), settings)
+            return as_reply(result if wants_images else replace(result, images=[]), settings, client)
         except SeehearError as error:
             return as_error(error)
 
@@ -132,7 +134,7 @@ def _announce(job: ToolCall) -> None:
         logging.warning("Cannot queue a notice: %s", error)
 
 
-def as_reply(result: Result, settings: Settings) -> types.CallToolResult:
+def as_reply(result: Result, settings: Settings, client: str | None = None) -> types.CallToolResult:
     """Turn a result into content blocks within the limits.
 
     Tools page their own results. The limits are enforced here too, since a breach can end a conversation.
@@ -150,6 +152,9 @@ def as_reply(result: Result, settings: Settings) -> types.CallToolResult:
         pictures = [picture for picture in pictures if budget.try_add_image(picture.width, picture.height)]
         if left_out := len(result.images) - len(pictures):
             text += "\n" + _LEFT_OUT.format(left_out)
+    # Codex's models call tools from a script, and see only what it hands on. Its budget leaves room for the line.
+    if pictures and client == _CODEX_CLIENT:
+        text += "\n" + _FORWARD.format(len(pictures))
     content: list[types.ContentBlock] = [_text_block(text)]
     content += [
         types.ImageContent(type="image", mime_type=picture.mime_type, data=base64.b64encode(picture.data).decode())

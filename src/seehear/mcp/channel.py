@@ -7,13 +7,31 @@ from typing import Any
 
 import anyio
 from anyio import to_thread
+from mcp import types
 from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 
+from seehear.diagnostics import tolerate
 from seehear.notices import pending_notices
 
 CAPABILITIES: dict[str, dict[str, Any]] = {"claude/channel": {}}
 
 _POLL_SECONDS = 0.5
+
+
+def refuse_discovery(message: str) -> str | None:
+    """Return the reply that makes Claude Code fall back on the handshake, if this is its `server/discover`.
+
+    It takes no channel from a server that it discovered. The SDK must not see that request, since the first one
+    settles a connection's protocol.
+    """
+    if "discover" in message:
+        with tolerate(ValueError, LookupError, TypeError):
+            request = json.loads(message)
+            client = request["params"]["_meta"][types.CLIENT_INFO_META_KEY]["name"]
+            if (request["method"], client) == ("server/discover", "claude-code"):
+                error = {"code": types.METHOD_NOT_FOUND, "message": "Use initialize, which can carry a channel."}
+                return json.dumps({"jsonrpc": "2.0", "id": request["id"], "error": error})
+    return None
 
 
 class Channel:

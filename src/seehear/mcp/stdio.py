@@ -11,7 +11,7 @@ import anyio
 from mcp.server.stdio import stdio_server
 
 from seehear.mcp.calls import Calls
-from seehear.mcp.channel import CAPABILITIES, Channel
+from seehear.mcp.channel import CAPABILITIES, Channel, refuse_discovery
 from seehear.mcp.server import build_server
 from seehear.workers.wire import claim_standard_streams
 
@@ -29,7 +29,12 @@ class FramedStream:
         self._writing = threading.Lock()
 
     def readline(self) -> str:
-        """Read the next message, or nothing at the end."""
+        """Read the next message that is for the SDK, or nothing at the end."""
+        while refusal := refuse_discovery(message := self._read_message()):
+            self.write(refusal)
+        return message
+
+    def _read_message(self) -> str:
         length = 0
         while line := self._incoming.readline(_MAX_MESSAGE_BYTES):
             if header := _HEADER.fullmatch(line):

@@ -31,7 +31,9 @@ class ConnectData(ResultData):
 
 @tool(command="connect HOST", offered=False)
 def connect(
-    host: Literal["dsh", "claude", "codex", "cursor", "gemini", "hermes"], print_: bool = False, remove: bool = False
+    host: Literal["dsh", "claude", "codex", "cursor", "gemini", "hermes", "opencode"],
+    print_: bool = False,
+    remove: bool = False,
 ) -> Result[ConnectData]:
     """Register seehear with an agent, for all of your projects.
 

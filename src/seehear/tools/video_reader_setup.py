@@ -119,7 +119,7 @@ def _add_environment(models: Result[SetupData]) -> Result[SetupData]:
         models.text,
         f"display: {'ready, ' if display.ready else ''}{display.detail}",
         f"vision endpoint: {'ready, ' if vision.ready else ''}{vision.note}",
-        f"connected hosts: {', '.join(hosts) or 'none. Run `seehear connect dsh|claude|codex|cursor|gemini`.'}",
+        f"connected hosts: {', '.join(hosts) or 'none. Run `seehear connect dsh`, or name another agent.'}",
     ]
     data: SetupData = {**models.data, "display": asdict(display), "vision": asdict(vision), "hosts": list(hosts)}
     return Result(data, "\n".join(lines))
