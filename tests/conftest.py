@@ -47,7 +47,15 @@ def home(_test_settings, tmp_path_factory, monkeypatch):
     """The test's SEEHEAR_HOME. The agents' folders move too, so that no test reads or writes the real ones."""
     root = tmp_path_factory.mktemp("homes")
     monkeypatch.setenv("SEEHEAR_HOME", str(root / "seehear"))
-    for name in ("DSH_HOME", "DSH_AGENTS_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "HERMES_HOME"):
+    for name in (
+        "DSH_HOME",
+        "DSH_AGENTS_HOME",
+        "CLAUDE_CONFIG_DIR",
+        "CODEX_HOME",
+        "HERMES_HOME",
+        "GEMINI_CLI_HOME",
+        "OPENCODE_DB",
+    ):
         monkeypatch.setenv(name, str(root / name.lower()))
     return root / "seehear"
 

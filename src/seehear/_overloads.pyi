@@ -60,7 +60,7 @@ def screen_watch(action: Literal["stop"], id: str | None = ...) -> Result[WatchD
 def session_replay(
     action: Literal["list"] = ...,
     query: str = ...,
-    host: Literal["dsh", "claude", "codex", "pack"] | None = ...,
+    host: Literal["dsh", "claude", "codex", "gemini", "opencode", "pack"] | None = ...,
     offset: int = ...,
     limit: int | None = ...,
 ) -> Result[SessionListData]: ...
@@ -68,7 +68,7 @@ def session_replay(
 def session_replay(
     action: Literal["search"],
     query: str,
-    host: Literal["dsh", "claude", "codex", "pack"] | None = ...,
+    host: Literal["dsh", "claude", "codex", "gemini", "opencode", "pack"] | None = ...,
     offset: int = ...,
     limit: int | None = ...,
 ) -> Result[ConversationSearchData]: ...

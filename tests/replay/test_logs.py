@@ -21,9 +21,13 @@ from tests.support.logs import (
     dsh_reply,
     dsh_result,
     dsh_rows,
+    gemini_log,
+    gemini_row,
     items_of,
     jsonl,
     listed,
+    opencode_log,
+    opencode_message,
     prompts_of,
     saved,
     text_blocks,
@@ -34,7 +38,11 @@ def test_every_agents_logs_are_listed_newest_first():
     dsh_log("session-1", dsh_prompt("Plan the trip"), dsh_reply("Done"), ("session/title", {"title": "旅行计划"}))
     claude_log("claude-1.jsonl", claude_row("user", "Fix the build"))
     codex_log("codex-1", codex_prompt("Rename it"))
+    gemini_log("gemini-1", gemini_row("1", "user", "Test it"), {"$set": {"summary": "Testing"}})
+    opencode_log("ses_1", opencode_message("user", "Ship it"))
     assert [(each["id"], each["host"], each["title"], each["messages"], each["cwd"]) for each in listed()] == [
+        ("ses_1", "opencode", "Ship it", 1, "/tmp/project"),
+        ("gemini-1", "gemini", "Testing", 1, "/tmp/project"),
         ("codex-1", "codex", "Rename it", 1, "/tmp/project"),
         ("claude-1", "claude", "Fix the build", 1, "/tmp/project"),
         ("session-1", "dsh", "旅行计划", 2, "/tmp/project"),

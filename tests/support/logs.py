@@ -4,6 +4,8 @@ import base64
 import io
 import json
 import os
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import zstandard
@@ -80,6 +82,42 @@ def codex_log(id_, *rows, folder="sessions/2026/10/02", compressed=False):
     content = jsonl([codex_row("session_meta", id=id_, cwd="/tmp/project"), *rows])
     name = f"rollout-2026-10-02T10-00-00-{id_}.jsonl{'.zst' if compressed else ''}"
     return saved(Path(os.environ["CODEX_HOME"], folder, name), zstandard.compress(content) if compressed else content)
+
+
+def gemini_row(id_, kind, content, **more):
+    row = {"id": id_, "timestamp": "2026-10-03T10:00:00.000Z", "type": kind, "content": content}
+    return row | ({"model": "gemini"} if kind == "gemini" else {}) | more
+
+
+def gemini_log(id_, *rows, parent=""):
+    project = Path(os.environ["GEMINI_CLI_HOME"], ".gemini", "tmp", "project")
+    saved(project / ".project_root", b"/tmp/project")
+    header = {"sessionId": id_, "projectHash": "0", "kind": "subagent" if parent else "main"}
+    return saved(project / "chats" / parent / f"session-2026-10-03T10-00-{id_}.jsonl", jsonl([header, *rows]))
+
+
+def opencode_message(role, *parts, **more):
+    parts = [{"type": "text", "text": part} if isinstance(part, str) else part for part in parts]
+    return {"role": role, "time": {"created": 1_792_000_000_000}, "parts": parts, **more}
+
+
+def opencode_log(id_, *messages, parent=None, revert=None, cwd="/tmp/project"):
+    """Write a conversation, or write it again with more messages. Their ids are its own, with their number."""
+    with closing(sqlite3.connect(os.environ["OPENCODE_DB"])) as database, database:
+        for table, columns in {
+            "session": "parent_id, directory, title, revert",
+            "message": "session_id, data",
+            "part": "session_id, message_id, data",
+        }.items():
+            times = "time_created DEFAULT 1, time_updated DEFAULT 1"
+            database.execute(f"CREATE TABLE IF NOT EXISTS {table} (id PRIMARY KEY, {columns}, {times})")
+        session = id_, parent, cwd, "New session - 2026-10-04T10:00:00.000Z", revert and json.dumps(revert)
+        database.execute("REPLACE INTO session VALUES (?, ?, ?, ?, ?, 1, 1)", session)
+        for number, message in enumerate(messages):
+            key = f"{id_}-{number}"
+            database.execute("REPLACE INTO message VALUES (?, ?, ?, 1, 1)", (key, id_, json.dumps(message)))
+            parts = [(f"{key}-{index}", id_, key, json.dumps(part)) for index, part in enumerate(message["parts"])]
+            database.executemany("REPLACE INTO part VALUES (?, ?, ?, ?, 1, 1)", parts)
 
 
 def items_of(reference, **options):

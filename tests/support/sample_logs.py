@@ -15,10 +15,13 @@ from tests.support.logs import (
     dsh_reply,
     dsh_result,
     dsh_rows,
+    gemini_row,
+    opencode_message,
 )
 
 _EDIT = {"file_path": "a.py", "old_string": "token=1", "new_string": "DB_PASSWORD=hunter22"}
 _IMAGE = {"type": "image", "source": {"media_type": "image/png", "data": "AAAA"}, "attachment": {"attachmentId": "x"}}
+_GEMINI_CALL = {"id": "a", "args": _EDIT, "result": [{"functionResponse": {"response": {"output": "ok"}}}]}
 _BASE = {"thread_id": "base", "end_ordinal_exclusive": 2, "end_byte_offset": 9}
 
 SAMPLE_LOGS = {
@@ -51,6 +54,22 @@ SAMPLE_LOGS = {
         ),
         codex_row("event_msg", type="thread_rolled_back", num_turns=1),
         codex_row("event_msg", type="task_complete", error={"message": "Failed"}),
+    ],
+    "gemini": [
+        {"sessionId": "g", "projectHash": "0", "kind": "subagent"},
+        {"$set": {"messages": [gemini_row("0", "user", "<session_context>")], "summary": "Fixing"}},
+        gemini_row("1", "user", [{"text": "Fix it"}, {"inlineData": {"mimeType": "image/png", "data": "AAAA"}}]),
+        gemini_row("2", "gemini", "", thoughts=[{"subject": "Hm"}], toolCalls=[_GEMINI_CALL]),
+        gemini_row("3", "user", "Fix that", displayContent=[{"text": "Fix @that"}]),
+        {"$rewindTo": "3"},
+        gemini_row("4", "error", "Failed"),
+    ],
+    "opencode": [
+        {"opencode_session": {"id": "o", "title": "Fixing", "reverted_to": "3"}},
+        opencode_message("user", "Fix it", {"type": "file", "mime": "image/png", "url": "data:image/png;base64,AAAA"}),
+        opencode_message("assistant", {"type": "tool", "tool": "edit", "state": {"status": "error", "input": _EDIT}}),
+        opencode_message("user", "Fix that", {"type": "text", "text": "A file", "synthetic": True}, id="3"),
+        opencode_message("assistant", {"type": "reasoning", "text": "Hm"}, error={"data": {"message": "Failed"}}),
     ],
     "dsh": list(
         dsh_rows(

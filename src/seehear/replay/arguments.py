@@ -13,8 +13,8 @@ from seehear.replay.rows import parse_json
 _MAX_FIELDS = 500
 # Comparing takes time in proportion to the product of the two lengths.
 _MAX_COMPARED_LINES = 1000
-_PATH_NAMES = ("file_path", "path", "notebook_path")
-_EDIT_NAMES = {"old_string": "new_string", "old_str": "new_str", "oldText": "newText"}
+_PATH_NAMES = ("file_path", "filePath", "path", "notebook_path")
+_EDIT_NAMES = {"old_string": "new_string", "old_str": "new_str", "oldText": "newText", "oldString": "newString"}
 _CONTENT_NAMES = ("content", "file_text")
 _PATCHED_FILE = re.compile(r"\*\*\* (?:Add|Update|Delete) File: (.*)")
 

@@ -16,7 +16,7 @@ from seehear.hosts.folders import dsh_home
 from seehear.locations import Location, existing_file, resolve_path, strip_quotes
 from seehear.replay.conversation import Summary
 from seehear.replay.export_filter import redact_metadata
-from seehear.replay.formats import Host, load_readers
+from seehear.replay.formats import Host, find_database, load_readers, read_stamp
 from seehear.replay.scope import WIDENING, current_scope
 from seehear.replay.summaries import SummaryCache
 from seehear.replay.timeline import SessionMetadata
@@ -132,15 +132,17 @@ def find_logs(host: Host | None = None) -> list[LogFile]:
     logs: dict[tuple[str, str], LogFile] = {}
     for own_host, files in found.items():
         for name, path in files:
-            if path.is_file():
+            if path.is_file() or find_database(path):
                 logs.setdefault((own_host, name), LogFile(name, own_host, path))
     return list(logs.values())
 
 
 def _find_log_at(location: Location, logs: list[LogFile]) -> LogFile:
-    # A folder that is named after a conversation stands for it.
+    # A folder that is named after a conversation stands for it, and a log in a database has such a name too.
     folder = resolve_path(location)
-    if in_folder := next((log for log in logs if log.name == folder.name and log.path.parent == folder), None):
+    if in_folder := next(
+        (log for log in logs if log.name == folder.name and folder in (log.path.parent, log.path)), None
+    ):
         return in_folder
     path = existing_file(location)
     for reader in load_readers().values():
@@ -170,7 +172,7 @@ def _summarise_leniently(log: LogFile, summaries: SummaryCache) -> Summary:
     problem = ""
     try:
         with tolerate(FileNotFoundError):
-            if log.path.stat().st_size:
+            if read_stamp(log.path)[0]:
                 return summaries.summarise(log.path)
     except (SeehearError, OSError) as error:
         problem = str(error)
@@ -203,7 +205,7 @@ def _is_in_agents_folders(path: Path) -> bool:
 
 def _read_modified_time(path: Path) -> int:
     with tolerate(OSError):
-        return max(path.stat().st_mtime_ns // 1_000_000, 0)
+        return max(read_stamp(path)[1] // 1_000_000, 0)
     return 0
 
 

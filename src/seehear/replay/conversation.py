@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from seehear.errors import ErrorCode, SeehearError
-from seehear.replay.formats import Host, OpenLog, list_agents, load_readers
+from seehear.replay.formats import Host, OpenLog, find_database, list_agents, load_readers
 from seehear.replay.packs import FORMAT, read_pack
 from seehear.replay.rows import Damage, Row, read_rows
 from seehear.replay.timeline import Item, LogFindings, SessionMetadata
@@ -61,8 +61,12 @@ class Conversation:
         """Yield the items as they are met. Only `summarise` can tell which of them a later record withdraws."""
         self.findings = LogFindings()
         self.damage = Damage()
-        with closing(read_rows(self.path, self.damage, self.on_progress)) as rows:
-            for item in self._read_pack() if looks_like_pack(self.path) else self._read_log(rows):
+        if database := find_database(self.path):
+            rows = database.read_rows(self.path, self.damage)
+        else:
+            rows = read_rows(self.path, self.damage, self.on_progress)
+        with closing(rows):
+            for item in self._read_pack() if not database and looks_like_pack(self.path) else self._read_log(rows):
                 has_codes = any("\x1b" in text or "\x9b" in text for text in (item.text, item.reasoning, item.error))
                 yield item.map_texts(strip_terminal_codes) if has_codes else item
 
@@ -131,9 +135,7 @@ class Conversation:
         cause = f": {self.damage}" if self.damage.count else ""
         if _read_head(self.path).lstrip().startswith("["):
             cause = ": it is one JSON array, and a log has one record a line"
-        return SeehearError(
-            ErrorCode.UNKNOWN_LOG, f"{self.path} is not a log of {list_agents('or')}, nor a pack{cause}."
-        )
+        return SeehearError(ErrorCode.UNKNOWN_LOG, f"{self.path} is not a log of {list_agents()}, nor a pack{cause}.")
 
 
 def looks_like_pack(path: Path) -> bool:

@@ -62,7 +62,8 @@ def export_session(
         target /= stem + ending
     elif current_call().caller.is_agent and not target.name.lower().endswith(_SUFFIXES[format_]):
         raise UsageError(ErrorCode.BAD_FORMAT, f"out must end in {ending} for {format_}, or in / for a folder.")
-    if target.exists() and (not target.is_file() or target.samefile(session.summary.path)):
+    log = session.summary.path
+    if target.exists() and (not target.is_file() or (log.exists() and target.samefile(log))):
         if not is_folder:
             raise SeehearError(
                 ErrorCode.FILE_EXISTS, f"{target} is the conversation itself or no regular file. Name another."

@@ -103,18 +103,19 @@ def read_rows(
                     while line and not line.endswith("\n"):
                         line = text.readline(MB)
                     damage.note(f"line {number} is over {MAX_LINE_CHARS // MB} MB")
-                elif not line.isspace() and (row := _parse_row(line, number, damage)):
+                elif not line.isspace() and (row := parse_row(line, f"line {number}", damage)):
                     yield row
 
 
-def _parse_row(line: str, number: int, damage: Damage) -> Row | None:
+def parse_row(text: str, place: str, damage: Damage) -> Row | None:
+    """Return the JSON object, or note why the text at `place` is none."""
     try:
-        value = parse_json(line)
+        value = parse_json(text)
     except ValueError as error:
-        damage.note(f"line {number} is {str(error).partition(' (')[0]}")
+        damage.note(f"{place} is {str(error).partition(' (')[0]}")
         return None
     if not isinstance(value, dict):
-        damage.note(f"line {number} is not a JSON object")
+        damage.note(f"{place} is not a JSON object")
         return None
     return value
 

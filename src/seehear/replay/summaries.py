@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Self
 
 from seehear.context import current_call
+from seehear.diagnostics import tolerate
 from seehear.replay.conversation import Conversation, Summary
+from seehear.replay.formats import read_stamp
 from seehear.replay.timeline import Item
 from seehear.store.cache import CacheEntry
 
-_READER_VERSION = 3
+_READER_VERSION = 4
 """It rises whenever a reader changes what it makes of a log."""
 _SAVE_SECONDS = 5
 
@@ -51,8 +53,7 @@ class SummaryCache:
 
     def summarise(self, path: Path) -> Summary:
         """Return a file's summary, reading the file only if it has changed."""
-        status = path.stat()
-        stamp = (status.st_size, status.st_mtime_ns)
+        stamp = read_stamp(path)
         if (stored := self._stored.get(str(path))) and stored.stamp == stamp:
             return stored.summary
         self._unsaved_since = self._unsaved_since or time.monotonic()
@@ -65,12 +66,18 @@ class SummaryCache:
         return summary
 
     def save(self) -> None:
-        """Store the summaries of the files that still exist."""
+        """Store the summaries of the logs that still exist."""
         self._unsaved_since = None
-        self._entry.save({path: stored for path, stored in self._stored.items() if Path(path).exists()})
+        self._entry.save({path: stored for path, stored in self._stored.items() if _exists(Path(path))})
+
+
+def _exists(log: Path) -> bool:
+    with tolerate(OSError):
+        return bool(read_stamp(log))
+    return False
 
 
 def _open_conversation(path: Path) -> Conversation:
     call = current_call()
-    size = path.stat().st_size
+    size, _ = read_stamp(path)
     return Conversation(path, lambda done: call.progress("Reading the log", done, size))

@@ -26,11 +26,16 @@ from seehear.replay.values import (
 )
 
 _MESSAGES = ("user", "assistant", "attachment")
-_WORDLESS = {
-    *("system", "progress", "file-history-snapshot", "file-history-delta", "attribution-snapshot", "last-prompt"),
-    *("mode", "permission-mode", "agent-name", "agent-color", "agent-setting", "tag", "pr-link", "worktree-state"),
-    *("content-replacement", "bridge-session", "atis-latch", "saved_hook_context"),
-}
+_WORDLESS = frozenset(
+    """
+    agent-color agent-name agent-setting api-request api-request-blob api-request-resumed api-request-shape
+    artifact-autoreact-ledger artifact-comment-monitor atis-latch attribution-snapshot bridge-session
+    content-replacement continued-in cost-state data-flow-incomplete data-flow-records derived-from dev-mods
+    ended-by-model file-history-delta file-history-snapshot fork-context-ref frame-link history-suppression
+    isolation-latch last-prompt memory-mode mode observer-ref permission-mode pr-link progress relocated repl-mode
+    resume-head-vouch saved_hook_context session-owner system tag tools-used worktree-state
+    """.split()  # noqa: SIM905
+)
 _BLOCK_ENDINGS = ("text", "thinking", "image", "document", "tool_use", "tool_result")
 _SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}
@@ -47,7 +52,7 @@ _REMINDER = "<system-reminder>"
 def _recognises(row: Row) -> bool:
     kind = as_text(row.get("type"))
     is_message = kind in ("user", "assistant") and "message" in row
-    return is_message or "sessionId" in row or kind in ("summary", "file-history-snapshot")
+    return is_message or {"type", "sessionId"} <= row.keys() or kind in ("summary", "file-history-snapshot")
 
 
 def _find_logs(home: Path) -> list[tuple[str, Path]]:

@@ -28,10 +28,13 @@ from seehear.replay.values import (
 _INJECTED = re.compile(r"\s*(?:</?[a-zA-Z][\w -]{0,100}[ >]|# AGENTS\.md instructions|Another language model started)")
 _REQUEST_AFTER_EDITOR_CONTEXT = "## My request for Codex:"
 _EXIT_CODE = re.compile(r'(?:^Exit code: |^Process exited with code |"exit_?code": ?)(-?\d+)', re.I | re.M)
+_IN_SCRIPT = "exec-"
+"""How the id of a call starts that a script made. The model's own items show only the script."""
 # What Codex writes that adds nothing to a timeline: bookkeeping, and twins of the items that are read.
 _WORDLESS_RECORDS = frozenset(
     """
-    compacted inter_agent_communication inter_agent_communication_metadata turn_context world_state
+    compacted dynamic_tools_updated inter_agent_communication inter_agent_communication_metadata realtime_item
+    retained_context security_risk_score token_usage_record turn_context world_state
     """.split()  # noqa: SIM905
 )
 _WORDLESS_EVENTS = frozenset(
@@ -101,6 +104,8 @@ class _CodexReader:
                 yield from self._read_event(payload)
             elif kind == "compacted" and (summary := as_text(payload.get("message"))):
                 yield Item("context", summary, self.time, source="compaction")
+            elif kind == "realtime_item" and (spoken := as_text(payload.get("text"))):
+                yield Item("context", spoken, self.time, source=f"spoken by {as_text(payload.get('role'))}")
             elif kind in _WORDLESS_RECORDS or "record_type" in row:
                 continue
             elif kind == "response_item" or payload is row:
@@ -141,8 +146,16 @@ class _CodexReader:
         elif kind == "thread_rolled_back":
             yield from self._release_held()
             self._roll_back(as_number(event.get("num_turns")))
+        else:
+            yield from self._read_call_event(kind, event)
+
+    def _read_call_event(self, kind: str, event: Row) -> Iterator[Item]:
+        call_id = as_text(event.get("call_id") or event.get("id"))
+        if call_id.startswith(_IN_SCRIPT) and not kind.endswith(("_begin", "_delta")):
+            for item in _read_call_in_script(kind, call_id, event):
+                yield from self._emit(item)
         elif _reports_failure(event):
-            self.failed_calls.add(as_text(event.get("call_id") or event.get("id")))
+            self.failed_calls.add(call_id)
         elif kind not in _WORDLESS_EVENTS and not kind.endswith(("_begin", "_end", "_delta")):
             self.findings.count_unknown(kind)
 
@@ -179,7 +192,7 @@ class _CodexReader:
         text = "\n".join(texts_of(output)) or ("" if images or not output else as_json_text(output))
         # The code is in a heading above the command's own output, or in the last field of a JSON wrapper.
         code = _EXIT_CODE.search(text[-120:] if text.startswith("{") else text[:300].partition("\nOutput:")[0])
-        failed = call_id in self.failed_calls or bool(code and code[1] != "0")
+        failed = call_id in self.failed_calls or bool(code and code[1] != "0") or text.startswith("Script failed")
         return Item("result", _unwrap_output(text), call_id=call_id, ok=not failed, images=images)
 
     def _hold(self, content: Any) -> None:
@@ -236,6 +249,17 @@ class _CodexReader:
         return replace(prompt, text=text, source=FROM_PARENT if self.findings.metadata.parent else "")
 
 
+def _read_call_in_script(kind: str, call_id: str, event: Row) -> Iterator[Item]:
+    call = as_row(event.get("invocation")) or event
+    name = f"mcp__{call.get('server')}__{call['tool']}" if call.get("tool") else kind
+    arguments = call.get("arguments") or {key: call[key] for key in ("command", "changes", "path") if key in call}
+    yield Item("tool", as_json_text(arguments), name=name, call_id=call_id)
+    result = as_row(event.get("result"))
+    output = "\n".join(texts_of((as_row(result.get("Ok")) or result).get("content")))
+    text = output or as_json_text(event.get("aggregated_output") or event.get("stdout") or event.get("error"))
+    yield Item("result", text, call_id=call_id, ok=not _reports_failure(event))
+
+
 def _as_context(item: Item) -> Item:
     return Item("context", item.text, item.time, source="injected")
 
@@ -259,7 +283,9 @@ def _name_local_images(event: Row) -> list[str]:
 def _reports_failure(event: Row) -> bool:
     result = as_row(event.get("result"))
     mcp_failed = "Err" in result or (as_row(result.get("Ok")) or result).get("isError")
-    return bool(event.get("exit_code") or event.get("success") is False or mcp_failed)
+    return bool(
+        event.get("exit_code") or event.get("success") is False or event.get("status") == "failed" or mcp_failed
+    )
 
 
 def _read_images(content: Any) -> tuple[Image, ...]:

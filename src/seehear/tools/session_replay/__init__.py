@@ -6,7 +6,7 @@ from pydantic import Field
 
 from seehear.locations import Location
 from seehear.operations import CommaSeparated, Effects, NotOverMcp, Tool
-from seehear.replay.formats import Host, list_agents
+from seehear.replay.formats import Host
 from seehear.result import Result
 from seehear.tools.session_replay.data import (
     ConversationExportData,
@@ -22,7 +22,7 @@ Kinds = Annotated[list[Literal["user", "assistant", "tool", "result", "error", "
 
 session_replay = Tool(
     "session_replay",
-    f"Past conversations of {list_agents('and')}, redacted: list, search their text, "
+    "Past agent conversations, redacted: list, search their text, "
     "show a timeline, export one, or import a *.replay.json pack.",
     default_action="list",
     effects=Effects(destructive=False, open_world=False),
