@@ -100,14 +100,14 @@ def test_notes_of_a_range_tell_nothing_of_the_rest(meeting, tmp_path):
 
 def test_a_slide_is_in_each_chapter_that_talks_over_it():
     slides = [Slide(None, "Costs", [Span(0, 21)]), Slide(None, "Team", [Span(21, 30)])]
-    lines = [said(1, 4, "One."), said(12, 15, "Two."), said(22, 25, "Three.")]
+    lines = [said(1, 4, "One."), said(8, 15, "Two, still two."), said(22, 25, "Three.")]
     chapters = [OutlineChapter(0, "A"), OutlineChapter(10, "B"), OutlineChapter(20, "C")]
     sections = arrange_sections(lines, slides, chapters, Span(0, 30))
     assert [(each.level, each.heading, *(turn.text for turn in each.turns)) for each in sections] == [
         (1, "A"),
         (2, "1. Costs", "One."),
         (1, "B"),
-        (2, "1. Costs", "Two."),
+        (2, "1. Costs", "Two, still two."),
         (1, "C"),
         (2, "2. Team", "Three."),
     ]

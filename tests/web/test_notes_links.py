@@ -5,12 +5,13 @@ import shutil
 import zipfile
 from urllib.parse import unquote
 
+import docx
 import pytest
 from playwright.sync_api import expect
 
 import seehear
 from tests.support.page import activity, agree, button, save_download
-from tests.web.films import make_film_with_sidecars, open_only_medium
+from tests.web.films import make_film, make_film_with_sidecars, open_only_medium
 
 CUES = [(1, 3, "The kettle is on."), (70, 74, "The lighthouse blinks.")]
 
@@ -68,3 +69,13 @@ def test_the_pages_zip_has_its_true_size_and_links_that_play(page, site, words_o
     target, fragment = re.search(r"\[1:10\]\((.*?)(#.*?)\)", notes.read_text(encoding="utf-8")).groups()
     tab.goto((folder / unquote(target)).as_uri() + fragment)
     expect_seek(tab, 70)
+
+
+def test_times_in_notes_of_a_url_link_to_it(file_host, tmp_path):
+    url = f"{file_host.url}/{make_film(tmp_path / 'film.mkv').name}"
+    for suffix in ("html", "md", "docx"):
+        seehear.video_export(url, tmp_path / "out" / f"notes.{suffix}", slides=False)
+    word, page, markdown = sorted((tmp_path / "out").iterdir())
+    assert f"[1:10]({url}#t=70)" in markdown.read_text(encoding="utf-8")
+    assert f'href="{url}#t=70"' in page.read_text(encoding="utf-8")
+    assert docx.Document(word).paragraphs[-1].hyperlinks[0].url == f"{url}#t=70"

@@ -92,27 +92,30 @@ def arrange_sections(
 ) -> list[NoteSection]:
     """Put the words under their slides, and the slides under their chapters.
 
-    A slide is in the chapter in which it is up longest, and in any other in which something is said over it.
+    A slide is in the chapter in which it is up longest, and without its text in any other that talks over it.
     """
     parts = _divide(whole, chapters)
-    if not slides:
-        showings = share_words(lines, list(parts))
-        sections = [NoteSection(part.title, [showings[span]], 1, part.summary) for span, part in parts.items()]
-        return [section for section in sections if section.heading or section.turns]
+    borders = [span.start for span in parts][1:]
+    # No sentence is split between chapters.
+    spoken: list[list[Line]] = [[] for _ in parts]
+    for line in lines:
+        spoken[bisect_right(borders, (line.start + line.end) / 2)].append(line)
     pieces = [[_overlap(slide.spans, span) for span in parts] for slide in slides]
-    showings = share_words(lines, [piece for own in pieces for within in own for piece in within])
     sections = []
     for index, (span, part) in enumerate(parts.items()):
-        if part.title:
-            sections.append(NoteSection(part.title, [Showing(span, [])], 1, part.summary))
-        shown = [(own[index], number) for number, own in enumerate(pieces) if own[index]]
-        for within, number in sorted(shown):
+        shown = sorted((own[index], number) for number, own in enumerate(pieces) if own[index])
+        showings = share_words(spoken[index], [piece for within, _ in shown for piece in within] or [span])
+        opening = NoteSection(part.title, [Showing(span, []) if shown else showings[span]], 1, part.summary)
+        if opening.heading or opening.turns:
+            sections.append(opening)
+        for within, number in shown:
             slide = slides[number]
             own = [showings[piece] for piece in within]
-            longest = max(pieces[number], key=lambda each: sum(piece.seconds for piece in each))
-            if within is longest or any(showing.turns for showing in own):
+            is_main = within is max(pieces[number], key=lambda each: sum(piece.seconds for piece in each))
+            if is_main or any(showing.turns for showing in own):
                 heading = f"{number + 1}. {slide.heading or clock(own[0].link_time)}"
-                sections.append(NoteSection(heading, own, 2 if part.title else 1, "", slide.picture, slide.screen_text))
+                text = slide.screen_text if is_main else ""
+                sections.append(NoteSection(heading, own, 2 if part.title else 1, "", slide.picture, text))
     return sections
 
 

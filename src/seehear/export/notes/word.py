@@ -69,7 +69,7 @@ def _start_document(notes: Notes) -> Document:
     screen.font.name, screen.font.size = "Consolas", Pt(9)
     # The library's template takes all Han characters for Japanese, whose fonts lack many of the Chinese ones.
     spoken = (turn.text for section in notes.sections for turn in section.turns)
-    language = _guess_east_asian_language("".join([notes.title, notes.summary, *spoken]))
+    language = _guess_east_asian_language(sanitize("".join([notes.title, notes.summary, *spoken])))
     for tag in (*styles.element.iter(qn("w:lang")), *document.settings.element.iter(qn("w:themeFontLang"))):
         tag.set(qn("w:eastAsia"), language)
     for fonts in styles.element.iter(qn("w:rFonts")):

@@ -17,7 +17,7 @@ from seehear.search.library.folders import scan_folder
 from seehear.search.library.index_report import IndexProgress, IndexReport, SourceFailure
 from seehear.store.exports import is_own_export
 from seehear.store.identity import lasting_id, media_key
-from seehear.text.quoting import format_count, one_line
+from seehear.text.quoting import format_count, one_line, shorten
 from seehear.tools.video_export.data import ExportedFileData, VideoExportData
 
 _PLACEHOLDER = "NAME"
@@ -114,7 +114,10 @@ def _build_result(
     summary = [f"Saved {format_count(len(saved), 'file')} in {pattern.parent}"]
     summary += [f"{count:,} {state}" for state, count in counts.items() if count]
     details = [f"Failed: {Path(each.source).name}: {each.reason}" for each in run.failed]
-    details += [*(f"Missing ({part.part}): {part.reason}" for part in missing), *saved]
+    lacking: dict[str, list[str]] = {}
+    for part in missing:
+        lacking.setdefault(part.reason, []).append(part.part)
+    details += [f"Missing ({shorten(', '.join(names), 200)}): {reason}" for reason, names in lacking.items()] + saved
     budget = ResultBudget.for_call()
     budget.reserve("And 1,000,000 more lines like these.")
     lines = fit_lines(map(one_line, [" · ".join(summary), *details]), budget)
