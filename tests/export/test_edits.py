@@ -1,18 +1,24 @@
 import json
+import re
 
 import numpy as np
 import pytest
 
 import seehear
 from seehear import SeehearError
+from seehear.export.clips.encoding import ClipJob, encode_clip
 from seehear.export.edit import Edit, Part
+from seehear.export.formats import ClipEncoding
 from seehear.export.selections import Selection, parse_selection
 from seehear.media.subtitles import read_subtitle_file
+from seehear.models import SEGMENTATION, VOICES
+from seehear.models.speech import IDENTIFIER, PARAKEET
 from seehear.sources.resolution import open_source
 from seehear.timecode import Span
 from tests.support.exports import frames_of, samples_of, write_sidecar
 from tests.support.interfaces import cli_json, mcp_client, text_of
 from tests.support.media import make_video, stamp_of, tone
+from tests.support.shared import corpus, need_models
 
 
 @pytest.fixture
@@ -61,7 +67,7 @@ def test_cuts_take_out_pictures_and_subtitles_alike(talk, tmp_path):
 
 
 def test_a_transcript_of_parts_is_in_their_order_and_timed_to_the_edit(talk, tmp_path):
-    seehear.video_export(talk, tmp_path / "out.json", parts=[{"quote": "lunch is at noon"}, {"start": 0, "end": 2}])
+    seehear.video_export(talk, tmp_path / "out.json", parts='[{"quote": "lunch is at noon"}, "0-2"]', cut="")
     turns = json.loads((tmp_path / "out.json").read_bytes())["turns"]
     assert [(turn["start"], turn["text"]) for turn in turns] == [(0, "Lunch is at noon."), (2.1, "The gate opens.")]
 
@@ -80,6 +86,19 @@ def test_parts_of_other_sizes_rates_and_levels_are_matched(tmp_path):
     assert first == pytest.approx(tone(1).std(), rel=0.05)
 
 
+def test_parts_of_several_files_make_one_gif_with_their_subtitles_burnt_in(talk, tmp_path):
+    title = make_video(tmp_path / "title.webm", seconds=1, size=(200, 100))
+    plain, burnt = (
+        frames_of(
+            seehear.video_export(talk, tmp_path / f"{burn}.gif", parts=["4-5", title], burn_subtitles=burn).data["path"]
+        )
+        for burn in (False, True)
+    )
+    feet = [[np.asarray(image.convert("L"))[200:].mean() for _, image in frames] for frames in (plain, burnt)]
+    darkened = [time for (time, _), before, after in zip(plain, *feet, strict=True) if abs(before - after) > 5]
+    assert (darkened[0], darkened[-1]) == pytest.approx((0.4, 0.92), abs=0.09)
+
+
 def test_a_section_is_placed_once_for_each_part_that_shows_it(talk):
     source = open_source(talk)
     edit = Edit.join(
@@ -96,7 +115,8 @@ def test_a_section_is_placed_once_for_each_part_that_shows_it(talk):
         ("out.mp4", {"cut": ["0-1", "lunch at noon"]}, "words_not_found", "Lunch is at noon"),
         ("out.mp4", {"cut": "0-"}, "bad_range", "leave nothing"),
         ("out.mp4", {"end": 3, "cut": "5-6"}, "bad_range", "in no part"),
-        ("out.mp4", {"cut": [{}]}, "bad_range", "leave nothing"),
+        ("out.mp4", {"cut": " "}, "bad_argument", "empty item"),
+        ("out.mp4", {"parts": "[{start:1}]"}, "bad_argument", "not JSON"),
         ("out.mp4", {"parts": [{"from": 1}]}, "bad_argument", "no field 'from'"),
         ("out.mp4", {"parts": ["1-2"], "start": 1}, "bad_argument", "in each part"),
         ("out.mp4", {"remove": "breaths"}, "bad_argument", "'fillers' or 'pauses'"),
@@ -124,3 +144,34 @@ async def test_an_agent_is_told_what_was_kept_and_how_much_went(talk, tmp_path):
     async with mcp_client(cwd=tmp_path) as client:
         reply = await client.call_tool("video_export", arguments)
     assert text_of(reply).endswith('Kept of "talk": 0:02-0:04, 0:06-0:07\nRemoved 0:02 (40%)')
+
+
+def test_sound_and_picture_are_within_a_frame_after_200_cuts(tmp_path):
+    rate = 44100
+    seconds = np.arange(40 * rate) / rate
+    clock = (seconds / 50).astype(np.float32)
+    video = make_video(tmp_path / "a.mkv", seconds=40, fps=30, size=(160, 48), audio=clock, rate=rate)
+    kept = [Span(0, 0.123).shift(0.198 * number) for number in range(201)]
+    edit = Edit([Part(open_source(video), Span(0, 40), kept, [1])])
+    encoding = ClipEncoding("matroska", "libx264", "pcm_f32le")
+    encode_clip(ClipJob(edit, encoding, (160, 48)), tmp_path / "out.mkv")
+    (heard,), _ = samples_of(tmp_path / "out.mkv")
+    assert len(heard) == round(201 * 0.123 * rate)
+    inside = [(time, image) for time, image in frames_of(tmp_path / "out.mkv") if 0.01 < time % 0.123 < 0.1]
+    lags = [heard[round(time * rate)] * 50 - stamp_of(image) for time, image in inside]
+    assert len(lags) > 500
+    assert np.abs(lags).max() < 1 / 30
+    assert np.abs(np.diff(heard)).max() < 0.01, "a join clicks"
+
+
+def test_fillers_pauses_and_struck_words_of_real_talk_leave_the_sound_and_the_text(tmp_path):
+    need_models(PARAKEET, IDENTIFIER, SEGMENTATION, VOICES)
+    lecture = tmp_path / "lecture.wav"
+    seehear.video_export(corpus("lectures/lecture_gis.mp4"), lecture, start=35.7, end=42.7)
+    options = {"remove": "fillers,pauses", "cut": "in general"}
+    data = seehear.video_export(lecture, tmp_path / "edit.wav", **options).data
+    assert seehear.video_export(lecture, tmp_path / "edit.txt", **options).data["kept"] == data["kept"]
+    assert data["removed_seconds"] > 1.5
+    turns = seehear.video_read(data["path"], verbatim=True).data["transcript"]["turns"]
+    for text in (" ".join(turn["text"] for turn in turns), (tmp_path / "edit.txt").read_text(encoding="utf-8")):
+        assert "about data so it s only as good" in " ".join(re.findall(r"\w+", text.lower()))

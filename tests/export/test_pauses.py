@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from seehear.export.pauses import Envelope, find_cut, shorten_pauses
+from seehear.export.pauses import Envelope, cut_unwritten_fillers, find_cut, find_resumption, shorten_pauses
+from seehear.speech.transcript import Word
 from seehear.timecode import Span
 from tests.support.media import tone
 
@@ -43,5 +44,22 @@ def test_a_long_pause_keeps_a_breath_on_either_side_and_a_short_one_stays():
 
 
 def test_a_soft_word_is_no_pause():
-    cuts = shorten_pauses(speech_with((0.5, 3.5)), [Span(1.8, 2.1)])
+    cuts = shorten_pauses(speech_with((0.5, 3.5)), [Word(1.8, 2.1, "so")])
     assert [(round(cut.start, 2), round(cut.end, 2)) for cut in cuts] == [(0.7, 1.6), (2.3, 3.3)]
+
+
+def test_a_filler_is_cut_up_to_the_next_word_however_short_it_is_timed():
+    um, following = Word(1.5, 1.66, "um", flags=("filler",)), Word(2.2, 2.6, "so")
+    assert find_resumption(speech_with((1.2, 1.5), (2.1, 2.2)), um, following) == pytest.approx(2.15, abs=0.011)
+
+
+def test_a_filler_that_is_timed_in_the_breath_before_it_is_still_cut():
+    um, following = Word(1.3, 1.4, "um", flags=("filler",)), Word(1.6, 1.9, "so")
+    assert find_resumption(speech_with((1.2, 1.5), (1.8, 1.86)), um, following) == pytest.approx(1.83, abs=0.011)
+
+
+def test_a_lone_vowel_between_two_words_is_cut_unless_it_may_be_one_of_them():
+    sound = speech_with((1.0, 1.4), (1.8, 2.2))
+    (cut,) = cut_unwritten_fillers(sound, [Word(0.6, 1.1, "and"), Word(2.2, 2.5, "so")])
+    assert (cut.start, cut.end) == pytest.approx((1.2, 2.0), abs=0.011)
+    assert not list(cut_unwritten_fillers(sound, [Word(0.6, 1.1, "and"), Word(1.9, 2.1, "so")]))

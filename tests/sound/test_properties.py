@@ -126,6 +126,13 @@ def test_energy_finds_the_pause_and_the_dynamic_range(measure):
     assert found["rms_dbfs"][10] == pytest.approx(-9.03, abs=0.1)
 
 
+@pytest.mark.parametrize("gain", [1, 0.001])
+def test_quiet_is_judged_against_the_recordings_own_level_and_noise(measure, gain):
+    sound = np.concatenate([sine(400, 2), sine(400, 1, amplitude=0), sine(400, 1)])
+    found = measure("energy", gain * (sound + np.random.default_rng(0).normal(0, 0.03, len(sound))))
+    assert found["quiet_intervals"] == [pytest.approx({"from": 2, "to": 3}, abs=0.06)]
+
+
 def test_band_energy_is_the_share_of_power(measure):
     found = measure("band_energy", sine(100, 2, amplitude=0.4) + sine(1000, 2, amplitude=0.2), dsp_band_hz=[300, 3400])
     assert found["share"] == pytest.approx(0.2, abs=0.002)

@@ -1,6 +1,5 @@
 """Turning the ranges, quotes and removals that a caller asks for into an edit."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,12 +11,19 @@ from seehear.errors import ErrorCode, SeehearError
 from seehear.export.clips.sound import mix_tracks
 from seehear.export.edit import Edit, Part
 from seehear.export.excerpts import middle_of
-from seehear.export.pauses import CONTEXT_SECONDS, STEP_SECONDS, Envelope, find_cut, shorten_pauses
-from seehear.export.quotes import find_quote
+from seehear.export.pauses import (
+    CONTEXT_SECONDS,
+    STEP_SECONDS,
+    Envelope,
+    cut_unwritten_fillers,
+    find_cut,
+    find_resumption,
+    shorten_pauses,
+)
 from seehear.export.request import ExportReport, ExportRequest, Passage
-from seehear.export.words import AUTO, SpokenText, WordSources
+from seehear.export.source_speech import SourceSpeech
+from seehear.export.words import SpokenText
 from seehear.media.audio import to_mono
-from seehear.result import MissingPart
 from seehear.speech.edits.phrases import locate_words
 from seehear.speech.transcript import Word
 from seehear.text.quoting import quoted
@@ -32,7 +38,8 @@ _MIN_KEPT_SECONDS = 0.06
 
 def plan_edit(request: ExportRequest, report: ExportReport) -> Edit:
     """Return what the export keeps. The same arguments give the same edit in every format."""
-    cutters = [_Cutter(passage, request, report) for passage in request.parts]
+    speeches = {part.source.key: SourceSpeech(part.source, request, report) for part in request.parts}
+    cutters = [_Cutter(part, speeches[part.source.key], request, report) for part in request.parts]
     for passage in request.cut:
         for cutter, span in _locate_cut(passage, cutters):
             cutter.strike(span)
@@ -60,7 +67,7 @@ def _locate_cut(cut: Passage, cutters: Sequence["_Cutter"]) -> list[tuple["_Cutt
     misses = []
     for cutter, span in shared:
         try:
-            found.append((cutter, cutter.find(cut.quote, span)))
+            found.append((cutter, cutter.speech.find_quote(cut.quote, span).span))
         except SeehearError as error:
             if error.code != ErrorCode.WORDS_NOT_FOUND:
                 raise SeehearError(error.code, f"Cannot cut {quoted(cut.quote[:100])}. {error.message}") from None
@@ -80,20 +87,23 @@ def _locate_cut(cut: Passage, cutters: Sequence["_Cutter"]) -> list[tuple["_Cutt
 class _Cutter:
     """One part on its way from a range or a quote to the stretches that are kept."""
 
-    def __init__(self, passage: Passage, request: ExportRequest, report: ExportReport) -> None:
+    def __init__(self, passage: Passage, speech: SourceSpeech, request: ExportRequest, report: ExportReport) -> None:
         self.source = passage.source
-        self._request = request
-        self._report = report
-        # An edit does not follow `words`, so that a clip and its subtitles in another language agree.
-        sources = request.word_sources(self.source, passage.span)
-        self._sources: WordSources = replace(sources, choice=AUTO) if request.is_edit else sources
+        self.speech = speech
         self._span = passage.span
         self._cuts: list[Span] = []
         self._struck: list[Span] = []
-        self._heard: tuple[SpokenText, list[Word]] | None = None
-        timed = self._settle_quote(passage.quote) if passage.quote else None
-        self._tracks = replace(request, words=self._sources.choice).choose_tracks(self.source)
-        self._bounds = self._settle_ends(timed) if self._tracks else self._span
+        timed = None
+        if passage.quote:
+            found = speech.find_quote(passage.quote, passage.span)
+            report.quotes.append(found.text)
+            self._span, timed = found.span, found.timed
+        elif not request.is_edit:
+            timed = speech.load_transcript(passage.span)
+        self._bounds = self._span
+        if speech.tracks:
+            start, end = self._snap_ends(timed) if timed or not request.is_edit else self._move_ends()
+            self._bounds = Span(max(start, 0), min(end, self.source.info.duration)) if start < end else self._span
 
     def share(self, cut: Passage) -> Span | None:
         """Return the stretch of this part that a cut may lie in."""
@@ -102,36 +112,38 @@ class _Cutter:
         span = Span(max(cut.span.start, self._span.start), min(cut.span.end, self._span.end))
         return span if cut.source.key == self.source.key and span.seconds > 0 else None
 
-    def find(self, quote: str, within: Span) -> Span:
-        # Subtitles time no single word.
-        self._hear(within)
-        return find_quote(self._sources, quote, within).span
-
     def strike(self, span: Span) -> None:
         """Cut the words that are said in `span`, from the pause before them to the pause after."""
-        start = span.start if span.start <= self._span.start else self._move_time(span.start, span, is_start=False)
-        end = span.end if span.end >= self._span.end else self._move_time(span.end, span, is_start=True)
+        start = self._bounds.start
+        end = self._bounds.end
+        if span.start > self._span.start:
+            start = self._move_time(span.start, span, is_start=False)
+        if span.end < self._span.end:
+            last, following = self.speech.find_neighbours(span.end)
+            if last and following and span.start <= middle_of(last) and _is_near(last, span.end):
+                end = find_resumption(self._sound, last, following)
+            else:
+                end = self._move_time(span.end, span, is_start=True)
         self._struck.append(span)
-        self._cuts.append(
-            Span(
-                self._bounds.start if start <= self._span.start else start,
-                self._bounds.end if end >= self._span.end else end,
-            )
-        )
+        # A range within one pause would shrink to nothing.
+        self._cuts.append(Span(start, end) if start < end else span)
 
     def strike_fillers(self) -> int:
         """Cut each filler that lies under no other word, and return their number."""
-        words = [word for word in self._hear(self._span) if self._span.start <= middle_of(word) < self._span.end]
-        spoken = merge_spans([Span(word.start, word.end) for word in words if "filler" not in word.flags])
-        fillers = [Span(word.start, word.end) for word in words if "filler" in word.flags]
-        alone = [span for span in fillers if sum(free.seconds for free in span.without(spoken)) > 0.9 * span.seconds]
+        words = [word for word in self.speech.hear(self._span) if self._span.start <= middle_of(word) < self._span.end]
+        spoken = merge_spans([Span(word.start, word.end) for word in words if not word.flags])
+        fillers = [Span(word.start, word.end) for word in words if word.flags]
+        alone = [span for span in fillers if sum(free.seconds for free in span.without(spoken)) > span.seconds / 2]
         for span in merge_spans(alone):
             self.strike(span)
-        return len(alone)
+        unwritten = list(cut_unwritten_fillers(self._sound, words)) if words else []
+        self._cuts += unwritten
+        return len(alone) + len(unwritten)
 
     def shorten_pauses(self) -> int:
-        words = [Span(word.start, word.end) for word in self._hear(self._span)]
-        cuts = shorten_pauses(self._sound.within(self._bounds), words) if self._tracks else []
+        cuts = (
+            shorten_pauses(self._sound.within(self._bounds), self.speech.hear(self._span)) if self.speech.tracks else []
+        )
         self._cuts += cuts
         return len(cuts)
 
@@ -140,58 +152,27 @@ class _Cutter:
         kept = [span for span in self._bounds.without(cuts) if not cuts or span.seconds >= _MIN_KEPT_SECONDS]
         kept = [Span(round(span.start, 3), round(span.end, 3)) for span in kept]
         bounds = Span(round(self._bounds.start, 3), round(self._bounds.end, 3))
-        return Part(self.source, bounds, kept, self._tracks, merge_spans(self._struck))
+        return Part(self.source, bounds, kept, self.speech.tracks, merge_spans(self._struck))
 
-    def _settle_quote(self, quote: str) -> SpokenText:
-        """Narrow the range to a quote, and return the text that timed it."""
-        found = find_quote(self._sources, quote, self._span)
-        duration = self.source.info.duration
-        if found.span.start >= duration:
-            raise SeehearError(
-                ErrorCode.BAD_RANGE, f"The subtitles put the quote at {found.span}, past the end of the source."
-            )
-        # Some engines give a short word no length.
-        self._span = replace(found.span, end=min(max(found.span.end, found.span.start + 0.1), duration))
-        self._report.quotes.append(found.text)
-        self._report.is_cut_estimated |= found.timed.transcript is not None and not found.timed.has_word_times
-        return found.timed
-
-    def _settle_ends(self, timed: SpokenText | None) -> Span:
-        """Return the range with its ends in the pauses, but not in the words of `timed` on either side of them."""
+    def _snap_ends(self, timed: SpokenText | None) -> tuple[float, float]:
+        """Move both ends into the pauses, but not into the words of `timed` on either side of them."""
         span = self._span
-        duration = self.source.info.duration
-        if timed or self._request.snap:
-            middles = [middle_of(word) for word in _list_words(timed or self._sources.load_transcript(span))]
-            start = find_cut(self._sound, span.start, span, middles, is_start=True)
-            end = find_cut(self._sound, span.end, span, middles, is_start=False)
-        else:
-            start = self._move_time(span.start, span, is_start=True) if span.start > 0 else 0
-            end = self._move_time(span.end, span, is_start=False) if span.end < duration else duration
-        return Span(max(start, 0), min(end, duration)) if start < end else span
+        middles = [middle_of(word) for word in _list_words(timed)]
+        start = find_cut(self._sound, span.start, span, middles, is_start=True)
+        return start, find_cut(self._sound, span.end, span, middles, is_start=False)
+
+    def _move_ends(self) -> tuple[float, float]:
+        span = self._span
+        start = self._move_time(span.start, span, is_start=True) if span.start > 0 else 0
+        end = self._move_time(span.end, span, is_start=False) if span.end < self.source.info.duration else span.end
+        return start, end
 
     def _move_time(self, edge: float, inside: Span, *, is_start: bool) -> float:
         """Move an edge of `inside` into the nearest pause, if words are said there."""
-        try:
-            words = self._hear(Span(max(edge - 1, 0), min(edge + 1, self.source.info.duration)))
-        except SeehearError as error:
-            self._report.missing.append(MissingPart("pauses", f"Times were cut as given. {error.message}"))
+        nearest = list(filter(None, self.speech.find_neighbours(edge)))
+        if not any(_is_near(word, edge) for word in nearest):
             return edge
-        place = bisect_left(words, edge, key=middle_of)
-        nearest = words[max(place - 1, 0) : place + 1]
-        if not any(word.start - _NEAR_WORD_SECONDS < edge < word.end + _NEAR_WORD_SECONDS for word in nearest):
-            return edge
-        return find_cut(self._sound, edge, inside, [middle_of(word) for word in nearest], is_start=is_start)
-
-    def _hear(self, span: Span) -> list[Word]:
-        """Return the words of at least `span` in order, fillers too. Only what is not stored is transcribed."""
-        if not self._tracks:
-            return []
-        if not (self._heard and self._heard[0].covers(span)):
-            sources = replace(self._sources, choice=AUTO, verbatim=True)
-            spoken = sources.load_transcript(span) or sources.transcribe(span)
-            self._report.is_cut_estimated |= bool(spoken.lines) and not spoken.has_word_times
-            self._heard = spoken, sorted((word for line in spoken.lines for word in line.words), key=middle_of)
-        return self._heard[1]
+        return find_cut(self._sound, edge, inside, list(map(middle_of, nearest)), is_start=is_start)
 
     @cached_property
     def _sound(self) -> Envelope:
@@ -199,10 +180,14 @@ class _Cutter:
         span = replace(span, end=min(span.end, self.source.info.duration))
         size = round(_RATE * STEP_SECONDS)
         powers = []
-        for block in map(to_mono, mix_tracks(self.source, self._tracks, span, _RATE)):
+        for block in map(to_mono, mix_tracks(self.source, self.speech.tracks, span, _RATE)):
             powers.append(np.square(block[: len(block) // size * size]).reshape(-1, size).mean(axis=1))
             current_call().progress("Finding the pauses", len(powers) * len(block) / _RATE, span.seconds)
         return Envelope(span.start, np.concatenate(powers))
+
+
+def _is_near(word: Word, time: float) -> bool:
+    return word.start - _NEAR_WORD_SECONDS < time < word.end + _NEAR_WORD_SECONDS
 
 
 def _list_words(spoken: SpokenText | None) -> list[Word]:

@@ -32,23 +32,28 @@ class FoundQuote:
     timed: SpokenText
 
 
-def find_quote(sources: WordSources, quote: str, within: Span) -> FoundQuote:
-    """Find the one place where `quote` is said. Several, or none, raise an error that lists the candidates."""
+def find_quote(
+    sources: WordSources, quote: str, within: Span, stored: SpokenText | None, *, by_ear: bool = False
+) -> FoundQuote:
+    """Find the one place where `quote` is said. Several, or none, raise an error that lists the candidates.
+
+    `stored` is the sources' stored transcript. With `by_ear`, whole subtitles are timed by the speech, too.
+    """
     if not fold_terms(quote):
         raise UsageError(ErrorCode.BAD_ARGUMENT, f"quote {quoted(quote[:100])} holds no words.")
     searched = []
-    for spoken in _list_texts(sources, quote, within):
+    for spoken in _list_texts(sources, quote, within, stored):
         lines = [
             line for line in spoken.lines if line.text != CROSSTALK and _is_near(Span(line.start, line.end), within)
         ]
         lines, found = _find_exact(lines, quote, within)
         if len(found) == 1:
-            return _time_quote(sources, spoken, lines, found[0])
+            return _time_quote(sources, spoken, lines, found[0], by_ear=by_ear)
         if found:
             raise SeehearError(
                 ErrorCode.AMBIGUOUS_QUOTE,
                 f"The quote occurs {len(found)} times in {spoken.origin}: {describe_occurrences(lines, found)}. "
-                "Quote more words, or add a start and an end around the one that you mean.",
+                "Quote more words, or give the start and the end of the one that you mean.",
             )
         searched.append(lines)
     nearest = describe_nearest(searched, quote)
@@ -57,18 +62,19 @@ def find_quote(sources: WordSources, quote: str, within: Span) -> FoundQuote:
     raise SeehearError(ErrorCode.WORDS_NOT_FOUND, f"The quote is not in {where}. {hint}")
 
 
-def _list_texts(sources: WordSources, quote: str, within: Span) -> Iterator[SpokenText]:
+def _list_texts(sources: WordSources, quote: str, within: Span, stored: SpokenText | None) -> Iterator[SpokenText]:
     """Yield the texts to search for a quote, cheapest first. Only a whole one shows that it occurs twice."""
-    stored = list(filter(None, [sources.load_transcript()]))
-    yield from (whole := [each for each in stored if each.covers(within)])
-    yield from (tracks := sources.load_subtitles())
-    yield from (each for each in stored if not each.covers(within))
-    if whole:
+    if stored and stored.covers(within):
+        yield stored
+        yield from sources.load_subtitles()
         return
+    yield from (tracks := sources.load_subtitles())
+    yield from filter(None, [stored])
     if not tracks:
         yield sources.transcribe(within)
     elif tracks[0].is_translation and sources.choice != AUTO:
-        yield from _list_texts(replace(sources, choice=AUTO), quote, within)
+        original = replace(sources, choice=AUTO)
+        yield from _list_texts(original, quote, within, original.load_transcript())
     elif sources.allows_speech and not any(_find_misquoted(track.lines, quote) for track in tracks):
         # Subtitles that have nothing like the quote may be a translation.
         with tolerate(SeehearError):
@@ -101,7 +107,9 @@ def _hide_fillers(line: Line) -> Line:
     return replace(line, text=join_words(words), words=tuple(words))
 
 
-def _time_quote(sources: WordSources, spoken: SpokenText, lines: Sequence[Line], found: Occurrence) -> FoundQuote:
+def _time_quote(
+    sources: WordSources, spoken: SpokenText, lines: Sequence[Line], found: Occurrence, *, by_ear: bool
+) -> FoundQuote:
     """Time a quote. Subtitles time only whole cues, so a part of one is looked for in the speech, or taken whole."""
     text = found.text(lines, with_marks=True)
     quote = FoundQuote(text, found.span(lines), spoken)
@@ -111,7 +119,7 @@ def _time_quote(sources: WordSources, spoken: SpokenText, lines: Sequence[Line],
     last = lines[found.last_line]
     cues = Span(first.start, last.end)
     whole = Occurrence(found.first_line, 0, found.last_line, len(last.text)).text(lines)
-    if fold_terms(whole) != fold_terms(text) and sources.source.info.audio:
+    if (by_ear or fold_terms(whole) != fold_terms(text)) and sources.source.info.audio:
         with tolerate(SeehearError):
             around = Span(max(cues.start - 1, 0), min(cues.end + 1, sources.source.info.duration))
             heard = sources.transcribe(around).within(around)

@@ -21,10 +21,10 @@ class Selection:
     quote: str | None = None
 
 
-def parse_selection(written: Mapping[str, Time | Location | None] | str, name: str) -> Selection:
+def parse_selection(written: Mapping[str, Time | Location | None] | str | PurePath, name: str) -> Selection:
     """Read the fields of a selection, or a text: `1:10-1:25`, `1:10-` or a quote, after `FILE@` for another file."""
-    if isinstance(written, str):
-        return _parse_text(written.strip(), name)
+    if isinstance(written, str | PurePath):
+        return _parse_text(str(written).strip(), name)
     known = [field.name for field in fields(Selection)]
     if unknown := sorted(written.keys() - known):
         raise UsageError(ErrorCode.BAD_ARGUMENT, f"{name} has no field {unknown[0]!r}. It takes {', '.join(known)}.")

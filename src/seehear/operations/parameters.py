@@ -110,9 +110,13 @@ class Parameter:
     @property
     def holds_objects(self) -> bool:
         """Whether it is a mapping or a list of them, which may also be given as JSON text."""
-        parts = list(_unwrap(self.annotation))
-        items = [inner for part in parts if get_origin(part) is list for inner in _unwrap(get_args(part)[0])]
-        return any(get_origin(part) is dict for part in parts) or any(map(is_typeddict, items))
+        parts = [*_unwrap(self.annotation), *self._item_types]
+        return any(get_origin(part) is dict for part in parts) or any(map(is_typeddict, self._item_types))
+
+    @property
+    def _item_types(self) -> list[Any]:
+        lists = [part for part in _unwrap(self.annotation) if get_origin(part) is list]
+        return [inner for part in lists for inner in _unwrap(get_args(part)[0])]
 
     @property
     def choices(self) -> tuple[Any, ...]:
@@ -152,6 +156,8 @@ class Parameter:
         if isinstance(value, list | tuple):
             parsed = map(self._parse_json, value)
             return [item for each in parsed for item in (each if isinstance(each, list) else [each])]
+        if str in self._item_types and not re.match(r'\s*(\{|\[\s*["{\]])', str(value)):
+            return value
         try:
             return json.loads(value, strict=False) if isinstance(value, str) else value
         except (ValueError, RecursionError) as error:

@@ -6,20 +6,13 @@ from typing import Any
 import numpy as np
 
 from seehear.sound.evidence import FeatureEvidence, describe_omission, round_plain
+from seehear.sound.quiet import FLOOR_DB, quiet_threshold, to_levels
 from seehear.sound.stream import Array, AudioFeed, Framer
 from seehear.sound.summaries import Histogram, find_runs, pool_into
 
-_FLOOR_DB = -120.0
 _MAX_KEPT_BINS = 2**17
 _MAX_SHOWN_BINS = 600
 _SHORTEST_QUIET_SECONDS = 0.2
-_QUIET_BELOW_LOUDEST_DB = 30
-_QUIET_BOUNDS_DB = -70, -40
-
-
-def _to_levels(powers: Array) -> Array:
-    levels: Array = 10 * np.log10(np.maximum(powers, 10 ** (_FLOOR_DB / 10)))
-    return levels
 
 
 def _round_up(least: float) -> int:
@@ -36,7 +29,7 @@ class Energy:
         windows = math.ceil(audio.expected_count / self._window)
         self._windows_per_bin = _round_up(windows / _MAX_KEPT_BINS)
         self._sums, self._sizes = np.zeros((2, windows // self._windows_per_bin + 1))
-        self._levels = Histogram(_FLOOR_DB, 130, 0.01)
+        self._levels = Histogram(FLOOR_DB, 130, 0.01)
 
     def add(self) -> None:
         audio = self._audio
@@ -45,7 +38,7 @@ class Energy:
         sums = np.einsum("cfn,cfn->f", frames, frames).astype(np.float64) / audio.channels
         indices = first + np.arange(len(sums))
         sizes = np.minimum(audio.count - indices * self._window, self._window)
-        self._levels.add(_to_levels(sums / sizes))
+        self._levels.add(to_levels(sums / sizes))
         places = np.minimum(indices // self._windows_per_bin, len(self._sums) - 1)
         pool_into(self._sums, sums, places)
         pool_into(self._sizes, sizes, places)
@@ -58,11 +51,11 @@ class Energy:
         # A bare number takes a fraction of the room that other series need for an item.
         merged = _round_up(len(sums) / min(3 * limit, _MAX_SHOWN_BINS))
         starts = np.arange(0, len(sums), merged)
-        series = _to_levels(np.add.reduceat(sums, starts) / np.add.reduceat(sizes, starts))
+        series = to_levels(np.add.reduceat(sums, starts) / np.add.reduceat(sizes, starts))
         quantiles = {f"p{share}": round_plain(self._levels.quantile(share / 100), 2) for share in (5, 10, 50, 90, 95)}
         loudest = self._levels.quantile(1)
-        threshold = round_plain(np.clip(loudest - _QUIET_BELOW_LOUDEST_DB, *_QUIET_BOUNDS_DB), 1)
-        quiet = _to_levels(sums / sizes) < threshold
+        threshold = round_plain(quiet_threshold(sums / sizes), 1)
+        quiet = to_levels(sums / sizes) < threshold
         intervals, omission = self._list_intervals(quiet, bin_seconds, limit)
         merging = "Bins were widened to fit. Narrow from and to for finer ones." if merged > 1 else ""
         values = {
@@ -81,7 +74,7 @@ class Energy:
             {
                 "window_seconds": round_plain(self._window / self._audio.rate, 4),
                 "quiet_below_dbfs": threshold,
-                "floor_dbfs": _FLOOR_DB,
+                "floor_dbfs": FLOOR_DB,
             },
         )
 

@@ -27,6 +27,10 @@ def active_level(powers: Array) -> float:
     return float(to_levels(powers[powers >= powers.mean() / 10 ** (_GATE_DB / 10)].mean()))
 
 
+def is_steady(powers: Array) -> bool:
+    return bool(np.ptp(to_levels(powers)) < _MIN_RANGE_DB)
+
+
 def quiet_threshold(powers: Array) -> float:
     """Return the level in dBFS below which a window is quiet. Digital silence always is, and is not the background."""
     levels = to_levels(powers)

@@ -36,7 +36,7 @@ _MAX_KEPT_SHOWN = 20
 _Function = TypeVar("_Function")
 
 
-_Selections = list[dict[str, Time | Location | None] | str]
+_Selections = list[dict[str, Time | Location | None] | str | Path]
 
 
 def _name_formats(function: _Function) -> _Function:
@@ -109,11 +109,11 @@ def video_export(
         videos = list_suffixes(lambda each: each.holds_video)
         raise UsageError(ErrorCode.BAD_ARGUMENT, f"Subtitles can be burnt into {videos}, not .{format.suffix}.")
     ignored = parse_box(ignore, "ignore") if ignore else None
-    if is_edit := bool(parts or cut or remove):
-        _check_edit(format, has_two_ranges=bool(parts and (start or end or quote)))
-    kept = [parse_selection(each, "parts") for each in parts or ()]
+    kept = [parse_selection(each, "parts") for each in parts or () if each]
+    left_out = [parse_selection(each, "cut") for each in cut or () if each]
+    if is_edit := bool(kept or left_out or remove):
+        _check_edit(format, has_two_ranges=bool(kept and (start or end or quote)))
     kept = kept or [Selection(None, None if start == "" else start, None if end == "" else end, quote)]
-    left_out = [parse_selection(each, "cut") for each in cut or ()]
     if not is_url(path) and os.path.isdir(folder := resolve_path(path)):  # noqa: PTH112 - as in Destination.check
         from seehear.tools.video_export.folder import export_folder
 
