@@ -77,12 +77,12 @@ def video_export(
 
     Args:
         path: File, URL or folder.
-        output: Its suffix picks the format. For a folder: out/NAME.srt
+        output: By suffix. For a folder: NAME.srt
         start: Seconds or 1:30.
         end: The same.
-        quote: Cut around these spoken words.
+        quote: Spoken words to keep.
         overwrite: Replace output.
-        snap: Move start and end into pauses.
+        snap: Start and end in pauses.
         burn_subtitles: Into a clip's picture.
         labels: Say who speaks.
         words: Or speech, subtitles, burnt-in, a track's number, zh or zh,en.
