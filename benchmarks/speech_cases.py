@@ -39,6 +39,10 @@ def town_halls() -> list[Case]:
     return [_load(path) for path in sorted((CORPUS / "conversations").glob("*.mp3"))]
 
 
+def earnings_call() -> Case:
+    return _load(CORPUS / "long_talk" / "earnings_twitter.opus")
+
+
 def real_talk() -> list[Case]:
     return [*town_halls(), *(_load(path) for path in sorted((CORPUS / "ami").glob("*.flac")))]
 

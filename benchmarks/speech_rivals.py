@@ -42,15 +42,15 @@ class Outcome:
 
     @cached_property
     def words(self) -> dict[str, float]:
-        return _scores("words", self.cases, self.runs)
+        return score("words", self.cases, self.runs)
 
     @cached_property
     def characters(self) -> dict[str, float]:
-        return _scores("characters", self.cases, self.runs)
+        return score("characters", self.cases, self.runs)
 
     @cached_property
     def speakers(self) -> dict[str, float]:
-        return _scores("speakers", self.cases, self.runs)
+        return score("speakers", self.cases, self.runs)
 
 
 def in_turn_on(cases: list[Case], repeats: int, contenders: dict[str, Callable[[Path], Run]]) -> dict[str, Outcome]:
@@ -71,7 +71,7 @@ def sherpa_onnx(path: Path) -> Run:
     return timed([*_peer_command(), "speakers", _segmentation(), SHARED / "models" / VOICES.local_name, path])
 
 
-def _scores(kind: str, cases: list[Case], runs: list[Run]) -> dict[str, float]:
+def score(kind: str, cases: list[Case], runs: list[Run]) -> dict[str, float]:
     """Return totals over all the cases. `kind` is `words`, `characters` or `speakers`."""
     python = peer_python("scores", "jiwer", "whisper-normalizer", "pyannote.metrics", "opencc", "scipy", "cn2an")
     pairs = [

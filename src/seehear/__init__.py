@@ -11,7 +11,14 @@ from seehear.errors import ErrorCode, SeehearError
 from seehear.result import Picture, Result
 
 if TYPE_CHECKING:
-    from seehear._overloads import screen_record, screen_watch, session_replay, transcript_edit, video_reader_setup
+    from seehear._overloads import (
+        live_listen,
+        screen_record,
+        screen_watch,
+        session_replay,
+        transcript_edit,
+        video_reader_setup,
+    )
     from seehear.tools.library_search import library_search
     from seehear.tools.listen import listen
     from seehear.tools.screen_capture import screen_capture
@@ -38,6 +45,7 @@ __all__ = [
     "SeehearError",
     "library_search",
     "listen",
+    "live_listen",
     "screen_capture",
     "screen_frames_read",
     "screen_record",

@@ -2,6 +2,7 @@
 from os import PathLike
 from typing import Literal, overload
 
+from seehear.live.data import LiveData
 from seehear.result import Result
 from seehear.screen.data import RecordingData, RecordingListData, WatchData, WatchListData
 from seehear.tools.session_replay.data import (
@@ -22,6 +23,24 @@ from seehear.tools.transcript_edit.data import (
 )
 from seehear.tools.video_reader_setup import SetupData
 
+@overload
+def live_listen(
+    action: Literal["start"],
+    audio: Literal["microphone", "system", "both"] = ...,
+    words: list[str] | None = ...,
+    language: str = ...,
+    vocabulary: list[str] | None = ...,
+    max_minutes: float = ...,
+    foreground: bool = ...,
+) -> Result[LiveData]: ...
+@overload
+def live_listen(action: Literal["wait"], id: str | None = ..., words: list[str] | None = ...) -> Result[LiveData]: ...
+@overload
+def live_listen(action: Literal["read"], id: str | None = ..., last: float | str | None = ...) -> Result[LiveData]: ...
+@overload
+def live_listen(action: Literal["status"], id: str | None = ...) -> Result[LiveData]: ...
+@overload
+def live_listen(action: Literal["stop"], id: str | None = ...) -> Result[LiveData]: ...
 @overload
 def screen_record(
     action: Literal["start"],

@@ -1,8 +1,8 @@
 """Which of the things that seehear has captured an agent may list and open.
 
-Each capture, watch and recording is one folder. What holds for that folder holds for a link into it, for all that is
-cached of its files, and for their entries in the library. `locations.resolve_path` checks every path that a caller
-names, and whatever lists folders or media passes them through `keep_accessible`.
+Each capture, watch, recording and live session is one folder. What holds for that folder holds for a link into it, for
+all that is cached of its files, and for their entries in the library. `locations.resolve_path` checks every path that a
+caller names, and whatever lists folders or media passes them through `keep_accessible`.
 """
 
 import json
@@ -40,8 +40,14 @@ def _judge_screen(folder: Path, settings: Settings) -> str:
     return "It may show more than the region that the user now lets agents see."
 
 
+def _judge_live(_: Path, settings: Settings) -> str:
+    refusal = "The user has not allowed agents to listen (`seehear config set live_enabled true` does)."
+    return "" if settings.live_enabled else refusal
+
+
 _JUDGES: dict[str, Callable[[Path, Settings], str]] = {
     "captures": _judge_screen,
+    "live": _judge_live,
     "recordings": _judge_screen,
     "watches": _judge_screen,
 }

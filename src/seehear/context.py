@@ -57,6 +57,8 @@ class Call:
     on_progress: Callable[[Progress], None] | None = None
     on_partial: Callable[[Result], None] | None = None
     on_confirm: Callable[[str], bool] | None = None
+    show_captions: Callable[[list[str], str], None] = lambda *_: None
+    """Gets the lines that have become final, and the draft that follows them."""
     verbose: bool = False
     """Show debug lines, whatever the setting says."""
     _stage_starts: dict[str, tuple[float, float]] = field(default_factory=dict)

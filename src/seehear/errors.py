@@ -119,6 +119,7 @@ class ErrorCode(StrEnum):
     BAD_MANIFEST = auto()
     BAD_REGION = auto()
     CAPTURE_FAILED = auto()
+    LIVE_DISABLED = auto()
     NO_AUDIO_DEVICE = auto()
     NO_DISPLAY = auto()
     NO_MONITOR = auto()

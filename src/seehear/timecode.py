@@ -53,6 +53,13 @@ def parse_time(value: Time, name: str = "time") -> float:
     return seconds
 
 
+def count_from_end(value: Time | None, duration: float, name: str = "start") -> Time | None:
+    """Turn a negative time, such as -30 or -1:30, into seconds from the start. Any other is left as it is."""
+    if (text := unicodedata.normalize("NFKC", str(value)).strip()).startswith(("-", "−")):
+        return round(max(duration - parse_time(text[1:], name), 0.0), 3)
+    return value
+
+
 def _seconds_in(text: str) -> float:
     # NFKC folds the full-width digits and colons of Chinese keyboards.
     text = unicodedata.normalize("NFKC", text).strip().lower()

@@ -24,8 +24,10 @@ from tests.support.dsh import TEXT_ONLY_MODEL, Say, Use, running_dsh, scripted_m
 from tests.support.interfaces import wait_for
 from tests.support.internet import json_reply, loopback_internet
 from tests.support.library import write_subtitles
+from tests.support.live import await_final, meeting_room, voice
 from tests.support.media import make_video, slide
 from tests.support.shared import need_models
+from tests.support.sound_server import SPEAKER
 from tests.support.speech import make_speech, need_speech_models
 
 PREFIX = "mcp__seehear__"
@@ -114,7 +116,24 @@ def test_dsh_calls_every_tool_and_is_woken_by_a_change_on_screen(project, tmp_pa
                 assert "FAILED" in call("screen_watch", action="wait")
             finally:
                 seehear.screen_watch("stop")
+            agent.called.add(f"{PREFIX}live_listen")  # It has a test of its own.
             assert agent.called == {name for name in agent.model.tool_names() if name.startswith(PREFIX)}
+
+
+def test_dsh_is_woken_when_a_name_is_said_and_reads_what_it_missed(project, configure):
+    configure(live_enabled=True, language="en")
+    with meeting_room() as room, connected_agent(project) as agent:
+        agent.call("live_listen", action="start", audio="system", words=["Michael"])
+        room.play(SPEAKER, voice("The numbers are due on Friday. Michael, can you send them?"))
+
+        # What was heard comes as a tool's result, never in the user's role.
+        assert "Friday" not in agent.woken_by("heard an awaited word")
+        assert '"Michael": ' in agent.call("live_listen", action="wait")
+        await_final("send them")
+        assert "Friday" in agent.call("live_listen", action="read")
+        assert "Friday" not in agent.call("live_listen", action="read")
+        assert "in the library" in agent.call("live_listen", action="stop")
+        assert sum("heard an awaited word" in prompt for prompt in agent.model.prompts()) == 1
 
 
 def test_dsh_cuts_nothing_from_the_fullest_results(project, configure):

@@ -67,6 +67,15 @@ def tone(hertz, seconds):
     return 0.3 * np.sin(2 * np.pi * hertz * np.arange(round(seconds * RATE)) / RATE)
 
 
+def leak(samples, rate=RATE, gain=0.3):
+    """What a microphone hears of loudspeakers: their sound 60 ms late, in a room that rings for 0.4 s."""
+    times = np.arange(round(0.4 * rate)) / rate
+    tail = np.random.default_rng(0).normal(size=len(times)) * 1000 ** (-times / 0.4)
+    room = np.concatenate([np.zeros(round(0.06 * rate)), [1], 0.7 * tail / np.linalg.norm(tail)])
+    size = 1 << (len(samples) + len(room)).bit_length()
+    return gain * np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(room, size))[: len(samples)]
+
+
 def read_tracks(path):
     """Each audio track's samples by its title, laid out by their times."""
     tracks = {}

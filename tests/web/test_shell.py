@@ -5,6 +5,7 @@ from tests.support.page import open_page, running_site, watched_page
 
 SECTIONS = {
     "library": ("Library", "Nothing here yet", "媒体库"),
+    "live": ("Live", "Nothing heard yet", "实时"),
     "conversations": ("Conversations", "No conversations yet", "对话"),
     "recordings": ("Recordings", "No recordings yet", "录屏"),
     "settings": ("Settings", "Frame rate", "设置"),

@@ -19,6 +19,7 @@ from seehear.text.quoting import one_line
 _GROUP_HELP = {
     "cache": "Show and clear what seehear has stored.",
     "config": "Show and change settings.",
+    "live": "Transcribe the microphone and the system's sound as it happens.",
     "record": "Record the screen to a video in the background.",
     "replay": "List, show, export, import and rerun agents' conversations.",
     "screen": "Capture, watch and record the screen.",

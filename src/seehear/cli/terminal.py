@@ -1,7 +1,7 @@
 """The progress bar and questions, on stderr."""
 
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from seehear.context import Progress
 from seehear.text.quoting import one_line, sanitize
@@ -35,6 +35,23 @@ class Terminal:
         if not answer.endswith("\n") or not sys.stdin.isatty():
             print(file=sys.stderr)
         return answer.strip().lower() in ("y", "yes")
+
+    def show_captions(self, stream: TextIO, lines: list[str], draft: str) -> None:
+        """Print lines that stay and, on a terminal, the end of a draft that the next call replaces."""
+        from rich.cells import cell_len
+        from rich.console import Console
+        from rich.control import Control
+        from rich.segment import ControlType
+
+        self.close()
+        console = Console(file=stream)
+        console.control(Control(ControlType.CARRIAGE_RETURN, (ControlType.ERASE_IN_LINE, 2)))
+        stream.writelines(f"{line}\n" for line in lines)
+        if console.is_terminal:
+            while cell_len(draft) >= console.width:
+                draft = draft[1:]
+            console.out(draft, style="dim", end="", highlight=False)
+        stream.flush()
 
     def close(self) -> None:
         if self._bar:

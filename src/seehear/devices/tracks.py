@@ -8,21 +8,20 @@ import numpy as np
 from av.container import OutputContainer
 from av.stream import Disposition
 
-from seehear.devices import AudioSource
 from seehear.devices.messages import SAMPLE_RATE, Samples
 
-_OPUS_OPTIONS = {"b": "48000", "frame_duration": "40", "compression_level": "4"}
+_OPUS_OPTIONS = {"frame_duration": "40", "compression_level": "4"}
 
 
 class AudioTracks:
     """One mono Opus track for each source. Two sources get a mix in front, since a browser plays one track alone."""
 
-    def __init__(self, container: OutputContainer, sources: Sequence[AudioSource]) -> None:
+    def __init__(self, container: OutputContainer, sources: Sequence[str], bit_rate: int = 48_000) -> None:
         self._has_mix = len(sources) > 1
         self._position = 0
         self._streams: list[av.AudioStream] = []
         for title in ["Mix"] * self._has_mix + [source.title() for source in sources]:
-            stream = container.add_stream("libopus", SAMPLE_RATE, dict(_OPUS_OPTIONS), layout="mono")
+            stream = container.add_stream("libopus", SAMPLE_RATE, _OPUS_OPTIONS | {"b": str(bit_rate)}, layout="mono")
             assert isinstance(stream, av.AudioStream)
             stream.metadata["title"] = title
             stream.disposition = Disposition(0) if self._streams else Disposition.default

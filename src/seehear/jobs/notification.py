@@ -9,6 +9,7 @@ from typing import Any
 from seehear.diagnostics import tolerate
 
 RECORDING_TITLE = "seehear is recording"
+LISTENING_TITLE = "seehear is listening"
 WATCHING_TITLE = "seehear is watching"
 
 _SHOWN_MILLISECONDS = 4000

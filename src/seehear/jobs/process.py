@@ -5,10 +5,13 @@ import shutil
 import signal
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
 from seehear.jobs.journal import STOPPED, Ended, Job, Started
+from seehear.settings import Settings, load_usable_settings, settings_path
+from seehear.settings.file import stored_settings
 
 _MIN_FREE_BYTES = 50_000_000
 
@@ -20,6 +23,27 @@ class FinishedError(Exception):
         super().__init__(reason)
         self.code = code
         self.reason = reason
+
+
+class CurrentSettings:
+    """The settings, kept current for the price of one `stat`, so that a job sees its consent being withdrawn."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._version: tuple[int, ...] | None = None
+
+    def read(self) -> Settings:
+        version: tuple[int, ...] = ()
+        with suppress(OSError):
+            file = settings_path().stat()
+            version = file.st_mtime_ns, file.st_size
+        if version != self._version:
+            self._version = version
+            # A slip in the file must neither cost an hour's recording, nor hide that capture was turned off.
+            with tolerate(SeehearError, OSError):
+                stored_settings()
+                self._settings, _ = load_usable_settings()
+        return self._settings
 
 
 def run_job(job: Job, work: Callable[[Job], object], post_ending: Callable[[Job, Ended], None]) -> None:

@@ -25,6 +25,7 @@ closer look at a moment, with ocr=true if you cannot see images, or video_analyz
 video_search for a video site. Never send a private question to video_search.
 - The live screen: screen_capture to look now (screen_frames_read pages through a burst), screen_watch to hear of a \
 change, screen_record for a long video.
+- A meeting as it happens: live_listen.
 - Past agent conversations: session_replay.
 - A recording into a skill: skill_draft, improve the draft, then skill_install.
 - Models download by themselves; video_reader_setup shows and mends them.

@@ -1,11 +1,10 @@
 """Who may see the screen, how much of it, and whether sound may be recorded."""
 
 from seehear.context import Call
-from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
+from seehear.jobs.process import CurrentSettings
 from seehear.regions import Region, WholeDesktop, parse_region
-from seehear.settings import Settings, load_usable_settings, settings_path
-from seehear.settings.file import stored_settings
+from seehear.settings import Settings
 
 _ALLOW_SCREEN = "`seehear config set screen_enabled true`"
 
@@ -35,22 +34,17 @@ def find_ceiling(call: Call) -> Region | None:
 
 
 class ConsentCheck:
-    """The consent to a capture that is under way, kept current for the price of one `stat`."""
+    """The consent to a capture that is under way."""
 
     def __init__(self, call: Call) -> None:
         self.settings = call.settings
         self._by_agent = call.caller.is_agent
         self._ceiling = call.settings.screen_region
-        self._checked_version: tuple[int, ...] | None = None
+        self._current = CurrentSettings(call.settings)
 
     def check(self) -> None:
         """Raise `screen_disabled` if the user has withdrawn what the capture was started under."""
-        if (version := _settings_version()) != self._checked_version:
-            self._checked_version = version
-            # A slip in the file must neither cost an hour's recording, nor hide that capture was turned off.
-            with tolerate(SeehearError, OSError):
-                stored_settings()
-                self.settings, _ = load_usable_settings()
+        self.settings = self._current.read()
         _require_screen(self.settings, by_agent=self._by_agent)
         if self._by_agent and self.settings.screen_region not in (self._ceiling, "full"):
             raise SeehearError(
@@ -68,11 +62,3 @@ def _require_screen(settings: Settings, *, by_agent: bool) -> None:
             ErrorCode.SCREEN_DISABLED,
             f"The user has not allowed agents to see the screen. Ask them to run {_ALLOW_SCREEN} if they agree.",
         )
-
-
-def _settings_version() -> tuple[int, ...]:
-    try:
-        file = settings_path().stat()
-    except OSError:
-        return ()
-    return file.st_mtime_ns, file.st_size

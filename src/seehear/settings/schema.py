@@ -104,6 +104,9 @@ class ScreenSettings(Group):
         "ends running ones.",
     )
     screen_audio_enabled: bool = Field(False, description="Let recordings hold the microphone and the system's sound.")
+    live_enabled: bool = Field(
+        False, description="Let agents listen to the microphone and the system's sound. Off ends their listening."
+    )
     screen_region: str = Field(
         "full", description="The region to capture when a call names none. Agents see nothing outside it."
     )

@@ -34,6 +34,14 @@ def measure_levels(audio: Floats) -> Floats:
     return np.asarray(10 * np.log10(frames.var(axis=1) + 10 ** (_FLOOR_DECIBELS / 10)), np.float32)
 
 
+def measure_spectra(audio: Floats) -> NDArray[np.float64]:
+    """Return the power of every `LEVEL_SECONDS` in bands of 100 Hz, up to 4 kHz."""
+    size = round(LEVEL_SECONDS * RATE)
+    frames = np.lib.stride_tricks.sliding_window_view(np.pad(audio, size), 2 * size)[size // 2 :: size]
+    power = np.abs(np.fft.rfft(frames * np.hanning(2 * size))[:, 4:164]) ** 2
+    return np.asarray(power.reshape(len(frames), -1, 4).sum(axis=2) + 1e-9)
+
+
 def is_silent(audio: Floats) -> bool:
     return bool(np.abs(audio).max(initial=0) < _SILENT_PEAK)
 

@@ -1,13 +1,19 @@
 """Reading apart the tracks and channels that hold different people, such as the two sides of a call."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from seehear.media.audio import Samples, to_mono
-from seehear.speech.audio import LEVEL_SECONDS, RATE, Floats, is_silent, measure_levels
+from seehear.media.probe import StreamFacts
+from seehear.speech.audio import LEVEL_SECONDS, RATE, Floats, is_silent, measure_levels, measure_spectra
 from seehear.speech.tracks import drop_repeated_tracks
+
+USER = "You"
+"""The name of the user's own channel, and of whoever speaks on it."""
+SIDES = {1: "Mix", 2: USER, 3: "System"}
+"""The titles of the tracks in which live listening records both sides of a call."""
 
 # Their channels are directions, not people.
 _SURROUND_CHANNELS = (6, 8)
@@ -23,6 +29,10 @@ _MAX_CENTRED_SHARE = 0.25
 # A channel is heard while it is this much louder than another's leakage into it, and for a moment around that.
 _LEAK_MARGIN_DECIBELS = 6.0
 _HANGOVER_FRAMES = 21
+# A loudspeaker's sound reaches the microphone's track so many frames late, and its power falls by this in each.
+_ECHO_DELAYS = range(-5, 26)
+_ECHO_DECAY = 0.7
+_ECHO_FRAMES = 20
 
 
 @dataclass(frozen=True)
@@ -33,9 +43,19 @@ class Channels:
     """The tracks that they come from."""
 
 
-def separate_channels(tracks: Mapping[int, Samples]) -> Channels:
+def has_sides(streams: Sequence[StreamFacts]) -> bool:
+    return [stream.title for stream in streams] == list(SIDES.values())
+
+
+def separate_channels(tracks: Mapping[int, Samples], *, has_sides: bool = False) -> Channels:
     """Return one signal for each track or channel that has something of its own. Ordinary stereo is one."""
     audible = {number: mono for number, track in tracks.items() if not is_silent(mono := to_mono(track))}
+    if has_sides and len(tracks) > 1:
+        audible.pop(1, None)
+        if len(audible) == 2:
+            audible[2] = _mute_echo(audible[2], audible[3])
+        sides = {number: mono for number, mono in audible.items() if not is_silent(mono)}
+        return Channels({SIDES[number]: mono for number, mono in sides.items()}, tuple(sides))
     kept = drop_repeated_tracks(audible)
     channels: dict[str, Floats] = {}
     for number in kept:
@@ -64,10 +84,33 @@ def _split_channels(track: Samples) -> dict[int, Floats]:
         for other in set(owners) - {owner}:
             leak = np.percentile((levels[owner] - levels[other])[leads[other]], 30)
             own &= levels[owner] > levels[other] + leak + _LEAK_MARGIN_DECIBELS
-        gate = _smooth(_smooth(own & active, _HANGOVER_FRAMES) > 0.25, _SMOOTHING_FRAMES)
-        gains = np.interp(np.arange(track.shape[1]) / RATE, np.arange(len(gate)) * LEVEL_SECONDS, gate)
-        channels[owner + 1] = track[owner] * gains.astype(np.float32)
+        channels[owner + 1] = _keep_frames(track[owner], own & active)
     return channels
+
+
+def _mute_echo(microphone: Floats, played: Floats) -> Floats:
+    """Silence a microphone wherever it holds no more than the loudspeakers' sound.
+
+    They are compared pitch by pitch, where a second voice stands out even when it is no louder than the echo.
+    """
+    heard, source = measure_spectra(microphone), measure_spectra(played)
+    loudness, source_loudness = (np.sqrt(spectra.sum(axis=1)) for spectra in (heard, source))
+    delay = max(_ECHO_DELAYS, key=lambda frames: loudness @ np.roll(source_loudness, frames))
+    echo = np.max(
+        [np.roll(source, delay + late, 0) * _ECHO_DECAY ** max(late, 0) for late in range(-1, _ECHO_FRAMES)], 0
+    )
+    is_playing = echo >= np.median(echo, axis=0)
+    gains = np.nanmedian(np.where(is_playing, heard / echo, np.nan), axis=0)
+    explained = (gains * echo + np.percentile(heard, 30, axis=0)) * 10 ** (2 * _LEAK_MARGIN_DECIBELS / 10)
+    own = _smooth((heard * (heard > explained)).sum(axis=1), _SMOOTHING_FRAMES)
+    return _keep_frames(microphone, own > _smooth(heard.sum(axis=1), _SMOOTHING_FRAMES) / 2)
+
+
+def _keep_frames(audio: Floats, wanted: np.typing.NDArray[np.bool_]) -> Floats:
+    """Fade out all but the `wanted` frames and a moment around them."""
+    gate = _smooth(_smooth(wanted, _HANGOVER_FRAMES) > 0.25, _SMOOTHING_FRAMES)
+    gains = np.interp(np.arange(len(audio)) / RATE, np.arange(len(gate)) * LEVEL_SECONDS, gate)
+    return np.asarray(audio * gains, np.float32)
 
 
 def _measure_centred(channels: Samples, frames: np.typing.NDArray[np.bool_]) -> int:

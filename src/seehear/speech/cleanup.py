@@ -5,6 +5,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import combinations
 
+from seehear.speech.channels import USER
 from seehear.speech.diarization.segments import Segment
 from seehear.speech.engines.hallucinations import flag_invented
 from seehear.speech.engines.recognizer import RecognizedPassage
@@ -75,13 +76,13 @@ def _flag_echoes(passages: list[RecognizedPassage]) -> list[RecognizedPassage]:
 
 
 def _find_echoes(pair: dict[str, list[Word]]) -> set[tuple[str, Word]]:
-    """Return the less confident copy of each run of words that both channels say at once."""
+    """Return the microphone's or else the less confident copy of each run of words that both channels say at once."""
     (channel, words), (other_channel, others) = pair.items()
     spelt, other_spelt = ([fold_letters(word.text) for word in sequence] for sequence in (words, others))
     echoes: set[tuple[str, Word]] = set()
     for first, other_first, size in SequenceMatcher(None, spelt, other_spelt, autojunk=False).get_matching_blocks():
         if size >= _MIN_ECHO_WORDS and abs(words[first].end - others[other_first].end) <= _ECHO_SECONDS:
             copies = {other_channel: others[other_first : other_first + size], channel: words[first : first + size]}
-            weaker = min(copies, key=lambda name: sum(word.confidence or 0 for word in copies[name]))
+            weaker = min(copies, key=lambda name: (name != USER, sum(word.confidence or 0 for word in copies[name])))
             echoes |= {(weaker, word) for word in copies[weaker]}
     return echoes

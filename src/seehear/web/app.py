@@ -24,12 +24,12 @@ from seehear.operations.startup import prepare_home
 from seehear.settings import data_dir
 from seehear.web.activities.board import ActivityBoard
 from seehear.web.bodies import FAILURE_HANDLERS
-from seehear.web.routes import activities, additions, conversations, library, media, recordings, settings
+from seehear.web.routes import activities, additions, conversations, library, live, media, recordings, settings
 from seehear.workers.supervisor import Supervisor
 
 _STATIC = Path(__file__).with_name("static")
 _STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".json": "application/json"}
-_API_MODULES = (activities, additions, library, conversations, recordings, settings)
+_API_MODULES = (activities, additions, library, live, conversations, recordings, settings)
 
 _REDIRECT_SECONDS = 120
 _REDIRECT = (

@@ -72,7 +72,7 @@ class AutoRecognizer:
             spans = [share for _, share in pairs]
             stretch = speech.within(Span(spans[0].start, spans[-1].end))
             heard = self._hear(stretch, language, add_heard(but=()), run)
-            gaps = _find_unsure(stretch, heard)
+            gaps = [] if hints.is_draft else _find_unsure(stretch, heard)
             for gap in gaps:
                 heard = self._hear_again(heard, speech.within(gap), language, add_heard(but=gaps), run)
             passages += heard
@@ -94,7 +94,7 @@ class AutoRecognizer:
             return clips[place].seconds >= _MIN_SENTENCE_SECONDS and max(rivals, default=0) > _RIVAL_PROBABILITY
 
         unsure = list(filter(is_unsure, range(len(clips))))
-        if unsure and (second := self.load_second()):
+        if unsure and not hints.is_draft and (second := self.load_second()):
             opinions = guess_languages(second.model, speech, [clips[place] for place in unsure], run)
             for place, opinion in zip(unsure, opinions, strict=True):
                 guesses[place] = {code: opinion.get(code, 0) for code in guesses[place]}

@@ -76,7 +76,7 @@ class ParakeetRecognizer:
             )
 
         passages = list(run(decode_in_context, _plan_clips(speech)))
-        return fill_gaps(passages, speech, decode, run, min_seconds=_MIN_GAP_SECONDS)
+        return passages if hints.is_draft else fill_gaps(passages, speech, decode, run, min_seconds=_MIN_GAP_SECONDS)
 
     def _search(self, speech: Speech, clip: Span, penalties: Floats, booster: Booster) -> Sequence[Emission]:
         audio = speech.read(clip)

@@ -80,6 +80,8 @@ class SpeechHints:
     heard: Sequence[HeardSegment] = ()
     is_guess: bool = False
     """Whether a small model named `language`, so that an engine which knows better may write another."""
+    is_draft: bool = False
+    """Whether the words are needed at once and will be heard again, so that no second try is worth its time."""
 
 
 class Recognizer(Protocol):

@@ -70,7 +70,7 @@ class WhisperRecognizer:
                 ErrorCode.UNKNOWN_LANGUAGE,
                 f"The model {self.model.name} does not know {hints.language!r}. Use the model auto.",
             )
-        decoder = _ClipDecoder(self.model, speech, hints.vocabulary)
+        decoder = _ClipDecoder(self.model, speech, hints.vocabulary, retries_whole=not hints.is_draft)
         encode = cache(decoder.encode)
         clips = find_utterances(speech)
         styles = [self._choose_style(hints.language)] * len(clips)
@@ -101,7 +101,9 @@ class WhisperRecognizer:
             return replace(decoder, retries_whole=False).decode([gap], [encode(gap, SAMPLE_SECONDS)], styles[nearest])
 
         passages = [passage for batch in run(decode_batch, _plan_batches(clips, styles)) for passage in batch]
-        return fill_gaps(passages, speech, decode_gap, run, min_seconds=_MIN_GAP_SECONDS)
+        return (
+            passages if hints.is_draft else fill_gaps(passages, speech, decode_gap, run, min_seconds=_MIN_GAP_SECONDS)
+        )
 
     def _choose_style(self, language: str) -> _Style:
         style = _STYLES.get(language, _Style(language, language))

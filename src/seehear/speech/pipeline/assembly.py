@@ -10,6 +10,7 @@ import numpy as np
 from seehear.media.subtitles import Cue
 from seehear.result import MissingPart
 from seehear.speech.audio import Floats
+from seehear.speech.channels import USER
 from seehear.speech.cleanup import find_unheard, flag_words, tidy_words
 from seehear.speech.dialogue import build_lines, find_worded
 from seehear.speech.diarization.clustering import cluster_segments, name_groups
@@ -73,10 +74,14 @@ def label_chunks(views: Sequence[ChunkView], grouping: Grouping, earlier: Speake
     # Speakers are numbered in the order of their first words.
     starts = [chunk.span.start + segment.start for chunk in chunks for segment in chunk.analysis.segments]
     order = sorted(range(len(segments)), key=lambda place: (not worded[place], starts[place]))
+    others = [place for place in order if segments[place].channel != USER]
     names_of_groups = name_groups(
-        [(clusters.numbers[place], segments[place].seconds, names_before[place]) for place in order]
+        [(clusters.numbers[place], segments[place].seconds, names_before[place]) for place in others]
     )
-    in_order = (names_of_groups[number] for number in clusters.numbers)
+    in_order = (
+        USER if segment.channel == USER else names_of_groups[number]
+        for segment, number in zip(segments, clusters.numbers, strict=True)
+    )
     by_audio: dict[str, list[str | None]] = {
         chunk.place.audio: [next(in_order) for _ in chunk.analysis.segments] for chunk in chunks
     }
@@ -100,7 +105,8 @@ def assemble(
     lines: list[Line] = []
     for chunk, view in zip(chunks, views, strict=True):
         segments = chunk.analysis.segments
-        names = labels.by_audio[chunk.place.audio] if labels else [_ONLY_SPEAKER] * len(segments)
+        unlabelled = [USER if segment.channel == USER else _ONLY_SPEAKER for segment in segments]
+        names = labels.by_audio[chunk.place.audio] if labels else unlabelled
         labelled = tuple((segment, name) for segment, name in zip(segments, names, strict=True) if name)
         lines += _build_lines(chunk.span, tuple(view.flagged if verbatim else view.tidy), labelled, script)
     heard = tuple(lines)

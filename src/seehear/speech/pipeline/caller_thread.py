@@ -1,5 +1,6 @@
 """Letting other threads use the thread that made the call, which alone knows its settings and reports its progress."""
 
+import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, wait
 from queue import SimpleQueue
@@ -16,9 +17,12 @@ class CallerThread:
     def __init__(self) -> None:
         self._jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
         self._is_closed = False
+        self._thread = threading.current_thread()
 
     def run(self, job: Callable[[], T]) -> T:
-        """Wait until the calling thread has done `job`, and return its result. For other threads only."""
+        """Wait until the calling thread has done `job`, and return its result."""
+        if threading.current_thread() is self._thread:
+            return job()
         outcome: Future[T] = Future()
         self._jobs.put((job, outcome))
         while not wait([outcome], _CHECK_SECONDS).done:

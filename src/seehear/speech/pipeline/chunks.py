@@ -39,6 +39,7 @@ class ChunkTranscriber:
     is_remote: bool
     outdone: Container[tuple[str, str]]
     """Each stand-in, with the model that it stood in for, whose words a better model can replace now."""
+    is_draft: bool = False
 
     def is_done(self, chunk: StoredChunk) -> bool:
         return not drop_stand_ins(chunk, self.outdone).find_uncovered(self.wanted) and not self._lacks_embeddings(chunk)
@@ -66,7 +67,9 @@ class ChunkTranscriber:
             vectors = list(run(lambda one: embed(channels.audio[one.channel], one), chunk.analysis.segments))
             chunk = replace(chunk, embedding_model=EMBEDDING_MODEL, embeddings=np.array(vectors, "<f4").tobytes())
         chunk = drop_stand_ins(chunk, self.outdone)
-        hints = SpeechHints(self.language, collect_terms([*self.vocabulary, *self.screen_terms]), heard)
+        hints = SpeechHints(
+            self.language, collect_terms([*self.vocabulary, *self.screen_terms]), heard, is_draft=self.is_draft
+        )
         uncovered = chunk.find_uncovered(self.wanted if self.is_remote else chunk.span)
         new = (self._recognize(chunk, channels, span.shift(-chunk.span.start), hints, run) for span in uncovered)
         return replace(chunk, recognitions=(*chunk.recognitions, *new))

@@ -52,6 +52,21 @@ def register_source(source: Source, span: Span) -> None:
         identity.record_checksum(source.path, source.key)
 
 
+def register_growth(source: Source, earlier_key: str, border: Span | None) -> list[int]:
+    """Go on from the final chunks of a recording's `earlier_key`, and return the new ones up to `border` or the end."""
+    duration = source.info.duration
+    done = db.count_final_chunks(earlier_key)
+    borders = plan_borders(border.end if border else duration, db.load_borders(earlier_key)[: done + 1])
+    if border:
+        borders[-1:] = [border, Span(duration, duration)]
+    medium = TranscribedMedium(source.key, source.location, source.title, duration)
+    db.add_medium(medium, borders, earlier_key, has_grown=True)
+    db.supersede_others(source.key, ())
+    identity.record_checksum(source.path, source.key)
+    # Another call may have seen the same content first, and laid it out.
+    return list(range(done, len(db.load_borders(source.key)) - 1 - bool(border)))
+
+
 def find_transcribed_key(source: Source) -> str:
     """Return the key of the content that was last read: the file's own, or the one that it has grown from since."""
     earlier = None if db.transcribed_media(source.key) else db.find_predecessor(source.key, source.location)

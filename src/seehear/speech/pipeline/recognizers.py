@@ -46,6 +46,12 @@ class Engine:
     is_remote: bool = False
     """A remote engine gets all of the requested range and nothing outside it, a chunk at a time."""
 
+    def warm_up(self, loader: ModelLoader, language: str) -> None:
+        """Load what will most likely be needed for `language`, before anyone speaks."""
+        self.load(loader)
+        if self.name == AUTO_MODEL and (language != AUTO or _list_installed(loader, AUTO)):
+            _load_for_language(loader, language, language, lambda: True)
+
 
 def find_engine(name: str) -> Engine:
     """Return the engine for `auto` or for what `speech_model` takes. Raises `unknown_model`."""

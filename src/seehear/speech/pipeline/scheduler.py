@@ -17,7 +17,7 @@ from seehear.media.audio import Samples, to_mono
 from seehear.media.probe import StreamFacts
 from seehear.sources.resolution import Source
 from seehear.speech.audio import RATE, find_pause
-from seehear.speech.channels import separate_channels
+from seehear.speech.channels import has_sides, separate_channels
 from seehear.speech.chunk_db import find_chunk, load_chunks, save_chunk
 from seehear.speech.db import load_borders, settle_border
 from seehear.speech.engines.recognizer import HeardSegment
@@ -48,8 +48,9 @@ class ChunkJob:
     loader: ModelLoader
     heard: list[HeardSegment]
     """What its stored chunks tell of the medium's languages."""
-    on_tick: Callable[[int, float], None]
+    on_tick: Callable[[int, float], None] = lambda *_: None
     """Gets, at least once a second, the number of chunks that are stored and an estimate that counts begun ones."""
+    takes_slot: bool = True
 
 
 def fill_chunks(job: ChunkJob, indices: list[int]) -> None:
@@ -57,10 +58,11 @@ def fill_chunks(job: ChunkJob, indices: list[int]) -> None:
 
     A chunk has a lock of its own, so callers share the work. A long range gives way to others between its chunks.
     """
+    takes_slot = job.takes_slot and not job.transcriber.is_remote
     with ExitStack() as stack:
         scheduler = _ChunkScheduler(job, stack)
         while indices:
-            with nullcontext() if job.transcriber.is_remote else model_slot("speech", unload_models) as slot:
+            with model_slot("speech", unload_models) if takes_slot else nullcontext() as slot:
                 indices = [
                     index for index in indices if (slot and slot.should_give_way()) or not scheduler.begin(index)
                 ]
@@ -104,7 +106,7 @@ class _ChunkScheduler:
         self._chunk_threads = stack.enter_context(ThreadPoolExecutor(self._depth, "seehear-chunk"))
         self._workers = ThreadPoolExecutor(job.loader.cores.workers, "seehear-model")
         stack.callback(self._workers.shutdown, cancel_futures=True)
-        stack.callback(job.loader.caller.close)
+        stack.push(lambda error, *_: job.loader.caller.close() if error else None)
 
     def begin(self, index: int) -> bool:
         """Start on a chunk. Return False if another caller is working on it."""
@@ -172,7 +174,7 @@ class _ChunkScheduler:
         transcriber = self._job.transcriber
         if stored and transcriber.is_done(stored):
             return stored
-        channels = separate_channels(tracks)
+        channels = separate_channels(tracks, has_sides=has_sides(self._job.source.info.audio_streams))
         tracks.clear()
         chunk = stored or StoredChunk(place, transcriber.analyze(channels, gaps, self._workers.map))
         return transcriber.complete(chunk, channels, heard, self._workers.map)

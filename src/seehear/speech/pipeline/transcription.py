@@ -74,7 +74,7 @@ def transcribe(
         f"{PIPELINE}-track{audio_track}" if is_one_of_several else PIPELINE,
         engine.name,
         code,
-        hashlib.sha256("\n".join(sorted(terms)).encode()).hexdigest()[:12] if terms else "",
+        hash_terms(terms),
     )
     span = span or Span(0.0, source.info.duration)
     register_source(source, span)
@@ -85,6 +85,22 @@ def transcribe(
     db.mark_variant(source.key, "latest", transcript.variant)
     db.delete_superseded()
     return transcript
+
+
+def hash_terms(terms: Sequence[str]) -> str:
+    return hashlib.sha256("\n".join(sorted(terms)).encode()).hexdigest()[:12] if terms else ""
+
+
+def load_speaker_models(loader: ModelLoader, *, diarize: bool) -> tuple[Segmenter | None, SpeakerEmbedder | None, str]:
+    """Return the speaker models that can be had, and why one cannot."""
+    segmenter = embedder = None
+    try:
+        segmenter = load_model("segmentation", Segmenter, ensure_model(SEGMENTATION), threads=loader.cores.threads)
+        if diarize:
+            embedder = load_model("voices", SpeakerEmbedder, ensure_model(VOICES), threads=loader.cores.threads)
+    except SeehearError as error:
+        return segmenter, None, error.message
+    return segmenter, embedder, ""
 
 
 @dataclass(frozen=True)
@@ -166,13 +182,9 @@ class _Transcription:
 
     def _prepare(self, loader: ModelLoader) -> ChunkTranscriber:
         """Load the speaker models. Without them the words still come, and `missing` says why."""
-        segmenter = embedder = None
-        try:
-            segmenter = load_model("segmentation", Segmenter, ensure_model(SEGMENTATION), threads=loader.cores.threads)
-            if self._grouping:
-                embedder = load_model("voices", SpeakerEmbedder, ensure_model(VOICES), threads=loader.cores.threads)
-        except SeehearError as error:
-            self._missing.append(MissingPart("speakers" if self._grouping else "speaker turns", error.message))
+        segmenter, embedder, obstacle = load_speaker_models(loader, diarize=self._grouping is not None)
+        if obstacle:
+            self._missing.append(MissingPart("speakers" if self._grouping else "speaker turns", obstacle))
             self._grouping = None
         if not segmenter:
             self._key = replace(self._key, pipeline=f"{self._key.pipeline}-loudness")

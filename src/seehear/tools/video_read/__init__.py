@@ -8,7 +8,7 @@ from seehear.locations import Location
 from seehear.operations import READS_FILES_OR_URLS, TermList, from_setting, tool
 from seehear.operations.parameters import BoxText
 from seehear.result import Result
-from seehear.timecode import Time
+from seehear.timecode import Time, count_from_end
 from seehear.tools.video_read.data import VideoReadData
 
 
@@ -36,8 +36,7 @@ def video_read(
     verbatim: bool = False,
     burnt_in: Literal["auto", "on", "off"] = from_setting("burnt_in"),
 ) -> Result[VideoReadData]:
-    """Start here for any video or audio: a contact sheet, subtitles and who said what. Then use video_frames to look
-    closer.
+    """Start here for any video or audio: a contact sheet, subtitles and who said what.
 
     Also gives the streams and chapters, and saves each frame and an SRT file of the transcript.
 
@@ -45,9 +44,9 @@ def video_read(
         path: File, URL or folder of pictures.
         frames: At most.
         mode: scenes: each shot or slide once; changes: for screen recordings.
-        start: Seconds or 1:30.
-        end: The same.
-        transcript: Transcribe the speech.
+        start: 1:30, or -30 from the end.
+        end: 1:30.
+        transcript: Of the speech.
         language: auto, en, zh...
         speakers: 0 infers the count.
         diarize: Tell speakers apart.
@@ -57,11 +56,11 @@ def video_read(
         cursor: From the last page.
         ocr: Add on-screen text.
         vocabulary: Names and jargon.
-        audio_track: Only this one, from 1.
+        audio_track: Only this, from 1.
         ignore: x,y,w,h that mode disregards.
-        timeline: Interleave frames, text and speech.
+        timeline: Interleave frames and speech.
         images: Attach pictures.
-        verbatim: Keep fillers, loops and echoes.
+        verbatim: Keep fillers and echoes.
         burnt_in: Subtitles in the picture.
     """
     from concurrent.futures import ThreadPoolExecutor
@@ -86,7 +85,7 @@ def video_read(
         options = ReadOptions(
             frames=frames,
             mode=mode,
-            start=None if start == "" else start,
+            start=None if start == "" else count_from_end(start, source.info.duration) if source else start,
             end=None if end == "" else end,
             transcript=transcript,
             language=language,

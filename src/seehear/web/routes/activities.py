@@ -21,6 +21,7 @@ _HOLD_SECONDS = 0.5
 _PAGE_CALLS: dict[str, tuple[str | None, ...]] = {
     "library_search": (None,),
     "listen": (None,),
+    "live_listen": ("start", "stop"),
     "screen_capture": (None,),
     "screen_record": ("stop",),
     "screen_watch": ("stop",),

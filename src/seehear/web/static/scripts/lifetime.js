@@ -23,9 +23,9 @@ export function debounce(action, signal) {
   };
 }
 
-/** Run `refresh` every two seconds while the tab is seen. After a failure, the next round is the retry. */
-export async function keepFresh(refresh, signal) {
-  for (await pause(2000); !signal.aborted; await pause(2000)) {
+/** Run `refresh` again and again while the tab is seen. After a failure, the next round is the retry. */
+export async function keepFresh(refresh, signal, milliseconds = 2000) {
+  for (await pause(milliseconds); !signal.aborted; await pause(milliseconds)) {
     if (!document.hidden) await refresh().catch(console.debug);
   }
 }

@@ -11,6 +11,8 @@ import { t, useLanguage } from "./i18n.js";
 import { mediumView } from "./library/medium.js";
 import { libraryView } from "./library/page.js";
 import { makeSignals, wasCancelled } from "./lifetime.js";
+import { drawListening } from "./live/banner.js";
+import { liveView } from "./live/page.js";
 import { recordingsView } from "./recordings/list.js";
 import { recordingView } from "./recordings/recording.js";
 import {
@@ -33,6 +35,7 @@ import { loadingBar } from "./widgets/progress.js";
 
 const VIEWS = new Map([
   ["library", { all: libraryView, one: mediumView }],
+  ["live", { all: liveView, one: liveView }],
   ["conversations", { all: conversationsView, one: conversationView }],
   ["recordings", { all: recordingsView, one: recordingView }],
   ["settings", { all: settingsView, one: settingsView }],
@@ -66,6 +69,7 @@ function failedView(error, section, id) {
 function drawShell() {
   drawSidebar(changeLanguage);
   drawDock();
+  drawListening();
   askScreenConsent();
 }
 

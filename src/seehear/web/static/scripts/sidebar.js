@@ -12,6 +12,7 @@ const sidebar = document.getElementById("sidebar");
 export function sectionNames() {
   return {
     library: t("Library"),
+    live: t("Live"),
     conversations: t("Conversations"),
     recordings: t("Recordings"),
     settings: t("Settings"),

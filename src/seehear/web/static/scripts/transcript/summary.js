@@ -8,7 +8,7 @@ import { button } from "../widgets/buttons.js";
 import { actionNotice } from "../widgets/notices.js";
 import { speakerLabel } from "./lines.js";
 
-const COLOURS = 8;
+export const COLOURS = 8;
 // Playing starts a little before a doubtful word, so that it is heard whole.
 const LEAD_SECONDS = 0.4;
 

@@ -1,0 +1,64 @@
+"""Telling a session's callers that an awaited word was said, that a device failed, or that it has ended."""
+
+import threading
+from collections.abc import Sequence
+
+from seehear.context import Caller
+from seehear.jobs.journal import Ended, Job
+from seehear.live.drafting import PACING, quote_around
+from seehear.live.records import Awaited, ListenRequest, Said, Utterance
+from seehear.live.sounds import find_sayings
+from seehear.notices import post_notice
+
+# Drafts and the final words all hear one saying, at times that differ a little.
+_SAME_SAYING_SECONDS = 1.5
+
+
+class Alerts:
+    """Reports each saying of an awaited word once, whichever thread hears it first."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._lock = threading.Lock()
+
+    def list_words(self) -> list[str]:
+        return list({word: None for awaited in self._job.read(Awaited) for word in awaited.words})
+
+    def check(self, heard: Sequence[Utterance], context: Sequence[Utterance]) -> None:
+        """Look for the words in what was `heard`, and quote their sentences from `context`."""
+        for channel in {utterance.channel for utterance in heard}:
+            words = [word for utterance in heard if utterance.channel == channel for word in utterance.words]
+            for term in self.list_words():
+                for span in find_sayings(term, words):
+                    with self._lock:
+                        self._report(term, round(span.start, 2), context)
+
+    def _report(self, term: str, time: float, context: Sequence[Utterance]) -> None:
+        earlier = self._job.read(Said)
+        asks = (one for one in self._job.read(Awaited) if term in one.words and time >= one.time - PACING.context)
+        callers = {awaited.caller.session: awaited.caller for awaited in asks}
+        if callers and not any(one.word == term and abs(one.time - time) < _SAME_SAYING_SECONDS for one in earlier):
+            said = Said(number=len(earlier) + 1, time=time, word=term, text=quote_around(context, time))
+            self._job.write(said)
+            for caller in callers.values():
+                _summon(self._job, "heard an awaited word", caller, said.number)
+
+
+def post_fault(job: Job) -> None:
+    _summon_all(job, "has a fault")
+
+
+def post_ending(job: Job, _: Ended) -> None:
+    _summon_all(job, "is no longer listening")
+
+
+def _summon_all(job: Job, news: str) -> None:
+    entries: list[ListenRequest | Awaited] = [*job.read(ListenRequest), *job.read(Awaited)]
+    for caller in {entry.caller.session: entry.caller for entry in entries}.values():
+        _summon(job, news, caller)
+
+
+def _summon(job: Job, news: str, caller: Caller, number: int = 0) -> None:
+    """Queue a call to `wait` with nothing in it that was heard, since a host wakes its agent in the user's name."""
+    summons = f'live_listen {job.id} {news}. Read it with live_listen(action="wait", id="{job.id}").'
+    post_notice(job.id, summons, {"id": job.id, "number": number}, caller, summons=summons)
