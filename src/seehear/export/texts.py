@@ -40,7 +40,10 @@ def write_text(export: Export) -> None:
     named = spoken.transcript and shows_speakers(spoken.lines, export.request.labels)
     paragraphs = (
         one_line(f"[{clock(turn.start)}] {f'{turn.speaker}: ' if named else ''}{turn.text}") + "\n"
-        for turn in merge_turns(spoken.lines)
+        # Joined cues would mix their two languages.
+        for turn in (
+            merge_turns(spoken.lines, max_seconds=-1) if export.word_sources.choices[1:] else merge_turns(spoken.lines)
+        )
     )
     export.deliver(["\n".join(paragraphs)])
 

@@ -1,7 +1,8 @@
 """Subtitles that can be published as they are, as SRT, WebVTT and ASS."""
 
 import html
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Sequence
 
 from seehear.export.formats import SubtitleStyle
 from seehear.export.subtitles.cues import cues_from_speech, cues_from_subtitles
@@ -25,7 +26,7 @@ def format_srt(cues: Iterable[Cue]) -> str:
     )
 
 
-def format_ass(cues: Iterable[Cue], size: Size, style: SubtitleStyle) -> str:
+def format_ass(cues: Sequence[Cue], size: Size, style: SubtitleStyle) -> str:
     """Write white text with a dark outline, for a picture of `size`."""
     import pysubs2
 
@@ -38,6 +39,8 @@ def format_ass(cues: Iterable[Cue], size: Size, style: SubtitleStyle) -> str:
         shadow=0,
         alignment=pysubs2.Alignment[f"{style.position.upper()}_CENTER"],
         marginv=font_size * 2 // 3,
+        # Only with this value does libass let a line run from right to left.
+        encoding=-1 if {"R", "AL"} & {unicodedata.bidirectional(each) for cue in cues for each in cue.text} else 1,
     )
     file.events = [
         pysubs2.SSAEvent(round(cue.start * 1000), round(cue.end * 1000), escape_ass(cue.text).replace("\n", r"\N"))

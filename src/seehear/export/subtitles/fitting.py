@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from operator import itemgetter
 
-from seehear.export.subtitles.breaks import CueWord
+from seehear.export.subtitles.breaks import CueWord, Words, rate_break
 from seehear.export.subtitles.cues import DraftCue, draft_cue
 from seehear.speech.edits.records import CueSlot
 from seehear.speech.transcript import Line
@@ -76,16 +76,29 @@ def _place_words(cue: DraftCue, spans: Sequence[Span]) -> list[Span | None]:
     """Return the span in which each of a cue's words is said, if there is one."""
     # Where people speak at once, the span that is most like the cue goes first.
     spans = sorted(spans, key=lambda span: abs(span.start - cue.start) + abs(span.end - cue.end))
-    # A span that starts exactly with a later word was cut from these very words, so that their times can be trusted.
-    is_cut_within = {round(word.start, 3) for word in cue.words[1:]} & {span.start for span in spans}
-    if spans and not is_cut_within and all(_distance(word, spans[0]) <= _REACH_SECONDS for word in cue.words):
-        spans = spans[:1]
+    words = cue.words
 
     def place(word: CueWord) -> Span | None:
         reached = (span for span in spans if _distance(word, span) <= _REACH_SECONDS)
         return min(reached, key=lambda span: _distance(word, span), default=None)
 
-    return list(map(place, cue.words))
+    places = list(map(place, words))
+    for border in range(1, len(words)):
+        before, after = places[border - 1 : border + 1]
+        # A span that starts exactly with its word was cut from these very words.
+        if before and after and before != after and round(words[border].start, 3) != after.start:
+            first, last = sorted((border, better := _choose_border(words, border, after.start)))
+            places[first:last] = [after if better < border else before] * (last - first)
+    return places
+
+
+def _choose_border(words: Words, border: int, time: float) -> int:
+    """Return the number of words before the best break near `time`, since another model times them otherwise."""
+    near = [index for index, word in enumerate(words) if _distance(word, Span(time, time)) <= _REACH_SECONDS]
+    return min(
+        sorted({border, *near, *(index + 1 for index in near)}, key=lambda each: abs(each - border)),
+        key=lambda each: rate_break(words[each - 1], words[each]) if 0 < each < len(words) else 0,
+    )
 
 
 def _distance(word: CueWord, span: Span) -> float:
