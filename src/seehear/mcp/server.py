@@ -19,7 +19,7 @@ seehear gives you eyes and ears on the user's machine. Give absolute paths. Time
 
 - A video or audio file or URL: start with video_read (frames, subtitles, who said what). Then video_frames for a \
 closer look at a moment, with ocr=true if you cannot see images, or video_analyze to ask a vision model.
-- Finished work: video_export saves a clip, subtitles or notes. transcript_edit names speakers and corrects words.
+- Finished work: video_export saves a clip, subtitles or notes. transcript_edit names, corrects and translates.
 - A noise, music, loudness, key or tempo: listen.
 - "Where is it said or shown?": library_search for the user's own files and URLs (video_index adds them), \
 video_search for a video site. Never send a private question to video_search.

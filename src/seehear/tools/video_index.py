@@ -96,7 +96,7 @@ def video_index(
 
 
 def _confirm_loss(edits: int) -> None:
-    loss = f"{format_count(edits, 'edit')} of yours (names and corrections), which cannot be made again"
+    loss = f"{format_count(edits, 'edit')} of yours (such as corrections and translations), which cannot be made again"
     if not current_call().confirm(f"Delete {loss}?"):
         raise SeehearError(ErrorCode.NOT_CONFIRMED, f"Nothing was deleted. This would delete {loss}. --yes does.")
 
