@@ -101,9 +101,11 @@ def test_a_batch_can_be_replaced_corrected_undone_and_forgotten(talk, home):
     cues, result = exported(talk, "zh")
     assert [text for _, _, text in cues] == ["上午好，十五号。\n第二行", CHINESE[3]]
     assert "Changed since they were translated: 1." in result.text
+    assert not any("是的" in clip["text"] for clip in seehear.library_search("是的").data["clips"])
     seehear.transcript_edit("undo", talk, id=2)
     assert exported(talk, "zh")[0][1][2] == "是的。"
     assert [edit["count"] for edit in seehear.transcript_edit("list", talk).data["edits"]] == [3, 1, 1, 1]
+    assert "是的" in seehear.library_search("是的").data["clips"][0]["text"]
 
     seehear.video_index([talk], forget=True, yes=True)
     assert not any("纳伯斯".encode() in path.read_bytes() for path in home.rglob("*") if path.is_file())

@@ -99,6 +99,8 @@ def _split_line(line: EvidenceLine) -> Iterator[EvidenceLine]:
 
 def _apply_edits(medium: Medium, lines: list[EvidenceLine]) -> tuple[list[EvidenceLine], list[EvidenceTrack]]:
     """Correct subtitles and add the translations, whose tracks it returns too. Transcripts come corrected."""
+    # A medium with no other words has no originals stored, so that its translations come back among them.
+    lines = [line for line in lines if line.track < FIRST_TRANSLATION]
     if not medium.edits:
         return lines, []
     corrected: list[EvidenceLine] = []

@@ -53,10 +53,12 @@ def add_subtitled(source: Source) -> None:
     """Add a medium by its subtitles, unless it is there or has a transcript that brings it in."""
     if store.medium_at(source.location) or transcribed_media(source.key):
         return
-    tracks = subtitles_of(source).ranked_tracks
+    subtitles = subtitles_of(source)
+    tracks = subtitles.ranked_tracks
+    origin = SUBTITLES if subtitles.speech_tracks else ""
     labels = tuple(EvidenceTrack(SUBTITLES, number, track.language or "") for number, track in enumerate(tracks))
     duration = source.info.duration
-    medium = Medium(source.location, source.key, source.title, duration, "read", SUBTITLES, duration, tracks=labels)
+    medium = Medium(source.location, source.key, source.title, duration, "read", origin, duration, tracks=labels)
     store.save_entry(make_entry(Contents(medium, make_subtitle_lines([track.cues for track in tracks])), NOT_LOADED))
 
 
