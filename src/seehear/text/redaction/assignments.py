@@ -32,7 +32,7 @@ _FORMS = [
         # --name value, "--name", "value"
         r"""-(?<![\w-]-)-?(?P<name>[A-Za-z][\w-]{2,}+)(?P<separator> |["'], ?(?=["']))(?!["']?-)""",
         # define("NAME", "value"), getenv("NAME", "value"), setPassword("value")
-        rf"""(?:define|[eE]nv|get|set|put|add|Property|[hH]eader|Variable|default)\( ?{_NAMED_IN_QUOTES}"""
+        rf"""(?:define|[eE]nv|get|set|setItem|put|add|Property|[hH]eader|Variable|default)\( ?{_NAMED_IN_QUOTES}"""
         r"""(?P<separator>, ?)(?:default=)?(?=["'])""",
         r"""\.(?:set|with)(?P<name>[A-Z_]\w{1,40}+)(?P<separator>\()(?=["'])""",
         # process.env.NAME || "value"

@@ -17,7 +17,8 @@ _MAX_DEPTH = 6
 # Nothing is announced in a text that holds none of these.
 _HINT = re.compile(
     r"pass|pw|psw|psk|secret|token|key|auth|cred|cookie|salt|pepper|sig|sess|pin|pat\b|jwt|dsn|webhook|bearer"
-    r"""|identified|securestring|log.{0,4}[io]n|connect|user|bind|sql|pdo|dp |:[\d*]+:|[@密秘令账帐帳登]|[ "']-[a-z-]"""
+    r"""|identified|securestring|log.{0,4}[io]n|connect|user|bind|sql|pdo|dp |:[\d*]+:"""
+    r"""|[@密秘令授账帐帳登]|[ "']-[a-z-]"""
 )
 _CLOSES = r"(?=[\s,:;.)\]}>|&/+]|[^\x00-\x7f]|\Z)"
 _LITERAL = re.compile(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from seehear.text.redaction.names import Secrecy, rate_name
-from seehear.text.redaction.values import TextSpan
+from seehear.text.redaction.values import TextSpan, is_instruction
 
 _LINE = re.compile(r"[^\r\n]++|(?<=\n)(?=\r?\n)")
 _CELLS = [re.compile(rf'(?:^|(?<=[{sign}]))(?:"[^"]*+"|[^{sign}])*+') for sign in ("|│", "\t", ",", ";")]
@@ -46,7 +46,11 @@ def _read_columns(
         found = list(cells.finditer(row[0]))
         if len(found) == width:
             contents = (_CONTENT.fullmatch(row[0], *found[column].span()) for column in columns)
-            yield from ((row.start() + cell.start(1), row.start() + cell.end(1)) for cell in contents if cell)
+            yield from (
+                (row.start() + cell.start(1), row.start() + cell.end(1))
+                for cell in contents
+                if cell and not is_instruction(cell[1])
+            )
         # Only a rule, such as +---+, lets the table go on.
         elif "--" not in row[0] and "──" not in row[0]:
             return

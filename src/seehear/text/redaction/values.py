@@ -39,7 +39,8 @@ _STOP_WORD = re.compile(
     r"|missing|must|not|option|or|parameter|please|should|the|to|too|value|was|when|will|with)[.,]?(?: |\Z)"
 )
 _INSTRUCTION = re.compile(
-    r"\(?(?:[A-Za-z']+ ){0,4}(?:the|an?|your|their|by|from|in|for|to|with|as|see|ask|not) [A-Za-z$.`]|[(（]?[一-鿿]{2}"
+    r"\(?(?:[A-Za-z']+ ){0,4}(?:the|an?|your|their|by|from|in|for|to|with|as|at|see|ask|not) [A-Za-z$.`]"
+    r"|[(（]?[一-鿿]{2}"
 )
 # URL-safe Base64 has "-" and "_" too, and is told from a slug by its capitals and digits.
 _RANDOM_RUN = re.compile(r"(?<![\w-])(?=[\w-]*[A-Z])(?=[\w-]*[a-z])(?=[\w-]*\d)[\w-]{20,}+|[A-Za-z0-9+/]{12,}+")
@@ -56,9 +57,10 @@ _OTHER_CODE = re.compile(
 _TYPE_NAME = re.compile(r"(?:[A-Z][a-z]+){2,}")
 _REFERENCE = re.compile(rf"({_CHAIN})(?=!?(?:[,;)}}\]]*+(?:\s|\Z)|\)))(!?[,;)}}\]]| }}|)")
 _NO_WORD = re.compile(r"(?=.*[\d!@#$%^&*])[!-~]{4,}")
+_WORD_AND_DIGITS = re.compile(r"[A-Za-z]{3,}\d{2,}|(?!0x)(?=.*[a-z])(?=.*[A-Z]).*\d\D+\d.*")
 _OTHER_NAME = re.compile(
-    r"""\w+://.*|[-/.~<{\[].*|.*[\\"'`].*|[\w.+-]+@[\w-]+\.[\w.]+|[\w./-]+\.[a-z]{1,5}(?::[\d:]+)?|[\w.]+[(\[=].*"""
-    r"|v?[\d.:-]+[.:-]\d+[\w:.+]*|[A-Za-z]+!|[@$#*&%]+[A-Za-z_.{}]+|[A-Za-z]\w*_\w+|\d{1,5}[a-z]{0,3}"
+    r""".*(?:://|\]\(|\$\{).*|@[a-z].*|%-?\d*[a-z]%.*|!?[-/.~<{\[].*|.*[\\"'`].*|[\w.+-]+@[\w-]+\.[\w.]+|[\w./-]+\.[a-z]{1,5}(?::[\d:]+)?|[\w.]+[(\[=].*"""
+    r"|v?[\d.:-]+[.:-]\d+[\w:.+]*|[A-Za-z]+!|[@$#*&%]+[A-Za-z_.{}]+|[A-Za-z][\w.]*_\w+|\d{1,5}[a-z]{0,3}"
 )
 
 
@@ -133,8 +135,14 @@ def is_no_word(value: str) -> bool:
 
 def looks_like_password(value: str) -> bool:
     """Tell whether a value is what sites ask of a password: long enough, and of several kinds of character."""
-    kinds = sum(bool(re.search(kind, value)) for kind in ("[a-z]", "[A-Z]", r"\d", "[!@#$%^&*]"))
-    return is_no_word(value) and kinds >= 3 and len(value) >= (8 if value.isalnum() else 6)
+    if value.isalnum():
+        # A name such as Argon2id has one number, in its middle.
+        return len(value) >= 8 and _WORD_AND_DIGITS.fullmatch(value) is not None
+    # Brackets and slashes are mostly code's, so a value with them must have every kind.
+    kinds = ("[A-Za-z]",) if re.fullmatch(r"[\w!@#$%^&*.+-]+", value) else ("[a-z]", "[A-Z]")
+    return (
+        len(value) >= 6 and is_no_word(value) and all(re.search(kind, value) for kind in (*kinds, r"\d", "[!@#$%^&*]"))
+    )
 
 
 def looks_random(value: str) -> bool:
