@@ -32,7 +32,7 @@ def run(repeats: int) -> Iterator[Row]:
         starts = []
 
         def note(progress: Progress) -> None:
-            if progress.stage.startswith("Indexing: "):
+            if progress.stage == "Indexing" and progress.source:
                 starts.append(time.perf_counter())
 
         with patch.object(Embedder, "embed", lambda *_: embedding), calling(Call(on_progress=note, on_partial=str)):

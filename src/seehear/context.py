@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from seehear.errors import wants_advice
 from seehear.result import Result
 from seehear.settings import Settings, load_settings
 
@@ -32,19 +33,33 @@ class Caller:
 
 @dataclass(frozen=True)
 class Progress:
-    """How far one stage has come. `total` is None when it is not known."""
+    """How far one stage has come. `total` is None when it is not known.
+
+    `stage` is a fixed phrase, by which the page finds its translation. `name` fills its `{name}`.
+    """
 
     stage: str
     done: float = 0.0
     total: float | None = None
     seconds_left: float | None = None
+    name: str = ""
+    source: str = ""
+    """The name of the file that the stage is about, in a call that takes many."""
+    position: tuple[int, int] | None = None
+    """The number of that file, and how many there are."""
+
+    @property
+    def text(self) -> str:
+        source = self.source and f": {self.source}"
+        position = " ({:,} of {:,})".format(*self.position) if self.position else ""
+        return self.stage.replace("{name}", self.name) + source + position
 
     @property
     def share(self) -> float | None:
         return min(self.done / self.total, 1.0) if self.total else None
 
     def describe(self) -> dict[str, object]:
-        return {"stage": self.stage, "share": self.share, "seconds_left": self.seconds_left}
+        return {"stage": self.text, "share": self.share, "seconds_left": self.seconds_left}
 
 
 @dataclass
@@ -61,7 +76,7 @@ class Call:
     """Gets the lines that have become final, and the draft that follows them."""
     verbose: bool = False
     """Show debug lines, whatever the setting says."""
-    _stage_starts: dict[str, tuple[float, float]] = field(default_factory=dict)
+    _stage_starts: dict[tuple[str, str], tuple[float, float]] = field(default_factory=dict)
 
     @cached_property
     def settings(self) -> Settings:
@@ -71,14 +86,14 @@ class Call:
         """Return how long an operation that only waits may wait. Infinite on the command line and in Python."""
         return self.reply_by - time.time()
 
-    def progress(self, stage: str, done: float = 0.0, total: float | None = None) -> Progress:
+    def progress(self, stage: str, done: float = 0.0, total: float | None = None, *, name: str = "") -> Progress:
         """Report a step. It also shows that the work is alive: a supervised call that stays silent is ended."""
         now = time.monotonic()
-        began, done_before = self._stage_starts.setdefault(stage, (now, done))
+        began, done_before = self._stage_starts.setdefault((stage, name), (now, done))
         seconds_left = None
         if total and done > done_before:
             seconds_left = max(total - done, 0) * (now - began) / (done - done_before)
-        progress = Progress(stage, done, total, seconds_left)
+        progress = Progress(stage, done, total, seconds_left, name)
         if self.on_progress:
             self.on_progress(progress)
         return progress
@@ -110,7 +125,9 @@ def current_settings() -> Settings:
 def calling(call: Call) -> Iterator[Call]:
     """Make `call` the current call for the length of the block."""
     token = _current.set(call)
+    advice_token = wants_advice.set(call.caller.interface != "web")
     try:
         yield call
     finally:
+        wants_advice.reset(advice_token)
         _current.reset(token)

@@ -1,5 +1,6 @@
 """The failures that seehear expects."""
 
+from contextvars import ContextVar
 from enum import StrEnum, auto
 from typing import Any
 
@@ -179,16 +180,29 @@ class ErrorCode(StrEnum):
 
 
 class SeehearError(Exception):
-    """A failure with a stable `code` and one line that names the thing, the cause and the way out."""
+    """A failure with a stable `code` and one line that names the thing, the cause and the way out.
 
-    def __init__(self, code: ErrorCode, message: str) -> None:
+    `values` are for the page, which words a failure by its code. A `cause` among them picks one of several wordings.
+    """
+
+    def __init__(self, code: ErrorCode, message: str, **values: object) -> None:
         super().__init__(message)
         self.code = code
         self.message = message
+        self.values = values
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.code, self.message)
+        return type(self), (self.code, self.message), {"values": self.values}
 
 
 class UsageError(SeehearError):
     """The call itself is malformed, whatever the files hold. The command line exits 2."""
+
+
+wants_advice = ContextVar("seehear_wants_advice", default=True)
+"""Off during the calls of the page, which has buttons and fields in place of commands."""
+
+
+def advise(advice: str) -> str:
+    """Return the end of a message that names a command or an argument, for a caller who can use it."""
+    return f" {advice}" if wants_advice.get() else ""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from seehear.errors import ErrorCode, SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError, advise
 from seehear.geometry import Rect
 from seehear.text.quoting import one_line, quoted
 from seehear.text.writing import fold_case
@@ -118,8 +118,8 @@ def _list_windows(windows: Sequence[Window]) -> str:
     if not windows:
         return "No windows are open."
     more = len(windows) - _WINDOWS_NAMED
-    rest = f", and {more} more that `seehear screen windows` lists" if more > 0 else ""
-    return f"Open windows: {', '.join(map(str, windows[:_WINDOWS_NAMED]))}{rest}."
+    rest = f", and {more} more." + advise("`seehear screen windows` lists them.") if more > 0 else "."
+    return f"Open windows: {', '.join(map(str, windows[:_WINDOWS_NAMED]))}{rest}"
 
 
 def _fold(text: str) -> str:

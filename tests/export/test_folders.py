@@ -50,7 +50,7 @@ def test_what_is_saved_so_far_is_offered_for_when_time_runs_out(course, tmp_path
     with calling(Call(Caller("mcp"), on_partial=partials.append, on_progress=steps.append)):
         seehear.video_export(course, tmp_path / "NAME.txt")
     assert [(each.status, len(each.data["files"])) for each in partials] == [("partial", count) for count in range(3)]
-    assert steps[-1].stage.endswith("b.wav (3 of 3)")
+    assert steps[-1].text.endswith("b.wav (3 of 3)")
 
 
 @pytest.mark.anyio

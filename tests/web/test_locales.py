@@ -35,5 +35,13 @@ def test_every_error_code_has_a_chinese_text():
     assert not set(ErrorCode) - locale("server.zh.json")["failures"].keys(), "Update web/static/locales/server.zh.json"
 
 
+def test_every_stage_is_a_fixed_phrase_with_a_chinese_text():
+    source = "".join(path.read_text(encoding="utf-8") for path in STATIC.parents[1].rglob("*.py"))
+    stages = re.findall(r'(?:\.progress\(\s*|STAGE = )(f?)"([^"]*)"', source)
+
+    assert not [stage for is_formatted, stage in stages if is_formatted], "Pass what varies as `name`"
+    assert not {stage for _, stage in stages} - locale("server.zh.json")["stages"].keys(), "Update server.zh.json"
+
+
 def test_every_setting_has_chinese_help():
     assert not [name for name, wording in locale("settings.zh.json").items() if len(wording) != 2]

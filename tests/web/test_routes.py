@@ -168,3 +168,14 @@ def test_a_short_call_is_not_listed_and_can_be_cancelled(site):
     site.client.post(f"{address}/cancel")
 
     wait_for(lambda: site.client.get(address).json()["state"] == "cancelled")
+
+
+def test_page_gets_no_advice_for_a_terminal_from_a_route_or_from_a_worker(site, configure):
+    configure(screen_enabled=False)
+    call = site.client.post("/api/calls", json={"tool": "screen_capture", "arguments": {}}).json()
+    from_worker = wait_for(lambda: site.client.get(f"/api/activities/{call['id']}").json()["error"])
+    from_route = site.client.post("/api/recordings", json={"mime_type": "video/webm"}).json()["error"]
+
+    assert from_worker["message"] == from_route["message"] == "Screen capture is turned off."
+    with pytest.raises(seehear.SeehearError, match="seehear config set screen_enabled true"):
+        seehear.screen_capture()

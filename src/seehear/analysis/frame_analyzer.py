@@ -199,10 +199,14 @@ class FrameAnalyzer:
 
     def _ask(self, parts: list[Part]) -> ChatReply:
         # Combining the notes counts as one more part.
-        stage = f"Asking {self._analysis.model}"
         total = len(self._parts) + 1 if len(self._parts) > 1 else None
         self._analysis.requests += 1
-        return ask_vision(parts, while_waiting=lambda: self._call.progress(stage, self._parts_done, total))
+        return ask_vision(
+            parts,
+            while_waiting=lambda: self._call.progress(
+                "Asking {name}", self._parts_done, total, name=self._analysis.model
+            ),
+        )
 
 
 def _split_span(span: Span, seconds: float, most: int) -> list[Span]:

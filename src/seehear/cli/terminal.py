@@ -23,7 +23,7 @@ class Terminal:
         self._bar = bar = self._bar or _start_bar()
         bar.update(
             bar.task_ids[0],
-            description=one_line(progress.stage),
+            description=one_line(progress.text),
             completed=progress.share or 0,
             left=f"{clock(progress.seconds_left)} left" if progress.seconds_left else "",
         )

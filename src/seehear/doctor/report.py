@@ -42,7 +42,7 @@ def run_checks() -> list[Check]:
     with calling(call):
         checks = list(check_settings(call.settings, problems))
         for subject, check_subject in _CHECKS.items():
-            call.progress(f"Checking the {subject}")
+            call.progress("Checking the {name}", name=subject)
             try:
                 checks += check_subject()
             except Exception as error:

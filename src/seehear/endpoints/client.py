@@ -15,7 +15,7 @@ import httpx2
 from tenacity import RetryCallState, Retrying, before_sleep_log, retry_if_exception_type, stop_after_attempt
 
 from seehear.endpoints.http import open_client
-from seehear.errors import ErrorCode, SeehearError
+from seehear.errors import ErrorCode, SeehearError, advise
 from seehear.text.quoting import quoted
 
 T = TypeVar("T")
@@ -89,8 +89,8 @@ class Endpoint:
             remote = f"The cloud model {self.model}" if self.is_loopback else f"{self.setting} ({self.address})"
             raise SeehearError(
                 ErrorCode.UPLOADS_NOT_ALLOWED,
-                f"{remote} is not on this machine, so no {what} was sent. "
-                "The user can allow it with `seehear config set allow_uploads true`.",
+                f"{remote} is not on this machine, so no {what} was sent."
+                + advise("The user can allow it with `seehear config set allow_uploads true`."),
             )
 
 

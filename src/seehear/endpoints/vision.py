@@ -10,7 +10,7 @@ from seehear.context import current_call, current_settings
 from seehear.endpoints import chat
 from seehear.endpoints.chat import Attachment, ChatReply, Part
 from seehear.endpoints.client import Endpoint, EndpointError
-from seehear.errors import ErrorCode, SeehearError
+from seehear.errors import ErrorCode, SeehearError, advise
 from seehear.media.pictures import fit_size, to_picture
 
 _KEY_VARIABLE = "SEEHEAR_VISION_API_KEY"
@@ -41,14 +41,16 @@ def vision_endpoint() -> Endpoint:
     settings = current_settings()
     if not settings.vision_base_url:
         instead = "Without one, video_read gives what is said, and with ocr the text on screen."
-        raise SeehearError(ErrorCode.NO_VISION_ENDPOINT, f"No vision endpoint is set. {_OLLAMA_STEPS} {instead}")
+        raise SeehearError(
+            ErrorCode.NO_VISION_ENDPOINT, "No vision endpoint is set." + advise(f"{_OLLAMA_STEPS} {instead}")
+        )
     key = os.environ.get(_KEY_VARIABLE, "").strip()
     endpoint = Endpoint(settings.vision_base_url, "vision_base_url", _KEY_VARIABLE, key, settings.vision_model)
     endpoint.check_upload(settings.allow_uploads, "picture")
     if not settings.vision_model:
         raise SeehearError(
             ErrorCode.NO_VISION_ENDPOINT,
-            f"No model is named for {endpoint.address}. Run `seehear config set vision_model NAME`.",
+            f"No model is named for {endpoint.address}." + advise("Run `seehear config set vision_model NAME`."),
         )
     return endpoint
 
@@ -68,7 +70,7 @@ def ask_vision(parts: Sequence[Part | Image.Image], *, while_waiting: Callable[[
             settings.vision_model,
             [attach_image(part, edge) if isinstance(part, Image.Image) else part for part in parts],
             timeout=settings.vision_timeout_seconds,
-            while_waiting=while_waiting or (lambda: call.progress(f"Asking {settings.vision_model}")),
+            while_waiting=while_waiting or (lambda: call.progress("Asking {name}", name=settings.vision_model)),
         )
     except EndpointError as error:
         if error.code == ErrorCode.ENDPOINT_TIMEOUT:

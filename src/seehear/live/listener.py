@@ -87,7 +87,7 @@ class Listener:
         self._contents: list[str] = []
         self._stored = ("", 0.0)
         self._storing_until: float | None = None
-        self._stage = ""
+        self._stage: Progress | None = None
         self._shown = Draft()
         self._is_recorded = threading.Event()
 
@@ -159,7 +159,8 @@ class Listener:
                 self._is_recorded.wait(_RETRY_SECONDS)
 
     def _show_progress(self, progress: Progress) -> None:
-        self._stage = progress.stage + (f" ({progress.share:.0%})" if progress.share else "")
+        # Whole percents, since each change is written to the journal.
+        self._stage = Progress(progress.stage, round((progress.share or 0) * 100), 100, name=progress.name)
 
     def _list_terms(self) -> list[str]:
         return [*self._alerts.list_words(), *self._request.vocabulary]
@@ -176,7 +177,7 @@ class Listener:
                 heard = drafter.add(transcriber.draft(tracks, start, self._list_terms()))
                 self._alerts.check(heard, drafter.utterances)
             drafter.forget_before(self._stored[1] - 2 * PACING.around)
-            self._stage = ""
+            self._stage = None
             spent = time.monotonic() - began
             rest = max(hop - spent, min(spent / PACING.draft_share - spent, _MAX_REST_SECONDS))
 
@@ -205,4 +206,4 @@ class Listener:
             self._alerts.check(heard, heard)
             self._stored = source.key, chunk.span.end
         self._storing_until = None
-        self._stage = ""
+        self._stage = None

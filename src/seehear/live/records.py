@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from seehear.context import Caller
+from seehear.context import Caller, Progress
 from seehear.devices import AudioChoice
 from seehear.diagnostics import tolerate
 from seehear.files import write_atomically
@@ -81,7 +81,7 @@ class Draft(BaseModel):
     """They reach back into the final words, to give an event its sentences."""
     behind: float = 0.0
     """The seconds of sound that have come since the chunk that is being transcribed, if they are many."""
-    stage: str = ""
+    stage: Progress | None = None
     """What keeps it from transcribing, such as a download."""
     muted_since: float | None = None
 

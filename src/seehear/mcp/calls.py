@@ -116,7 +116,7 @@ async def _follow(job: ToolCall, reply_by: float, report: ReportProgress) -> Non
             # The number must only ever grow, while each stage's share starts again at zero.
             shown = job.progress
             steps += 1
-            await report(steps, None, shown.stage if shown.share is None else f"{shown.stage}: {shown.share:.0%}")
+            await report(steps, None, shown.text if shown.share is None else f"{shown.text}: {shown.share:.0%}")
 
 
 def _topic(job: ToolCall) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from seehear.context import current_call, current_settings
 from seehear.diagnostics import tolerate
-from seehear.errors import ErrorCode, SeehearError
+from seehear.errors import ErrorCode, SeehearError, advise
 from seehear.files import is_disk_full, locked, replace_file, sampled_hash, write_atomically
 from seehear.hosts.folders import dsh_home
 from seehear.models.catalogue import Model, describe_size
@@ -33,8 +33,8 @@ def ensure_model(model: Model) -> Path:
         raise SeehearError(
             ErrorCode.MODEL_MISSING,
             f"The {model.component} model {model.local_name}{describe_size(model)} is not installed, "
-            "and auto_setup is off. "
-            f"Run `seehear setup install` (tool video_reader_setup), or {_advise_copy(model)}.",
+            "and auto_setup is off."
+            + advise(f"Run `seehear setup install` (tool video_reader_setup), or {_advise_copy(model)}."),
         )
     return install_model(model, settings.mirror, retry=False)
 
@@ -70,7 +70,9 @@ def install_model(model: Model, mirror: str, *, retry: bool) -> Path:
     """Download and convert. Without `retry`, a recent failure is repeated from memory."""
     call = current_call()
     path = _locate_in_cache(model)
-    with locked(_add_suffix(path, ".lock"), lambda: call.progress(f"Waiting for the download of {model.local_name}")):
+    with locked(
+        _add_suffix(path, ".lock"), lambda: call.progress("Waiting for the download of {name}", name=model.local_name)
+    ):
         if _is_whole(path):
             return path
         work = _add_suffix(path, ".download")
@@ -167,7 +169,7 @@ def _convert(model: Model, source: Path, work: Path) -> Path:
         command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     ) as child:
         while child.returncode is None:
-            current_call().progress(f"Converting {model.local_name}")
+            current_call().progress("Converting {name}", name=model.local_name)
             try:
                 complaint = child.communicate(timeout=1)[1]
             except subprocess.TimeoutExpired:
@@ -189,8 +191,8 @@ def _convert(model: Model, source: Path, work: Path) -> Path:
 def _explain_unavailable(model: Model, reason: str) -> SeehearError:
     return SeehearError(
         ErrorCode.MODEL_UNAVAILABLE,
-        f"Cannot download the {model.component} model {model.repo}: {reason}. "
-        f"Try again with `seehear setup install` (tool video_reader_setup), or {_advise_copy(model)}.",
+        f"Cannot download the {model.component} model {model.repo}: {reason}."
+        + advise(f"Try again with `seehear setup install` (tool video_reader_setup), or {_advise_copy(model)}."),
     )
 
 

@@ -44,9 +44,8 @@ def fetch_model(model: Model, folder: Path, candidates: list[str]) -> None:
     finished_bytes = 0
 
     def report(size: int) -> None:
-        call.progress(
-            f"Downloading {model.local_name}{describe_size(model)}", finished_bytes + size, model.download_bytes or None
-        )
+        name = model.local_name + describe_size(model)
+        call.progress("Downloading {name}", finished_bytes + size, model.download_bytes or None, name=name)
 
     # The size is said before the first byte.
     report(0)
@@ -84,7 +83,7 @@ def _fetch_with_retries(
             failures = 0 if after > before else failures + 1
             if error.code != ErrorCode.MODEL_UNREACHABLE or not after or failures >= len(RETRY_PAUSES):
                 raise
-        current_call().progress(f"Waiting for the network, to go on with {model.local_name}")
+        current_call().progress("Waiting for the network, to go on with {name}", name=model.local_name)
         time.sleep(RETRY_PAUSES[failures])
 
 

@@ -19,7 +19,9 @@ def change_settings(changes: Mapping[str, Any]) -> None:
             try:
                 _CHECKS[name](value.strip())
             except SeehearError as error:
-                raise SeehearError(ErrorCode.BAD_SETTINGS, f"{name} was not saved. {error.message}") from None
+                raise SeehearError(
+                    ErrorCode.BAD_SETTINGS, f"{name} was not saved. {error.message}", cause=name
+                ) from None
     save_settings(changes)
 
 

@@ -3,7 +3,7 @@
 import hashlib
 
 from seehear.context import current_call
-from seehear.errors import ErrorCode, SeehearError
+from seehear.errors import ErrorCode, SeehearError, advise
 from seehear.files import write_atomically
 from seehear.locations import Location, current_project, existing_file
 from seehear.replay import stored_comparisons
@@ -29,7 +29,7 @@ def import_pack(location: Location) -> tuple[ConversationInfo, bool]:
     is_stored = any(path.resolve().parent == folder.resolve() for folder in pack_folders())
     if (is_stored or ".jsonl" in path.suffixes) and find_session(path).summary.host != "pack":
         raise SeehearError(
-            ErrorCode.BAD_PACK, f"{path} is a log, not a pack. `show` and `export` take its path as it is."
+            ErrorCode.BAD_PACK, f"{path} is a log, not a pack." + advise("`show` and `export` take its path as it is.")
         )
     pack = read_pack(path)
     content = pack.text.encode()
@@ -51,7 +51,8 @@ def delete_pack(id_: str) -> list[LogFile]:
     if not names:
         raise SeehearError(
             ErrorCode.UNKNOWN_PACK,
-            f"No stored pack has the id {id_!r}. `seehear replay list --host pack` shows them. Logs are never deleted.",
+            f"No stored pack has the id {id_!r}."
+            + advise("`seehear replay list --host pack` shows them. Logs are never deleted."),
         )
     copies = [pack for pack in stored if pack.name in names]
     for pack in copies:

@@ -1,7 +1,7 @@
 """Who may see the screen, how much of it, and whether sound may be recorded."""
 
 from seehear.context import Call
-from seehear.errors import ErrorCode, SeehearError
+from seehear.errors import ErrorCode, SeehearError, advise
 from seehear.jobs.process import CurrentSettings
 from seehear.regions import Region, WholeDesktop, parse_region
 from seehear.settings import Settings
@@ -18,7 +18,8 @@ def require_audio_consent(settings: Settings) -> None:
     if not settings.screen_audio_enabled:
         raise SeehearError(
             ErrorCode.AUDIO_DISABLED,
-            "Recording sound is off. The user can allow it with `seehear config set screen_audio_enabled true`.",
+            "Recording sound is off."
+            + advise("The user can allow it with `seehear config set screen_audio_enabled true`."),
         )
 
 
@@ -55,7 +56,8 @@ class ConsentCheck:
 def _require_screen(settings: Settings, *, by_agent: bool) -> None:
     if settings.screen_enabled is False:
         raise SeehearError(
-            ErrorCode.SCREEN_DISABLED, f"Screen capture is turned off. The user can allow it with {_ALLOW_SCREEN}."
+            ErrorCode.SCREEN_DISABLED,
+            "Screen capture is turned off." + advise(f"The user can allow it with {_ALLOW_SCREEN}."),
         )
     if settings.screen_enabled is None and by_agent:
         raise SeehearError(

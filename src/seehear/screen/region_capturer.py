@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from seehear.errors import ErrorCode, SeehearError
+from seehear.errors import ErrorCode, SeehearError, advise
 from seehear.geometry import Rect, scaled_size
 from seehear.regions import MonitorNumber, Region, WholeDesktop, WindowName, find_window
 from seehear.screen.backends import is_wayland
@@ -178,7 +178,9 @@ class RegionCapturer:
 
     def _describe_layout(self) -> str:
         layout = "; ".join(f"Monitor {number} is {area}" for number, area in enumerate(self._monitors, 1))
-        return f"{layout}." + (" The user can share another with `seehear screen share --add`." if is_wayland() else "")
+        return f"{layout}." + (
+            advise("The user can share another with `seehear screen share --add`.") if is_wayland() else ""
+        )
 
 
 def _beyond_ceiling() -> OutOfSightError:

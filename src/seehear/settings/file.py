@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from seehear.errors import ErrorCode, SeehearError
+from seehear.errors import ErrorCode, SeehearError, advise
 from seehear.files import decode_text, locked, write_atomically
 from seehear.settings.folders import locks_dir, make_private_roots, settings_path
 from seehear.settings.schema import ENV_PREFIX, Settings
@@ -106,9 +106,9 @@ def check_names(names: Iterable[str], where: str = "") -> None:
     for name in names:
         if name not in Settings.model_fields:
             near = difflib.get_close_matches(name.lower(), Settings.model_fields, n=1)
-            hint = f"Did you mean {near[0]}?" if near else "`seehear config` lists the settings."
-            mend = f" `seehear config unset {name}` removes it." if where else ""
-            raise SeehearError(ErrorCode.BAD_SETTINGS, f"Unknown setting {name!r}{where}. {hint}{mend}")
+            hint = f" Did you mean {near[0]}?" if near else advise("`seehear config` lists the settings.")
+            mend = advise(f"`seehear config unset {name}` removes it.") if where else ""
+            raise SeehearError(ErrorCode.BAD_SETTINGS, f"Unknown setting {name!r}{where}.{hint}{mend}")
 
 
 def _read_variables() -> dict[str, Any]:

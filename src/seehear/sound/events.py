@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from seehear.diagnostics import tolerate
-from seehear.errors import ErrorCode, SeehearError
+from seehear.errors import ErrorCode, SeehearError, advise
 from seehear.runtimes import import_runtime
 from seehear.sound.evidence import FeatureEvidence, describe_omission, round_plain
 from seehear.sound.mono import MONO_RATE, Mono
@@ -58,7 +58,8 @@ class Yamnet:
                 self._interpreter.allocate_tensors()
         except (zipfile.BadZipFile, KeyError, ValueError, RuntimeError):
             raise SeehearError(
-                ErrorCode.MODEL_DAMAGED, f"{path} is not the YAMNet model. Delete it, and run `seehear setup install`."
+                ErrorCode.MODEL_DAMAGED,
+                f"{path} is not the YAMNet model." + advise("Delete it, and run `seehear setup install`."),
             ) from None
         self._input = self._interpreter.get_input_details()[0]["index"]
         self._output = self._interpreter.get_output_details()[0]["index"]

@@ -7,7 +7,7 @@ from functools import cached_property
 import av
 
 from seehear.context import current_call, current_settings
-from seehear.errors import ErrorCode, SeehearError
+from seehear.errors import ErrorCode, SeehearError, advise
 from seehear.media.audio import read_audio
 from seehear.models import EVENTS, ensure_model
 from seehear.sound.analysis import AudioAnalysis
@@ -60,7 +60,8 @@ def _make_events(audio: AudioFeed) -> Meter:
 
 def make_switch_error(setting: str) -> SeehearError:
     return SeehearError(
-        ErrorCode.SWITCHED_OFF, f"It is switched off. The user can run `seehear config set {setting} true` to allow it."
+        ErrorCode.SWITCHED_OFF,
+        "It is switched off." + advise(f"The user can run `seehear config set {setting} true` to allow it."),
     )
 
 

@@ -4,7 +4,7 @@ import ipaddress
 import socket
 from urllib.parse import urlsplit
 
-from seehear.errors import ErrorCode, SeehearError
+from seehear.errors import ErrorCode, SeehearError, advise
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
@@ -69,7 +69,8 @@ def _is_private_answer(address: Address) -> bool:
 def _make_refusal(host: str) -> SeehearError:
     return SeehearError(
         ErrorCode.PRIVATE_URL,
-        f"{host} is a loopback or private address. To allow it, run `seehear config set allow_private_urls true`.",
+        f"{host} is a loopback or private address."
+        + advise("To allow it, run `seehear config set allow_private_urls true`."),
     )
 
 

@@ -57,7 +57,7 @@ def open_session(*, audio_only: bool = False) -> SiteClient:
 @contextmanager
 def open_page(url: str, *, audio_only: bool) -> Iterator[OpenPage]:
     """Read a video's page and subtitles. Its video and audio are not fetched yet."""
-    current_call().progress(f"Opening {canonical_url(url)}")
+    current_call().progress("Opening {name}", name=canonical_url(url))
     with open_session(audio_only=audio_only) as session:
         page = describe(session, url)
         subtitles = fetch_subtitles(session, page, (current_settings().language, "zh", "en"))
@@ -85,7 +85,9 @@ def download_visited(visit: OpenPage) -> Download:
     # A plain file is the same whichever of its streams is wanted.
     audio_only = visit.audio_only and len(page.info.get("formats") or ()) > 1
     folder = download_dir(canonical_url(visit.url), audio_only=audio_only)
-    with named_lock(f"download-{folder.name}", lambda: call.progress(f"Waiting for the download of {page.url}")):
+    with named_lock(
+        f"download-{folder.name}", lambda: call.progress("Waiting for the download of {name}", name=page.url)
+    ):
         if (saved := saved_download(folder)) and saved.version == version != "":
             return saved
         # Only a site's video is sure to be the same as when its download was cut off.
@@ -125,7 +127,7 @@ def _download_streams(visit: OpenPage, stem: Path) -> Path:
                 ErrorCode.TOO_LARGE,
                 f"{page.url} is larger than {max_bytes / 1e6:g} MB. Raise the setting max_download_mb to read it.",
             )
-        call.progress(f"Downloading {page.url}", done, total and before + total)
+        call.progress("Downloading {name}", done, total and before + total, name=page.url)
 
     session.add_progress_hook(watch)
     for stream in streams:

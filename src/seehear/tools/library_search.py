@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, TypedDict
 from pydantic import Field
 
 from seehear.context import current_call
-from seehear.errors import ErrorCode, SeehearError, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError, advise
 from seehear.locations import Location, existing_file
 from seehear.operations import READS_FILES_OR_URLS, CommaSeparated, call_text, from_setting, tool
 from seehear.result import MissingPart, Result
@@ -68,7 +68,8 @@ def library_search(
     if request.image and not any("visual" in medium.kinds for medium in findings.searched):
         index = call_text("video_index", paths=["FOLDER"], visual=True)
         raise SeehearError(
-            ErrorCode.NO_PICTURES, f"No pictures are indexed to compare the image with. To add some: {index}"
+            ErrorCode.NO_PICTURES,
+            "No pictures are indexed to compare the image with." + advise(f"To add some: {index}"),
         )
     return _make_result(request, findings, report)
 

@@ -14,8 +14,9 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from seehear.context import Call, Caller, calling
 from seehear.diagnostics import tolerate
 from seehear.files import write_atomically
 from seehear.loopback.guard import Guard, new_token
@@ -67,7 +68,12 @@ def build_app(supervisor: Supervisor, token: str) -> ASGIApp:
         lifespan=lambda _: activity_board.open(),
     )
     app.state.activities = activity_board
-    return Guard(app, token, cookie_folders=("", "static", "media"))
+
+    async def call_as_page(scope: Scope, receive: Receive, send: Send) -> None:
+        with calling(Call(Caller("web"))):
+            await app(scope, receive, send)
+
+    return Guard(call_as_page, token, cookie_folders=("", "static", "media"))
 
 
 def _send_page(_: Request) -> Response:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import AsyncIterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ExceptionHandler
 
+from seehear.context import Progress
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.files import replacing
 
@@ -92,8 +94,12 @@ def _explain_refusal(error: ValidationError) -> UsageError:
     return UsageError(ErrorCode.BAD_REQUEST, f"{where}: {problem['msg']}.")
 
 
-def describe_error(error: SeehearError) -> dict[str, str]:
-    return {"code": error.code, "message": error.message}
+def describe_progress(progress: Progress | None) -> dict[str, object] | None:
+    return asdict(progress) | {"share": progress.share} if progress else None
+
+
+def describe_error(error: SeehearError) -> dict[str, object]:
+    return {"code": error.code, "message": error.message, "values": error.values}
 
 
 def convert_error(error: Exception) -> SeehearError:

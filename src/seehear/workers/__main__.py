@@ -34,8 +34,8 @@ class _Replies:
 
     def progress(self, progress: Progress) -> None:
         now = time.monotonic()
-        if progress.stage != self._last_stage or now - self._last_sent >= _PROGRESS_INTERVAL:
-            self._last_stage = progress.stage
+        if progress.text != self._last_stage or now - self._last_sent >= _PROGRESS_INTERVAL:
+            self._last_stage = progress.text
             self._last_sent = now
             self.send(progress)
 

@@ -59,7 +59,7 @@ class ToolCall:
 
 
 def _describe_progress(progress: Progress) -> str:
-    state = progress.stage
+    state = progress.text
     if progress.share is not None:
         state += f", {progress.share:.0%} done"
     if progress.seconds_left is not None:

@@ -139,8 +139,8 @@ def test_progress_names_each_file_and_never_goes_back(talks):
     with calling(Call(on_progress=steps.append)):
         seehear.video_index(talks)
 
-    named = [step for step in steps if ": " in step.stage]
-    assert {step.stage.partition(": ")[2] for step in named} == {"bread.srt (1 of 2)", "bicycle.vtt (2 of 2)"}
+    named = [step for step in steps if ": " in step.text]
+    assert {step.text.partition(": ")[2] for step in named} == {"bread.srt (1 of 2)", "bicycle.vtt (2 of 2)"}
     assert [step.share for step in named] == sorted(step.share for step in named)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from seehear.diagnostics import tolerate
-from seehear.errors import ErrorCode, SeehearError
+from seehear.errors import ErrorCode, SeehearError, advise
 from seehear.files import decode_text
 from seehear.locations import existing_file
 from seehear.media.sidecars import find_sidecars
@@ -157,8 +157,10 @@ def _require_evidence(
         raise next(iter(errors.values()))
     if source.info.audio is None and not options.needs_picture:
         faults = _join_sentences(evidence.note for evidence in found.values())
-        hint = faults or "With visual, its pictures are indexed, and with ocr, the text in them."
-        raise SeehearError(ErrorCode.NO_WORDS, f"It has neither sound nor subtitles. {hint}")
+        hint = (
+            f" {faults}" if faults else advise("With visual, its pictures are indexed, and with ocr, the text in them.")
+        )
+        raise SeehearError(ErrorCode.NO_WORDS, f"It has neither sound nor subtitles.{hint}")
 
 
 def _recall_evidence(contents: Contents, kind: str) -> Evidence:

@@ -124,13 +124,13 @@ class IndexProgress:
             return
         source = self._report.current or ""
         name = one_line(source if is_url(source) else Path(source).name)[:_MAX_NAME_CHARACTERS]
-        stage = f"{progress.stage}: {name}"
         total = self._finished + self._report.waiting
         if total > 1:
             # A source has several stages, and the bar must not go back when the next begins.
             self._share_of_current = max(self._share_of_current, progress.share or 0)
             done = self._finished + self._share_of_current
             seconds_left = (total - done) * (time.monotonic() - self._began) / done if done else None
-            progress = Progress(stage, done, total, seconds_left)
-            stage += f" ({self._finished + 1:,} of {total:,})"
-        self._call.on_progress(replace(progress, stage=stage))
+            progress = replace(
+                progress, done=done, total=total, seconds_left=seconds_left, position=(self._finished + 1, total)
+            )
+        self._call.on_progress(replace(progress, source=name))

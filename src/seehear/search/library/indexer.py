@@ -10,7 +10,7 @@ from pathlib import Path
 
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
-from seehear.errors import ErrorCode, SeehearError
+from seehear.errors import ErrorCode, SeehearError, advise
 from seehear.locations import Location, existing_file, is_url, strip_quotes
 from seehear.media.bilibili import picture_half, read_title
 from seehear.media.suffixes import PICTURE_SUFFIXES
@@ -161,7 +161,9 @@ class _IndexRun:
             self._fail(error.filename, error)
         self.report.passed_over += scan.passed_over
         if not (scan.sources or gone):
-            hint = " With visual, its pictures are indexed." if scan.passed_over.keys() & PICTURE_SUFFIXES else ""
+            hint = (
+                advise("With visual, its pictures are indexed.") if scan.passed_over.keys() & PICTURE_SUFFIXES else ""
+            )
             raise SeehearError(ErrorCode.NO_MEDIA, f"The folder holds no video, audio or subtitle files.{hint}")
         return [str(path) for path in scan.sources]
 

@@ -32,7 +32,7 @@ class _Reply:
 
 
 def find_candidates(site: str, query: str, count: int) -> list[Candidate]:
-    current_call().progress(f"Asking {site}")
+    current_call().progress("Asking {name}", name=site)
     with open_session() as session:
         if (videos := _recall(f"{site} {query}")) is None:
             search = search_bilibili if site == "bilibili" else search_youtube

@@ -67,7 +67,7 @@ class _Fetcher:
             try:
                 arrival = self._arrived.get(timeout=0.2)
             except queue.Empty:
-                self._call.progress(self._latest.stage, self._latest.done, self._latest.total)
+                self._call.progress(self._latest.stage, self._latest.done, self._latest.total, name=self._latest.name)
                 continue
             if isinstance(arrival, Exception):
                 raise arrival

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from seehear.errors import ErrorCode, SeehearError
+from seehear.errors import ErrorCode, SeehearError, advise
 from seehear.runtimes import import_runtime
 from seehear.speech.audio import Floats
 from seehear.speech.engines.mel import FRAMES_PER_SECOND, compute_whisper_mels
@@ -133,7 +133,7 @@ def _explain_failure(error: Exception, folder: Path, device: str) -> SeehearErro
     if device == "cuda":
         return SeehearError(
             ErrorCode.MODEL_DEVICE,
-            f"Cannot recognise speech on CUDA ({cause}). Run `seehear config set asr_device cpu`.",
+            f"Cannot recognise speech on CUDA ({cause})." + advise("Run `seehear config set asr_device cpu`."),
         )
     return SeehearError(
         ErrorCode.MODEL_DAMAGED, f"Cannot load the speech model in {folder} ({cause}). Replace or delete it."

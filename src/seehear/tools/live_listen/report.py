@@ -173,7 +173,8 @@ def _describe_state(session: Session) -> str:
 
 def _describe_trouble(session: Session) -> list[str]:
     draft = session.draft
-    troubles = [f"{draft.stage}."] if draft.stage else []
+    stage = draft.stage
+    troubles = [stage.text + (f" ({stage.share:.0%})." if stage.share else ".")] if stage else []
     if draft.behind:
         troubles.append(f"The transcript is {clock(draft.behind)} behind. No sound is lost.")
     if draft.muted_since is not None:

@@ -10,7 +10,7 @@ import anyio
 
 from seehear.errors import SeehearError
 from seehear.web import uploads
-from seehear.web.bodies import describe_error
+from seehear.web.bodies import describe_error, describe_progress
 from seehear.workers.tool_call import ToolCall
 
 ActivityKind = Literal["add", "download", "export", "rerun", "install", "call"]
@@ -75,14 +75,13 @@ class Activity:
     def describe(self) -> dict[str, Any]:
         """Return what the activity list shows. A comparison is too large for it, and has a route of its own."""
         data = None if self.is_active or self.plan.kind == "call" else self.data
-        progress = self.call and self.call.progress
         return {
             "id": self.id,
             "kind": self.plan.kind,
             "title": self.plan.title,
             "subject": self.plan.subject,
             "state": self.state,
-            "progress": progress and progress.describe(),
+            "progress": describe_progress(self.call.progress if self.call else None),
             "data": data and {name: _hide_upload_folders(value) for name, value in data.items() if name != "turns"},
             "error": self.error and _hide_upload_folders(describe_error(self.error)),
             "download": self.download and self.download.name,

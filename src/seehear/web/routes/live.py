@@ -8,13 +8,14 @@ from seehear.errors import ErrorCode, SeehearError
 from seehear.live.captions import load_captions
 from seehear.live.sessions import delete_session, get_session, list_sessions
 from seehear.search import library
-from seehear.web.bodies import Json
+from seehear.web.bodies import Json, describe_progress
 
 _LINES_SHOWN = 200
 
 
 def _list(_: Request) -> Response:
-    return Json({"sessions": [session.as_data() | {"stage": session.draft.stage} for session in list_sessions()]})
+    sessions = [each.as_data() | {"progress": describe_progress(each.draft.stage)} for each in list_sessions()]
+    return Json({"sessions": sessions})
 
 
 def _send_captions(request: Request) -> Response:

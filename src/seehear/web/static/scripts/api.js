@@ -4,9 +4,10 @@ import { t } from "./i18n.js";
 import { recall, remember } from "./storage.js";
 
 export class Failure extends Error {
-  constructor(code, message) {
+  constructor(code, message, values = {}) {
     super(message);
     this.code = code;
+    this.values = values;
   }
 }
 
@@ -82,8 +83,8 @@ function makeUnreachable() {
 function parseRefusal(status, text) {
   if (status === 401) return new Failure("stale_token", t("seehear was restarted. Open the new address it printed."));
   try {
-    const { code, message } = JSON.parse(text).error;
-    return new Failure(code, message);
+    const { code, message, values } = JSON.parse(text).error;
+    return new Failure(code, message, values);
   } catch {
     return new Failure("server_error", text);
   }

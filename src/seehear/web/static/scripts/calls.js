@@ -4,7 +4,7 @@ import { isActive } from "./activities/store.js";
 import { api, Failure } from "./api.js";
 
 /**
- * @typedef {{ stage?: string, share?: number, seconds_left?: number }} Progress
+ * @typedef {{ stage?: string, name?: string, source?: string, position?: number[], share?: number, seconds_left?: number }} Progress
  * @typedef {{ onProgress?: (progress: Progress) => void, signal?: AbortSignal }} Watchers
  */
 
@@ -25,6 +25,6 @@ export async function run(tool, values, { onProgress, signal } = {}) {
   }
   if (isActive(call)) await api("POST", `activities/${call.id}/cancel`);
   signal?.throwIfAborted();
-  if (call.error) throw new Failure(call.error.code, call.error.message);
+  if (call.error) throw new Failure(call.error.code, call.error.message, call.error.values);
   return call.result;
 }

@@ -4,9 +4,6 @@ import { recallPreference, rememberPreference } from "./storage.js";
 
 export const LANGUAGES = { en: "English", zh: "中文" };
 
-// A command, a flag or a tool call: advice for a terminal or an agent, which the page gives with a button.
-const COMMAND = /`seehear |: seehear |(^|\s)--[a-z]|\b[a-z]+_[a-z_]+\(/;
-
 let translations = {};
 let serverWording = { stages: {}, failures: {}, parts: {} };
 
@@ -29,36 +26,34 @@ export async function fetchLocale(name) {
   return (await fetch(`/static/locales/${name}.${language()}.json`)).json();
 }
 
-/** Translate a stage of work, which the server names in English. What follows a known prefix, such as a name, stays. */
-export function translateStage(stage) {
-  const prefix = Object.keys(serverWording.stages)
-    .filter((start) => stage.startsWith(start))
-    .sort((a, b) => b.length - a.length)[0];
-  const translated = prefix ? serverWording.stages[prefix] + stage.slice(prefix.length) : stage;
-  return translated.replace(/\((\d+) of (\d+)\)$/, "($1/$2)");
+/** Word a call's stage, with the file that it is about. */
+export function describeStage({ stage, name, source, position }) {
+  const text = fillIn(serverWording.stages[stage] ?? stage, { name });
+  return [text, source && `: ${source}`, position && ` (${position.join("/")})`].filter(Boolean).join("");
 }
 
-/** Return a failure's `summary` in the page's words, and as `detail` the server's message if that says more. */
-export function explainFailure({ code, message }) {
-  // The refusal of a setting starts with its name, for which there may be better words.
-  const about = `${code}.${message.split(" ", 1)[0]}`;
-  return explain(serverWording.failures[about] ?? serverWording.failures[code], message);
+/**
+ * Return a failure's `summary`, and as `detail` the server's message, unless the summary has its values already.
+ * @param {{ code: string, message: string, values?: { cause?: string } }} failure
+ */
+export function explainFailure({ code, message, values = {} }) {
+  const wording = serverWording.failures[`${code}.${values.cause}`] ?? serverWording.failures[code];
+  if (!wording) return { summary: message };
+  const summary = fillIn(wording, values);
+  return { summary, detail: summary === wording ? message : "" };
 }
 
 /** Return the same for a part that a result lacks. */
 export function explainMissingPart({ part, reason }) {
-  return explain(serverWording.parts[part] ?? serverWording.parts["*"], reason);
-}
-
-function explain(wording, message) {
-  const sentences = message.split(/(?<=[.?!])\s+/);
-  const plain = sentences.filter((sentence) => !COMMAND.test(sentence));
-  const summary = wording ?? (plain.length && plain.length < sentences.length ? plain.join(" ") : message);
-  return { summary, detail: summary === message ? "" : message };
+  const summary = serverWording.parts[part] ?? serverWording.parts["*"];
+  return summary ? { summary, detail: reason } : { summary: reason };
 }
 
 /** Return the text in the reader's language, with each `{name}` filled in. */
 export function t(text, values = {}) {
-  const wording = Object.hasOwn(translations, text) ? translations[text] : text;
+  return fillIn(Object.hasOwn(translations, text) ? translations[text] : text, values);
+}
+
+function fillIn(wording, values) {
   return wording.replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);
 }

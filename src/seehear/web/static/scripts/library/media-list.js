@@ -74,7 +74,7 @@ export async function openMediaList(query, searchForm, signal) {
 /** Return a text that changes when an addition starts, and as that of a folder gets on by a twentieth. */
 function describeWork() {
   const additions = listActivities().filter((found) => found.kind === "add" && isActive(found));
-  const countSteps = ({ progress }) => /\(\d+ of \d+\)$/.test(progress?.stage) && Math.floor(progress.share * 20);
+  const countSteps = ({ progress }) => progress?.position && Math.floor(progress.share * 20);
   return additions.map((addition) => `${addition.id} ${countSteps(addition)}`).join();
 }
 

@@ -20,10 +20,10 @@ export function stateTexts() {
   };
 }
 
-/** Return whether an addition is at work on the medium. That of a folder names the file in its stage. */
+/** Return whether an addition is at work on the medium. That of a folder names the file in its progress. */
 export function isBeingRead({ location }) {
   const isAbout = ({ subject, progress }) =>
-    subject === location || progress?.stage.includes(`: ${fileName(location)}`);
+    subject === location || (progress?.source && fileName(location).startsWith(progress.source));
   return listActivities().some(
     (found) => ["add", "download"].includes(found.kind) && isActive(found) && isAbout(found),
   );

@@ -4,7 +4,7 @@ import { api } from "../api.js";
 import { run } from "../calls.js";
 import { fill, h } from "../dom.js";
 import { clock, facts } from "../format.js";
-import { t, translateStage } from "../i18n.js";
+import { describeStage, t } from "../i18n.js";
 import { icon } from "../icons.js";
 import { speakerLabel } from "../transcript/lines.js";
 import { COLOURS } from "../transcript/summary.js";
@@ -49,11 +49,12 @@ export function captionsCard({ id, audio }, signal) {
 
   async function update(session) {
     fill(detail, facts(clock(session.seconds), soundNames()[audio]));
+    const { progress } = session;
     const warnings = [
       session.muted && t("The microphone seems muted."),
       session.behind_seconds &&
         t("The captions are {time} behind. No sound is lost.", { time: clock(session.behind_seconds) }),
-      translateStage(session.stage),
+      progress && facts(describeStage(progress), progress.done && `${progress.done}%`),
     ].filter(Boolean);
     if (shownTroubles !== JSON.stringify([warnings, session.missing])) {
       shownTroubles = JSON.stringify([warnings, session.missing]);

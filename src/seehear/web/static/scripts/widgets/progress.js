@@ -2,7 +2,7 @@
 
 import { fill, h } from "../dom.js";
 import { clock, facts } from "../format.js";
-import { t, translateStage } from "../i18n.js";
+import { describeStage, t } from "../i18n.js";
 import { wasCancelled } from "../lifetime.js";
 import { button } from "./buttons.js";
 import { failureNotice } from "./notices.js";
@@ -17,12 +17,12 @@ export function progressBar(label) {
   const detail = h("span.muted.one-line", null, t("Working…"));
 
   /** @param {import("../calls.js").Progress} progress */
-  function update({ stage, share, seconds_left: left }) {
+  function update({ stage, name, source, position, share, seconds_left: left }) {
     // A bar that stands at zero looks stuck, so it sweeps until there is something to show.
     if (share > 0) bar.value = share;
     else bar.removeAttribute("value");
     const text = facts(
-      stage && translateStage(stage),
+      stage && describeStage({ stage, name, source, position }),
       share > 0 && `${Math.floor(share * 100)}%`,
       left && t("{time} left", { time: clock(left + 1) }),
     );
