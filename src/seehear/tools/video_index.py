@@ -74,7 +74,7 @@ def video_index(
         visual: Also index what videos and photos look like.
         vocabulary: Names and jargon in the speech.
         language: Transcribe in this language, and keep that transcript in the library.
-        speakers: Transcribe with this many speakers. 0 finds the number.
+        speakers: Transcribe with this many speakers, even where there are subtitles. 0 finds the number.
         yes: Forget names and corrections without asking.
     """
     if forget:

@@ -51,7 +51,10 @@ def find_current_kinds(medium: Medium, stamp: str, options: IndexOptions) -> set
     kinds = {extractor.kind for extractor in EXTRACTORS if medium.versions.get(extractor.kind) == extractor.version}
     if medium.stamp != stamp:
         kinds.discard(SUBTITLES)
-    is_asked_otherwise = medium.origin == SPEECH and options.speech_digest not in ("", medium.speech_options)
+    is_asked_otherwise = (medium.origin == SPEECH or options.speakers is not None) and options.speech_digest not in (
+        "",
+        medium.speech_options,
+    )
     if not medium.is_whole or medium.stand_in or is_asked_otherwise:
         kinds.discard(SPEECH)
     return kinds
@@ -133,7 +136,9 @@ def _run_extractors(
     errors: dict[str, SeehearError] = {}
     for extractor in EXTRACTORS:
         kind = extractor.kind
-        if not extractor.applies_to(source, found):
+        # Subtitles tell no speakers apart, so they do not stand in for speech of which those were asked.
+        is_insisted = kind == SPEECH and (options.speakers is not None or _has_asked_speech(earlier.medium))
+        if not extractor.applies_to(source, {} if is_insisted else found):
             continue
         is_lacking = kind in lacking
         try:
@@ -145,6 +150,10 @@ def _run_extractors(
             errors[kind] = error
             found[kind] = _recall_evidence(earlier, kind)
     return found, errors
+
+
+def _has_asked_speech(medium: Medium) -> bool:
+    return medium.origin == SPEECH and bool(medium.speech_options)
 
 
 def _require_evidence(
@@ -185,7 +194,8 @@ def _assemble_subtitles(medium: Medium, evidence: Evidence) -> Contents:
 
 
 def _assemble(medium: Medium, found: Mapping[str, Evidence]) -> Contents:
-    origin = next((kind for kind, evidence in found.items() if evidence.stands_for_speech), "")
+    # Where speech was transcribed beside subtitles, it is the origin, so that the index follows its edits.
+    origin = next((kind for kind in reversed([*found]) if found[kind].stands_for_speech), "")
     spoken = found.get(origin, Evidence())
     medium = replace(
         medium,
