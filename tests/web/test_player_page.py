@@ -1,3 +1,5 @@
+import re
+
 import pysubs2
 import pytest
 from playwright.sync_api import expect
@@ -17,35 +19,15 @@ from tests.support.page import (
     save_download,
     scrolls_sideways,
     video_fact,
-    warns_before_leaving,
 )
 from tests.support.speech import make_speech, need_speech_models
 from tests.web.films import CUES, make_film, make_film_with_sidecars, open_only_medium
+from tests.web.transcripts import correct, find_word, highlighted, select_words
 
 
 def freeze(page):
     """Let the video count as playing while its time stands still."""
     page.locator("video").evaluate("video => (video.playbackRate = 0)")
-
-
-def select_words(page, first, last):
-    start, end = (page.locator(".word", has_text=text).first.bounding_box() for text in (first, last))
-    page.mouse.move(start["x"] + 1, start["y"] + start["height"] / 2)
-    page.mouse.down()
-    page.mouse.move(end["x"] + end["width"] - 1, end["y"] + end["height"] / 2, steps=3)
-    page.mouse.up()
-
-
-def correct(page, old, new, *, everywhere=False):
-    line = page.locator(".line", has_text=old).first
-    button(line, "Correct this line").click()
-    text = page.get_by_label("Text of the line")
-    assert not warns_before_leaving(page)
-    text.fill(text.input_value().replace(old, new))
-    assert warns_before_leaving(page)
-    page.get_by_label("Change these words everywhere").set_checked(everywhere)
-    text.press("Enter")
-    expect(text).to_have_count(0)
 
 
 def test_hit_plays_from_its_moment_and_everything_seeks(page, site, words_only, tmp_path):
@@ -106,6 +88,8 @@ def test_keys_work_and_the_address_keeps_the_time_and_track(page, site, words_on
         expect(page.locator(".line").first).to_contain_text("长颈鹿")
     page.get_by_role("radio", name="英语").check()
     expect(page.locator(".line").first).to_contain_text("The kettle")
+    page.get_by_label("每句下方显示").select_option(label="中文")
+    expect(page.locator(".line", has_text="bicycle").locator(".translation")).to_have_text("一只长颈鹿走过。")
 
 
 def test_burnt_in_subtitles_are_a_track_that_is_not_drawn_twice(page, site, words_only, tmp_path):
@@ -173,19 +157,16 @@ def test_sound_alone_gets_a_plain_bar_and_the_wider_column_for_its_words(page, s
     assert page.locator(".transcript").bounding_box()["width"] > page.locator(".stage").bounding_box()["width"]
 
 
-@pytest.mark.parametrize("name", ["talk.srt", "talk.mkv"])
-def test_words_without_their_file_are_offered_nothing_that_needs_it(page, site, words_only, tmp_path, name):
-    path = (write_subtitles if name.endswith(".srt") else make_film)(tmp_path / name, [(1, 3, "لا، ليس الآن!")])
-    seehear.video_index([path])
-    (tmp_path / "talk.mkv").unlink(missing_ok=True)
+def test_words_without_their_file_are_offered_nothing_that_needs_it(page, site, words_only, tmp_path):
+    seehear.video_index([make_film(tmp_path / "talk.mkv", [(1, 3, "لا، ليس الآن!")])])
+    (tmp_path / "talk.mkv").unlink()
 
     open_only_medium(page, site)
 
     expect(page.get_by_text("Select words to copy them as a quote.")).to_be_visible()
     for label in ("Save as…", "Edits", "Correct this line"):
         expect(button(page, label)).to_have_count(0)
-    first, *_, last = (word.bounding_box()["x"] for word in page.locator(".word").all())
-    assert first > last
+    assert find_word(page, "لا")["x"] > find_word(page, "الآن")["x"]
 
 
 def test_meeting_is_named_corrected_clipped_and_subtitled(page, site, tmp_path):
@@ -197,8 +178,9 @@ def test_meeting_is_named_corrected_clipped_and_subtitled(page, site, tmp_path):
     assert len(set(colours)) == 2
 
     freeze(page)
-    page.locator(".word", has_text="battery").click()
-    expect(page.locator(".word.said")).to_have_text("battery")
+    word = find_word(page, "battery")
+    page.mouse.click(word["right"] - 1, word["middle"])
+    assert highlighted(page, "said") == ["battery"]
     assert 7 < video_fact(page, "currentTime") < 12
 
     button(page.locator(".talk-time"), "S2").click()
@@ -207,6 +189,8 @@ def test_meeting_is_named_corrected_clipped_and_subtitled(page, site, tmp_path):
     expect(page.locator(".talk-time .speaker")).to_have_text(["S1", "王芳"])
     correct(page, "battery", "accumulator")
     correct(page, "factory", "workshop", everywhere=True)
+    agree(page, "Replace all")
+    expect(page.locator(".words", has_text="workshop").first).to_be_visible()
     button(page, "Edits").click()
     button(page.locator(".edits li", has_text="workshop"), "Undo").click()
     expect(page.locator(".lines")).to_contain_text("factory")
@@ -224,12 +208,29 @@ def test_meeting_is_named_corrected_clipped_and_subtitled(page, site, tmp_path):
     assert 1.5 < probe(save_download(page, tmp_path, lambda: agree(page, "Save"))).duration < 4
 
     button(page, "Save as…").click()
-    page.get_by_label("Say who speaks").check()
+    expect(page.get_by_label("Say who speaks")).to_be_checked()
     subtitles = save_download(page, tmp_path, lambda: agree(page, "Save"))
     text = " ".join(cue.plaintext.replace("\n", " ") for cue in pysubs2.load(str(subtitles)))
     assert subtitles.name == "demo.srt"
     assert "王芳" in text
     assert "the accumulator now" in text
+
+    select_words(page, "accumulator", "months")
+    button(page, "Change the speaker").click()
+    page.get_by_label("Who says this?").fill("Ann")
+    agree(page, "Save")
+    expect(page.locator(".line", has=button(page, "Ann")).locator(".words")).to_have_text(re.compile("^accumulator"))
+    button(page.locator(".line", has=button(page, "Ann")), "Select this line").click()
+    button(page, "Change the speaker").click()
+    page.get_by_role("radio", name="S1").check()
+    page.get_by_label("Also all else that Ann says").check()
+    agree(page, "Save")
+    expect(page.locator(".talk-time .speaker")).to_have_text(["S1", "王芳"])
+    button(page, "Edits").click()
+    for count in (1, 0):
+        button(page.locator(".edits li", has_text="Speaker"), "Undo").last.click()
+        expect(button(page.locator(".edits li", has_text="Speaker"), "Undo")).to_have_count(count)
+    page.keyboard.press("Escape")
 
     button(page, "Transcribe again").click()
     page.get_by_label("Number of speakers").fill("1")
@@ -243,14 +244,14 @@ def test_doubtful_words_are_marked_and_played_in_turn(page, site, words_only, tm
 
     def doubt_one_word(route):
         medium = route.fetch().json()
-        medium["tracks"][0]["lines"][2]["words"][1]["doubtful"] = True
+        medium["tracks"][0]["lines"][2]["words"][1][-1] = True
         route.fulfill(json=medium)
 
     # No model can be made to doubt a given word.
     page.route(f"**/api/library/{library.known_media()[0].key}", doubt_one_word)
     open_only_medium(page, site)
 
-    expect(page.locator(".word.doubtful")).to_have_text("lighthouse")
+    expect(page.locator(".line .doubtful")).to_have_text("lighthouse")
     button(page, "Doubtful words: 1").click()
     assert 70 < video_fact(page, "currentTime") < 74
 

@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+import seehear
 from tests.support.interfaces import wait_for
 from tests.support.internet import json_reply, loopback_internet
 from tests.support.media import make_audio, tone
 from tests.support.page import activity, add, agree, button, open_page
 from tests.support.speech import need_speech_models
 from tests.support.speech_endpoint import SpeechServer
+from tests.web.films import make_film, open_only_medium
 
 
 @pytest.fixture
@@ -88,3 +90,27 @@ def test_sound_without_words_says_so_and_is_offered_only_what_fits_it(page, site
     page.get_by_label("Spoken language").fill("en")
     agree(page, "Transcribe")
     expect(card.locator(".badge")).to_have_text(["Speech"])
+
+
+def test_video_with_subtitles_is_transcribed_and_goes_back_to_automatic(page, site, endpoint, tmp_path):
+    def hear(fields):
+        text = f"Heard as {fields.get('language', 'anything')}."
+        return json_reply({"language": "english", "text": text, "segments": [{"start": 1, "end": 2, "text": text}]})
+
+    endpoint.rule = hear
+    seehear.video_index([make_film(tmp_path / "film.mkv", [(0, 5, "Written.")], seconds=5, audio=True)])
+    open_only_medium(page, site)
+
+    button(page, "Transcribe").click()
+    page.get_by_label("Spoken language").fill("de")
+    agree(page, "Transcribe")
+    expect(page.locator(".words")).to_have_text(["Heard as de."])
+    assert seehear.library_search("heard", kinds=["speech"]).data["clips"]
+
+    button(page, "Transcribe again").click()
+    expect(page.get_by_label("Spoken language")).to_have_value("de")
+    page.get_by_label("Spoken language").fill("")
+    agree(page, "Transcribe")
+    expect(page.locator(".words")).to_have_text(["Heard as anything."])
+    page.locator(".transcript").get_by_role("radio", name="English").check()
+    expect(page.locator(".words")).to_have_text(["Written."])

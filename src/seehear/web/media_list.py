@@ -2,13 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any, Literal
 
+from seehear.context import current_settings
 from seehear.search import library
+from seehear.search.db.rows import FIRST_TRANSLATION
+from seehear.speech.edits.phrases import locate_words
 from seehear.speech.pipeline import stored_transcript
-from seehear.speech.transcript import Transcript, Word, estimate_words
+from seehear.speech.pipeline.variants import recall_indexed_request
+from seehear.speech.transcript import Line
 from seehear.text.writing import fold
 from seehear.web import uploads
 from seehear.web.known_media import find_local_file
@@ -81,38 +87,49 @@ def describe_tracks(medium: library.Medium) -> list[dict[str, Any]]:
 
     `timed` says whether a track's word times were measured.
     """
-    lines = defaultdict(list)
+    stored = defaultdict(list)
     for line in library.stored_lines(medium.key):
-        words = estimate_words(line.text, line.start, line.end) if line.kind in ("speech", "subtitles") else ()
-        lines[line.kind, line.track].append(_describe_line(line.start, line.end, line.text, line.speaker, words))
-    tracks = {
-        (track.kind, track.number): {"label": track.label, "timed": False, "lines": lines[track.kind, track.number]}
+        stored[line.kind, line.track].append(Line(line.start, line.end, line.text, line.speaker))
+    tracks: dict[tuple[str, int], dict[str, Any]] = {
+        (track.kind, track.number): {
+            "label": track.label,
+            "timed": False,
+            "is_translation": track.number >= FIRST_TRANSLATION,
+            "lines": stored[track.kind, track.number],
+        }
         for track in medium.tracks
         if track.kind != "visual"
     }
     # The library holds no word times.
     transcript = stored_transcript(medium.key)
     if transcript and (("speech", 0) not in tracks or transcript.covered_seconds >= medium.covered - 1):
-        tracks["speech", 0] = _describe_speech(transcript)
-    return [{"kind": kind, "number": number} | track for (kind, number), track in tracks.items() if track["lines"]]
-
-
-def _describe_speech(transcript: Transcript) -> dict[str, Any]:
-    lines = [
-        _describe_line(line.start, line.end, line.text, line.speaker if transcript.diarized else "", line.words)
-        for line in transcript.lines
+        tracks["speech", 0] = {
+            "label": transcript.language,
+            "timed": not transcript.estimated_times,
+            "other_speaker_count": transcript.other_speaker_count,
+            "lines": [line if transcript.diarized else replace(line, speaker="") for line in transcript.lines],
+        }
+    return [
+        track | {"kind": kind, "number": number, "lines": [_describe_line(line, kind) for line in track["lines"]]}
+        for (kind, number), track in tracks.items()
+        if track["lines"]
     ]
-    return {
-        "label": transcript.language,
-        "timed": not transcript.estimated_times,
-        "other_speaker_count": transcript.other_speaker_count,
-        "lines": lines,
-    }
 
 
-def _describe_line(start: float, end: float, text: str, speaker: str, words: Iterable[Word]) -> dict[str, Any]:
-    timed = [
-        {"start": round(word.start, 3), "end": round(word.end, 3), "text": word.text, "doubtful": word.is_doubtful}
-        for word in words
-    ]
-    return {"start": start, "end": end, "text": text, "speaker": speaker, "words": timed}
+def describe_speech_options(medium: library.Medium) -> dict[str, Any]:
+    """Return the language, vocabulary and number of speakers that are in force for a medium."""
+    settings = current_settings()
+    asked = recall_indexed_request(medium.key, medium.location)
+    language, vocabulary, speakers = asked or (settings.language, (), settings.speakers)
+    return {"language": language, "vocabulary": vocabulary, "speakers": speakers}
+
+
+def _describe_line(line: Line, kind: str) -> dict[str, Any]:
+    """Describe a line. Each word is its first and last offset in the text, its times, and whether it is doubtful."""
+    located = locate_words(line) if kind != "screen" else []
+    if max(line.text, default="") > "\uffff":
+        # A browser counts such a character as two.
+        offsets = [0, *accumulate(1 + (character > "\uffff") for character in line.text)]
+        located = [(offsets[first], offsets[last], word) for first, last, word in located]
+    words = [(first, last, word.start, word.end, word.is_doubtful) for first, last, word in located]
+    return {"start": line.start, "end": line.end, "text": line.text, "speaker": line.speaker, "words": words}

@@ -23,7 +23,7 @@ class SpeechExtractor:
         from seehear.speech.pipeline.variants import recall_indexed_request
 
         asked = options.language, options.vocabulary, options.speakers
-        request = asked if options.speech_digest else recall_indexed_request(source)
+        request = asked if options.speech_digest else recall_indexed_request(source.key, source.location)
         language, vocabulary, speakers = request or asked
         heard = transcribe(
             source,

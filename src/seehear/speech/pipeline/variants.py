@@ -51,9 +51,9 @@ def load_seen_transcripts(source: Source) -> list[Transcript]:
     return list({transcript.variant: transcript for transcript in found if transcript}.values())
 
 
-def recall_indexed_request(source: Source) -> tuple[str, tuple[str, ...], int | None] | None:
+def recall_indexed_request(key: str, location: str) -> tuple[str, tuple[str, ...], int | None] | None:
     """Return the language, vocabulary and number of speakers that a medium was indexed with on purpose, if it was."""
-    medium = next(iter(db.transcribed_media(source.key)), None) or db.find_predecessor(source.key, source.location)
+    medium = next(iter(db.transcribed_media(key)), None) or db.find_predecessor(key, location)
     for one in chunk_db.list_transcripts(medium.key) if medium and medium.indexed else ():
         if medium and one.variant == medium.indexed:
             terms = (

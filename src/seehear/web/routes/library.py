@@ -15,6 +15,7 @@ from seehear.locations import resolve_path
 from seehear.replay.formats import LOG_FORMATS
 from seehear.search import library
 from seehear.speech.edits.outlines import load_outline
+from seehear.timecode import Span, Time, parse_span
 from seehear.web import media_list
 from seehear.web.activities.activity import ActivityPlan
 from seehear.web.activities.board import activity_board_of
@@ -30,17 +31,33 @@ class _ListQuery(Body):
     page_size: int = Field(24, ge=1, le=100)
 
 
+class _Stretch(Body):
+    """A range of a medium of the library."""
+
+    key: str
+    location: str
+    start: Time
+    end: Time
+
+    def locate(self) -> tuple[str, Span]:
+        medium = find_medium(self.key, self.location)
+        return medium.location, parse_span(self.start, self.end, medium.duration)
+
+
 class _MediaExportBody(Body):
     format: str
     name: str
-    start: str | None = None
-    end: str | None = None
+    parts: list[_Stretch] = Field(default_factory=list)
+    cut: list[_Stretch] = Field(default_factory=list)
+    remove: list[str] | None = None
     snap: bool | None = None
     burn_subtitles: bool | None = None
     labels: bool | None = None
     words: str | None = None
     ignore: str | None = None
     slides: bool | None = None
+    font_size: int | None = None
+    position: str | None = None
 
 
 class _FolderExportBody(Body):
@@ -74,6 +91,11 @@ def _show(request: Request) -> Response:
     return Json(media_list.describe_medium(medium) | contents)
 
 
+def _show_speech_options(request: Request) -> Response:
+    medium = find_medium(request.path_params["key"], request.query_params.get("at"))
+    return Json(media_list.describe_speech_options(medium))
+
+
 async def _forget(request: Request) -> Response:
     medium = await _find_named(request)
     await activity_board_of(request).call("video_index", paths=[medium.location], forget=True, yes=True)
@@ -91,11 +113,12 @@ async def _export(request: Request) -> Response:
     medium = await _find_named(request)
     export = await read_json(request, _MediaExportBody)
     _check_format(export.format)
+    stretches = await run_in_threadpool(_convert_stretches, export, medium.location)
     board = activity_board_of(request)
     folder = board.make_export_folder()
     output = folder / make_safe_name(f"{export.name}.{export.format}".replace("/", "_").replace("\\", "_"))
-    options = export.model_dump(exclude={"format", "name"}, exclude_none=True)
-    arguments = {"path": medium.location, "output": str(output), **options}
+    options = export.model_dump(exclude={"format", "name", "parts", "cut"}, exclude_none=True)
+    arguments = {"path": medium.location, "output": str(output), **stretches, **options}
     plan = ActivityPlan("export", output.name, "video_export", arguments, medium.location)
     return Json({"id": board.start(plan, folder).id})
 
@@ -117,6 +140,19 @@ def _check_format(suffix: str) -> None:
         raise UsageError(ErrorCode.BAD_ARGUMENT, f"format must be {list_suffixes(bool)}, without the dot.")
 
 
+def _convert_stretches(export: _MediaExportBody, location: str) -> dict[str, object]:
+    """Return what `video_export` is to keep and to cut. A bad range is refused here, while it can still be mended."""
+    parts = [part.locate() for part in export.parts]
+    cuts = [
+        (path, span)
+        for path, span in (cut.locate() for cut in export.cut)
+        if any(path == own and part.start < span.end and span.start < part.end for own, part in parts)
+    ]
+    kept, cut = ([{"path": path, "start": span.start, "end": span.end} for path, span in own] for own in (parts, cuts))
+    # A plain clip is cut exactly where it is asked to be, and parts only between words.
+    return (kept[0] if [path for path, _ in parts] == [location] else {"parts": kept}) | {"cut": cut}
+
+
 def _list_formats(_: Request) -> Response:
     exports = [
         {"value": each.suffix, "label": each.label, "kind": each.kind, "video": each.holds_video} for each in FORMATS
@@ -135,6 +171,7 @@ ROUTES = [
     Route("/library/by-key", _list_by_key),
     Route("/library/{key}", _show),
     Route("/library/{key}", _forget, methods=["DELETE"]),
+    Route("/library/{key}/speech-options", _show_speech_options),
     Route("/library/{key}/download", _download, methods=["POST"]),
     Route("/library/{key}/export", _export, methods=["POST"]),
 ]

@@ -43,9 +43,13 @@ export function fill(element, ...children) {
 export function markPhrases(text, phrases) {
   const longestFirst = [...new Set(phrases)].filter(Boolean).sort((a, b) => b.length - a.length);
   if (!longestFirst.length) return text;
-  const patterns = longestFirst.map((phrase) => phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const parts = text.split(new RegExp(`(${patterns.join("|")})`, "i"));
+  const parts = text.split(new RegExp(`(${longestFirst.map(escapePattern).join("|")})`, "i"));
   return parts.map((part, index) => (index % 2 ? h("mark", null, part) : part));
+}
+
+/** Return the regular expression that matches exactly this text. */
+export function escapePattern(text) {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 /** Return whether a key press belongs to a field or a dialog, and so is no shortcut. */

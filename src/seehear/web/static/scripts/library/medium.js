@@ -13,12 +13,15 @@ import { createPlayer } from "../player/player.js";
 import { soundCard } from "../player/sound.js";
 import { currentRoute, lastListAddress, replaceAddress } from "../router.js";
 import { transcriptCard } from "../transcript/card.js";
+import { replaceDrafts } from "../transcript/editor.js";
+import { isSpoken } from "../transcript/tracks.js";
 import { button } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";
 import { pageHead } from "../widgets/layout.js";
 import { actionNotice, notice, toast } from "../widgets/notices.js";
 import { mediumHref, mediumRoute, mediumUrl } from "./addresses.js";
-import { askToSave, isSpoken } from "./saving.js";
+import { clearEditList } from "./edit-list.js";
+import { askToSave } from "./saving.js";
 import { canOpen, isBeingRead, stateNotices } from "./states.js";
 
 export async function mediumView({ id, query, signal }) {
@@ -29,6 +32,7 @@ export async function mediumView({ id, query, signal }) {
   let transcript;
   let outline;
   let wasBusy;
+  let lastReload = Promise.resolve();
 
   function draw() {
     const ownSignal = nextSignal();
@@ -77,8 +81,14 @@ export async function mediumView({ id, query, signal }) {
     );
   }
 
+  // Edits may be saved at the same time, and an older answer must not replace a newer one.
+  function reload() {
+    lastReload = lastReload.then(fetchAgain, fetchAgain);
+    return lastReload;
+  }
+
   // Playing goes on unless the file itself is another one now.
-  async function reload() {
+  async function fetchAgain() {
     const before = medium;
     medium = await api("GET", mediumRoute(medium), undefined, signal);
     if (medium.key !== before.key || medium.path !== before.path || (!before.tracks.length && medium.tracks.length)) {
@@ -87,7 +97,7 @@ export async function mediumView({ id, query, signal }) {
     } else {
       outline.update(medium);
       drawNotices();
-      if (JSON.stringify(medium.tracks) !== JSON.stringify(before.tracks)) transcript.update(medium);
+      transcript.update(medium);
     }
   }
 
@@ -147,6 +157,8 @@ async function askToRemove(medium) {
     onAgree: () => api("DELETE", mediumRoute(medium)),
   });
   if (!removed) return;
+  replaceDrafts(({ key }) => key === medium.key);
+  clearEditList(medium);
   location.replace(lastListAddress("library"));
   toast([t("“{title}” is removed.", medium), copies && ` ${copies}`]);
 }

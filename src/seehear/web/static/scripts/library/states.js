@@ -7,7 +7,7 @@ import { button } from "../widgets/buttons.js";
 import { badge } from "../widgets/layout.js";
 import { actionNotice, explanation, notice } from "../widgets/notices.js";
 import { addLocation, askForFile } from "./locations.js";
-import { askToTranscribeAgain } from "./speech-options.js";
+import { askToTranscribe } from "./speech-options.js";
 
 export function stateTexts() {
   return {
@@ -29,9 +29,9 @@ export function isBeingRead({ location }) {
   );
 }
 
-/** Return whether the tools that edit and save can open it. They need the video or sound itself, as it was read. */
-export function canOpen({ path, is_url: isUrl, is_still: isStill }) {
-  return Boolean(path || isUrl) && !isStill;
+/** Return whether the tools that edit and save can open it. They need the file itself, as it was read. */
+export function canOpen({ is_url: isUrl, is_still: isStill, states }) {
+  return !isStill && (isUrl || !states.some((state) => state === "missing" || state === "changed"));
 }
 
 export function stateBadges(medium) {
@@ -76,7 +76,7 @@ export function mendButtons(medium, state) {
     wordless: () => [
       medium.untried_kinds.includes("screen") && read(t("Read the text on screen"), { ocr: true }),
       medium.untried_kinds.includes("visual") && read(t("Index its pictures"), { visual: true }),
-      medium.path && !medium.may_have_picture && button(t("Transcribe again"), () => askToTranscribeAgain(medium)),
+      medium.path && !medium.may_have_picture && button(t("Transcribe again"), () => askToTranscribe(medium)),
     ],
   };
   return buttons[state]().filter(Boolean);

@@ -50,6 +50,7 @@ export function framesCard(location, player, signal, onStreams) {
           null,
           data.frames.map((frame) => frameTile(frame, player)),
         ),
+        ".tile",
       );
       const read = button(t("Read the text in this frame"), () => readFrame(location, player, signal), {
         icon: "text",

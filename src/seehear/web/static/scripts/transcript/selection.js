@@ -1,34 +1,39 @@
 // The words that the reader has selected, with their times.
 
-/** Return `{ start, end, text, speaker }` of the words that the selection touches, or null if there are none. */
-export function readSelection({ list, rows, words }) {
+import { findOffset, wordsOf } from "./words.js";
+
+/** Describe the words that the selection touches, or return null if there are none. */
+export function readSelection({ list, rows }) {
   const selection = getSelection();
   if (selection.isCollapsed || !selection.rangeCount) return null;
   const range = selection.getRangeAt(0);
   if (!range.intersectsNode(list)) return null;
-  const chosen = rows
-    .filter((row) => range.intersectsNode(row))
-    .flatMap((row) => [...row.querySelectorAll(".word")])
-    .filter((element) => hasSelectedText(range, element))
-    .map((element) => words.get(element));
-  if (!chosen.length) return null;
-  const lines = [...Map.groupBy(chosen, (word) => word.line)];
-  const speakers = new Set(lines.map(([line]) => line.speaker));
+  const touched = rows
+    .filter(({ element }) => range.intersectsNode(element))
+    .map((row) => {
+      const from = findOffset(row, range.startContainer, range.startOffset);
+      const to = findOffset(row, range.endContainer, range.endOffset);
+      return { ...row, words: wordsOf(row.line).filter((word) => word.to > from && word.from < to) };
+    })
+    .filter(({ words }) => words.length);
+  if (!touched.length) return null;
+  const chosen = touched.flatMap(({ words }) => words);
+  const speakers = new Set(touched.map(({ line }) => line.speaker));
   return {
     start: chosen[0].start,
     end: chosen.reduce((latest, word) => Math.max(latest, word.end), 0),
-    text: lines
-      .map(([line, own]) => line.text.slice(own[0].from, own.at(-1).to))
+    text: touched
+      .map(({ line, words }) => line.text.slice(words[0].from, words.at(-1).to))
       .join(" ")
       .replace(/\s+/g, " "),
-    speaker: [...speakers].filter(Boolean).join(", "),
+    speakers: [...speakers].filter(Boolean),
+    words: chosen,
+    lastRow: touched.at(-1).element,
   };
 }
 
-// A selection that ends at the very start of a word, or starts at its end, touches it without holding any of it.
-function hasSelectedText(range, element) {
-  const text = element.firstChild;
-  const endsBefore = range.comparePoint(text, 1) > 0;
-  const startsAfter = range.comparePoint(text, text.length - 1) < 0;
-  return !endsBefore && !startsAfter;
+/** Select the words of a row, as a keyboard or a finger hardly can. */
+export function selectRow({ element, text }) {
+  element.scrollIntoView({ block: "nearest" });
+  getSelection().selectAllChildren(text);
 }

@@ -7,6 +7,7 @@ import { addLocation } from "../library/locations.js";
 import { button } from "../widgets/buttons.js";
 import { actionNotice } from "../widgets/notices.js";
 import { speakerLabel } from "./lines.js";
+import { wordsOf } from "./words.js";
 
 export const COLOURS = 8;
 // Playing starts a little before a doubtful word, so that it is heard whole.
@@ -17,15 +18,16 @@ export function assignColours(track) {
   return new Map([...sumTalkTime(track).keys()].map((speaker, index) => [speaker, index % COLOURS]));
 }
 
-export function summaryBar(track, { words }, { colours, player, onRename }) {
+/** Make a label for each speaker, and a button that plays the doubtful words. */
+export function summaryParts(track, { colours, player, onRename }) {
   const chip = ([speaker, seconds]) => {
-    const label = speakerLabel(speaker, onRename && (() => onRename(speaker, bar)));
+    const label = speakerLabel(speaker, Boolean(onRename));
+    if (onRename) label.onclick = () => onRename(speaker);
     return h("span.muted.time", { "data-colour": colours.get(speaker) }, label, clock(seconds));
   };
-  const doubtful = [...words.values()].filter((word) => word.doubtful);
+  const doubtful = track.lines.flatMap((line) => wordsOf(line).filter((word) => word.doubtful));
   const doubts = doubtful.length > 0 && doubtButton(doubtful, player);
-  const bar = h(".row.transcript-bar.talk-time", null, [...sumTalkTime(track)].map(chip), doubts);
-  return bar.hasChildNodes() && bar;
+  return [[...sumTalkTime(track)].map(chip), doubts];
 }
 
 export function speakerCountNotice(medium, { other_speaker_count: count }) {

@@ -1,32 +1,33 @@
 // A long list as one stop for the Tab key, with the arrow keys moving within it.
 
 const MOVES = {
-  ArrowDown: (item) => item.nextElementSibling,
-  ArrowUp: (item) => item.previousElementSibling,
-  Home: (item) => item.parentElement.firstElementChild,
-  End: (item) => item.parentElement.lastElementChild,
+  ArrowDown: (items, index) => items[index + 1],
+  ArrowUp: (items, index) => items[index - 1],
+  Home: (items) => items[0],
+  End: (items) => items.at(-1),
 };
 
-/** Let Tab reach only the buttons of one child of `container`, and return the container. */
-export function addRovingFocus(container) {
-  const buttonsOf = (item) => [item, ...item.querySelectorAll("button")].filter((part) => part.matches("button"));
-  const setReachable = (item, reachable) => {
-    for (const control of buttonsOf(item)) control.tabIndex = reachable ? 0 : -1;
-  };
-  let stop = container.firstElementChild;
-  for (const item of container.children) setReachable(item, item === stop);
-  container.addEventListener("focusin", ({ target }) => {
-    const item = [...container.children].find((child) => child.contains(target));
-    if (!item) return;
-    setReachable(stop, false);
-    stop = item;
-    setReachable(stop, true);
-  });
+/** Let Tab reach only the buttons of one item of `container`, and return the container. `selector` finds the items. */
+export function addRovingFocus(container, selector) {
+  container.addEventListener("focusin", ({ target }) => moveTabStop(container, target.closest(selector)));
   container.addEventListener("keydown", (event) => {
     if (!Object.hasOwn(MOVES, event.key) || event.altKey || event.metaKey || !event.target.matches("button")) return;
     event.preventDefault();
-    const next = MOVES[event.key](stop);
+    const items = [...container.querySelectorAll(selector)];
+    const next = MOVES[event.key](items, items.indexOf(event.target.closest(selector)));
     if (next) buttonsOf(next)[0].focus();
   });
+  moveTabStop(container, container.querySelector(selector));
   return container;
+}
+
+/** Make `item` the one that Tab reaches. Call it whenever the container has got new items. */
+export function moveTabStop(container, item) {
+  if (!item) return;
+  for (const control of container.querySelectorAll('button:not([tabindex="-1"])')) control.tabIndex = -1;
+  for (const control of buttonsOf(item)) control.tabIndex = 0;
+}
+
+function buttonsOf(item) {
+  return item.matches("button") ? [item] : item.querySelectorAll("button");
 }
