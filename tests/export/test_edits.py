@@ -99,6 +99,15 @@ def test_parts_of_several_files_make_one_gif_with_their_subtitles_burnt_in(talk,
     assert (darkened[0], darkened[-1]) == pytest.approx((0.4, 0.92), abs=0.09)
 
 
+def test_parts_with_different_colour_matrices_keep_their_colours(tmp_path):
+    old, new = (
+        make_video(tmp_path / f"{matrix}.mp4", seconds=0.5, codec_fields={"colorspace": matrix}) for matrix in (6, 1)
+    )
+    frames = frames_of(seehear.video_export(old, tmp_path / "out.mp4", parts=[old, new]).data["path"])
+    for (_, image), source in ((frames[0], old), (frames[-1], new)):
+        assert image.getpixel((10, 10)) == pytest.approx(frames_of(source)[0][1].getpixel((10, 10)), abs=4)
+
+
 def test_a_section_is_placed_once_for_each_part_that_shows_it(talk):
     source = open_source(talk)
     edit = Edit.join(

@@ -124,7 +124,7 @@ def shorten_pauses(sound: Envelope, words: Iterable[Word]) -> list[Span]:
     cuts = []
     for run in quiet:
         starting = said[bisect_left(said, Span(run.start, run.start)) : bisect_left(said, Span(run.end, run.end))]
-        for pause in run.without(merge_spans([word for word in starting if word.end <= run.end])):
+        for pause in run.without(merge_spans(starting)):
             cuts.append(Span(pause.start + _OPTIONS.breath, pause.end - _OPTIONS.breath))
     return [cut for cut in cuts if cut.seconds >= _OPTIONS.min_saved]
 

@@ -48,13 +48,14 @@ class SourceSpeech:
         return replace(found, span=replace(found.span, end=min(max(found.span.end, found.span.start + 0.1), duration)))
 
     def hear(self, span: Span) -> list[Word]:
-        """Return the words and the fillers of at least `span`, in order."""
+        """Return the words and the fillers of at least `span`, in order. A voice that gave no words counts as one."""
         if self.tracks and not (self._verbatim and self._verbatim.covers(span)):
             sources = replace(self._request.word_sources(self._source, span), verbatim=True)
             self._verbatim = spoken = sources.load_transcript(span) or sources.transcribe(span)
             self._report.is_cut_estimated |= bool(spoken.lines) and not spoken.has_word_times
             words = (word for line in spoken.lines for word in line.words if set(word.flags) <= {"filler"})
-            self._words = sorted(words, key=middle_of)
+            unheard = spoken.transcript.unheard if spoken.transcript else ()
+            self._words = sorted([*words, *(Word(voice.start, voice.end, "") for voice in unheard)], key=middle_of)
         return self._words
 
     def find_neighbours(self, time: float) -> tuple[Word | None, Word | None]:

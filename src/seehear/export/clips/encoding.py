@@ -121,11 +121,12 @@ def _read_frames(job: ClipJob, scratch: Path, min_ticks: int = 0) -> Iterator[Cl
 
 def _read_sources(job: ClipJob, scratch: Path) -> Iterator[av.VideoFrame]:
     assert job.size is not None
+    is_mixed = len({part.source.key for part in job.edit.parts}) > 1
     done = [0.0]
     for part in job.edit.parts:
         frame = None
         with VideoReader(part.source.path, lambda: job.on_time(done[0])) as reader:
-            for frame in read_clip_frames(reader, part, job.size, scratch):
+            for frame in read_clip_frames(reader, part, job.size, scratch, is_mixed=is_mixed):
                 done[0] = frame.time or 0
                 yield frame
         for span in reader.damaged:

@@ -27,6 +27,8 @@ FilterStep = tuple[str, dict[str, str]]
 # Players stall or cannot seek where a screen recording has no frame for long.
 _MAX_HOLD_TICKS = round(1.01 * TICKS_PER_SECOND)
 _LUT_STEPS = 33
+# FFmpeg's numbers for BT.470BG and SMPTE 170M.
+_BT601 = (5, 6)
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,16 @@ def choose_size(shown: Size, max_width: int) -> Size:
     return max(width - width % 2, 2), max(height - height % 2, 2)
 
 
-def read_clip_frames(reader: VideoReader, part: Part, size: Size, scratch: Path) -> Iterator[av.VideoFrame]:
-    """Yield every frame that a part keeps as limited-range yuv420p, on the edit's timeline."""
+def read_clip_frames(reader: VideoReader, part: Part, size: Size, scratch: Path, *, is_mixed: bool) -> Iterator[av.VideoFrame]:
+    """Yield every frame that a part keeps as limited-range yuv420p, on the edit's timeline.
+
+    A clip has one colour matrix, so one that `is_mixed` of several sources gets BT.709.
+    """
     for _, same_form in groupby(_stamp_frames(reader, part), _form_of):
         first = next(same_form)
         steps = _plan_filters(first, Geometry.of(first, reader.stream), size, scratch)
+        if is_mixed and first.colorspace in _BT601:
+            steps.append(("scale", {"out_color_matrix": "bt709"}))
         frames = chain([first], same_form)  # noqa: B031 - the group is read on from its second frame
         yield from filter_frames(frames, build_graph(first, steps)) if steps else frames
 
