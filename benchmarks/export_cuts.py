@@ -1,8 +1,8 @@
 """An edit of 200 cuts, beside one `ffmpeg` encode of the kept length with the same encoder settings.
 
-The file is five minutes of an earnings call under a loop of real 640x272 footage. A small picture is the hard case, as
-all but the encoder weighs more. It is transcribed beforehand, and 200 evenly spaced words are cut by their times. Both
-contenders are whole processes. Memory is compared with the first quarter of the same edit.
+The file is five minutes of an earnings call under a loop of real 640x272 footage. All but the encoder weighs more
+with a small picture, and most with none. It is transcribed beforehand, and 200 evenly spaced words are cut by their
+times. Both contenders are whole processes. Memory is compared with the first quarter of the same edit.
 
 In the middle of each of the last 20 kept stretches, the edit's sound and its picture are each looked for in the source.
 """
@@ -17,7 +17,7 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks.export_edits import CALL, FOLDER, hear
-from benchmarks.harness import CORPUS, SEEHEAR, Row, cold_home, in_turn, timed
+from benchmarks.harness import CORPUS, SEEHEAR, Row, Run, cold_home, in_turn, timed
 from seehear.export.clips.encoding import BITS_PER_CHANNEL, X264_OPTIONS
 from seehear.media.audio import read_audio
 from seehear.media.video import VideoReader
@@ -48,14 +48,18 @@ def run(repeats: int) -> Iterator[Row]:
         seconds = json.loads(timed([*export, edit.with_suffix(".srt"), *cuts]).stdout)["seconds"]
         picture = ("-c:v", "libx264", "-preset", X264_OPTIONS["preset"], "-crf", X264_OPTIONS["crf"])
         encode = [*_FFMPEG, "-i", video, "-t", seconds, *picture, *audio, "-movflags", "+faststart", plain]
-        runs = in_turn(repeats, ours=partial(timed, [*export, edit, *cuts]), ffmpeg=partial(timed, encode))
+        mp3 = plain.with_suffix(".mp3")
+        runs = in_turn(
+            repeats,
+            ours=partial(timed, [*export, edit, *cuts]),
+            ffmpeg=partial(timed, encode),
+            our_mp3=partial(timed, [*export, mp3, *cuts]),
+            ffmpeg_mp3=partial(timed, [*_FFMPEG, "-i", video, "-t", seconds, "-b:a", BITS_PER_CHANNEL, mp3]),
+        )
     ours, theirs = runs["ours"], runs["ffmpeg"]
     kept = [Span(each["start"], each["end"]) for each in json.loads(ours.stdout)["kept"]]
-    ratio = ours.cpu_seconds / theirs.cpu_seconds
-    work = f"{len(kept) - 1} cuts that keep {seconds:.0f} s"
-    yield Row(
-        work, f"{ours.cpu_seconds:.1f} CPU s", f"{theirs.cpu_seconds:.1f} CPU s", f"{ratio:.2f}×", "1.2×", ratio <= 1.2
-    )
+    yield _compare(f"{len(kept) - 1} cuts that keep {seconds:.0f} s", ours, theirs)
+    yield _compare("The same as MP3", runs["our_mp3"], runs["ffmpeg_mp3"])
     growth = ours.peak_mb / quarter.peak_mb
     yield Row("Memory", f"{ours.peak_mb:.0f} MB", f"a quarter {quarter.peak_mb:.0f} MB", "", "flat", growth < 1.15)
     starts = np.cumsum([0, *(span.seconds for span in kept)])
@@ -64,6 +68,12 @@ def run(repeats: int) -> Iterator[Row]:
     ]
     lag = max(abs(_measure_lag(edit, video, *place)) for place in places[-20:])
     yield Row("Sound against picture", f"within {lag * 1000:.0f} ms", "", "", "one frame, 40 ms", lag <= _FRAME_SECONDS)
+
+
+def _compare(work: str, ours: Run, theirs: Run) -> Row:
+    ratio = ours.cpu_seconds / theirs.cpu_seconds
+    times = (f"{each.cpu_seconds:.1f} CPU s" for each in (ours, theirs))
+    return Row(work, *times, result=f"{ratio:.2f}×", target="at most 1.2×", met=ratio <= 1.2)
 
 
 def _measure_lag(edit: Path, source: Path, time: float, expected: float) -> float:

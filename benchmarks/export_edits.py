@@ -24,12 +24,12 @@ from seehear.speech.transcript import Word
 FOLDER = WORK / "edits"
 CALL = "long_talk/earnings_twitter.opus"
 TUNING = {
-    "English, one microphone": [(CALL, 0, 300), ("lectures/lecture_gis.mp4", 0, None)],
+    "English, one microphone": [(CALL, 0, 300), (CALL, 300, 660), ("lectures/lecture_gis.mp4", 0, None)],
     "English meetings": [(f"ami/{name}.flac", 0, None) for name in ("dev00", "dev01", "trn00", "trn03")],
 }
 UNSEEN = {
     "English, one microphone": [
-        (CALL, 300, None),
+        (CALL, 660, None),
         ("lectures/lecture_cryptography.mp4", 0, None),
         ("conversations/biden_town_hall_part6.mp3", 0, None),
         ("conversations/trump_town_hall_1.mp3", 0, None),

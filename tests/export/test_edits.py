@@ -17,7 +17,7 @@ from seehear.sources.resolution import open_source
 from seehear.timecode import Span
 from tests.support.exports import frames_of, samples_of, write_sidecar
 from tests.support.interfaces import cli_json, mcp_client, text_of
-from tests.support.media import make_video, stamp_of, tone
+from tests.support.media import make_audio, make_video, stamp_of, tone
 from tests.support.shared import corpus, need_models
 
 
@@ -108,6 +108,12 @@ def test_parts_with_different_colour_matrices_keep_their_colours(tmp_path):
         assert image.getpixel((10, 10)) == pytest.approx(frames_of(source)[0][1].getpixel((10, 10)), abs=4)
 
 
+def test_without_a_speech_model_times_are_cut_as_given_and_the_result_says_so(tmp_path, configure):
+    configure(asr_model=str(tmp_path / "no-model"))
+    data = seehear.video_export(make_audio(tmp_path / "a.wav"), tmp_path / "out.wav", cut="0.5-1").data
+    assert (data["status"], data["seconds"], [each["part"] for each in data["missing"]]) == ("partial", 1.5, ["pauses"])
+
+
 def test_a_section_is_placed_once_for_each_part_that_shows_it(talk):
     source = open_source(talk)
     edit = Edit.join(
@@ -173,7 +179,8 @@ def test_sound_and_picture_are_within_a_frame_after_200_cuts(tmp_path):
     assert np.abs(np.diff(heard)).max() < 0.01, "a join clicks"
 
 
-def test_fillers_pauses_and_struck_words_of_real_talk_leave_the_sound_and_the_text(tmp_path):
+def test_fillers_pauses_and_struck_words_of_real_talk_leave_the_sound_and_the_text(tmp_path, configure):
+    configure(asr_model="parakeet", language="en")
     need_models(PARAKEET, IDENTIFIER, SEGMENTATION, VOICES)
     lecture = tmp_path / "lecture.wav"
     seehear.video_export(corpus("lectures/lecture_gis.mp4"), lecture, start=35.7, end=42.7)

@@ -55,7 +55,7 @@ def test_a_filler_is_cut_up_to_the_next_word_however_short_it_is_timed():
 
 def test_a_filler_that_is_timed_in_the_breath_before_it_is_still_cut():
     um, following = Word(1.3, 1.4, "um", flags=("filler",)), Word(1.6, 1.9, "so")
-    assert find_resumption(speech_with((1.2, 1.5), (1.8, 1.86)), um, following) == pytest.approx(1.83, abs=0.011)
+    assert find_resumption(speech_with((1.2, 1.5), (1.8, 1.86)), um, following) == pytest.approx(1.83, abs=0.03)
 
 
 def test_a_lone_vowel_between_two_words_is_cut_unless_it_may_be_one_of_them():

@@ -1,7 +1,7 @@
 """Taking a stretch of time out of lines of speech, and timing them to an edit."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from seehear.export.edit import Part
@@ -18,6 +18,12 @@ _READABLE_SECONDS = 1.0
 
 def middle_of(word: Word) -> float:
     return (word.start + word.end) / 2
+
+
+def lies_in(word: Word, spans: Sequence[Span]) -> bool:
+    """Tell whether a word is mostly said in one of `spans`, which are separate and in order."""
+    place = bisect_right(spans, middle_of(word), key=lambda span: span.start)
+    return place > 0 and middle_of(word) <= spans[place - 1].end
 
 
 def seconds_within(line: Line, span: Span) -> float:
@@ -54,8 +60,7 @@ def retime_speech(lines: Iterable[Line], part: Part) -> Iterator[Line]:
     """Yield the lines of a part without the words that were cut, on the edit's timeline."""
 
     def flag_struck(word: Word) -> Word:
-        place = bisect_right(part.struck, middle_of(word), key=lambda span: span.start)
-        return replace(word, flags=("cut",)) if place and middle_of(word) <= part.struck[place - 1].end else word
+        return replace(word, flags=("cut",)) if lies_in(word, part.struck) else word
 
     for line in lines:
         said = [word for _, _, word in locate_words(line)]

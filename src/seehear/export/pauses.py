@@ -38,7 +38,10 @@ class _CutOptions:
     dip_db_per_second: float = 100
     """Between words that run together, how much deeper a dip must be for lying further off."""
     vowel_db: float = 8
-    """How far below the level of the speech around it a filler's vowel may be."""
+    soft_vowel_db: float = 14
+    """How far below the level of the speech around it a vowel is, as a rule and at most."""
+    filler_error: float = 0.1
+    """How much too early an engine may time a filler."""
     min_filler: float = 0.2
     max_filler: float = 1.0
     """A shorter or longer sound with no word is not taken for a filler."""
@@ -61,10 +64,10 @@ class Envelope:
     def around(self, time: float) -> "Envelope":
         return self.within(Span(time - CONTEXT_SECONDS, time + CONTEXT_SECONDS))
 
-    def find_vowels(self, span: Span) -> Array:
+    def find_vowels(self, span: Span, below_db: float = _OPTIONS.vowel_db) -> Array:
         """Tell for each step of `span` whether it is about as loud as the speech around it."""
         powers = self.within(span).powers
-        floor = active_level(self.around(span.start).powers) - _OPTIONS.vowel_db if powers.size else 0
+        floor = active_level(self.around(span.start).powers) - below_db if powers.size else 0
         return to_levels(powers) > floor
 
     def find_quiet(self, threshold: float) -> list[Span]:
@@ -87,15 +90,21 @@ def find_cut(sound: Envelope, edge: float, inside: Span, middles: Sequence[float
 def find_resumption(sound: Envelope, struck: Word, following: Word) -> float:
     """Return where the sound goes on after a word that is cut, of which engines know the end least well.
 
-    They give a filler the same short time however long it is drawn out, so the cut goes up to the following word. And
-    they may time it in the breath before it, and that word as much too early.
+    The cut goes up to the following word, as a filler is given the same short time however long it is drawn out.
     """
     if following.start - struck.end > _OPTIONS.reach:
         return find_cut(sound, struck.end, Span(struck.start, struck.end), [middle_of(following)], is_start=True)
-    is_vowel = sound.find_vowels(Span(struck.start, following.start - _OPTIONS.lead))
-    delay = int(is_vowel.argmax()) * STEP_SECONDS if "filler" in struck.flags and is_vowel.any() else 0
-    allowed = Span(middle_of(struck), middle_of(following)).shift(delay)
-    return _choose_cut(sound, following.start + delay, allowed, is_start=True)
+    edge = following.start
+    allowed = Span(middle_of(struck), middle_of(following))
+    own = Span(struck.start, following.start - _OPTIONS.lead)
+    is_silent = not sound.find_vowels(own, _OPTIONS.soft_vowel_db).any()
+    is_vowel = sound.find_vowels(Span(own.start, following.start + _OPTIONS.filler_error) if is_silent else own)
+    if "filler" in struck.flags and is_vowel.any():
+        # A filler may be timed in the breath before its vowel, and the following word on that vowel.
+        onset = struck.start + int(is_vowel.argmax()) * STEP_SECONDS
+        edge = max(edge, onset + _OPTIONS.min_filler + _OPTIONS.lead)
+        allowed = Span(onset + _OPTIONS.min_filler / 2, max(allowed.end, edge + _OPTIONS.filler_error))
+    return _choose_cut(sound, edge, allowed, is_start=True)
 
 
 def cut_unwritten_fillers(sound: Envelope, words: Sequence[Word]) -> Iterator[Span]:

@@ -10,7 +10,7 @@ from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
 from seehear.export.clips.sound import mix_tracks
 from seehear.export.edit import Edit, Part
-from seehear.export.excerpts import middle_of
+from seehear.export.excerpts import lies_in, middle_of
 from seehear.export.pauses import (
     CONTEXT_SECONDS,
     STEP_SECONDS,
@@ -43,7 +43,7 @@ def plan_edit(request: ExportRequest, report: ExportReport) -> Edit:
     for passage in request.cut:
         for cutter, span in _locate_cut(passage, cutters):
             cutter.strike(span)
-    for cutter in cutters:
+    for cutter in (cutter for cutter in cutters if cutter.speech.tracks):
         if "fillers" in request.remove:
             report.removed["fillers"] += cutter.strike_fillers()
         if "pauses" in request.remove:
@@ -121,7 +121,7 @@ class _Cutter:
         if span.end < self._span.end:
             last, following = self.speech.find_neighbours(span.end)
             if last and following and span.start <= middle_of(last) and _is_near(last, span.end):
-                end = find_resumption(self._sound, last, following)
+                end = find_resumption(self._sound, replace(last, start=max(last.start, start)), following)
             else:
                 end = self._move_time(span.end, span, is_start=True)
         self._struck.append(span)
@@ -132,18 +132,15 @@ class _Cutter:
         """Cut each filler that lies under no other word, and return their number."""
         words = [word for word in self.speech.hear(self._span) if self._span.start <= middle_of(word) < self._span.end]
         spoken = merge_spans([Span(word.start, word.end) for word in words if not word.flags])
-        fillers = [Span(word.start, word.end) for word in words if word.flags]
-        alone = [span for span in fillers if sum(free.seconds for free in span.without(spoken)) > span.seconds / 2]
+        alone = [Span(word.start, word.end) for word in words if word.flags and not lies_in(word, spoken)]
         for span in merge_spans(alone):
             self.strike(span)
-        unwritten = list(cut_unwritten_fillers(self._sound, words)) if words else []
+        unwritten = list(cut_unwritten_fillers(self._sound, words))
         self._cuts += unwritten
         return len(alone) + len(unwritten)
 
     def shorten_pauses(self) -> int:
-        cuts = (
-            shorten_pauses(self._sound.within(self._bounds), self.speech.hear(self._span)) if self.speech.tracks else []
-        )
+        cuts = shorten_pauses(self._sound.within(self._bounds), self.speech.hear(self._span))
         self._cuts += cuts
         return len(cuts)
 

@@ -26,6 +26,7 @@ class SourceSpeech:
         self._stored: SpokenText | None = None
         self._verbatim: SpokenText | None = None
         self._words: list[Word] = []
+        self._cannot_hear = False
         self.tracks = self._request.choose_tracks(source)
 
     def load_transcript(self, span: Span) -> SpokenText | None:
@@ -62,9 +63,10 @@ class SourceSpeech:
         """Return the words that are mostly said before and after a time, if they are near enough to matter."""
         around = Span(max(time - CONTEXT_SECONDS, 0), min(time + CONTEXT_SECONDS, self._source.info.duration))
         try:
-            words = self.hear(around)
+            words = [] if self._cannot_hear else self.hear(around)
         except SeehearError as error:
             self._report.missing.append(MissingPart("pauses", f"Times were cut as given. {error.message}"))
+            self._cannot_hear = True
             words = []
         place = bisect_left(words, time, key=middle_of)
         return words[place - 1] if place else None, words[place] if place < len(words) else None

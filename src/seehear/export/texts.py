@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from seehear.errors import ErrorCode, SeehearError
+from seehear.export.edit import Part
 from seehear.export.excerpts import retime_speech, retime_subtitles
 from seehear.export.request import Export
 from seehear.export.subtitles import cues_from_speech, cues_from_subtitles, format_ass, format_srt, format_vtt
@@ -21,17 +22,17 @@ _USUAL_SIZE = (1920, 1080)
 
 
 def write_srt(export: Export) -> None:
-    export.deliver([format_srt(make_cues(export, read_words(export)))])
+    export.deliver([format_srt(make_cues(export))])
 
 
 def write_vtt(export: Export) -> None:
-    export.deliver([format_vtt(make_cues(export, read_words(export)))])
+    export.deliver([format_vtt(make_cues(export))])
 
 
 def write_ass(export: Export) -> None:
     video = export.source.info.video
     size = (video.width, video.height) if video else _USUAL_SIZE
-    export.deliver([format_ass(make_cues(export, read_words(export)), size, export.request.style)])
+    export.deliver([format_ass(make_cues(export), size, export.request.style)])
 
 
 def write_text(export: Export) -> None:
@@ -74,38 +75,47 @@ def write_json(export: Export) -> None:
     export.deliver([json.dumps(document, ensure_ascii=False, indent=1), "\n"])
 
 
-def read_words(export: Export, *, subtitles_first: bool = False) -> SpokenText:
-    """Return the words that an export keeps, on its `timeline`, or raise `no_speech`."""
+def read_words(export: Export) -> SpokenText:
+    """Return the words of all parts as one text."""
+    texts = [spoken for _, spoken in _read_parts(export)]
+    first = next((each for each in texts if each.transcript), texts[0])
+    return replace(first, lines=[line for each in texts for line in each.lines])
+
+
+def make_cues(export: Export, *, subtitles_first: bool = False) -> list[Cue]:
+    """Cut each part's words into cues that count from the start of the export's timeline, as its clip does."""
+    start = export.timeline.start
+    cues: list[Cue] = []
+    for part, spoken in _read_parts(export, subtitles_first=subtitles_first):
+        if spoken.transcript:
+            cues += cues_from_speech(spoken.lines, start + part.end, labels=export.request.labels)
+        else:
+            cues += cues_from_subtitles(spoken.lines)
+    export.report.cues = len(cues)
+    return [replace(cue, start=max(cue.start - start, 0), end=cue.end - start) for cue in cues]
+
+
+def _read_parts(export: Export, *, subtitles_first: bool = False) -> list[tuple[Part, SpokenText]]:
+    """Return the parts that have words, with those words on the export's `timeline`, or raise `no_speech`."""
     texts = []
     for part in export.edit.parts:
-        # A part with no sound, such as a title, has no words unless it has subtitles.
         sources = export.request.word_sources(part.source, part.span)
-        if part.tracks or len(export.edit.parts) == 1 or sources.load_subtitles():
+        # Among others, a part with no sound and no subtitles is a title or the like.
+        if part.tracks or len(export.edit.parts) == 1 or sources.match_tracks():
             spoken = read_languages(sources, part.span, subtitles_first=subtitles_first).within(part.span)
-            retime = retime_speech if spoken.transcript else retime_subtitles
-            texts.append(replace(spoken, lines=list(retime(spoken.lines, part))) if export.request.is_edit else spoken)
-    origin = " and ".join(dict.fromkeys(each.origin for each in texts)) or "the pictures"
-    if not (worded := [each for each in texts if each.lines]):
+            if export.request.is_edit:
+                retime = retime_speech if spoken.transcript else retime_subtitles
+                spoken = replace(spoken, lines=list(retime(spoken.lines, part)))
+            texts.append((part, spoken))
+    report = export.report
+    report.origin = " and ".join(dict.fromkeys(spoken.origin for _, spoken in texts)) or "the parts"
+    if not (worded := [(part, spoken) for part, spoken in texts if spoken.lines]):
         raise SeehearError(
-            ErrorCode.NO_SPEECH, f"No words were found in {origin} of {export.source.location} in {export.report.span}."
+            ErrorCode.NO_SPEECH, f"No words were found in {report.origin} of {export.source.location} in {report.span}."
         )
-    spoken = next((each for each in worded if each.transcript), worded[0])
-    spoken = replace(spoken, lines=[line for each in texts for line in each.lines])
-    export.report.origin = origin
-    export.report.is_from_subtitles = spoken.transcript is None and not spoken.is_translation
-    export.report.missing += [part for each in texts for part in each.missing]
-    return spoken
-
-
-def make_cues(export: Export, spoken: SpokenText) -> list[Cue]:
-    """Cut words into cues that count from the start of the export's timeline, as its clip does."""
-    span = export.timeline
-    if spoken.transcript:
-        cues = cues_from_speech(spoken.lines, span.end, labels=export.request.labels)
-    else:
-        cues = cues_from_subtitles(spoken.lines)
-    export.report.cues = len(cues)
-    return [replace(cue, start=max(cue.start - span.start, 0), end=cue.end - span.start) for cue in cues]
+    report.is_from_subtitles = not any(spoken.transcript or spoken.is_translation for _, spoken in worded)
+    report.missing += [missing for _, spoken in texts for missing in spoken.missing]
+    return worded
 
 
 def shows_speakers(lines: Sequence[Line], labels: bool | None) -> bool:

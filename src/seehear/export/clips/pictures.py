@@ -47,7 +47,9 @@ def choose_size(shown: Size, max_width: int) -> Size:
     return max(width - width % 2, 2), max(height - height % 2, 2)
 
 
-def read_clip_frames(reader: VideoReader, part: Part, size: Size, scratch: Path, *, is_mixed: bool) -> Iterator[av.VideoFrame]:
+def read_clip_frames(
+    reader: VideoReader, part: Part, size: Size, scratch: Path, *, is_mixed: bool
+) -> Iterator[av.VideoFrame]:
     """Yield every frame that a part keeps as limited-range yuv420p, on the edit's timeline.
 
     A clip has one colour matrix, so one that `is_mixed` of several sources gets BT.709.

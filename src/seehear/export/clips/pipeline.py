@@ -47,10 +47,10 @@ def write_clip(export: Export) -> None:
 
 def _make_burner(export: Export, size: Size) -> "SubtitleBurner":
     from seehear.export.clips.burning import SubtitleBurner
-    from seehear.export.texts import make_cues, read_words
+    from seehear.export.texts import make_cues
 
     # Whoever has put subtitles beside a video, and perhaps revised them, means those.
-    return SubtitleBurner(make_cues(export, read_words(export, subtitles_first=True)), size, export.request.style)
+    return SubtitleBurner(make_cues(export, subtitles_first=True), size, export.request.style)
 
 
 def _describe_damage(name: str, damaged: list[Span]) -> str:
