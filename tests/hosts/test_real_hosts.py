@@ -13,7 +13,7 @@ import seehear
 from seehear.replay.formats import LOG_FORMATS
 from seehear.settings import save_settings
 from tests.support.display import virtual_display
-from tests.support.hosts import PATIENCE_SECONDS, REAL_HOSTS, sandbox
+from tests.support.hosts import PATIENCE_SECONDS, REAL_HOSTS, run_script, sandbox
 from tests.support.interfaces import wait_for
 from tests.support.library import write_subtitles
 from tests.support.media import make_video
@@ -83,17 +83,20 @@ def test_a_host_reads_a_video_continues_a_long_call_and_replays_its_own_conversa
 def test_a_script_of_codexs_is_replayed_with_its_commands_and_its_failure(project):
     with sandbox("codex", project) as box:
         with box.conversation("Build") as agent:
-            agent.use(Use("exec", input='await tools.exec_command({cmd: "echo No rule; exit 2"}); throw "Stuck"'))
+            build = '{cmd: "echo No rule; exit 2", login: false, yield_time_ms: 30000}'
+            agent.use(run_script(f"await tools.exec_command({build}); throw 'Stuck'"))
         [session] = box.seehear("replay", "list")["sessions"]
         items = box.seehear("replay", "show", session["id"], "--kinds", "tool", "--kinds", "result")["items"]
-    script, command, printed, ending = items
+    script, command = (item for item in items if item["kind"] == "tool")
+    results = {item["callId"]: item for item in items if item["kind"] == "result"}
+    printed, ending = results[command["callId"]], results[script["callId"]]
     assert (script["name"], printed["ok"], ending["ok"]) == ("exec", False, False)
     assert "exit 2" in command["argsText"]
     assert "No rule" in printed["text"]
 
 
 def test_claude_code_finds_an_installed_skill_and_is_sent_what_a_watch_sees(project):
-    """It acts on a channel only at a terminal and when signed in, so this goes as far as its end of the pipe."""
+    """It acts on a channel only at a terminal and online, so this goes as far as its end of the pipe."""
     (project / "SKILL.md").write_text(SKILL)
     with (
         virtual_display((800, 600)) as display,

@@ -32,12 +32,14 @@ def test_gemini_s_copy_of_its_history_is_skipped_and_a_prompt_typed_twice_is_kep
         *[gemini_row("2", "gemini", "One")] * 2,
         *copies,
         {"$set": {"messages": copies}},
+        {"sessionId": "gemini-1", "projectHash": "0"},
         gemini_row("5", "user", "Go on"),
         gemini_row("6", "gemini", "Two"),
         {"$set": {"messages": [summary, gemini_row("8", "user", "Go on")]}},
     )
     assert [item["text"] for item in items_of("gemini-1")] == ["Go on", "One", "Go on", "Two"]
     assert [item["text"] for item in items_of("gemini-1", kinds=["context"])] == [summary["content"]]
+    assert seehear.session_replay("show", "gemini-1").data["notes"] == []
 
 
 def test_what_was_rewound_or_undone_is_withdrawn():
@@ -55,9 +57,12 @@ def test_what_was_rewound_or_undone_is_withdrawn():
 
 def test_subagents_are_listed_under_their_parents():
     gemini_log("gemini-1", gemini_row("1", "user", "Review it"))
-    gemini_log("gemini-2", gemini_row("1", "user", "Read it"), parent="gemini-1")
+    gemini_log(
+        "gemini-2", gemini_row("1", "user", "<loaded_context>Rules</loaded_context>\nRead it"), parent="gemini-1"
+    )
     opencode_log("ses_1", opencode_message("user", "Review it"))
     opencode_log("ses_2", opencode_message("user", "Read it"), parent="ses_1")
+    assert prompts_of("gemini-2") == prompts_of("ses_2") == ["Read it"]
     assert {each["cwd"] for each in listed()} == {"/tmp/project"}
     assert [(each["id"], each["parent"]) for each in listed()] == [
         ("ses_1", None),

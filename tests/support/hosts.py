@@ -94,12 +94,17 @@ def _start_hermes(address, home):
     return ["chat", "--quiet", "--query"], {}
 
 
+def run_script(script):
+    """The call by which Codex's models run JavaScript, and wait for its end."""
+    return Use("exec", input=f'// @exec: {{"yield_time_ms": {PATIENCE_SECONDS * 1000}}}\n{script}')
+
+
 def _call_from_script(tool, arguments):
     """Codex's models reach tools only from a script. This one does as the result's last line says."""
     script = f"""const {{content}} = await tools.mcp__seehear__{tool}({json.dumps(arguments)});
         text(content[0].text);
         if (content[0].text.includes("content.slice(1) to image()")) content.slice(1).forEach(block => image(block));"""
-    return Use("exec", input=f'// @exec: {{"yield_time_ms": {PATIENCE_SECONDS * 1000}}}\n{script}')
+    return run_script(script)
 
 
 def _call_with(prefix):

@@ -14,7 +14,7 @@ from seehear.replay.rows import Row
 from seehear.replay.timeline import FROM_PARENT, Image, Item, LogFindings, number_turns
 from seehear.replay.values import as_json_text, as_row, as_text, as_time, attachment_line, blocks_of, inline_image
 
-_INJECTED = re.compile(r"\s*<(session_context|hook_context|state_snapshot)>")
+_INJECTED = re.compile(r"\s*<((?:session|hook|loaded)_context|state_snapshot)>(?:.*?</\1>|.*)\s*", re.DOTALL)
 
 
 def _find_logs(home: Path) -> list[tuple[str, Path]]:
@@ -33,7 +33,7 @@ def _read(log: OpenLog) -> Iterator[Item]:
     # The log holds only a hash of the project's folder.
     with tolerate(OSError, ValueError, IndexError):
         metadata.cwd = (log.path.parents[2 if metadata.parent else 1] / ".project_root").read_text("utf-8").strip()
-    return number_turns(_GeminiReader(log.findings).read(chain([{"$set": header}], log.rest)))
+    return number_turns(_GeminiReader(log.findings).read(chain(log.head, log.rest)))
 
 
 READER = LogReader(gemini_home, _find_logs, lambda row: "projectHash" in row, _read)
@@ -55,8 +55,9 @@ class _GeminiReader:
             if "$rewindTo" in row:
                 first = self.records.get(as_text(row["$rewindTo"]), 1)
                 self.findings.withdrawn_records.update(range(first, len(self.records) + 1))
-            elif "$set" in row:
-                yield from self._read_update(as_row(row["$set"]))
+            # Resuming writes the header again.
+            elif "$set" in row or "projectHash" in row:
+                yield from self._read_update(as_row(row.get("$set", row)))
             else:
                 yield from self._hold_repeats(self._read_message(row))
         yield from self.repeated
@@ -106,9 +107,9 @@ class _GeminiReader:
         # What is displayed is what was typed, without the files that it names after an "@".
         for text in _list_texts(message.get("displayContent") or parts):
             if tag := _INJECTED.match(text):
-                yield Item("context", text, source=tag[1])
-            else:
-                typed.append(text)
+                yield Item("context", tag[0].strip(), source=tag[1])
+            if words := text[tag.end() :] if tag else text:
+                typed.append(words)
         types = [as_text(as_row(part["inlineData"]).get("mimeType")) for part in parts if "inlineData" in part]
         typed += [attachment_line(name) for name in types if not name.startswith("image/")]
         if (images := _read_images(parts)) or typed:
