@@ -4,8 +4,12 @@ Missed: seeded secrets (`tests/support/planted_secrets.py`) in each syntax, plai
 One counts as missed if any four of its characters in a row are left. Wrongly hidden: the corpus's logs and the source
 of Python's standard library hold no real secret, so everything that is hidden there counts. The peer is detect-secrets
 with all of its detectors, which is credited with a secret if it reports the whole of it.
+
+`redaction_snippets.json` holds forms that the rules were not written for. A model wrote them without seeing the rules.
+Once a rule is written for one of them, they need replacing.
 """
 
+import json
 import random
 import sysconfig
 import time
@@ -16,7 +20,16 @@ from pathlib import Path
 from benchmarks.harness import CORPUS, Row
 from seehear.replay.conversation import Conversation
 from seehear.text.redaction import MARK, hide_secrets, redact
-from tests.support.planted_secrets import as_tool_arguments, is_leaked, out_of_tool_arguments, plant_secrets
+from tests.support.planted_secrets import (
+    WORDS,
+    PlantedSecret,
+    as_tool_arguments,
+    is_leaked,
+    make_key,
+    make_password,
+    out_of_tool_arguments,
+    plant_secrets,
+)
 
 SEED = 2027
 ROUNDS = 40
@@ -40,6 +53,7 @@ HARD_TEXTS = (
 
 def run(repeats: int) -> Iterator[Row]:
     yield from count_misses()
+    yield from try_unseen_forms()
     logs = sorted((CORPUS / "agent_logs").glob("*/**/*.jsonl*"))
     items = [item for log in logs for item in Conversation(log).scan()]
     yield count_wrongly_hidden("the corpus's logs", [text for item in items for text in (item.text, item.reasoning)])
@@ -64,6 +78,27 @@ def count_misses() -> Iterator[Row]:
     for kind, count in planted.items():
         yield Row(f"Missed of {count:,}: {kind}", f"{missed[kind]:,}", f"detect-secrets {missed_by_peer[kind]:,}")
     yield Row(f"Missed of all {planted.total():,}", f"{missed.total():,}", f"detect-secrets {missed_by_peer.total():,}")
+
+
+def try_unseen_forms() -> Iterator[Row]:
+    """Put six values into each snippet. Half of the passwords are a word and a number, as people choose them."""
+    snippets = json.loads(Path(__file__).with_name("redaction_snippets.json").read_bytes())
+    generator = random.Random(SEED)
+    cases = []
+    for snippet in snippets["secret"]:
+        for number in range(6):
+            chosen = f"{generator.choice(WORDS)}{generator.randint(10, 2030)}{generator.choice(['', '!', '@'])}"
+            password = chosen if number % 2 else make_password(generator)
+            secret = password if "<<PASSWORD>>" in snippet else make_key(generator)
+            cases.append(
+                PlantedSecret("", snippet.replace("<<PASSWORD>>", secret).replace("<<TOKEN>>", secret), secret)
+            )
+    missed = sum(is_leaked(case, redact(case.text).text.replace(MARK, "\0")) for case in cases)
+    by_peer = sum(not any(case.secret in found for found in scan_with_peer(case.text)) for case in cases)
+    yield Row(f"Missed of {len(cases)} in unseen forms", str(missed), f"detect-secrets {by_peer}")
+    harmless = snippets["harmless"]
+    wrong = sum(redact(text).secrets > 0 for text in harmless)
+    yield Row(f"Harmless snippets with something hidden, of {len(harmless)}", str(wrong))
 
 
 def scan_with_peer(text: str) -> list[str]:
