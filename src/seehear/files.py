@@ -81,7 +81,9 @@ def locked(path: Path, while_waiting: Callable[[], object] | None = None) -> Ite
 
 
 def is_disk_full(path: Path) -> bool:
-    return shutil.disk_usage(path).free < _NO_ROOM_BYTES
+    usage = shutil.disk_usage(path)
+    # Some network file systems give 0 for every figure.
+    return usage.total > 0 and usage.free < _NO_ROOM_BYTES
 
 
 def sampled_hash(path: Path) -> str:
