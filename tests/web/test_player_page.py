@@ -7,11 +7,13 @@ from playwright.sync_api import expect
 import seehear
 from seehear.media.probe import probe
 from seehear.search import library
+from seehear.store.locks import named_lock
 from tests.support.burnt_in import make_subtitled
 from tests.support.interfaces import wait_for
 from tests.support.library import write_subtitles
 from tests.support.media import DEMO, make_audio, make_video, slide, stamp_of
 from tests.support.page import (
+    activity,
     agree,
     button,
     find_serious_violations,
@@ -20,6 +22,7 @@ from tests.support.page import (
     scrolls_sideways,
     video_fact,
 )
+from tests.support.shared import corpus
 from tests.support.speech import make_speech, need_speech_models
 from tests.web.films import CUES, make_film, make_film_with_sidecars, open_only_medium
 from tests.web.transcripts import correct, find_word, highlighted, select_words
@@ -115,18 +118,39 @@ def test_lit_line_stays_in_a_phones_window(page, site, words_only, tmp_path):
     assert not scrolls_sideways(page)
 
 
-def test_format_that_the_browser_cannot_play_shows_frames_and_words(page, site, words_only, tmp_path):
+def test_format_that_the_browser_lacks_is_shown_as_frames_until_it_is_converted(page, site, words_only, tmp_path):
     sidecars = {".srt": [(9, 11, "Near the end")]}
     seehear.video_index([make_film_with_sidecars(tmp_path / "old.avi", sidecars, seconds=12, fps=2, codec="mpeg4")])
-    open_only_medium(page, site)
+    (medium,) = library.known_media()
+    with named_lock(f"playable-{medium.key}"):
+        open_only_medium(page, site)
+        expect(page.get_by_text("A copy that this browser can play is being made.")).to_be_visible()
+        expect(activity(page, "old")).to_contain_text("Converting for playback")
+        button(activity(page, "old"), "Cancel").click()
+        expect(button(page, "Convert it")).to_be_visible()
 
-    expect(page.get_by_text("This browser cannot play this format.")).to_be_visible()
+    page.reload()
+    expect(button(page, "Convert it")).to_be_visible()
     expect(page.locator(".tile").first).to_be_visible()
     page.locator(".line").click()
-
     expect(page.locator(".line[aria-current]")).to_be_visible()
     (tmp_path / "still").write_bytes(site.client.get(page.locator(".stage img").get_attribute("src")).content)
     assert stamp_of(tmp_path / "still") == pytest.approx(9, abs=1)
+
+    button(page, "Convert it").click()
+    expect(page.locator("video")).to_have_js_property("videoWidth", 320)
+    assert video_fact(page, "currentTime") == pytest.approx(9, abs=0.1)
+    expect(page.locator("main .notice")).to_have_count(0)
+
+
+def test_sound_that_the_browser_would_leave_out_is_converted(page, site, words_only, tmp_path):
+    seehear.video_index([corpus("video/embedded_subs/sample_with_srt.mkv")])
+
+    open_only_medium(page, site)
+
+    expect(page.locator("video")).to_have_attribute("src", re.compile("converted"))
+    page.locator("video").evaluate("video => { video.muted = true; video.play() }")
+    wait_for(lambda: video_fact(page, "webkitAudioDecodedByteCount"))
 
 
 def test_partial_transcript_says_so_and_is_finished_with_a_button(page, site, configure, tmp_path):

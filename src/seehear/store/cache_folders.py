@@ -74,6 +74,11 @@ def media_folder(key: str) -> Path:
     return folder
 
 
+def playable_copy(key: str) -> Path:
+    """Return where a medium's copy for browsers is, if one was made."""
+    return media_root() / key / "playable.mp4"
+
+
 def use_folder(folder: Path) -> Path:
     """Create a folder of the cache if need be, and mark it as just used."""
     # Whoever must write there meets the same error. Others can read on a full disk.

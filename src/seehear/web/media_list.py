@@ -15,6 +15,7 @@ from seehear.speech.edits.phrases import locate_words
 from seehear.speech.pipeline import stored_transcript
 from seehear.speech.pipeline.variants import recall_indexed_request
 from seehear.speech.transcript import Line
+from seehear.store.cache_folders import playable_copy
 from seehear.text.writing import fold
 from seehear.web import uploads
 from seehear.web.known_media import find_local_file
@@ -65,6 +66,7 @@ def describe_medium(medium: library.Medium) -> dict[str, Any]:
         "states": states,
         "kinds": sorted(medium.kinds),
         "path": path and str(path),
+        "is_converted": playable_copy(medium.key).exists(),
         "is_upload": uploads.is_upload(medium.location),
         "copies": [copy.location for copy in library.media_with_key(medium.key) if copy.location != medium.location],
     }

@@ -31,6 +31,9 @@ from seehear.export.clips.sound import count_channels, read_edit_sound
 from seehear.export.edit import Edit, Part
 from seehear.export.formats import ClipEncoding
 from seehear.geometry import Size
+from seehear.media.bilibili import sound_half
+from seehear.media.container import open_media
+from seehear.media.packets import main_audio, main_video, origin_of, read_packets
 from seehear.media.video import VideoReader
 from seehear.timecode import Span
 
@@ -55,7 +58,8 @@ _Packets = Generator["av.Packet[Any]", None, None]
 class ClipJob:
     """One clip to write. It has no picture without `size`.
 
-    Stretches that do not decode are added to `damaged`, under their source's location.
+    Stretches that do not decode are added to `damaged`, under their source's location. Where the edit is one whole
+    source, the types of stream in `copied` are taken over undecoded.
     """
 
     edit: Edit
@@ -64,6 +68,7 @@ class ClipJob:
     burner: "SubtitleBurner | None" = None
     on_time: Callable[[float], object] = lambda seconds: None
     damaged: dict[str, list[Span]] = field(default_factory=dict)
+    copied: frozenset[str] = frozenset()
 
     def note_damage(self, part: Part, span: Span) -> None:
         self.damaged.setdefault(part.source.location, []).append(span)
@@ -86,10 +91,14 @@ def encode_clip(job: ClipJob, target: Path) -> None:
         ):
             output.set_chapters(list_chapters(job.edit))
             streams = []
-            if job.size:
+            if "video" in job.copied:
+                streams.append(stack.enter_context(closing(_copy_stream(job, output, "video"))))
+            elif job.size:
                 encode = {"libx264": _encode_h264, "gif": _encode_gif}[encoding.video]
                 streams.append(stack.enter_context(closing(encode(job, output, target.parent))))
-            if encoding.audio and any(part.tracks for part in job.edit.parts):
+            if "audio" in job.copied:
+                streams.append(stack.enter_context(closing(_copy_stream(job, output, "audio"))))
+            elif encoding.audio and any(part.tracks for part in job.edit.parts):
                 streams.append(stack.enter_context(closing(_encode_audio(job, output))))
             # The merge asks each generator for a packet before it gives one, so all streams are added in time.
             for packet in heapq.merge(*streams, key=_time_of):
@@ -102,6 +111,19 @@ def encode_clip(job: ClipJob, target: Path) -> None:
 
 def _time_of(packet: "av.Packet[Any]") -> float:
     return float((packet.dts or 0) * (packet.time_base or 0))
+
+
+def _copy_stream(job: ClipJob, output: OutputContainer, kind: str) -> _Packets:
+    path = job.edit.parts[0].source.path
+    with open_media(path if kind == "video" else sound_half(path)) as container:
+        stream = main_video(container) if kind == "video" else main_audio(container)
+        assert stream is not None
+        copy = output.add_stream_from_template(stream, opaque=True)
+        origin = round(origin_of(container) / (stream.time_base or 1))
+        for packet in read_packets(container, [stream]):
+            packet.pts, packet.dts = (None if time is None else time - origin for time in (packet.pts, packet.dts))
+            packet.stream = copy
+            yield packet
 
 
 def _read_frames(job: ClipJob, scratch: Path, min_ticks: int = 0) -> Iterator[ClipFrame]:

@@ -13,7 +13,7 @@ from seehear.web import uploads
 from seehear.web.bodies import describe_error, describe_progress
 from seehear.workers.tool_call import ToolCall
 
-ActivityKind = Literal["add", "download", "export", "rerun", "install", "call"]
+ActivityKind = Literal["add", "download", "convert", "export", "rerun", "install", "call"]
 """A `call` is short. It is in no list, and is followed only by the view that made it."""
 ActivityState = Literal["waiting", "running", "finished", "failed", "cancelled", "interrupted"]
 
@@ -69,7 +69,7 @@ class Activity:
         """Whether it can be started again as it is. A rerun is shown first, and unread copies are deleted."""
         if self.state == "interrupted":
             return True
-        is_repeatable = self.plan.kind in ("add", "download", "install") and not self.uploads
+        is_repeatable = self.plan.kind in ("add", "download", "convert", "install") and not self.uploads
         return is_repeatable and self.state in ("failed", "cancelled")
 
     def describe(self) -> dict[str, Any]:

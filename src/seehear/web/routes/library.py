@@ -65,6 +65,10 @@ class _FolderExportBody(Body):
     format: str
 
 
+class _ConversionBody(Body):
+    again: bool
+
+
 def _list(request: Request) -> Response:
     query = read_query(request, _ListQuery)
     media = library.known_media()
@@ -107,6 +111,16 @@ async def _download(request: Request) -> Response:
     arguments = {"path": medium.location, "transcript": False, "subtitles": False, "ocr": False}
     plan = ActivityPlan("download", medium.title, "video_read", arguments, medium.location)
     return Json({"id": activity_board_of(request).start(plan).id})
+
+
+async def _convert(request: Request) -> Response:
+    medium = await _find_named(request)
+    board = activity_board_of(request)
+    plan = ActivityPlan("convert", medium.title, "playback_copy", {"path": medium.location}, medium.location)
+    again = (await read_json(request, _ConversionBody)).again
+    # What was cancelled or has failed does not start again merely because its item is opened.
+    earlier = [one for one in board.list_all() if one.plan == plan and (one.is_active or (one.can_retry and not again))]
+    return Json({"id": (earlier[-1] if earlier else board.start(plan)).id})
 
 
 async def _export(request: Request) -> Response:
@@ -173,5 +187,6 @@ ROUTES = [
     Route("/library/{key}", _forget, methods=["DELETE"]),
     Route("/library/{key}/speech-options", _show_speech_options),
     Route("/library/{key}/download", _download, methods=["POST"]),
+    Route("/library/{key}/convert", _convert, methods=["POST"]),
     Route("/library/{key}/export", _export, methods=["POST"]),
 ]

@@ -12,7 +12,7 @@ from seehear.files import replacing
 from seehear.media.bilibili import is_half, sound_half
 from seehear.media.clip import copy_streams
 from seehear.screen.record.recordings import get_recording
-from seehear.store.cache_folders import media_folder
+from seehear.store.cache_folders import media_folder, playable_copy, use_folder
 from seehear.store.locks import named_lock
 from seehear.web.activities.board import activity_board_of
 from seehear.web.known_media import find_cached_picture, find_local_file, find_medium
@@ -24,6 +24,9 @@ def _send_medium(request: Request) -> Response:
     medium = find_medium(request.path_params["key"], request.query_params.get("at"))
     if not (path := find_local_file(medium)):
         raise SeehearError(ErrorCode.NOT_FOUND, f"{medium.location} is not on this machine now.")
+    if "converted" in request.query_params and (copy := playable_copy(medium.key)).exists():
+        use_folder(copy.parent)
+        return _send_inline(copy)
     return _send_inline(_join_halves(path, medium.key) if is_half(path) else path)
 
 

@@ -21,6 +21,7 @@ const ICONS = {
   add: "plus",
   upload: "upload",
   download: "download",
+  convert: "refresh",
   export: "download",
   rerun: "refresh",
   install: "download",

@@ -13,6 +13,7 @@ export function mediumRoute({ key, location }, action = "") {
 }
 
 /** Return the address of its file, or null when there is nothing to play or show. */
-export function mediumUrl({ key, location, path }) {
-  return path ? withQuery(`/media/library/${encodeURIComponent(key)}`, { at: location }) : null;
+export function mediumUrl({ key, location, path, is_converted: isConverted }) {
+  const query = { at: location, converted: isConverted || null };
+  return path ? withQuery(`/media/library/${encodeURIComponent(key)}`, query) : null;
 }

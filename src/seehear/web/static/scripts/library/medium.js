@@ -1,6 +1,6 @@
 // One medium: its state, the player, its frames, its words and its sound.
 
-import { onActivities, onActivityEnd, startActivity } from "../activities/store.js";
+import { findActive, onActivities, onActivityEnd, startActivity } from "../activities/store.js";
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
 import { clock, facts, fileName } from "../format.js";
@@ -31,13 +31,17 @@ export async function mediumView({ id, query, signal }) {
   let medium = await api("GET", mediumRoute({ key: id, location: query.at }), undefined, signal);
   let transcript;
   let outline;
-  let wasBusy;
+  let player;
+  let shownWork;
+  let isUnplayable;
   let lastReload = Promise.resolve();
 
   function draw() {
     const ownSignal = nextSignal();
     const plays = medium.path && !medium.is_still;
-    const player = createPlayer({ src: plays ? mediumUrl(medium) : null, title: medium.title, signal: ownSignal });
+    const src = plays ? mediumUrl(medium) : null;
+    isUnplayable = false;
+    player = createPlayer({ src, title: medium.title, signal: ownSignal, onUnplayable });
     transcript = transcriptCard(medium, player, reload, ownSignal);
     outline = outlineCard(medium, player);
     const pictures = plays
@@ -64,20 +68,45 @@ export async function mediumView({ id, query, signal }) {
 
   function noteStreams(streams) {
     page.classList.toggle("silent", !streams.some(({ type }) => type === "audio"));
+    if (!medium.is_converted) player.checkSound(streams);
+  }
+
+  function onUnplayable() {
+    if (isUnplayable || medium.is_converted) return;
+    isUnplayable = true;
+    return convert();
+  }
+
+  async function convert(again = false) {
+    await startActivity(mediumRoute(medium, "convert"), { again });
+    if (!findWork()) await reload();
+  }
+
+  function findWork() {
+    return isBeingRead(medium) ? "read" : findActive("convert", medium.location) && "convert";
   }
 
   function drawNotices() {
-    wasBusy = isBeingRead(medium);
+    shownWork = findWork();
     const download = button(t("Download to play here"), () => startActivity(mediumRoute(medium, "download")), {
       icon: "download",
     });
     const offer =
       medium.is_url && !medium.path && actionNotice("plain", t("Only its words are on this machine."), download);
+    const conversion =
+      shownWork === "convert"
+        ? notice("plain", t("A copy that this browser can play is being made. It appears here when it is ready."))
+        : isUnplayable &&
+          actionNotice(
+            "plain",
+            t("A converted copy would play here."),
+            button(t("Convert it"), () => convert(true)),
+          );
     fill(
       notices,
-      wasBusy
+      shownWork === "read"
         ? notice("plain", t("This is being read. The page follows when that is done."))
-        : [stateNotices(medium), offer],
+        : [stateNotices(medium), offer, conversion],
     );
   }
 
@@ -91,8 +120,10 @@ export async function mediumView({ id, query, signal }) {
   async function fetchAgain() {
     const before = medium;
     medium = await api("GET", mediumRoute(medium), undefined, signal);
-    if (medium.key !== before.key || medium.path !== before.path || (!before.tracks.length && medium.tracks.length)) {
-      replaceAddress(mediumHref(medium, { ...currentRoute().query, at: medium.location }));
+    const isAnother = mediumUrl(medium) !== mediumUrl(before) || medium.key !== before.key;
+    if (isAnother || medium.title !== before.title || (!before.tracks.length && medium.tracks.length)) {
+      const play = player.isPlaying() ? 1 : null;
+      replaceAddress(mediumHref(medium, { ...currentRoute().query, at: medium.location, play }));
       draw();
     } else {
       outline.update(medium);
@@ -102,8 +133,8 @@ export async function mediumView({ id, query, signal }) {
   }
 
   draw();
-  onActivities(() => wasBusy === isBeingRead(medium) || drawNotices(), signal);
-  onActivityEnd(({ kind }) => ["add", "download"].includes(kind) && reload(), signal);
+  onActivities(() => shownWork === findWork() || drawNotices(), signal);
+  onActivityEnd(({ kind }) => ["add", "download", "convert"].includes(kind) && reload(), signal);
   return page;
 }
 

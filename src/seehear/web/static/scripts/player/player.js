@@ -11,9 +11,15 @@ import { addShortcuts } from "./shortcuts.js";
 
 // Browsers limit how often the address may change.
 const ADDRESS_MILLISECONDS = 500;
+// A browser plays a video with any other sound, such as AC-3 or DTS, in silence and reports nothing.
+const PLAYABLE_SOUND = /^(aac|mp3|opus|vorbis|flac|pcm_(s16le|s24le|f32le|u8))$/;
 
-/** Make a player at the address's time `t`, playing if it has `play`. Without `src`, only the time moves. */
-export function createPlayer({ src, title, signal }) {
+/**
+ * Make a player at the address's time `t`, playing if it has `play`. Without `src`, only the time moves.
+ * `onUnplayable` is called if the browser lacks the format, or the codec of the picture or of the sound.
+ * @param {{ src?: string, title: string, signal: AbortSignal, onUnplayable?: () => unknown }} options
+ */
+export function createPlayer({ src, title, signal, onUnplayable }) {
   const { id, query } = currentRoute();
   const video = h("video", { controls: true, preload: "metadata", playsInline: true, ariaLabel: title, hidden: !src });
   const still = h("img", { hidden: true });
@@ -49,9 +55,15 @@ export function createPlayer({ src, title, signal }) {
     still.alt = t("Frame at {time}", { time: clock(nearest.time) });
   }
 
+  function complain(explanation) {
+    if (signal.aborted) return;
+    fill(message, notice("plain", explanation));
+    onUnplayable?.();
+  }
+
   function fallBack(explanation) {
     stillsOnly = true;
-    fill(message, notice("plain", explanation));
+    complain(explanation);
     showStill();
   }
 
@@ -109,6 +121,12 @@ export function createPlayer({ src, title, signal }) {
     onTime(listener) {
       listeners.push(listener);
       listener(time);
+    },
+    isPlaying: () => !video.paused && !video.error,
+    checkSound(streams) {
+      const sound = streams.find(({ type, main }) => type === "audio" && main);
+      const isSilent = sound && !stillsOnly && !PLAYABLE_SOUND.test(sound.codec);
+      if (isSilent) complain(t("This browser cannot play the sound of this file."));
     },
     setFrames(found) {
       frames = found;
