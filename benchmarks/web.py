@@ -3,11 +3,13 @@
 Each item is a subtitle file of one cue, and one is a video. The peer is the same server with 50 items.
 
 The transcript is of two minutes of a town hall, over and over. Drawing is timed in Chromium, from the end of the
-server's answer to the end of the first frame that shows it. The whole wait, from the click, is given beside it.
+server's answer to the end of the first frame that shows it: by the clock, and as the processor time of the page's
+thread, which a busy machine changes less. The whole wait, from the click, is given beside it.
 """
 
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -20,6 +22,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+from playwright.sync_api import Page, Route
 
 from benchmarks.harness import CORPUS, SEEHEAR, Row, cold_home, timed
 from seehear.media.audio import read_audio, to_mono
@@ -62,9 +65,9 @@ def run(repeats: int) -> Iterator[Row]:
         figures = f"{large[label] * 1000:.0f} ms", f"{SMALL} items {small[label] * 1000:.0f} ms"
         yield Row(f"{label}, {LARGE:,} items", *figures, f"{large[label] / small[label]:.1f}× the time")
     for label, times in time_transcript(repeats).items():
-        drawing, whole = (statistics.median(column) for column in zip(*times, strict=True))
-        waited = f"{whole:.2f} s with the server's work"
-        yield Row(label, f"{drawing:.2f} s", "", waited, f"under {DRAWING_SECONDS} s", drawing < DRAWING_SECONDS)
+        drawing, whole, processor = (statistics.median(column) for column in zip(*times, strict=True))
+        figures = f"{drawing:.2f} s, {processor:.2f} CPU s", "", f"{whole:.2f} s with the server's work"
+        yield Row(label, *figures, f"under {DRAWING_SECONDS} s", drawing < DRAWING_SECONDS)
 
 
 def time_requests(count: int, repeats: int) -> dict[str, float]:
@@ -85,7 +88,7 @@ def time_requests(count: int, repeats: int) -> dict[str, float]:
 
 
 def time_transcript(repeats: int) -> dict[str, list[list[float]]]:
-    """Return the seconds of drawing and of waiting, for each opening and each correction."""
+    """Return the seconds of drawing, of waiting and of the processor, for each opening and each correction."""
     with tempfile.TemporaryDirectory() as folder, cold_home() as variables:
         timed([*SEEHEAR, "index", write_three_hours(Path(folder) / "talk.wav")], variables)
         with serving(variables) as address, chromium() as browser:
@@ -94,12 +97,33 @@ def time_transcript(repeats: int) -> dict[str, list[list[float]]]:
             for number in range(3 * repeats):
                 page.goto(f"{address}#/library")
                 page.locator(".medium").wait_for()
-                openings.append(page.evaluate(TIME_DRAWING, ""))
+                openings.append(time_drawing(page, ""))
                 button(page.locator(".line").first, "Correct this line").click()
                 page.locator(".editor textarea").fill(f"Take{number} {page.locator('.editor textarea').input_value()}")
-                corrections.append(page.evaluate(TIME_DRAWING, f"Take{number}"))
+                corrections.append(time_drawing(page, f"Take{number}"))
             words = len(" ".join(page.locator(".words").all_text_contents()).split())
     return {f"Drawing three hours, {words:,} words": openings, "Drawing them after a correction": corrections}
+
+
+def time_drawing(page: Page, text: str) -> list[float]:
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+    used = []
+
+    def note_processor() -> None:
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        used.append(next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration"))
+
+    def answer(route: Route) -> None:
+        response = route.fetch(timeout=0)
+        note_processor()
+        route.fulfill(response=response)
+
+    page.route(re.compile("/api/library/[^/]+$"), answer, times=1)
+    seconds = page.evaluate(TIME_DRAWING, text)
+    note_processor()
+    session.detach()
+    return [*seconds, used[1] - used[0]]
 
 
 @contextmanager

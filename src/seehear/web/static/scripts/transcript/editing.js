@@ -96,7 +96,7 @@ export async function askToUndo(medium, reload) {
     fill(list, all.length ? all.map(editRow) : nothing);
   };
   show(await edit(medium, { action: "list" }));
-  await ask({ title: t("Names and corrections"), content: list });
+  await ask({ title: t("Edits"), content: list });
 }
 
 function describeEdit({ kind, at, count }) {
