@@ -175,6 +175,7 @@ class ErrorCode(StrEnum):
 
     # The web page
     BAD_REQUEST = auto()
+    DRAFT_CHANGED = auto()
     PORT_UNAVAILABLE = auto()
     RERUN_RUNNING = auto()
 

@@ -83,11 +83,13 @@ def find_window(name: WindowName, windows: Sequence[Window], *, list_others: boo
     if found := _match_identity(name, windows) if name.identity else _match_text(name, windows):
         return found
     wanted = quoted(name.text[:100]) + (f" of {quoted(name.process)}" if name.process else "")
-    cause = ": the one that was chosen is closed" if name.identity else ""
     others = (
         _list_windows(windows) if list_others else "Ask the user to open it, or to change the setting screen_region."
     )
-    raise SeehearError(ErrorCode.NO_WINDOW, f"No window matches {wanted}{cause}. {others}")
+    if name.identity:
+        message = f"No window matches {wanted}: the one that was chosen is closed. {others}"
+        raise SeehearError(ErrorCode.NO_WINDOW, message, cause="closed", title=name.text)
+    raise SeehearError(ErrorCode.NO_WINDOW, f"No window matches {wanted}. {others}")
 
 
 def _match_identity(name: WindowName, windows: Sequence[Window]) -> Window | None:

@@ -9,13 +9,24 @@ from playwright.sync_api import expect
 
 import seehear
 from seehear.access import is_handed_over
+from seehear.context import Call, Caller, calling
 from seehear.media.probe import probe
 from seehear.screen.record import recordings
+from seehear.search import library
 from seehear.settings import load_settings, save_settings, settings_path
+from seehear.skills.task_video import open_task_video
 from tests.support.display import virtual_display
 from tests.support.interfaces import wait_for
 from tests.support.media import make_video, slide
-from tests.support.page import agree, button, find_serious_violations, open_page, video_fact
+from tests.support.page import (
+    HOSTILE,
+    agree,
+    button,
+    find_serious_violations,
+    open_page,
+    video_fact,
+    warns_before_leaving,
+)
 
 
 def record(page, *, allow_sound=False):
@@ -23,7 +34,7 @@ def record(page, *, allow_sound=False):
     button(page, "Record").click()
     if allow_sound:
         agree(page, "Allow")
-    expect(page.get_by_role("region", name="Running now")).to_contain_text("Browser recording")
+    expect(page.get_by_role("region", name="Running now")).to_contain_text("Recording of ")
     sizes = {0}
     wait_for(lambda: page.wait_for_timeout(50) or sizes.add(only_recording().bytes) or len(sizes) > 3)
 
@@ -33,10 +44,27 @@ def only_recording():
     return recording
 
 
+def upload_video(tmp_path, title="", **options):
+    recording = recordings.create_upload(title=title)
+    recordings.append_upload(recording.id, 0, make_video(tmp_path / "task.webm", **options).read_bytes())
+    return recordings.stop_recording(recording.id)
+
+
+def open_draft(page, site, recording):
+    """Show a recording with a draft, and return its editor."""
+    site.client.put(f"/api/recordings/{recording.id}/draft", json={"draft": {"skill": "first", "steps": []}})
+    open_page(page, site, f"recordings/{recording.id}")
+    return page.get_by_label("SKILL.md")
+
+
+def await_stored(page, site, recording, text):
+    route = f"/api/recordings/{recording.id}"
+    wait_for(lambda: page.wait_for_timeout(50) or (site.client.get(route).json()["draft"] or {}).get("edited") == text)
+    wait_for(lambda: not warns_before_leaving(page))
+
+
 def test_recording_is_handed_over_to_agents_and_taken_back(page, site, tmp_path):
-    recording = recordings.create_upload()
-    recordings.append_upload(recording.id, 0, make_video(tmp_path / "task.webm").read_bytes())
-    recordings.stop_recording(recording.id)
+    recording = upload_video(tmp_path)
     open_page(page, site, f"recordings/{recording.id}")
 
     for wanted in (True, False):
@@ -56,7 +84,7 @@ def test_browser_recording_with_both_sounds_asks_first_plays_and_is_deleted(page
     page.get_by_role("link", name="Library").click()
     page.get_by_role("link", name="Recordings").click()
     button(page, "Stop").click()
-    page.get_by_role("link", name="Browser recording").click()
+    page.get_by_role("link", name="Recording of ").click()
 
     facts = probe(only_recording().path)
     assert facts.video
@@ -120,18 +148,122 @@ def test_turning_capture_off_ends_a_browser_recording_and_keeps_it(page, site):
     assert only_recording().state == "finished"
 
 
+def test_turning_sound_off_silences_a_browser_recording_whose_picture_goes_on(page, site):
+    open_page(page, site, "recordings")
+    page.get_by_label("Sound to record").select_option("Microphone")
+    record(page, allow_sound=True)
+
+    save_settings({"screen_audio_enabled": False})
+
+    expect(page.get_by_text("The recording goes on without it.")).to_be_visible()
+    silent_from = only_recording().seconds + 2
+    wait_for(lambda: page.wait_for_timeout(200) or probe(only_recording().path).duration > silent_from + 2)
+    button(page, "Stop").click()
+    expect(page.locator(".recording-row")).to_contain_text("Incomplete")
+    with av.open(str(only_recording().path)) as container:
+        peaks = [(frame.time, abs(frame.to_ndarray()).max()) for frame in container.decode(audio=0)]
+    assert max(peak for _, peak in peaks) > 0.01
+    assert max(peak for time, peak in peaks if time > silent_from) < 0.001
+
+
+def test_list_shows_nothing_as_running_once_the_server_is_gone(page, site):
+    open_page(page, site, "recordings")
+    record(page)
+
+    page.route("**/api/recordings", lambda route: route.abort())
+
+    expect(page.get_by_role("alert")).to_contain_text("seehear is not running")
+    expect(page.get_by_role("region", name="Running now")).to_be_hidden()
+    page.unroute("**/api/recordings")
+    expect(button(page, "Stop")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_recordings_are_renamed_with_their_library_items_and_several_are_deleted_at_once(
+    page, site, tmp_path, words_only
+):
+    kept = upload_video(tmp_path)
+    for title in ("One", HOSTILE):
+        upload_video(tmp_path, title, seconds=1)
+    kept.path.with_suffix(".srt").write_text("1\n00:00:00,000 --> 00:00:01,000\nOpen the form\n", encoding="utf-8")
+    seehear.video_index([str(kept.path)])
+    assert re.fullmatch(r"Recording \d{4}-\d\d-\d\d \d\d:\d\d", library.known_media()[0].title)
+    open_page(page, site, "recordings")
+    rows = page.locator(".recording-row")
+
+    button(rows.filter(has_text="Browser recording"), "Rename").click()
+    page.get_by_role("dialog").get_by_label("Name").fill("报销 expenses")
+    agree(page, "Save")
+
+    expect(rows.last).to_contain_text("报销 expenses")
+    assert open_task_video(kept.id).title == "报销 expenses"
+    page.get_by_label("Select all").check()
+    page.get_by_label("Select “报销 expenses”").uncheck()
+    assert not find_serious_violations(page)
+    button(page, "Delete the selected").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Delete these 2 recordings?")
+    agree(page, "Delete")
+    expect(rows).to_have_count(1)
+    assert only_recording().id == kept.id
+
+
+def test_edit_that_could_not_be_saved_outlives_its_view_and_is_saved_unasked(page, site, tmp_path):
+    recording = upload_video(tmp_path)
+    editor = open_draft(page, site, recording)
+    page.route("**/draft", lambda route: route.abort())
+
+    editor.fill("typed with no network")
+
+    expect(page.get_by_role("alert")).to_contain_text("Your edits are not saved yet.")
+    page.get_by_role("link", name="Settings").click()
+    expect(page.get_by_role("heading", name="Settings", level=1)).to_be_visible()
+    assert warns_before_leaving(page)
+    page.go_back()
+    expect(editor).to_have_value("typed with no network")
+    page.unroute("**/draft")
+    await_stored(page, site, recording, "typed with no network")
+    expect(page.get_by_text("Your edits are not saved yet.")).to_have_count(0)
+
+
+def test_second_tab_overwrites_a_draft_only_when_told(page, site, tmp_path):
+    recording = upload_video(tmp_path)
+    other = page.context.new_page()
+    editor, other_editor = (open_draft(tab, site, recording) for tab in (page, other))
+    expect(other_editor).to_have_value("first")
+    editor.fill("from A")
+    await_stored(page, site, recording, "from A")
+
+    other_editor.fill("from B")
+    expect(other.get_by_role("alert")).to_contain_text("changed or discarded in another tab")
+    await_stored(page, site, recording, "from A")
+    button(other, "Keep this text").click()
+    await_stored(other, site, recording, "from B")
+
+    button(other, "Start over").click()
+    agree(other, "Discard")
+    expect(button(other, "Make a skill")).to_be_visible()
+    editor.fill("into a discarded draft")
+    expect(page.get_by_role("alert")).to_contain_text("changed or discarded in another tab")
+    site.client.put(f"/api/recordings/{recording.id}/draft", json={"draft": {"skill": "second", "steps": []}})
+    button(page, "Take the other tab's").click()
+    expect(editor).to_have_value("second")
+    assert not warns_before_leaving(page)
+
+
 def test_watch_and_recording_of_an_agent_are_stopped_though_a_setting_is_bad(page, site):
     with virtual_display((640, 480)):
-        watch = seehear.screen_watch("start", max_minutes=3).data["id"]
+        save_settings({"screen_enabled": True})
+        with calling(Call(Caller("mcp"))):
+            watch = seehear.screen_watch("start", max_minutes=3, until_text="FAILED").data["id"]
         seehear.screen_record("start", fps=2, seconds=180)
-        settings_path().write_text("columns = 0\n", encoding="utf-8")
+        settings_path().write_text("screen_enabled = true\ncolumns = 0\n", encoding="utf-8")
         open_page(page, site, "recordings")
         running = page.get_by_role("region", name="Running now").get_by_role("listitem")
-        expect(running.locator("strong")).to_have_text(["Full screen", "Full screen"])
+        expect(running.locator("strong")).to_have_text(["Full screen", "Waiting for “FAILED”"])
 
-        button(running.filter(has_text="Watching for changes"), "Stop").click()
+        button(running.filter(has_text="Started by an agent"), "Stop").click()
         expect(running).to_have_count(1)
-        expect(page.get_by_text("“Full screen” is stopped.")).to_be_visible()
+        expect(page.get_by_text("Stopped: Waiting for “FAILED”")).to_be_visible()
         expect(button(running, "Stop")).to_be_focused()
         button(running, "Stop").click()
 
@@ -163,8 +295,8 @@ def test_skill_is_reviewed_edited_and_installed(page, site, tmp_path):
     assert not find_serious_violations(page)
 
     edited = "---\nname: send-a-letter\ndescription: Sends a letter.\n---\n\n1. 写信\n"
-    with page.expect_response("**/draft"):
-        editor.fill(edited)
+    editor.fill(edited)
+    await_stored(page, site, upload, edited)
     page.reload()
     expect(editor).to_have_value(edited)
     button(page, "Copy a prompt").click()
@@ -174,11 +306,15 @@ def test_skill_is_reviewed_edited_and_installed(page, site, tmp_path):
     expect(page.get_by_text(f"Installed at {installed}")).to_be_in_viewport(ratio=1)
 
     editor.fill(f"{edited}2. Post it\n")
+    expect(page.get_by_text("Installed at")).to_have_count(0)
     button(page, "Install").click()
     expect(page.get_by_role("dialog")).to_contain_text("Replace the skill of this name?")
     assert installed.read_text(encoding="utf-8").endswith("1. 写信\n")
     agree(page, "Replace")
     wait_for(lambda: page.wait_for_timeout(50) or "Post it" in installed.read_text(encoding="utf-8"))
+    wait_for(lambda: not warns_before_leaving(page))
+    page.reload()
+    expect(page.get_by_label("Agent to install it for")).to_have_value("claude")
 
 
 def test_steps_of_a_terminal_show_each_command_once(page, site, tmp_path):

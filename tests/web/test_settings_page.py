@@ -25,7 +25,7 @@ def preview_size(page):
     return Image.open(io.BytesIO(base64.b64decode(source.partition(",")[2]))).size
 
 
-def test_each_setting_is_on_exactly_one_tab_and_fits_a_phone(page, site):
+def test_each_setting_is_on_a_tab_and_fits_a_phone(page, site):
     page.set_viewport_size({"width": 390, "height": 780})
     page.goto(site.address("settings"))
     tabs = page.get_by_role("navigation", name="Groups of settings").get_by_role("link")
@@ -39,13 +39,13 @@ def test_each_setting_is_on_exactly_one_tab_and_fits_a_phone(page, site):
         shown += page.locator(".setting-name").all_text_contents()
 
     # The process is shown with the region, which replaces it.
-    assert sorted([*shown, "screen_process"]) == sorted(Settings.model_fields)
+    assert {*shown, "screen_process"} == Settings.model_fields.keys()
 
 
 def test_changes_are_stored_checked_and_undone(page, site):
     settings_path().parent.mkdir(parents=True, exist_ok=True)
     settings_path().write_text("# my own note\nframes = 7\n", encoding="utf-8")
-    page.goto(site.address("settings"))
+    page.goto(site.address("settings/screen"))
     rate = page.get_by_label("Frame rate")
 
     enter(rate, "12")
@@ -61,26 +61,30 @@ def test_changes_are_stored_checked_and_undone(page, site):
     expect(rate).to_have_value("5")
     expect(page.get_by_role("alert")).to_have_count(0)
 
-    page.get_by_role("link", name="Endpoints").click()
+    page.get_by_role("link", name="Vision", exact=True).click()
     enter(page.get_by_label("Vision endpoint", exact=True), "http://127.0.0.1:11434/v1")
     wait_for(lambda: load_settings().vision_base_url == "http://127.0.0.1:11434/v1")
 
 
 def test_text_that_is_no_value_is_refused_where_the_user_looks(page, site):
     save_settings({"screen_keep_days": 3})
-    open_page(page, site, "settings")
+    open_page(page, site, "settings/screen")
     days = page.get_by_label("Days to keep captures")
     for text in ("abc", "1,5"):
         enter(days, text)
         expect(page.get_by_role("alert")).to_contain_text(f"“{text}” was not saved.")
 
     page.get_by_role("link", name="Speech").click()
+    enter(page.get_by_label("Voice distance"), "2")
+    expect(page.locator(".setting").get_by_role("alert")).to_contain_text("It must be less than 2.")
+    button(page.locator(".setting", has_text="Voice distance"), "Reset to the default").click()
+    expect(page.locator(".setting").get_by_role("alert")).to_have_count(0)
     language = page.locator("#setting-language")
     enter(language, "Englsh")
     expect(page.locator(".setting").get_by_role("alert")).to_contain_text("Englsh")
     expect(page.locator(".setting", has=language).get_by_role("button", name="Reset to the default")).to_be_enabled()
 
-    page.get_by_role("link", name="Endpoints").click()
+    page.get_by_role("link", name="Vision", exact=True).click()
     page.get_by_label("Vision endpoint", exact=True).fill("not a url")
     page.get_by_role("link", name="Library").click()
     expect(page.get_by_role("alert").filter(has_text="Vision endpoint")).to_be_visible()
@@ -89,7 +93,12 @@ def test_text_that_is_no_value_is_refused_where_the_user_looks(page, site):
 
 @pytest.mark.parametrize(
     ("tab", "name", "text"),
-    [("models", "asr_model", "smal"), ("endpoints", "vision_base_url", "localhost:11434"), ("speech", "language", "?")],
+    [
+        ("speech", "asr_model", "smal"),
+        
+        ("vision", "vision_base_url", "localhost:11434"),
+        ("speech", "language", "?"),
+    ],
 )
 def test_value_that_calls_would_fail_on_is_refused_in_plain_words(page, site, monkeypatch, tab, name, text):
     monkeypatch.delenv("SEEHEAR_ASR_MODEL")
@@ -100,6 +109,63 @@ def test_value_that_calls_would_fail_on_is_refused_in_plain_words(page, site, mo
     expect(page.get_by_role("alert")).to_contain_text("not saved")
     assert not re.search(r"seehear |--\w|[\^$]|pattern", page.get_by_role("alert").inner_text())
     assert not stored_settings()
+
+
+def test_settings_open_on_a_few_and_a_search_finds_the_others(page, site):
+    open_page(page, site, "settings")
+    names = page.locator(".setting-name")
+    expect(names).to_have_count(7)
+
+    page.get_by_label("Search the settings").fill("Endpoint TIMEOUT")
+
+    expect(names).to_have_text(["asr_timeout_seconds", "vision_timeout_seconds"])
+    expect(page.locator(".setting-control")).to_have_text(["seconds", "seconds"])
+    page.get_by_label("Vision endpoint time-out").fill("77")
+    page.reload()
+    expect(page.get_by_label("Vision endpoint time-out")).to_have_value("77")
+    page.get_by_label("Search the settings").fill("banana")
+    expect(page.get_by_text("No match")).to_be_visible()
+
+
+def test_change_is_saved_once_the_server_answers_again(page, site):
+    open_page(page, site, "settings")
+    page.route("**/api/settings", lambda route: route.abort())
+
+    enter(page.get_by_label("Vocabulary"), "Kestrel")
+
+    expect(page.get_by_role("alert")).to_contain_text("Not saved yet. Trying again.")
+    page.unroute("**/api/settings")
+    expect(page.get_by_text("Vocabulary is saved.")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert load_settings().vocabulary == "Kestrel"
+
+
+def test_path_is_checked_when_it_is_typed_and_when_its_file_goes(page, site, monkeypatch, tmp_path):
+    monkeypatch.delenv("SEEHEAR_MODEL_CACHE_DIR", raising=False)
+    model = tmp_path / "voices.onnx"
+    model.touch()
+    open_page(page, site, "settings?q=model")
+    for name, typed, cause in [
+        ("voices_model_path", tmp_path / "nope.onnx", "There is nothing at"),
+        ("voices_model_path", tmp_path, "is a folder"),
+        ("embedding_model_path", "banana", "Give the whole path"),
+        ("model_cache_dir", model / "below", "is a file"),
+    ]:
+        enter(page.locator(f"#setting-{name}"), str(typed))
+        expect(page.locator(".setting", has=page.locator(f"#setting-{name}"))).to_contain_text(cause)
+    assert not stored_settings()
+
+    enter(page.get_by_label("Your voice model"), f'"{model}"')
+    expect(page.get_by_label("Your voice model")).to_have_value(str(model))
+    model.unlink()
+    expect(page.locator(".setting", has_text="voices_model_path")).to_contain_text(f"There is nothing at {model}")
+
+
+def test_window_manager_with_no_windows_offers_none(page, site):
+    with virtual_display((400, 300)):
+        open_page(page, site, "settings/screen")
+        page.get_by_role("radio", name="Window", exact=True).check()
+        expect(page.get_by_text("No window is open.")).to_be_visible()
 
 
 def test_capture_choice_follows_the_file_and_works_beside_bad_lines(page, site):
@@ -134,11 +200,13 @@ def test_page_asks_once_whether_agents_may_see_the_screen(page, site, answer, st
 def test_region_is_chosen_previewed_and_denied(page, site):
     with virtual_display((1000, 700)) as display:
         display.xterm("first", geometry="30x5+0+0")
-        page.goto(site.address("settings"))
+        page.goto(site.address("settings/screen"))
         assert preview_size(page) == (1000, 700)
+        expect(page.get_by_role("region", name="Preview")).to_contain_text("Agents are refused the screen.")
 
         page.get_by_role("radio", name="Window", exact=True).check()
         expect(page.locator(".choices label")).to_have_count(1)
+        expect(page.get_by_text("Still captured: Full screen")).to_be_visible()
         for geometry in ("20x5+600+0", "40x10+300+300"):
             display.xterm(HOSTILE, geometry=geometry)
         button(page, "Refresh the list").click()
@@ -148,6 +216,7 @@ def test_region_is_chosen_previewed_and_denied(page, site):
             width, height = preview_size(page)
             expect(window).to_contain_text(f"xterm · {width}×{height}")
             expect(page.locator(".preview strong")).to_contain_text("<script>")
+        expect(page.get_by_text("Still captured")).to_have_count(0)
 
         page.get_by_role("radio", name="Rectangle").check()
         page.locator(".rectangle").get_by_label("Left").fill("5000")
@@ -172,7 +241,7 @@ def test_preview_tells_what_covers_the_chosen_window_and_shows_no_other_once_it_
     with virtual_display((1000, 700)) as display:
         display.xterm("a shell with a title that is far too long for the width of a phone", geometry="30x5+500+400")
         chosen = display.xterm("chosen", geometry="30x5+0+0")
-        open_page(page, site, "settings")
+        open_page(page, site, "settings/screen")
         page.get_by_role("radio", name="chosen").check()
         expect(page.get_by_text("In force:")).to_have_text(re.compile(r"window:chosen \[id [\d.]+\]$"))
         assert not scrolls_sideways(page)
@@ -186,8 +255,14 @@ def test_preview_tells_what_covers_the_chosen_window_and_shows_no_other_once_it_
         display.xdotool("windowkill", chosen)
         wait_for(lambda: not display.xdotool("search", "--name", "chosen"))
         button(page, "Take a preview shot").click()
-        expect(preview.get_by_role("alert")).to_contain_text("No window matches")
+        expect(preview.get_by_role("alert")).to_contain_text("“chosen”, is closed")
         expect(preview.get_by_alt_text("Preview of the captured region")).to_have_count(0)
+
+        display.xterm("chosen", geometry="30x5+0+300")
+        button(page, "Refresh the list").click()
+        expect(page.locator(".setting").get_by_text("“chosen”, is closed")).to_be_visible()
+        page.get_by_role("radio", name="chosen").check()
+        expect(page.locator(".setting").get_by_text("“chosen”, is closed")).to_have_count(0)
 
 
 def test_models_show_their_state_and_a_failed_install_says_why(page, site, configure, monkeypatch, tmp_path):
@@ -199,8 +274,8 @@ def test_models_show_their_state_and_a_failed_install_says_why(page, site, confi
     page.goto(site.address("settings/models"))
 
     expect(page.get_by_role("group", name="Sound events")).to_contain_text("2.0 kB · yamnet.tfliteReady")
-    expect(page.get_by_label("Speech model")).to_be_disabled()
-    expect(page.get_by_text("Set by the environment variable SEEHEAR_ASR_MODEL.")).to_be_visible()
+    expect(page.get_by_label("Your models folder")).to_be_disabled()
+    expect(page.get_by_text("Set by the environment variable SEEHEAR_MODELS_DIR.")).to_be_visible()
     turns = page.get_by_role("group", name="Speaker turns")
     expect(turns).to_contain_text("6.0 MB to download")
     button(turns, "Install").click()

@@ -132,7 +132,9 @@ def _bad_value(error: ValidationError, where: str = "") -> SeehearError:
     is_pattern = problem["type"] == "string_pattern_mismatch"
     reason = Settings.model_fields[str(name)].description if is_pattern else f"{problem['msg']}."
     return SeehearError(
-        ErrorCode.BAD_SETTINGS, f"Setting {name} = {hide_url_secrets(problem['input'])!r}{where} is not valid. {reason}"
+        ErrorCode.BAD_SETTINGS,
+        f"Setting {name} = {hide_url_secrets(problem['input'])!r}{where} is not valid. {reason}",
+        cause=name,
     )
 
 

@@ -11,7 +11,9 @@ from seehear.files import replacing
 from seehear.hosts.folders import dsh_home
 from seehear.locations import Location, is_url, resolve_path, strip_quotes
 from seehear.media.clip import write_slideshow
+from seehear.screen.jobs.entries import UploadRequest
 from seehear.screen.record.recordings import Recording, find_recording, get_recording
+from seehear.sources.recording_titles import read_recording_title
 from seehear.sources.resolution import Source, open_source
 from seehear.store.cache_folders import media_folder
 from seehear.store.identity import media_key
@@ -55,7 +57,9 @@ def _open_video(location: Location) -> TaskVideo:
 
 
 def _open_recording(recording: Recording) -> TaskVideo:
-    title = recording.title if recording.origin == "browser" else ""
+    # The page first names a recording by its date, which says nothing of the task.
+    request = recording.job.last(UploadRequest)
+    title = "" if request and request.title == recording.title else read_recording_title(recording.path)
     return TaskVideo(open_source(recording.path), recording.id, title, recording.state == "running")
 
 

@@ -12,6 +12,7 @@ from seehear.media.subtitles import read_subtitle_file
 from seehear.media.suffixes import PICTURE_SUFFIXES, is_media_file, is_subtitle_file
 from seehear.sources.download_cache import Download
 from seehear.sources.readers import record_reading
+from seehear.sources.recording_titles import name_recording
 from seehear.store.identity import media_key
 
 SUBTITLE_FILE = "subtitles"
@@ -40,7 +41,7 @@ def open_source(location: Location, *, audio_only: bool = False, or_subtitles: b
         end = max((cue.end for cue in read_subtitle_file(path).cues), default=0)
         source = Source(path, str(path), path.stem, media_key(path), MediaInfo(SUBTITLE_FILE, end, None, None))
     else:
-        source = Source(path, str(path), read_title(path), media_key(path), probe(path))
+        source = Source(path, str(path), name_recording(path) or read_title(path), media_key(path), probe(path))
     record_reading(source.key)
     return source
 

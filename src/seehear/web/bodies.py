@@ -15,6 +15,8 @@ from starlette.types import ExceptionHandler
 from seehear.context import Progress
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.files import replacing
+from seehear.geometry import Rect
+from seehear.regions import MonitorNumber, WindowName, parse_region
 
 MAX_JSON_BYTES = 2_000_000
 
@@ -96,6 +98,22 @@ def _explain_refusal(error: ValidationError) -> UsageError:
 
 def describe_progress(progress: Progress | None) -> dict[str, object] | None:
     return asdict(progress) | {"share": progress.share} if progress else None
+
+
+def describe_region(text: str) -> dict[str, str]:
+    """Return a region's `kind` and `name`, and for one very window the `identity` that ends its region."""
+    try:
+        region = parse_region(text)
+    except SeehearError:
+        return {"kind": "", "name": text}
+    match region:
+        case WindowName(name, _, identity):
+            return {"kind": "window", "name": name, "identity": "[id {}.{}]".format(*identity) if identity else ""}
+        case MonitorNumber(number):
+            return {"kind": "monitor", "name": str(number)}
+        case Rect() as area:
+            return {"kind": "rectangle", "name": str(area)}
+    return {"kind": "full", "name": ""}
 
 
 def describe_error(error: SeehearError) -> dict[str, object]:

@@ -63,7 +63,9 @@ class XServer:
             # With no window manager, the root's children are the applications' own windows.
             back_to_front = managed or list(self._core.QueryTree(self._root).reply().children)
             found = [self.window(window_id) for window_id in reversed(back_to_front) if not self._is_shell(window_id)]
-        return [window for window in found if window and (managed or (window.title and not window.minimised))]
+        # A window manager that has no windows to manage still has its own, of one pixel.
+        sized = [window for window in found if window and min(window.area.size) > 1]
+        return [window for window in sized if managed or (window.title and not window.minimised)]
 
     def window(self, window_id: int) -> Window | None:
         # Any request fails once the window is gone.

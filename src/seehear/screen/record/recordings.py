@@ -20,6 +20,7 @@ from seehear.screen.folders import recordings_root
 from seehear.screen.jobs import launch
 from seehear.screen.jobs.entries import RecordRequest, UploadRequest
 from seehear.screen.record.upload import Upload, measure_duration
+from seehear.sources.recording_titles import read_recording_title
 from seehear.text.quoting import quoted
 
 
@@ -125,12 +126,16 @@ def create_upload(mime_type: str = "video/webm", title: str = "", audio: AudioCh
     return get_recording(Upload.create(mime_type, title, audio).job.id)
 
 
-def append_upload(recording_id: str, index: int, data: bytes) -> None:
-    """Add chunk number `index`, counted from 0. One that is sent again is ignored, so retries are safe."""
+def append_upload(recording_id: str, index: int, data: bytes) -> bool:
+    """Add chunk number `index`, counted from 0, and return whether the browser must silence what follows.
+
+    One that is sent again is ignored, so retries are safe.
+    """
     job = _get_job(recording_id)
     if not (upload := Upload.find(job)):
         raise SeehearError(ErrorCode.NOT_AN_UPLOAD, f"{job.id} is recorded by seehear itself and takes no uploads.")
     upload.append(index, data)
+    return upload.check_silenced()
 
 
 def _find_job(recording_id: str) -> Job | None:
@@ -173,7 +178,7 @@ def _load_recording(job: Job) -> Recording | None:
         return Recording(
             id=job.id,
             path=path,
-            title=title,
+            title=read_recording_title(path) or title,
             origin="browser" if upload else "screen",
             audio=request.audio if request else "none",
             state=ending.state if ending else "running",

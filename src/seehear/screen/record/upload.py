@@ -8,15 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from seehear.context import current_call
+from seehear.context import current_call, current_settings
 from seehear.devices import AudioChoice
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.files import replace_file, replacing
-from seehear.jobs.journal import STOPPED, Ended, Job
+from seehear.jobs.journal import STOPPED, Ended, Job, JournalNote
 from seehear.screen.consent import require_audio_consent, require_screen_consent
 from seehear.screen.folders import recordings_root
 from seehear.screen.jobs.entries import UploadChunk, UploadRequest
+from seehear.sources.recording_titles import MAX_TITLE_CHARACTERS, save_recording_title
 from seehear.store.identity import carry_id, media_key
 from seehear.store.locks import named_lock
 from seehear.text.quoting import quoted
@@ -26,6 +27,7 @@ ABANDONED_SECONDS = 8
 """The page sends a chunk every second. With none for this long, an upload is interrupted until the next."""
 
 _REVIVABLE_SECONDS = 24 * 3600
+_SILENCED = "Recording sound was turned off. The rest is silent."
 _SUFFIXES = {"video/webm": ".webm", "video/x-matroska": ".webm", "video/mp4": ".mp4"}
 
 
@@ -38,14 +40,17 @@ class Upload:
 
     @classmethod
     def create(cls, mime_type: str, title: str, audio: AudioChoice) -> Self:
-        _require_consent(audio)
+        require_screen_consent(current_call())
+        if audio != "none":
+            require_audio_consent(current_settings())
         if not (suffix := _SUFFIXES.get(mime_type.partition(";")[0].strip().lower())):
             raise UsageError(
                 ErrorCode.BAD_ARGUMENT, f"A recording must be video/webm or video/mp4, not {quoted(mime_type)}."
             )
-        job = Job.create(recordings_root(), "rec", UploadRequest(title=title[:200], audio=audio))
+        job = Job.create(recordings_root(), "rec", UploadRequest(title=title[:MAX_TITLE_CHARACTERS], audio=audio))
         upload = cls(job, job.folder / f"{job.id}{suffix}")
         upload.path.touch(mode=0o600)
+        save_recording_title(upload.path, title[:MAX_TITLE_CHARACTERS])
         return upload
 
     @classmethod
@@ -54,7 +59,7 @@ class Upload:
         return next((cls(job, path) for path in paths if path.exists()), None)
 
     def append(self, index: int, data: bytes) -> None:
-        _require_consent(self._audio)
+        require_screen_consent(current_call())
         with self._lock():
             last = self.job.last(UploadChunk) or UploadChunk(count=0, total_bytes=0)
             if 0 <= index < last.count:
@@ -77,6 +82,13 @@ class Upload:
                 file.seek(last.total_bytes)
                 file.write(data)
             self.job.write(UploadChunk(count=index + 1, total_bytes=last.total_bytes + len(data)))
+
+    def check_silenced(self) -> bool:
+        """Return whether the user has turned its sound off, and note when. It stays off to the end."""
+        request = self.job.last(UploadRequest)
+        if request and request.audio != "none" and not (current_settings().screen_audio_enabled or self.job.notes()):
+            self.job.write(JournalNote(time=time.time() - request.at, text=_SILENCED, missing_part="audio"))
+        return bool(self.job.notes())
 
     def finish(self) -> None:
         self._end(Ended(state="finished", reason=STOPPED, code="stopped"))
@@ -144,10 +156,3 @@ def measure_duration(path: Path) -> float:
     with tolerate(SeehearError):
         return probe(path).duration
     return 0.0
-
-
-def _require_consent(audio: AudioChoice) -> None:
-    call = current_call()
-    require_screen_consent(call)
-    if audio != "none":
-        require_audio_consent(call.settings)

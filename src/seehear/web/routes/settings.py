@@ -1,5 +1,6 @@
 """Every setting with what a form needs to know of it, storing changes, and installing models."""
 
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,14 +10,18 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from seehear.errors import ErrorCode, UsageError
+from seehear.errors import ErrorCode, SeehearError, UsageError
 from seehear.files import write_atomically
+from seehear.locations import strip_quotes
 from seehear.operations.settings_changes import change_settings
 from seehear.settings import GROUPS, Settings, data_dir, load_usable_settings, settings_path
 from seehear.settings.file import HIDDEN, hide_url_secrets, overriding_variable
 from seehear.web.activities.activity import ActivityPlan
 from seehear.web.activities.board import activity_board_of
-from seehear.web.bodies import Body, Json, read_json
+from seehear.web.bodies import Body, Json, describe_error, describe_region, read_json
+
+_MODEL_FILES = ("segmentation_model_path", "voices_model_path", "events_model_path")
+_PATH_SETTINGS = (*_MODEL_FILES, "embedding_model_path", "models_dir", "model_cache_dir")
 
 
 class _ChangesBody(Body):
@@ -37,8 +42,10 @@ def _show(_: Request) -> Response:
     settings = {
         name: _build_schemas()[name]
         | {"name": name, "value": hide_url_secrets(value), "variable": overriding_variable(name)}
+        | {"fault": (fault := _find_path_fault(name, value)) and describe_error(fault)}
         for name, value in usable.model_dump(mode="json").items()
     }
+    settings["screen_region"]["region"] = describe_region(usable.screen_region)
     groups = {group.__name__.removesuffix("Settings").lower(): list(group.model_fields) for group in GROUPS}
     return Json({"path": str(settings_path()), "groups": groups, "settings": settings, "problems": problems})
 
@@ -48,10 +55,38 @@ async def _change(request: Request) -> Response:
     for name, value in changes.items():
         if isinstance(value, str) and "://" in value and HIDDEN in value:
             raise UsageError(
-                ErrorCode.BAD_SETTINGS, f"{name} was not saved. Type the whole address in place of {HIDDEN}."
+                ErrorCode.BAD_SETTINGS,
+                f"{name} was not saved. Type the whole address in place of {HIDDEN}.",
+                cause="hidden",
             )
+        if name in _PATH_SETTINGS and isinstance(value, str):
+            changes[name] = strip_quotes(value)
+            if fault := await run_in_threadpool(_find_path_fault, name, changes[name]):
+                raise fault
     await run_in_threadpool(_store, changes)
     return await run_in_threadpool(_show, request)
+
+
+def _find_path_fault(name: str, value: str) -> SeehearError | None:
+    """Return why a setting's path cannot be used, if it names one that cannot."""
+    if name not in _PATH_SETTINGS or not value:
+        return None
+    # Unlike `Path.expanduser`, this does not raise for an unknown user.
+    path = os.path.expanduser(value)  # noqa: PTH111
+    if not Path(path).is_absolute():
+        return SeehearError(ErrorCode.BAD_PATH, "Give the whole path, from the drive or from ~.", cause="relative")
+    is_download_folder = name == "model_cache_dir"
+    # The download folder is made when it is first needed.
+    places = [Path(path), *Path(path).parents] if is_download_folder else [Path(path)]
+    if not (found := next(filter(os.path.exists, places), None)):
+        return SeehearError(ErrorCode.NOT_FOUND, f"There is nothing at {path}.", cause="path", path=path)
+    if name in _MODEL_FILES and found.is_dir():
+        return SeehearError(ErrorCode.NOT_A_FILE, f"{found} is a folder. Name the model's file.")
+    if name not in _MODEL_FILES and not found.is_dir():
+        return SeehearError(ErrorCode.NOT_A_FOLDER, f"{found} is a file. Name a folder.")
+    if not os.access(found, os.W_OK if is_download_folder else os.R_OK):
+        return SeehearError(ErrorCode.PERMISSION_DENIED, f"You have no permission to use {found}.")
+    return None
 
 
 def _show_consent(_: Request) -> Response:

@@ -1,7 +1,10 @@
 // Requests to seehear, each with this launch's token.
 
 import { t } from "./i18n.js";
+import { pause } from "./lifetime.js";
 import { recall, remember } from "./storage.js";
+
+const RETRY_MILLISECONDS = 1000;
 
 export class Failure extends Error {
   constructor(code, message, values = {}) {
@@ -30,10 +33,22 @@ export async function api(method, path, body, signal) {
   return response.json();
 }
 
+/** Make a request that is safe to repeat, until seehear answers. `onFailure` hears of each attempt that it did not. */
+export async function insist(method, path, body, onFailure) {
+  for (; ; await pause(RETRY_MILLISECONDS)) {
+    try {
+      return await api(method, path, body);
+    } catch (error) {
+      if (error.code !== "unreachable") throw error;
+      onFailure(error);
+    }
+  }
+}
+
 /** Make a request that is still delivered after the tab has closed. */
-export function sendWhileLeaving(path, body) {
+export function sendWhileLeaving(method, path, body) {
   fetch(`/api/${path}`, {
-    method: "POST",
+    method,
     headers: { Authorization: bearer() },
     body: JSON.stringify(body),
     keepalive: true,

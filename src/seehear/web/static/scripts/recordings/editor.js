@@ -1,71 +1,76 @@
 // Editing a skill's draft, and installing it.
 
-import { api } from "../api.js";
 import { run } from "../calls.js";
 import { fill, h } from "../dom.js";
-import { t } from "../i18n.js";
-import { warnBeforeLeaving } from "../lifetime.js";
+import { explainFailure, t } from "../i18n.js";
+import { recallPreference, rememberPreference } from "../storage.js";
 import { button, copyButton } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";
 import { select } from "../widgets/fields.js";
-import { failureNotice, missingNotices, notice } from "../widgets/notices.js";
+import { actionNotice, explanation, failureNotice, missingNotices, notice, toastFailure } from "../widgets/notices.js";
 
 const HOSTS = { dsh: "DeepSeek Harness", claude: "Claude Code", codex: "Codex" };
 
-/** Make the editor of a draft that the server keeps at `route`. */
-export function skillEditor(draft, route, startOver) {
-  const text = h("textarea.skill-text", {
-    value: draft.edited ?? draft.skill,
-    spellcheck: false,
-    ariaLabel: "SKILL.md",
+/** Make the editor of an open draft. `reload` shows the server's in its place. */
+export function skillEditor(draft, { startOver, reload }) {
+  const { made } = draft;
+  const text = h("textarea.skill-text", { value: draft.text, spellcheck: false, ariaLabel: "SKILL.md" });
+  const host = select(HOSTS, recallPreference("host"), {
+    ariaLabel: t("Agent to install it for"),
+    onchange: () => rememberPreference("host", host.value),
   });
-  const host = select(HOSTS, "dsh", { ariaLabel: t("Agent to install it for") });
+  const problem = h(".stack");
   const outcome = h(".stack", { role: "status" });
   const report = (content) => fill(outcome, content).scrollIntoView({ block: "nearest" });
   const install = async () => report(await installSkill(text.value, host.value).catch(failureNotice));
-  const origin = draft.refined_by
+  const origin = made.refined_by
     ? t("A model refined this draft. Check it before you install it.")
     : t("This is a draft made from the text on screen. Edit it, or have any agent refine it.");
-  const hidden = draft.redactions > 0 && t("Secrets and home paths hidden: {count}.", { count: draft.redactions });
-  keepSaved(text, route, (error) => report(failureNotice(error, t("Your edits are not saved yet."))));
+  const hidden = made.redactions > 0 && t("Secrets and home paths hidden: {count}.", { count: made.redactions });
+  const showProblem = () => fill(problem, draft.problem && problemNotice(draft, reload));
+  showProblem();
+  draft.onProblem = () => {
+    if (problem.isConnected) showProblem().scrollIntoView({ block: "nearest" });
+    else if (draft.problem) toastFailure(draft.problem, t("Your edits are not saved yet."));
+  };
+  text.oninput = () => {
+    // What was installed, or refused, was another text.
+    fill(outcome);
+    draft.text = text.value;
+    draft.save();
+  };
   return h(
     ".stack.padded",
     null,
     h("p.muted", null, origin, hidden && ` ${hidden}`),
-    missingNotices(draft),
+    missingNotices(made),
     h(
       ".row",
       null,
       host,
       button(t("Install"), install, { icon: "check", look: "primary" }),
       h(".grow"),
-      draft.prompt &&
-        copyButton(t("Copy a prompt"), () => draft.prompt.replace(draft.skill.trim(), () => text.value.trim())),
+      made.prompt &&
+        copyButton(t("Copy a prompt"), () => made.prompt.replace(made.skill.trim(), () => text.value.trim())),
     ),
+    problem,
     outcome,
     text,
     h(".row", null, button(t("Start over"), startOver, { look: "quiet" })),
   );
 }
 
-/** Send each edit to the server, one request at a time, and warn before leaving while one has not arrived. */
-function keepSaved(text, route, onFailure) {
-  let saved = text.value;
-  let isSaving = false;
-  let allowLeaving;
-  text.oninput = async () => {
-    allowLeaving ??= warnBeforeLeaving();
-    if (isSaving) return;
-    isSaving = true;
-    try {
-      while (saved !== text.value) ({ edited: saved } = await api("PATCH", route, { edited: text.value }));
-      allowLeaving();
-      allowLeaving = null;
-    } catch (error) {
-      onFailure(error);
-    }
-    isSaving = false;
-  };
+function problemNotice(draft, reload) {
+  if (draft.problem.code !== "draft_changed") {
+    const why = explanation(explainFailure(draft.problem), t("Your edits are not saved yet."));
+    return actionNotice("bad", why, draft.problem.code !== "unreachable" && button(t("Try again"), draft.save));
+  }
+  return actionNotice(
+    "bad",
+    t("This draft was changed or discarded in another tab, so your edits here are not saved."),
+    button(t("Keep this text"), draft.overwrite),
+    button(t("Take the other tab's"), reload),
+  );
 }
 
 async function installSkill(content, host, overwrite = false) {

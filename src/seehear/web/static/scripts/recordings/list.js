@@ -10,9 +10,10 @@ import { button, iconButton } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";
 import { select } from "../widgets/fields.js";
 import { badge, emptyState, pageHead, pageLinks, pageNumber } from "../widgets/layout.js";
-import { actionNotice, clearFailures, toast, toastFailure } from "../widgets/notices.js";
+import { actionNotice, clearFailures, failureNotice, toast, toastFailure } from "../widgets/notices.js";
+import { makeSelection } from "../widgets/selection.js";
 import { videoThumbnail } from "../widgets/thumbnail.js";
-import { askToDelete, factsOf, recordingUrl, titleOf } from "./actions.js";
+import { askToDelete, factsOf, recordingUrl, rename, titleOf } from "./actions.js";
 import { ownRecording, startRecording } from "./recorder.js";
 import { runningCard } from "./running.js";
 
@@ -34,6 +35,9 @@ export async function recordingsView({ query, signal }) {
   );
   const running = runningCard(refresh);
   const finished = h(".stack");
+  const lost = h(".stack");
+  const deleteChosen = () => askToDelete(...selection.chosen()).then(refresh);
+  const selection = makeSelection(titleOf, button(t("Delete the selected"), deleteChosen, { icon: "trash" }));
   let isAudioAllowed;
   let shown;
 
@@ -52,6 +56,7 @@ export async function recordingsView({ query, signal }) {
       capture_allowed: isAllowed,
       audio_allowed,
     } = await api("GET", "recordings", undefined, signal);
+    fill(lost);
     isAudioAllowed = audio_allowed;
     denied.hidden = isAllowed;
     record.disabled = audio.disabled = !isAllowed || Boolean(ownRecording());
@@ -62,27 +67,32 @@ export async function recordingsView({ query, signal }) {
     showFinished(recordings.filter(({ state }) => state !== "running"));
   }
 
+  // With no answer, what runs is not known and cannot be stopped from here.
+  function showLost(error) {
+    running.update([], []);
+    if (!lost.hasChildNodes()) fill(lost, failureNotice(error));
+  }
+
   function showFinished(recordings) {
     // Drawing the same list again would take the keyboard's focus away.
     if (shown === JSON.stringify(recordings)) return;
     shown = JSON.stringify(recordings);
     const pageCount = Math.ceil(recordings.length / PAGE_SIZE);
     const page = Math.min(pageNumber(query), pageCount);
-    const rows = recordings
-      .slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)
-      .map((recording) => recordingRow(recording, refresh));
+    const onPage = recordings.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+    const rows = selection.offer(onPage).map((box, index) => recordingRow(onPage[index], box, refresh));
     const links = pageLinks(page, pageCount, (number) => href("recordings", "", { page: number }));
     fill(finished, rows.length ? h("ul.card.rows", null, rows) : nothingYet(), links);
   }
 
   await refresh();
-  keepFresh(refresh, signal);
+  keepFresh(() => refresh().catch(showLost), signal);
   const head = pageHead(
     { title: t("Recordings"), about: t("Record a task once, then turn it into a skill for your agent.") },
     audio,
     record,
   );
-  return h(".stack.recordings", null, head, denied, running.element, finished);
+  return h(".stack.recordings", null, head, lost, denied, running.element, selection.bar, finished);
 }
 
 function askToAllowAudio() {
@@ -110,7 +120,7 @@ function nothingYet() {
   return emptyState("recordings", t("No recordings yet"), explanation);
 }
 
-function recordingRow(recording, refresh) {
+function recordingRow(recording, box, refresh) {
   const states = { interrupted: badge(t("Interrupted"), "warning"), failed: badge(t("Failed"), "bad") };
   const skill = h(
     "a.button",
@@ -121,6 +131,7 @@ function recordingRow(recording, refresh) {
   return h(
     "li.list-row.recording-row",
     null,
+    box,
     videoThumbnail(recordingUrl(recording), Math.min(recording.seconds / 2, 5)),
     h(
       ".grow",
@@ -129,7 +140,9 @@ function recordingRow(recording, refresh) {
       h("span.muted", null, factsOf(recording)),
     ),
     states[recording.state],
+    recording.notes.some(({ part }) => part !== "recording") && badge(t("Incomplete"), "warning"),
     recording.seconds > 0 && skill,
+    iconButton("edit", t("Rename"), () => rename(recording).then(refresh)),
     iconButton("trash", t("Delete"), () => askToDelete(recording).then(refresh)),
   );
 }

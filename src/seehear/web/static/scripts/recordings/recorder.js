@@ -2,6 +2,8 @@
 
 import { api, sendWhileLeaving } from "../api.js";
 import { run } from "../calls.js";
+import { date } from "../format.js";
+import { t } from "../i18n.js";
 import { pause, warnBeforeLeaving } from "../lifetime.js";
 import { openStream } from "./streams.js";
 
@@ -19,12 +21,13 @@ export function ownRecording() {
 
 /** Start recording. `onEnd(error)` is called when it is over, for whatever reason. */
 export async function startRecording({ audio: wantedAudio, onEnd }) {
-  const { stream, audio, release } = await openStream(wantedAudio);
+  const { stream, audio, silence, release } = await openStream(wantedAudio);
   try {
     const recorder = new MediaRecorder(stream, { mimeType: chooseFormat(audio !== "none") });
-    const { id } = await api("POST", "recordings", { mime_type: recorder.mimeType || "video/webm", audio });
+    const title = t("Recording of {date}", { date: date(Date.now(), "medium") });
+    const { id } = await api("POST", "recordings", { mime_type: recorder.mimeType || "video/webm", title, audio });
     const stopRecorder = () => recorder.state === "inactive" || recorder.stop();
-    const ended = record(id, recorder, stopRecorder, release).then(onEnd);
+    const ended = record(id, recorder, stopRecorder, { silence, release }).then(onEnd);
     const stop = () => {
       stopRecorder();
       return ended;
@@ -37,9 +40,9 @@ export async function startRecording({ audio: wantedAudio, onEnd }) {
 }
 
 /** Record until the recorder stops. Return an error or nothing, once the last chunk is stored and the file finished. */
-async function record(id, recorder, stop, release) {
+async function record(id, recorder, stop, { silence, release }) {
   const finish = { action: "stop", id };
-  const finishWhileLeaving = () => sendWhileLeaving("calls", { tool: "screen_record", arguments: finish });
+  const finishWhileLeaving = () => sendWhileLeaving("POST", "calls", { tool: "screen_record", arguments: finish });
   const allowLeaving = warnBeforeLeaving();
   let sent = Promise.resolve();
   let count = 0;
@@ -55,7 +58,10 @@ async function record(id, recorder, stop, release) {
   function enqueue(data) {
     for (let offset = 0; offset < Math.max(data.size, 1); offset += MAX_CHUNK_BYTES) {
       const index = count++;
-      sent = sent.then(() => failure || sendChunk(id, index, data.slice(offset, offset + MAX_CHUNK_BYTES))).catch(fail);
+      const send = async () => {
+        if ((await sendChunk(id, index, data.slice(offset, offset + MAX_CHUNK_BYTES))).silenced) silence();
+      };
+      sent = sent.then(() => (failure ? undefined : send())).catch(fail);
     }
   }
 

@@ -1,8 +1,8 @@
 // One recording: its player, and making a skill of it.
 
 import { api } from "../api.js";
-import { h } from "../dom.js";
-import { fileName } from "../format.js";
+import { fill, h } from "../dom.js";
+import { facts, fileName } from "../format.js";
 import { explainMissingPart, t } from "../i18n.js";
 import { icon } from "../icons.js";
 import { framesCard } from "../player/frames.js";
@@ -12,13 +12,15 @@ import { button } from "../widgets/buttons.js";
 import { checkbox } from "../widgets/fields.js";
 import { pageHead } from "../widgets/layout.js";
 import { explanation, notice, toastFailure } from "../widgets/notices.js";
-import { askToDelete, factsOf, recordingUrl, titleOf } from "./actions.js";
+import { askToDelete, factsOf, recordingUrl, rename, routeOf, titleOf } from "./actions.js";
+import { findUnsaved } from "./drafts.js";
 import { skillMaker } from "./skill.js";
 
 export async function recordingView({ id, query, signal }) {
-  const recording = await api("GET", `recordings/${encodeURIComponent(id)}`, undefined, signal);
+  const unsaved = findUnsaved({ id });
+  const recording = await api("GET", routeOf({ id }), undefined, signal);
   const player = createPlayer({ src: recordingUrl(recording), title: titleOf(recording), signal });
-  const skill = skillMaker(recording, player, signal);
+  const skill = skillMaker(recording, unsaved, player, signal);
   if (query.skill) skill.draft();
   const head = pageHead(
     {
@@ -27,6 +29,7 @@ export async function recordingView({ id, query, signal }) {
       back: { href: lastListAddress("recordings"), label: t("Recordings") },
     },
     handOverBox(recording),
+    button(t("Rename"), renameHere, { icon: "edit" }),
     h(
       "a.button",
       { href: recordingUrl(recording), download: fileName(recording.path) },
@@ -37,14 +40,19 @@ export async function recordingView({ id, query, signal }) {
       icon: "trash",
     }),
   );
+
+  async function renameHere() {
+    if (!(await rename(recording))) return;
+    fill(head.querySelector("h1"), titleOf(recording));
+    document.title = facts(titleOf(recording), "seehear");
+  }
+
   return h(
     ".stack",
     null,
     head,
     ["interrupted", "failed"].includes(recording.state) && notice("warning", explainEarlyEnd(recording)),
-    recording.notes.map((note) =>
-      notice("plain", explanation(explainMissingPart({ part: "recording", reason: note }))),
-    ),
+    recording.notes.map((note) => notice("plain", explanation(explainMissingPart(note)))),
     h(
       ".watch.even",
       null,
@@ -61,7 +69,7 @@ function handOverBox({ id, handed_over: checked }) {
   async function save() {
     input.disabled = true;
     try {
-      await api("PATCH", `recordings/${encodeURIComponent(id)}`, { handed_over: input.checked });
+      await api("PATCH", routeOf({ id }), { handed_over: input.checked });
     } catch (error) {
       input.checked = !input.checked;
       toastFailure(error);

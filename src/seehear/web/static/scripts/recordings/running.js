@@ -8,7 +8,7 @@ import { icon } from "../icons.js";
 import { button } from "../widgets/buttons.js";
 import { card } from "../widgets/layout.js";
 import { toast } from "../widgets/notices.js";
-import { titleOf, translateSubject } from "./actions.js";
+import { titleOf } from "./actions.js";
 import { ownRecording } from "./recorder.js";
 
 export function runningCard(onStopped) {
@@ -20,7 +20,7 @@ export function runningCard(onStopped) {
     const detail = h("span.muted.time");
     const stop = async () => {
       if (ownRecording()?.id === id) await ownRecording().stop();
-      else await run(tool, { action: "stop", id }).then(() => toast(t("“{title}” is stopped.", { title })));
+      else await run(tool, { action: "stop", id }).then(() => toast(t("Stopped: {title}", { title })));
       await onStopped();
     };
     const row = h(
@@ -57,16 +57,22 @@ export function runningCard(onStopped) {
 }
 
 function describeRecording(recording) {
-  const { id, seconds, bytes } = recording;
+  const { id, seconds, bytes, by_agent: byAgent } = recording;
   return {
     id,
     tool: "screen_record",
     title: titleOf(recording),
-    detail: facts(t("Recording"), clock(seconds), size(bytes)),
+    detail: facts(t("Recording"), clock(seconds), size(bytes), byAgent && t("Started by an agent")),
   };
 }
 
-function describeWatch({ id, subject, region, seconds, event_count: count }) {
-  const detail = facts(t("Watching for changes"), clock(seconds), t("Changes: {count}", { count }));
-  return { id, tool: "screen_watch", title: translateSubject(subject) || region, detail };
+function describeWatch(watch) {
+  const { id, seconds, event_count: count, by_agent: byAgent } = watch;
+  const aim = facts(
+    watch.until_text && t("Waiting for “{until_text}”", watch),
+    watch.until_gone && t("Waiting for “{until_gone}” to go", watch),
+  );
+  const changes = !aim && t("Changes: {count}", { count });
+  const detail = facts(titleOf(watch), clock(seconds), changes, byAgent && t("Started by an agent"));
+  return { id, tool: "screen_watch", title: aim || t("Watching for changes"), detail };
 }

@@ -11,12 +11,14 @@ import { field, select } from "../widgets/fields.js";
 import { card, emptyState } from "../widgets/layout.js";
 import { failureNotice } from "../widgets/notices.js";
 import { load } from "../widgets/progress.js";
+import { routeOf } from "./actions.js";
+import { findUnsaved, openDraft } from "./drafts.js";
 import { skillEditor } from "./editor.js";
 import { stepList } from "./steps.js";
 
 /** Return the cards of `steps` and `editor`, and a function that makes the `draft` unless there is one. */
-export function skillMaker(recording, player, signal) {
-  const route = `recordings/${encodeURIComponent(recording.id)}/draft`;
+export function skillMaker(recording, unsaved, player, signal) {
+  const route = `${routeOf(recording)}/draft`;
   const stepsPlace = h("div");
   const editorPlace = h("div");
   const steps = Object.assign(card(t("Steps"), null, stepsPlace), { hidden: true });
@@ -39,15 +41,24 @@ export function skillMaker(recording, player, signal) {
   );
 
   function show(draft) {
-    steps.hidden = false;
-    fill(stepsPlace, stepList(draft.steps, player));
-    return skillEditor(draft, route, startOver);
+    steps.hidden = !draft;
+    if (!draft) return invitation;
+    fill(stepsPlace, stepList(draft.made.steps, player));
+    return skillEditor(draft, { startOver, reload });
+  }
+
+  function replaceWith(stored) {
+    findUnsaved(recording)?.forget();
+    fill(editorPlace, show(stored && openDraft(recording, stored)));
+  }
+
+  async function reload() {
+    replaceWith((await api("GET", routeOf(recording))).draft);
   }
 
   async function findSteps(watchers) {
     const { data } = await run("skill_draft", { recording: recording.id, with: writer.value }, watchers);
-    await api("PUT", route, { draft: data });
-    return show(data);
+    return show(openDraft(recording, await api("PUT", route, { draft: data })));
   }
 
   async function makeDraft() {
@@ -73,11 +84,10 @@ export function skillMaker(recording, player, signal) {
       destroys: true,
       onAgree: () => api("DELETE", route),
     });
-    if (!discarded) return;
-    steps.hidden = true;
-    fill(editorPlace, invitation);
+    if (discarded) replaceWith(null);
   }
 
-  fill(editorPlace, recording.draft ? show(recording.draft) : invitation);
-  return { draft: () => recording.draft || makeDraft(), steps, editor: card(t("Skill"), null, editorPlace) };
+  const first = unsaved ?? (recording.draft && openDraft(recording, recording.draft));
+  fill(editorPlace, show(first));
+  return { draft: () => first || makeDraft(), steps, editor: card(t("Skill"), null, editorPlace) };
 }

@@ -4,7 +4,7 @@ import { Failure } from "../api.js";
 import { t } from "../i18n.js";
 import { toast } from "../widgets/notices.js";
 
-/** Return the `stream`, the `audio` that it really holds, and a function to `release` the devices. */
+/** Return the `stream`, the `audio` that it really holds, and functions to `silence` it and `release` the devices. */
 export async function openStream(wantedAudio) {
   const screen = await openScreen(["system", "both"].includes(wantedAudio));
   const tracks = screen.getTracks();
@@ -34,6 +34,12 @@ export async function openStream(wantedAudio) {
   return {
     stream: new MediaStream([...screen.getVideoTracks(), ...(audioTrack ? [audioTrack] : [])]),
     audio: (mixer && "both") || (microphone && "microphone") || (system && "system") || "none",
+    // The track goes on, since a recorder stops when its tracks change.
+    silence() {
+      if (!audioTrack.enabled) return;
+      audioTrack.enabled = false;
+      toast(t("Sound was turned off in Settings. The recording goes on without it."), "warning");
+    },
     release() {
       stopTracks();
       mixer?.context.close();

@@ -25,6 +25,13 @@ export function makeControl(setting) {
   );
 }
 
+/** Return the unit that ends a setting's name, if one does. */
+export function unitOf({ name }) {
+  const pixels = t("pixels");
+  const units = { seconds: t("seconds"), days: t("days"), mb: "MB", width: pixels, height: pixels, edge: pixels };
+  return units[name.split("_").at(-1)];
+}
+
 function makeSwitch() {
   const element = h("input", { type: "checkbox", role: "switch" });
   return { element, show: (checked) => Object.assign(element, { checked }), read: () => element.checked };
@@ -46,7 +53,7 @@ function parseList(text) {
   return items.length ? items : null;
 }
 
-function parseNumber(text, { type, minimum, maximum }) {
+function parseNumber(text, { type, minimum, maximum, exclusiveMinimum: above, exclusiveMaximum: below }) {
   if (!text) return null;
   const plain = text.normalize("NFKC");
   const number = Number(plain);
@@ -55,5 +62,7 @@ function parseNumber(text, { type, minimum, maximum }) {
   if (type === "integer" && !Number.isInteger(number)) throw refuse(t("Type a whole number."));
   if (number < minimum) throw refuse(t("The least is {minimum}.", { minimum }));
   if (number > maximum) throw refuse(t("The most is {maximum}.", { maximum }));
+  if (number <= above) throw refuse(t("It must be more than {above}.", { above }));
+  if (number >= below) throw refuse(t("It must be less than {below}.", { below }));
   return number;
 }

@@ -1,10 +1,11 @@
-// The Settings page: a tab for each group of settings.
+// The Settings page: the few that matter first, a tab for each topic, and a search of them all.
 
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
-import { href } from "../router.js";
+import { href, noteQuery } from "../router.js";
 import { button } from "../widgets/buttons.js";
-import { pageHead } from "../widgets/layout.js";
+import { searchBox } from "../widgets/fields.js";
+import { emptyState, pageHead } from "../widgets/layout.js";
 import { actionNotice, explanation, notice } from "../widgets/notices.js";
 import { askScreenConsent } from "./consent.js";
 import { modelsCard } from "./models.js";
@@ -14,33 +15,94 @@ import { settingRow } from "./row.js";
 import { openSettings } from "./store.js";
 import { voicesCard } from "./voices.js";
 
-// These two tabs gather settings that the file keeps with their own topics.
-const MODEL_CHOICES = ["asr_model", "auto_setup"];
-const ENDPOINTS = [
+const COMMON = [
+  "screen_enabled",
+  "live_enabled",
+  "language",
+  "vocabulary",
+  "auto_setup",
   "vision_base_url",
   "vision_model",
-  "vision_timeout_seconds",
-  "asr_base_url",
-  "asr_endpoint_model",
-  "asr_timeout_seconds",
-  "allow_uploads",
 ];
 
-export async function settingsView({ id, signal }) {
+export async function settingsView({ id, query, signal }) {
   const store = await openSettings(signal);
-  const tabs = { screen: null, models: null, endpoints: null, ...store.groups };
-  const tab = Object.hasOwn(tabs, id) ? id : "screen";
-  const link = (name) =>
-    h("a", { href: href("settings", name), ariaCurrent: name === tab ? "page" : null }, titleOf(name));
-  const panel = { screen: screenPanel, models: modelsPanel, endpoints: endpointsPanel, speech: speechPanel }[tab];
+  const tabs = listTabs(store.groups);
+  const tab = Object.hasOwn(tabs, id) ? id : "common";
+  const models = tab === "models" ? modelsCard(signal) : null;
+  const below = {
+    screen: () => previewCard(store, signal),
+    speech: () => [keyNotice("SEEHEAR_ASR_API_KEY"), voicesCard(signal)],
+    vision: () => keyNotice("SEEHEAR_VISION_API_KEY"),
+  }[tab]?.();
+  const search = searchBox(t("Search the settings"), { value: query.q ?? "", oninput: draw });
+  const links = Object.entries(tabs).map(([name, { title }]) =>
+    h("a", { href: href("settings", name), ariaCurrent: name === tab ? "page" : null }, title),
+  );
+  const nav = h("nav.tabs", { ariaLabel: t("Groups of settings") }, links);
+  const panel = h(".stack");
+  // Each row is made once, so that a search keeps what was typed into it.
+  const rows = new Map();
+
+  function rowOf(name) {
+    const onSaved = name === "screen_enabled" ? askScreenConsent : models?.refresh;
+    if (!rows.has(name)) {
+      rows.set(name, name === "screen_region" ? regionRow(store, signal) : settingRow(store, name, signal, onSaved));
+    }
+    return rows.get(name);
+  }
+
+  function draw() {
+    const wanted = search.input.value.trim();
+    const every = new Set(Object.values(tabs).flatMap(({ names }) => names));
+    const names = wanted ? [...every].filter((name) => mentions(store.get(name), wanted)) : tabs[tab].names;
+    const list = names.length ? h(".card.rows", null, names.map(rowOf)) : emptyState("search", t("No match"));
+    nav.hidden = Boolean(wanted);
+    fill(panel, wanted ? list : [models?.element, list, below]);
+  }
+
+  search.input.addEventListener("input", () => noteQuery({ q: search.input.value.trim() }));
+  draw();
   return h(
     ".stack.settings",
     null,
-    pageHead({ title: t("Settings"), about: t("Changes are saved at once, and apply from the next call.") }),
+    pageHead(
+      { title: t("Settings"), about: t("Changes are saved at once, and apply from the next call.") },
+      search.element,
+    ),
     problemNotices(store),
-    h("nav.tabs", { ariaLabel: t("Groups of settings") }, Object.keys(tabs).map(link)),
-    panel ? panel(store, signal) : settingRows(store, listRemaining(store, tab)),
+    nav,
+    panel,
     h("p.muted", null, t("Stored in"), " ", h("code", null, store.path)),
+  );
+}
+
+function listTabs({ screen, speech, sound, vision, reading, search, models, replay, calls }) {
+  return {
+    common: { title: t("Common"), names: COMMON },
+    // The process is shown with the region, which replaces it.
+    screen: { title: t("Screen"), names: screen.filter((name) => name !== "screen_process") },
+    speech: { title: t("Speech"), names: [...speech, ...sound, "allow_uploads"] },
+    vision: { title: t("Vision"), names: [...vision, ...reading, "allow_uploads"] },
+    search: { title: t("Search"), names: search },
+    models: { title: t("Models"), names: models },
+    advanced: { title: t("Advanced"), names: [...replay, ...calls] },
+  };
+}
+
+/** Return whether each word is in the setting's name, label or help. The English help counts in any language. */
+function mentions({ name, label, help, description }, words) {
+  const fold = (text) => text.normalize("NFKC").toLowerCase().replaceAll("-", "");
+  const text = fold([name, label, help, description].join(" "));
+  return fold(words)
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
+function keyNotice(variable) {
+  return notice(
+    "plain",
+    t("An endpoint's key is never stored. Give it in the environment variable {variable}.", { variable }),
   );
 }
 
@@ -61,55 +123,4 @@ function problemNotices(store) {
     fill(place, Object.entries(store.problems()).map(problemNotice));
   });
   return place;
-}
-
-function speechPanel(store, signal) {
-  return [settingRows(store, listRemaining(store, "speech")), voicesCard(signal)];
-}
-
-function screenPanel(store, signal) {
-  const row = (name) =>
-    name === "screen_region" ? regionRow(store, signal) : settingRow(store, name, askScreenConsent);
-  const names = store.groups.screen.filter((name) => name !== "screen_process");
-  return [h(".card.rows", null, names.map(row)), previewCard(store, signal)];
-}
-
-function modelsPanel(store, signal) {
-  const models = modelsCard(signal);
-  return [models.element, settingRows(store, [...MODEL_CHOICES, ...listRemaining(store, "models")], models.refresh)];
-}
-
-function endpointsPanel(store) {
-  const keys = t("Keys are never stored. Give them in the environment variables {names}.", {
-    names: "SEEHEAR_VISION_API_KEY, SEEHEAR_ASR_API_KEY",
-  });
-  return [settingRows(store, ENDPOINTS), notice("plain", keys)];
-}
-
-function listRemaining(store, group) {
-  return store.groups[group].filter((name) => !MODEL_CHOICES.includes(name) && !ENDPOINTS.includes(name));
-}
-
-function settingRows(store, names, onSaved) {
-  return h(
-    ".card.rows",
-    null,
-    names.map((name) => settingRow(store, name, onSaved)),
-  );
-}
-
-function titleOf(tab) {
-  const titles = {
-    screen: t("Screen"),
-    models: t("Models"),
-    endpoints: t("Endpoints"),
-    reading: t("Frames"),
-    speech: t("Speech"),
-    sound: t("Sound"),
-    search: t("Search"),
-    vision: t("Vision"),
-    replay: t("Conversations"),
-    calls: t("Calls"),
-  };
-  return titles[tab] ?? tab;
 }

@@ -1,10 +1,10 @@
-// One shot with the saved settings: what an agent would be sent.
+// One shot with the saved settings: what an agent would be sent, if it may see the screen.
 
 import { run } from "../calls.js";
 import { fill, h } from "../dom.js";
 import { explainMissingPart, t } from "../i18n.js";
 import { makeSignals } from "../lifetime.js";
-import { translateSubject } from "../recordings/actions.js";
+import { nameRegion } from "../recordings/actions.js";
 import { button } from "../widgets/buttons.js";
 import { card } from "../widgets/layout.js";
 import { explanation, missingNotices, notice } from "../widgets/notices.js";
@@ -15,10 +15,17 @@ export function previewCard(store, signal) {
   const nextSignal = makeSignals(signal);
   let shownWith;
 
+  function describeAudience() {
+    return store.get("screen_enabled").value
+      ? h("p.muted", null, t("See what an agent gets with these settings."))
+      : notice("plain", t("Agents are refused the screen. A shot here shows only what your own commands get."));
+  }
+
   async function takeShot(watchers) {
     const { data, images } = await run("screen_capture", { seconds: 0, ocr: false }, watchers);
     return [
-      h("strong", null, translateSubject(data.subject)),
+      describeAudience(),
+      h("strong", null, nameRegion(store.get("screen_region").region)),
       (data.notes ?? []).map((reason) =>
         notice("warning", explanation(explainMissingPart({ part: "capture", reason }))),
       ),
@@ -40,7 +47,7 @@ export function previewCard(store, signal) {
     if (inForce === shownWith) return;
     shownWith = inForce;
     nextSignal();
-    fill(place, h("p.muted", null, t("See what an agent gets with these settings.")));
+    fill(place, describeAudience());
   });
   return card(t("Preview"), button(t("Take a preview shot"), shoot, { icon: "camera" }), place);
 }

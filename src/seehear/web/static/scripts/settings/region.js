@@ -3,62 +3,89 @@
 import { run } from "../calls.js";
 import { fill, h } from "../dom.js";
 import { facts } from "../format.js";
-import { t } from "../i18n.js";
+import { explainFailure, t } from "../i18n.js";
 import { makeSignals } from "../lifetime.js";
+import { nameRegion, regionKinds } from "../recordings/actions.js";
 import { button } from "../widgets/buttons.js";
 import { field, segments, textInput, toOptions } from "../widgets/fields.js";
+import { notice } from "../widgets/notices.js";
 import { load } from "../widgets/progress.js";
 import { saveInto, settingText } from "./row.js";
 
 export function regionRow(store, signal) {
   const setting = store.get("screen_region");
-  const readRegion = () => store.get("screen_region").value;
+  const current = () => store.get("screen_region");
+  const choice = h("div");
+  const pending = h(".stack.setting-extra");
   const chooser = h(".stack.tight.setting-extra");
   const problem = h(".stack.setting-extra");
   const inForce = h("code");
   const nextSignal = makeSignals(signal);
   const save = (region) => saveInto(store, setting.label, () => ({ screen_region: region }), problem);
+  let chosen;
+  let shownValue;
 
-  function showChooser(kind) {
+  function choose(kind) {
+    chosen = kind;
     const ownSignal = nextSignal();
-    if (kind === "full") fill(chooser);
-    else if (kind === "rectangle") fill(chooser, rectangleForm(readRegion(), save));
-    else fill(chooser, regionList(kind, readRegion, save, ownSignal));
+    if (kind === "window" || kind === "monitor") fill(chooser, regionList(kind, current, save, ownSignal));
+    else fill(chooser, kind === "rectangle" && rectangleForm(current().value, save));
+    showPending();
   }
 
-  const kinds = { full: t("Full screen"), monitor: t("Monitor"), window: t("Window"), rectangle: t("Rectangle") };
-  const kind = Object.keys(kinds).find((name) => readRegion().toLowerCase().startsWith(name)) ?? "rectangle";
-  const choice = segments(setting.label, toOptions(kinds), kind, (chosen) => {
-    showChooser(chosen);
-    if (chosen === "full") save("full");
+  function showPending() {
+    const { region } = current();
+    const text = t("Nothing is changed until you choose below. Still captured: {name}", { name: nameRegion(region) });
+    fill(pending, chosen !== region.kind && chosen !== "full" && notice("warning", text));
+  }
+
+  function onSegment(kind) {
+    choose(kind);
+    if (kind === "full") save("full");
+  }
+
+  store.watch(() => {
+    const { value, region } = current();
+    fill(inForce, facts(value, store.get("screen_process").value));
+    if (setting.variable || value === shownValue) return;
+    shownValue = value;
+    if (chosen === region.kind) return showPending();
+    fill(choice, segments(setting.label, toOptions(regionKinds()), region.kind, onSegment));
+    choose(region.kind);
   });
   const text = settingText(setting);
   text.append(h("p.muted", null, t("In force:"), " ", inForce));
-  store.watch(() => fill(inForce, facts(readRegion(), store.get("screen_process").value)));
-  if (setting.variable) return h(".setting", null, text);
-  showChooser(kind);
-  return h(".setting", null, text, choice, chooser, problem);
+  return h(".setting", null, text, choice, pending, chooser, problem);
 }
 
 /** List the open windows or the monitors to choose from. */
-function regionList(kind, readRegion, save, signal) {
-  const list = h(".card.rows.choices", { role: "group", ariaLabel: kind === "window" ? t("Window") : t("Monitor") });
-  const option = ({ region, title, process, width, height, minimised }) =>
-    h(
+function regionList(kind, current, save, signal) {
+  const list = h(".card.rows.choices", { role: "group", ariaLabel: regionKinds()[kind] });
+  const closed = h(".stack");
+  // A window's title may have changed since it was chosen.
+  const isInForce = ({ region }) => region.endsWith(current().region.identity || current().value);
+  const option = (choice) => {
+    const { region, title, process, width, height, minimised } = choice;
+    const onchange = async () => (await save(region)) && fill(closed);
+    return h(
       "label.list-row",
       null,
-      h("input", { type: "radio", name: "region", checked: region === readRegion(), onchange: () => save(region) }),
+      h("input", { type: "radio", name: "region", checked: isInForce(choice), onchange }),
       h("span.grow.one-line", null, title),
       h("span.muted", null, facts(process, `${width}×${height}`, minimised && t("minimised"))),
     );
+  };
   const refresh = () =>
     load(list, t("Looking at the screen"), signal, async (watchers) => {
       const { data } = await run("screen_windows", {}, watchers);
       const choices = kind === "window" ? data.windows : data.monitors.map(describeMonitor);
+      const { identity, name: title } = current().region;
+      const failure = { code: "no_window", message: "", values: { cause: "closed", title } };
+      fill(closed, identity && !data.windows.some(isInForce) && notice("warning", explainFailure(failure).summary));
       return choices.length ? choices.map(option) : h("p.muted.padded", null, t("No window is open."));
     });
   refresh();
-  return [list, h(".row", null, button(t("Refresh the list"), refresh, { icon: "refresh" }))];
+  return [closed, list, h(".row", null, button(t("Refresh the list"), refresh, { icon: "refresh" }))];
 }
 
 function describeMonitor(monitor) {

@@ -1,21 +1,28 @@
 // One setting: its label and help beside a control that saves on change.
 
+import { sendWhileLeaving } from "../api.js";
 import { fill, h } from "../dom.js";
-import { t } from "../i18n.js";
+import { explainFailure, t } from "../i18n.js";
 import { iconButton } from "../widgets/buttons.js";
-import { failureNotice, toast, toastFailure } from "../widgets/notices.js";
-import { makeControl } from "./controls.js";
+import { explanation, failureNotice, notice, toast, toastFailure } from "../widgets/notices.js";
+import { makeControl, unitOf } from "./controls.js";
 
-export function settingRow(store, name, onSaved) {
+const SAYS_NOT_SAVED = ["bad_number", "bad_settings"];
+
+export function settingRow(store, name, signal, onSaved) {
   const setting = store.get(name);
   const { element: control, show, read } = makeControl(setting);
   const problem = h(".stack.setting-extra");
+  const stale = h(".stack.setting-extra");
   const reset = iconButton("undo", t("Reset to the default"), () => save(() => null).then(() => control.focus()));
   // While it holds something that is not stored, the control does not follow the file.
   let isEdited = false;
+  let shownFault;
 
   function showValue() {
-    const { value } = store.get(name);
+    const { value, fault } = store.get(name);
+    if (fault?.message !== shownFault) fill(stale, fault && notice("warning", explanation(explainFailure(fault))));
+    shownFault = fault?.message;
     const isDefault = JSON.stringify(value) === JSON.stringify(setting.default) && !store.problems()[name];
     if (!isEdited) show(value);
     reset.disabled = Boolean(setting.variable) || (isDefault && !control.ariaInvalid);
@@ -31,21 +38,28 @@ export function settingRow(store, name, onSaved) {
 
   reset.classList.add("reset");
   Object.assign(control, { id: `setting-${name}`, disabled: Boolean(setting.variable) });
-  control.setAttribute("aria-describedby", `help-${name}`);
   control.oninput = () => {
     isEdited = true;
+    control.ariaInvalid = null;
   };
   control.onchange = () => save(read);
   store.watch(showValue);
-  return h(".setting", null, settingText(setting, control.id), h(".setting-control", null, reset, control), problem);
+  // A reload does not take the focus from a field, and so would not save it.
+  const saveWhileLeaving = () =>
+    isEdited && !control.ariaInvalid && sendWhileLeaving("PATCH", "settings", { changes: { [name]: read() } });
+  addEventListener("pagehide", saveWhileLeaving, { signal });
+  const unit = unitOf(setting) && h("span.muted", { id: `unit-${name}` }, unitOf(setting));
+  control.setAttribute("aria-describedby", unit ? `${unit.id} help-${name}` : `help-${name}`);
+  const controls = h(".setting-control", null, reset, control, unit);
+  return h(".setting", null, settingText(setting, control.id), controls, problem, stale);
 }
 
 /** Store what `readChanges` returns, and return whether that worked. If not, `problem` says why. */
 export async function saveInto(store, label, readChanges, problem) {
   try {
-    await store.save(readChanges());
+    await store.save(readChanges(), (error) => fill(problem, failureNotice(error, t("Not saved yet. Trying again."))));
   } catch (error) {
-    fill(problem, failureNotice(error));
+    fill(problem, failureNotice(error, SAYS_NOT_SAVED.includes(error.code) ? "" : t("Not saved")));
     // A field is saved as it loses the focus, so the click that takes the focus may yet lead to another view.
     const sayElsewhere = () => toastFailure(error, label);
     if (problem.isConnected)

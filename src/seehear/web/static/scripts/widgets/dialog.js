@@ -3,7 +3,10 @@
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
 import { button, iconButton } from "./buttons.js";
+import { field, textInput } from "./fields.js";
 import { failureNotice } from "./notices.js";
+
+const MAX_TITLE_CHARACTERS = 200;
 
 /**
  * Ask a question and return whether the user agreed. `onAgree` runs while the dialog is still open, and a failure is
@@ -31,6 +34,15 @@ export function ask({ title, content, action, destroys, onAgree }) {
     agree.ariaDisabled = null;
   };
   return showModal(dialog);
+}
+
+/** Ask for a new title, which `save` stores. Return whether it was saved. */
+export function askToRename(title, save) {
+  const input = textInput({ value: title, required: true, pattern: ".*\\S.*", maxLength: MAX_TITLE_CHARACTERS });
+  const content = field(t("Name"), input);
+  const answer = ask({ title: t("Rename"), content, action: t("Save"), onAgree: () => save(input.value.trim()) });
+  input.select();
+  return answer;
 }
 
 /** Show a picture as large as the window allows, above whatever is said about it. */
