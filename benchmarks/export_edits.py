@@ -4,7 +4,8 @@ Each recording is transcribed verbatim, edited, and the edit is transcribed verb
 two transcripts, aligned, share it. A flagged filler is still heard if the edit has a filler within 0.3 s of its place.
 Recognition varies when nothing is cut, too. The peer shows by how much: it is the same recording, started 0.33 s later.
 
-The cuts were tuned on the recordings of `TUNING`. The others were not looked at. Transcripts are kept between runs.
+The cuts were tuned on the recordings of `TUNING`. Of the others only the totals were seen.
+Transcripts are kept between runs.
 """
 
 import os
@@ -114,6 +115,8 @@ def describe(work: str, counts: Counter[str]) -> Iterator[Row]:
     uncut = f"uncut {counts['late_heard'] / counts['late_words']:.1%}"
     cuts = f"{counts['cuts']} cuts took {counts['removed']} of {counts['seconds']} s"
     yield Row(f"{work}: {counts['words']} kept words", f"{heard:.1%} heard again", uncut, cuts, "98%", heard >= 0.98)
-    gone = counts["gone"] / max(counts["fillers"], 1)
+    if not counts["fillers"]:
+        return
+    gone = counts["gone"] / counts["fillers"]
     left = f"{counts['left']} are heard anywhere in the edit"
     yield Row(f"{work}: {counts['fillers']} fillers", f"{gone:.1%} gone", "", left, "90%", gone >= 0.9)

@@ -1,7 +1,14 @@
 import numpy as np
 import pytest
 
-from seehear.export.pauses import Envelope, cut_unwritten_fillers, find_cut, find_resumption, shorten_pauses
+from seehear.export.pauses import (
+    Envelope,
+    cut_unwritten_fillers,
+    find_cut,
+    find_filler_start,
+    find_resumption,
+    shorten_pauses,
+)
 from seehear.speech.transcript import Word
 from seehear.timecode import Span
 from tests.support.media import tone
@@ -63,3 +70,8 @@ def test_a_lone_vowel_between_two_words_is_cut_unless_it_may_be_one_of_them():
     (cut,) = cut_unwritten_fillers(sound, [Word(0.6, 1.1, "and"), Word(2.2, 2.5, "so")])
     assert (cut.start, cut.end) == pytest.approx((1.2, 2.0), abs=0.011)
     assert not list(cut_unwritten_fillers(sound, [Word(0.6, 1.1, "and"), Word(1.9, 2.1, "so")]))
+
+
+def test_a_filler_that_is_timed_at_the_end_of_its_vowel_starts_earlier():
+    assert find_filler_start(speech_with((2.05, 2.6)), Span(2.0, 2.2)) == pytest.approx(1.85, abs=0.011)
+    assert find_filler_start(speech_with((1.7, 2.0)), Span(2.0, 2.2)) == 2.0

@@ -107,6 +107,15 @@ def find_resumption(sound: Envelope, struck: Word, following: Word) -> float:
     return _choose_cut(sound, edge, allowed, is_start=True)
 
 
+def find_filler_start(sound: Envelope, filler: Span) -> float:
+    """Return when a filler starts. One that grows out of a word may be timed where its vowel is about to end."""
+    is_vowel = sound.find_vowels(Span(filler.start - _OPTIONS.lead, filler.end + _OPTIONS.filler_error))
+    match find_runs(is_vowel).tolist():
+        case [[0, steps]] if steps < len(is_vowel):
+            return min(filler.start, filler.start - _OPTIONS.lead + steps * STEP_SECONDS - _OPTIONS.min_filler)
+    return filler.start
+
+
 def cut_unwritten_fillers(sound: Envelope, words: Sequence[Word]) -> Iterator[Span]:
     """Yield a cut for each lone vowel between two words of fluent speech. Engines write no word for many fillers."""
     for last, following in pairwise(words):

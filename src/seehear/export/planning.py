@@ -17,6 +17,7 @@ from seehear.export.pauses import (
     Envelope,
     cut_unwritten_fillers,
     find_cut,
+    find_filler_start,
     find_resumption,
     shorten_pauses,
 )
@@ -134,7 +135,9 @@ class _Cutter:
         spoken = merge_spans([Span(word.start, word.end) for word in words if not word.flags])
         alone = [Span(word.start, word.end) for word in words if word.flags and not lies_in(word, spoken)]
         for span in merge_spans(alone):
-            self.strike(span)
+            last, _ = self.speech.find_neighbours(span.start)
+            earliest = min(middle_of(last) + STEP_SECONDS, span.start) if last else 0
+            self.strike(replace(span, start=max(find_filler_start(self._sound, span), earliest)))
         unwritten = list(cut_unwritten_fillers(self._sound, words))
         self._cuts += unwritten
         return len(alone) + len(unwritten)
