@@ -1,6 +1,7 @@
 """Telling a session's callers that an awaited word was said, that a device failed, or that it has ended."""
 
 import threading
+from collections import deque
 from collections.abc import Sequence
 
 from seehear.context import Caller
@@ -9,9 +10,14 @@ from seehear.live.drafting import PACING, quote_around
 from seehear.live.records import Awaited, ListenRequest, Said, Utterance
 from seehear.live.sounds import find_sayings
 from seehear.notices import post_notice
+from seehear.speech.transcript import Word
+from seehear.timecode import Span
 
 # Drafts and the final words all hear one saying, at times that differ a little.
 _SAME_SAYING_SECONDS = 1.5
+# An engine that listens for a word also writes it where it hardly fits. That counts once it is heard there twice.
+_SURE_CONFIDENCE = 0.05
+_SAME_PLACE_SECONDS = 0.3
 
 
 class Alerts:
@@ -20,6 +26,7 @@ class Alerts:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._lock = threading.Lock()
+        self._doubted: deque[tuple[str, float]] = deque(maxlen=100)
 
     def list_words(self) -> list[str]:
         return list({word: None for awaited in self._job.read(Awaited) for word in awaited.words})
@@ -31,7 +38,16 @@ class Alerts:
             for term in self.list_words():
                 for span in find_sayings(term, words):
                     with self._lock:
-                        self._report(term, round(span.start, 2), context)
+                        if self._is_believed(term, span, words):
+                            self._report(term, round(span.start, 2), context)
+
+    def _is_believed(self, term: str, span: Span, words: Sequence[Word]) -> bool:
+        own = [word for word in words if span.start <= word.start < span.end]
+        if all(word.confidence is None or word.confidence >= _SURE_CONFIDENCE for word in own):
+            return True
+        is_again = any(one == term and abs(time - span.start) < _SAME_PLACE_SECONDS for one, time in self._doubted)
+        self._doubted.append((term, span.start))
+        return is_again
 
     def _report(self, term: str, time: float, context: Sequence[Utterance]) -> None:
         earlier = self._job.read(Said)

@@ -71,7 +71,7 @@ class AutoRecognizer:
         for language, pairs in groupby(zip(languages, shares, strict=False), lambda pair: pair[0]):
             spans = [share for _, share in pairs]
             stretch = speech.within(Span(spans[0].start, spans[-1].end))
-            heard = self._hear(stretch, language, add_heard(but=()), run)
+            heard = self._hear(stretch, language, hints if hints.is_draft else add_heard(but=()), run)
             gaps = [] if hints.is_draft else _find_unsure(stretch, heard)
             for gap in gaps:
                 heard = self._hear_again(heard, speech.within(gap), language, add_heard(but=gaps), run)
@@ -107,7 +107,8 @@ class AutoRecognizer:
 
         def has_words() -> bool:
             """Return whether the identifier hears words. A laugh or a siren must not fetch gigabytes."""
-            if asked.language != AUTO or not (identifier := self.load_identifier()):
+            is_known = asked.is_draft and any(segment.language == language for segment in asked.heard)
+            if is_known or asked.language != AUTO or not (identifier := self.load_identifier()):
                 return True
             for clip in find_utterances(speech, SAMPLE_SECONDS):
                 draft.extend(identifier.recognize(speech.within(clip), hints, run))

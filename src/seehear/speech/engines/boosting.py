@@ -11,6 +11,8 @@ WORD_START = "▁"
 # Log probability for each letter of a term. A path that leaves the term gives it all back.
 _LETTER_BONUS = 1.5
 _MAX_BONUS = 12.0
+# A common word is a token or two, which the model never rules out. With more for each, it would be heard everywhere.
+_TOKEN_BONUS = 2.5
 
 
 class Booster:
@@ -23,10 +25,14 @@ class Booster:
         self._tokens = [token.lower() for token in tokens] if terms else []
         self._terms = {WORD_START + WORD_START.join(term.lower().split()) for term in terms}
         self.has_terms = bool(terms)
-        self._prefixes = {term[:size] for term in self._terms for size in range(1, len(term) + 1)}
         self._ids: dict[str, list[int]] = defaultdict(list)
         for number, token in enumerate(self._tokens):
             self._ids[token].append(number)
+        self._prefixes: dict[str, float] = {}
+        """Each start of a term, with the bonus for spelling it."""
+        for term in sorted(self._terms, key=self._rate_letters):
+            rate = self._rate_letters(term)
+            self._prefixes |= {term[: size + 1]: min(rate * size, _MAX_BONUS) for size in range(len(term))}
         self._ends_word = np.array([not token[:1].isalnum() for token in self._tokens])
         self._bonuses: dict[str, Floats] = {}
 
@@ -47,20 +53,26 @@ class Booster:
 
     def finish(self, prefix: str) -> float:
         """Return the change of score for a text that ends in `prefix`."""
-        return 0.0 if prefix in self._terms else -_earn(prefix)
+        return 0.0 if prefix in self._terms else -self._earn(prefix)
 
     def _compute_bonuses(self, prefix: str) -> Floats:
         kept = self._ends_word & (prefix in self._terms)
-        leaving = np.where(kept, 0.0, -_earn(prefix)).astype(np.float32)
+        leaving = np.where(kept, 0.0, -self._earn(prefix)).astype(np.float32)
         bonuses = np.append(leaving, np.float32(0))
         for longer in self._prefixes:
-            bonuses[self._ids.get(longer, [])] += _earn(longer)
+            bonuses[self._ids.get(longer, [])] += self._earn(longer)
         for longer in self._prefixes:
             if prefix and longer.startswith(prefix):
-                bonuses[self._ids.get(longer.removeprefix(prefix), [])] = _earn(longer) - _earn(prefix)
+                bonuses[self._ids.get(longer.removeprefix(prefix), [])] = self._earn(longer) - self._earn(prefix)
         return bonuses
 
+    def _earn(self, prefix: str) -> float:
+        return self._prefixes.get(prefix, 0.0)
 
-def _earn(prefix: str) -> float:
-    """Return the bonus for spelling `prefix`."""
-    return min(_LETTER_BONUS * max(len(prefix) - 1, 0), _MAX_BONUS)
+    def _rate_letters(self, term: str) -> float:
+        """Return the bonus for each letter of a term, from the number of tokens that it takes."""
+        rest, count = term, 0
+        while rest:
+            rest = rest[next((size for size in range(len(rest), 1, -1) if rest[:size] in self._ids), 1) :]
+            count += 1
+        return min(_LETTER_BONUS, _TOKEN_BONUS * count / (len(term) - 1))

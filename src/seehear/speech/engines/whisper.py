@@ -25,6 +25,8 @@ _SILENCE_SECONDS = 3.0
 _MAX_PACKED_SECONDS = 27.0
 # Clips times beams. More are no faster, but need memory, and leave one core to finish alone.
 _BATCH_HYPOTHESES = 16
+_DRAFT_BEAM = 2
+_RECITED_TERMS = 3
 _MIN_SPLIT_SECONDS = 6.0
 _MIN_GAP_SECONDS = 1.0
 # The decoder attends to a word a little before it is heard.
@@ -70,7 +72,7 @@ class WhisperRecognizer:
                 ErrorCode.UNKNOWN_LANGUAGE,
                 f"The model {self.model.name} does not know {hints.language!r}. Use the model auto.",
             )
-        decoder = _ClipDecoder(self.model, speech, hints.vocabulary, retries_whole=not hints.is_draft)
+        decoder = _ClipDecoder(self.model, speech, hints.vocabulary, is_draft=hints.is_draft)
         encode = cache(decoder.encode)
         clips = find_utterances(speech)
         styles = [self._choose_style(hints.language)] * len(clips)
@@ -147,6 +149,7 @@ class _ClipDecoder:
     speech: Speech
     vocabulary: tuple[str, ...]
     retries_whole: bool = True
+    is_draft: bool = False
 
     def encode(self, clip: Span, min_seconds: float) -> Floats:
         seconds = FULL_SECONDS if self.model.needs_whole_inputs else max(clip.seconds + _SILENCE_SECONDS, min_seconds)
@@ -162,11 +165,14 @@ class _ClipDecoder:
 
     def _check(self, clip: Span, encoding: Floats, attempt: Attempt, style: _Style) -> list[RecognizedPassage]:
         """Return what the attempt heard. A long clip that broke is tried again in halves, and a short one whole."""
-        if _is_broken(attempt) and clip.seconds >= _MIN_SPLIT_SECONDS:
+        if self._recites_prompt(attempt):
+            (attempt,) = replace(self, vocabulary=())._attempt([clip], [encoding], style)
+        is_retried = _is_broken(attempt) and not self.is_draft
+        if is_retried and clip.seconds >= _MIN_SPLIT_SECONDS:
             pause = find_pause(self.speech.audio, clip.start + clip.seconds / 4, clip.end - clip.seconds / 4)
             halves = [replace(clip, end=pause), replace(clip, start=pause)]
             return self.decode(halves, [self.encode(half, style.min_input_seconds) for half in halves], style)
-        if _is_broken(attempt) and self.retries_whole and not self.model.needs_whole_inputs:
+        if is_retried and self.retries_whole and not self.model.needs_whole_inputs:
             whole = self.encode(clip, FULL_SECONDS)
             (again,) = self._attempt([clip], [whole], style)
             if not _is_broken(again):
@@ -186,13 +192,18 @@ class _ClipDecoder:
         )
         return [passage]
 
+    def _recites_prompt(self, attempt: Attempt) -> bool:
+        """Return whether it lists the vocabulary's terms, or says nothing else, as it does over noise."""
+        terms = "|".join(re.escape(fold_letters(term)) for term in self.vocabulary)
+        return bool(terms and re.search(f"(?:{terms}){{{_RECITED_TERMS}}}|^(?:{terms})+$", fold_letters(attempt.text)))
+
     def _attempt(self, clips: Sequence[Span], encodings: Sequence[Floats], style: _Style) -> list[Attempt]:
         # Adjacent positions are nearly redundant, and decoding time grows with their number. Timestamps need them all.
         stride = 1 if style.timestamps or len(encodings[0]) == FULL_POSITIONS else 2
         return self.model.decode(
             [encoding[::stride] for encoding in encodings],
             style.told,
-            beam=style.beam,
+            beam=_DRAFT_BEAM if self.is_draft else style.beam,
             max_tokens=round(style.tokens_per_second * (max(clip.seconds for clip in clips) + 1)),
             prompt=style.prompt + (f" {', '.join(self.vocabulary)}." if self.vocabulary else ""),
             timestamps=style.timestamps,
