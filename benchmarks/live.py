@@ -79,7 +79,7 @@ def run(repeats: int) -> Iterator[Row]:
         yield from _judge(name, case, words, _listen(audio, words))
     if "silence" in _TALKS:
         with _listening([]) as (server, job):
-            server.play(MOUTH, _make_hiss((_SILENT_SECONDS + 10) * RATE))
+            server.play(MOUTH, make_hiss((_SILENT_SECONDS + 10) * RATE))
             time.sleep(10)
             before = _count_cpu_seconds(job)
             time.sleep(_SILENT_SECONDS)
@@ -110,8 +110,8 @@ def _pick_words(case: Case) -> list[str]:
     return [word for word, _ in Counter(found).most_common(_WORDS_AWAITED)]
 
 
-def _make_hiss(count: int) -> np.ndarray:
-    return np.random.default_rng(0).normal(0, _HISS, count)
+def make_hiss(count: int, noise: np.random.Generator | None = None) -> np.ndarray:
+    return (noise or np.random.default_rng(0)).normal(0, _HISS, count)
 
 
 @contextmanager
@@ -125,7 +125,7 @@ def _listening(words: list[str]) -> Iterator[tuple[SoundServer, Job]]:
 
 
 def _listen(audio: np.ndarray, words: list[str]) -> _Session:
-    microphone = np.append(leak(audio) + _make_hiss(len(audio)), _make_hiss(10 * RATE)).astype(np.float32)
+    microphone = np.append(leak(audio) + make_hiss(len(audio)), make_hiss(10 * RATE)).astype(np.float32)
     with _listening(words) as (server, job):
         time.sleep(5)
         zero = job.last(Started).at

@@ -1,5 +1,6 @@
 """Live sessions on a sound server's virtual devices."""
 
+import os
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -7,8 +8,11 @@ import numpy as np
 import psutil
 
 import seehear
-from seehear.jobs.journal import Job, Started
-from seehear.live.sessions import list_sessions
+from seehear.context import Caller
+from seehear.jobs.journal import Ended, Job, Started
+from seehear.live.listener import Listener
+from seehear.live.records import Awaited, ListenRequest
+from seehear.live.sessions import list_sessions, live_root
 from tests.support import speech
 from tests.support.interfaces import wait_for
 from tests.support.sound_server import RATE, sound_server
@@ -46,3 +50,17 @@ def await_final(words):
         return any(words in turn["text"].lower() for turn in turns if turn["final"]) and turns
 
     return wait_for(read, 180)
+
+
+@contextmanager
+def fed_session(audio="system", words=()):
+    """A session that runs in this process, and hears the blocks that its listener is given to `record`."""
+    request = ListenRequest(audio=audio, language="auto", vocabulary=(), seconds=1e5, title="Fed", caller=Caller())
+    job = Job.create(live_root(), "live", request)
+    job.write(Awaited(words=tuple(words), time=0, caller=request.caller))
+    listener = Listener(job, request)
+    with job.lock():
+        with listener.transcribing():
+            job.write(Started(subject="a test", pid=os.getpid()))
+            yield listener
+        job.write(Ended(state="finished", reason="it was stopped"))

@@ -25,7 +25,7 @@ _CHUNK_SECONDS = 0.25
 _STALL_SECONDS = 5
 _RETRY_SECONDS = 1
 # For PulseAudio this is the delay of delivery. For WASAPI it is the room in which audio waits for a late reader.
-_BLOCK_FRAMES = {"linux": SAMPLE_RATE // 50, "win32": SAMPLE_RATE // 2}.get(sys.platform)
+_BLOCK_FRAMES = {"linux": SAMPLE_RATE // 20, "win32": SAMPLE_RATE // 2}.get(sys.platform)
 
 Send = Callable[[AudioChunk | DeviceFault], None]
 

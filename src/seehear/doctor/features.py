@@ -45,7 +45,7 @@ def check_audio() -> Iterator[Check]:
     """Report the sound devices. Their absence is a fault only for a user who has allowed recording sound."""
     from seehear.devices.defaults import describe_audio
 
-    is_wanted = current_settings().screen_audio_enabled
+    is_wanted = current_settings().screen_audio_enabled or current_settings().live_enabled
     for source, device in describe_audio().items():
         yield Check(f"{source} sound", "ok" if device.ready else "fault" if is_wanted else "note", device.detail)
 

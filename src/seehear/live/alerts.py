@@ -4,7 +4,10 @@ import threading
 from collections import deque
 from collections.abc import Sequence
 
-from seehear.context import Caller
+from seehear.access import require_access
+from seehear.context import Call, Caller, calling
+from seehear.diagnostics import tolerate
+from seehear.errors import SeehearError
 from seehear.jobs.journal import Ended, Job
 from seehear.live.drafting import PACING, quote_around
 from seehear.live.records import Awaited, ListenRequest, Said, Utterance
@@ -77,4 +80,8 @@ def _summon_all(job: Job, news: str) -> None:
 def _summon(job: Job, news: str, caller: Caller, number: int = 0) -> None:
     """Queue a call to `wait` with nothing in it that was heard, since a host wakes its agent in the user's name."""
     summons = f'live_listen {job.id} {news}. Read it with live_listen(action="wait", id="{job.id}").'
-    post_notice(job.id, summons, {"id": job.id, "number": number}, caller, summons=summons)
+    with tolerate(SeehearError), calling(Call(caller)):
+        # That a word was said is news too, and the user may have withdrawn their consent since it was asked for.
+        if number:
+            require_access(job.folder)
+        post_notice(job.id, summons, {"id": job.id, "number": number}, caller, summons=summons)

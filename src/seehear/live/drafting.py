@@ -8,7 +8,7 @@ import numpy as np
 
 from seehear.live.records import Utterance
 from seehear.media.audio import Samples
-from seehear.speech.audio import LEVEL_SECONDS, RATE, is_silent, measure_spectra
+from seehear.speech.audio import RATE, is_steady
 from seehear.speech.engines.utterances import SAME_VOICE_SIMILARITY
 from seehear.speech.lines import split_into_lines
 from seehear.speech.pipeline.assembly import ChunkView
@@ -45,9 +45,6 @@ class Pacing:
 
 
 PACING = Pacing()
-# A fan or a hiss stays within this ratio of its usual power, syllable by syllable, and is not worth a model's time.
-_STEADY_RATIO = 6.0
-_SYLLABLE_FRAMES = 6
 
 
 class Drafter:
@@ -65,8 +62,7 @@ class Drafter:
 
     def pass_over_quiet(self, tracks: Mapping[int, Samples], start: float) -> bool:
         """Move on past audio in which nothing new can have been said, and tell whether it was such."""
-        new = max(round((self._settled - start) * RATE), 0)
-        if any(_stands_out(track[0], new) for track in tracks.values()):
+        if not all(is_steady(track[0], max(self._settled - start, 0)) for track in tracks.values()):
             return False
         self.heard_until = start + next(iter(tracks.values())).shape[1] / RATE
         self._settled = max(self._settled, self.heard_until - PACING.edge)
@@ -143,16 +139,6 @@ def _append(utterances: list[Utterance], new: Utterance) -> None:
         utterances[-1] = replace(last, words=last.words + new.words, voice=voice)
     else:
         utterances.append(new)
-
-
-def _stands_out(audio: Samples, first: int) -> bool:
-    """Tell whether anything from sample `first` on is louder than the background at some pitch."""
-    if is_silent(audio[first:]):
-        return False
-    spectra = measure_spectra(audio)
-    syllables = spectra[len(spectra) % _SYLLABLE_FRAMES :].reshape(-1, _SYLLABLE_FRAMES, spectra.shape[1]).mean(axis=1)
-    new = syllables[int(first / RATE / LEVEL_SECONDS / _SYLLABLE_FRAMES) :]
-    return bool(len(new) and (new > _STEADY_RATIO * np.percentile(syllables, 30, axis=0)).any())
 
 
 def _is_same(word: Word, other: Word) -> bool:

@@ -87,7 +87,7 @@ class Draft(BaseModel):
 
     @classmethod
     def load(cls, job: Job) -> "Draft":
-        with tolerate(FileNotFoundError, ValidationError):
+        with tolerate(OSError, ValidationError):
             return cls.model_validate_json((job.folder / "draft.json").read_bytes())
         return cls()
 

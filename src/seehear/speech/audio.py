@@ -19,6 +19,9 @@ _PAUSE_SECONDS = 0.4
 _FLOOR_DECIBELS = -90.0
 _SPEECH_DECIBELS = -20.0
 _SILENT_PEAK = 3e-4
+# A fan or a hiss stays within this ratio of its usual power at every pitch, syllable by syllable.
+_STEADY_RATIO = 6.0
+_SYLLABLE_FRAMES = 6
 _BAND_FRAME = 256
 _NARROW_SHARE = 1e-3
 
@@ -44,6 +47,16 @@ def measure_spectra(audio: Floats) -> NDArray[np.float64]:
 
 def is_silent(audio: Floats) -> bool:
     return bool(np.abs(audio).max(initial=0) < _SILENT_PEAK)
+
+
+def is_steady(audio: Floats, start: float = 0.0) -> bool:
+    """Return whether nothing from `start` on stands out from the background, so that nobody can be speaking."""
+    if is_silent(audio[round(start * RATE) :]) or len(audio) < _SYLLABLE_FRAMES * LEVEL_SECONDS * RATE:
+        return True
+    spectra = measure_spectra(audio)
+    syllables = spectra[len(spectra) % _SYLLABLE_FRAMES :].reshape(-1, _SYLLABLE_FRAMES, spectra.shape[1]).mean(axis=1)
+    new = syllables[int(start / LEVEL_SECONDS / _SYLLABLE_FRAMES) :]
+    return bool((new <= _STEADY_RATIO * np.percentile(syllables, 30, axis=0)).all())
 
 
 def normalize_level(audio: Floats) -> Floats:

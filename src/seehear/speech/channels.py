@@ -7,7 +7,7 @@ import numpy as np
 
 from seehear.media.audio import Samples, to_mono
 from seehear.media.probe import StreamFacts
-from seehear.speech.audio import LEVEL_SECONDS, RATE, Floats, is_silent, measure_levels, measure_spectra
+from seehear.speech.audio import LEVEL_SECONDS, RATE, Floats, is_silent, is_steady, measure_levels, measure_spectra
 from seehear.speech.tracks import drop_repeated_tracks
 
 USER = "You"
@@ -33,6 +33,11 @@ _HANGOVER_FRAMES = 21
 _ECHO_DELAYS = range(-5, 26)
 _ECHO_DECAY = 0.7
 _ECHO_FRAMES = 20
+# The delay and the volume may change, so they are found anew this often.
+_ECHO_BLOCK_FRAMES = 250
+# The user speaks where this share of the microphone's power is at pitches that are so many times louder than the echo.
+_MIN_OWN_SHARE = 0.15
+_OWN_RATIO = 32.0
 
 
 @dataclass(frozen=True)
@@ -51,17 +56,25 @@ def separate_channels(tracks: Mapping[int, Samples], *, has_sides: bool = False)
     """Return one signal for each track or channel that has something of its own. Ordinary stereo is one."""
     audible = {number: mono for number, track in tracks.items() if not is_silent(mono := to_mono(track))}
     if has_sides and len(tracks) > 1:
-        audible.pop(1, None)
-        if len(audible) == 2:
-            audible[2] = _mute_echo(audible[2], audible[3])
-        sides = {number: mono for number, mono in audible.items() if not is_silent(mono)}
-        return Channels({SIDES[number]: mono for number, mono in sides.items()}, tuple(sides))
+        return _separate_sides(audible)
     kept = drop_repeated_tracks(audible)
     channels: dict[str, Floats] = {}
     for number in kept:
         split = {f"{number}.{channel}": audio for channel, audio in _split_channels(tracks[number]).items()}
         channels |= split or {str(number) if len(kept) > 1 else "": audible[number]}
     return Channels(channels, tuple(kept))
+
+
+def _separate_sides(audible: Mapping[int, Floats]) -> Channels:
+    """Return the user's side of a call without the other's echo, and the other."""
+    _, user, system = SIDES
+    sides = {
+        number: audible[number] for number in (user, system) if number in audible and not is_steady(audible[number])
+    }
+    if len(sides) == 2:
+        sides[user] = _mute_echo(sides[user], sides[system])
+    sides = {number: mono for number, mono in sides.items() if not is_silent(mono)}
+    return Channels({SIDES[number]: mono for number, mono in sides.items()}, tuple(sides))
 
 
 def _split_channels(track: Samples) -> dict[int, Floats]:
@@ -95,15 +108,16 @@ def _mute_echo(microphone: Floats, played: Floats) -> Floats:
     """
     heard, source = measure_spectra(microphone), measure_spectra(played)
     loudness, source_loudness = (np.sqrt(spectra.sum(axis=1)) for spectra in (heard, source))
-    delay = max(_ECHO_DELAYS, key=lambda frames: loudness @ np.roll(source_loudness, frames))
-    echo = np.max(
-        [np.roll(source, delay + late, 0) * _ECHO_DECAY ** max(late, 0) for late in range(-1, _ECHO_FRAMES)], 0
-    )
-    is_playing = echo >= np.median(echo, axis=0)
-    gains = np.nanmedian(np.where(is_playing, heard / echo, np.nan), axis=0)
-    explained = (gains * echo + np.percentile(heard, 30, axis=0)) * 10 ** (2 * _LEAK_MARGIN_DECIBELS / 10)
-    own = _smooth((heard * (heard > explained)).sum(axis=1), _SMOOTHING_FRAMES)
-    return _keep_frames(microphone, own > _smooth(heard.sum(axis=1), _SMOOTHING_FRAMES) / 2)
+    ringing = np.max([np.roll(source, late, 0) * _ECHO_DECAY ** max(late, 0) for late in range(-1, _ECHO_FRAMES)], 0)
+    background = np.percentile(heard, 30, axis=0)
+    own = np.zeros(len(heard))
+    for block in np.array_split(np.arange(len(heard)), 1 + len(heard) // _ECHO_BLOCK_FRAMES):
+        delay = max(_ECHO_DELAYS, key=lambda late: loudness[block] @ source_loudness.take(block - late, mode="wrap"))
+        echo = ringing.take(block - delay, axis=0, mode="wrap")
+        gains = np.nanmedian(np.where(echo >= np.median(echo, axis=0), heard[block] / echo, np.nan), axis=0)
+        own[block] = (heard[block] * (heard[block] > _OWN_RATIO * (gains * echo + background))).sum(axis=1)
+    shares = _smooth(own, _SMOOTHING_FRAMES) / _smooth(heard.sum(axis=1), _SMOOTHING_FRAMES)
+    return _keep_frames(microphone, shares > _MIN_OWN_SHARE)
 
 
 def _keep_frames(audio: Floats, wanted: np.typing.NDArray[np.bool_]) -> Floats:

@@ -56,11 +56,10 @@ def register_growth(source: Source, earlier_key: str, border: Span | None) -> li
     """Go on from the final chunks of a recording's `earlier_key`, and return the new ones up to `border` or the end."""
     duration = source.info.duration
     done = db.count_final_chunks(earlier_key)
-    borders = plan_borders(border.end if border else duration, db.load_borders(earlier_key)[: done + 1])
-    if border:
-        borders[-1:] = [border, Span(duration, duration)]
+    kept = db.load_borders(earlier_key)[: done + 1] or [Span(0.0, 0.0)]
+    new = [border] if border else [one for one in plan_borders(duration, kept)[:-1] if one.start > kept[-1].end]
     medium = TranscribedMedium(source.key, source.location, source.title, duration)
-    db.add_medium(medium, borders, earlier_key, has_grown=True)
+    db.add_medium(medium, [*kept, *new, Span(duration, duration)], earlier_key, has_grown=True)
     db.supersede_others(source.key, ())
     identity.record_checksum(source.path, source.key)
     # Another call may have seen the same content first, and laid it out.

@@ -27,7 +27,7 @@ def start(
     words: TermList | None = None,
     language: str = from_setting("language"),
     vocabulary: TermList | None = None,
-    max_minutes: Annotated[float, Field(gt=0)] = 180,
+    max_minutes: Annotated[float, Field(gt=0, le=1440)] = 180,
     foreground: Annotated[bool, NotOverMcp] = False,
 ) -> Result[LiveData]:
     """Start recording sound and transcribing it. It outlives this call, and ends by itself.

@@ -109,7 +109,7 @@ def deliver_words(session: Session, last: float | None) -> Result[LiveData]:
         turns += [_describe_turn(turn, final=False) for turn in unsure]
         said += [_NOT_FINAL, *map(format_turn, unsure)]
     lines.append(wrap_untrusted("\n".join(said)) if said else "Nothing new was said.")
-    reached = final[count].start if count < len(final) else captions.final_until
+    reached = final[count].start if count < len(final) else max(captions.final_until, since)
     if count < len(final):
         lines.append(_point_to_rest(session, reached))
     mark_delivered(session.job, reached)
