@@ -26,7 +26,7 @@ class Pacing:
     """The least time from one draft to the next."""
     remote_hop: float = 5.0
     """The same for an endpoint, which is paid for each."""
-    draft_share: float = 0.6
+    draft_share: float = 0.45
     """Of one core. A slower engine drafts less often."""
     context: float = 2.0
     """What a draft hears before its first new word."""

@@ -39,7 +39,7 @@ _TICK_SECONDS = 0.1
 # Any chunk takes a few seconds.
 _BEHIND_SECONDS = 15
 _RETRY_SECONDS = 30
-_MAX_REST_SECONDS = 2.0
+_MAX_REST_SECONDS = 2.5
 # Enough to know each speaker's language by.
 _SEGMENTS_REMEMBERED = 100
 

@@ -25,7 +25,6 @@ _SILENCE_SECONDS = 3.0
 _MAX_PACKED_SECONDS = 27.0
 # Clips times beams. More are no faster, but need memory, and leave one core to finish alone.
 _BATCH_HYPOTHESES = 16
-_DRAFT_BEAM = 2
 _RECITED_TERMS = 3
 _MIN_SPLIT_SECONDS = 6.0
 _MIN_GAP_SECONDS = 1.0
@@ -49,6 +48,10 @@ class _Style:
     timestamps: bool = False
     """In Mandarin they stop Whisper skipping speech, so a clip may hold several voices. In English they cost words."""
     prompt: str = ""
+
+    def hurry(self) -> "_Style":
+        """Return the style of a draft, which takes a third of the time and has more errors."""
+        return replace(self, min_input_seconds=SAMPLE_SECONDS, beam=2, timestamps=False)
 
 
 _STYLES = {
@@ -75,13 +78,17 @@ class WhisperRecognizer:
         decoder = _ClipDecoder(self.model, speech, hints.vocabulary, is_draft=hints.is_draft)
         encode = cache(decoder.encode)
         clips = find_utterances(speech)
-        styles = [self._choose_style(hints.language)] * len(clips)
+
+        def choose_style(language: str) -> _Style:
+            return self._choose_style(language).hurry() if hints.is_draft else self._choose_style(language)
+
+        styles = [choose_style(hints.language)] * len(clips)
 
         def guess(pair: tuple[Span, _Style]) -> Guess:
             return self.model.guess_language(encode(pair[0], pair[1].min_input_seconds))
 
         def choose_styles(guesses: Iterable[Guess]) -> list[_Style]:
-            return list(map(self._choose_style, choose_languages(speech, clips, list(guesses), hints.heard)))
+            return list(map(choose_style, choose_languages(speech, clips, list(guesses), hints.heard)))
 
         if hints.language == AUTO and self.model.needs_whole_inputs:
             styles = choose_styles(guess_languages(self.model, speech, clips, run))
@@ -203,7 +210,7 @@ class _ClipDecoder:
         return self.model.decode(
             [encoding[::stride] for encoding in encodings],
             style.told,
-            beam=_DRAFT_BEAM if self.is_draft else style.beam,
+            beam=style.beam,
             max_tokens=round(style.tokens_per_second * (max(clip.seconds for clip in clips) + 1)),
             prompt=style.prompt + (f" {', '.join(self.vocabulary)}." if self.vocabulary else ""),
             timestamps=style.timestamps,
