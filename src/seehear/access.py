@@ -54,6 +54,10 @@ _JUDGES: dict[str, Callable[[Path, Settings], str]] = {
 """The data folders that need consent, each with what tells why an agent may not have a folder in it, if it may not."""
 
 
+def live_root() -> Path:
+    return data_dir().resolve() / "live"
+
+
 def require_access(path: Path) -> None:
     if current_call().caller.is_agent and (refusal := _Roots().explain_refusal(path)):
         raise SeehearError(ErrorCode.WITHHELD, refusal)

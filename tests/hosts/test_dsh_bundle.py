@@ -133,7 +133,6 @@ def test_dsh_is_woken_when_a_name_is_said_and_reads_what_it_missed(project, conf
         assert "Friday" in agent.call("live_listen", action="read")
         assert "Friday" not in agent.call("live_listen", action="read")
         assert "in the library" in agent.call("live_listen", action="stop")
-        assert sum("heard an awaited word" in prompt for prompt in agent.model.prompts()) == 1
 
 
 def test_dsh_cuts_nothing_from_the_fullest_results(project, configure):

@@ -9,6 +9,8 @@ from seehear import SeehearError
 from seehear.speech.audio import RATE
 from seehear.speech.channels import separate_channels
 from seehear.speech.tracks import choose_tracks
+from tests.support.live import voice
+from tests.support.sound_server import leak as echo_of
 
 
 def burst(start, end, seed):
@@ -38,6 +40,22 @@ def test_channels_with_different_people_are_read_apart_without_the_leak(leak):
 
     assert left[RATE : 5 * RATE].std() > 0.09 > 0.001 > left[6 * RATE :].std()
     assert right[4 * RATE : 8 * RATE].std() > 0.09 > 0.001 > right[: 3 * RATE].std()
+
+
+def test_the_users_side_keeps_their_voice_and_loses_the_loudspeakers_echo():
+    system = np.resize(
+        voice("The numbers for the third quarter are due on Friday, so please send them.", rate=RATE), 12 * RATE
+    )
+    answer = voice("Yes, I will do that.", "b", RATE)
+    own = np.pad(answer, (8 * RATE, 4 * RATE - len(answer)))
+    microphone = own + echo_of(system, RATE) + np.random.default_rng(0).normal(0, 0.001, len(own))
+
+    tracks = {number: np.float32([track]) for number, track in enumerate([microphone + system, microphone, system], 1)}
+    sides = separate_channels(tracks, has_sides=True).audio
+
+    assert list(sides) == ["You", "System"]
+    assert not sides["You"][: 7 * RATE].any()
+    assert sides["You"] @ own > 0.9 * own @ own
 
 
 def test_a_brief_answer_on_the_other_channel_is_kept():

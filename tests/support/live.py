@@ -8,11 +8,12 @@ import numpy as np
 import psutil
 
 import seehear
-from seehear.context import Caller
+from seehear.access import live_root
+from seehear.context import Caller, current_settings
 from seehear.jobs.journal import Ended, Job, Started
 from seehear.live.listener import Listener
 from seehear.live.records import Awaited, ListenRequest
-from seehear.live.sessions import list_sessions, live_root
+from seehear.live.sessions import list_sessions
 from tests.support import speech
 from tests.support.interfaces import wait_for
 from tests.support.sound_server import RATE, sound_server
@@ -55,7 +56,9 @@ def await_final(words):
 @contextmanager
 def fed_session(audio="system", words=()):
     """A session that runs in this process, and hears the blocks that its listener is given to `record`."""
-    request = ListenRequest(audio=audio, language="auto", vocabulary=(), seconds=1e5, title="Fed", caller=Caller())
+    request = ListenRequest(
+        audio=audio, language=current_settings().language, vocabulary=(), seconds=1e5, title="Fed", caller=Caller()
+    )
     job = Job.create(live_root(), "live", request)
     job.write(Awaited(words=tuple(words), time=0, caller=request.caller))
     listener = Listener(job, request)

@@ -72,6 +72,13 @@ def test_a_range_limits_frames_and_subtitles(talk):
     assert [round(cue["start"]) for cue in data["subtitles"][0]["cues"]] == [7]
 
 
+@pytest.mark.parametrize(("start", "seconds"), [(-3, 3), ("-0:02.5", 2.5), ("－3s", 3), ("-1h", None)])
+def test_a_negative_start_counts_from_the_end(talk, start, seconds):
+    data = read(talk, frames=0, start=start).data
+    duration = data["source"]["duration_seconds"]
+    assert data["range"] == pytest.approx({"start": duration - (seconds or duration), "end": duration}, abs=0.01)
+
+
 def test_parts_can_be_left_out(talk):
     result = read(talk, frames=0, subtitles=False)
     assert [result.data[part] for part in ("frames", "sheet", "subtitles", "transcript")] == [[], None, [], None]

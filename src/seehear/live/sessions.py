@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from seehear.access import keep_accessible, require_access
+from seehear.access import keep_accessible, live_root, require_access
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError
 from seehear.jobs import JobState, control
@@ -13,7 +13,6 @@ from seehear.jobs.journal import Job, Started, format_local_time
 from seehear.live.data import LiveSummary
 from seehear.live.records import Awaited, Draft, ListenRequest, Recorded, Said
 from seehear.notices import Notice, pending_notices, take_notices
-from seehear.settings import data_dir
 from seehear.text.quoting import quoted
 
 _POLL_SECONDS = 0.05
@@ -61,10 +60,6 @@ class Session:
             "notes": list(self.job.notes()),
             "missing": [part.as_data() for part in self.job.missing_parts()],
         }
-
-
-def live_root() -> Path:
-    return data_dir() / "live"
 
 
 def list_sessions() -> list[Session]:

@@ -97,6 +97,17 @@ def test_a_vocabulary_teaches_a_name_and_puts_it_nowhere_else(engine, request, t
     assert "siobhan" in taught.lower() and "report" in taught and "istio" not in taught.lower()
 
 
+@pytest.mark.parametrize("engine", ["whisper", "parakeet"])
+def test_common_words_in_a_vocabulary_are_not_heard_in_a_clip_that_is_cut_off(engine, request, tmp_path):
+    recognizer = request.getfixturevalue(engine)
+    speech = speech_of(tmp_path, ("a", "They work from morning to night."), 1, ("a", SENTENCE))
+    terms = ("question", "University", "President", "marketing")
+
+    for start in (1.2, 2.0, 2.8):
+        heard = hear(recognizer, speech.within(Span(start, start + 2.5)), language="en", vocabulary=terms)
+        assert not [term for term in terms if term.lower() in heard.lower()]
+
+
 def test_parakeet_writes_a_sentence_as_it_was_said(parakeet, tmp_path):
     heard = hear(parakeet, speech_of(tmp_path, ("a", "They work from morning to night.")), language="en")
 

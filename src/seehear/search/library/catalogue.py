@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from seehear.access import keep_accessible
+from seehear.access import keep_accessible, live_root
 from seehear.context import current_call
 from seehear.locations import current_project, is_in_project
 from seehear.search.db import library as store
@@ -32,12 +32,15 @@ def keep_visible(media: list[Medium]) -> list[Medium]:
     if not current_call().caller.is_agent:
         return media
     project = current_project()
+    # Live sessions belong to no project, and have a consent of their own.
+    live = live_root()
     read_here = list_read_here()
     known = (
         medium
         for medium in media
         if medium.added_by == "indexed"
         or lasting_id(medium.key) in read_here
+        or Path(medium.location).parent.parent == live
         or is_in_project(Path(medium.location).parent, project)
     )
     return keep_accessible(known, lambda medium: medium.location)
