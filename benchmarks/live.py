@@ -179,6 +179,7 @@ def _judge(name: str, case: Case, words: list[str], session: _Session) -> Iterat
     yield Row(
         f"{name}: awaited words",
         f"{len(delays)} of {said}, and {len(false)} false in {minutes:.1f} min",
+        f"A read with no vocabulary writes {sum(len(list(find_sayings(word, timed))) for word in words)}",
         result=f"{len(delays) / said:.0%}",
         target="90%, under 1 false in 10 min",
         met=len(delays) >= 0.9 * said and len(false) < minutes / 10,

@@ -10,7 +10,7 @@ from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.jobs.journal import Ended, Job
 from seehear.live.drafting import PACING, quote_around
-from seehear.live.records import Awaited, ListenRequest, Said, Utterance
+from seehear.live.records import Awaited, ListenRequest, Said, Utterance, list_awaited
 from seehear.live.sounds import find_sayings
 from seehear.notices import post_notice
 from seehear.speech.transcript import Word
@@ -31,14 +31,11 @@ class Alerts:
         self._lock = threading.Lock()
         self._doubted: deque[tuple[str, float]] = deque(maxlen=100)
 
-    def list_words(self) -> list[str]:
-        return list({word: None for awaited in self._job.read(Awaited) for word in awaited.words})
-
     def check(self, heard: Sequence[Utterance], context: Sequence[Utterance]) -> None:
         """Look for the words in what was `heard`, and quote their sentences from `context`."""
         for channel in {utterance.channel for utterance in heard}:
             words = [word for utterance in heard if utterance.channel == channel for word in utterance.words]
-            for term in self.list_words():
+            for term in list_awaited(self._job):
                 for span in find_sayings(term, words):
                     with self._lock:
                         if self._is_believed(term, span, words):

@@ -11,9 +11,10 @@ from seehear.media.audio import Samples
 from seehear.speech.audio import RATE, is_steady
 from seehear.speech.engines.utterances import SAME_VOICE_SIMILARITY
 from seehear.speech.lines import split_into_lines
-from seehear.speech.pipeline.assembly import ChunkView
+from seehear.speech.pipeline.assembly import ChunkView, convert_script
 from seehear.speech.records import StoredChunk
-from seehear.speech.transcript import Word, join_words
+from seehear.speech.transcript import Line, Word, join_words
+from seehear.text.script import Script
 from seehear.text.writing import fold_letters
 from seehear.timecode import Span
 
@@ -50,7 +51,8 @@ PACING = Pacing()
 class Drafter:
     """Joins overlapping drafts into utterances."""
 
-    def __init__(self) -> None:
+    def __init__(self, script: Script) -> None:
+        self.script = script
         self.utterances: tuple[Utterance, ...] = ()
         self.heard_until = 0.0
         self.voiced_until = 0.0
@@ -71,7 +73,7 @@ class Drafter:
     def add(self, chunk: StoredChunk) -> list[Utterance]:
         """Take in a draft, and return the words of it that are not cut off by its ends."""
         span = chunk.span
-        heard = list(list_utterances(chunk))
+        heard = list(list_utterances(chunk, self.script))
         utterances = list(keep_words(self.utterances, Span(0.0, self._settled)))
         # Two drafts may time the word at their seam on either side of it.
         last = utterances[-1].words[-1] if utterances else None
@@ -91,7 +93,7 @@ class Drafter:
         self.utterances = tuple(keep_words(self.utterances, Span(time, float("inf"))))
 
 
-def list_utterances(chunk: StoredChunk) -> Iterator[Utterance]:
+def list_utterances(chunk: StoredChunk, script: Script) -> Iterator[Utterance]:
     """Yield a chunk's words as they are read, each run with the voice of the segment that is nearest to it."""
     segments, vectors = chunk.analysis.segments, chunk.vectors
     for passage in sorted(ChunkView.of(chunk).tidy, key=lambda one: min((w.start for w in one.words), default=0)):
@@ -102,7 +104,8 @@ def list_utterances(chunk: StoredChunk) -> Iterator[Utterance]:
                 own, key=lambda at: max(segments[at].start - word.start, word.end - segments[at].end), default=None
             )
 
-        for place, run in groupby(passage.words, find_segment):
+        written = convert_script(Line(0, 0, "", language=passage.language, words=passage.words), script)
+        for place, run in groupby(written.words, find_segment):
             words = tuple(replace(w, start=w.start + chunk.span.start, end=w.end + chunk.span.start) for w in run)
             voice = () if place is None else tuple((vectors[place] * segments[place].seconds).tolist())
             yield Utterance(words, passage.language, passage.channel, voice)

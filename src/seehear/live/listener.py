@@ -24,7 +24,7 @@ from seehear.jobs.process import CurrentSettings, FinishedError, check_job
 from seehear.live.alerts import Alerts, post_fault
 from seehear.live.drafting import PACING, Drafter, list_utterances
 from seehear.live.recorder import Recorder
-from seehear.live.records import Draft, ListenRequest, Recorded
+from seehear.live.records import Draft, ListenRequest, Recorded, list_awaited
 from seehear.sources.resolution import open_source
 from seehear.speech.engines.recognizer import HeardSegment
 from seehear.speech.pipeline.live import LiveTranscriber
@@ -81,7 +81,7 @@ class Listener:
         self._request = request
         self._path = job.folder / request.file
         self._recorder = Recorder(self._path, AUDIO_SOURCES[request.audio])
-        self._drafter = Drafter()
+        self._drafter = Drafter(current_call().settings.chinese_script)
         self._alerts = Alerts(job)
         self._heard: deque[HeardSegment] = deque(maxlen=_SEGMENTS_REMEMBERED)
         self._contents: list[str] = []
@@ -163,7 +163,7 @@ class Listener:
         self._stage = Progress(progress.stage, round((progress.share or 0) * 100), 100, name=progress.name)
 
     def _list_terms(self) -> list[str]:
-        return [*self._alerts.list_words(), *self._request.vocabulary]
+        return [*list_awaited(self._job), *self._request.vocabulary]
 
     def _draft(self, transcriber: LiveTranscriber) -> None:
         transcriber.warm_up()
@@ -202,7 +202,7 @@ class Listener:
         self._storing_until = border.end if border else self._stored[1]
         source = open_source(self._path)
         for chunk in transcriber.store(source, border, self._list_terms()):
-            heard = list(list_utterances(chunk))
+            heard = list(list_utterances(chunk, self._drafter.script))
             self._alerts.check(heard, heard)
             self._stored = source.key, chunk.span.end
         self._storing_until = None

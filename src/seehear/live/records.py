@@ -36,6 +36,10 @@ class Awaited(JournalEntry):
     caller: Caller
 
 
+def list_awaited(job: Job) -> list[str]:
+    return list({word: None for awaited in job.read(Awaited) for word in awaited.words})
+
+
 class Said(JournalEntry):
     kind: Literal["said"] = "said"
     number: int

@@ -11,7 +11,7 @@ from seehear.errors import ErrorCode, SeehearError
 from seehear.jobs import JobState, control
 from seehear.jobs.journal import Job, Started, format_local_time
 from seehear.live.data import LiveSummary
-from seehear.live.records import Awaited, Draft, ListenRequest, Recorded, Said
+from seehear.live.records import Awaited, Draft, ListenRequest, Recorded, Said, list_awaited
 from seehear.notices import Notice, pending_notices, take_notices
 from seehear.text.quoting import quoted
 
@@ -41,7 +41,7 @@ class Session:
 
     @property
     def words(self) -> list[str]:
-        return list({word: None for awaited in self.job.read(Awaited) for word in awaited.words})
+        return list_awaited(self.job)
 
     def as_data(self) -> LiveSummary:
         return {

@@ -48,10 +48,11 @@ class _Style:
     timestamps: bool = False
     """In Mandarin they stop Whisper skipping speech, so a clip may hold several voices. In English they cost words."""
     prompt: str = ""
+    is_draft: bool = False
 
     def hurry(self) -> "_Style":
         """Return the style of a draft, which takes a third of the time and has more errors."""
-        return replace(self, min_input_seconds=SAMPLE_SECONDS, beam=2, timestamps=False)
+        return replace(self, min_input_seconds=SAMPLE_SECONDS, beam=2, timestamps=False, is_draft=True)
 
 
 _STYLES = {
@@ -75,7 +76,7 @@ class WhisperRecognizer:
                 ErrorCode.UNKNOWN_LANGUAGE,
                 f"The model {self.model.name} does not know {hints.language!r}. Use the model auto.",
             )
-        decoder = _ClipDecoder(self.model, speech, hints.vocabulary, is_draft=hints.is_draft)
+        decoder = _ClipDecoder(self.model, speech, hints.vocabulary)
         encode = cache(decoder.encode)
         clips = find_utterances(speech)
 
@@ -119,11 +120,11 @@ class WhisperRecognizer:
         return replace(style, told=language) if self.model.knows(language) else style
 
     def _pack(self, clips: Sequence[Span], styles: Sequence[_Style]) -> tuple[list[Span], list[_Style]]:
-        """Join neighbours of one style, where that has timestamps or every input costs thirty seconds."""
+        """Join neighbours of one style, where that has timestamps or is a draft, or every input costs thirty seconds."""
         packed: list[Span] = []
         kept: list[_Style] = []
         for clip, style in zip(clips, styles, strict=True):
-            is_packed = self.model.needs_whole_inputs or style.timestamps
+            is_packed = self.model.needs_whole_inputs or style.timestamps or style.is_draft
             if is_packed and kept[-1:] == [style] and clip.end - packed[-1].start <= _MAX_PACKED_SECONDS:
                 packed[-1] = Span(packed[-1].start, clip.end)
             else:
@@ -156,7 +157,6 @@ class _ClipDecoder:
     speech: Speech
     vocabulary: tuple[str, ...]
     retries_whole: bool = True
-    is_draft: bool = False
 
     def encode(self, clip: Span, min_seconds: float) -> Floats:
         seconds = FULL_SECONDS if self.model.needs_whole_inputs else max(clip.seconds + _SILENCE_SECONDS, min_seconds)
@@ -174,7 +174,7 @@ class _ClipDecoder:
         """Return what the attempt heard. A long clip that broke is tried again in halves, and a short one whole."""
         if self._recites_prompt(attempt):
             (attempt,) = replace(self, vocabulary=())._attempt([clip], [encoding], style)
-        is_retried = _is_broken(attempt) and not self.is_draft
+        is_retried = _is_broken(attempt) and not style.is_draft
         if is_retried and clip.seconds >= _MIN_SPLIT_SECONDS:
             pause = find_pause(self.speech.audio, clip.start + clip.seconds / 4, clip.end - clip.seconds / 4)
             halves = [replace(clip, end=pause), replace(clip, start=pause)]

@@ -194,16 +194,16 @@ def _build_lines(
         words = (Word(place(one.start), place(one.end), one.text, one.confidence, one.flags) for one in line.words)
         return replace(line, start=place(line.start), end=place(line.end), words=tuple(words))
 
-    return tuple(_convert_script(move(line), script) for line in build_lines(passages, labelled, _ONLY_SPEAKER))
+    return tuple(convert_script(move(line), script) for line in build_lines(passages, labelled, _ONLY_SPEAKER))
 
 
 @lru_cache(maxsize=2)
 def _reword_lines(lines: tuple[Line, ...], cues: tuple[Cue, ...], script: Script) -> tuple[Line, ...]:
     """Return the lines in the cues' wording. Each page of a long transcript asks for the same."""
-    return tuple(_convert_script(line, script) for line in reword_lines(lines, cues))
+    return tuple(convert_script(line, script) for line in reword_lines(lines, cues))
 
 
-def _convert_script(line: Line, script: Script) -> Line:
+def convert_script(line: Line, script: Script) -> Line:
     """Write a Chinese line in `script`. It is converted whole, since a character's form depends on its neighbours."""
     if not is_chinese(line.language):
         return line

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 
 from seehear.context import current_call
 from seehear.errors import SeehearError
@@ -102,12 +101,12 @@ def deliver_words(session: Session, last: float | None) -> Result[LiveData]:
     lines = [_describe_state(session), *notes]
     budget = ResultBudget.for_call()
     budget.reserve(wrap_untrusted("\n".join([*lines, _NOT_FINAL, _point_to_rest(session, session.seconds)])))
-    count = len(fit_lines(map(format_turn, [*final, *draft]), budget))
+    count = len(fit_lines(map(_format_turn, [*final, *draft]), budget))
     turns = [_describe_turn(turn, final=True) for turn in merge_turns(final[:count])]
-    said = list(map(format_turn, merge_turns(final[:count])))
+    said = list(map(_format_turn, merge_turns(final[:count])))
     if unsure := merge_turns(draft[: max(count - len(final), 0)]):
         turns += [_describe_turn(turn, final=False) for turn in unsure]
-        said += [_NOT_FINAL, *map(format_turn, unsure)]
+        said += [_NOT_FINAL, *map(_format_turn, unsure)]
     lines.append(wrap_untrusted("\n".join(said)) if said else "Nothing new was said.")
     reached = final[count].start if count < len(final) else max(captions.final_until, since)
     if count < len(final):
@@ -122,23 +121,23 @@ def follow(session: Session) -> None:
     call.show_captions([f"Listening to {session.subject}. Ctrl+C stops."], "")
     shown = 0.0
     while True:
-        with suppress(KeyboardInterrupt):
+        try:
             captions = load_captions(session)
             new = merge_turns(line for line in captions.final.lines if line.start >= shown)
             shown = max(shown, captions.final_until)
-            draft = [*map(format_turn, merge_turns(captions.draft)), *_describe_trouble(session)]
-            call.show_captions(list(map(format_turn, new)), " ".join(draft))
+            draft = [*map(_format_turn, merge_turns(captions.draft)), *_describe_trouble(session)]
+            call.show_captions(list(map(_format_turn, new)), " ".join(draft))
             if session.state != "running":
                 return
             time.sleep(_CAPTION_SECONDS)
             session = get_session(session.id)
-            continue
-        if session.job.should_stop():
-            raise KeyboardInterrupt
-        session.job.ask_to_stop()
+        except KeyboardInterrupt:
+            if session.job.should_stop():
+                raise
+            session.job.ask_to_stop()
 
 
-def format_turn(turn: Turn | Line) -> str:
+def _format_turn(turn: Turn | Line) -> str:
     return f"[{clock(turn.start)}] {one_line(turn.speaker)}: {one_line(turn.text)}"
 
 

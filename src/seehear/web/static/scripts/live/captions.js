@@ -2,8 +2,8 @@
 
 import { api } from "../api.js";
 import { run } from "../calls.js";
-import { fill, h } from "../dom.js";
-import { clock, facts } from "../format.js";
+import { fill, h, whenShown } from "../dom.js";
+import { clock } from "../format.js";
 import { describeStage, t } from "../i18n.js";
 import { icon } from "../icons.js";
 import { speakerLabel } from "../transcript/lines.js";
@@ -20,13 +20,14 @@ export function soundNames() {
 }
 
 export function captionsCard({ id, audio }, signal) {
-  const detail = h("span.muted.time.grow");
+  const detail = h("span.muted.time");
   const troubles = h(".stack.tight.troubles");
   const list = h("ol.lines.captions", { tabIndex: 0, ariaLabel: t("Captions") });
   const stop = button(t("Stop"), () => run("live_listen", { action: "stop", id }), { icon: "stop" });
-  const element = card(t("Listening now"), [h("span.live", null, icon("sound")), detail, stop], troubles, list);
+  const element = card(soundNames()[audio], [h("span.live", null, icon("sound")), detail, stop], troubles, list);
   const colours = new Map();
   let shownTroubles;
+  whenShown(list, () => list.scrollTo(0, list.scrollHeight));
 
   function drawRow(line, before) {
     if (!colours.has(line.speaker)) colours.set(line.speaker, colours.size % COLOURS);
@@ -48,7 +49,7 @@ export function captionsCard({ id, audio }, signal) {
   }
 
   async function update(session) {
-    fill(detail, facts(clock(session.seconds), soundNames()[audio]));
+    fill(detail, clock(session.seconds));
     const { progress } = session;
     const warnings = [
       session.muted && t("The microphone seems muted."),

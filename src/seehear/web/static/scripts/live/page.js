@@ -57,7 +57,7 @@ export async function liveView({ signal }) {
 
   await refresh();
   keepFresh(refresh, signal, CAPTION_MILLISECONDS);
-  const about = t("Captions for a meeting as it happens, made on this computer.");
+  const about = t("Captions for a meeting as it happens.");
   return h(
     ".stack.recordings.live-view",
     null,
