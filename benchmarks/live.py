@@ -37,6 +37,7 @@ from seehear.live.sounds import find_sayings
 from seehear.media.audio import read_audio, to_mono
 from seehear.speech.audio import normalize_level
 from seehear.speech.transcript import Word
+from seehear.speech.vocabulary import collect_terms
 from seehear.timecode import Span
 from tests.support.sound_server import MOUTH, RATE, SPEAKER, SoundServer, leak, sound_server
 
@@ -107,7 +108,7 @@ def _pick_words(case: Case) -> list[str]:
     """Return the commonest words that are capitalised within a sentence, or have eight letters or more."""
     text = " ".join(turn["text"] for turn in case.turns)
     found = re.findall(r"(?<=[a-z,] )[A-Z][a-z]{3,}\b|\b[a-z]{8,}\b", text)
-    return [word for word, _ in Counter(found).most_common(_WORDS_AWAITED)]
+    return list(collect_terms(word for word, _ in Counter(found).most_common(_WORDS_AWAITED)))
 
 
 def make_hiss(count: int, noise: np.random.Generator | None = None) -> np.ndarray:

@@ -120,7 +120,7 @@ class WhisperRecognizer:
         return replace(style, told=language) if self.model.knows(language) else style
 
     def _pack(self, clips: Sequence[Span], styles: Sequence[_Style]) -> tuple[list[Span], list[_Style]]:
-        """Join neighbours of one style, where that has timestamps or is a draft, or every input costs thirty seconds."""
+        """Join neighbours of one style, if that has timestamps or is a draft, or every input costs thirty seconds."""
         packed: list[Span] = []
         kept: list[_Style] = []
         for clip, style in zip(clips, styles, strict=True):

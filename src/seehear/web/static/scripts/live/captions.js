@@ -3,7 +3,7 @@
 import { api } from "../api.js";
 import { run } from "../calls.js";
 import { fill, h, whenShown } from "../dom.js";
-import { clock } from "../format.js";
+import { clock, facts } from "../format.js";
 import { describeStage, t } from "../i18n.js";
 import { icon } from "../icons.js";
 import { speakerLabel } from "../transcript/lines.js";
