@@ -16,6 +16,9 @@ from seehear.settings import Settings, load_settings
 Interface = Literal["python", "cli", "mcp", "web"]
 
 
+_SETTLING_SECONDS = 60
+
+
 @dataclass(frozen=True)
 class Caller:
     """What the host says about a call, outside the tool's schema."""
@@ -91,7 +94,8 @@ class Call:
         now = time.monotonic()
         began, done_before = self._stage_starts.setdefault((stage, name), (now, done))
         seconds_left = None
-        if total and done > done_before:
+        # The first bytes of a download come after the wait for its connection, and say nothing of its speed.
+        if total and done > done_before and (done - done_before > total / 100 or now - began > _SETTLING_SECONDS):
             seconds_left = max(total - done, 0) * (now - began) / (done - done_before)
         progress = Progress(stage, done, total, seconds_left, name)
         if self.on_progress:

@@ -1,10 +1,13 @@
 import pytest
 from playwright.sync_api import expect
 
+import seehear
+from seehear.context import Call
 from seehear.search import library
+from seehear.web.bodies import describe_progress
 from tests.support.media import make_video, slide
 from tests.support.page import activity, add, agree, button, drop, open_page, warns_before_leaving, watched_page
-from tests.web.films import CUES, make_film, make_film_with_sidecars
+from tests.web.films import CUES, make_film, make_film_with_sidecars, open_only_medium
 
 pytestmark = pytest.mark.usefixtures("words_only")
 
@@ -147,3 +150,38 @@ def test_added_url_plays_from_its_local_copy(page, site, file_host, tmp_path):
     page.get_by_role("button", name="1:10", exact=True).click()
 
     expect(page.get_by_role("link", name="Open on its site")).to_have_attribute("href", f"{url}#t=70")
+
+
+@pytest.mark.parametrize("is_chosen", [False, True])
+def test_good_copy_takes_the_place_and_the_corrections_of_a_damaged_item(page, site, tmp_path, is_chosen):
+    good = make_film(tmp_path / "whole.mkv")
+    damaged = tmp_path / "short.mkv"
+    damaged.write_bytes(good.read_bytes()[: good.stat().st_size // 2])
+    seehear.video_index([damaged])
+    seehear.transcript_edit("correct", damaged, "kettle", "teapot")
+    open_only_medium(page, site)
+
+    button(page, "Add a good copy").click()
+    if is_chosen:
+        page.get_by_role("dialog").locator("input[type=file]").set_input_files(good)
+    else:
+        page.get_by_label("Path of a file or folder, or a URL").fill(str(good))
+        agree(page, "Add")
+
+    expect(page.locator(".words")).to_have_text([text.replace("kettle", "teapot") for *_, text in CUES])
+    assert [(medium.title, medium.damage) for medium in library.known_media()] == [("whole", "")]
+    assert damaged.exists()
+
+
+def test_time_left_is_not_told_from_the_first_bytes(page, site):
+    call = Call()
+    call.progress("Downloading {name}", 0, 500e6, name="model")
+    first, later = (describe_progress(call.progress("Downloading {name}", n, 500e6, name="model")) for n in (900, 50e6))
+    listed = {"id": "1", "kind": "install", "title": "Speech", "state": "running", "progress": first}
+    page.route("**/api/activities", lambda route: route.fulfill(json={"activities": [listed]}))
+
+    open_page(page, site)
+
+    expect(activity(page, "Speech").locator(".activity-body")).to_have_text("Downloading model · 0%")
+    listed["progress"] = later
+    expect(activity(page, "Speech").locator(".activity-body")).to_contain_text("left")

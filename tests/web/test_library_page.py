@@ -1,10 +1,12 @@
 import json
+import os
 import shutil
 
 import pytest
 from playwright.sync_api import expect
 
 import seehear
+from seehear.search import library
 from tests.support.library import write_subtitles
 from tests.support.page import HOSTILE, activity, agree, button, open_page
 from tests.web.films import make_film, open_only_medium
@@ -133,3 +135,24 @@ def test_markup_in_a_transcript_stays_text(page, site, tmp_path):
 
     expect(page.locator(".line")).to_contain_text(HOSTILE)
     expect(page.locator("main :is(script, img[onerror], video:visible)")).to_have_count(0)
+
+
+def test_edits_outlast_a_new_time_and_follow_a_file_that_was_copied_away(page, site, tmp_path):
+    film = make_film(tmp_path / "launch.mkv")
+    seehear.video_index([film])
+    seehear.transcript_edit("correct", film, "kettle", "teapot")
+    os.utime(film, (1e9, 1e9))
+    open_only_medium(page, site)
+    expect(page.locator("video")).to_be_visible()
+    expect(page.locator(".words").first).to_contain_text("teapot")
+
+    moved = shutil.copy(film, tmp_path / "moved.mkv")
+    film.unlink()
+    page.reload()
+    button(page, "Find the file").click()
+    page.get_by_label("Path of a file or folder, or a URL").fill(str(moved))
+    agree(page, "Add")
+
+    expect(page.locator("video")).to_be_visible()
+    expect(page.locator(".words").first).to_contain_text("teapot")
+    assert [medium.location for medium in library.known_media()] == [str(moved)]

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 import seehear
 from seehear.models.catalogue import PICTURES
 from tests.support.media import make_video, slide
-from tests.support.page import agree, button, drop, find_serious_violations, open_page
+from tests.support.page import add, agree, button, drop, find_serious_violations, open_page
 from tests.support.shared import need_models
 from tests.web.films import open_only_medium
 
@@ -50,3 +50,17 @@ def test_photo_is_shown_or_its_format_is_blamed(page, site, words_only, tmp_path
     expect(page.locator(shown)).to_be_visible()
     expect(page.locator(".line")).to_contain_text("Invoice")
     expect(page.get_by_role("radio", name="On screen")).to_be_checked()
+
+
+def test_photos_are_added_by_what_they_show_with_the_boxes_left_alone(page, site, tmp_path):
+    need_models(PICTURES)
+    for colour in ("red", "blue"):
+        (tmp_path / colour).mkdir()
+        draw_disc(colour).save(tmp_path / colour / f"{colour}.png")
+    open_page(page, site)
+
+    add(page, tmp_path / "red")
+    button(page, "Add a file or URL").click()
+    page.get_by_role("dialog").locator("input[webkitdirectory]").set_input_files(tmp_path / "blue")
+
+    expect(page.locator(".medium .badges")).to_have_text(["Pictures", "Pictures"], timeout=300_000)

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import seehear
+from seehear.search import library
 from tests.support.interfaces import wait_for
 from tests.support.internet import json_reply, loopback_internet
 from tests.support.media import make_audio, tone
@@ -114,3 +115,22 @@ def test_video_with_subtitles_is_transcribed_and_goes_back_to_automatic(page, si
     expect(page.locator(".words")).to_have_text(["Heard as anything."])
     page.locator(".transcript").get_by_role("radio", name="English").check()
     expect(page.locator(".words")).to_have_text(["Written."])
+
+
+@pytest.mark.parametrize(("added", "outcome"), [("calls/call.wav", "Cancelled."), ("calls", "was removed")])
+def test_removing_an_item_ends_the_work_on_it(page, site, endpoint, tmp_path, added, outcome):
+    (tmp_path / "calls").mkdir()
+    make_audio(tmp_path / "calls" / "call.wav", np.append(tone(60, 200), tone(60, 300)))
+    endpoint.turns.release()
+    open_page(page, site)
+    add(page, tmp_path / added)
+    wait_for(lambda: page.wait_for_timeout(50) or len(endpoint.fields) == 2)
+    open_only_medium(page, site)
+
+    button(page, "Remove").click()
+    agree(page, "Remove")
+    expect(page.get_by_text("Nothing here yet")).to_be_visible()
+    endpoint.turns.release()
+
+    expect(activity(page, "call")).to_contain_text(outcome)
+    assert not library.known_media()

@@ -86,4 +86,6 @@ def _translate_error(error: sqlite3.DatabaseError, path: Path) -> SeehearError:
             ErrorCode.DATABASE_DAMAGED,
             f"{path} is damaged ({error}). Restore it from a backup, or move it away to start anew.",
         )
+    if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_CONSTRAINT_FOREIGNKEY:
+        return SeehearError(ErrorCode.NOT_INDEXED, "The medium was removed from the library while it was being read.")
     return SeehearError(ErrorCode.DATABASE_ERROR, f"Cannot use {path}: {error}.")

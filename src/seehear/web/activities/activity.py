@@ -28,6 +28,8 @@ class ActivityPlan:
     arguments: dict[str, Any]
     subject: str = ""
     """What it works on, for the view that shows that: a medium's location, a conversation's id or a model's role."""
+    replaces: str = ""
+    """The location of a damaged item, which goes once this addition has brought a good copy."""
 
 
 @dataclass(eq=False)

@@ -1,7 +1,7 @@
 """Running the activities, and listing them until they are dismissed."""
 
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Container
 from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -63,6 +63,14 @@ class ActivityBoard:
     def find_active(self, kind: str, subject: str) -> Activity | None:
         active = (activity for activity in self._activities.values() if activity.is_active)
         return next((found for found in active if (found.plan.kind, found.plan.subject) == (kind, subject)), None)
+
+    async def cancel_work_on(self, subjects: Container[str]) -> None:
+        """Cancel the activities about some subjects, and wait until they have ended."""
+        doomed = [activity for activity in self.list_all() if activity.is_active and activity.plan.subject in subjects]
+        for activity in doomed:
+            activity.scope.cancel()
+        for activity in doomed:
+            await activity.ended.wait()
 
     def make_export_folder(self) -> Path:
         """Make a private folder that lasts until its activity is dismissed or the server stops."""

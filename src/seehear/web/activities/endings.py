@@ -2,11 +2,13 @@
 
 import json
 import shutil
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from seehear.diagnostics import tolerate
+from seehear.errors import ErrorCode, SeehearError
 from seehear.files import write_atomically
 from seehear.replay import stored_comparisons
 from seehear.search import library
@@ -18,6 +20,8 @@ def settle(activity: Activity, state: ActivityState, uploads_in_use: Container[s
     """Keep a rerun's finished turns and an export's file, and delete what an activity leaves that nothing shows."""
     if activity.plan.kind == "rerun" and activity.data:
         stored_comparisons.save(activity.plan.subject, activity.data)
+    if activity.plan.replaces and activity.data and state == "finished":
+        _remove_damaged(activity.plan.replaces, activity.data)
     if activity.folder and activity.data and state == "finished":
         activity.download = _bundle(Path(activity.data["path"]))
         activity.download_bytes = activity.download.stat().st_size
@@ -34,6 +38,20 @@ def release(activity: Activity, uploads_in_use: Container[str]) -> None:
         if unlisted := [path for path in copies if path not in listed]:
             library.forget(unlisted)
     delete_unfinished(activity.id)
+
+
+def _remove_damaged(location: str, addition: Mapping[str, Any]) -> None:
+    is_good = not addition["failed"] and all(note["state"] != "damaged" for note in addition["notes"])
+    # A file that was mended in its place is no longer damaged.
+    is_damaged = any(medium.location == location and medium.damage for medium in library.known_media())
+    if is_good and is_damaged and addition["indexed"] + addition["unchanged"] == 1:
+        with tolerate(SeehearError):
+            library.forget([location], _refuse_loss)
+
+
+def _refuse_loss(_edits: int) -> None:
+    # A copy that was known before has edits of its own, and has not taken these over.
+    raise SeehearError(ErrorCode.NOT_CONFIRMED, "The damaged item stays, with its edits.")
 
 
 def _bundle(path: Path) -> Path:

@@ -1,6 +1,7 @@
 """Adding to the library: by path or URL, or as files that are handed to the page. Also pictures to search by."""
 
 import hashlib
+from itertools import groupby
 from pathlib import Path, PureWindowsPath
 
 from starlette.concurrency import run_in_threadpool
@@ -10,9 +11,12 @@ from starlette.routing import Route
 
 from seehear.errors import ErrorCode, SeehearError
 from seehear.files import write_atomically
-from seehear.locations import is_url, strip_quotes
+from seehear.locations import is_url, resolve_path, strip_quotes
 from seehear.media.suffixes import MEDIA_SUFFIXES, PICTURE_SUFFIXES, SUBTITLE_SUFFIXES
+from seehear.search import library
+from seehear.search.library.folders import is_picture_file, scan_folder
 from seehear.store.cache_folders import media_folder
+from seehear.store.identity import carry_id, list_places
 from seehear.web import uploads
 from seehear.web.activities.activity import ActivityPlan
 from seehear.web.activities.board import activity_board_of
@@ -33,14 +37,17 @@ class _IndexArguments(Body):
     speakers: int | None = None
 
 
-class _LocationBody(Body):
+class _Addition(Body):
+    options: _IndexArguments = _IndexArguments()
+    replaces: str = ""
+
+
+class _LocationBody(_Addition):
     location: str
-    options: _IndexArguments = _IndexArguments()
 
 
-class _BatchBody(Body):
+class _BatchBody(_Addition):
     title: str
-    options: _IndexArguments = _IndexArguments()
 
 
 class _FileQuery(Body):
@@ -52,7 +59,7 @@ async def _add_location(request: Request) -> Response:
     addition = await read_json(request, _LocationBody)
     location = strip_quotes(addition.location)
     title = location if is_url(location) else PureWindowsPath(location).name or location
-    return Json({"id": _start_adding(request, title, [location], addition.options)})
+    return Json({"id": await _start_adding(request, title, [location], addition)})
 
 
 def _list_suffixes(_: Request) -> Response:
@@ -69,9 +76,11 @@ async def _receive_file(request: Request) -> Response:
 async def _add_batch(request: Request) -> Response:
     batch = await read_json(request, _BatchBody)
     kept = await run_in_threadpool(uploads.keep_batch, request.path_params["batch"])
+    groups = [[path] for path in kept]
     if len(kept) > _MAX_SEPARATE_ACTIVITIES:
-        return Json({"ids": [_start_adding(request, batch.title, list(map(str, kept)), batch.options)]})
-    return Json({"ids": [_start_adding(request, path.name, [str(path)], batch.options) for path in kept]})
+        groups = [list(group) for _, group in groupby(sorted(kept, key=is_picture_file), is_picture_file)]
+    titled = [(batch.title if group[1:] else group[0].name, list(map(str, group))) for group in groups]
+    return Json({"ids": [await _start_adding(request, title, locations, batch) for title, locations in titled]})
 
 
 def _discard_batch(request: Request) -> Response:
@@ -88,10 +97,37 @@ async def _receive_picture(request: Request) -> Response:
     return Json({"path": str(await run_in_threadpool(write_atomically, path, content))})
 
 
-def _start_adding(request: Request, title: str, locations: list[str], options: _IndexArguments) -> str:
-    arguments = {"paths": locations, **options.model_dump(exclude_none=True)}
-    plan = ActivityPlan("add", title, "video_index", arguments, locations[0] if len(locations) == 1 else "")
-    return activity_board_of(request).start(plan).id
+async def _start_adding(request: Request, title: str, locations: list[str], addition: _Addition) -> str:
+    arguments = {"paths": locations, **addition.options.model_dump(exclude_none=True)}
+    if await run_in_threadpool(_needs_pictures, locations, addition.options):
+        arguments["visual"] = True
+    subject = locations[0] if len(locations) == 1 else ""
+    if addition.replaces:
+        await run_in_threadpool(_hand_on_edits, addition.replaces, subject)
+    return (
+        activity_board_of(request)
+        .start(ActivityPlan("add", title, "video_index", arguments, subject, addition.replaces))
+        .id
+    )
+
+
+def _needs_pictures(locations: list[str], options: _IndexArguments) -> bool:
+    """Tell whether the locations hold only photos, of which nothing would be kept but for what they show."""
+    if any(map(is_url, locations)):
+        return False
+    paths = list(map(resolve_path, locations))
+    if paths[0].is_dir():
+        found = scan_folder(paths[0], wants_picture=lambda _: True).sources
+        return bool(found) and all(map(is_picture_file, found))
+    return not options.ocr and all(map(is_picture_file, paths))
+
+
+def _hand_on_edits(damaged: str, good: str) -> None:
+    """Make a new file the same medium as a damaged one, so that it gets its names, corrections and title."""
+    if good and not is_url(good) and (path := resolve_path(good)).is_file() and str(path) not in list_places():
+        for medium in library.known_media():
+            if medium.location == damaged:
+                carry_id(medium.key, path)
 
 
 ROUTES = [

@@ -15,6 +15,7 @@ from seehear.locations import resolve_path
 from seehear.replay.formats import LOG_FORMATS
 from seehear.search import library
 from seehear.speech.edits.outlines import load_outline
+from seehear.store.identity import lasting_id
 from seehear.timecode import Span, Time, parse_span
 from seehear.web import media_list
 from seehear.web.activities.activity import ActivityPlan
@@ -65,6 +66,10 @@ class _FolderExportBody(Body):
     format: str
 
 
+class _RemovalBody(Body):
+    locations: list[str]
+
+
 class _ConversionBody(Body):
     again: bool
 
@@ -87,10 +92,12 @@ def _list_by_key(request: Request) -> Response:
 
 
 def _show(request: Request) -> Response:
-    # Listing takes in new transcripts. A file that was read again has a new key at its old location.
-    location = request.query_params.get("at")
-    at_location = [medium for medium in library.known_media() if medium.location == location]
-    medium = at_location[0] if at_location else find_medium(request.path_params["key"])
+    # Listing takes in new transcripts. A file that was read again, moved or replaced has a new key or location.
+    media = library.known_media()
+    key, location = request.path_params["key"], request.query_params.get("at")
+    found = [medium for medium in media if medium.location == location] or library.media_with_key(key)
+    found = found or [medium for medium in media if lasting_id(medium.key) == lasting_id(key)]
+    medium = min(found, key=lambda medium: medium.gone) if found else find_medium(key)
     contents = {"tracks": media_list.describe_tracks(medium), "outline": asdict(load_outline(medium.key))}
     return Json(media_list.describe_medium(medium) | contents)
 
@@ -101,9 +108,16 @@ def _show_speech_options(request: Request) -> Response:
 
 
 async def _forget(request: Request) -> Response:
-    medium = await _find_named(request)
-    await activity_board_of(request).call("video_index", paths=[medium.location], forget=True, yes=True)
-    return Json({"key": medium.key})
+    wanted = set((await read_json(request, _RemovalBody)).locations)
+    # To `forget`, any other path would stand for all that lies below it.
+    locations = [
+        medium.location for medium in await run_in_threadpool(library.known_media) if medium.location in wanted
+    ]
+    board = activity_board_of(request)
+    await board.cancel_work_on(locations)
+    if locations:
+        await board.call("video_index", paths=locations, forget=True, yes=True)
+    return Json({"removed": len(locations)})
 
 
 async def _download(request: Request) -> Response:
@@ -183,8 +197,8 @@ ROUTES = [
     Route("/formats", _list_formats),
     Route("/library", _list),
     Route("/library/by-key", _list_by_key),
+    Route("/library/removals", _forget, methods=["POST"]),
     Route("/library/{key}", _show),
-    Route("/library/{key}", _forget, methods=["DELETE"]),
     Route("/library/{key}/speech-options", _show_speech_options),
     Route("/library/{key}/download", _download, methods=["POST"]),
     Route("/library/{key}/convert", _convert, methods=["POST"]),

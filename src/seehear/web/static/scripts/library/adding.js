@@ -9,7 +9,7 @@ import { fileButton } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";
 import { checkbox, field, textInput } from "../widgets/fields.js";
 import { toastFailure } from "../widgets/notices.js";
-import { addLocation } from "./locations.js";
+import { addLocation } from "./actions.js";
 import { speechFields } from "./speech-options.js";
 
 /** @typedef {{ file: File, folder?: string }} HandedFile A file, and the folder that it was found in, if any. */
@@ -52,12 +52,33 @@ export async function askWhatToAdd() {
   await ask({ title: t("Add to the library"), content, action: t("Add"), onAgree });
 }
 
+/** Ask where a medium's file is to be had, and add that. A damaged item gives way to it. */
+export function askForFile(medium, title) {
+  const path = textInput({ required: true, value: medium.is_upload ? "" : medium.location });
+  const replaces = medium.states.includes("damaged") ? medium.location : "";
+  const onFiles = (files) => {
+    addFiles(
+      files.map((file) => ({ file })),
+      {},
+      replaces,
+    );
+    path.closest("dialog").close();
+  };
+  const content = [
+    replaces && h("p", null, t("It takes the place of the damaged item, with its names and corrections.")),
+    field(t("Path of a file or folder, or a URL"), path, t("Chosen files are copied. A path is read where it is.")),
+    h(".row", null, fileButton(t("Choose files"), onFiles, { multiple: true })),
+  ];
+  return ask({ title, content, action: t("Add"), onAgree: () => addLocation(path.value.trim(), {}, replaces) });
+}
+
 /**
  * Copy files to the server and have it add them. Of a folder, only the media are sent.
  * @param {HandedFile[]} handed
  * @param {{ ocr?: boolean, visual?: boolean }} [options] Arguments of `video_index`.
+ * @param {string} [replaces] As for `addLocation`.
  */
-export async function addFiles(handed, options = {}) {
+export async function addFiles(handed, options = {}, replaces = "") {
   const route = `uploads/${crypto.randomUUID()}`;
   const title = nameBatch(handed);
   const row = listUpload(title);
@@ -67,9 +88,7 @@ export async function addFiles(handed, options = {}) {
     const wanted = await selectMedia(handed, options.visual);
     await sendFiles(route, wanted, row.report, row.signal);
     removeEventListener("pagehide", discard);
-    // Photos have no words, so they are added by what they show unless the user said otherwise.
-    const visual = options.visual ?? (wanted.every(({ file }) => file.type.startsWith("image/")) || null);
-    await startActivity(`${route}/add`, { title, options: { ...options, visual } });
+    await startActivity(`${route}/add`, { title, options, replaces });
   } catch (error) {
     removeEventListener("pagehide", discard);
     if (error.code !== "unreachable") discard();

@@ -13,14 +13,12 @@ import { createPlayer } from "../player/player.js";
 import { soundCard } from "../player/sound.js";
 import { currentRoute, lastListAddress, replaceAddress } from "../router.js";
 import { transcriptCard } from "../transcript/card.js";
-import { replaceDrafts } from "../transcript/editor.js";
 import { isSpoken } from "../transcript/tracks.js";
 import { button } from "../widgets/buttons.js";
-import { ask } from "../widgets/dialog.js";
 import { pageHead } from "../widgets/layout.js";
-import { actionNotice, notice, toast } from "../widgets/notices.js";
+import { actionNotice, notice } from "../widgets/notices.js";
+import { askToRemove } from "./actions.js";
 import { mediumHref, mediumRoute, mediumUrl } from "./addresses.js";
-import { clearEditList } from "./edit-list.js";
 import { askToSave } from "./saving.js";
 import { canOpen, isBeingRead, stateNotices } from "./states.js";
 
@@ -134,8 +132,13 @@ export async function mediumView({ id, query, signal }) {
 
   draw();
   onActivities(() => shownWork === findWork() || drawNotices(), signal);
-  onActivityEnd(({ kind }) => ["add", "download", "convert"].includes(kind) && reload(), signal);
+  onActivityEnd(({ kind }) => ["add", "download", "convert"].includes(kind) && reload().catch(ignoreRemoval), signal);
   return page;
+}
+
+// Removing an item ends the work on it.
+function ignoreRemoval(error) {
+  if (error.code !== "not_indexed") throw error;
 }
 
 function drawHead(medium, player, transcript) {
@@ -146,7 +149,7 @@ function drawHead(medium, player, transcript) {
     { title: medium.title, about, back: { href: lastListAddress("library"), label: t("Library") } },
     medium.is_url && siteLink(medium, player),
     canSave && button(t("Save as…"), () => askToSave(medium, transcript.track(), player.time()), { icon: "download" }),
-    button(t("Remove"), () => askToRemove(medium), { icon: "trash" }),
+    button(t("Remove"), () => remove(medium), { icon: "trash" }),
   );
 }
 
@@ -169,27 +172,6 @@ function siteLink(medium, player) {
   return link;
 }
 
-async function askToRemove(medium) {
-  const isOwnCopy = medium.is_upload || medium.is_url;
-  const copies =
-    medium.copies.length > 0 &&
-    t("A copy stays in the library, with the same words: {places}", { places: medium.copies.join(", ") });
-  const effect = isOwnCopy
-    ? t("Its words, names, corrections and frames are deleted, and so is the copy that seehear keeps.")
-    : t("Its words, names, corrections and frames are deleted. The file itself stays where it is.");
-  const removed = await ask({
-    title: t("Remove “{title}” from the library?", medium),
-    content: [
-      !medium.is_upload && h("code", null, medium.location),
-      copies ? notice("plain", copies) : h("p", null, effect),
-    ],
-    action: t("Remove"),
-    destroys: true,
-    onAgree: () => api("DELETE", mediumRoute(medium)),
-  });
-  if (!removed) return;
-  replaceDrafts(({ key }) => key === medium.key);
-  clearEditList(medium);
-  location.replace(lastListAddress("library"));
-  toast([t("“{title}” is removed.", medium), copies && ` ${copies}`]);
+async function remove(medium) {
+  if (await askToRemove([medium])) location.replace(lastListAddress("library"));
 }

@@ -10,8 +10,8 @@ import { button } from "../widgets/buttons.js";
 import { badge, emptyState } from "../widgets/layout.js";
 import { actionNotice, explanation, missingNotices, notice } from "../widgets/notices.js";
 import { pictureThumbnail, pictureUrl, videoThumbnail } from "../widgets/thumbnail.js";
+import { addLocation } from "./actions.js";
 import { mediumHref, mediumUrl } from "./addresses.js";
-import { addLocation } from "./locations.js";
 import { kindNames, mediaGrid } from "./media-list.js";
 import { mendButtons, stateBadges, stateTexts } from "./states.js";
 

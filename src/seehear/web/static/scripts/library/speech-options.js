@@ -6,8 +6,8 @@ import { languageName } from "../format.js";
 import { t } from "../i18n.js";
 import { ask } from "../widgets/dialog.js";
 import { field, textInput } from "../widgets/fields.js";
+import { addLocation } from "./actions.js";
 import { mediumRoute } from "./addresses.js";
-import { addLocation } from "./locations.js";
 
 export const COMMON_LANGUAGES = ["zh", "en", "yue", "ja", "ko", "de", "es", "fr", "it", "pt", "ru"];
 

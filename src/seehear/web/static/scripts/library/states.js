@@ -6,7 +6,8 @@ import { t } from "../i18n.js";
 import { button } from "../widgets/buttons.js";
 import { badge } from "../widgets/layout.js";
 import { actionNotice, explanation, notice } from "../widgets/notices.js";
-import { addLocation, askForFile } from "./locations.js";
+import { addLocation } from "./actions.js";
+import { askForFile } from "./adding.js";
 import { askToTranscribe } from "./speech-options.js";
 
 export function stateTexts() {

@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { clock } from "../format.js";
 import { t } from "../i18n.js";
-import { addLocation } from "../library/locations.js";
+import { addLocation } from "../library/actions.js";
 import { button } from "../widgets/buttons.js";
 import { actionNotice } from "../widgets/notices.js";
 import { speakerLabel } from "./lines.js";
