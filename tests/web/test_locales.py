@@ -31,6 +31,12 @@ def test_every_setting_has_a_label(name):
     assert locale(name).keys() == Settings.model_fields.keys(), f"Update web/static/locales/{name}"
 
 
+def test_every_icon_that_is_named_is_drawn():
+    named = {name for script in SCRIPTS for name in re.findall(r'\bicon(?:Button\(|\(|: )"(\w+)"', script)}
+
+    assert named <= set(re.findall(r"^  (\w+):", (STATIC / "scripts" / "icons.js").read_text(encoding="utf-8"), re.M))
+
+
 def test_every_error_code_has_a_chinese_text():
     assert not set(ErrorCode) - locale("server.zh.json")["failures"].keys(), "Update web/static/locales/server.zh.json"
 

@@ -95,7 +95,6 @@ def test_text_that_is_no_value_is_refused_where_the_user_looks(page, site):
     ("tab", "name", "text"),
     [
         ("speech", "asr_model", "smal"),
-        
         ("vision", "vision_base_url", "localhost:11434"),
         ("speech", "language", "?"),
     ],
@@ -153,6 +152,8 @@ def test_path_is_checked_when_it_is_typed_and_when_its_file_goes(page, site, mon
     ]:
         enter(page.locator(f"#setting-{name}"), str(typed))
         expect(page.locator(".setting", has=page.locator(f"#setting-{name}"))).to_contain_text(cause)
+    refusal = site.client.patch("/api/settings", json={"changes": {"mirror": "fast"}}).json()["error"]
+    assert (refusal["code"], refusal["values"]) == ("bad_settings", {"cause": "mirror"})
     assert not stored_settings()
 
     enter(page.get_by_label("Your voice model"), f'"{model}"')

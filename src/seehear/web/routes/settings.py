@@ -74,7 +74,9 @@ def _find_path_fault(name: str, value: str) -> SeehearError | None:
     # Unlike `Path.expanduser`, this does not raise for an unknown user.
     path = os.path.expanduser(value)  # noqa: PTH111
     if not Path(path).is_absolute():
-        return SeehearError(ErrorCode.BAD_PATH, "Give the whole path, from the drive or from ~.", cause="relative")
+        return SeehearError(
+            ErrorCode.BAD_PATH, "Give the whole path, such as ~/models or D:\\models.", cause="relative"
+        )
     is_download_folder = name == "model_cache_dir"
     # The download folder is made when it is first needed.
     places = [Path(path), *Path(path).parents] if is_download_folder else [Path(path)]

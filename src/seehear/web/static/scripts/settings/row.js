@@ -45,8 +45,14 @@ export function settingRow(store, name, signal, onSaved) {
   control.onchange = () => save(read);
   store.watch(showValue);
   // A reload does not take the focus from a field, and so would not save it.
-  const saveWhileLeaving = () =>
-    isEdited && !control.ariaInvalid && sendWhileLeaving("PATCH", "settings", { changes: { [name]: read() } });
+  function saveWhileLeaving() {
+    try {
+      if (isEdited && !control.ariaInvalid) sendWhileLeaving("PATCH", "settings", { changes: { [name]: read() } });
+    } catch {
+      // What is no value leaves the stored one in force.
+    }
+  }
+
   addEventListener("pagehide", saveWhileLeaving, { signal });
   const unit = unitOf(setting) && h("span.muted", { id: `unit-${name}` }, unitOf(setting));
   control.setAttribute("aria-describedby", unit ? `${unit.id} help-${name}` : `help-${name}`);

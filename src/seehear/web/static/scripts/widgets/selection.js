@@ -12,7 +12,7 @@ export function makeSelection(titleOf, ...actions) {
   const all = checkbox(t("Select all"), { onchange: tickAll });
   const count = h("span.muted.grow", { role: "status" });
   const buttons = h(".row", null, actions);
-  const bar = h(".row.selection-bar", null, all.element, count, buttons);
+  const bar = h(".row.tick-bar", null, all.element, count, buttons);
   let boxes = new Map();
   const chosen = () => [...boxes.keys()].filter((item) => boxes.get(item).checked);
 
