@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         transcript_edit,
         video_reader_setup,
     )
+    from seehear.tools.library_list import library_list
     from seehear.tools.library_search import library_search
     from seehear.tools.listen import listen
     from seehear.tools.screen_capture import screen_capture
@@ -43,6 +44,7 @@ __all__ = [
     "Picture",
     "Result",
     "SeehearError",
+    "library_list",
     "library_search",
     "listen",
     "live_listen",

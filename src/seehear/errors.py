@@ -9,9 +9,11 @@ class ErrorCode(StrEnum):
     """The kinds of failure. Each equals its name in lower case, which is what users see."""
 
     # Calls and their arguments
+    AMBIGUOUS_DATE = auto()
     BAD_ARGUMENT = auto()
     BAD_BAND = auto()
     BAD_CURSOR = auto()
+    BAD_DATE = auto()
     BAD_RANGE = auto()
     BAD_TIME = auto()
     BUSY = auto()

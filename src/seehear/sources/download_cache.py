@@ -24,6 +24,7 @@ class Download:
     key: str
     version: str | None
     """What the server said of a plain file. None for a site's video, which does not change."""
+    published: str = ""
 
 
 def downloads_root() -> Path:

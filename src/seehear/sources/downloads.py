@@ -103,7 +103,9 @@ def download_visited(visit: OpenPage) -> Download:
         for track in reversed(visit.subtitles):
             language = re.sub(r"[^A-Za-z0-9-]", "", track.language)[:20] or "und"
             write_atomically(folder / f"{_STEM}.{language}.{track.suffix}", track.content)
-        fetched = Download(path, page.url, page.title, page.identity or sampled_hash(path)[:20], version)
+        fetched = Download(
+            path, page.url, page.title, page.identity or sampled_hash(path)[:20], version, page.published
+        )
         save_download(fetched)
     evict(downloads_root(), call.settings.download_cache_mb * 1e6)
     return fetched

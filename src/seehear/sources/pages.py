@@ -32,6 +32,11 @@ class VideoPage:
     notes: tuple[str, ...]
     info: dict[str, Any] = field(repr=False)
 
+    @property
+    def published(self) -> str:
+        """The day on which the site says it came out, such as 20260305, if it does."""
+        return str(self.info.get("release_date") or self.info.get("upload_date") or "")
+
 
 @dataclass(frozen=True)
 class SiteSubtitles:

@@ -161,6 +161,13 @@ def list_places(key: str | None = None) -> dict[str, set[str]]:
     return places
 
 
+def find_oldest_time(key: str) -> float:
+    """Return the earliest modification time that a medium was ever seen with, or 0. Copying a file makes a new one."""
+    with connect() as database:
+        query = "SELECT min(modified) FROM files WHERE key BETWEEN ?1 AND ?1 || '/'"
+        return float(database.execute(query, (lasting_id(key),)).fetchone()[0] or 0) / 1e9
+
+
 def forget_files(is_forgotten: Callable[[str, str], bool]) -> set[str]:
     """Delete each record whose path and key `is_forgotten`, and return those keys."""
     doomed = [(place, key) for place, keys in list_places().items() for key in keys if is_forgotten(place, key)]

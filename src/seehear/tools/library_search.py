@@ -1,6 +1,8 @@
 """`library_search`: the moment that answers a question, in the user's own media."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from pydantic import Field
@@ -8,11 +10,13 @@ from pydantic import Field
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError, UsageError, advise
 from seehear.locations import Location, existing_file
-from seehear.operations import READS_FILES_OR_URLS, CommaSeparated, call_text, from_setting, tool
+from seehear.operations import READS_FILES_OR_URLS, CommaSeparated, call_text, tool
+from seehear.operations.paging import parse_cursor
 from seehear.result import MissingPart, Result
 from seehear.text.quoting import format_count, one_line
 from seehear.timecode import clock
-from seehear.tools._render.clips import ClipsData, check_query, make_clips_data, render_clips
+from seehear.tools._render.clips import ClipsData, check_query, judge_clips, make_clips_data, render_clips
+from seehear.tools._render.library import describe_selection, explain_empty_selection
 
 if TYPE_CHECKING:
     from seehear.search.library import Medium
@@ -20,6 +24,8 @@ if TYPE_CHECKING:
     from seehear.search.retrieval.clips import Findings, SearchRequest
 
 _MAX_NAMED = 5
+_MAX_CLIPS = 100
+_CURSOR_KEY = "c"
 # The kinds that are indexed only on request: what they are called, and the switch of `video_index` that adds them.
 _OPTIONAL_KINDS = {"screen": ("Text on screen was", "ocr"), "visual": ("Pictures were", "visual")}
 
@@ -30,6 +36,8 @@ class UnsearchedSourceData(TypedDict):
 
 
 class LibrarySearchData(ClipsData):
+    total: int
+    cursor: str | None
     searched: int
     failed: list[UnsearchedSourceData]
     changed: list[str]
@@ -39,39 +47,87 @@ class LibrarySearchData(ClipsData):
 def library_search(
     query: str = "",
     paths: list[Location] | None = None,
-    max_clips: Annotated[int, Field(ge=1, le=10)] = from_setting("search_max_clips"),
+    max_clips: Annotated[int, Field(ge=1, le=_MAX_CLIPS)] | None = None,
     kinds: Annotated[list[str], CommaSeparated] | None = None,
     image: Location | None = None,
+    exact: bool = False,
+    speaker: str = "",
+    since: str = "",
+    until: str = "",
+    cursor: str = "",
 ) -> Result[LibrarySearchData]:
-    """Find moments in the user's indexed or read media, by what is said, written or seen. Gives times,
-    words, frames and jump links.
+    """Find moments in the user's indexed or read media, by what is said, written or seen.
 
-    Words and meaning both count, so a paraphrase or a question in another language is found too.
+    Words and meaning both count, so a paraphrase or a question in another language is found too. A page has as many
+    clips as the setting `search_max_clips` says, or 100 mentions.
 
     Args:
         query: A question, keywords or a description, in any language.
         paths: Only these files, folders or URLs, which are indexed first.
-        max_clips: How many clips at most.
+        max_clips: Per page.
         kinds: Only speech, subtitles, screen or visual.
         image: A picture to find the like of.
+        exact: Count and list every mention of this phrase.
+        speaker: Only their words.
+        since: The first day: 2026-03-05, 7d, last week.
+        until: The last day.
+        cursor: The next page.
     """
-    from seehear.search.retrieval.library_query import search_library
+    from seehear.search.library import Selection, known_media
 
     call = current_call()
-    request = _make_request(query, max_clips, kinds, image)
-    report = _index_first(paths, request) if paths else None
-    findings = search_library(
-        request,
-        report.locations if report else None,
-        lambda early: call.publish(lambda: _make_result(request, early, report)),
+    count = max_clips or (_MAX_CLIPS if exact else call.settings.search_max_clips)
+    request = replace(
+        _make_request(query, count, kinds, image),
+        selection=Selection.parse("", speaker, since, until),
+        is_exact=exact,
+        skipped=parse_cursor(cursor).get(_CURSOR_KEY, 0),
     )
+    _check_request(request)
+    arguments = {"query": request.query, "paths": paths, "max_clips": max_clips, "kinds": kinds, "image": image}
+    arguments |= {"exact": exact, **asdict(request.selection)}
+    describe = partial(_make_result, request, {name: value for name, value in arguments.items() if value})
+    report = _index_first(paths, request, describe) if paths else None
+    media = _keep_indexed(known_media(), report)
+    findings = _search(request, media, lambda early: call.publish(lambda: describe(early, report)))
     if request.image and not any("visual" in medium.kinds for medium in findings.searched):
         index = call_text("video_index", paths=["FOLDER"], visual=True)
         raise SeehearError(
             ErrorCode.NO_PICTURES,
             "No pictures are indexed to compare the image with." + advise(f"To add some: {index}"),
         )
-    return _make_result(request, findings, report)
+    result = describe(findings, report)
+    if media and not (findings.searched or findings.changed):
+        return Result(result.data, explain_empty_selection(request.selection, media))
+    return result
+
+
+def _search(
+    request: "SearchRequest", media: list["Medium"], on_partial: Callable[["Findings"], object] | None
+) -> "Findings":
+    """Search `media`. Without `on_partial`, only what is stored so far is searched, and nothing is waited for."""
+    if request.is_exact:
+        from seehear.search.retrieval.mentions import find_mentions
+
+        return find_mentions(request, media)
+    from seehear.search.retrieval.library_query import search_as_it_stands, search_library
+
+    return search_library(request, media, on_partial) if on_partial else search_as_it_stands(request, media)
+
+
+def _keep_indexed(media: list["Medium"], report: "IndexReport | None") -> list["Medium"]:
+    locations = set(report.locations) if report else None
+    return [medium for medium in media if locations is None or medium.location in locations]
+
+
+def _check_request(request: "SearchRequest") -> None:
+    from seehear.search.ranking.wording import spell
+
+    only_pictures = request.image or request.kinds == {"visual"}
+    if only_pictures and (request.is_exact or request.selection.speaker):
+        raise UsageError(ErrorCode.BAD_ARGUMENT, "Pictures have no words. Leave out exact and speaker.")
+    if request.is_exact and not spell(request.query):
+        raise UsageError(ErrorCode.BAD_ARGUMENT, "exact needs a query with letters or digits.")
 
 
 def _make_request(query: str, count: int, kinds: list[str] | None, image: Location | None) -> "SearchRequest":
@@ -90,15 +146,17 @@ def _make_request(query: str, count: int, kinds: list[str] | None, image: Locati
     return SearchRequest(query, count, wanted or None, existing_file(image) if image else None)
 
 
-def _index_first(paths: list[Location], request: "SearchRequest") -> "IndexReport":
+def _index_first(
+    paths: list[Location], request: "SearchRequest", describe: Callable[["Findings", "IndexReport"], Result]
+) -> "IndexReport":
     from seehear.search.extractors import IndexOptions
+    from seehear.search.library.catalogue import list_own_media
     from seehear.search.library.indexer import index_sources
-    from seehear.search.retrieval.library_query import search_as_it_stands
 
     call = current_call()
 
     def offer(so_far: "IndexReport") -> None:
-        call.publish(lambda: _make_result(request, search_as_it_stands(request, so_far.locations), so_far))
+        call.publish(lambda: describe(_search(request, _keep_indexed(list_own_media(), so_far), None), so_far))
 
     by_default = {"screen": call.settings.ocr, "visual": call.settings.index_visual or bool(request.image)}
     kinds = request.kinds or {kind for kind, is_on in by_default.items() if is_on}
@@ -112,7 +170,7 @@ def _index_first(paths: list[Location], request: "SearchRequest") -> "IndexRepor
 
 
 def _make_result(
-    request: "SearchRequest", findings: "Findings", report: "IndexReport | None"
+    request: "SearchRequest", arguments: Mapping[str, object], findings: "Findings", report: "IndexReport | None"
 ) -> Result[LibrarySearchData]:
     failures = report.failed if report else []
     lacking = [note for note in report.notes if note.state != "wordless"] if report else []
@@ -122,6 +180,8 @@ def _make_result(
     missing += [MissingPart(note.source, note.reason) for note in lacking]
     data: LibrarySearchData = {
         **make_clips_data(findings, [part.as_data() for part in missing], has_failures=bool(failures)),
+        "total": findings.total,
+        "cursor": None,
         "searched": len(findings.searched),
         "failed": [{"source": failure.source, "reason": failure.reason} for failure in failures],
         "changed": [medium.location for medium in findings.changed],
@@ -134,7 +194,20 @@ def _make_result(
         example = call_text("video_index", paths=["FOLDER"])
         empty = f"The library is empty. Give paths, or index files, folders or URLs first: {example}"
         return Result(data, "Nothing is indexed there yet." if report else empty)
-    text, pictures = render_clips(findings, _describe_scope(findings.searched), notes + _list_gaps(request, findings))
+
+    def make_cursor(shown: int) -> str | None:
+        return f"{_CURSOR_KEY}-{request.skipped + shown}" if request.skipped + shown < findings.total else None
+
+    def write_rest(shown: int) -> str:
+        following = call_text("library_search", **arguments, cursor=make_cursor(shown))
+        return f"{findings.total - request.skipped - shown:,} more: {following}" if make_cursor(shown) else ""
+
+    scope = _describe_scope(findings.searched) + describe_selection(request.selection)
+    counted = f"{format_count(findings.total, 'mention')} in {scope}" + (", oldest first." if findings.total else ".")
+    verdict = counted if request.is_exact else judge_clips(findings, scope)
+    notes += _list_gaps(request, findings)
+    text, pictures, shown = render_clips(findings, verdict, notes, write_rest, is_exact=request.is_exact)
+    data["clips"], data["cursor"] = data["clips"][:shown], make_cursor(shown)
     return Result(data, text, pictures)
 
 

@@ -1,6 +1,6 @@
 """`video_search`: the moment that answers a question, in videos on a site."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from pydantic import Field
@@ -11,7 +11,7 @@ from seehear.operations import SHARES, call_text, from_setting, tool
 from seehear.result import MissingPart, Result
 from seehear.text.quoting import format_count, quoted
 from seehear.timecode import clock
-from seehear.tools._render.clips import ClipsData, check_query, make_clips_data, render_clips
+from seehear.tools._render.clips import ClipsData, check_query, judge_clips, make_clips_data, render_clips
 
 if TYPE_CHECKING:
     from seehear.search.sites.query import SiteFindings, SiteQuery, VideoState
@@ -101,7 +101,19 @@ def _make_result(request: "SiteQuery", found: "SiteFindings") -> Result[VideoSea
     notes = [f"{advice} {next_call or ''}".strip()] if advice else []
     notes += [f"- {quoted(video.title[:80])} {video.url}: {_describe_coverage(video)}" for video in videos]
     scope = f"{format_count(sum(bool(video.parts) for video in videos), 'video')} on {request.site}"
-    return Result(data, *render_clips(findings, scope, notes))
+    findings = replace(findings, total=len(findings.clips))
+    text, pictures, _ = render_clips(
+        findings, judge_clips(findings, scope), notes, lambda n: _tell_rest(findings.total - n)
+    )
+    return Result(data, text, pictures)
+
+
+def _tell_rest(count: int) -> str:
+    return (
+        f"{count} more clips did not fit. Raise the settings max_result_tokens and max_text_chars to see them."
+        if count
+        else ""
+    )
 
 
 def _make_video_data(video: "VideoState") -> SearchedVideoData:

@@ -25,8 +25,10 @@ class Index:
         row = self._database.execute("SELECT doc FROM library_term_counts WHERE term = ?", (term,)).fetchone()
         return int(row[0]) if row else 0
 
-    def match_terms(self, terms: Sequence[str], media: Sequence[int], kinds: Collection[str], count: int) -> list[int]:
-        """Return the ids of the passages of `kinds` in `media` that BM25 ranks first."""
+    def match_terms(
+        self, terms: Sequence[str], media: Sequence[int], allowed: list[int] | None, count: int
+    ) -> list[int]:
+        """Return the ids of the passages that BM25 ranks first, of `media` or else of the `allowed` ones."""
         if not terms:
             return []
         # In quotes, a term is never an operator.
@@ -34,15 +36,20 @@ class Index:
         # CROSS JOIN and the plus make SQLite run the match once, not once for each passage.
         rows = self._database.execute(
             f"""SELECT id FROM library_terms CROSS JOIN library_passages ON id = library_terms.rowid
-            WHERE library_terms MATCH ? AND +medium {_AMONG} AND kind {_AMONG}
+            WHERE library_terms MATCH ? AND {"+medium" if allowed is None else "+id"} {_AMONG}
             ORDER BY bm25(library_terms) LIMIT ?""",
-            (expression, json.dumps(media), json.dumps(list(kinds)), count),
+            (expression, json.dumps(media if allowed is None else allowed), count),
         )
         return [row[0] for row in rows]
 
-    def list_passages_of(self, kinds: Collection[str]) -> list[int]:
-        query = f"SELECT id FROM library_passages WHERE kind {_AMONG}"
-        return [row[0] for row in self._database.execute(query, (json.dumps(list(kinds)),))]
+    def list_passages(self, media: Sequence[int], kinds: Collection[str], speakers: Collection[str]) -> list[int]:
+        """Return the ids of the passages of `kinds` in `media`, and with `speakers` those in which one speaks."""
+        spoken = f"SELECT 1 FROM library_lines WHERE id BETWEEN first_line AND last_line AND speaker {_AMONG}"
+        rows = self._database.execute(
+            f"SELECT id FROM library_passages WHERE medium {_AMONG} AND kind {_AMONG} AND (? OR EXISTS ({spoken}))",
+            (json.dumps(media), json.dumps(list(kinds)), not speakers, json.dumps(list(speakers))),
+        )
+        return [row[0] for row in rows]
 
     def read_passage_embeddings(self, media: Sequence[int]) -> Iterator[tuple[int, bytes]]:
         """Yield for each medium the id of its first passage, and the packed embeddings of all."""
@@ -57,7 +64,10 @@ class Index:
         for medium, times, embeddings in self._database.execute(query, (json.dumps(media),)):
             yield medium, PackedPictures(times or b"", embeddings or b"")
 
-    def read_excerpts(self, passages: Iterable[int], with_embeddings_of: Container[int]) -> list[Excerpt]:
+    def read_excerpts(
+        self, passages: Iterable[int], with_embeddings_of: Container[int], speakers: Collection[str] = ()
+    ) -> list[Excerpt]:
+        """Return the lines of passages and those around them. With `speakers`, the others' lines are left out."""
         found = self._database.execute(
             f"SELECT medium, first_line, last_line, reach FROM library_passages WHERE id {_AMONG} ORDER BY id",
             (json.dumps(list(passages)),),
@@ -68,11 +78,14 @@ class Index:
             # Neighbours overlap, and a line need open only one clip.
             first = max(first, taken + 1)
             taken = last
-            if excerpt := self._read_excerpt(medium, range(first, last + 1), reach, medium in with_embeddings_of):
+            starts = range(first, last + 1)
+            if excerpt := self._read_excerpt(medium, starts, reach, medium in with_embeddings_of, speakers):
                 excerpts.append(excerpt)
         return excerpts
 
-    def _read_excerpt(self, medium: int, starts: range, reach: int, with_embeddings: bool) -> Excerpt | None:
+    def _read_excerpt(
+        self, medium: int, starts: range, reach: int, with_embeddings: bool, speakers: Collection[str]
+    ) -> Excerpt | None:
         rows = self._database.execute(
             f"""SELECT id, coalesce(terms || '', ''), CAST(vector AS BLOB), {LINE_COLUMNS} FROM library_lines
             WHERE id BETWEEN :first - {LINES_BEFORE} AND :reach
@@ -80,6 +93,7 @@ class Index:
             ORDER BY id""",
             {"first": starts.start, "reach": reach},
         ).fetchall()
+        rows = [row for row in rows if not speakers or row["speaker"] in speakers]
         numbers = [number for number, row in enumerate(rows) if row[0] in starts]
         if not numbers:
             return None

@@ -6,17 +6,19 @@ import time
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple, fields, replace
 from functools import lru_cache
+from itertools import takewhile
 from operator import attrgetter
-from typing import Any
+from typing import Any, Literal
 
 from seehear.diagnostics import tolerate
-from seehear.search.db.rows import Contents, EvidenceLine, EvidenceTrack, IndexEntry, Medium, PackedPictures
+from seehear.search.db.rows import Contents, EvidenceLine, EvidenceTrack, IndexEntry, Medium, PackedPictures, Wording
 from seehear.store.database import connect, transaction
 from seehear.store.identity import lasting_id
 
 # The casts turn a damaged value into a harmless one of the right type.
 LINE_COLUMNS = """coalesce(start + 0.0, 0), coalesce("end" + 0.0, 0), coalesce(text || '', ''), kind, speaker, track"""
-_MEDIUM_FIELDS = [field.name for field in fields(Medium)]
+_MEDIUM_FIELDS = [field.name for field in takewhile(lambda field: field.name != "speakers", fields(Medium))]
+_LASTING_ID = "substr(key, 1, instr(key || '.', '.') - 1)"
 _VERSIONS = _MEDIUM_FIELDS.index("versions")
 _line_values = attrgetter("start", "end", "text", "kind", "speaker", "track")
 
@@ -42,13 +44,26 @@ def media_of(key: str) -> list[Medium]:
 
 def _select_media(clause: str, *values: object) -> list[Medium]:
     with connect() as database:
-        rows = database.execute(f"SELECT {', '.join(_MEDIUM_FIELDS)} FROM library_media {clause}", values)
+        rows = database.execute(
+            f"""SELECT {", ".join(_MEDIUM_FIELDS)}, speakers, speakers NOT NULL AND recorded != '' IS TRUE,
+            coalesce(recorded, ''), coalesce(own_title, '')
+            FROM library_media LEFT JOIN library_labels ON medium = {_LASTING_ID} {clause}""",
+            values,
+        )
         return [_parse_medium(list(row)) for row in rows]
 
 
 def _parse_medium(row: list[Any]) -> Medium:
     row[_VERSIONS : _VERSIONS + 2] = _parse_kinds(*row[_VERSIONS : _VERSIONS + 2])
+    row[len(_MEDIUM_FIELDS)] = _parse_speakers(row[len(_MEDIUM_FIELDS)])
     return Medium(*row)
+
+
+@lru_cache(maxsize=4096)
+def _parse_speakers(speakers: str | None) -> tuple[str, ...]:
+    with tolerate(ValueError, TypeError):
+        return tuple(map(str, json.loads(speakers or "[]")))
+    return ()
 
 
 @lru_cache(maxsize=256)
@@ -61,9 +76,60 @@ def _parse_kinds(versions: str, tracks: str) -> tuple[Mapping[str, int], tuple[E
 
 def load_lines(medium: Medium) -> list[EvidenceLine]:
     """Return the lines as a search shows them, by track and then by time."""
+    return list(load_numbered_lines(medium).values())
+
+
+def load_numbered_lines(medium: Medium, ids: Iterable[int] | None = None) -> dict[int, EvidenceLine]:
+    """Return all of a medium's lines by their ids, or those with `ids`."""
+    which = "medium = ?" if ids is None else "+medium = ? AND id IN (SELECT value FROM json_each(?))"
+    values = (medium.id,) if ids is None else (medium.id, json.dumps(list(ids)))
     with connect() as database:
-        query = f"SELECT {LINE_COLUMNS} FROM library_lines WHERE medium = ? ORDER BY id"
-        return [EvidenceLine(*row) for row in database.execute(query, (medium.id,))]
+        rows = database.execute(f"SELECT id, {LINE_COLUMNS} FROM library_lines WHERE {which} ORDER BY id", values)
+        return {row[0]: EvidenceLine(*row[1:]) for row in rows}
+
+
+def load_wordings(media: Iterable[Medium]) -> dict[int, list[Wording]]:
+    wordings: dict[int, list[Wording]] = {medium.id: [] for medium in media}
+    with connect() as database:
+        for medium, *wording in database.execute(
+            """SELECT medium, kind, track, speaker, CAST(spelling AS BLOB), CAST(lines AS BLOB) FROM library_wordings
+            WHERE medium IN (SELECT value FROM json_each(?))""",
+            (json.dumps(list(wordings)),),
+        ):
+            wordings[medium].append(Wording(*wording))
+    return wordings
+
+
+def save_catalogue(medium: Medium, named: Mapping[int, EvidenceLine], wordings: Iterable[Wording]) -> None:
+    """Store a medium's speakers, date and wordings, and who speaks the `named` lines, unless it has gone."""
+    with transaction() as database:
+        query = "UPDATE library_media SET speakers = ? WHERE id = ?"
+        if not database.execute(query, (json.dumps(medium.speakers), medium.id)).rowcount:
+            return
+        _save_label(database, medium.key, "recorded", medium.recorded)
+        speakers = ((line.speaker, number) for number, line in named.items())
+        database.executemany("UPDATE library_lines SET speaker = ? WHERE id = ?", speakers)
+        database.execute("DELETE FROM library_wordings WHERE medium = ?", (medium.id,))
+        rows = ((medium.id, *vars(wording).values()) for wording in wordings)
+        database.executemany("INSERT INTO library_wordings VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+
+def save_label(key: str, column: Literal["recorded", "own_title"], value: str) -> None:
+    with connect() as database:
+        _save_label(database, key, column, value)
+
+
+def _save_label(database: sqlite3.Connection, key: str, column: str, value: str) -> None:
+    database.execute(
+        f"INSERT INTO library_labels (medium, {column}) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET {column} = ?2",
+        (lasting_id(key), value),
+    )
+
+
+def prune_labels() -> None:
+    """Delete the dates and titles of the media that the library no longer holds."""
+    with connect() as database:
+        database.execute(f"DELETE FROM library_labels WHERE medium NOT IN (SELECT {_LASTING_ID} FROM library_media)")
 
 
 def load_contents(medium: Medium) -> Contents:
@@ -146,9 +212,9 @@ def relabel(medium: Medium) -> None:
     """Store a change of location, title or revisions, which leaves the lines as they are."""
     with transaction() as database:
         database.execute(
-            """UPDATE OR IGNORE library_media SET location = ?, title = ?, revision = ?, edits = ?, stand_in = ?
+            """UPDATE OR IGNORE library_media SET location = ?, source_title = ?, revision = ?, edits = ?, stand_in = ?
             WHERE id = ?""",
-            (medium.location, medium.title, medium.revision, medium.edits, medium.stand_in, medium.id),
+            (medium.location, medium.source_title, medium.revision, medium.edits, medium.stand_in, medium.id),
         )
 
 

@@ -33,6 +33,12 @@ class EvidenceLine:
     speaker: str = ""
     track: int = 0
 
+    @property
+    def words(self) -> str:
+        """The text without the speaker's name, with which a cue may start."""
+        is_named = self.kind == SUBTITLES and self.speaker and self.text.startswith(self.speaker)
+        return self.text.removeprefix(self.speaker).lstrip(":： ") if is_named else self.text
+
 
 @dataclass(frozen=True)
 class EvidenceTrack:
@@ -60,7 +66,7 @@ class Medium:
 
     location: str
     key: str
-    title: str
+    source_title: str
     duration: float
     added_by: AddedBy
     origin: str = ""
@@ -89,6 +95,21 @@ class Medium:
     embedder: str = ""
     stored_at: float = 0.0
     id: int = 0
+    speakers: tuple[str, ...] = ()
+    is_catalogued: bool = False
+    """Whether its speakers, its date and its wordings are stored."""
+    recorded: str = ""
+    """When it was recorded or published, as a local time in ISO form."""
+    own_title: str = ""
+    """The title that the user gave it."""
+
+    @property
+    def title(self) -> str:
+        return self.own_title or self.source_title
+
+    @property
+    def date(self) -> str:
+        return self.recorded[:10]
 
     @property
     def kinds(self) -> frozenset[str]:
@@ -158,6 +179,17 @@ class IndexEntry:
     passages: list[Passage] = field(repr=False)
     passage_embeddings: bytes = field(repr=False)
     pictures: PackedPictures
+
+
+@dataclass(frozen=True)
+class Wording:
+    """All that one speaker says in one track, as the table `library_wordings` describes it."""
+
+    kind: str
+    track: int
+    speaker: str
+    spelling: bytes = field(repr=False)
+    lines: bytes = field(repr=False)
 
 
 @dataclass(frozen=True)

@@ -1,30 +1,45 @@
 """What the library holds, and the state of each item."""
 
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from seehear.access import keep_accessible, live_root
 from seehear.context import current_call
+from seehear.errors import ErrorCode, UsageError
 from seehear.locations import current_project, is_in_project
 from seehear.search.db import library as store
-from seehear.search.db.rows import EvidenceLine, Medium
+from seehear.search.db.rows import SUBTITLES, EvidenceLine, Medium
+from seehear.search.library.dating import find_date
 from seehear.search.library.intake import take_in_changes
 from seehear.search.library.places import has_changed
+from seehear.search.ranking.wording import make_wordings, name_speakers
 from seehear.sources.readers import list_read_here
 from seehear.store.identity import lasting_id
+from seehear.text.quoting import one_line
 
 MediumState = Literal["missing", "changed", "partial", "damaged", "wordless"]
+
+_MAX_TITLE_CHARACTERS = 200
 
 
 def known_media() -> list[Medium]:
     """Return all that is indexed or was transcribed, oldest first. New transcripts and edits are taken in first."""
     media = _list_stored()
-    return list_own_media() if take_in_changes(media) else keep_visible(media)
+    return keep_visible(_catalogue(_list_stored() if take_in_changes(media) else media))
 
 
 def list_own_media() -> list[Medium]:
     """Return the user's media that the caller may see as they are stored, without those that site searches found."""
-    return keep_visible(_list_stored())
+    return keep_visible(_catalogue(_list_stored()))
+
+
+def set_title(medium: Medium, title: str) -> None:
+    """Give a medium and its copies a title of the user's own. An empty one brings back that of the file or site."""
+    if len(title := one_line(title)) > _MAX_TITLE_CHARACTERS:
+        raise UsageError(ErrorCode.BAD_ARGUMENT, f"A title has at most {_MAX_TITLE_CHARACTERS} characters.")
+    store.save_label(medium.key, "own_title", title)
 
 
 def keep_visible(media: list[Medium]) -> list[Medium]:
@@ -50,12 +65,32 @@ def _list_stored() -> list[Medium]:
     return [medium for medium in store.list_media() if medium.added_by != "site"]
 
 
+def _catalogue(media: list[Medium]) -> list[Medium]:
+    """Find the speakers, the date and the wordings of the media that lack them, from what is stored."""
+    lacking = [medium for medium in media if not medium.is_catalogued]
+    for done, medium in enumerate(lacking):
+        current_call().progress("Updating the index", done, len(lacking))
+        lines = store.load_numbered_lines(medium)
+        lines |= (named := name_speakers(lines))
+        said: Counter[str] = Counter()
+        for line in lines.values():
+            said[line.speaker] += len(line.text)
+        speakers = tuple(speaker for speaker, _ in said.most_common() if speaker)
+        # A copy that came earlier in this list has given the date by now.
+        recorded = next((copy.recorded for copy in store.media_of(medium.key)), "") or find_date(medium)
+        store.save_catalogue(replace(medium, speakers=speakers, recorded=recorded), named, make_wordings(lines))
+    return _list_stored() if lacking else media
+
+
 def stored_lines(key: str) -> list[EvidenceLine]:
     """Return the lines of every track of a medium in order of time, with the user's names and corrections."""
     if media := store.media_with_key(key):
         take_in_changes(media, only_key=key)
         media = store.media_with_key(key)
-    return sorted(store.load_lines(media[-1]), key=lambda line: line.start) if media else []
+    lines = store.load_lines(media[-1]) if media else []
+    # A cue's name is part of its text, and no label that could be changed.
+    lines = [replace(line, speaker="") if line.kind == SUBTITLES else line for line in lines]
+    return sorted(lines, key=lambda line: line.start)
 
 
 def states_of(medium: Medium) -> list[MediumState]:

@@ -105,7 +105,7 @@ def extract_source(source: Source, stamp: str, options: IndexOptions, earlier: C
     if earlier is None or earlier.medium.key != source.key:
         options = options.add_kinds(earlier.medium.kinds) if earlier else options
         earlier = Contents(Medium(source.location, source.key, source.title, source.info.duration, "indexed"), [])
-    old = replace(earlier.medium, location=source.location, title=source.title)
+    old = replace(earlier.medium, location=source.location, source_title=source.title)
     options = options.add_kinds(old.kinds - old.versions.keys())
     wanted = {extractor.kind: extractor.version for extractor in EXTRACTORS if options.wants(extractor)}
     # Where an earlier run found nothing, it may have had no reason to look, so that is not relied on.

@@ -100,6 +100,7 @@ def erase(media: Iterable[Medium], keys: Collection[str]) -> None:
         delete_media_folder(key)
     forget_transcripts(keys)
     store.delete_media(media)
+    store.prune_labels()
 
 
 def _find_holder(key: str, copies: Mapping[str, str]) -> str | None:

@@ -17,7 +17,7 @@ from seehear.media.suffixes import PICTURE_SUFFIXES
 from seehear.search.db import library as store
 from seehear.search.db.rows import SCREEN, VISUAL, Contents, Medium
 from seehear.search.extractors import IndexOptions
-from seehear.search.library.catalogue import known_media
+from seehear.search.library.catalogue import known_media, list_own_media
 from seehear.search.library.entries import find_outdated, refresh
 from seehear.search.library.extraction import (
     FATAL_CODES,
@@ -45,6 +45,7 @@ from seehear.sources.resolution import downloaded_source
 from seehear.speech.db import relocate_medium
 from seehear.store.cache_folders import delete_media_folder
 from seehear.store.identity import has_same_samples, media_key
+from seehear.text.dates import find_stamp
 
 # The stamp of a video on a site, which does not change as a plain file on a server may.
 _FIXED = "site"
@@ -72,6 +73,8 @@ def index_sources(
         run.index_here(changed)
     run.index_urls(urls)
     run.refresh_kept()
+    # Dates are read now, while the files are surely there.
+    list_own_media()
     return run.report
 
 
@@ -177,10 +180,10 @@ class _IndexRun:
         if former is None:
             return None
         self.report.gone.pop(former.id, None)
-        moved = replace(former, location=str(path), title=read_title(path))
+        moved = replace(former, location=str(path), source_title=read_title(path))
         store.relabel(moved)
         record_reading(key)
-        relocate_medium(key, moved.location, moved.title)
+        relocate_medium(key, moved.location, moved.source_title)
         return moved
 
     def _keep(self, known: Medium, stamp: str) -> bool:
@@ -257,6 +260,8 @@ class _IndexRun:
                     return
                 extraction = extract_source(source, stamp, options, earlier)
         self._store(index_extraction(extraction, earlier, self._find_model), earlier)
+        if published := find_stamp(page.page.published):
+            store.save_label(extraction.contents.medium.key, "recorded", published.isoformat(timespec="minutes"))
 
     @contextmanager
     def _record_failure(self, source: str) -> Iterator[None]:

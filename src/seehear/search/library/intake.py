@@ -124,7 +124,7 @@ def _take_in(medium: Medium, transcribed: TranscribedMedium | None, edits: str) 
         transcript = stored_transcript(medium.key)
         medium = replace(medium, revision=str(transcribed.revision))
         if _has_moved(medium, transcribed):
-            medium = replace(medium, location=transcribed.location, title=transcribed.title)
+            medium = replace(medium, location=transcribed.location, source_title=transcribed.title)
             store.relabel(replace(medium, revision=""))
     earlier = store.load_contents(medium)
     contents = _replace_speech(earlier, transcript) if transcript and _is_usable(transcript, medium) else earlier

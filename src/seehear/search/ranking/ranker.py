@@ -52,14 +52,14 @@ class Moment:
 
 
 def choose_moments(
-    query: WordQuery, candidates: Sequence[ClipCandidate], count: int, layout: Layout, rerank: Rerank | None
+    query: WordQuery, candidates: Sequence[ClipCandidate], layout: Layout, rerank: Rerank | None
 ) -> list[Moment]:
-    """Return the best `count` clips that leave each other room, given `candidates` with the best first."""
+    """Return the clips that leave each other room, given `candidates` with the best first."""
     if not candidates:
         return []
     if rerank:
         candidates = _rerank(query, candidates, rerank)
-    chosen = _drop_overlaps(candidates, count, layout)
+    chosen = _drop_overlaps(candidates, layout)
     moments = [_make_moment(query, candidate, seconds, chosen[0][0].log_odds) for candidate, seconds in chosen]
     return sorted(moments, key=lambda moment: -moment.score)
 
@@ -109,10 +109,8 @@ def _name_track(candidate: ClipCandidate) -> tuple[int, str, int]:
     return candidate.medium.id, candidate.lines[0].kind, candidate.lines[0].track
 
 
-def _drop_overlaps(
-    candidates: Sequence[ClipCandidate], count: int, layout: Layout
-) -> list[tuple[ClipCandidate, float]]:
-    """Return the first `count` candidates that leave each other room, each with the seconds that its clip may last."""
+def _drop_overlaps(candidates: Sequence[ClipCandidate], layout: Layout) -> list[tuple[ClipCandidate, float]]:
+    """Return the first candidates that leave each other room, each with the seconds that its clip may last."""
     chosen: list[tuple[ClipCandidate, float]] = []
     for candidate in candidates:
         # Copies of a file have one key, and give one clip.
@@ -124,8 +122,6 @@ def _drop_overlaps(
         # A clip that ran into a better one so soon would owe its score to that one's words.
         if room >= longest * 2 / 3:
             chosen.append((candidate, min(room, longest)))
-        if len(chosen) == count:
-            break
     return chosen
 
 
@@ -167,4 +163,5 @@ def _find_sentence(lines: Sequence[EvidenceLine], best: int) -> EvidenceLine:
 
 
 def _runs_on(line: EvidenceLine, following: EvidenceLine) -> bool:
-    return not ends_sentence(line.text) and following.start - line.end <= _MAX_PAUSE_SECONDS
+    is_open = line.speaker == following.speaker and not ends_sentence(line.text)
+    return is_open and following.start - line.end <= _MAX_PAUSE_SECONDS

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from seehear.result import MissingPart
 from seehear.search.db.rows import EvidenceLine, Medium
+from seehear.search.library.selection import Selection
 from seehear.sources.links import jump_link
 
 
@@ -17,6 +18,10 @@ class SearchRequest:
     count: int
     kinds: frozenset[str] | None = None
     image: Path | None = None
+    selection: Selection = field(default_factory=Selection)
+    is_exact: bool = False
+    skipped: int = 0
+    """How many clips earlier pages have shown."""
 
     def covers(self, kind: str) -> bool:
         return self.kinds is None or kind in self.kinds
@@ -36,12 +41,16 @@ class Clip:
     medium: Medium
     start: float
     end: float
-    text: str
+    lines: Sequence[EvidenceLine]
     match: EvidenceLine
     score: float
     is_good: bool
     frame: Path | None = None
     by_name: bool = False
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
 
     @property
     def kind(self) -> str:
@@ -55,12 +64,13 @@ class Clip:
 
 @dataclass(frozen=True)
 class Findings:
-    """The clips, best first.
+    """A page of clips: the best first, or mentions in their order.
 
     Attributes:
         words_only: Why sentence embeddings played no part, if they did not.
         changed: Media that matched, but whose files no longer hold what was indexed.
         missing: The kinds that could not be searched.
+        total: How many clips all pages have.
     """
 
     clips: list[Clip] = field(default_factory=list)
@@ -68,6 +78,7 @@ class Findings:
     words_only: str = ""
     changed: Sequence[Medium] = ()
     missing: Sequence[MissingPart] = ()
+    total: int = 0
 
     @property
     def has_good_match(self) -> bool:

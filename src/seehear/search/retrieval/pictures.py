@@ -64,7 +64,7 @@ def find_picture_clips(queries: list[PictureQuery], media: Sequence[Medium], cou
     for hit in rank_pictures(queries, table.embeddings, count, file_of=lambda row: by_id[table.media[row]].key):
         time, start, end = table.times[hit.row].tolist()
         match = EvidenceLine(time, time, "", VISUAL)
-        clips.append(Clip(by_id[table.media[hit.row]], start, end, "", match, hit.score, hit.is_good))
+        clips.append(Clip(by_id[table.media[hit.row]], start, end, (), match, hit.score, hit.is_good))
     return clips
 
 

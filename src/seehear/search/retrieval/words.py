@@ -1,6 +1,6 @@
 """Finding clips by what is said or written."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,20 +44,23 @@ def find_word_clips(
         return []
     by_id = {medium.id: medium for medium in media if medium.has_words}
     embedded = {medium.id: medium for medium in by_id.values() if model.name and medium.embedder == model.name}
+    known = {speaker for medium in media for speaker in medium.speakers} if request.selection.speaker else set()
+    speakers = list(filter(request.selection.is_speaker, known))
     embedder = model.embedder
     embedding = embedder.embed([request.query])[0] if embedder else None
     with open_index() as index:
         passages_with = {term: index.count_passages_with(term) for term in terms}
         is_noise = not any(passages_with.values()) and embedder is not None and embedder.is_noise(request.query)
         query = WordQuery(request.query, weigh_terms(passages_with, index.count_passages()), embedding, is_noise)
-        passages = set(index.match_terms(_select_rarest(passages_with), list(by_id), kinds, _CANDIDATES))
+        allowed = index.list_passages(list(by_id), kinds, speakers) if speakers or kinds != held else None
+        passages = set(index.match_terms(_select_rarest(passages_with), list(by_id), allowed, _CANDIDATES))
         if embedding is not None and embedded:
-            passages.update(_find_nearest(index, embedding, list(embedded.values()), None if kinds == held else kinds))
-        excerpts = index.read_excerpts(passages, with_embeddings_of=embedded)
+            passages.update(_find_nearest(index, embedding, list(embedded.values()), allowed))
+        excerpts = index.read_excerpts(passages, embedded, speakers)
     found = {excerpt.medium: by_id[excerpt.medium] for excerpt in excerpts}
     layout = current_layout()
     candidates = score_candidates(query, excerpts, found, layout)
-    moments = choose_moments(query, candidates, request.count, layout, reranker.score if reranker else None)
+    moments = choose_moments(query, candidates, layout, reranker.score if reranker else None)
     return [_make_clip(moment) for moment in moments]
 
 
@@ -71,12 +74,12 @@ def _select_rarest(passages_with: dict[str, int]) -> list[str]:
     return terms
 
 
-def _find_nearest(index: Index, query: Embeddings, media: list[Medium], kinds: Collection[str] | None) -> list[int]:
+def _find_nearest(index: Index, query: Embeddings, media: list[Medium], allowed: list[int] | None) -> list[int]:
     table = _tables.get(media, lambda: _load_table(index, media, len(query)))
     ids = table.ids
     cosines = table.embeddings.compare(query)
-    if kinds is not None:
-        wanted = np.isin(ids, index.list_passages_of(kinds))
+    if allowed is not None:
+        wanted = np.isin(ids, allowed)
         ids = ids[wanted]
         cosines = cosines[wanted]
     return list(ids[find_highest(cosines, _CANDIDATES)].tolist())
@@ -93,5 +96,4 @@ def _load_table(index: Index, media: list[Medium], dimensions: int) -> _PassageT
 
 
 def _make_clip(moment: Moment) -> Clip:
-    text = " ".join(line.text for line in moment.lines)
-    return Clip(moment.medium, moment.start, moment.end, text, moment.match, moment.score, moment.is_good)
+    return Clip(moment.medium, moment.start, moment.end, moment.lines, moment.match, moment.score, moment.is_good)

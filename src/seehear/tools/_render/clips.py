@@ -1,23 +1,24 @@
 """A search's clips as text, data and pictures, the same for a site and for the library."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NotRequired, TypedDict
 
-from seehear.context import current_settings
+from seehear.context import current_call, current_settings
 from seehear.errors import ErrorCode, UsageError
 from seehear.media.suffixes import is_subtitle_file
 from seehear.operations import ResultBudget, call_text
-from seehear.operations.paging import PageItem, take_fitting
 from seehear.result import MissingPartData, Picture, ResultData
-from seehear.text.quoting import CLOSE, OPEN, format_count, one_line, shorten
+from seehear.text.quoting import format_count, one_line, shorten
 from seehear.timecode import Span, precise_clock
+from seehear.tools._render.library import Entry, render_entries
 
 if TYPE_CHECKING:
+    from seehear.search.library import EvidenceLine
     from seehear.search.retrieval.clips import Clip, Findings
 
 MAX_QUERY_CHARACTERS = 1000
-_MAX_TITLE_CHARACTERS = 120
 _MAX_MATCH_CHARACTERS = 300
 _LEAST_WORDS_CHARACTERS = 80
 # Enough to check a hit by, at about 200 tokens.
@@ -26,7 +27,7 @@ _KIND_MARKS = {"screen": "on screen", "visual": "picture"}
 
 
 class MatchData(TypedDict):
-    """A clip's best sentence. For a picture, the time of its frame, with no text."""
+    """A line of a clip, or its best sentence. For a picture, the time of its frame, with no text."""
 
     start: float
     end: float
@@ -46,6 +47,8 @@ class ClipData(TypedDict):
     kind: str
     track: int
     match: MatchData
+    lines: list[MatchData]
+    date: str
     key: str
     gone: bool
     frame: NotRequired[str]
@@ -82,30 +85,31 @@ def make_clips_data(findings: "Findings", missing: list[MissingPartData], *, has
     }
 
 
-def render_clips(findings: "Findings", scope: str, notes: list[str]) -> tuple[str, list[Picture]]:
-    """Return the verdict, the clips and the `notes`, with the frames of picture hits. `scope` was what was searched."""
+def render_clips(
+    findings: "Findings", verdict: str, notes: list[str], write_rest: Callable[[int], str], *, is_exact: bool = False
+) -> tuple[str, list[Picture], int]:
+    """Return the text with the `notes`, the frames of picture hits, and how many clips fit."""
     clips = findings.clips
-    if findings.has_good_match:
-        verdict = f"{format_count(len(clips), 'clip')} from {scope}, best first."
-    else:
-        verdict = f"No good match in {scope}." + (" These come closest, and may not answer it." if clips else "")
     if findings.words_only:
         notes = [f"Ranked by words alone, so paraphrases and other languages are missed. {findings.words_only}", *notes]
     budget = ResultBudget.for_call()
-    budget.reserve(f"{verdict}\n{OPEN}\n{CLOSE}\n{_tell_left_out(len(clips))}")
     # The notes may take half, so that there is always room for clips.
     notes_budget = _share(budget, 2 if clips else 1)
     notes = [budget.reserve(note) for note in (*notes, *_suggest_next(findings)) if notes_budget.try_add(note)]
-    shown = take_fitting(_make_items(clips, _share(budget, max(len(clips), 1))), budget)
-    lines = [verdict, *([OPEN, *(item.text for item in shown), CLOSE] if shown else [])]
-    lines += [_tell_left_out(len(clips) - len(shown))] if len(shown) < len(clips) else []
-    return "\n".join([*lines, *notes]), [picture for item in shown for picture in item.pictures]
+    share = _share(budget, len(clips) + 1)
+    entries = _list_mentions(clips) if is_exact else [_make_entry(*each, share) for each in enumerate(clips, 1)]
+    text, shown = render_entries(verdict, entries, write_rest, budget)
+    return "\n".join([text, *notes]), [picture for item in shown for picture in item.pictures], len(shown)
+
+
+def judge_clips(findings: "Findings", scope: str) -> str:
+    """Say how much was found in `scope`, and whether it is any good."""
+    if findings.has_good_match:
+        return f"{format_count(findings.total, 'clip')} from {scope}, best first."
+    return f"No good match in {scope}." + (" These come closest, and may not answer it." if findings.clips else "")
 
 
 def _make_clip_data(clip: "Clip") -> ClipData:
-    match: MatchData = {"start": round(clip.match.start, 3), "end": round(clip.match.end, 3), "text": clip.match.text}
-    if clip.match.speaker:
-        match["speaker"] = clip.match.speaker
     data: ClipData = {
         "source": clip.medium.location,
         "title": clip.medium.title,
@@ -117,7 +121,9 @@ def _make_clip_data(clip: "Clip") -> ClipData:
         "good": clip.is_good,
         "kind": clip.kind,
         "track": clip.match.track,
-        "match": match,
+        "match": _make_line_data(clip.match),
+        "lines": [_make_line_data(line) for line in clip.lines],
+        "date": clip.medium.date,
         "key": clip.medium.key,
         "gone": clip.medium.gone,
     }
@@ -126,12 +132,15 @@ def _make_clip_data(clip: "Clip") -> ClipData:
     return data
 
 
+def _make_line_data(line: "EvidenceLine") -> MatchData:
+    data: MatchData = {"start": round(line.start, 3), "end": round(line.end, 3), "text": line.text}
+    if line.speaker:
+        data["speaker"] = line.speaker
+    return data
+
+
 def _share(budget: ResultBudget, parts: int) -> ResultBudget:
     return ResultBudget(budget.tokens / parts, budget.chars / parts)
-
-
-def _tell_left_out(count: int) -> str:
-    return f"{count} more clips did not fit. Raise the settings max_result_tokens and max_text_chars to see them."
 
 
 def _suggest_next(findings: "Findings") -> list[str]:
@@ -145,29 +154,40 @@ def _suggest_next(findings: "Findings") -> list[str]:
     return [f"To see the first: {call_text('video_read', path=best.medium.location, **around)}"]
 
 
-def _make_items(clips: Sequence["Clip"], share: ResultBudget) -> list[PageItem]:
-    """Make an item of each clip. Its words are cut to an equal `share`, but never too short to read."""
-    items = []
-    for number, clip in enumerate(clips, 1):
-        lines = [_make_heading(number, clip), one_line(clip.url), *_describe_match(clip)]
-        if (words := one_line(clip.text)) and words != one_line(clip.match.text):
-            room = _share(share, 1)
-            room.reserve("\n".join([*lines, "…"]))
-            lines.append(shorten(words, max(len(room.prefix(words)), _LEAST_WORDS_CHARACTERS)))
-        items.append(PageItem("\n".join(lines), number, _load_frame(clip)))
-    return items
+def _list_mentions(clips: Sequence["Clip"]) -> list[Entry]:
+    """Give each mention a line. One in the line before is only marked."""
+    entries = []
+    for before, clip in zip((None, *clips), clips, strict=False):
+        mark = " (on screen)" if clip.kind == "screen" else ""
+        time = "" if clip.medium.is_still else f"{precise_clock(clip.start, 1)} "
+        line = "(again in that line)" if clip == before else f"{time}{_quote([clip.match])[0]}{mark}"
+        entries.append(Entry(clip.medium, lines=[line]))
+    return entries
 
 
-def _make_heading(number: int, clip: "Clip") -> str:
+def _make_entry(number: int, clip: "Clip", share: ResultBudget) -> Entry:
+    """Describe a clip. Its words are cut to its `share`, but never too short to read."""
     marks = {
         _KIND_MARKS.get(clip.kind, clip.kind): not clip.by_name,
         "by its name": clip.by_name,
         "weak match": not clip.is_good,
-        "file is gone": clip.medium.gone,
     }
-    title = one_line(clip.medium.title)[:_MAX_TITLE_CHARACTERS]
-    times = "" if clip.medium.is_still else f", {Span(clip.start, clip.end)}"
-    return f"{number}. {title}{times}" + "".join(f" ({mark})" for mark, applies in marks.items() if applies)
+    times = "" if clip.medium.is_still else f"| {Span(clip.start, clip.end)} "
+    facts = times + " ".join(f"({mark})" for mark, applies in marks.items() if applies)
+    # A file's link would repeat its folder.
+    is_agent = current_call().caller.is_agent
+    lines = [*([one_line(clip.url)] if clip.medium.is_url or not is_agent else []), *_describe_match(clip)]
+    if clip.text != clip.match.text and (words := "\n".join(_quote(clip.lines))):
+        room = _share(share, 1)
+        room.reserve("\n".join([clip.medium.location, facts, *lines, "…"]))
+        lines.append(shorten(words, max(len(room.prefix(words)), _LEAST_WORDS_CHARACTERS)))
+    return Entry(clip.medium, facts, lines, f"{number}. ", _load_frame(clip))
+
+
+def _quote(lines: Sequence["EvidenceLine"]) -> list[str]:
+    """Return a line of text for each turn, with who spoke where that is known."""
+    turns = groupby(lines, lambda line: line.speaker)
+    return [one_line((f"{who}: " if who else "") + " ".join(line.words for line in turn)) for who, turn in turns]
 
 
 def _describe_match(clip: "Clip") -> list[str]:
@@ -176,7 +196,7 @@ def _describe_match(clip: "Clip") -> list[str]:
         return [f"Frame at {precise_clock(match.start, 2)}: {clip.frame}"] if clip.frame else []
     speaker = f" {one_line(match.speaker)}" if match.speaker else ""
     times = "" if clip.medium.is_still else f" {precise_clock(match.start, 2)}-{precise_clock(match.end, 2)}"
-    return [f"Match{times}{speaker}: {shorten(one_line(match.text), _MAX_MATCH_CHARACTERS)}"]
+    return [f"Match{times}{speaker}: {shorten(one_line(match.words), _MAX_MATCH_CHARACTERS)}"]
 
 
 def _load_frame(clip: "Clip") -> list[Picture]:
