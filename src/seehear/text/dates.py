@@ -71,7 +71,7 @@ def parse_days(name: str, typed: str, today: date) -> tuple[date, date]:
 
 
 def _read_days(text: str, today: date, order: str) -> tuple[date, date] | None:
-    from dateparser.date import DateDataParser
+    from dateparser.date import DateDataParser  # type: ignore[import-untyped]
 
     # It knows neither "2w" nor a Chinese date without its year.
     text = re.sub(r"(?i)^(\d+) ?w$", r"\1 weeks", text)
@@ -80,7 +80,7 @@ def _read_days(text: str, today: date, order: str) -> tuple[date, date] | None:
     now = datetime.combine(today, datetime.max.time())
     settings = {"DATE_ORDER": order, "PREFER_DATES_FROM": "past", "RELATIVE_BASE": now}
     with tolerate(ValueError, OverflowError):
-        found = DateDataParser(languages=["en", "zh"], settings=settings).get_date_data(text)  # type: ignore[arg-type]
+        found = DateDataParser(languages=["en", "zh"], settings=settings).get_date_data(text)
         if found.date_obj:
             # "2 weeks" counts back to a day, where "last week" names the whole of one.
             is_counted = re.match(r"(?i)\d{1,3} ?(?:w|mo|y|个|周|年)", text)

@@ -123,7 +123,7 @@ def _keep_indexed(media: list["Medium"], report: "IndexReport | None") -> list["
 def _check_request(request: "SearchRequest") -> None:
     from seehear.search.ranking.wording import spell
 
-    only_pictures = request.image or request.kinds == {"visual"}
+    only_pictures = request.image or request.kinds == frozenset(["visual"])
     if only_pictures and (request.is_exact or request.selection.speaker):
         raise UsageError(ErrorCode.BAD_ARGUMENT, "Pictures have no words. Leave out exact and speaker.")
     if request.is_exact and not spell(request.query):

@@ -58,7 +58,7 @@ def name_speakers(lines: Mapping[int, EvidenceLine]) -> dict[int, EvidenceLine]:
     for number, line in lines.items():
         if line.kind == SUBTITLES:
             tracks[line.track][number] = _NAME_BEFORE.match(line.text)
-    named = {}
+    named: dict[int, EvidenceLine] = {}
     for matches in tracks.values():
         names = {number: match[1] for number, match in matches.items() if match}
         # Where no name comes twice, they are more likely headings.
