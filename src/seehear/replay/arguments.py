@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import unified_diff
@@ -17,6 +18,11 @@ _PATH_NAMES = ("file_path", "filePath", "path", "notebook_path")
 _EDIT_NAMES = {"old_string": "new_string", "old_str": "new_str", "oldText": "newText", "oldString": "newString"}
 _CONTENT_NAMES = ("content", "file_text")
 _PATCHED_FILE = re.compile(r"\*\*\* (?:Add|Update|Delete) File: (.*)")
+_PIPED_PATCH = re.compile(
+    r"""apply_?patch\s*<<\s*['"]?(\w+)['"]?\n(?P<patch>\*\*\* Begin Patch\n.*?)(?:\n\1$|\Z)""", re.DOTALL | re.MULTILINE
+)
+# What stands before the script or the patch, where a command is given as a list of words.
+_LAUNCHER = re.compile(r"(?:.*[\\/])?(?:(?:ba|z)?sh -l?c|(?:pwsh|powershell)(?:\.exe)?(?: -\w+)+|apply_?patch)")
 
 
 @dataclass(frozen=True)
@@ -62,13 +68,19 @@ def find_diffs(fields: list[Field]) -> list[Diff]:
         elif path and field.name in _CONTENT_NAMES:
             diffs.append(Diff(path, _compare_lines("", field.value), (field.name,)))
         elif field.value.lstrip().startswith("*** Begin Patch"):
-            diffs += _split_patch(field)
+            diffs += _split_patch(field.value, (field.name,))
+        elif piped := _PIPED_PATCH.search(field.value):
+            # A command that does more than patch is still shown.
+            diffs += _split_patch(piped["patch"], (field.name,) if piped[0] == field.value.strip() else ())
     return diffs
 
 
 def _flatten(name: str, value: Any) -> Iterator[Field]:
     is_nested = isinstance(value, dict | list) and (value or not name) and len(value) <= _MAX_FIELDS
-    if is_nested and isinstance(value, list) and all(isinstance(word, str) and " " not in word for word in value):
+    is_words = is_nested and isinstance(value, list) and all(isinstance(word, str) for word in value)
+    if is_words and name == "command":
+        yield Field(name, value[-1] if _LAUNCHER.fullmatch(" ".join(value[:-1])) else shlex.join(value))
+    elif is_words and not any(" " in word for word in value):
         yield Field(name, " ".join(value))
     elif is_nested:
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
@@ -88,11 +100,11 @@ def _compare_lines(old: str, new: str) -> list[str]:
     return list(unified_diff(before, after, n=_MAX_COMPARED_LINES, lineterm=""))[3:]
 
 
-def _split_patch(field: Field) -> list[Diff]:
+def _split_patch(patch: str, field_names: tuple[str, ...]) -> list[Diff]:
     diffs = []
-    for line in field.value.strip().splitlines()[1:]:
+    for line in patch.strip().splitlines()[1:]:
         if named := _PATCHED_FILE.match(line):
-            diffs.append(Diff(named[1], [] if "Update" in line[:11] else [f"@{line[4:]}"], (field.name,)))
+            diffs.append(Diff(named[1], [] if "Update" in line[:11] else [f"@{line[4:]}"], field_names))
         elif diffs and line != "*** End Patch":
             diffs[-1].lines.append(f"@{line}" if line.startswith(("@", "*")) else line or " ")
     return diffs

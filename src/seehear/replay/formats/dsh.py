@@ -28,6 +28,8 @@ from seehear.replay.values import (
 _ATTACHMENT = re.compile(r"sha256:([0-9a-f]{64})")
 _NOTE_TO_SUBAGENT = "Your parent agent id is "
 _FILE_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd?)?")
+# dsh sets no error flag for a command that fails, and only ends its output with one of these lines.
+_FAILED_COMMAND = re.compile(r"\[(?:exit code: -?[1-9]\d*|killed by signal: \w+|timed out after \d+ms)\]")
 # The events that dsh writes, in any release up to 0.2.1. Others come from plugins or later releases.
 _KNOWN_EVENTS = frozenset(
     """
@@ -202,11 +204,12 @@ class _DshReader:
         # Before format 4, a block wraps the content and the error flag.
         wrappers = (block for block in blocks_of(message.get("content")) if block.get("type") == "tool-result")
         result = next(wrappers, message)
+        text = "\n".join(texts_of(result.get("content")) + attachments_of(result.get("content")))
         return Item(
             "result",
-            "\n".join(texts_of(result.get("content")) + attachments_of(result.get("content"))),
+            text,
             call_id=as_text(as_row(message.get("source")).get("callId") or result.get("toolCallId")),
-            ok=not result.get("isError"),
+            ok=not (result.get("isError") or _FAILED_COMMAND.fullmatch(text.rstrip().rpartition("\n")[2])),
             images=self._read_images(result.get("content")),
         )
 
