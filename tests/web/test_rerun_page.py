@@ -4,15 +4,36 @@ import time
 import psutil
 from playwright.sync_api import expect
 
-from tests.support.dsh import Say, Use, scripted_model
+import seehear
+from seehear.replay import stored_comparisons
+from tests.support.dsh import Refuse, Say, Use, scripted_model
 from tests.support.interfaces import wait_for
-from tests.support.logs import claude_image, claude_log, claude_row, dsh_log, dsh_prompt, dsh_reply
+from tests.support.logs import (
+    claude_image,
+    claude_log,
+    claude_row,
+    dsh_call,
+    dsh_log,
+    dsh_prompt,
+    dsh_reply,
+    dsh_result,
+)
 from tests.support.media import slide
 from tests.support.page import agree, button, find_serious_violations, open_page
 
 
 def is_worked_in(folder):
     return any(process.info["cwd"] == str(folder) for process in psutil.process_iter(["cwd"]))
+
+
+def row(page, name):
+    return page.get_by_role("row").filter(has=page.get_by_role("rowheader", name=name))
+
+
+def start_rerun(page, folder):
+    button(page, "Rerun").click()
+    page.get_by_label("Folder to run in").fill(str(folder))
+    agree(page, "Run these prompts")
 
 
 def test_rerun_runs_what_was_shown_outlives_reloads_and_keeps_finished_turns(page, site, monkeypatch, tmp_path):
@@ -49,9 +70,9 @@ def test_rerun_runs_what_was_shown_outlives_reloads_and_keeps_finished_turns(pag
         released.set()
 
     page.reload()
-    differing_call = page.get_by_role("row", name="Call Differs").get_by_role("cell")
-    expect(differing_call).to_contain_text(["config.txt", "other.txt"])
-    expect(page.get_by_role("row", name="Answer Same")).to_be_visible()
+    differing_call = row(page, "Call").get_by_role("cell")
+    expect(differing_call).to_contain_text(["config.txt", "other.txt", "Differs"])
+    expect(row(page, "Answer").locator(".verdict")).to_have_text("Same")
     assert (tmp_path / "work" / "other.txt").exists()
     assert not find_serious_violations(page)
 
@@ -64,9 +85,7 @@ def test_runs_agree_despite_a_plugins_turn_and_a_slow_model(page, site, configur
     with scripted_model() as model:
         model.will(lambda: time.sleep(stall_seconds + 1) or Say("Exported."))
         open_page(page, site, "conversations/session-1")
-        button(page, "Rerun").click()
-        page.get_by_label("Folder to run in").fill(str(tmp_path))
-        agree(page, "Run these prompts")
+        start_rerun(page, tmp_path)
 
         expect(page.get_by_text("The two runs agree.")).to_be_visible(timeout=180_000)
 
@@ -74,6 +93,53 @@ def test_runs_agree_despite_a_plugins_turn_and_a_slow_model(page, site, configur
     button(page, "Discard").click()
     agree(page, "Discard")
     expect(page.get_by_role("region", name="Rerun")).to_be_hidden()
+
+
+def test_each_result_is_of_its_own_run_and_a_deleted_pack_stops_its_rerun(page, site, tmp_path):
+    search = [dsh_prompt("Find two"), dsh_call("glob", pattern="two"), dsh_result("None"), dsh_reply("Done.")]
+    exported = seehear.session_replay("export", dsh_log("session-1", *search), out=tmp_path).data["path"]
+    pack = seehear.session_replay("import", exported).data["id"]
+    panel = page.get_by_role("region", name="Rerun")
+    work = tmp_path / "work"
+    asked = threading.Semaphore(0)
+    released = threading.Event()
+
+    def hang():
+        asked.release()
+        released.wait(300)
+        return Say("Too late.")
+
+    with scripted_model() as model:
+        model.will(Use("grep", pattern="two"), Refuse(), hang, hang)
+        open_page(page, site, f"conversations/{pack}")
+        start_rerun(page, work)
+        expect(panel.get_by_role("alert")).to_contain_text("The model failed in 1 of 1 turns.", timeout=180_000)
+        expect(panel.get_by_role("alert")).to_contain_text("The script refuses.")
+        verdict = row(page, "Call").locator(".verdict")
+        expect(verdict).to_have_text("Differs")
+        # The list is as wide as this whenever it is open.
+        assert verdict.bounding_box()["x"] > 27 * 16
+
+        start_rerun(page, work)
+        assert asked.acquire(timeout=180)
+        button(panel, "Cancel").click()
+        expect(panel).to_contain_text("This run was cancelled.")
+        page.reload()
+        expect(panel).to_contain_text("This run was cancelled.")
+        expect(panel.locator(".notice, table")).to_have_count(1)
+
+        start_rerun(page, work)
+        assert asked.acquire(timeout=180)
+        expect(button(page, "Rerun")).to_be_disabled()
+        button(page, "Delete").click()
+        expect(page.get_by_role("dialog")).to_contain_text("Its rerun is still going, and will be cancelled.")
+        agree(page, "Delete")
+        expect(page.get_by_role("heading", level=1)).to_have_text("Conversations")
+        wait_for(lambda: not is_worked_in(work))
+        released.set()
+
+    assert stored_comparisons.load(pack) is None
+    assert site.client.get("/api/activities").json()["activities"] == []
 
 
 def test_prompt_that_is_only_a_picture_is_no_blank_row(page, site):

@@ -64,7 +64,10 @@ class Outcome:
 
 @dataclass(frozen=True)
 class CallPair:
-    """The indexes of two corresponding calls. A call that only one run made has None for the other."""
+    """The indexes of two corresponding calls. A call that only one run made has None for the other.
+
+    Calls of two different tools are the same in nothing.
+    """
 
     original: int | None
     rerun: int | None
@@ -126,6 +129,8 @@ def _compare_calls(original: Outcome, rerun: Outcome, before: int | None, now: i
         return CallPair(before, now)
     old = original.calls[before]
     new = rerun.calls[now]
+    if old.name.lower() != new.name.lower():
+        return CallPair(before, now)
     same_words = original.normalise(old.result or "") == rerun.normalise(new.result or "")
     return CallPair(
         before,

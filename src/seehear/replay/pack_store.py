@@ -29,7 +29,9 @@ def import_pack(location: Location) -> tuple[ConversationInfo, bool]:
     is_stored = any(path.resolve().parent == folder.resolve() for folder in pack_folders())
     if (is_stored or ".jsonl" in path.suffixes) and find_session(path).summary.host != "pack":
         raise SeehearError(
-            ErrorCode.BAD_PACK, f"{path} is a log, not a pack." + advise("`show` and `export` take its path as it is.")
+            ErrorCode.BAD_PACK,
+            f"{path} is a log, not a pack." + advise("`show` and `export` take its path as it is."),
+            cause="log",
         )
     pack = read_pack(path)
     content = pack.text.encode()

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,15 @@ from seehear.files import write_atomically
 from seehear.settings import data_dir
 
 
-def save(conversation_id: str, comparison: Mapping[str, Any]) -> None:
-    write_atomically(_locate(conversation_id), json.dumps(comparison), private=True)
+def begin(conversation_id: str, folder: str) -> None:
+    """Put a run that starts in the place of the last. It counts as interrupted until it is known to have ended."""
+    save(conversation_id, {"folder": folder, "started_at": time.time() * 1000, "state": "interrupted", "turns": []})
+
+
+def end(conversation_id: str, outcome: Mapping[str, Any]) -> None:
+    """Add how the run ended, unless its pack has been deleted meanwhile."""
+    if begun := load(conversation_id):
+        save(conversation_id, {**begun, **outcome})
 
 
 def load(conversation_id: str) -> Mapping[str, Any] | None:
@@ -24,6 +32,10 @@ def load(conversation_id: str) -> Mapping[str, Any] | None:
 
 def delete(conversation_id: str) -> None:
     _locate(conversation_id).unlink(missing_ok=True)
+
+
+def save(conversation_id: str, comparison: Mapping[str, Any]) -> None:
+    write_atomically(_locate(conversation_id), json.dumps(comparison), private=True)
 
 
 def _locate(conversation_id: str) -> Path:

@@ -47,10 +47,10 @@ class Json(JSONResponse):
         return json.dumps(content, allow_nan=False, separators=(",", ":")).encode()
 
 
-async def read_json(request: Request, shape: type[B]) -> B:
+async def read_json(request: Request, shape: type[B], limit: int = MAX_JSON_BYTES) -> B:
     """Return the request's body, checked against `shape`."""
     try:
-        return shape.model_validate_json(await read_bytes(request, MAX_JSON_BYTES))
+        return shape.model_validate_json(await read_bytes(request, limit))
     except ValidationError as error:
         raise _explain_refusal(error) from None
 

@@ -29,6 +29,7 @@ class OutcomeData(TypedDict):
     calls: list[RecordedCallData]
     tools: list[str]
     errors: list[str]
+    model_errors: list[str]
     answer: str
 
 

@@ -63,10 +63,12 @@ class RerunReport:
         done = list(zip(self.turns, self.comparisons, strict=False))
         total = len(self.turns)
         alike = sum(comparison.same for comparison in self.comparisons)
+        failed = sum(bool(comparison.rerun.model_errors) for comparison in self.comparisons)
         missing = [MissingPart("later turns", why_unfinished)] if len(done) < total else []
         body = [line for number, pair in enumerate(done, 1) for line in _describe_turn(number, *pair)]
         lines = [
             f"Reran {len(done)} of {total} prompts in {self.folder}: {alike} the same, {len(done) - alike} different.",
+            *([f"The model failed in {format_count(failed, 'turn')}."] if failed else []),
             wrap_untrusted("\n".join(body)),
             _COMPARED,
             f"The new conversation: {call_text('session_replay', action='show', id=self.session)}",
@@ -160,5 +162,6 @@ def _as_outcome_data(outcome: Outcome) -> OutcomeData:
         ],
         "tools": outcome.tools,
         "errors": [shorten(error, _DATA_CHARS) for error in outcome.errors],
+        "model_errors": [shorten(error, _DATA_CHARS) for error in outcome.model_errors],
         "answer": outcome.answer,
     }

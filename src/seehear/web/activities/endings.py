@@ -14,12 +14,14 @@ from seehear.replay import stored_comparisons
 from seehear.search import library
 from seehear.settings import data_dir
 from seehear.web.activities.activity import Activity, ActivityPlan, ActivityState
+from seehear.web.bodies import describe_error
 
 
 def settle(activity: Activity, state: ActivityState, uploads_in_use: Container[str]) -> None:
     """Keep a rerun's finished turns and an export's file, and delete what an activity leaves that nothing shows."""
-    if activity.plan.kind == "rerun" and activity.data:
-        stored_comparisons.save(activity.plan.subject, activity.data)
+    if activity.plan.kind == "rerun":
+        error = activity.error and describe_error(activity.error)
+        stored_comparisons.end(activity.plan.subject, {**(activity.data or {}), "state": state, "error": error})
     if activity.plan.replaces and activity.data and state == "finished":
         _remove_damaged(activity.plan.replaces, activity.data)
     if activity.folder and activity.data and state == "finished":

@@ -1,37 +1,50 @@
 // Two runs side by side, turn by turn: each call with its arguments and result, the errors and the answer.
 
 import { h } from "../dom.js";
+import { date, facts } from "../format.js";
 import { t } from "../i18n.js";
 import { href } from "../router.js";
 import { badge } from "../widgets/layout.js";
-import { explanation, notice } from "../widgets/notices.js";
+import { explanation, failureNotice, notice } from "../widgets/notices.js";
 import { argumentList, codeBlock } from "./text.js";
 
-/** Draw a comparison, which is null until the first turn has ended. */
-export function drawComparison(comparison, folder, isRunning) {
-  const place = h("p.muted", null, t("Folder:"), " ", h("code", null, folder));
-  if (!comparison) return h(".padded", null, place);
-  const link = h("a", { href: href("conversations", comparison.session) }, t("Open the new conversation"));
+/** Draw a run: its finished turns and, once it has ended, how it ended. */
+export function drawComparison(run) {
+  const { turns, session, folder } = run;
   return h(
     ".stack.padded",
     null,
-    !isRunning && drawVerdict(comparison),
-    h(
-      "p.muted",
-      null,
-      t("Compared in each turn: the tools called, their arguments and results, the errors and the answer."),
-    ),
-    comparison.turns.map(turnTable),
-    place,
-    comparison.session && link,
+    run.state !== "running" && [drawEnding(run), turns.length > 0 && drawVerdict(run)],
+    turns.length > 0 &&
+      h(
+        "p.muted",
+        null,
+        t("Compared in each turn: the tools called, their arguments and results, the errors and the answer."),
+      ),
+    turns.map(turnTable),
+    h("p.muted", null, facts(date(run.started_at), t("Folder:")), " ", h("code", null, folder)),
+    session && h("a", { href: href("conversations", session) }, t("Open the new conversation")),
   );
 }
 
-function drawVerdict({ turns, total, same, missing }) {
+function drawEnding({ state, error }) {
+  const endings = {
+    cancelled: t("This run was cancelled. Files that it had changed stay changed."),
+    interrupted: t("seehear was stopped before this was finished."),
+  };
+  return error ? failureNotice(error) : endings[state] && notice("warning", endings[state]);
+}
+
+function drawVerdict({ turns, total, same, missing, state }) {
+  const failures = turns.filter((turn) => !turn.same_errors).flatMap(({ rerun }) => rerun.model_errors?.[0] ?? []);
   const counts = { done: turns.length, total, different: turns.filter((turn) => !turn.same).length };
+  if (failures.length) {
+    const summary = t("The model failed in {count} of {total} turns.", { count: failures.length, total });
+    return notice("bad", summary, h("p.prose", null, failures[0]));
+  }
   if (turns.length < total) {
     const summary = t("It stopped after {done} of {total} prompts. Turns that differ: {different}.", counts);
-    return notice("warning", explanation({ summary, detail: missing?.[0]?.reason }));
+    return notice("warning", explanation({ summary, detail: state === "finished" && missing[0].reason }));
   }
   return same
     ? notice("good", t("The two runs agree."))
@@ -44,8 +57,10 @@ function turnTable(turn) {
     h(
       "tr",
       null,
-      h("th", { scope: "row" }, name, " ", same ? badge(t("Same"), "good") : badge(t("Differs"), "warning")),
+      h("th", { scope: "row" }, name),
       cells.map((cell) => h("td", null, cell || "–")),
+      // It stands last, since the activity list opens over the left of the page.
+      h("td.verdict", null, same ? badge(t("Same"), "good") : badge(t("Differs"), "warning")),
     );
   const callRows = ({ original, rerun, same_arguments: sameArguments, same_result: sameResult }) => {
     const calls = [turn.original.calls[original], turn.rerun.calls[rerun]];
@@ -63,7 +78,7 @@ function turnTable(turn) {
       turn.prompt,
       turn.images > 0 && [" ", badge(t("Pictures: {count}", { count: turn.images }))],
     ),
-    h("thead", null, h("tr", null, h("td"), columns)),
+    h("thead", null, h("tr", null, h("td"), columns, h("td"))),
     h(
       "tbody",
       null,

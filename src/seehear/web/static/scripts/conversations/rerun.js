@@ -4,7 +4,7 @@ import { cancelActivity, findActive, onActivities, onActivityEnd, startActivity 
 import { api, withQuery } from "../api.js";
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
-import { debounce } from "../lifetime.js";
+import { debounce, makeSignals } from "../lifetime.js";
 import { button } from "../widgets/buttons.js";
 import { ask } from "../widgets/dialog.js";
 import { field, textInput } from "../widgets/fields.js";
@@ -25,6 +25,7 @@ export async function rerunPanel(session, signal) {
   const progress = h(".padded", null, bar.elements);
   const report = h("div");
   const element = card(t("Rerun"), [cancel, discard], progress, report);
+  const nextSignal = makeSignals(signal);
   let shownProgress;
 
   function showRunning() {
@@ -36,8 +37,8 @@ export async function rerunPanel(session, signal) {
   }
 
   async function refresh() {
-    const { comparison, folder } = await api("GET", route, undefined, signal);
-    fill(report, folder && drawComparison(comparison, folder, Boolean(findRunning())));
+    const { comparison } = await api("GET", route, undefined, nextSignal());
+    fill(report, comparison && drawComparison(comparison));
     showRunning();
   }
 
