@@ -9,13 +9,27 @@ from playwright.sync_api import expect
 import seehear
 from seehear.replay.catalogue import packs_dir
 from tests.support.interfaces import wait_for
-from tests.support.logs import BEGAN, claude_image, dsh_log, dsh_prompt, saved
+from tests.support.logs import (
+    BEGAN,
+    claude_image,
+    codex_log,
+    codex_message,
+    codex_prompt,
+    codex_row,
+    dsh_call,
+    dsh_log,
+    dsh_prompt,
+    dsh_reply,
+    dsh_result,
+    saved,
+)
 from tests.support.media import slide
 from tests.support.page import (
     HOSTILE,
     activity,
     agree,
     button,
+    find_serious_violations,
     open_page,
     save_download,
     scrolls_sideways,
@@ -160,6 +174,9 @@ def test_export_is_redacted_and_can_be_imported_and_deleted(page, site, claude_l
     (tmp_path / "other.json").write_text("{}")
     page.locator("input[type=file]").set_input_files(tmp_path / "other.json")
     expect(page.get_by_role("alert")).to_contain_text("other.json")
+    page.locator("input[type=file]").set_input_files(claude_log)
+    expect(page.get_by_role("alert")).to_contain_text("That is an agent's log, not a pack.")
+    expect(page.get_by_role("alert")).not_to_contain_text("`show`")
     page.locator("input[type=file]").set_input_files(pack)
     expect(page.get_by_text("See the second call.")).to_be_visible()
     expect(page.get_by_role("alert")).to_have_count(0)
@@ -229,6 +246,7 @@ def test_pack_with_its_keys_in_any_order_is_deleted_from_dshs_folder_too(page, s
     page.locator("a.back").click()
     expect(page.locator(".session .badge")).to_have_text(["Pack"])
     button(page, "Delete").click()
+    expect(page.get_by_role("dialog")).to_contain_text(f"replay plugin is deleted too: {copy}")
     agree(page, "Delete")
 
     expect(page.get_by_text("No conversations yet")).to_be_visible()
@@ -259,3 +277,108 @@ def test_hit_in_a_calls_result_opens_at_that_call_and_is_counted(page, site, cla
     expect(page.locator(".item[aria-current] .tool-name")).to_have_text("Bash")
     expect(page.locator(".item mark")).to_be_in_viewport()
     expect(page.get_by_text("Match 1 of 1")).to_be_visible()
+
+
+def test_search_pages_hold_each_hit_once_and_name_the_damaged_logs(page, site):
+    for number in range(60):
+        words = f"Task {number}" + " walrus" * (number < 45) + " narwhal" * (number == 0)
+        dsh_log(f"session-{number}", dsh_prompt(words), createdAt=BEGAN + number * 1000)
+    dsh_log("named", dsh_prompt("Elsewhere"), cwd="/tmp/walrus")
+    torn = codex_log("torn", codex_prompt("Half written"))
+    torn.write_bytes(torn.read_bytes() + b'{"type": "eve')
+    titles = page.locator(".session .title-link")
+    hits = [f"Task {number} walrus" for number in range(44, 0, -1)] + ["Task 0 walrus narwhal", "Elsewhere"]
+    open_page(page, site, "conversations?q=walrus")
+
+    for start, position in [(0, "Page 1"), (20, "Page 2"), (40, "Page 3 of 3")]:
+        if start:
+            page.get_by_role("link", name="Next").click()
+        expect(titles).to_have_text(hits[start : start + 20])
+        expect(page.locator(".page-links .time")).to_have_text(position)
+
+    for question, found in [("narwhal", ["Task 0 walrus narwhal"]), ("unicorn", [])]:
+        page.get_by_role("searchbox").fill(question)
+        expect(page.locator(".hit mark") if found else page.get_by_text("No match")).to_have_text(
+            [question if found else "No match"]
+        )
+        expect(titles).to_have_text(found)
+        expect(page.locator(".page-links, #page .notice")).to_have_count(0)
+    page.get_by_text("Damaged logs that could be searched only in part: 1").click()
+    page.get_by_role("link", name="Half written").click()
+    expect(page.locator(".item")).to_contain_text("Half written")
+
+
+def test_failed_commands_patches_and_withdrawn_turns_are_shown_as_such(page, site):
+    missing = "bash: shuf: command not found\n[exit code: 127]"
+    results = [missing, "[killed by signal: SIGKILL]", "[exit code: 1]\nis how dsh says it", "[exit code: 0]"]
+    dsh_log("shell", dsh_prompt("Pick"), *(row for text in results for row in (dsh_call("bash"), dsh_result(text))))
+    patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: a.py\n-it's old\n+it's new\n*** End Patch\nEOF\n"
+    commands = [["bash", "-lc", patch], ["bash", "-lc", "ls -l | wc"], ["git", "commit", "-m", "a b"]]
+    calls = [
+        codex_row(
+            "response_item",
+            type="function_call",
+            name="shell",
+            call_id=str(at),
+            arguments=json.dumps({"command": words}),
+        )
+        for at, words in enumerate(commands)
+    ]
+    failure = codex_row("response_item", type="function_call_output", call_id="2", output="Exit code: 1\nOutput:\nno")
+    rollback = codex_row("event_msg", type="thread_rolled_back", num_turns=1)
+    codex_log(
+        "patch",
+        codex_prompt("Mend"),
+        *calls,
+        failure,
+        codex_prompt("A walrus"),
+        codex_message("assistant", "No"),
+        rollback,
+    )
+
+    open_page(page, site, "conversations/shell?kind=errors")
+    expect(page.locator(".result:has(.bad) pre")).to_have_text(results[:2])
+    expect(page.get_by_text("Matches: 2")).to_be_visible()
+
+    open_page(page, site, "conversations?q=walrus")
+    page.get_by_role("link", name="Withdrawn A walrus").click()
+    expect(page.get_by_text("Turns that were withdrawn by going back: 1")).to_be_visible()
+    expect(page.locator(".diff :is(del, ins)")).to_have_text(["it's old", "it's new"])
+    expect(page.locator(".arguments > *")).to_have_text(["command", "ls -l | wc", "command", "git commit -m 'a b'"])
+    expect(page.locator(".item:has(.bad) dd")).to_have_text("git commit -m 'a b'")
+
+
+def test_replies_are_markdown_that_fetches_and_runs_nothing_and_prompts_stay_text(page, site):
+    reply = f"""# Plan
+**注意：**文件在 C:\\app\\.env {HOSTILE}
+
+| Name | Size |
+|---|--:|
+| a **walrus** | {"9" * 200} |
+
+```html
+<b>kept</b>
+```
+3. [docs](https://docs.invalid/narwhal) [run](javascript:window.hacked=1) [local](/api/settings)
+4. ![chart](https://pictures.invalid/a.png)
+"""
+    nested = "*a " * 60 + "b" + " a*" * 60
+    dsh_log("marked", dsh_prompt("# Not **bold**"), dsh_reply(reply), dsh_reply(nested))
+    drawn = page.locator(".markdown")
+    page.set_viewport_size({"width": 390, "height": 780})
+    open_page(page, site, "conversations/marked")
+
+    expect(page.locator(".item .prose")).to_have_text(["# Not **bold**", nested])
+    expect(drawn.locator("h3, strong, pre")).to_have_text(["Plan", "注意：", "walrus", "<b>kept</b>"])
+    expect(drawn.locator("p").first).to_have_text(f"注意：文件在 C:\\app\\.env {HOSTILE}")
+    expect(drawn.get_by_role("columnheader")).to_have_text(["Name", "Size"])
+    expect(drawn.locator("ol")).to_have_attribute("start", "3")
+    expect(drawn.locator("a")).to_have_text(["docs", "chart"])
+    expect(drawn.locator("img, script, b")).to_have_count(0)
+    assert not scrolls_sideways(page)
+    assert not find_serious_violations(page)
+
+    page.get_by_role("searchbox").fill("walrus")
+    expect(drawn.locator("td mark")).to_have_text("walrus")
+    page.get_by_role("searchbox").fill("narwhal")
+    expect(page.locator(".prose mark")).to_have_text("narwhal")

@@ -112,6 +112,7 @@ class ConversationHitsData(TypedDict):
 
 class ConversationSearchData(ResultData):
     results: list[ConversationHitsData]
+    damaged: list[SessionData]
     searched: int
     total: int
     next_offset: int | None

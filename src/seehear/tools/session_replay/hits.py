@@ -98,9 +98,11 @@ class _ConversationSearch:
         shown = take_fitting(self.blocks, budget)
         if len(shown) < len(self.blocks):
             reached = shown[-1].after
+        damaged = {part.part for part in self.missing}
         data = ConversationSearchData(
             status=status,
             results=self.results[: len(shown)],
+            damaged=[as_session_data(session) for session in self.sessions if session.id in damaged],
             searched=reached,
             total=len(self.sessions),
             next_offset=reached if reached < len(self.sessions) else None,

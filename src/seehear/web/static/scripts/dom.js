@@ -67,14 +67,14 @@ export function whenShown(element, action) {
 }
 
 /**
- * Call `action` whenever the page changes its size, until the reader acts or `signal` aborts. A view arrives in parts,
+ * Call `action` whenever `element` changes its size, until the reader acts or `signal` aborts. A view arrives in parts,
  * each of which moves the others. Return a function that ends this.
  */
-export function whileSettling(action, signal) {
+export function whileSettling(action, signal, element = document.body) {
   const observer = new ResizeObserver(() => action());
   const stop = () => observer.disconnect();
-  observer.observe(document.body);
+  observer.observe(element);
   signal.addEventListener("abort", stop);
-  for (const name of ["wheel", "pointerdown", "keydown"]) addEventListener(name, stop, { once: true, signal });
+  for (const name of ["wheel", "pointerdown", "keydown", "input"]) addEventListener(name, stop, { once: true, signal });
   return stop;
 }

@@ -16,13 +16,14 @@ import { liveView } from "./live/page.js";
 import { recordingsView } from "./recordings/list.js";
 import { recordingView } from "./recordings/recording.js";
 import {
+  beginVisit,
   currentRoute,
   href,
   lastListAddress,
   onNavigation,
   rememberPlace,
   replaceAddress,
-  restoreScroll,
+  restorePlace,
 } from "./router.js";
 import { askScreenConsent } from "./settings/consent.js";
 import { settingsView } from "./settings/page.js";
@@ -56,7 +57,7 @@ async function show() {
     .catch((error) => failedView(error, section, route.id));
   if (signal.aborted) return;
   fill(page, content);
-  restoreScroll(signal);
+  restorePlace(page.firstElementChild, signal);
   document.title = [page.querySelector("h1")?.textContent, "seehear"].filter(Boolean).join(" · ");
 }
 
@@ -81,8 +82,7 @@ async function changeLanguage(code) {
   await show();
 }
 
-onNavigation((left) => {
-  rememberPlace(left);
+onNavigation(() => {
   clearFailures();
   page.focus({ preventScroll: true });
   show();
@@ -111,6 +111,7 @@ addEventListener("drop", keepPage);
 history.scrollRestoration = "manual";
 adoptToken();
 if (!location.hash.replace(/^#\/?/, "")) replaceAddress(href("library"));
+beginVisit();
 useTheme();
 await useLanguage();
 drawShell();

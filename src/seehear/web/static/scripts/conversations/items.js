@@ -6,6 +6,7 @@ import { t } from "../i18n.js";
 import { icon } from "../icons.js";
 import { enlarge } from "../widgets/dialog.js";
 import { badge } from "../widgets/layout.js";
+import { drawText } from "./markdown.js";
 import { argumentList, codeBlock, diffBlock, fold } from "./text.js";
 
 const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
@@ -19,14 +20,15 @@ export function itemRow(item, place) {
     item.withdrawn ? badge(t("Withdrawn"), "warning") : "",
     place ? h("a.muted.in-place", { href: place }, t("Show in its place")) : "",
   );
-  return h(item.withdrawn ? "li.item.withdrawn" : "li.item", { "data-kind": item.kind }, head, body, drawImages(item));
+  const names = { "data-item": item.index, "data-kind": item.kind };
+  return h(item.withdrawn ? "li.item.withdrawn" : "li.item", names, head, body, drawImages(item));
 }
 
 function listMatches({ matches }) {
   return (matches ?? []).map(({ text }) => text);
 }
 
-function drawMessage({ kind, text, reasoning, time, error, source }, phrases) {
+function drawMessage({ kind, text, markdown, reasoning, time, error, source }, phrases) {
   const sender = source === "parent" ? t("Parent agent") : t("User");
   return [
     h(
@@ -36,7 +38,7 @@ function drawMessage({ kind, text, reasoning, time, error, source }, phrases) {
       h("span.muted", null, date(time, "medium")),
     ),
     reasoning && fold(t("Reasoning"), reasoning, phrases, h("p.prose.muted")),
-    text && h("p.prose", null, markPhrases(text, phrases)),
+    text && drawText(text, markdown, phrases),
     error && [h(".row", null, badge(t("The turn failed"), "bad")), codeBlock(error, phrases)],
   ];
 }

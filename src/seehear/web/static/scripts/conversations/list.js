@@ -12,7 +12,7 @@ import { go, href, noteQuery } from "../router.js";
 import { fileButton, iconButton } from "../widgets/buttons.js";
 import { searchBox, segments, toOptions } from "../widgets/fields.js";
 import { badge, emptyState, pageHead, pageLinks, pageNumber } from "../widgets/layout.js";
-import { clearFailures, missingNotices, toast, toastFailure } from "../widgets/notices.js";
+import { clearFailures, toast, toastFailure } from "../widgets/notices.js";
 import { load } from "../widgets/progress.js";
 import { askToDelete } from "./deleting.js";
 import { hostNames, titleOf } from "./hosts.js";
@@ -57,42 +57,44 @@ export async function conversationsView({ query, signal }) {
 
 async function drawList(filters, refresh, watchers) {
   const page = filters.page ?? 1;
-  const { entries, pageCount, missing } = await (filters.q ? findEntries : listEntries)(filters, page, watchers);
+  const { entries, pageCount, damaged } = await (filters.q ? findEntries : listEntries)(filters, page, watchers);
   const rows = entries.map((entry) => sessionRow(entry, filters.q, refresh));
   const nothing =
     filters.q || filters.host || page > 1
       ? emptyState("search", t("No match"), t("Try other words, or another filter."))
       : nothingYet();
   return [
-    missingNotices({ missing }),
     rows.length ? h("ul.card.rows", null, rows) : nothing,
     pageLinks(page, pageCount, (number) => href("conversations", "", { ...filters, page: number })),
+    damaged.length > 0 && damagedLogs(damaged),
   ];
 }
 
-async function listEntries({ q, host }, page, watchers) {
-  const values = { action: "list", query: q, host: host || null, offset: (page - 1) * PAGE_SIZE, limit: PAGE_SIZE };
+async function listEntries({ host }, page, watchers) {
+  const values = { action: "list", host: host || null, offset: (page - 1) * PAGE_SIZE, limit: PAGE_SIZE };
   const { data } = await run("session_replay", values, watchers);
-  const entries = data.sessions.map((session) => ({ session, count: 0, hits: [] }));
-  return { entries, pageCount: Math.ceil(data.total / PAGE_SIZE), missing: data.missing };
+  const entries = data.sessions.map((session) => ({ session }));
+  return { entries, pageCount: Math.ceil(data.total / PAGE_SIZE), damaged: [] };
 }
 
-/** Find conversations by their text. The first page also has those that match only by title, folder or id. */
-async function findEntries(filters, page, watchers) {
-  const values = {
-    query: filters.q,
-    host: filters.host || null,
-    offset: (page - 1) * SEARCH_PAGE_SIZE,
-    limit: SEARCH_PAGE_SIZE,
-  };
-  const { data } = await run("session_replay", { action: "search", ...values }, watchers);
-  const named = page === 1 ? (await listEntries(filters, 1, watchers)).entries : [];
-  const onlyNamed = named.filter(({ session }) => !data.results.some((found) => found.session.id === session.id));
-  return {
-    entries: [...data.results, ...onlyNamed],
-    pageCount: Math.ceil(data.total / SEARCH_PAGE_SIZE),
-    missing: data.missing,
-  };
+/** Find conversations by their text, and after them those that match only by title, folder or id. */
+async function findEntries({ q, host }, page, watchers) {
+  const ask = async (values) =>
+    (await run("session_replay", { query: q, host: host || null, ...values }, watchers)).data;
+  const end = page * SEARCH_PAGE_SIZE;
+  // Logs are read only until there is a hit beyond this page.
+  const { results, damaged, next_offset: unread } = await ask({ action: "search", limit: end + 1 });
+  const named = unread === null ? (await ask({ action: "list" })).sessions : [];
+  const onlyNamed = named.filter(({ id }) => !results.some(({ session }) => session.id === id));
+  const found = [...results, ...onlyNamed.map((session) => ({ session }))];
+  const pageCount = unread === null ? Math.ceil(found.length / SEARCH_PAGE_SIZE) : Infinity;
+  return { entries: found.slice(end - SEARCH_PAGE_SIZE, end), pageCount, damaged };
+}
+
+function damagedLogs(sessions) {
+  const summary = t("Damaged logs that could be searched only in part: {count}", { count: sessions.length });
+  const link = (session) => h("li", null, h("a", { href: href("conversations", session.id) }, titleOf(session)));
+  return h("details.muted", null, h("summary", null, summary), h("ul", null, sessions.map(link)));
 }
 
 /** @param {File[]} files */
@@ -119,9 +121,9 @@ function nothingYet() {
   return emptyState("conversations", t("No conversations yet"), explanation);
 }
 
-function sessionRow({ session, count, hits }, question, refresh) {
+function sessionRow({ session, count = 0, hits = [] }, question, refresh) {
   const messages = t("Messages: {count}", { count: session.messages });
-  const hitRow = ({ index, name, snippet, matches }) => {
+  const hitRow = ({ index, name, snippet, matches, withdrawn }) => {
     const text = markPhrases(
       snippet,
       matches.map((match) => match.text),
@@ -129,6 +131,7 @@ function sessionRow({ session, count, hits }, question, refresh) {
     return h(
       "a.hit",
       { href: href("conversations", session.id, { q: question, at: index }) },
+      withdrawn && [badge(t("Withdrawn"), "warning"), " "],
       name && [h("code.tool-name", null, name), " "],
       text,
     );
@@ -138,7 +141,7 @@ function sessionRow({ session, count, hits }, question, refresh) {
     h("a.muted", { href: href("conversations", session.id, { q: question }) }, t("Show all {count}", { count }));
   return h(
     session.parent && !question ? "li.list-row.session.subagent" : "li.list-row.session",
-    null,
+    { "data-item": session.id },
     h(
       ".grow",
       null,

@@ -15,11 +15,11 @@ import { askToDelete } from "./deleting.js";
 import { askToExport } from "./exporting.js";
 import { hostNames, titleOf } from "./hosts.js";
 import { rerunPanel } from "./rerun.js";
-import { drawTimeline } from "./timeline.js";
+import { drawTimeline, kindsInPlace } from "./timeline.js";
 
 export async function conversationView({ id, query, signal }) {
   const opening = { action: "show", id, query: query.at ? (query.q ?? "") : "", limit: 1, paired: true };
-  const { data } = await run("session_replay", opening, { signal });
+  const { data } = await run("session_replay", { ...opening, kinds: kindsInPlace(query) }, { signal });
   const { session } = data;
   const place = h(".stack");
   const matches = h(".row.matches", { role: "status" });
@@ -34,7 +34,7 @@ export async function conversationView({ id, query, signal }) {
   }
 
   function change(changes) {
-    noteQuery({ ...changes, at: null, from: null, pages: null });
+    noteQuery({ ...changes, at: null, context: null, from: null, to: null });
     refresh();
   }
 
@@ -66,7 +66,7 @@ export async function conversationView({ id, query, signal }) {
 
 function drawNotices(data) {
   const summaries = {
-    withdrawn: (count) => t("Items that were withdrawn by going back: {count}", { count }),
+    withdrawn: (count) => t("Turns that were withdrawn by going back: {count}", { count }),
     unknown_records: (count) => t("Records of an unknown kind that are not shown: {count}", { count }),
   };
   const noteOnLog = ({ code, count, text }) => notice("plain", summaries[code]?.(count) ?? text);
@@ -79,19 +79,19 @@ function drawNotices(data) {
 }
 
 function matchLinks(id, view, indexes) {
-  const { q, at } = view;
+  const { q, at, context } = view;
   const position = indexes.indexOf(Number(at));
   const link = (step, iconName, label) => {
     const index = indexes.at((position + step) % indexes.length);
     return h(
       "a.button.quiet",
-      { href: href("conversations", id, { q, at: index }), ariaLabel: label, title: label },
+      { href: href("conversations", id, { q, at: index, context }), ariaLabel: label, title: label },
       icon(iconName),
     );
   };
   return [
     h("span.muted.time", null, t("Match {number} of {count}", { number: position + 1, count: indexes.length })),
     indexes.length > 1 && [link(-1, "back", t("Previous match")), link(1, "forward", t("Next match"))],
-    h("a.muted", { href: href("conversations", id, { q }) }, t("Show only the matches")),
+    h("a.muted", { href: href("conversations", id, { q, kind: context && "context" }) }, t("Show only the matches")),
   ];
 }

@@ -111,7 +111,7 @@ function mediumCard(medium) {
     .flatMap((state) => mendButtons(medium, state))[0];
   return h(
     "li.card.medium",
-    { title: medium.is_upload ? null : medium.location },
+    { title: medium.is_upload ? null : medium.location, "data-item": medium.key },
     picture,
     h(
       ".medium-text",

@@ -91,7 +91,12 @@ function clipRow(clip, found, words) {
     medium.states.flatMap((state) => mendButtons(medium, state))[0],
   );
   const picture = clip.frame ? pictureThumbnail(pictureUrl(clip.frame)) : videoThumbnail(mediumUrl(medium), start);
-  return h("li.list-row.clip", null, picture, h(".grow", null, heading, clipText(clip, words)));
+  return h(
+    "li.list-row.clip",
+    { "data-item": `${clip.key} ${clip.kind} ${start}` },
+    picture,
+    h(".grow", null, heading, clipText(clip, words)),
+  );
 }
 
 /** Draw the clip's best sentence so that it stands out, and then what follows it. */

@@ -130,7 +130,7 @@ function recordingRow(recording, box, refresh) {
   );
   return h(
     "li.list-row.recording-row",
-    null,
+    { "data-item": recording.id },
     box,
     videoThumbnail(recordingUrl(recording), Math.min(recording.seconds / 2, 5)),
     h(

@@ -3,7 +3,6 @@
 import { h } from "../dom.js";
 import { t } from "../i18n.js";
 import { icon } from "../icons.js";
-import { forgetScroll } from "../router.js";
 
 /**
  * Make a view's heading, with its actions beside it.
@@ -32,18 +31,18 @@ export function badge(text, tone = "plain") {
   return h(`span.badge.${tone}`, null, text);
 }
 
-/** Make links to the pages before and after `page`, which counts from 1. A single page needs none. */
+/** Make links to the pages around `page`, which counts from 1. `pageCount` is Infinity while the end is not known. */
 export function pageLinks(page, pageCount, addressOf) {
   if (pageCount < 2) return null;
+  const counts = { page, count: pageCount };
+  const position = pageCount < Infinity ? t("Page {page} of {count}", counts) : t("Page {page}", counts);
   const link = (number, ...content) =>
-    number >= 1 && number <= pageCount
-      ? h("a.button", { href: addressOf(number), onclick: () => forgetScroll(addressOf(number)) }, content)
-      : h("span");
+    number >= 1 && number <= pageCount ? h("a.button", { href: addressOf(number) }, content) : h("span");
   return h(
     "nav.page-links",
     { ariaLabel: t("Pages") },
     link(page - 1, icon("back"), t("Previous")),
-    h("span.muted.time", null, t("Page {page} of {count}", { page, count: pageCount })),
+    h("span.muted.time", null, position),
     link(page + 1, t("Next"), icon("forward")),
   );
 }
