@@ -42,7 +42,7 @@ def open_source(location: Location, *, audio_only: bool = False, or_subtitles: b
         source = Source(path, str(path), path.stem, media_key(path), MediaInfo(SUBTITLE_FILE, end, None, None))
     else:
         source = Source(path, str(path), name_recording(path) or read_title(path), media_key(path), probe(path))
-    record_reading(source.key)
+    record_reading(source.key, source.location)
     return source
 
 

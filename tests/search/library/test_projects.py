@@ -93,3 +93,16 @@ def test_forgetting_a_medium_forgets_who_read_it(shop, memo):
     seehear.video_index([memo], forget=True)
     with connect() as database:
         assert database.execute("SELECT * FROM readers").fetchall() == []
+
+
+def test_each_project_finds_a_shared_recording_under_its_own_path(shop, blog, memo):
+    copies = {shop: memo, blog: shutil.copy(memo, blog / "copy.srt")}
+    with as_agent(shop):
+        seehear.library_search("bank password", paths=[memo])
+    with as_agent(blog):
+        seehear.transcript_edit("cues", copies[blog])
+    for project, own in copies.items():
+        with as_agent(project):
+            found = seehear.library_search("bank password").data["clips"]
+            assert {clip["source"] for clip in found} == {str(own)}
+    assert (known_in(shop), known_in(blog)) == (["memo"], ["copy"])

@@ -12,10 +12,10 @@ from seehear.locations import current_project, is_in_project
 from seehear.search.db import library as store
 from seehear.search.db.rows import SUBTITLES, EvidenceLine, Medium
 from seehear.search.library.dating import find_date
-from seehear.search.library.intake import take_in_changes
-from seehear.search.library.places import has_changed
+from seehear.search.library.intake import add_copy, take_in_changes
+from seehear.search.library.places import has_changed, key_on_disk
 from seehear.search.ranking.wording import make_wordings, name_speakers
-from seehear.sources.readers import list_read_here
+from seehear.sources.readers import list_copies_read_here, list_read_here
 from seehear.store.identity import lasting_id
 from seehear.text.quoting import one_line
 
@@ -50,15 +50,22 @@ def keep_visible(media: list[Medium]) -> list[Medium]:
     # Live sessions belong to no project, and have a consent of their own.
     live = live_root()
     read_here = list_read_here()
-    known = (
-        medium
-        for medium in media
-        if medium.added_by == "indexed"
-        or lasting_id(medium.key) in read_here
-        or Path(medium.location).parent.parent == live
-        or is_in_project(Path(medium.location).parent, project)
-    )
-    return keep_accessible(known, lambda medium: medium.location)
+    known = {}
+    for medium in media:
+        folder = Path(medium.location).parent
+        if medium.added_by == "indexed" or folder.parent == live or is_in_project(folder, project):
+            known[medium.id] = medium
+        elif lasting_id(medium.key) in read_here and (own := _find_own_copy(medium)):
+            known[own.id] = own
+    return keep_accessible(known.values(), lambda medium: medium.location)
+
+
+def _find_own_copy(medium: Medium) -> Medium | None:
+    """Return the entry of the copy that the caller's project read, since another's path and name are not its to see."""
+    places = list_copies_read_here(medium.key)
+    if not places or medium.location in places:
+        return medium
+    return next((add_copy(medium, place) for place in places if key_on_disk(place) == medium.key), None)
 
 
 def _list_stored() -> list[Medium]:

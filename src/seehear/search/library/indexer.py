@@ -182,7 +182,7 @@ class _IndexRun:
         self.report.gone.pop(former.id, None)
         moved = replace(former, location=str(path), source_title=read_title(path))
         store.relabel(moved)
-        record_reading(key)
+        record_reading(key, moved.location)
         relocate_medium(key, moved.location, moved.source_title)
         return moved
 
@@ -213,7 +213,7 @@ class _IndexRun:
     def _store(self, indexed: IndexedSource, earlier: Contents | None) -> None:
         medium = indexed.entry.medium
         if not self._on_purpose:
-            record_reading(medium.key)
+            record_reading(medium.key, medium.location)
             known = self._known.get(medium.location)
             medium = replace(medium, added_by=known.added_by if known else "read")
         store.save_entry(replace(indexed.entry, medium=medium))
@@ -255,7 +255,7 @@ class _IndexRun:
             else:
                 source = downloaded_source(download_visited(page))
                 earlier = _load_earlier(source.location)
-                record_reading(source.key)
+                record_reading(source.key, source.location)
                 if earlier and earlier.medium.key == source.key and self._keep(earlier.medium, stamp):
                     return
                 extraction = extract_source(source, stamp, options, earlier)

@@ -68,7 +68,7 @@ def search_site(request: SiteQuery, on_partial: Callable[[Callable[[], SiteFindi
         out_of_time = False
     found = search.outcome(out_of_time=out_of_time)
     for medium in found.findings.searched:
-        record_reading(medium.key)
+        record_reading(medium.key, medium.location)
     return found
 
 
