@@ -71,3 +71,10 @@ def test_a_folder_needs_a_name_for_each_file_and_some_media(course, tmp_path):
     (tmp_path / "empty").mkdir()
     with pytest.raises(seehear.SeehearError, match="holds no video or audio"):
         seehear.video_export(tmp_path / "empty", tmp_path / "NAME.srt")
+
+
+def test_a_folder_of_subtitles_alone_is_exported_too(course, tmp_path):
+    for medium in (*course.rglob("*.wav"), *course.rglob("*.flac")):
+        medium.unlink()
+    seehear.video_export(course, tmp_path / "out" / "NAME.vtt")
+    assert "Words of a.wav" in (tmp_path / "out" / "a.vtt").read_text(encoding="utf-8")

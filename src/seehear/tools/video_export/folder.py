@@ -33,7 +33,8 @@ def export_folder(
             ErrorCode.BAD_PATH, f"{folder} is a folder. Put NAME for each file's name in output: {example}"
         )
     scan = scan_folder(folder, lambda _: False)
-    targets = _name_targets(folder, [*filter(is_media_file, scan.sources)], pattern)
+    # Among media, a subtitle file with no video of its own is mostly an earlier export.
+    targets = _name_targets(folder, [*filter(is_media_file, scan.sources)] or scan.sources, pattern)
     if not targets:
         raise SeehearError(ErrorCode.NOT_FOUND, f"{folder} holds no video or audio.")
     unread = [SourceFailure(str(error.filename), ErrorCode.IO_ERROR, str(error)) for error in scan.errors]
