@@ -103,4 +103,6 @@ def decode_text(raw: bytes) -> tuple[str, str]:
     import chardet
 
     encoding = chardet.detect(raw, max_bytes=max(len(raw), 1), prefer_superset=True)["encoding"] or "utf-8"
-    return raw.decode(encoding, errors="replace").removeprefix("\ufeff"), encoding
+    text = raw.decode(encoding, errors="replace")
+    # Plain ASCII reads alike in most encodings, and chardet names an old one.
+    return text.removeprefix("\ufeff"), "utf-8" if text.encode(errors="replace") == raw else encoding

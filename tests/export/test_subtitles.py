@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from seehear.export.formats import SubtitleStyle
 from seehear.export.subtitles import cues_from_speech, cues_from_subtitles, format_ass, format_srt, format_vtt
 from seehear.export.subtitles.cues import draft_speech, draft_subtitles
-from seehear.export.subtitles.fitting import join_languages, number_cues
+from seehear.export.subtitles.fitting import number_cues, pair_cues
 from seehear.media.subtitles import Cue, parse_cue_sheet, read_subtitle_file
 from seehear.speech.edits.overlay import cues_as_lines
 from seehear.speech.transcript import CROSSTALK, Line
@@ -121,9 +121,9 @@ def test_numbers_stay_with_their_times_when_words_shift_are_joined_or_are_added(
 def test_two_tracks_with_other_times_are_joined_and_neither_is_cut():
     chinese = draft_subtitles([Line(0, 4, "我们周一见面，那时很晚了")])
     english = draft_subtitles([Line(0.2, 2, "We met."), Line(2, 4.5, "It was late."), Line(6, 7, "Bye.")])
-    assert [(line.start, line.end, line.text) for line in join_languages(chinese, english, frame_first=True)] == [
-        (0, 4, "我们周一见面，那时很晚了\nWe met.\nIt was late."),
-        (6, 7, "Bye."),
+    assert [(frame and frame.text, cue.start, cue.end, cue.text) for frame, cue in pair_cues(chinese, english)] == [
+        (None, 6, 7, "Bye."),
+        ("我们周一见面，那时很晚了", 0, 4, "We met.\nIt was late."),
     ]
 
 

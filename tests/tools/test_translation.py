@@ -201,3 +201,54 @@ def test_numbers_outlast_a_correction_and_another_transcription_beside_subtitles
     ((number, text),) = cues_of(meeting, words="subtitles").items()
     assert (number > max(listed), text) == (True, "Someone else's subtitles.")
     assert garden in cues_of(meeting, words="speech")
+
+
+def test_a_read_says_which_cues_a_translation_lacks(talk):
+    translate(talk, {1: CHINESE[1], 2: CHINESE[2]})
+    seehear.transcript_edit("correct", talk, "morning", "evening")
+    text = seehear.video_read(talk, frames=0).text
+    assert "Not translated: 3. Changed since they were translated: 1." in text
+    assert '"talk.srt", utf-8' in text
+    cues_of(talk)
+    translate(talk, CHINESE)
+    assert "Note on" not in seehear.video_read(talk, frames=0).text
+
+
+@pytest.mark.parametrize("name", ["notes.md", "words.txt"])
+def test_a_text_in_two_languages_gives_each_its_own_paragraphs(talk, name):
+    alone = talk.with_suffix(".srt").rename(talk.with_name("film.en.srt"))
+    translate(alone, CHINESE)
+    seehear.video_export(alone, talk.with_name(name), words="zh,en")
+    paragraphs = re.findall(r"(?m)^\[0:\d\d\]\S* (.*)", talk.with_name(name).read_text("utf-8"))
+    assert paragraphs == [text for n, (_, _, english) in enumerate(ENGLISH, 1) for text in (CHINESE[n], english)]
+
+
+def test_a_subtitle_file_alone_has_an_outline_and_notes(talk):
+    alone = talk.with_suffix(".srt").rename(talk.with_name("film.en.srt"))
+    seehear.transcript_edit("outline", alone, summary="A greeting.", chapters=[{"start": 7, "title": "Questions"}])
+    seehear.video_export(alone, notes := talk.with_name("notes.md"))
+    assert re.search(r"(?s)A greeting\..*Yes\..*# Questions.*Narberth", notes.read_text("utf-8"))
+
+
+def test_a_language_is_chosen_by_any_of_its_names(talk):
+    translate(talk, CHINESE, "Chinese")
+    for words in ("Chinese, English", "中文，英文", "zh-CN,en"):
+        assert exported(talk, words)[0][1] == (4, 6, "是的。\nYes.")
+
+
+def test_a_change_for_everywhere_takes_neither_a_fragment_nor_the_number_in_another_language(talk):
+    write_sidecar(talk, (0, 2, "比分是十一比八，一个球"), (3, 5, "二十一号有11个人"), (6, 8, "Eleven of 11 people"))
+    seehear.transcript_edit("correct", talk, "十一", "十二")
+    assert list(cues_of(talk).values()) == ["比分是十二比八，一个球", "二十一号有十二个人", "Eleven of 11 people"]
+
+
+def test_a_cut_leaves_no_words_in_the_transcript_beside_a_translation_and_search_follows_a_move(tmp_path):
+    need_speech_models()
+    make_speech(speech := tmp_path / "speech.wav", SCRIPT[:1])
+    translate(speech, dict.fromkeys(cues_of(speech), "早上好，欢迎参加会议。"))
+    moved = speech.rename(tmp_path / "moved.wav")
+    cues, result = exported(moved, "zh,en", cut=["the meeting"])
+    assert "welcome" in cues[-1][2]
+    assert "meeting" not in cues[-1][2]
+    assert "may still show words that were cut: 0:0" in result.text
+    assert seehear.library_search("欢迎参加会议").data["clips"][0]["source"] == str(moved)

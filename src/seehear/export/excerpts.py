@@ -56,19 +56,23 @@ def trim_subtitles(lines: Iterable[Line], span: Span) -> list[Line]:
     ]
 
 
-def retime_speech(lines: Iterable[Line], part: Part) -> Iterator[Line]:
-    """Yield the lines of a part without the words that were cut, on the edit's timeline."""
+def strike_words(lines: Iterable[Line], struck: Sequence[Span]) -> Iterator[Line]:
+    """Yield a transcript's lines without the words that are said in `struck`."""
 
     def flag_struck(word: Word) -> Word:
-        return replace(word, flags=("cut",)) if lies_in(word, part.struck) else word
+        return replace(word, flags=("cut",)) if lies_in(word, struck) else word
 
     for line in lines:
         said = [word for _, _, word in locate_words(line)]
         if len(words := hide_flagged(list(map(flag_struck, said)))) == len(said):
-            yield _retime(line, part)
+            yield line
         elif words:
-            left = replace(line, start=words[0].start, end=words[-1].end, text=join_words(words), words=tuple(words))
-            yield _retime(left, part)
+            yield replace(line, start=words[0].start, end=words[-1].end, text=join_words(words), words=tuple(words))
+
+
+def retime_speech(lines: Iterable[Line], part: Part) -> Iterator[Line]:
+    """Return the lines of a part without the words that were cut, on the edit's timeline."""
+    return (_retime(line, part) for line in strike_words(lines, part.struck))
 
 
 def retime_subtitles(lines: Iterable[Line], part: Part) -> Iterator[Line]:
@@ -77,6 +81,12 @@ def retime_subtitles(lines: Iterable[Line], part: Part) -> Iterator[Line]:
         moved = _retime(line, part)
         if moved.end - moved.start >= min(_READABLE_SECONDS, (line.end - line.start) / 2):
             yield moved
+
+
+def find_cut_into(lines: Iterable[Line], part: Part) -> list[float]:
+    """Return when, in the edit, each subtitle shows that stays although words of its time were cut."""
+    touched = (line for line in lines if any(seconds_within(line, span) > _TOUCH_SECONDS for span in part.struck))
+    return sorted({line.start for line in retime_subtitles(touched, part)})
 
 
 def _retime(line: Line, part: Part) -> Line:

@@ -75,6 +75,7 @@ class ExportReport:
         removed: How many `fillers` and `pauses` were cut.
         removed_seconds: How much of the parts all cuts took.
         is_cut_estimated: Whether a cut was timed by a transcript that only guesses its words' times.
+        cut_into: When the finished subtitles show that may still hold words that were cut.
         origin: Where the words come from, for a reader.
         is_from_subtitles: Whether they come from subtitles, and not from a transcript.
     """
@@ -84,6 +85,7 @@ class ExportReport:
     removed: Counter[str] = field(default_factory=Counter)
     removed_seconds: float = 0.0
     is_cut_estimated: bool = False
+    cut_into: list[float] = field(default_factory=list)
     origin: str | None = None
     is_from_subtitles: bool = False
     size: tuple[int, int] | None = None

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from seehear.errors import ErrorCode, SeehearError
 from seehear.export.edit import Part
-from seehear.export.excerpts import retime_speech, retime_subtitles
+from seehear.export.excerpts import find_cut_into, retime_speech, retime_subtitles
 from seehear.export.request import Export
 from seehear.export.subtitles import cues_from_speech, cues_from_subtitles, format_ass, format_srt, format_vtt
 from seehear.export.translation import read_languages
@@ -38,13 +38,10 @@ def write_ass(export: Export) -> None:
 def write_text(export: Export) -> None:
     """Write a paragraph for each turn, after its time."""
     spoken = read_words(export)
-    named = spoken.transcript and shows_speakers(spoken.lines, export.request.labels)
+    named = (spoken.transcript or spoken.is_translation) and shows_speakers(spoken.lines, export.request.labels)
     paragraphs = (
         one_line(f"[{clock(turn.start)}] {f'{turn.speaker}: ' if named else ''}{turn.text}") + "\n"
-        # Joined cues would mix their two languages.
-        for turn in (
-            merge_turns(spoken.lines, max_seconds=-1) if export.word_sources.choices[1:] else merge_turns(spoken.lines)
-        )
+        for turn in merge_turns(spoken.lines)
     )
     export.deliver(["\n".join(paragraphs)])
 
@@ -102,8 +99,14 @@ def _read_parts(export: Export, *, subtitles_first: bool = False) -> list[tuple[
         sources = export.request.word_sources(part.source, part.span)
         # Among others, a part with no sound and no subtitles is a title or the like.
         if part.tracks or len(export.edit.parts) == 1 or sources.match_tracks():
-            spoken = read_languages(sources, part.span, subtitles_first=subtitles_first).within(part.span)
+            as_cues = export.request.format.kind != "transcript"
+            spoken = read_languages(
+                sources, part.span, subtitles_first=subtitles_first, as_cues=as_cues, struck=part.struck
+            )
+            spoken = spoken.within(part.span)
             if export.request.is_edit:
+                if export.request.cut and not spoken.transcript:
+                    export.report.cut_into += find_cut_into(spoken.lines, part)
                 retime = retime_speech if spoken.transcript else retime_subtitles
                 spoken = replace(spoken, lines=list(retime(spoken.lines, part)))
             texts.append((part, spoken))

@@ -8,25 +8,29 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import groupby
 from pathlib import Path
 
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError, UsageError
+from seehear.export.excerpts import strike_words
 from seehear.export.subtitles.cues import DraftCue, draft_speech, draft_subtitles
-from seehear.export.subtitles.fitting import digest_text, join_languages, number_cues
-from seehear.export.words import AUTO, SUBTITLES, SpokenText, WordSources
+from seehear.export.subtitles.fitting import digest_text, number_cues, pair_cues
+from seehear.export.words import AUTO, SPEECH, SUBTITLES, SpokenText, WordSources
 from seehear.result import MissingPart
 from seehear.sources.resolution import Source
 from seehear.sources.subtitles import BURNT_IN, TRANSLATION
 from seehear.speech.edits import db
 from seehear.speech.edits.records import CueNumbers, TranslatedCue, Translation
 from seehear.speech.edits.translations import collect_cues
+from seehear.speech.transcript import Line
 from seehear.store.identity import lasting_id, record_sound
 from seehear.store.locks import named_lock
 from seehear.text.languages import find_language
 from seehear.text.quoting import quoted, sanitize
+from seehear.text.writing import join_text
 from seehear.timecode import Span
 
 _MAX_CUE_CHARACTERS = 1000
@@ -131,9 +135,18 @@ def open_cues(source: Source, words: str | None = None) -> Iterator[CueList]:
 
 
 def read_languages(
-    sources: WordSources, span: Span, *, subtitles_first: bool = False, vocabulary: Sequence[str] = ()
+    sources: WordSources,
+    span: Span,
+    *,
+    subtitles_first: bool = False,
+    vocabulary: Sequence[str] = (),
+    as_cues: bool = False,
+    struck: Sequence[Span] = (),
 ) -> SpokenText:
-    """Return the chosen words: of one language, or of two in cues that hold both."""
+    """Return the chosen words. In two languages, a cue gives a line of each, or `as_cues` one line of both.
+
+    A transcript beside another language is without the words that are said in `struck`.
+    """
     if len(choices := sources.choices) > 2:
         raise UsageError(ErrorCode.BAD_ARGUMENT, f"words takes one choice or two, not {quoted(sources.choice[:100])}.")
     each_sources = [replace(sources, choice=choice) for choice in choices]
@@ -144,8 +157,17 @@ def read_languages(
         return texts[0]
     # Finished subtitles are never cut, so theirs are the times. A translation's also fit its original.
     frame, other = sorted(texts, key=lambda each: (not each.is_translation, each.transcript is not None))
+    if other.transcript:
+        other = replace(other, lines=list(strike_words(other.lines, struck)))
     drafts = (_draft(each, sources.source) for each in (frame, other))
-    lines = join_languages(*drafts, frame_first=frame is texts[0])
+    lines = []
+    for pair in pair_cues(*drafts):
+        said = [(cue, each.language) for cue, each in zip(pair, (frame, other), strict=True) if cue]
+        said = said if frame is texts[0] else said[::-1]
+        speaker = max(cue.speaker for cue, _ in said) or Line.speaker
+        own = [Line(cue.start, cue.end, reduce(join_text, cue.lines, ""), speaker, language) for cue, language in said]
+        lines += [replace(own[0], text="\n".join(cue.text for cue, _ in said))] if as_cues else own
+    lines.sort(key=lambda line: line.start)
     origin = " and ".join(each.origin for each in texts)
     return SpokenText(lines, origin, frame.language, missing=[*frame.missing, *other.missing], is_translation=True)
 
@@ -161,15 +183,23 @@ def _find_original(sources: WordSources, other: WordSources) -> WordSources:
 def _read_checked(sources: WordSources, span: Span, subtitles_first: bool, vocabulary: Sequence[str]) -> SpokenText:
     """Read words, and of a translation also say where it is lacking."""
     spoken = sources.read(span, subtitles_first=subtitles_first, vocabulary=vocabulary)
-    if spoken.is_translation:
+    if not spoken.is_translation:
+        return spoken
+    gaps = describe_gaps(sources.source, spoken.language, span)
+    missing = [MissingPart("translation", f"Cues in {spoken.language}. {gaps}")] * bool(gaps)
+    # Its lines have just followed any subtitles that were moved.
+    return replace(sources.read(span), missing=missing)
+
+
+def describe_gaps(source: Source, language: str, span: Span) -> str:
+    """Say which cues of a translation need work in `span`. Nothing is transcribed to find out."""
+    whole = Span(0, source.info.duration)
+    speech = WordSources(source, whole, SPEECH, None, Path())
+    if db.load_numbers(source.key).words != SPEECH or speech.load_transcript(whole):
         # It outlives its original, and then has nothing to be compared with.
-        with tolerate(SeehearError):
-            with open_cues(sources.source) as cues:
-                reasons = cues.check(spoken.language, span).describe()
-            # Its lines have just followed any subtitles that were moved.
-            missing = [MissingPart("translation", " ".join([f"Cues in {spoken.language}.", *reasons]))] * bool(reasons)
-            return replace(sources.read(span), missing=missing)
-    return spoken
+        with tolerate(SeehearError), open_cues(source) as cues:
+            return " ".join(cues.check(language, span).describe())
+    return ""
 
 
 def _draft(spoken: SpokenText, source: Source) -> Sequence[DraftCue]:

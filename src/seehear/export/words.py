@@ -179,6 +179,8 @@ class WordSources:
             or self.choice in (SUBTITLES, track.origin, str(number), find_language(track.language or ""))
             or (track.language or "").lower().startswith(self.choice)
         ]
+        if not tracks and (code := find_language(self.choice)) and code != self.choice:
+            return replace(self, choice=code)._choose_tracks(found)
         if any(map(self._names_translation, tracks)):
             # Whoever has revised an exported translation means that file.
             tracks.sort(key=lambda track: -(track.path.stat().st_mtime if track.path else track.stored_at))

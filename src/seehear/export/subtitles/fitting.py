@@ -11,7 +11,6 @@ from operator import itemgetter
 from seehear.export.subtitles.breaks import CueWord, Words, rate_break
 from seehear.export.subtitles.cues import DraftCue, draft_cue
 from seehear.speech.edits.records import CueSlot
-from seehear.speech.transcript import Line
 from seehear.timecode import Span
 
 # Models time one word differently, mostly by less than this.
@@ -38,14 +37,10 @@ def number_cues(cues: Sequence[DraftCue], slots: Sequence[CueSlot], *, heard: bo
     return sorted(numbered, key=lambda pair: pair[0].start)
 
 
-def join_languages(frame: Sequence[DraftCue], other: Sequence[DraftCue], *, frame_first: bool) -> list[Line]:
+def pair_cues(frame: Sequence[DraftCue], other: Sequence[DraftCue]) -> list[tuple[DraftCue | None, DraftCue | None]]:
     """Give each cue of `frame` what `other` says in its time. What is said outside them keeps its own cue."""
     found, others = fit_cues(other, [Span(cue.start, cue.end) for cue in frame])
-    lines = [Line(cue.start, cue.end, cue.text) for cue in others]
-    for index, cue in enumerate(frame):
-        texts = [cue.text, *([found[index].text] if index in found else [])]
-        lines.append(Line(cue.start, cue.end, "\n".join(texts if frame_first else reversed(texts))))
-    return sorted(lines, key=lambda line: line.start)
+    return [*((None, cue) for cue in others), *((cue, found.get(index)) for index, cue in enumerate(frame))]
 
 
 def fit_cues(cues: Sequence[DraftCue], spans: Sequence[Span]) -> tuple[dict[int, DraftCue], list[DraftCue]]:

@@ -17,7 +17,7 @@ from seehear.speech.edits.records import Correction, MisheardPlace
 from seehear.speech.edits.rewriting import rewrite
 from seehear.speech.transcript import CROSSTALK, Line
 from seehear.text.numbers import find_numbers
-from seehear.text.writing import UNSPACED_LETTER, count_sentence_ends, fold, fold_in_place
+from seehear.text.writing import UNSPACED_LETTER, count_sentence_ends, fold, fold_in_place, has_cjk
 from seehear.timecode import Span
 
 NEARBY_SECONDS = 3.0
@@ -63,14 +63,22 @@ def find_misheard(
 ) -> list[Occurrence]:
     """Return where `old` is said.
 
-    A correction for everywhere does not take "hit. Rate" for "hit rate", nor with `whole` a fragment of a word.
+    A correction for everywhere does not take "hit. Rate" for "hit rate", nor with `whole` a fragment or another language.
     """
     found = find_phrase(lines, old, loose=loose)
     if not everywhere:
         return found
     allowed = count_sentence_ends(old)
     found = [each for each in found if count_sentence_ends(each.text(lines)) <= allowed]
-    return [each for each in found if not (whole and _is_fragment(lines, each))]
+    return [each for each in found if not (whole and (_is_fragment(lines, each) or _is_foreign(lines, each, old)))]
+
+
+def _is_foreign(lines: Sequence[Line], occurrence: Occurrence, old: str) -> bool:
+    """Tell whether it is only the same number in another writing, as "eleven" and "11 people" are for 十一."""
+    text = occurrence.text(lines)
+    line = lines[occurrence.first_line].text
+    written = text if any(map(str.isalpha, text)) else line.split("\n")[line.count("\n", 0, occurrence.start)]
+    return any(map(str.isalpha, old)) and has_cjk(old) != has_cjk(written)
 
 
 def _is_fragment(lines: Sequence[Line], occurrence: Occurrence) -> bool:

@@ -1,11 +1,13 @@
 """Where a medium is cut into chunks, and what a changed or growing file keeps of the chunks that it had."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 from seehear.diagnostics import tolerate
+from seehear.errors import SeehearError
 from seehear.sources.resolution import Source
 from seehear.speech import db
 from seehear.speech.records import TranscribedMedium
@@ -68,7 +70,12 @@ def register_growth(source: Source, earlier_key: str, border: Span | None) -> li
 
 def find_transcribed_key(source: Source) -> str:
     """Return the key of the content that was last read: the file's own, or the one that it has grown from since."""
-    earlier = None if db.transcribed_media(source.key) else db.find_predecessor(source.key, source.location)
+    known = db.transcribed_media(source.key)
+    if known and known[0].location != source.location and not os.path.lexists(known[0].location):
+        # The library learns of a move from an edit or an export too.
+        with tolerate(SeehearError):
+            db.relocate_medium(source.key, source.location, source.title)
+    earlier = None if known else db.find_predecessor(source.key, source.location)
     return earlier.key if earlier and identity.has_only_grown(source.path, source.key, earlier.key) else source.key
 
 

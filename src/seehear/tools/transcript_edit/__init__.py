@@ -139,7 +139,7 @@ def outline(
         OutlineChapter(parse_time(each["start"], "start"), each["title"], each.get("summary") or "")
         for each in chapters or ()
     ]
-    editor = TranscriptEditor(source := open_source(path, audio_only=True))
+    editor = TranscriptEditor(source := open_source(path, audio_only=True, or_subtitles=True))
     (edit_id,) = editor.save([revise_outline(source, summary, None if chapters is None else parsed)])
     edits = list_edits(editor)
     notes = call_text("video_export", path=path, output="notes.docx")

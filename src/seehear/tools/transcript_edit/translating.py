@@ -1,6 +1,7 @@
 """Listing cues a page at a time, and taking their translations."""
 
 from collections.abc import Mapping
+from functools import reduce
 
 from seehear.export.translation import Progress, open_cues
 from seehear.locations import Location
@@ -10,6 +11,7 @@ from seehear.result import Result
 from seehear.search.library.intake import add_subtitled
 from seehear.sources.resolution import open_source
 from seehear.text.quoting import format_count, one_line, quoted, shorten, wrap_untrusted
+from seehear.text.writing import join_text
 from seehear.timecode import precise_clock
 from seehear.tools.transcript_edit.data import CueData, CuesData, TranslationData
 
@@ -90,4 +92,5 @@ def store_translation(path: Location, language: str, texts: Mapping[int, str | N
 
 def _describe_cue(cue: CueData) -> str:
     speaker = f" {cue['speaker']}:" if cue["speaker"] else ""
-    return f"{cue['number']} [{precise_clock(cue['start'], 1)}]{speaker} {one_line(cue['text'])}"
+    text = reduce(join_text, cue["text"].splitlines(), "")
+    return f"{cue['number']} [{precise_clock(cue['start'], 1)}]{speaker} {one_line(text)}"

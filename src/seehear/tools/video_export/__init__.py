@@ -126,9 +126,7 @@ def video_export(
         destination.check()
     with reuse_containers():
         audio_only = not format.holds_video and not (format.kind == "notes" and slides)
-        opener = cache(
-            partial(open_source, audio_only=audio_only, or_subtitles=format.kind in ("subtitles", "transcript"))
-        )
+        opener = cache(partial(open_source, audio_only=audio_only, or_subtitles=format.kind != "clip"))
         request = ExportRequest(
             destination=destination,
             format=format,
@@ -256,4 +254,7 @@ def _describe_edit(export: "Export") -> list[str]:
         share = report.removed_seconds / (report.removed_seconds + export.edit.seconds)
         counts = "".join(f" · {kind}: {count}" for kind, count in report.removed.items())
         lines.append(f"Removed {precise_clock(report.removed_seconds, 1)} ({share:.0%}){counts}")
+    if report.cut_into:
+        times = shorten(", ".join(precise_clock(time, 1) for time in report.cut_into), _MAX_QUOTE_SHOWN)
+        lines.append(f"Finished subtitles stay whole, so these may still show words that were cut: {times}")
     return lines

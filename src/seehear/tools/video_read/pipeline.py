@@ -17,9 +17,10 @@ from seehear.geometry import Rect
 from seehear.media.subtitles import Cue
 from seehear.ocr.differences import LineChanges, diff_lines
 from seehear.ocr.doubts import PictureText
+from seehear.operations import call_text
 from seehear.result import MissingPart
 from seehear.sources.resolution import Source
-from seehear.sources.subtitles import Subtitles, Track, subtitles_of
+from seehear.sources.subtitles import TRANSLATION, Subtitles, Track, subtitles_of
 from seehear.speech.edits import edit_track, list_translations
 from seehear.speech.edits.outlines import load_outline
 from seehear.speech.edits.records import Outline
@@ -108,6 +109,8 @@ def read_medium(source: Source, options: ReadOptions, on_partial: OnPartial) -> 
         with _report_failure(contents, contents.pending[0]):
             steps[contents.pending[0]][1](contents, on_partial)
         del contents.pending[0]
+    tracks = [_note_gaps(contents, track) for track in contents.subtitles.tracks]
+    contents.subtitles = replace(contents.subtitles, tracks=tracks)
     if contents.sheet and not contents.sheet.exists():
         # The user has deleted the cache by hand during a long transcription.
         with _report_failure(contents, "frames"):
@@ -166,6 +169,16 @@ def _show_subtitles(contents: MediaContents, found: Subtitles) -> None:
     tracks = [_correct_and_trim(contents, track) for track in (*found.tracks, *list_translations(contents.source.key))]
     contents.subtitles = Subtitles(tracks, [track for track in found.skipped if not track.faulty])
     contents.problems += [MissingPart("subtitles", fault) for fault in found.faults]
+
+
+def _note_gaps(contents: MediaContents, track: Track) -> Track:
+    if track.origin != TRANSLATION:
+        return track
+    from seehear.export.translation import describe_gaps
+
+    gaps = describe_gaps(contents.source, track.language or "", contents.span)
+    listing = call_text("transcript_edit", action="cues", path=contents.source.location, language=track.language)
+    return replace(track, note=f"{gaps} To list them: {listing}") if gaps else track
 
 
 def _correct_and_trim(contents: MediaContents, track: Track) -> Track:
