@@ -65,7 +65,8 @@ def _find_own_copy(medium: Medium) -> Medium | None:
     places = list_copies_read_here(medium.key)
     if not places or medium.location in places:
         return medium
-    return next((add_copy(medium, place) for place in places if key_on_disk(place) == medium.key), None)
+    copy = next((add_copy(medium, place) for place in places if key_on_disk(place) == medium.key), None)
+    return next(each for each in _catalogue([copy]) if each.id == copy.id) if copy else None
 
 
 def _list_stored() -> list[Medium]:

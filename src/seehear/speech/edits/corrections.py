@@ -63,7 +63,7 @@ def find_misheard(
 ) -> list[Occurrence]:
     """Return where `old` is said.
 
-    A correction for everywhere does not take "hit. Rate" for "hit rate", nor with `whole` a fragment or another language.
+    A correction for everywhere does not take "hit. Rate" for "hit rate", nor with `whole` a fragment or a foreign word.
     """
     found = find_phrase(lines, old, loose=loose)
     if not everywhere:
