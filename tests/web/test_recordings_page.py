@@ -196,6 +196,7 @@ def test_recordings_are_renamed_with_their_library_items_and_several_are_deleted
     agree(page, "Save")
 
     expect(rows.last).to_contain_text("报销 expenses")
+    assert [medium.title for medium in library.known_media()] == ["报销 expenses"]
     assert open_task_video(kept.id).title == "报销 expenses"
     page.get_by_label("Select all").check()
     page.get_by_label("Select “报销 expenses”").uncheck()
@@ -204,6 +205,8 @@ def test_recordings_are_renamed_with_their_library_items_and_several_are_deleted
     expect(page.get_by_role("dialog")).to_contain_text("Delete these 2 recordings?")
     agree(page, "Delete")
     expect(rows).to_have_count(1)
+    library.set_title(library.known_media()[0], "Named in the library")
+    expect(rows).to_contain_text("Named in the library")
     assert only_recording().id == kept.id
 
 

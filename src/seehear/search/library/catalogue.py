@@ -16,12 +16,11 @@ from seehear.search.library.intake import add_copy, take_in_changes
 from seehear.search.library.places import has_changed, key_on_disk
 from seehear.search.ranking.wording import make_wordings, name_speakers
 from seehear.sources.readers import list_copies_read_here, list_read_here
+from seehear.sources.recording_titles import MAX_TITLE_CHARACTERS, save_recording_title
 from seehear.store.identity import lasting_id
 from seehear.text.quoting import one_line
 
 MediumState = Literal["missing", "changed", "partial", "damaged", "wordless"]
-
-_MAX_TITLE_CHARACTERS = 200
 
 
 def known_media() -> list[Medium]:
@@ -37,9 +36,10 @@ def list_own_media() -> list[Medium]:
 
 def set_title(medium: Medium, title: str) -> None:
     """Give a medium and its copies a title of the user's own. An empty one brings back that of the file or site."""
-    if len(title := one_line(title)) > _MAX_TITLE_CHARACTERS:
-        raise UsageError(ErrorCode.BAD_ARGUMENT, f"A title has at most {_MAX_TITLE_CHARACTERS} characters.")
+    if len(title := one_line(title)) > MAX_TITLE_CHARACTERS:
+        raise UsageError(ErrorCode.BAD_ARGUMENT, f"A title has at most {MAX_TITLE_CHARACTERS} characters.")
     store.save_label(medium.key, "own_title", title)
+    save_recording_title(Path(medium.location), title)
 
 
 def keep_visible(media: list[Medium]) -> list[Medium]:

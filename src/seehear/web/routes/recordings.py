@@ -113,6 +113,9 @@ async def _change(request: Request) -> Response:
 
 def _rename(path: Path, title: str) -> None:
     save_recording_title(path, title)
+    for medium in library.known_media():
+        if medium.location == str(path.resolve()):
+            library.set_title(medium, title)
 
 
 def _delete(request: Request) -> Response:
