@@ -47,6 +47,9 @@ def build_command(tool: Tool, action: str) -> Callable[..., int]:
         call = Call(Caller("cli"), on_progress=terminal.show, on_confirm=terminal.ask, verbose=verbose)
         call.show_captions = partial(terminal.show_captions, sys.stderr if as_json else sys.stdout)
         with closing(terminal), calling(call):
+            for parameter in operation.parameters:
+                if parameter.holds_objects and parameter.python_name in arguments:
+                    arguments[parameter.python_name] = _read_named_files(arguments[parameter.python_name])
             result = operation.run({name.rstrip("_"): value for name, value in arguments.items()})
         print(_as_json(result.data) if as_json else result.text, flush=True)
         return 1 if result.status == "failed" else 0
