@@ -7,6 +7,7 @@ import logging
 import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple
+from functools import lru_cache
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
@@ -14,6 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from seehear.diagnostics import tolerate
 from seehear.speech.db import touch_media
 from seehear.speech.records import (
+    CACHED_CHUNKS,
     ChunkAnalysis,
     ChunkPlace,
     Grouping,
@@ -75,7 +77,7 @@ def _load_chunk(database: sqlite3.Connection, transcript_key: TranscriptKey, pla
         arguments,
     ).fetchall():
         try:
-            recognitions.append(_RECOGNITION.validate_json(recognition))
+            recognitions.append(_parse_recognition(recognition))
         except ValidationError:
             _delete_damaged(database, "speech_words", rowid)
     query = f"SELECT rowid, CAST(analysis AS BLOB), embedding_model, embeddings FROM speech_chunks WHERE {where}"
@@ -85,6 +87,11 @@ def _load_chunk(database: sqlite3.Connection, transcript_key: TranscriptKey, pla
         except ValidationError:
             _delete_damaged(database, "speech_chunks", rowid)
     return None
+
+
+@lru_cache(maxsize=CACHED_CHUNKS)
+def _parse_recognition(stored: bytes) -> Recognition:
+    return _RECOGNITION.validate_json(stored)
 
 
 def _delete_damaged(database: sqlite3.Connection, table: str, rowid: int) -> None:

@@ -12,6 +12,9 @@ from seehear.timecode import Span, merge_spans
 # Spans are stored to the millisecond or so.
 _TOLERANCE_SECONDS = 0.01
 
+CACHED_CHUNKS = 200
+"""Each edit, each partial result and each read of a growing recording would else read all of its chunks anew."""
+
 
 @dataclass(frozen=True)
 class TranscribedMedium:

@@ -16,7 +16,7 @@ from seehear.speech.dialogue import build_lines, find_worded
 from seehear.speech.diarization.clustering import cluster_segments, name_groups
 from seehear.speech.diarization.segments import Segment, SegmentLink
 from seehear.speech.engines.recognizer import RecognizedPassage
-from seehear.speech.records import Grouping, SpeakerLabels, StoredChunk
+from seehear.speech.records import CACHED_CHUNKS, Grouping, Recognition, SpeakerLabels, StoredChunk
 from seehear.speech.rewording import reword_lines
 from seehear.speech.transcript import CROSSTALK, STAND_IN, Line, Transcript, Word, join_words
 from seehear.text.languages import is_chinese
@@ -43,9 +43,15 @@ class ChunkView:
 
     @classmethod
     def of(cls, chunk: StoredChunk) -> "ChunkView":
-        flagged = [flag_words(recognition) for recognition in chunk.recognitions]
-        tidy = [passage for recognition in flagged for passage in tidy_words(recognition).passages]
-        return cls(chunk, [passage for recognition in flagged for passage in recognition.passages], tidy)
+        views = list(map(_view_words, chunk.recognitions))
+        flagged = [passage for recognition, _ in views for passage in recognition.passages]
+        return cls(chunk, flagged, [passage for _, recognition in views for passage in recognition.passages])
+
+
+@lru_cache(maxsize=CACHED_CHUNKS)
+def _view_words(recognition: Recognition) -> tuple[Recognition, Recognition]:
+    flagged = flag_words(recognition)
+    return flagged, tidy_words(flagged)
 
 
 def label_chunks(views: Sequence[ChunkView], grouping: Grouping, earlier: SpeakerLabels) -> SpeakerLabels:
@@ -180,8 +186,7 @@ def _find_unheard(view: ChunkView) -> list[Span]:
     return [Span(round(part.start, 2), round(part.end, 2)) for part in parts]
 
 
-# Each read of a growing recording, and each partial result, would build all earlier chunks again.
-@lru_cache(maxsize=200)
+@lru_cache(maxsize=CACHED_CHUNKS)
 def _build_lines(
     span: Span, passages: tuple[RecognizedPassage, ...], labelled: tuple[tuple[Segment, str], ...], script: Script
 ) -> tuple[Line, ...]:

@@ -46,9 +46,10 @@ def stored_transcript(
 def load_seen_transcripts(source: Source) -> list[Transcript]:
     """Return, without edits, the transcript that was read last and then the one that is searched, if that differs."""
     key = find_transcribed_key(source)
-    variants = [variant for medium in db.transcribed_media(key) for variant in (medium.latest, "")]
-    found = (stored_transcript(key, variant=variant, edited=False) for variant in variants)
-    return list({transcript.variant: transcript for transcript in found if transcript}.values())
+    latest = next((medium.latest for medium in db.transcribed_media(key)), "")
+    seen = stored_transcript(key, variant=latest, edited=False)
+    searched = stored_transcript(key, edited=False) if len(chunk_db.list_transcripts(key)) > 1 else None
+    return list({transcript.variant: transcript for transcript in (seen, searched) if transcript}.values())
 
 
 def recall_indexed_request(key: str, location: str) -> tuple[str, tuple[str, ...], int | None] | None:
