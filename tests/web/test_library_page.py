@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import seehear
 from seehear.search import library
 from tests.support.library import write_subtitles
-from tests.support.page import HOSTILE, activity, agree, button, open_page
+from tests.support.page import HOSTILE, activity, agree, button, find_serious_violations, open_page
 from tests.web.films import make_film, open_only_medium
 
 pytestmark = pytest.mark.usefixtures("words_only")
@@ -156,3 +156,86 @@ def test_edits_outlast_a_new_time_and_follow_a_file_that_was_copied_away(page, s
     expect(page.locator("video")).to_be_visible()
     expect(page.locator(".words").first).to_contain_text("teapot")
     assert [medium.location for medium in library.known_media()] == [str(moved)]
+
+
+def enter(page, label, value):
+    page.get_by_label(label, exact=True).fill(value)
+    page.keyboard.press("Enter")
+
+
+@pytest.fixture
+def meetings(tmp_path):
+    """Twelve days in March. Linda speaks on each and names Kestrel twice, and 王小明 joins on the odd ones."""
+    for day in range(1, 13):
+        cues = [(0, 4, f"Linda Okafor: Kestrel starts on day {day}."), (9, 12, "Linda Okafor: I like Kestrel.")]
+        cues += [(13, 15, "王小明: 预算不够。"), (16, 18, "王小明: 下周再说。")] * (day % 2)
+        write_subtitles(tmp_path / "meetings" / f"2024-03-{day:02} standup.srt", cues)
+    seehear.video_index([tmp_path / "meetings"])
+
+
+def test_list_is_filtered_by_speaker_and_date_and_an_edit_moves_nothing(page, site, meetings, tmp_path):
+    titles = page.locator(".medium .title-link")
+    seehear.transcript_edit("correct", tmp_path / "meetings" / "2024-03-01 standup.srt", "like", "love")
+    open_page(page, site)
+    expect(titles.last).to_have_text("2024-03-01 standup")
+    expect(page.locator(".medium").last).to_contain_text("1 Mar 2024")
+
+    enter(page, "Speaker", "王小明")
+    enter(page, "Since", "3/4/2024")
+    expect(page.get_by_role("alert")).to_contain_text("2024-03-04")
+    enter(page, "Since", "2024年3月8日")
+    page.get_by_label("Order").select_option("Oldest first")
+    expect(titles).to_have_text(["2024-03-09 standup", "2024-03-11 standup"])
+    page.reload()
+    expect(page.get_by_text("2 of 12 items · since 8 Mar 2024")).to_be_visible()
+
+    search(page, "预算")
+    expect(page.locator(".clip-text")).to_have_text(["王小明 预算不够。 下周再说。"] * 2)
+
+
+def test_hits_are_counted_say_who_speaks_and_go_on_past_the_first_page(page, site, meetings):
+    hits = page.locator(".clip")
+    open_page(page, site, "library?q=Okafor")
+    expect(page.get_by_text("Matches: 12")).to_be_visible()
+    expect(hits.filter(has_text="03-01").locator(".clip-text strong")).to_have_text(["Linda Okafor", "王小明"])
+    expect(hits.first.locator("mark")).to_have_text("Okafor")
+
+    open_page(page, site, "library?q=kestrel")
+    expect(hits.first.locator("mark").first).to_have_text("Kestrel")
+    page.get_by_label("Exact phrase").check()
+    expect(page.get_by_text("Mentions: 24 · 20 shown")).to_be_visible()
+    button(page, "Show more").click()
+    expect(hits).to_have_count(24)
+    expect(button(page, "Show more")).to_have_count(0)
+    hits.last.get_by_role("link").click()
+    expect(page.get_by_role("heading", name="2024-03-12 standup")).to_be_visible()
+    page.go_back()
+    expect(hits).to_have_count(24)
+
+    enter(page, "Until", "2024/3/1")
+    expect(page.locator(".clip-text")).to_have_text(
+        ["Linda Okafor Kestrel starts on day 1.", "Linda Okafor I like Kestrel."]
+    )
+    assert not find_serious_violations(page)
+
+
+def test_items_are_renamed_and_several_are_removed_at_once(page, site, meetings, tmp_path):
+    titles = page.locator(".medium .title-link")
+    open_page(page, site, "library?name=03-05")
+    titles.click()
+    button(page, "Rename").click()
+    enter(page, "Name", HOSTILE)
+    expect(page.get_by_role("heading", level=1)).to_have_text(HOSTILE)
+    assert seehear.library_list(name="hacked").data["total"] == 1
+
+    open_page(page, site, "library?speaker=王小明")
+    expect(titles).to_have_count(6)
+    page.get_by_label("Select all").check()
+    page.get_by_label(f"Select “{HOSTILE}”").uncheck()
+    button(page, "Remove").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Remove 5 items from the library?")
+    agree(page, "Remove")
+
+    expect(titles).to_have_text([HOSTILE])
+    assert len(library.known_media()) == 7
+    assert len(list((tmp_path / "meetings").iterdir())) == 12

@@ -1,4 +1,4 @@
-"""The library's media as the page shows them: filtered by name, sorted, and described with their words."""
+"""The library's media as the page shows them: sorted, and described with their words."""
 
 import re
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate
+from operator import attrgetter
 from typing import Any, Literal
 
 from seehear.context import current_settings
@@ -20,12 +21,13 @@ from seehear.text.writing import fold
 from seehear.web import uploads
 from seehear.web.known_media import find_local_file
 
-MediaOrder = Literal["newest", "oldest", "name", "longest"]
+MediaOrder = Literal["added", "newest", "oldest", "name", "longest"]
 
 _SHOWN_FIELDS = (
     "key",
     "location",
     "title",
+    "date",
     "duration",
     "covered",
     "damage",
@@ -38,23 +40,15 @@ _SHOWN_FIELDS = (
 )
 
 
-def filter_by_name(media: Sequence[library.Medium], name: str) -> list[library.Medium]:
-    """Return the media whose title or file name holds each word of `name`, in any case, width or Chinese script."""
-    if not (words := _fold(name).split()):
-        return list(media)
-    names = (_fold(f"{medium.title} {_shorten(medium)}") for medium in media)
-    return [medium for medium, own in zip(media, names, strict=True) if all(word in own for word in words)]
-
-
 def sort_media(media: Sequence[library.Medium], order: MediaOrder) -> list[library.Medium]:
-    """Sort media that are given oldest first."""
-    if order in ("newest", "oldest"):
-        return list(media if order == "oldest" else reversed(media))
-    keys: dict[str, Callable[[library.Medium], Any]] = {
-        "name": lambda medium: _split_numbers(_fold(medium.title)),
-        "longest": lambda medium: -medium.duration,
+    keys: dict[MediaOrder, Callable[[library.Medium], Any]] = {
+        "added": attrgetter("stored_at"),
+        "newest": attrgetter("recorded"),
+        "oldest": attrgetter("recorded"),
+        "name": lambda medium: _split_name(medium.title),
+        "longest": attrgetter("duration"),
     }
-    return sorted(media, key=keys[order])
+    return sorted(media, key=keys[order], reverse=order not in ("oldest", "name"))
 
 
 def describe_medium(medium: library.Medium) -> dict[str, Any]:
@@ -72,16 +66,10 @@ def describe_medium(medium: library.Medium) -> dict[str, Any]:
     }
 
 
-def _shorten(medium: library.Medium) -> str:
-    return medium.location if medium.is_url else re.split(r"[\\/]", medium.location)[-1]
-
-
-_fold = lru_cache(maxsize=20_000)(fold)
-
-
-def _split_numbers(name: str) -> list[str | int]:
+@lru_cache(maxsize=20_000)
+def _split_name(name: str) -> list[str | int]:
     """Split a name so that "part 2" sorts before "part 10"."""
-    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]{1,18})", name))]
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]{1,18})", fold(name)))]
 
 
 def describe_tracks(medium: library.Medium) -> list[dict[str, Any]]:

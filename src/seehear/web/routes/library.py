@@ -1,4 +1,4 @@
-"""The media that seehear knows: listing, showing, removing, downloading and exporting them."""
+"""The media that seehear knows: listing, showing, renaming, removing, downloading and exporting them."""
 
 import math
 from dataclasses import asdict
@@ -27,7 +27,10 @@ from seehear.web.uploads import make_safe_name
 
 class _ListQuery(Body):
     name: str = ""
-    order: media_list.MediaOrder = "newest"
+    speaker: str = ""
+    since: str = ""
+    until: str = ""
+    order: media_list.MediaOrder = "added"
     page: int = Field(1, ge=1)
     page_size: int = Field(24, ge=1, le=100)
 
@@ -66,6 +69,10 @@ class _FolderExportBody(Body):
     format: str
 
 
+class _TitleBody(Body):
+    title: str
+
+
 class _RemovalBody(Body):
     locations: list[str]
 
@@ -77,13 +84,16 @@ class _ConversionBody(Body):
 def _list(request: Request) -> Response:
     query = read_query(request, _ListQuery)
     media = library.known_media()
-    matches = media_list.sort_media(media_list.filter_by_name(media, query.name), query.order)
+    selection = library.Selection.parse(query.name, query.speaker, query.since, query.until)
+    matches = media_list.sort_media(selection.apply(media), query.order)
     pages = max(math.ceil(len(matches) / query.page_size), 1)
     page = min(query.page, pages)
     shown = [
         media_list.describe_medium(medium) for medium in matches[(page - 1) * query.page_size :][: query.page_size]
     ]
-    return Json({"media": shown, "total": len(media), "matches": len(matches), "page": page, "pages": pages})
+    speakers = sorted({speaker for medium in media for speaker in medium.speakers})
+    counts = {"total": len(media), "matches": len(matches), "page": page, "pages": pages}
+    return Json({"media": shown, "speakers": speakers, "selection": asdict(selection), **counts})
 
 
 def _list_by_key(request: Request) -> Response:
@@ -105,6 +115,12 @@ def _show(request: Request) -> Response:
 def _show_speech_options(request: Request) -> Response:
     medium = find_medium(request.path_params["key"], request.query_params.get("at"))
     return Json(media_list.describe_speech_options(medium))
+
+
+async def _rename(request: Request) -> Response:
+    title = (await read_json(request, _TitleBody)).title
+    await run_in_threadpool(library.set_title, await _find_named(request), title)
+    return Json({})
 
 
 async def _forget(request: Request) -> Response:
@@ -200,6 +216,7 @@ ROUTES = [
     Route("/library/removals", _forget, methods=["POST"]),
     Route("/library/{key}", _show),
     Route("/library/{key}/speech-options", _show_speech_options),
+    Route("/library/{key}/title", _rename, methods=["PUT"]),
     Route("/library/{key}/download", _download, methods=["POST"]),
     Route("/library/{key}/convert", _convert, methods=["POST"]),
     Route("/library/{key}/export", _export, methods=["POST"]),

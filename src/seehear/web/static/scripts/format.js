@@ -31,8 +31,16 @@ export function size(bytes) {
  */
 export function date(moment, timeStyle = "short") {
   const parsed = new Date(moment || NaN);
-  const locale = navigator.languages.find((tag) => tag.split("-")[0] === language()) ?? language();
-  return Number.isNaN(parsed.getTime()) ? "" : parsed.toLocaleString(locale, { dateStyle: "medium", timeStyle });
+  return Number.isNaN(parsed.getTime()) ? "" : parsed.toLocaleString(locale(), { dateStyle: "medium", timeStyle });
+}
+
+/** Format a day such as `2026-03-05` in the reader's language. */
+export function day(iso) {
+  return iso && new Date(`${iso}T12:00`).toLocaleDateString(locale(), { dateStyle: "medium" });
+}
+
+function locale() {
+  return navigator.languages.find((tag) => tag.split("-")[0] === language()) ?? language();
 }
 
 /** Join the parts that are not empty. */

@@ -1,4 +1,4 @@
-// Changing what the library holds: adding a location, and renaming and removing items.
+// Changing what the library holds: adding a location, and removing items.
 
 import { startActivity } from "../activities/store.js";
 import { api } from "../api.js";
@@ -34,9 +34,9 @@ export async function askToRemove(media) {
     content: [
       second
         ? h(
-            "ul.removals",
-            null,
-            media.map(({ title }) => h("li.one-line", null, title)),
+            "ul.doomed",
+            { tabIndex: 0 },
+            media.map(({ title }) => h("li", null, title)),
           )
         : !medium.is_upload && h("code", null, medium.location),
       (second || !copies) && h("p", null, describeRemoval(media)),

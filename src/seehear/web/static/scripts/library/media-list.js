@@ -1,35 +1,44 @@
-// Every medium as a card, filtered by name, sorted and paged by the server.
+// Every medium as a card, filtered, sorted and paged by the server.
 
 import { isActive, listActivities, onActivities } from "../activities/store.js";
 import { api, withQuery } from "../api.js";
 import { fill, h } from "../dom.js";
-import { clock, fileName } from "../format.js";
+import { clock, day, facts, fileName } from "../format.js";
 import { t } from "../i18n.js";
 import { debounce, makeSignals, wasCancelled } from "../lifetime.js";
 import { href, noteQuery } from "../router.js";
+import { button } from "../widgets/buttons.js";
 import { select, textInput } from "../widgets/fields.js";
 import { badge, emptyState, pageLinks, pageNumber } from "../widgets/layout.js";
+import { failureNotice } from "../widgets/notices.js";
+import { makeSelection } from "../widgets/selection.js";
 import { pictureThumbnail, videoThumbnail } from "../widgets/thumbnail.js";
+import { askToRemove } from "./actions.js";
 import { mediumHref, mediumUrl } from "./addresses.js";
+import { describeDays, filterFields, pickFilters } from "./filters.js";
 import { isBeingRead, mendButtons, stateBadges } from "./states.js";
 
 /** Load the list, and return its `elements` and a `refresh` function. `searchForm` is hidden while it is empty. */
 export async function openMediaList(query, searchForm, signal) {
   const orders = {
+    "": t("Last added first"),
     newest: t("Newest first"),
     oldest: t("Oldest first"),
     name: t("By name"),
     longest: t("Longest first"),
   };
-  const view = {
-    name: query.name ?? "",
-    order: Object.hasOwn(orders, query.order) ? query.order : "",
-    page: query.page ? pageNumber(query) : null,
-  };
-  const name = textInput({ value: view.name, ariaLabel: t("Filter by name"), placeholder: t("Filter by name") });
-  const order = select(orders, view.order, { ariaLabel: t("Order") });
-  const count = h("span.muted.grow", { role: "status" });
-  const controls = h(".row.list-controls", null, count, name, order);
+  const name = textInput({ value: query.name ?? "", ariaLabel: t("Filter by name"), placeholder: t("Filter by name") });
+  const order = select(orders, query.order, { ariaLabel: t("Order") });
+  const filters = filterFields(query, change);
+  const count = h("span.muted", { role: "status" });
+  const remove = async () => (await askToRemove(selection.chosen())) && refresh();
+  const selection = makeSelection(({ title }) => title, button(t("Remove"), remove, { icon: "trash" }));
+  const controls = h(
+    ".stack.tight",
+    null,
+    h(".row.list-controls", null, name, filters.elements),
+    h(".row.list-controls", null, count, selection.bar, order),
+  );
   const place = h(".stack");
   const nextSignal = makeSignals(signal);
 
@@ -37,21 +46,34 @@ export async function openMediaList(query, searchForm, signal) {
   let work = describeWork();
 
   async function refresh() {
-    const listing = await api("GET", withQuery("library", view), undefined, nextSignal());
+    const view = { name: query.name, ...pickFilters(query), order: order.value, page: query.page && pageNumber(query) };
+    const listing = await api("GET", withQuery("library", view), undefined, nextSignal()).catch(showBadDate);
     // Drawing the same cards again would blank their pictures and take the keyboard's focus away.
-    const state = JSON.stringify([listing, view, listing.media.map(isBeingRead)]);
-    if (state === shown) return;
+    const state = listing && JSON.stringify([listing, view, listing.media.map(isBeingRead)]);
+    if (!listing || state === shown) return;
     shown = state;
     const addressOf = (page) => href("library", "", { ...view, page });
-    searchForm.hidden = !listing.total;
-    controls.hidden = !listing.total;
-    fill(count, view.name ? t("{matches} of {total} items", listing) : t("Items: {total}", listing));
-    if (listing.matches) fill(place, mediaGrid(listing.media), pageLinks(listing.page, listing.pages, addressOf));
-    else fill(place, listing.total ? emptyState("search", t("No item has that name")) : nothingYet());
+    const ticks = selection.offer(listing.media.map((medium) => ({ ...medium, id: medium.location })));
+    const isFiltered = Object.values(listing.selection).some(Boolean);
+    searchForm.hidden = controls.hidden = !listing.total;
+    filters.offer(listing.speakers);
+    const counted = isFiltered ? t("{matches} of {total} items", listing) : t("Items: {total}", listing);
+    fill(count, facts(counted, describeDays(listing.selection)));
+    if (listing.matches)
+      fill(place, mediaGrid(listing.media, ticks), pageLinks(listing.page, listing.pages, addressOf));
+    else fill(place, listing.total ? emptyState("search", t("No item fits these filters")) : nothingYet());
   }
 
-  function change(changes) {
-    noteQuery(Object.assign(view, changes, { page: null }));
+  function showBadDate(error) {
+    if (!["bad_date", "ambiguous_date"].includes(error.code)) throw error;
+    shown = null;
+    selection.offer([]);
+    fill(count);
+    fill(place, failureNotice(error));
+  }
+
+  function change() {
+    noteQuery(Object.assign(query, { name: name.value.trim(), order: order.value, page: null }));
     return refresh();
   }
 
@@ -62,8 +84,8 @@ export async function openMediaList(query, searchForm, signal) {
   }
 
   onActivities(followWork, signal);
-  name.oninput = debounce(() => change({ name: name.value.trim() }), signal);
-  order.onchange = () => change({ order: order.value });
+  name.oninput = debounce(change, signal);
+  order.onchange = change;
   // News of running work starts a newer load, which aborts this one and fills the list in its place.
   await refresh().catch((error) => {
     if (!wasCancelled(error)) throw error;
@@ -78,8 +100,12 @@ function describeWork() {
   return additions.map((addition) => `${addition.id} ${countSteps(addition)}`).join();
 }
 
-export function mediaGrid(media) {
-  return h("ul.media-grid", null, media.map(mediumCard));
+export function mediaGrid(media, ticks = []) {
+  return h(
+    "ul.media-grid",
+    null,
+    media.map((medium, index) => mediumCard(medium, ticks[index])),
+  );
 }
 
 export function kindNames() {
@@ -93,7 +119,7 @@ function nothingYet() {
   return emptyState("library", t("Nothing here yet"), explanation);
 }
 
-function mediumCard(medium) {
+function mediumCard(medium, tick) {
   const length = medium.duration > 0 && !medium.is_still && clock(medium.duration);
   const picture =
     medium.is_still && medium.path
@@ -117,8 +143,9 @@ function mediumCard(medium) {
       ".medium-text",
       null,
       h("a.title-link.covering.one-line", { href: mediumHref(medium) }, medium.title),
-      h("span.muted.one-line", null, place),
+      h("span.muted.one-line", null, facts(day(medium.date), place)),
       h(".row.badges", null, states, !mend && kinds, mend),
     ),
+    tick,
   );
 }

@@ -3,7 +3,7 @@
 import { findActive, onActivities, onActivityEnd, startActivity } from "../activities/store.js";
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
-import { clock, facts, fileName } from "../format.js";
+import { clock, day, facts, fileName } from "../format.js";
 import { t } from "../i18n.js";
 import { icon } from "../icons.js";
 import { makeSignals } from "../lifetime.js";
@@ -15,6 +15,7 @@ import { currentRoute, lastListAddress, replaceAddress } from "../router.js";
 import { transcriptCard } from "../transcript/card.js";
 import { isSpoken } from "../transcript/tracks.js";
 import { button } from "../widgets/buttons.js";
+import { askToRename } from "../widgets/dialog.js";
 import { pageHead } from "../widgets/layout.js";
 import { actionNotice, notice } from "../widgets/notices.js";
 import { askToRemove } from "./actions.js";
@@ -57,7 +58,7 @@ export async function mediumView({ id, query, signal }) {
     drawNotices();
     fill(
       page,
-      drawHead(medium, player, transcript),
+      drawHead(medium, player, transcript, reload),
       notices,
       !plays && outline.element,
       h(isBesideWords ? ".watch" : "div", null, pictures, words),
@@ -141,14 +142,16 @@ function ignoreRemoval(error) {
   if (error.code !== "not_indexed") throw error;
 }
 
-function drawHead(medium, player, transcript) {
+function drawHead(medium, player, transcript, reload) {
+  const rename = (title) => api("PUT", mediumRoute(medium, "title"), { title }).then(reload);
   const length = medium.duration > 0 && !medium.is_still && clock(medium.duration);
-  const about = facts(length, medium.is_upload ? fileName(medium.location) : medium.location);
+  const about = facts(day(medium.date), length, medium.is_upload ? fileName(medium.location) : medium.location);
   const canSave = canOpen(medium) && (medium.path || medium.tracks.some(isSpoken));
   return pageHead(
     { title: medium.title, about, back: { href: lastListAddress("library"), label: t("Library") } },
     medium.is_url && siteLink(medium, player),
     canSave && button(t("Save as…"), () => askToSave(medium, transcript.track(), player.time()), { icon: "download" }),
+    button(t("Rename"), () => askToRename(medium.title, rename), { icon: "edit" }),
     button(t("Remove"), () => remove(medium), { icon: "trash" }),
   );
 }

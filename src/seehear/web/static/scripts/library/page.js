@@ -7,13 +7,14 @@ import { t } from "../i18n.js";
 import { makeSignals } from "../lifetime.js";
 import { go, href, noteQuery } from "../router.js";
 import { button, fileButton } from "../widgets/buttons.js";
-import { searchBox, segments, toOptions } from "../widgets/fields.js";
+import { checkbox, searchBox, segments, toOptions } from "../widgets/fields.js";
 import { pageHead } from "../widgets/layout.js";
 import { actionNotice } from "../widgets/notices.js";
 import { load } from "../widgets/progress.js";
 import { pictureUrl } from "../widgets/thumbnail.js";
 import { addFiles, askWhatToAdd } from "./adding.js";
 import { acceptDrops } from "./drops.js";
+import { filterFields, pickFilters } from "./filters.js";
 import { askToExportFolder } from "./folder-export.js";
 import { kindNames, openMediaList } from "./media-list.js";
 import { searchResults } from "./results.js";
@@ -33,7 +34,10 @@ export async function libraryView({ query, signal }) {
 
   function submit() {
     const question = search.input.value.trim();
-    const address = href("library", "", { q: question, kind: question && query.kind });
+    const address = href("library", "", {
+      ...(question && { q: question, kind: query.kind, exact: query.exact }),
+      ...pickFilters(query),
+    });
     if (address === location.hash) content.refresh();
     else location.hash = address;
   }
@@ -62,14 +66,25 @@ export async function libraryView({ query, signal }) {
 function openResults(query, signal) {
   const place = h(".stack");
   const nextSignal = makeSignals(signal);
-  const refresh = () => load(place, t("Searching"), nextSignal(), (watchers) => searchResults(query, watchers));
-  const chooseKind = (kind) => {
-    noteQuery(Object.assign(query, { kind }));
+  const filters = filterFields(query, change);
+  const search = (watchers) => searchResults(query, filters.offer, watchers);
+  const refresh = () => load(place, t("Searching"), nextSignal(), search);
+  const kinds = segments(t("Search in"), toOptions({ "": t("All"), ...kindNames() }), query.kind ?? "", (kind) =>
+    change({ kind }),
+  );
+  const exact = checkbox(t("Exact phrase"), {
+    checked: Boolean(query.exact),
+    onchange: () => change({ exact: exact.input.checked ? "1" : "" }),
+  });
+
+  function change(changes) {
+    noteQuery(Object.assign(query, changes, { shown: null }));
     refresh();
-  };
-  const kinds = segments(t("Search in"), toOptions({ "": t("All"), ...kindNames() }), query.kind ?? "", chooseKind);
+  }
+
   refresh();
-  return { refresh, elements: [query.image ? exampleNotice(query.image) : h(".row", null, kinds), place] };
+  const choices = query.image ? exampleNotice(query.image) : h(".row.search-choices", null, kinds, exact.element);
+  return { refresh, elements: [choices, h(".row.list-controls", null, filters.elements), place] };
 }
 
 async function searchByPicture(file) {

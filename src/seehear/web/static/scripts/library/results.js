@@ -2,51 +2,70 @@
 
 import { api, withQuery } from "../api.js";
 import { run } from "../calls.js";
-import { h, markPhrases } from "../dom.js";
-import { clock, fileName } from "../format.js";
+import { escapePattern, fill, h, markPhrases } from "../dom.js";
+import { clock, day, facts, fileName } from "../format.js";
 import { t } from "../i18n.js";
-import { href } from "../router.js";
+import { href, noteQuery } from "../router.js";
 import { button } from "../widgets/buttons.js";
 import { badge, emptyState } from "../widgets/layout.js";
 import { actionNotice, explanation, missingNotices, notice } from "../widgets/notices.js";
 import { pictureThumbnail, pictureUrl, videoThumbnail } from "../widgets/thumbnail.js";
 import { addLocation } from "./actions.js";
 import { mediumHref, mediumUrl } from "./addresses.js";
+import { describeDays, pickFilters } from "./filters.js";
 import { kindNames, mediaGrid } from "./media-list.js";
 import { mendButtons, stateBadges, stateTexts } from "./states.js";
 
-const MAX_CLIPS = 10;
+const PAGE_CLIPS = 20;
 const MAX_NAMED = 4;
 
-export async function searchResults(query, watchers) {
+/** Search, and draw as many hits as the address says were `shown`. `onSpeakers` gets the library's speakers. */
+export async function searchResults(query, onSpeakers, watchers) {
   const { q: question = "", image, kind } = query;
-  const wanted = { query: question, image, kinds: kind ? [kind] : null, max_clips: MAX_CLIPS };
-  const [{ data }, named] = await Promise.all([
-    run("library_search", wanted, watchers),
-    question && !kind ? api("GET", withQuery("library", { name: question, page_size: MAX_NAMED })) : { matches: 0 },
-  ]);
-  const { media } = await api(
-    "GET",
-    `library/by-key?${new URLSearchParams(data.clips.map(({ key }) => ["key", key]))}`,
-  );
-  const words = pickTellingWords(question);
-  const rows = data.clips.map((clip) =>
-    clipRow(
-      clip,
-      media.find(({ location }) => location === clip.source),
-      words,
-    ),
-  );
-  const hasWords = data.clips.some(({ text }) => text);
-  const isWeak = rows.length > 0 && !data.clips.some(({ good }) => good);
+  const filters = pickFilters(query);
+  const exact = Boolean(query.exact);
+  const wanted = { query: question, image, kinds: kind ? [kind] : null, exact, max_clips: PAGE_CLIPS, ...filters };
+  const words = exact ? [question] : pickTellingWords(question);
+  const list = h("ol", { ariaLabel: t("Results") });
+  const count = h("p.muted", { role: "status" });
+  const more = button(t("Show more"), async () => {
+    await addPage();
+    noteQuery(Object.assign(query, { shown: list.children.length }));
+  });
+  const listing = await api("GET", withQuery("library", { name: question, ...filters, page_size: MAX_NAMED }));
+  let cursor;
+
+  async function addPage() {
+    const { data } = await run("library_search", { ...wanted, cursor }, watchers);
+    const keys = new URLSearchParams(data.clips.map(({ key }) => ["key", key]));
+    const { media } = await api("GET", `library/by-key?${keys}`, undefined, watchers.signal);
+    const findMedium = (clip) => media.find(({ location }) => location === clip.source);
+    list.append(...data.clips.map((clip) => clipRow(clip, findMedium(clip), words)));
+    cursor = data.cursor;
+    more.hidden = !cursor;
+    const counts = { shown: list.children.length, total: data.total };
+    const counted = exact ? t("Mentions: {total}", counts) : t("Matches: {total}", counts);
+    fill(count, facts(counted, cursor && t("{shown} shown", counts), describeDays(listing.selection)));
+    return data;
+  }
+
+  onSpeakers(listing.speakers);
+  const data = await addPage();
+  while (cursor && list.children.length < Number(query.shown)) await addPage();
+  list.className = data.clips.some(({ text }) => text) ? "card rows" : "media-grid";
+  const hasNamed = question && !kind && !exact && listing.matches > 0;
+  const hasClips = data.clips.length > 0;
+  const isWeak = hasClips && !data.clips.some(({ good }) => good);
+  const isFiltered = Object.values(filters).some(Boolean);
+  const advice = isFiltered ? t("Try it without the filters.") : suggestNextStep(image ? "visual" : kind);
   return [
-    named.matches > 0 && namedMedia(named, question),
+    hasNamed && namedMedia(listing, { name: question, ...filters }),
     data.changed.map(changedNotice),
     missingNotices({ missing: data.missing.filter(({ part }) => !data.changed.includes(part)) }),
-    named.matches > 0 && rows.length > 0 && h("h2", null, t("Moments")),
+    hasNamed && hasClips && h("h2", null, t("Moments")),
     isWeak && notice("plain", t("Nothing matches well. These come nearest.")),
-    rows.length > 0 && h(hasWords ? "ol.card.rows" : "ol.media-grid", { ariaLabel: t("Results") }, rows),
-    !rows.length && !named.matches && emptyState("search", t("No match"), suggestNextStep(image ? "visual" : kind)),
+    hasClips && [!isWeak && count, list, more],
+    !hasClips && !hasNamed && emptyState("search", t("No match"), advice),
   ];
 }
 
@@ -58,10 +77,9 @@ function suggestNextStep(kind) {
   return steps[kind] ?? t("Try other words, or add the video first.");
 }
 
-function namedMedia({ media, matches }, name) {
+function namedMedia({ media, matches }, filters) {
   const all =
-    matches > media.length &&
-    h("a", { href: href("library", "", { name }) }, t("Show all {count}", { count: matches }));
+    matches > media.length && h("a", { href: href("library", "", filters) }, t("Show all {count}", { count: matches }));
   return [h(".row", null, h("h2.grow", null, t("Items with this name")), all), mediaGrid(media)];
 }
 
@@ -86,6 +104,7 @@ function clipRow(clip, found, words) {
     !medium.is_still &&
       h(`span.badge.time.${clip.good ? "good" : "plain"}`, null, `${clock(start)}–${clock(clip.end)}`),
     badge(kindNames()[clip.kind]),
+    h("span.muted", null, day(clip.date)),
     !clip.good && badge(t("Weak match")),
     stateBadges(medium),
     medium.states.flatMap((state) => mendButtons(medium, state))[0],
@@ -99,12 +118,21 @@ function clipRow(clip, found, words) {
   );
 }
 
-/** Draw the clip's best sentence so that it stands out, and then what follows it. */
-function clipText({ text, match }, words) {
-  const at = match?.text ? text.indexOf(match.text) : -1;
-  if (at < 0) return h("p.clip-text", null, markPhrases(text, words));
-  const best = h("span.best", null, markPhrases(match.text, words));
-  return h("p.clip-text", null, best, markPhrases(text.slice(at + match.text.length), words));
+/** Draw the clip from its best sentence on, which stands out. Each turn has a line, with who speaks. */
+function clipText({ lines, match }, words) {
+  const turns = [];
+  for (const line of lines.filter(({ end }) => end > match.start || end === match.end)) {
+    if (!turns.length || turns.at(-1).speaker !== line.speaker) turns.push({ speaker: line.speaker, texts: [] });
+    // A cue may begin with the name.
+    const isNamed = line.speaker && new RegExp(`^${escapePattern(line.speaker)} ?[:：] *`);
+    const text = markPhrases(isNamed ? line.text.replace(isNamed, "") : line.text, words);
+    turns
+      .at(-1)
+      .texts.push(turns.at(-1).texts.length ? " " : "", line.start <= match.start ? h("span.best", null, text) : text);
+  }
+  return turns.map(({ speaker, texts }) =>
+    h("p.clip-text", null, speaker && [h("strong.best", null, markPhrases(speaker, words)), " "], texts),
+  );
 }
 
 /** Return the question's words that are long enough to be worth marking. */
