@@ -182,7 +182,7 @@ def test_list_is_filtered_by_speaker_and_date_and_an_edit_moves_nothing(page, si
 
     enter(page, "Speaker", "王小明")
     enter(page, "Since", "3/4/2024")
-    expect(page.get_by_role("alert")).to_contain_text("2024-03-04")
+    expect(page.get_by_role("alert")).to_contain_text("“3/4/2024” can be read in two ways.")
     enter(page, "Since", "2024年3月8日")
     page.get_by_label("Order").select_option("Oldest first")
     expect(titles).to_have_text(["2024-03-09 standup", "2024-03-11 standup"])

@@ -51,7 +51,7 @@ def _read_stamp(found: re.Match[str]) -> datetime:
 def parse_days(name: str, typed: str, today: date) -> tuple[date, date]:
     """Return the first and the last day of the day, week, month or year that was typed for the argument `name`."""
     text = unicodedata.normalize("NFKC", typed).strip()
-    refusal = UsageError(ErrorCode.BAD_DATE, f"{name} {typed!r:.60} is not a date. {_EXAMPLES}")
+    refusal = UsageError(ErrorCode.BAD_DATE, f"{name} {typed!r:.60} is not a date. {_EXAMPLES}", typed=typed[:60])
     # The library is slow to load, and would take 2026-13-01 for 13 January.
     if plain := _YEAR_FIRST.fullmatch(text):
         with tolerate(ValueError):
@@ -64,7 +64,8 @@ def parse_days(name: str, typed: str, today: date) -> tuple[date, date]:
     spans = sorted(filter(None, readings))
     if len(spans) > 1 or re.fullmatch(r"(?i)\d+ ?m|\d\d?([-/.])\d\d?\1\d\d", text):
         choices = f" It may be {spans[0][0]} or {spans[1][0]}." if len(spans) > 1 else ""
-        raise UsageError(ErrorCode.AMBIGUOUS_DATE, f"{name} {typed!r} is ambiguous.{choices} {_EXAMPLES}")
+        message = f"{name} {typed!r} is ambiguous.{choices} {_EXAMPLES}"
+        raise UsageError(ErrorCode.AMBIGUOUS_DATE, message, typed=typed)
     if not spans:
         raise refusal
     return spans[0]

@@ -31,7 +31,7 @@ class Selection:
         first = parse_days("since", since, date.today())[0].isoformat() if since.strip() else ""
         last = parse_days("until", until, date.today())[1].isoformat() if until.strip() else ""
         if last and first > last:
-            raise UsageError(ErrorCode.BAD_DATE, f"since ({first}) is after until ({last}).")
+            raise UsageError(ErrorCode.BAD_DATE, f"since ({first}) is after until ({last}).", cause="order")
         return cls(name.strip(), speaker.strip(), first, last)
 
     def apply(self, media: Iterable[Medium]) -> list[Medium]:

@@ -32,8 +32,8 @@ export function filterFields(query, onChange) {
   return {
     elements: [
       makeField("speaker", t("Speaker"), t("Anyone"), speakers),
-      makeField("since", t("Since"), "2026-03-05, 7d", days),
-      makeField("until", t("Until"), t("today"), days),
+      makeField("since", t("Since"), t("Any day"), days),
+      makeField("until", t("Until"), t("Any day"), days),
       speakers,
       days,
     ],

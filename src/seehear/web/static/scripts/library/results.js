@@ -30,20 +30,25 @@ export async function searchResults(query, onSpeakers, watchers) {
   const count = h("p.muted", { role: "status" });
   const more = button(t("Show more"), async () => {
     await addPage();
-    noteQuery(Object.assign(query, { shown: list.children.length }));
+    noteQuery(Object.assign(query, { shown }));
   });
   const listing = await api("GET", withQuery("library", { name: question, ...filters, page_size: MAX_NAMED }));
   let cursor;
+  let shown = 0;
 
   async function addPage() {
     const { data } = await run("library_search", { ...wanted, cursor }, watchers);
     const keys = new URLSearchParams(data.clips.map(({ key }) => ["key", key]));
     const { media } = await api("GET", `library/by-key?${keys}`, undefined, watchers.signal);
     const findMedium = (clip) => media.find(({ location }) => location === clip.source);
-    list.append(...data.clips.map((clip) => clipRow(clip, findMedium(clip), words)));
+    for (const row of data.clips.map((clip) => clipRow(clip, findMedium(clip), words))) {
+      // One row shows all the mentions in its line.
+      if (!exact || row.dataset.item !== list.lastElementChild?.getAttribute("data-item")) list.append(row);
+    }
+    shown += data.clips.length;
     cursor = data.cursor;
     more.hidden = !cursor;
-    const counts = { shown: list.children.length, total: data.total };
+    const counts = { shown, total: data.total };
     const counted = exact ? t("Mentions: {total}", counts) : t("Matches: {total}", counts);
     fill(count, facts(counted, cursor && t("{shown} shown", counts), describeDays(listing.selection)));
     return data;
@@ -51,7 +56,7 @@ export async function searchResults(query, onSpeakers, watchers) {
 
   onSpeakers(listing.speakers);
   const data = await addPage();
-  while (cursor && list.children.length < Number(query.shown)) await addPage();
+  while (cursor && shown < Number(query.shown)) await addPage();
   list.className = data.clips.some(({ text }) => text) ? "card rows" : "media-grid";
   const hasNamed = question && !kind && !exact && listing.matches > 0;
   const hasClips = data.clips.length > 0;
