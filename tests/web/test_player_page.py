@@ -128,9 +128,9 @@ def test_format_that_the_browser_lacks_is_shown_as_frames_until_it_is_converted(
         expect(activity(page, "old")).to_contain_text("Converting for playback")
         button(activity(page, "old"), "Cancel").click()
         expect(button(page, "Convert it")).to_be_visible()
+        page.reload()
+        expect(button(page, "Convert it")).to_be_visible()
 
-    page.reload()
-    expect(button(page, "Convert it")).to_be_visible()
     expect(page.locator(".tile").first).to_be_visible()
     page.locator(".line").click()
     expect(page.locator(".line[aria-current]")).to_be_visible()

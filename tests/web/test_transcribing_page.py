@@ -125,6 +125,7 @@ def test_removing_an_item_ends_the_work_on_it(page, site, endpoint, tmp_path, ad
     open_page(page, site)
     add(page, tmp_path / added)
     wait_for(lambda: page.wait_for_timeout(50) or len(endpoint.fields) == 2)
+    wait_for(library.known_media)
     open_only_medium(page, site)
 
     button(page, "Remove").click()
