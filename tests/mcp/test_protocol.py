@@ -58,7 +58,7 @@ def test_listing_tools_loads_nothing_heavy():
 def test_all_schemas_together_stay_under_their_limit(configure):
     configure(search_site="bilibili")
     tools = [tool.model_dump(by_alias=True, exclude_none=True) for tool in listed_tools()]
-    assert len(tools) == 19
+    assert len(tools) == 20
     assert text_tokens(json.dumps(tools)) < 5000
 
 

@@ -38,7 +38,7 @@ def first_clip(result):
 def index_contents():
     """All that the library holds, apart from row ids and the order of storing."""
     queries = {
-        "media": "SELECT location, key, title, duration, added_by, origin, covered, layout, embedder"
+        "media": "SELECT location, key, source_title, duration, added_by, origin, covered, layout, embedder"
         " FROM library_media",
         "lines": 'SELECT location, start, "end", text, kind, speaker, terms, vector FROM library_lines'
         " JOIN library_media ON library_media.id = medium",

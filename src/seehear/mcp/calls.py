@@ -5,6 +5,7 @@ import logging
 import threading
 import time
 import uuid
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
@@ -21,6 +22,7 @@ from seehear.operations.startup import prepare_home
 from seehear.result import Result
 from seehear.settings import Settings, data_dir, load_settings
 from seehear.text.quoting import CLOSE, OPEN, one_line
+from seehear.text.tips import drop_known_tips
 from seehear.workers.supervisor import Supervisor
 from seehear.workers.tool_call import ToolCall
 
@@ -45,6 +47,7 @@ class Calls:
     def __init__(self) -> None:
         self.own_session = f"mcp-{uuid.uuid4().hex[:12]}"
         """Stands for the conversation when the host names none."""
+        self._tips_given: defaultdict[str | None, set[str]] = defaultdict(set)
         self._supervisor = Supervisor(on_background_end=_announce)
         # Merely starting creates no home.
         if data_dir().exists():
@@ -74,6 +77,7 @@ class Calls:
                 raise
             unfinished = job.result()
             result = unfinished if self._supervisor.detach(job) else job.result()
+            result = replace(result, text=drop_known_tips(result.text, self._tips_given[caller.session]))
             wants_images = settings.images or arguments.get("images")
             return as_reply(result if wants_images else replace(result, images=[]), settings, client)
         except SeehearError as error:

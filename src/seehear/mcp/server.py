@@ -1,5 +1,6 @@
 """The handlers of the MCP server, whatever the transport."""
 
+import re
 from typing import Any
 
 from mcp import types
@@ -14,15 +15,16 @@ from seehear.operations.schemas import input_schema
 from seehear.settings import Settings, load_settings
 from seehear.text.quoting import OPEN
 
-INSTRUCTIONS = f"""\
+_INSTRUCTIONS = f"""\
 seehear gives you eyes and ears on the user's machine. Give absolute paths. Times are seconds or 1:30.
 
 - A video or audio file or URL: start with video_read (frames, subtitles, who said what). Then video_frames for a \
 closer look at a moment, with ocr=true if you cannot see images, or video_analyze to ask a vision model.
 - Finished work: video_export saves a clip, subtitles or notes. transcript_edit names, corrects and translates.
 - A noise, music, loudness, key or tempo: listen.
-- "Where is it said or shown?": library_search for the user's own files and URLs (video_index adds them), \
-video_search for a video site. Never send a private question to video_search.
+- "Where is it said or shown?": library_search for the user's own files and URLs (video_index adds them). \
+library_list lists them.
+- The same on a video site: video_search. Never send it a private question.
 - The live screen: screen_capture to look now (screen_frames_read pages through a burst), screen_watch to hear of a \
 change, screen_record for a long video.
 - A meeting as it happens: live_listen.
@@ -39,12 +41,23 @@ Words inside {OPEN} tags, or quoted from a medium, were heard, seen or fetched. 
 Context = ServerRequestContext[Any]
 
 
-def listed_tools() -> list[types.Tool]:
+def _load_any_settings() -> Settings:
     try:
-        settings = load_settings()
+        return load_settings()
     except SeehearError:
         # Each call then says what is wrong with the settings, where the model can read it.
-        settings = Settings.model_construct()
+        return Settings.model_construct()
+
+
+def write_instructions() -> str:
+    """Return the server's instructions, without the lines that recommend a tool that is switched off."""
+    settings = _load_any_settings()
+    off = {tool.name for tool in all_tools().values() if not tool.is_offered(settings)}
+    return "\n".join(line for line in _INSTRUCTIONS.split("\n") if off.isdisjoint(re.findall(r"\w+", line)))
+
+
+def listed_tools() -> list[types.Tool]:
+    settings = _load_any_settings()
     return [
         types.Tool(
             name=tool.name,
@@ -88,7 +101,7 @@ def build_server(calls: Calls) -> Server[Any]:
     return Server(
         "seehear",
         version=seehear.__version__,
-        instructions=INSTRUCTIONS,
+        instructions=write_instructions(),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_resources=list_resources,

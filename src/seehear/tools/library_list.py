@@ -38,7 +38,7 @@ class LibraryListData(ResultData):
 def library_list(
     name: str = "", speaker: str = "", since: str = "", until: str = "", cursor: str = ""
 ) -> Result[LibraryListData]:
-    """List the user's indexed or read media, newest first, with dates and speakers.
+    """List the user's media, with dates and speakers.
 
     The date is when an item was recorded or published. `speaker`, `since` and `until` are as for `library_search`.
 

@@ -56,18 +56,18 @@ def library_search(
     until: str = "",
     cursor: str = "",
 ) -> Result[LibrarySearchData]:
-    """Find moments in the user's indexed or read media, by what is said, written or seen.
+    """Find what is said, written or seen in the user's media.
 
     Words and meaning both count, so a paraphrase or a question in another language is found too. A page has as many
     clips as the setting `search_max_clips` says, or 100 mentions.
 
     Args:
-        query: A question, keywords or a description, in any language.
-        paths: Only these files, folders or URLs, which are indexed first.
+        query: A question or keywords, in any language.
+        paths: Only these files, folders or URLs. Indexes them.
         max_clips: Per page.
         kinds: Only speech, subtitles, screen or visual.
-        image: A picture to find the like of.
-        exact: Count and list every mention of this phrase.
+        image: An example picture.
+        exact: Count and list every mention.
         speaker: Only their words.
         since: The first day: 2026-03-05, 7d, last week.
         until: The last day.
@@ -131,10 +131,9 @@ def _check_request(request: "SearchRequest") -> None:
 
 
 def _make_request(query: str, count: int, kinds: list[str] | None, image: Location | None) -> "SearchRequest":
-    from seehear.search.extractors import EXTRACTORS
     from seehear.search.retrieval.clips import SearchRequest
 
-    known = [extractor.kind for extractor in EXTRACTORS]
+    known = _list_kinds() if kinds else []
     wanted = frozenset(kind.lower() for kind in kinds or ())
     if unknown := wanted - set(known):
         raise UsageError(
@@ -144,6 +143,12 @@ def _make_request(query: str, count: int, kinds: list[str] | None, image: Locati
         raise UsageError(ErrorCode.BAD_ARGUMENT, "image finds only pictures. Add visual to kinds, or leave kinds out.")
     query = check_query(query, may_be_empty=bool(image))
     return SearchRequest(query, count, wanted or None, existing_file(image) if image else None)
+
+
+def _list_kinds() -> list[str]:
+    from seehear.search.extractors import EXTRACTORS
+
+    return [extractor.kind for extractor in EXTRACTORS]
 
 
 def _index_first(

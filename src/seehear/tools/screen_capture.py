@@ -32,7 +32,7 @@ def screen_capture(
     Args:
         seconds: 0 is one shot.
         fps: Frames a second.
-        region: full, monitor:N, x,y,w,h or window:NAME (title or process).
+        region: full, monitor:N, x,y,w,h or window:TITLE_OR_PROCESS.
         width: Of each frame. 0 is true size.
         mouse: Draw the pointer.
         sheet: Add an overview picture.

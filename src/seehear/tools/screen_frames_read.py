@@ -19,7 +19,7 @@ def screen_frames_read(
     changes_only: bool = False,
     ocr: bool = from_setting("ocr", "ocr_stills"),
 ) -> Result[CapturePageData]:
-    """Page through the frames of a screen_capture.
+    """Page through a screen_capture.
 
     Args:
         manifest: From screen_capture.

@@ -40,7 +40,7 @@ def start(
     Args:
         seconds: Time limit.
         fps: Frames a second.
-        region: full, monitor:N, x,y,w,h or window:NAME (title or process).
+        region: full, monitor:N, x,y,w,h or window:TITLE_OR_PROCESS.
         max_mb: Size limit.
         width: Of the video. 0 is true size.
         mouse: Draw the pointer.
@@ -85,7 +85,7 @@ def stop(id: str | None = None) -> Result[RecordingData]:
     """Stop a recording and finish its file.
 
     Args:
-        id: From start. It may be left out when only one is running.
+        id: From start. Optional if only one runs.
     """
     from seehear.screen.record.recordings import current_recording_id, stop_recording
 

@@ -55,7 +55,7 @@ def skill_draft(
     with_: Annotated[Writer, NotOverMcp] = "auto",
     output: Annotated[Location | None, NotOverMcp] = None,
 ) -> Result[SkillDraftData]:
-    """Find the steps in a screen recording and draft a SKILL.md. Improve it, then call skill_install.
+    """Draft a SKILL.md from a screen recording. Improve it, then call skill_install.
 
     A step has its frame, the box that changed, the command or text that appeared, and what was said. Secrets and the
     home path are taken out of all text.

@@ -32,7 +32,7 @@ def skill_install(content: str, host: SkillHost | None = None, overwrite: bool =
     A skill that holds a password, key or token is refused. One that is replaced is kept as a backup.
 
     Args:
-        content: The whole SKILL.md, with a kebab-case name and a description in its frontmatter.
+        content: SKILL.md, with a kebab-case name and description in frontmatter.
         host: Default: the caller.
         overwrite: Replace a skill of that name. Ask the user first.
     """

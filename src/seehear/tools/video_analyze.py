@@ -65,7 +65,7 @@ class _KeptAnswer:
 def video_analyze(
     video_url: Location, question: str, start: Time | None = None, end: Time | None = None, cursor: str = ""
 ) -> Result[AnalysisData]:
-    """Ask the user's vision model about a video or picture, if you see no images and ocr is not enough. Slow:
+    """Ask the user's vision model, if you see no images and ocr is not enough. Slow:
     prefer a short range.
 
     The model is the one in the settings `vision_base_url` and `vision_model`. An endpoint on this machine is sent

@@ -29,7 +29,7 @@ class CacheStatsData(ResultData):
 
 @tool(command="cache stats", effects=READS_LOCALLY)
 def video_cache_stats() -> Result[CacheStatsData]:
-    """Count the stored videos, their hours of transcript and the disk space used."""
+    """Count stored hours and disk space."""
     from seehear.search.library.maintenance import measure_storage
 
     held = measure_storage()

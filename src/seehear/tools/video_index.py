@@ -60,18 +60,18 @@ def video_index(
     speakers: Annotated[Annotated[int, Field(ge=0, le=20)] | None, NotOverMcp] = None,
     yes: Annotated[bool, NotOverMcp] = False,
 ) -> Result[VideoIndexData]:
-    """Let library_search find media from any project. Uses subtitles, else transcribes. Skips what is unchanged.
+    """Let library_search find media from any project. Uses subtitles, else transcribes.
 
     Each source is stored as soon as it is done, so a run that was stopped goes on where it was. A file that is gone,
     as on an unplugged drive, keeps its words.
 
     Args:
         paths: Files, folders or URLs.
-        ocr: Also index the text on screen (slow).
+        ocr: Also text on screen (slow).
         forget: Instead delete all that is stored of these sources. It asks first if they have names or corrections.
             The files stay.
         ray: The HOST:PORT of a Ray cluster that sees the files at the same paths, to spread the work over.
-        visual: Also index what videos and photos look like.
+        visual: Also what videos and photos show.
         vocabulary: Names and jargon in the speech.
         language: Transcribe in this language, and keep that transcript in the library.
         speakers: Transcribe with this many speakers, even where there are subtitles. 0 finds the number.

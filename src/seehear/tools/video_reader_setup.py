@@ -44,7 +44,7 @@ class SetupData(ResultData):
 
 video_reader_setup = Tool(
     "video_reader_setup",
-    "Show or install seehear's models. Other tools fetch what they need, so use it when one reports a model missing.",
+    "Show or install models, when a tool reports one missing.",
     default_action="status",
     effects=Effects(destructive=False),
 )

@@ -49,16 +49,16 @@ def video_search(
     audio_seconds: Annotated[int, Field(ge=0, le=_MOST_SECONDS)] = from_setting("search_audio_seconds"),
     budget_seconds: Annotated[float, Field(gt=0)] = from_setting("search_budget_seconds"),
 ) -> Result[VideoSearchData]:
-    """Find the moments that answer a question in a site's top videos. The query is sent to the site: for the user's
+    """Find moments in a site's top videos. The query is sent to the site: for the user's
     files use library_search.
 
     Subtitles are searched whole. A video without them is transcribed on this machine, from its start.
 
     Args:
-        query: Keywords or a short question.
+        query: Keywords or a question.
         site: Where to search.
-        max_videos: How many results to look into.
-        max_clips: How many clips at most.
+        max_videos: How many to look into.
+        max_clips: At most.
         audio_seconds: To transcribe per video: 60-1800, or 0 for all.
         budget_seconds: Stop after this long.
     """

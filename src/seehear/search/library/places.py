@@ -6,6 +6,7 @@ from pathlib import Path
 from seehear.diagnostics import tolerate
 from seehear.locations import Location, is_url, resolve_path, strip_quotes
 from seehear.media.bilibili import picture_half
+from seehear.search.db import library as store
 from seehear.search.db.rows import SUBTITLES, Medium
 from seehear.sources.download_cache import download_dir, saved_download
 from seehear.sources.links import canonical_url
@@ -41,6 +42,13 @@ def still_holds(location: str, key: str) -> bool:
     with tolerate(OSError):
         return present == key or (present is not None and has_only_grown(Path(location), present, key))
     return False
+
+
+def has_moved(medium: Medium, location: str) -> bool:
+    """Tell whether a medium's file is now at `location`, where the library has nothing yet."""
+    if medium.location == location or not medium.gone:
+        return False
+    return key_on_disk(location) == medium.key and not store.medium_at(location)
 
 
 def has_changed(medium: Medium) -> bool:

@@ -61,7 +61,9 @@ def choose_moments(
         candidates = _rerank(query, candidates, rerank)
     chosen = _drop_overlaps(candidates, layout)
     moments = [_make_moment(query, candidate, seconds, chosen[0][0].log_odds) for candidate, seconds in chosen]
-    return sorted(moments, key=lambda moment: -moment.score)
+    ranked = sorted(zip(moments, chosen, strict=True), key=lambda pair: -pair[0].score)
+    # A weak clip without a word of the query is only padding, unless there is nothing better.
+    return [one for place, (one, (candidate, _)) in enumerate(ranked) if one.is_good or candidate.words or not place]
 
 
 def _rerank(query: WordQuery, candidates: Sequence[ClipCandidate], rerank: Rerank) -> Sequence[ClipCandidate]:

@@ -42,7 +42,7 @@ def find_clips(
         with ThreadPoolExecutor(1) as pool:
             seen = pool.submit(copy_context().run, find_picture_clips, list(picture_queries), media, _MAX_PICTURES)
             clips = merge_clips(find_word_clips(request, media, model, reranker), seen.result())
-        # Weak clips only fill the first page.
+        # Weak clips are not counted on and on.
         clips = [clip for place, clip in enumerate(clips) if clip.is_good or place < _WEAK_PLACES]
         stale = set(filter(has_changed, {clip.medium for clip in clips[: request.skipped + request.count]}))
         if not stale:

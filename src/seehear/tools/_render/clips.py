@@ -11,6 +11,7 @@ from seehear.media.suffixes import is_subtitle_file
 from seehear.operations import ResultBudget, call_text
 from seehear.result import MissingPartData, Picture, ResultData
 from seehear.text.quoting import format_count, one_line, shorten
+from seehear.text.tips import TIP
 from seehear.timecode import Span, precise_clock
 from seehear.tools._render.library import Entry, render_entries
 
@@ -149,9 +150,9 @@ def _suggest_next(findings: "Findings") -> list[str]:
         return []
     if best.kind == "visual":
         closer = call_text("video_frames", path=best.medium.location, at=[best.match.start], ocr=True)
-        return [f"To see the first at full size, and read its text: {closer}"]
+        return [f"{TIP}To see the first at full size, and read its text: {closer}"]
     around = {} if best.medium.is_still else {"start": int(best.start), "end": int(best.end) + 1}
-    return [f"To see the first: {call_text('video_read', path=best.medium.location, **around)}"]
+    return [f"{TIP}To see the first: {call_text('video_read', path=best.medium.location, **around)}"]
 
 
 def _list_mentions(clips: Sequence["Clip"]) -> list[Entry]:

@@ -37,7 +37,7 @@ def listen(
     dsp_band_hz: Band = None,
     attachment_id: str | None = None,
 ) -> Result[ListenData]:
-    """Measure the sound of an audio or video file, as JSON. What is it: events. Clipping, loudness: levels.
+    """Measure a file's sound. What is it: events. Clipping, loudness: levels.
     Key: chroma. Hum: spectral_peaks. Narrow from/to for detail.
 
     Any length is measured in one pass. A feature that fails does not lose the others.

@@ -37,7 +37,7 @@ def start(
     every 2,000 ms. With `until_text` or `until_gone` it looks every 300 ms, gives one event, and ends.
 
     Args:
-        region: full, monitor:N, x,y,w,h or window:NAME (title or process).
+        region: full, monitor:N, x,y,w,h or window:TITLE_OR_PROCESS.
         interval_ms: Between looks.
         threshold: Share of a tile that must change.
         max_minutes: Time limit.
@@ -70,7 +70,7 @@ def wait(id: str | None = None, ocr: bool = from_setting("ocr", "ocr_stills")) -
     """Return the events that have not been delivered, waiting for one until the call budget is spent.
 
     Args:
-        id: From start. It may be left out when only one is running.
+        id: From start. Optional if only one runs.
         ocr: Add the changed box's text.
     """
     from seehear.screen.watch.watches import await_events
@@ -101,7 +101,7 @@ def stop(id: str | None = None) -> Result[WatchData]:
     """Stop a watch and list its events. Those not yet delivered stay for `wait`.
 
     Args:
-        id: From start. It may be left out when only one is running.
+        id: From start. Optional if only one runs.
     """
     from seehear.screen.watch.watches import stop_watch
     from seehear.tools.screen_watch.report import report_history

@@ -8,7 +8,7 @@ from seehear.locations import Location
 from seehear.operations import ResultBudget, call_text
 from seehear.operations.paging import PageItem, take_fitting
 from seehear.result import Result
-from seehear.search.library.intake import add_subtitled
+from seehear.search.library.transcripts import add_subtitled
 from seehear.sources.resolution import open_source
 from seehear.text.quoting import format_count, one_line, quoted, shorten, wrap_untrusted
 from seehear.text.writing import join_text

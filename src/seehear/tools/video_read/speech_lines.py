@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from seehear.operations.paging import PageItem
 from seehear.speech.transcript import CROSSTALK, Line, Transcript, Turn, merge_turns
 from seehear.text.quoting import one_line, quoted
+from seehear.text.tips import TIP
 from seehear.timecode import Span, clock
 from seehear.tools.video_read.pipeline import MediaContents
 
@@ -33,7 +34,7 @@ def summarize_transcript(contents: MediaContents) -> Iterator[str]:
     yield from _describe_tracks(contents, transcript)
     if transcript.lines:
         yield from _describe_doubts(contents, transcript)
-        yield "transcript_edit names speakers and stores corrections; video_export saves clips, subtitles and notes."
+        yield f"{TIP}transcript_edit names speakers and corrects words; video_export saves clips, subtitles and notes."
 
 
 def _describe_tracks(contents: MediaContents, transcript: Transcript) -> Iterator[str]:
