@@ -9,7 +9,7 @@ from mcp import Client
 
 from seehear import Picture, Result
 from seehear.mcp.calls import as_reply
-from seehear.mcp.server import listed_tools
+from seehear.mcp.server import listed_tools, write_instructions
 from seehear.operations.budget import image_tokens, text_tokens
 from seehear.settings import load_settings
 from tests.support.interfaces import SEEHEAR, mcp_client, text_of, wait_for
@@ -53,6 +53,13 @@ def test_listing_tools_loads_nothing_heavy():
     script = "import sys, seehear.mcp.server as s; s.listed_tools(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "av", "PIL", "onnxruntime", "ctranslate2", "yt_dlp", "scipy"} & set(loaded)
+
+
+def test_the_instructions_recommend_no_tool_that_is_switched_off(configure):
+    configure(search_site="bilibili")
+    assert "video_search" in write_instructions()
+    configure(search_site="none")
+    assert "video_search" not in write_instructions()
 
 
 def test_all_schemas_together_stay_under_their_limit(configure):

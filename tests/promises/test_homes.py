@@ -7,8 +7,8 @@ import pytest
 
 import seehear
 from seehear.settings import load_settings
-from seehear.speech.db import transcribed_media
 from seehear.speech.pipeline import stored_transcript
+from seehear.speech.revisions import transcribed_media
 from tests.promises.make_home import HOMES
 from tests.support.display import RED, colour_at
 from tests.support.library import first_clip

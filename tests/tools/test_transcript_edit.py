@@ -12,8 +12,9 @@ from seehear import SeehearError
 from seehear.context import Call, Caller, calling
 from seehear.media.subtitles import read_subtitle_file
 from seehear.search import library
-from seehear.speech.edits import edit_revisions, forget_edits
+from seehear.speech.edits import forget_edits
 from seehear.speech.pipeline import transcribed_media
+from seehear.speech.revisions import edit_revisions
 from seehear.store.database import connect
 from seehear.store.identity import media_key
 from tests.support.exports import seconds_of, write_sidecar

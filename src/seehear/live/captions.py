@@ -15,11 +15,12 @@ from seehear.live.sessions import Session
 from seehear.sources.resolution import open_source
 from seehear.speech.channels import USER
 from seehear.speech.diarization.embeddings import EMBEDDING_MODEL
-from seehear.speech.edits import apply_edits, edit_revisions
+from seehear.speech.edits import apply_edits
 from seehear.speech.engines.utterances import SAME_VOICE_SIMILARITY
 from seehear.speech.lines import split_into_lines
 from seehear.speech.pipeline import Line, Transcript, stored_transcript, transcribe
 from seehear.speech.pipeline.grid import find_transcribed_key
+from seehear.speech.revisions import edit_revisions
 from seehear.store.identity import lasting_id
 from seehear.timecode import Span
 

@@ -33,8 +33,9 @@ def _property(parameter: Parameter, settings: Settings) -> dict[str, Any]:
     # A model takes a switch to be off, and an offset to be 0, unless it is told otherwise.
     if default:
         schema["default"] = _plain(default)
-    if parameter.description:
-        schema["description"] = parameter.description
+    # A result gives the next call with its cursor, so that needs no words.
+    if parameter.description and parameter.name != "cursor":
+        schema["description"] = parameter.description.removesuffix(".")
     return schema
 
 

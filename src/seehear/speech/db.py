@@ -11,9 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
 from seehear.media.subtitles import Cue
-from seehear.speech.records import (
-    TranscribedMedium,
-)
+from seehear.speech.revisions import TranscribedMedium, select_media
 from seehear.store.database import connect, transaction
 from seehear.store.identity import lasting_id
 from seehear.timecode import Span
@@ -30,25 +28,10 @@ _TABLES = dict.fromkeys(
 _SUPERSEDED_MICROSECONDS = 1800 * 1_000_000
 
 
-def transcribed_media(key: str | None = None) -> list[TranscribedMedium]:
-    """Return the present contents that have any stored words, or the content with `key`."""
-    return _select_media("key = ?", key) if key else _select_media("NOT is_superseded ORDER BY location")
-
-
 def find_predecessor(key: str, location: str) -> TranscribedMedium | None:
     """Return another content of the same medium: the one last read at `location`, or else anywhere."""
     clause = "id = ? AND key != ? ORDER BY is_superseded, location != ?, revision DESC LIMIT 1"
-    return next(iter(_select_media(clause, lasting_id(key), key, *_make_storable(location))), None)
-
-
-def _select_media(clause: str, *values: str) -> list[TranscribedMedium]:
-    with connect() as database:
-        rows = database.execute(
-            f"""SELECT key, location, title, duration, revision, latest, indexed FROM media
-            WHERE EXISTS (SELECT 1 FROM speech_layout WHERE key = media.key) AND {clause}""",
-            values,
-        )
-        return [TranscribedMedium(*row) for row in rows]
+    return next(iter(select_media(clause, lasting_id(key), key, *_make_storable(location))), None)
 
 
 def add_medium(medium: TranscribedMedium, borders: Sequence[Span], earlier_key: str, *, has_grown: bool) -> None:

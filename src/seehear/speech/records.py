@@ -17,22 +17,6 @@ CACHED_CHUNKS = 200
 
 
 @dataclass(frozen=True)
-class TranscribedMedium:
-    """One content of a medium, and where it was last read."""
-
-    key: str
-    location: str
-    title: str
-    duration: float
-    revision: int = 0
-    """Changes whenever its words, its labels or the voices that fit them do."""
-    latest: str = ""
-    """The variant of its transcript that was read last."""
-    indexed: str = ""
-    """The variant that it was indexed with on purpose, if any."""
-
-
-@dataclass(frozen=True)
 class TranscriptKey:
     """One way of transcribing one content. Those of one pipeline share segments, embeddings and labels."""
 

@@ -43,10 +43,10 @@ def library_list(
     The date is when an item was recorded or published. `speaker`, `since` and `until` are as for `library_search`.
 
     Args:
-        name: Words of the title.
+        name: In the title.
         speaker: Who speaks.
-        since: The first day.
-        until: The last day.
+        since: First day.
+        until: Last day.
         cursor: The next page.
     """
     from seehear.search.library import Selection, known_media

@@ -69,8 +69,8 @@ def library_search(
         image: An example picture.
         exact: Count and list every mention.
         speaker: Only their words.
-        since: The first day: 2026-03-05, 7d, last week.
-        until: The last day.
+        since: First day: 2026-03-05, 7d, last week.
+        until: Last day.
         cursor: The next page.
     """
     from seehear.search.library import Selection, known_media

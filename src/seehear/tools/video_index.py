@@ -60,7 +60,7 @@ def video_index(
     speakers: Annotated[Annotated[int, Field(ge=0, le=20)] | None, NotOverMcp] = None,
     yes: Annotated[bool, NotOverMcp] = False,
 ) -> Result[VideoIndexData]:
-    """Let library_search find media from any project. Uses subtitles, else transcribes.
+    """Let library_search find media from any project.
 
     Each source is stored as soon as it is done, so a run that was stopped goes on where it was. A file that is gone,
     as on an unplugged drive, keeps its words.

@@ -12,7 +12,7 @@ from seehear.locations import current_project, is_in_project
 from seehear.search.db import library as store
 from seehear.search.db.rows import SUBTITLES, EvidenceLine, Medium
 from seehear.search.library.dating import find_date
-from seehear.search.library.intake import add_copy, take_in_changes
+from seehear.search.library.intake import take_in_changes
 from seehear.search.library.places import has_changed, key_on_disk
 from seehear.search.ranking.wording import make_wordings, name_speakers
 from seehear.sources.readers import list_copies_read_here, list_read_here
@@ -65,6 +65,8 @@ def _find_own_copy(medium: Medium) -> Medium | None:
     places = list_copies_read_here(medium.key)
     if not places or medium.location in places:
         return medium
+    from seehear.search.library.transcripts import add_copy
+
     copy = next((add_copy(medium, place) for place in places if key_on_disk(place) == medium.key), None)
     return next(each for each in _catalogue([copy]) if each.id == copy.id) if copy else None
 

@@ -14,8 +14,7 @@ from seehear.search.library.places import is_within, key_on_disk, spell_location
 from seehear.settings import data_dir
 from seehear.sources.download_cache import delete_downloads
 from seehear.sources.readers import prune_readers
-from seehear.speech.db import forget_transcripts, list_keys, relocate_medium, transcribed_media
-from seehear.speech.edits import count_edits, forget_edits
+from seehear.speech.revisions import transcribed_media
 from seehear.store.cache_folders import delete_media_folder, media_root
 from seehear.store.identity import forget_files, lasting_id, list_places
 
@@ -46,6 +45,10 @@ def forget(places: Sequence[Location], confirm: Callable[[int], object] | None =
     That is their words, pictures, transcripts, names and corrections, frames, downloads and uploaded copies. The
     user's own files are not touched. `confirm` gets the number of edits that would go, if any, and may raise.
     """
+    # Every listing loads this module, and these are slow to load.
+    from seehear.speech.db import list_keys, relocate_medium
+    from seehear.speech.edits import count_edits, forget_edits
+
     wanted = [spell_location(place) for place in places]
 
     def is_wanted(location: str) -> bool:
@@ -96,6 +99,8 @@ def forget(places: Sequence[Location], confirm: Callable[[int], object] | None =
 
 def erase(media: Iterable[Medium], keys: Collection[str]) -> None:
     """Delete the library's rows of `media`, and the transcripts and cached files of `keys`. Compact afterwards."""
+    from seehear.speech.db import forget_transcripts
+
     for key in keys:
         delete_media_folder(key)
     forget_transcripts(keys)

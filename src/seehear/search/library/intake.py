@@ -9,9 +9,7 @@ from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.search.db.rows import SUBTITLES, Medium
 from seehear.search.library.places import has_changed, has_moved, still_holds
-from seehear.speech.db import transcribed_media
-from seehear.speech.edits import edit_revisions
-from seehear.speech.records import TranscribedMedium
+from seehear.speech.revisions import TranscribedMedium, edit_revisions, transcribed_media
 from seehear.store.identity import lasting_id
 
 SITE_KEY_PREFIX = "site-"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
+from seehear.media.bilibili import read_title
 from seehear.media.probe import probe
 from seehear.search.db import library as store
 from seehear.search.db.rows import SPEECH, SUBTITLES, Contents, EvidenceTrack, Medium
@@ -30,6 +31,16 @@ def add_subtitled(source: Source) -> None:
     duration = source.info.duration
     medium = Medium(source.location, source.key, source.title, duration, "read", origin, duration, tracks=labels)
     store.save_entry(make_entry(Contents(medium, make_subtitle_lines([track.cues for track in tracks])), NOT_LOADED))
+
+
+def add_copy(medium: Medium, location: str) -> Medium | None:
+    """Return the entry of a medium's copy, which is made from the medium's if there is none."""
+    if not store.medium_at(location):
+        contents = store.load_contents(medium)
+        copy = replace(medium, location=location, source_title=read_title(Path(location)))
+        with tolerate(SeehearError):
+            store.save_entry(make_entry(replace(contents, medium=copy), NOT_LOADED, contents))
+    return store.medium_at(location)
 
 
 def add_transcribed(transcribed: TranscribedMedium, edits: str) -> None:

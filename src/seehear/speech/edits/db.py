@@ -2,7 +2,6 @@
 
 import sqlite3
 import struct
-import zlib
 from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
@@ -88,13 +87,6 @@ def count_edits() -> dict[str, int]:
     """Return how many edits each medium has, by its lasting id. One that can be redone counts."""
     with connect() as database:
         return dict(database.execute("SELECT medium, count(*) FROM edits GROUP BY medium").fetchall())
-
-
-def edit_revisions() -> dict[str, str]:
-    """Return for each medium with edits, by its lasting id, a value that changes whenever they do."""
-    with connect() as database:
-        rows = database.execute("SELECT medium, group_concat(id) FROM edits WHERE NOT undone GROUP BY medium")
-        return {medium: str(zlib.crc32(ids.encode())) for medium, ids in rows}
 
 
 def load_voices() -> list[VoiceSample]:

@@ -10,7 +10,7 @@ from seehear.diagnostics import tolerate
 from seehear.errors import SeehearError
 from seehear.sources.resolution import Source
 from seehear.speech import db
-from seehear.speech.records import TranscribedMedium
+from seehear.speech.revisions import TranscribedMedium, transcribed_media
 from seehear.store import identity
 from seehear.timecode import Span
 
@@ -70,7 +70,7 @@ def register_growth(source: Source, earlier_key: str, border: Span | None) -> li
 
 def find_transcribed_key(source: Source) -> str:
     """Return the key of the content that was last read: the file's own, or the one that it has grown from since."""
-    known = db.transcribed_media(source.key)
+    known = transcribed_media(source.key)
     if known and known[0].location != source.location and not os.path.lexists(known[0].location):
         # The library learns of a move from an edit or an export too.
         with tolerate(SeehearError):

@@ -14,6 +14,7 @@ from seehear.speech.pipeline.assembly import ChunkView, assemble, clip_transcrip
 from seehear.speech.pipeline.grid import find_transcribed_key
 from seehear.speech.pipeline.recognizers import find_engine
 from seehear.speech.records import Grouping, StoredChunk, TranscriptKey
+from seehear.speech.revisions import transcribed_media
 from seehear.speech.transcript import Transcript
 from seehear.text.languages import AUTO, find_language
 from seehear.timecode import Span
@@ -29,7 +30,7 @@ def stored_transcript(
     That is `variant`, or else the one that is searched and exported, of one audio `track` if that was read alone.
     Without `edited`, the user's names and corrections are left off.
     """
-    media = db.transcribed_media(key)
+    media = transcribed_media(key)
     stored = chunk_db.list_transcripts(key)
     stored = {one: stored[one] for one in stored if f"track{track}" in one.pipeline.split("-")} or stored
     if not media or not stored:
@@ -46,7 +47,7 @@ def stored_transcript(
 def load_seen_transcripts(source: Source) -> list[Transcript]:
     """Return, without edits, the transcript that was read last and then the one that is searched, if that differs."""
     key = find_transcribed_key(source)
-    latest = next((medium.latest for medium in db.transcribed_media(key)), "")
+    latest = next((medium.latest for medium in transcribed_media(key)), "")
     seen = stored_transcript(key, variant=latest, edited=False)
     searched = stored_transcript(key, edited=False) if len(chunk_db.list_transcripts(key)) > 1 else None
     return list({transcript.variant: transcript for transcript in (seen, searched) if transcript}.values())
@@ -54,7 +55,7 @@ def load_seen_transcripts(source: Source) -> list[Transcript]:
 
 def recall_indexed_request(key: str, location: str) -> tuple[str, tuple[str, ...], int | None] | None:
     """Return the language, vocabulary and number of speakers that a medium was indexed with on purpose, if it was."""
-    medium = next(iter(db.transcribed_media(key)), None) or db.find_predecessor(key, location)
+    medium = next(iter(transcribed_media(key)), None) or db.find_predecessor(key, location)
     for one in chunk_db.list_transcripts(medium.key) if medium and medium.indexed else ():
         if medium and one.variant == medium.indexed:
             terms = (
