@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seehear.runtimes import import_runtime
+from seehear.search.ranking.tokens import SentenceTokenizer
 
 Embeddings = NDArray[np.float32]
 
-_MAX_TOKENS = 128
 _BATCH = 16
 # The tokens of a word that the model knows are longer than this.
 _LETTERS_PER_TOKEN = 2.2
@@ -23,17 +23,12 @@ class Embedder:
     """A CTranslate2 encoder with mean pooling."""
 
     def __init__(self, folder: Path) -> None:
-        from tokenizers import Tokenizer, Truncation
-
         self._encoder = import_runtime("ctranslate2").Encoder(str(folder), compute_type="int8", intra_threads=0)
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        tokenizer.padding = None
-        tokenizer.truncation = Truncation(max_length=_MAX_TOKENS)
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = SentenceTokenizer(folder / "tokenizer.json")
 
     def embed(self, texts: Sequence[str], on_done: Callable[[int], object] | None = None) -> Embeddings:
         """Return a unit embedding for each of at least one text."""
-        tokens = [list(self._tokenizer.encode(text).ids) for text in texts]
+        tokens = self._tokenizer.encode(texts)
         # Texts of like length share a batch, so that little of it is padding.
         order = sorted(range(len(tokens)), key=lambda index: len(tokens[index]))
         pooled = {}
@@ -53,7 +48,7 @@ class Embedder:
         """
         words = re.findall(r"[A-Za-z]+", text) if text.isascii() else []
         # Two tokens frame every text.
-        counts = {word: len(self._tokenizer.encode(word).ids) - 2 for word in words}
+        counts = {word: len(ids) - 2 for word, ids in zip(words, self._tokenizer.encode(words), strict=True)}
         return bool(words) and all(count > max(2, len(word) / _LETTERS_PER_TOKEN) for word, count in counts.items())
 
 
