@@ -82,7 +82,7 @@ def watched_page(browser, site, **options):
         page = context.new_page()
         yield page
         assert page.is_closed() or page.evaluate("window.hacked") is None
-    assert not faults
+    assert not faults, faults
 
 
 def button(scope, name):

@@ -82,7 +82,7 @@ export async function addFiles(handed, options = {}, replaces = "") {
   const route = `uploads/${crypto.randomUUID()}`;
   const title = nameBatch(handed);
   const row = listUpload(title);
-  const discard = () => sendWhileLeaving(`${route}/discard`, {});
+  const discard = () => sendWhileLeaving("POST", `${route}/discard`, {});
   addEventListener("pagehide", discard);
   try {
     const wanted = await selectMedia(handed, options.visual);
