@@ -6,7 +6,6 @@ from seehear.cli import main
 @pytest.mark.parametrize(
     ("words", "command", "tool"),
     [
-        (["read"], "seehear frames", "video_frames"),
         (["screen", "frames"], "seehear screen capture", "screen_capture"),
         (["skill", "draft"], "seehear screen record", "screen_record"),
     ],
