@@ -8,7 +8,7 @@ SECTIONS = {
     "live": ("Live", "Nothing heard yet", "实时"),
     "conversations": ("Conversations", "No conversations yet", "对话"),
     "recordings": ("Recordings", "No recordings yet", "录屏"),
-    "settings": ("Settings", "Spoken language", "设置"),
+    "settings": ("Settings", "Download models automatically", "设置"),
 }
 
 
