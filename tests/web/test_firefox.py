@@ -59,5 +59,5 @@ def test_main_paths_work_in_firefox(site, words_only, tmp_path):
         assert probe(recordings.list_recordings()[0].path).video
 
         tab.press("Settings")
-        tab.click("#setting-screen_mouse")
-        wait_for(lambda: load_settings().screen_mouse)
+        tab.click("#setting-live_enabled")
+        wait_for(lambda: load_settings().live_enabled)
