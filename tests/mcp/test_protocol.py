@@ -1,7 +1,9 @@
 import json
+import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -13,6 +15,7 @@ from seehear.mcp.server import listed_tools, write_instructions
 from seehear.operations.budget import image_tokens, text_tokens
 from seehear.settings import load_settings
 from tests.support.interfaces import SEEHEAR, mcp_client, text_of, wait_for
+from tests.support.media import make_video
 from tests.support.wire import text_in, wire
 
 NOISY_SERVER = """
@@ -60,6 +63,24 @@ def test_the_instructions_recommend_no_tool_that_is_switched_off(configure):
     assert "video_search" in write_instructions()
     configure(search_site="none")
     assert "video_search" not in write_instructions()
+
+
+def test_the_screen_tools_are_offered_until_the_user_says_no(configure):
+    assert "screen_capture" in write_instructions()
+    assert sum(tool.name.startswith("screen_") for tool in listed_tools()) == 4
+    configure(screen_enabled=False)
+    assert "screen_" not in write_instructions() + " ".join(tool.name for tool in listed_tools())
+
+
+def test_a_folder_is_given_once_in_a_result_and_advice_once_in_a_connection(tmp_path):
+    video = str(make_video(tmp_path / "talk.mp4", seconds=4))
+    with wire() as server:
+        first, second = (text_in(server.call("video_read", path=video, frames=4)) for _ in range(2))
+    (folder,) = re.findall("^In (.+)", first, re.MULTILINE)
+    names = re.findall(r" (\S+\.jpg)$", first, re.MULTILINE)
+    assert first.count(folder) == 1
+    assert [Path(folder, name).is_file() for name in names] == [True] * 5
+    assert ("video_frames(" in first, "video_frames(" in second) == (True, False)
 
 
 def test_all_schemas_together_stay_under_their_limit(configure):

@@ -21,8 +21,9 @@ from seehear.operations import ResultBudget, all_tools
 from seehear.operations.startup import prepare_home
 from seehear.result import Result
 from seehear.settings import Settings, data_dir, load_settings
+from seehear.store.cache_folders import media_root
 from seehear.text.quoting import CLOSE, OPEN, one_line
-from seehear.text.tips import drop_known_tips
+from seehear.text.tips import drop_known_tips, give_folders_once
 from seehear.workers.supervisor import Supervisor
 from seehear.workers.tool_call import ToolCall
 
@@ -77,7 +78,8 @@ class Calls:
                 raise
             unfinished = job.result()
             result = unfinished if self._supervisor.detach(job) else job.result()
-            result = replace(result, text=drop_known_tips(result.text, self._tips_given[caller.session]))
+            text = drop_known_tips(result.text, self._tips_given[caller.session])
+            result = replace(result, text=give_folders_once(text, [media_root(), data_dir() / "captures"]))
             wants_images = settings.images or arguments.get("images")
             return as_reply(result if wants_images else replace(result, images=[]), settings, client)
         except SeehearError as error:

@@ -12,6 +12,7 @@ from seehear.operations.tool import (
     Operation,
     Tool,
     tool,
+    unless_screen_is_off,
 )
 
 __all__ = [
@@ -31,4 +32,5 @@ __all__ = [
     "find_tool",
     "from_setting",
     "tool",
+    "unless_screen_is_off",
 ]

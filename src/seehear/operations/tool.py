@@ -49,6 +49,13 @@ SHARES = Effects(destructive=False)
 """It hands something on: the caller's words to a site or a model, or media to the agents of every project."""
 # Not marked read-only, so that hosts ask before an agent sees the screen. It starts processes and stores pictures.
 CAPTURES_SCREEN = Effects(destructive=False)
+
+
+def unless_screen_is_off(settings: Settings) -> bool:
+    """Offer a tool also while the user has not answered, so that an agent can ask them."""
+    return settings.screen_enabled is not False
+
+
 _UNKNOWN = Effects()
 
 

@@ -72,7 +72,7 @@ def parse_days(name: str, typed: str, today: date) -> tuple[date, date]:
 
 
 def _read_days(text: str, today: date, order: str) -> tuple[date, date] | None:
-    from dateparser.date import DateDataParser  # type: ignore[import-untyped]
+    from dateparser.date import DateDataParser
 
     # It knows neither "2w" nor a Chinese date without its year.
     text = re.sub(r"(?i)^(\d+) ?w$", r"\1 weeks", text)

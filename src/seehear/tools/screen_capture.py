@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from seehear.operations import CAPTURES_SCREEN, from_setting, tool
+from seehear.operations import CAPTURES_SCREEN, from_setting, tool, unless_screen_is_off
 from seehear.result import MissingPart, Result
 from seehear.screen.data import CaptureData
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from seehear.screen.capture.captures import Capture
 
 
-@tool(command="screen capture", effects=CAPTURES_SCREEN)
+@tool(command="screen capture", offered=unless_screen_is_off, effects=CAPTURES_SCREEN)
 def screen_capture(
     seconds: Annotated[float, Field(ge=0, le=30)] = from_setting("screen_seconds"),
     fps: Annotated[float, Field(ge=1, le=30)] = from_setting("screen_fps"),

@@ -6,12 +6,12 @@ from pydantic import Field
 
 from seehear.errors import ErrorCode, SeehearError
 from seehear.locations import Location
-from seehear.operations import READS_LOCALLY, from_setting, tool
+from seehear.operations import READS_LOCALLY, from_setting, tool, unless_screen_is_off
 from seehear.result import Result
 from seehear.screen.data import CapturePageData
 
 
-@tool(command="screen frames MANIFEST", effects=READS_LOCALLY)
+@tool(command="screen frames MANIFEST", offered=unless_screen_is_off, effects=READS_LOCALLY)
 def screen_frames_read(
     manifest: Location,
     offset: Annotated[int, Field(ge=0)] = 0,

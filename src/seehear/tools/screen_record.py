@@ -6,7 +6,7 @@ from pydantic import Field
 
 from seehear.context import current_call
 from seehear.devices import AudioChoice
-from seehear.operations import CAPTURES_SCREEN, Tool, call_text, from_setting
+from seehear.operations import CAPTURES_SCREEN, Tool, call_text, from_setting, unless_screen_is_off
 from seehear.operations.paging import fit_newest
 from seehear.result import Result
 from seehear.screen.data import RecordingData, RecordingListData
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 screen_record = Tool(
     "screen_record",
     "Record the screen in the background. video_read can read it meanwhile.",
+    offered=unless_screen_is_off,
     effects=CAPTURES_SCREEN,
 )
 

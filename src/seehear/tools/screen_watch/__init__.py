@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from seehear.context import current_call
-from seehear.operations import CAPTURES_SCREEN, Tool, from_setting
+from seehear.operations import CAPTURES_SCREEN, Tool, from_setting, unless_screen_is_off
 from seehear.result import Result
 from seehear.screen.data import WatchData, WatchListData
 
@@ -17,6 +17,7 @@ _WORDS_INTERVAL_MS = 300
 screen_watch = Tool(
     "screen_watch",
     "Watch the screen in the background, instead of polling. After start, wait returns the next change's frame.",
+    offered=unless_screen_is_off,
     effects=CAPTURES_SCREEN,
 )
 

@@ -11,6 +11,7 @@ from seehear.operations import call_text
 from seehear.operations.paging import PageItem
 from seehear.result import Picture
 from seehear.text.quoting import one_line, sanitize
+from seehear.text.tips import TIP
 from seehear.timecode import precise_clock
 from seehear.tools.video_read.pipeline import MediaContents
 
@@ -78,11 +79,11 @@ def _suggest_calls(contents: MediaContents) -> Iterator[str]:
         counted = options.write_call(source, burnt_in="off")
         yield f"Subtitles stand in {contents.subtitle_box}, so changes there do not count. To count them: {counted}"
     if not options.images and not options.ocr:
-        yield f"No picture is attached. To read the frames as text: {options.write_call(source, ocr=True)}"
+        yield f"{TIP}No picture is attached. To read the frames as text: {options.write_call(source, ocr=True)}"
     at = None if source.info.is_still else [precise_clock(selection.frames[0].time)]
     images = None if options.images else False
     still = call_text("video_frames", path=source.location, at=at, ocr=None if options.ocr else True, images=images)
-    yield f"A full-size still of any time{'' if options.ocr else ', with its text read out'}: {still}"
+    yield f"{TIP}A full-size still of any time{'' if options.ocr else ', with its text read out'}: {still}"
 
 
 def _looks_like_a_screen(frames: list[SavedFrame]) -> bool:

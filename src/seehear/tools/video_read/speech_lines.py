@@ -60,7 +60,7 @@ def _describe_doubts(contents: MediaContents, transcript: Transcript) -> Iterato
         yield f"The number of speakers may be {transcript.other_speaker_count}, not {len(transcript.talk_time)}: {call}"
     if transcript.doubtful_words:
         call = options.write_call(source, vocabulary=[*(options.vocabulary or ()), "TERM"])
-        yield f"{_DOUBT_MARK} marks a doubtful word. If it is a name or jargon, give its spelling: {call}"
+        yield f"{TIP}A doubtful word is marked {_DOUBT_MARK}. If it is a name or jargon, give its spelling: {call}"
     if transcript.estimated_times:
         yield "The times of words are estimates."
 
