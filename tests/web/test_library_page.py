@@ -180,6 +180,7 @@ def test_list_is_filtered_by_speaker_and_date_and_an_edit_moves_nothing(page, si
     expect(titles.last).to_have_text("2024-03-01 standup")
     expect(page.locator(".medium").last).to_contain_text("1 Mar 2024")
 
+    button(page, "Speaker and date").click()
     enter(page, "Speaker", "王小明")
     enter(page, "Since", "3/4/2024")
     expect(page.get_by_role("alert")).to_contain_text("“3/4/2024” can be read in two ways.")

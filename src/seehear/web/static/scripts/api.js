@@ -52,7 +52,7 @@ export function sendWhileLeaving(method, path, body) {
     headers: { Authorization: bearer() },
     body: JSON.stringify(body),
     keepalive: true,
-  });
+  }).catch(console.debug);
 }
 
 /** Send a file, and report the bytes that have gone. `fetch` cannot tell, so this is an XMLHttpRequest. */

@@ -33,11 +33,18 @@ export async function openMediaList(query, searchForm, signal) {
   const count = h("span.muted", { role: "status" });
   const remove = async () => (await askToRemove(selection.chosen())) && refresh();
   const selection = makeSelection(({ title }) => title, button(t("Remove"), remove, { icon: "trash" }));
+  // Folded, they leave the newest item clear of the activity list.
+  const filterRow = h(
+    ".row.list-controls",
+    { hidden: !Object.values(pickFilters(query)).some(Boolean) },
+    filters.elements,
+  );
+  const unfold = button(t("Speaker and date"), showFilters, { hidden: !filterRow.hidden });
   const controls = h(
     ".stack.tight",
     null,
-    h(".row.list-controls", null, name, filters.elements),
-    h(".row.list-controls", null, count, selection.bar, order),
+    h(".row.list-controls", null, count, selection.bar, name, unfold, order),
+    filterRow,
   );
   const place = h(".stack");
   const nextSignal = makeSignals(signal);
@@ -62,6 +69,12 @@ export async function openMediaList(query, searchForm, signal) {
     if (listing.matches)
       fill(place, mediaGrid(listing.media, ticks), pageLinks(listing.page, listing.pages, addressOf));
     else fill(place, listing.total ? emptyState("search", t("No item fits these filters")) : nothingYet());
+  }
+
+  function showFilters() {
+    filterRow.hidden = false;
+    unfold.hidden = true;
+    filterRow.querySelector("input").focus();
   }
 
   function showBadDate(error) {
