@@ -91,6 +91,11 @@ def test_each_line_of_a_hit_says_who_spoke(folder):
     assert {line["speaker"] for line in clip["lines"]} == {"Linda Okafor"}
 
 
+def test_a_search_of_words_loads_no_decoder(folder):
+    script = "import sys, seehear; seehear.library_search('budget'); sys.exit('av' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_a_listing_and_an_exact_search_load_nothing_heavy(folder):
     script = "import sys, seehear as s; s.library_list(); s.library_search('budget', exact=True); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()

@@ -44,22 +44,25 @@ def media_of(key: str) -> list[Medium]:
 
 def _select_media(clause: str, *values: object) -> list[Medium]:
     with connect() as database:
+        # Every search lists all media, so a row is decoded and parsed only when it is new.
+        database.text_factory = bytes
         rows = database.execute(
             f"""SELECT {", ".join(_MEDIUM_FIELDS)}, speakers, speakers NOT NULL AND recorded != '' IS TRUE,
             coalesce(recorded, ''), coalesce(own_title, '')
             FROM library_media LEFT JOIN library_labels ON medium = {_LASTING_ID} {clause}""",
             values,
         )
-        return [_parse_medium(list(row)) for row in rows]
+        return [_parse_medium(tuple(row)) for row in rows]
 
 
-def _parse_medium(row: list[Any]) -> Medium:
+@lru_cache(maxsize=20_000)
+def _parse_medium(stored: tuple[Any, ...]) -> Medium:
+    row: list[Any] = [value.decode(errors="replace") if isinstance(value, bytes) else value for value in stored]
     row[_VERSIONS : _VERSIONS + 2] = _parse_kinds(*row[_VERSIONS : _VERSIONS + 2])
     row[len(_MEDIUM_FIELDS)] = _parse_speakers(row[len(_MEDIUM_FIELDS)])
     return Medium(*row)
 
 
-@lru_cache(maxsize=4096)
 def _parse_speakers(speakers: str | None) -> tuple[str, ...]:
     with tolerate(ValueError, TypeError):
         return tuple(map(str, json.loads(speakers or "[]")))

@@ -24,7 +24,6 @@ from seehear.search.loaded_models import EmbeddingModel
 from seehear.search.ranking.embedding import pack, unpack
 from seehear.search.ranking.passages import Layout, cut_passages, pool_passages
 from seehear.search.ranking.terms import TERMS_VERSION, extract_terms
-from seehear.speech.edits import correct_cues, list_translations
 
 _MAX_LINE_CHARACTERS = 1000
 # Added to the model's name while some of a medium's lines still lack their embeddings.
@@ -103,6 +102,8 @@ def _apply_edits(medium: Medium, lines: list[EvidenceLine]) -> tuple[list[Eviden
     lines = [line for line in lines if line.track < FIRST_TRANSLATION]
     if not medium.edits:
         return lines, []
+    from seehear.speech.edits import correct_cues, list_translations
+
     corrected: list[EvidenceLine] = []
     for (kind, track), own in groupby(lines, attrgetter("kind", "track")):
         if kind == SUBTITLES:

@@ -42,7 +42,7 @@ class Selection:
             for medium in media
             if self.since <= medium.date <= (self.until or "9")
             and (not self.speaker or any(map(self.is_speaker, medium.speakers)))
-            and all(word in _fold_names(medium.title, medium.location) for word in words)
+            and (not words or all(word in _fold_names(medium.title, medium.location) for word in words))
         ]
 
     def is_speaker(self, speaker: str) -> bool:

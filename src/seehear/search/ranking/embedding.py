@@ -23,8 +23,9 @@ class Embedder:
     """A CTranslate2 encoder with mean pooling."""
 
     def __init__(self, folder: Path) -> None:
-        self._encoder = import_runtime("ctranslate2").Encoder(str(folder), compute_type="int8", intra_threads=0)
+        # First, so that the memory which parsing needs is free again for the encoder.
         self._tokenizer = SentenceTokenizer(folder / "tokenizer.json")
+        self._encoder = import_runtime("ctranslate2").Encoder(str(folder), compute_type="int8", intra_threads=0)
 
     def embed(self, texts: Sequence[str], on_done: Callable[[int], object] | None = None) -> Embeddings:
         """Return a unit embedding for each of at least one text."""

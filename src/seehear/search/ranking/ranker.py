@@ -93,9 +93,15 @@ def _select_for_reranker(query: WordQuery, candidates: Sequence[ClipCandidate]) 
         if len(distinct) == _RERANKED:
             break
     english = [candidate for candidate in distinct if is_english_prose(_join_lines(candidate))]
+    if is_english_prose(query.text):
+        return english
     # A question in another Latin script shares few words with English answers, and the reranker cannot read it.
-    shared = query.weights.keys() & {term for candidate in english for term in extract_terms(_join_lines(candidate))}
-    return english if 2 * len(shared) >= len(query.weights) or is_english_prose(query.text) else []
+    shared: set[str] = set()
+    for candidate in english:
+        shared |= query.weights.keys() & extract_terms(_join_lines(candidate))
+        if 2 * len(shared) >= len(query.weights):
+            return english
+    return []
 
 
 def _join_lines(candidate: ClipCandidate) -> str:

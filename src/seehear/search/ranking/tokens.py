@@ -7,6 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from pydantic_core import from_json
+
 _MAX_TOKENS = 128
 _MAX_QUERY_CHARACTERS = 2000
 _MAX_PIECE_CHARACTERS = 16
@@ -21,33 +24,41 @@ class SentenceTokenizer:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._definition = json.loads(path.read_bytes())
+        self._definition = from_json(path.read_bytes(), cache_strings=False)
         model = self._definition["model"]
-        self._pieces = model.pop("vocab") if model.get("type") == "Unigram" else []
-        self._ids = {piece[0]: number for number, piece in enumerate(self._pieces)}
+        pieces = model.pop("vocab") if model.get("type") == "Unigram" else []
+        # As arrays of hashes and scores, the pieces take a tenth of the memory that they take as objects.
+        self._scores = np.array([score for _, score in pieces])
+        hashes = np.array([hash(piece) for piece, _ in pieces])
+        self._ids = np.argsort(hashes)
+        self._hashes = hashes[self._ids]
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         """Return each text's ids, with the two that frame it."""
         joined = " ".join(texts)
         # The model's own normalizer also drops and replaces what cannot be printed.
-        if not (self._pieces and len(joined) < _MAX_QUERY_CHARACTERS and joined.isprintable()):
+        if not (len(self._ids) and len(joined) < _MAX_QUERY_CHARACTERS and joined.isprintable()):
             return [list(self._whole.encode(text).ids) for text in texts]
-        ids = self._list_contained(f"{joined} {unicodedata.normalize('NFKC', joined)}")
+        pieces = self._find_contained(f"{joined} {unicodedata.normalize('NFKC', joined)}")
+        # Those that frame a text come first, and so keep their ids.
+        ids = sorted(pieces)
         added = [token | {"id": ids.index(token["id"])} for token in self._definition["added_tokens"]]
-        model = self._definition["model"] | {"vocab": [self._pieces[number] for number in ids]}
+        model = self._definition["model"] | {"vocab": [(pieces[number], self._scores[number]) for number in ids]}
         tokenizer = _compile(json.dumps(self._definition | {"added_tokens": added, "model": model}))
         return [[ids[number] for number in tokenizer.encode(text).ids] for text in texts]
 
-    def _list_contained(self, text: str) -> list[int]:
-        """Return the ids of the pieces in a text, and of the special ones. Those that frame it come first."""
+    def _find_contained(self, text: str) -> dict[int, str]:
+        """Return the pieces in a text, and the special ones, by their ids."""
         parts = {
             word[start : start + length]
             for word in {_WORD_START + word for word in text.split()}
             for start in range(len(word))
             for length in range(1, _MAX_PIECE_CHARACTERS + 1)
         }
-        special = (token["id"] for token in self._definition["added_tokens"])
-        return sorted({*special, *(self._ids[part] for part in parts if part in self._ids)})
+        places = self._hashes[:-1].searchsorted([hash(part) for part in parts]).tolist()
+        found = zip(parts, places, strict=True)
+        special = {token["id"]: token["content"] for token in self._definition["added_tokens"]}
+        return special | {int(self._ids[place]): part for part, place in found if self._hashes[place] == hash(part)}
 
     @cached_property
     def _whole(self) -> Any:

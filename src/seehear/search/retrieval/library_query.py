@@ -15,7 +15,6 @@ from seehear.search.loaded_models import NOT_LOADED, EmbeddingModel, find_embedd
 from seehear.search.ranking.picture_ranker import PictureQuery
 from seehear.search.retrieval.clips import Findings, SearchRequest
 from seehear.search.retrieval.merging import find_clips
-from seehear.search.retrieval.pictures import attach_frames, embed_request
 
 # Embedding this much speech takes a few seconds.
 _BRIEF_SECONDS = 3600
@@ -44,6 +43,10 @@ def search_library(request: SearchRequest, media: list[Medium], on_partial: Call
         reranker = load_reranker(request.query, before_fetch=offer_early)
     picture_queries, missing = _prepare_pictures(request, media, offer_early)
     findings = find_clips(request, media, model, reranker, picture_queries, by_name=True)
+    if all(clip.kind != VISUAL for clip in findings.clips):
+        return replace(findings, missing=missing)
+    from seehear.search.retrieval.pictures import attach_frames
+
     return replace(findings, clips=attach_frames(findings.clips), missing=missing)
 
 
@@ -71,6 +74,9 @@ def _prepare_pictures(
     """Return the queries for pictures, or why pictures cannot be searched though words can."""
     if not request.covers(VISUAL) or request.selection.speaker or VISUAL not in _list_kinds(media):
         return [], []
+    # It brings PyAV, which a search of words does without.
+    from seehear.search.retrieval.pictures import embed_request
+
     try:
         if not installed_path(PICTURES):
             before_waiting()

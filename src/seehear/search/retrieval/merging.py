@@ -18,7 +18,6 @@ from seehear.search.loaded_models import EmbeddingModel
 from seehear.search.ranking.picture_ranker import PictureQuery
 from seehear.search.ranking.reranker import Reranker
 from seehear.search.retrieval.clips import Clip, Findings, SearchRequest
-from seehear.search.retrieval.pictures import find_picture_clips
 from seehear.search.retrieval.words import find_word_clips
 from seehear.text.writing import fold
 
@@ -39,9 +38,14 @@ def find_clips(
     """Return a page of the best clips of `media`. Those whose files have changed are left out, and named."""
     changed: list[Medium] = []
     while True:
-        with ThreadPoolExecutor(1) as pool:
-            seen = pool.submit(copy_context().run, find_picture_clips, list(picture_queries), media, _MAX_PICTURES)
-            clips = merge_clips(find_word_clips(request, media, model, reranker), seen.result())
+        if picture_queries:
+            from seehear.search.retrieval.pictures import find_picture_clips
+
+            with ThreadPoolExecutor(1) as pool:
+                seen = pool.submit(copy_context().run, find_picture_clips, list(picture_queries), media, _MAX_PICTURES)
+                clips = merge_clips(find_word_clips(request, media, model, reranker), seen.result())
+        else:
+            clips = find_word_clips(request, media, model, reranker)
         # Weak clips are not counted on and on.
         clips = [clip for place, clip in enumerate(clips) if clip.is_good or place < _WEAK_PLACES]
         stale = set(filter(has_changed, {clip.medium for clip in clips[: request.skipped + request.count]}))

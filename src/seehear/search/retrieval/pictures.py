@@ -70,8 +70,6 @@ def find_picture_clips(queries: list[PictureQuery], media: Sequence[Medium], cou
 
 def attach_frames(clips: Sequence[Clip]) -> list[Clip]:
     """Save the frame of each picture hit whose medium is at hand, side by side."""
-    if all(clip.kind != VISUAL for clip in clips):
-        return list(clips)
     outer = current_call()
 
     def attach(clip: Clip) -> Clip:
