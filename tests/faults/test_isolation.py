@@ -15,6 +15,7 @@ from seehear.models.catalogue import PICTURES, RERANKER
 from seehear.models.speech import IDENTIFIER, PARAKEET
 from seehear.settings.folders import shared_models_dir
 from tests.support.display import virtual_display
+from tests.support.live import meeting_room
 from tests.support.logs import dsh_log, dsh_prompt
 from tests.support.shared import PROJECT, need_models, need_programs
 from tests.support.speech import need_speech_models
@@ -35,14 +36,17 @@ done(seehear.video_index("demo.mp4", visual=True))
 done(seehear.library_search("how are the solar panels doing"))
 done(seehear.video_frames("demo.mp4", query="a slide"))
 done(seehear.transcript_edit("name", "demo.mp4", "S1", "Ann", remember=True))
-for name in ("clip.mp4", "words.vtt", "notes.html"):
+for name in ("clip.mp4", "words.vtt", "notes.html", "notes.docx"):
     done(seehear.video_export("demo.mp4", f"asked/{name}", end=3))
 done(seehear.video_cache_stats())
+done(seehear.library_list(since="last week"))
+done(seehear.live_listen("start", audio="system", words=["预算"]))
 done(seehear.screen_frames_read(done(seehear.screen_capture(ocr=True))["manifest"]))
 done(seehear.screen_watch("stop", done(seehear.screen_watch("start"))["id"]))
 done(seehear.screen_record("start"))
 time.sleep(1)
 done(seehear.skill_draft(done(seehear.screen_record("stop"))["path"], with_="none"))
+done(seehear.live_listen("stop"))
 done(seehear.skill_install("---\\nname: greet\\ndescription: Greet.\\n---\\nSay hello.", host="dsh"))
 done(seehear.session_replay("import", done(seehear.session_replay("export", "session-1", out="asked"))["path"]))
 """
@@ -90,8 +94,11 @@ def test_no_local_tool_connects_anywhere_or_writes_outside_its_folders(folder, h
     shutil.copy(PROJECT / "demo" / "demo.mp4", folder)
     dsh_log("session-1", dsh_prompt("Count the files"))
 
-    with virtual_display() as display:
+    with virtual_display() as display, meeting_room() as room:
         display.xterm("Build")
+        # In a user namespace, not even root enters another user's folders.
+        for socket_folder in (room.session.folder, room.session.folder / "pulse"):
+            socket_folder.chmod(0o711)
         addresses, written = trace(EVERY_LOCAL_TOOL, folder)
 
     asked_for = (folder / "asked", Path(os.environ["DSH_HOME"], "skills"))
