@@ -44,6 +44,16 @@ def test_seehears_own_page_is_no_step_but_a_window_over_it_is():
     assert [step.rows for step in steps] == [list(dialog)]
 
 
+@pytest.mark.parametrize(("text", "changed", "count"), [("Librar y", TERMINAL, 0), ("Lib", Rect(30, 200, 30, 16), 1)])
+def test_a_row_beside_a_change_is_new_only_if_the_change_cut_it_short(text, changed, count):
+    behind = Rect(0, 200, 1280, 600)
+    before, after = rows_in(behind, ["Librar"]), rows_in(behind, [text])
+
+    steps = find_steps([Screen(0, 0, DESKTOP, Path(), before), Screen(2, 2, changed, Path(), after)])
+
+    assert [row for step in steps for row in step.rows] == [*after] * count
+
+
 def test_a_change_in_another_window_is_not_output_and_does_not_end_the_command():
     typed, done = rows_in(TERMINAL, ["$ make"]), rows_in(TERMINAL, ["$ make", "Built", "$"])
     mail = rows_in(DESKTOP, ["New mail"])

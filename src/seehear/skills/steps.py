@@ -150,6 +150,12 @@ def _was_erased(command: Row, prompt: Row, went: Sequence[Row]) -> bool:
     return gone == [command.key] and prompt.is_level_with(command.box)
 
 
+def _was_redrawn(row: Row, went: Sequence[Row], changed: Rect) -> bool:
+    """Tell whether a change touched a row, or the longer one that stood in its place."""
+    replaced = [old for old in went if old.is_level_with(row.box) and old.starts_where(row)]
+    return any(each.box.overlap(changed) for each in (row, *replaced))
+
+
 def _is_own_notification(row: Row) -> bool:
     return Row(RECORDING_TITLE, row.box).key in row.key
 
@@ -164,7 +170,7 @@ class _StepTracker:
     def follow(self, before: Screen, after: Screen) -> None:
         went, came = diff_rows(before.rows, after.rows)
         # Outside the box only the reading changed. A short word at a prompt is too small to be in the box.
-        came = [row for row in came if row.is_level_with(after.box) or self._prompts.strip_prompt(row.text)]
+        came = [row for row in came if _was_redrawn(row, went, after.box) or self._prompts.strip_prompt(row.text)]
         starts = [index for index, row in enumerate(came) if self._prompts.strip_prompt(row.text)]
         lead = came[: starts[0]] if starts else came
         if self._open and self._is_output(self._open.command_rows[0], after, lead):
