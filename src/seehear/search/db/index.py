@@ -64,6 +64,12 @@ class Index:
         for medium, times, embeddings in self._database.execute(query, (json.dumps(media),)):
             yield medium, PackedPictures(times or b"", embeddings or b"")
 
+    def read_lines(self, medium: int, ids: Iterable[int]) -> dict[int, EvidenceLine]:
+        """Return those of a medium's lines that have `ids`."""
+        query = f"SELECT id, {LINE_COLUMNS} FROM library_lines WHERE +medium = ? AND id {_AMONG}"
+        rows = self._database.execute(query, (medium, json.dumps(list(ids))))
+        return {row[0]: EvidenceLine(*row[1:]) for row in rows}
+
     def read_excerpts(
         self, passages: Iterable[int], with_embeddings_of: Container[int], speakers: Collection[str] = ()
     ) -> list[Excerpt]:

@@ -82,12 +82,12 @@ def load_lines(medium: Medium) -> list[EvidenceLine]:
     return list(load_numbered_lines(medium).values())
 
 
-def load_numbered_lines(medium: Medium, ids: Iterable[int] | None = None) -> dict[int, EvidenceLine]:
-    """Return all of a medium's lines by their ids, or those with `ids`."""
-    which = "medium = ?" if ids is None else "+medium = ? AND id IN (SELECT value FROM json_each(?))"
-    values = (medium.id,) if ids is None else (medium.id, json.dumps(list(ids)))
+def load_numbered_lines(medium: Medium) -> dict[int, EvidenceLine]:
+    """Return a medium's lines by their ids."""
     with connect() as database:
-        rows = database.execute(f"SELECT id, {LINE_COLUMNS} FROM library_lines WHERE {which} ORDER BY id", values)
+        rows = database.execute(
+            f"SELECT id, {LINE_COLUMNS} FROM library_lines WHERE medium = ? ORDER BY id", (medium.id,)
+        )
         return {row[0]: EvidenceLine(*row[1:]) for row in rows}
 
 

@@ -44,9 +44,12 @@ def count_mentions(phrase: bytes, wording: Wording, *, is_one_of_many: bool) -> 
 
 def locate(phrase: bytes, wording: Wording) -> Iterator[tuple[int, int]]:
     """Yield for each mention of a spelt phrase the ids of the lines in which it starts and ends."""
-    offsets, numbers = zip(*_PLACE.iter_unpack(wording.lines), strict=True)
-    for found in re.finditer(re.escape(phrase), wording.spelling):
-        yield numbers[bisect_right(offsets, found.start()) - 1], numbers[bisect_right(offsets, found.end() - 1) - 1]
+    places = memoryview(wording.lines).cast("q")
+    offsets, numbers = places[::2], places[1::2]
+    end = 0
+    while (start := wording.spelling.find(phrase, end)) >= 0:
+        end = start + len(phrase)
+        yield numbers[bisect_right(offsets, start) - 1], numbers[bisect_right(offsets, end - 1) - 1]
 
 
 def spell(text: str) -> bytes:

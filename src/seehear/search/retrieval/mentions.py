@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from seehear.search.db import library as store
+from seehear.search.db.index import Index, open_index
 from seehear.search.db.rows import SCREEN, SPEECH, Medium, Wording
 from seehear.search.library.places import has_changed
 from seehear.search.ranking.wording import count_mentions, locate, spell
@@ -22,7 +23,7 @@ def find_mentions(request: SearchRequest, media: Sequence[Medium]) -> Findings:
     wordings = _tables.get(media, lambda: store.load_wordings(media))
     searched = request.selection.apply(media)
     distinct = {medium.key: medium for medium in reversed(searched)}.values()
-    clips: list[Clip] = []
+    page = []
     changed = []
     total = 0
     for medium in sorted(distinct, key=lambda medium: (medium.recorded, medium.location)):
@@ -33,8 +34,10 @@ def find_mentions(request: SearchRequest, media: Sequence[Medium]) -> Findings:
             changed.append(medium)
             continue
         if range(count)[wanted]:
-            clips += _make_clips(medium, phrase, holders, wanted)
+            page.append((medium, holders, wanted))
         total += count
+    with open_index() as index:
+        clips = [clip for part in page for clip in _make_clips(index, phrase, *part)]
     return Findings(clips, searched, changed=changed, total=total)
 
 
@@ -57,9 +60,9 @@ def _count(
     return sum(counts[track] for track in tracks), [wording for track in tracks for wording in holders[track]]
 
 
-def _make_clips(medium: Medium, phrase: bytes, holders: Sequence[Wording], wanted: slice) -> list[Clip]:
+def _make_clips(index: Index, phrase: bytes, medium: Medium, holders: Sequence[Wording], wanted: slice) -> list[Clip]:
     spans = [span for wording in holders for span in locate(phrase, wording)]
-    lines = store.load_numbered_lines(medium, {number for span in spans for number in range(span[0], span[1] + 1)})
+    lines = index.read_lines(medium.id, {number for span in spans for number in range(span[0], span[1] + 1)})
     # Another process may have stored the medium anew.
     spans = sorted((span for span in spans if span[0] in lines), key=lambda span: (lines[span[0]].start, span))
     clips = []
