@@ -16,5 +16,6 @@ def test_a_query_gets_the_tokens_that_the_whole_vocabulary_gives():
         "नमस्ते cafe\u0301 ﬁn 🙂",
         "a <mask> </s> b",
         "xyzzyqq",
+        "rotate, distribute, true/false 整 是",
     ):
         assert own.encode([text]) == [list(whole.encode(text).ids)]

@@ -29,7 +29,7 @@ class SentenceTokenizer:
         pieces = model.pop("vocab") if model.get("type") == "Unigram" else []
         # As arrays of hashes and scores, the pieces take a tenth of the memory that they take as objects.
         self._scores = np.array([score for _, score in pieces])
-        hashes = np.array([hash(piece) for piece, _ in pieces])
+        hashes = np.array([_hash(piece) for piece, _ in pieces])
         self._ids = np.argsort(hashes)
         self._hashes = hashes[self._ids]
 
@@ -55,14 +55,19 @@ class SentenceTokenizer:
             for start in range(len(word))
             for length in range(1, _MAX_PIECE_CHARACTERS + 1)
         }
-        places = self._hashes[:-1].searchsorted([hash(part) for part in parts]).tolist()
+        places = self._hashes[:-1].searchsorted([_hash(part) for part in parts]).tolist()
         found = zip(parts, places, strict=True)
         special = {token["id"]: token["content"] for token in self._definition["added_tokens"]}
-        return special | {int(self._ids[place]): part for part, place in found if self._hashes[place] == hash(part)}
+        return special | {int(self._ids[place]): part for part, place in found if self._hashes[place] == _hash(part)}
 
     @cached_property
     def _whole(self) -> Any:
         return _compile(self._path.read_text(encoding="utf-8"))
+
+
+def _hash(piece: str) -> int:
+    # A string is hashed as it lies in memory, where "te" and "整" are the same two bytes.
+    return hash(piece.encode())
 
 
 def _compile(definition: str) -> Any:
