@@ -7,6 +7,8 @@ pairs for VCSum. VCSum has no times, so its sentences are laid end to end at 4.5
 
 Tune the ranking only on the videos at even places in each list. The held-out rows count the questions about the
 others.
+
+The commands are timed as whole processes, on a library of the first TutorialVQA transcript alone.
 """
 
 import json
@@ -17,13 +19,14 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
 import pysubs2
 
 import seehear
-from benchmarks.harness import CORPUS, Row, cold_home
+from benchmarks.harness import CORPUS, SEEHEAR, Row, cold_home, in_turn, timed
 
 Cue = tuple[float, float, str]
 Place = tuple[str, float]
@@ -46,6 +49,7 @@ class Question:
 
 
 def run(repeats: int) -> Iterator[Row]:
+    yield from measure_commands(repeats)
     for name, tokenise in (("tutorialvqa", words), ("vcsum", characters_and_pairs)):
         videos, questions = load(name)
         ours, peers = ask_seehear(videos, questions), ask_bm25(videos, questions, tokenise)
@@ -57,6 +61,26 @@ def run(repeats: int) -> Iterator[Row]:
                 target = ("", None) if only_held_out else (f"≥ {least:.1%}", own >= least)
                 work = f"Finding the moment: {label}, {clips} ({len(chosen):,} questions)"
                 yield Row(work, f"{own:.1%}", f"BM25 {peer:.1%}", f"{(own - peer) * 100:+.1f} points", *target)
+
+
+def measure_commands(repeats: int) -> Iterator[Row]:
+    videos, questions = load("tutorialvqa")
+    name, cues = next(iter(videos.items()))
+    question = next(question.text for question in questions if question.video == name)
+    commands = {
+        "A listing": (["list"], 0.4),
+        "An exact search": (["find", "the", "--exact"], 0.4),
+        "A ranked search": (["find", question], 0.9),
+    }
+    with tempfile.TemporaryDirectory() as folder, cold_home() as variables:
+        write_srt(Path(folder, f"{name}.srt"), cues)
+        timed([*SEEHEAR, "index", folder], variables)
+        contenders = {work: partial(timed, [*SEEHEAR, *given], variables) for work, (given, _) in commands.items()}
+        runs = in_turn(repeats, **contenders)
+    for work, (_, most) in commands.items():
+        own = runs[work]
+        figure = f"{own.cpu_seconds:.2f} CPU s, {own.peak_mb:.0f} MB"
+        yield Row(f"{work} as a whole command", figure, target=f"< {most} CPU s", met=own.cpu_seconds < most)
 
 
 def load(name: str) -> tuple[dict[str, list[Cue]], list[Question]]:

@@ -5,6 +5,7 @@ Each distinct sentence is embedded only once, so the growth row times all but th
 every line and has a row of its own. So small a vocabulary makes every term common, which is the hard case for BM25.
 
 A fresh process then puts TutorialVQA's questions to `library_search`. The peer is FTS5's BM25 on the same passages.
+Another lists the library, and searches exactly for one or two words of each question, in processor time.
 Then each hour is given 360 random picture embeddings, and the questions and some descriptions are put again. Those
 sources have no video, so the decoding of the hits' frames is left out.
 """
@@ -24,7 +25,7 @@ import numpy as np
 
 import seehear
 from benchmarks.harness import PROJECT, Row, cold_home, timed
-from benchmarks.search import Cue, load, write_srt
+from benchmarks.search import Cue, load, words, write_srt
 from benchmarks.search_pictures import load_queries
 from seehear.search.loaded_models import find_embedding_model
 from seehear.search.ranking.embedding import Embedder
@@ -59,6 +60,9 @@ def run(repeats: int) -> Iterator[Row]:
         work, ratio = f"A warm query over {hours:,} hours, 95th percentile", own / plain
         yield Row(work, f"{own:.0f} ms", f"FTS5 BM25 {plain:.0f} ms", f"{ratio:.2f}× the time", "< 400 ms", own < 400)
         yield Row("Memory of that process", f"{asking.peak_mb:.0f} MB", target="< 1,500 MB", met=asking.peak_mb < 1500)
+        works, asking = ("listing", "exact search"), timed([sys.executable, "-m", __name__, "exact"], cwd=PROJECT)
+        for work, slow in zip(works, json.loads(asking.stdout), strict=True):
+            yield Row(f"A warm {work}, 95th percentile", f"{slow:.0f} CPU ms", target="< 100 ms", met=slow < 100)
         yield from measure_with_pictures(own)
         yield Row(f"The database of {hours:,} hours", f"{seehear.video_cache_stats().data['bytes'] / 1e6:.0f} MB")
 
@@ -105,13 +109,20 @@ def plain_bm25(question: str) -> list[object]:
         return database.execute(query, (" OR ".join(f'"{term}"' for term in extract_terms(question)),)).fetchall()
 
 
-def slow_milliseconds(ask: Callable[[str], object], questions: Sequence[str]) -> float:
+def pick_phrase(question: str) -> str:
+    chance, parts = random.Random(question), words(question)
+    return " ".join(parts[chance.randrange(len(parts)) :][: chance.randint(1, 2)])
+
+
+def slow_milliseconds(
+    ask: Callable[[str], object], questions: Sequence[str], clock: Callable[[], float] = time.perf_counter
+) -> float:
     ask("warm up")
     times = []
     for question in questions:
-        began = time.perf_counter()
+        began = clock()
         ask(question)
-        times.append((time.perf_counter() - began) * 1000)
+        times.append((clock() - began) * 1000)
     return statistics.quantiles(times, n=20)[-1]
 
 
@@ -119,6 +130,9 @@ if __name__ == "__main__":
     asked = [question.text for question in random.Random(0).sample(load("tutorialvqa")[1], QUESTIONS)]
     if sys.argv[1] == "words":
         print(json.dumps([slow_milliseconds(ask, asked) for ask in (seehear.library_search, plain_bm25)]))
+    elif sys.argv[1] == "exact":
+        calls = (lambda _: seehear.library_list(), lambda phrase: seehear.library_search(phrase, exact=True))
+        print(json.dumps([slow_milliseconds(ask, list(map(pick_phrase, asked)), time.process_time) for ask in calls]))
     else:
         described = [text for pair in load_queries()["present"] for text in pair]
         print(json.dumps([slow_milliseconds(seehear.library_search, texts) for texts in (asked, described)]))
