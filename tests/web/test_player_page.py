@@ -106,10 +106,12 @@ def test_burnt_in_subtitles_are_a_track_that_is_not_drawn_twice(page, site, word
     assert (saved.name, pysubs2.load(str(saved))[1].text) == ("film.burnt-in.srt", "Which one?")
 
 
-def test_lit_line_stays_in_a_phones_window(page, site, words_only, tmp_path):
+# In the lower window the transcript starts below the edge, however early it is drawn.
+@pytest.mark.parametrize("height", [780, 560])
+def test_lit_line_stays_in_a_phones_window(page, site, words_only, tmp_path, height):
     cues = [(start, start + 2, f"This is the line that starts at second {start}.") for start in range(0, 80, 2)]
     seehear.video_index([make_film(tmp_path / "long.mkv", cues)])
-    page.set_viewport_size({"width": 390, "height": 780})
+    page.set_viewport_size({"width": 390, "height": height})
 
     open_only_medium(page, site, "?t=78.5")
 

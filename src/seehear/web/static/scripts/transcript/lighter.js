@@ -38,7 +38,7 @@ export function createLighter(shown) {
     if (litRow && litRow !== row) litRow.element.ariaCurrent = null;
     const isFollowing = mustReveal || jumped || !litRow || isInView(litRow);
     const isInUse = row?.element.matches(":hover") || list.querySelector("form") || !getSelection().isCollapsed;
-    if (row && isFollowing && !isInUse) revealRow(list, row);
+    if (row && isFollowing && !isInUse) revealRow(list, row, mustReveal && time > 0);
     litRow = row;
   };
 }

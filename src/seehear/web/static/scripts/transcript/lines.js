@@ -80,15 +80,15 @@ export function speakerLabel(speaker, canEdit) {
   return canEdit ? h("button.speaker", { title: t("Rename this speaker") }, speaker) : h("span.speaker", null, speaker);
 }
 
-/** Scroll the list so that a row stands in its upper part. */
-export function revealRow(list, { element }) {
+/** Scroll the list so that a row stands in its upper part. Only a row that `isAskedFor` brings up a list out of sight. */
+export function revealRow(list, { element }, isAskedFor = false) {
   // Blocks out of sight have a guessed height, so those that will be seen are laid out first.
   const block = element.parentElement;
   for (const near of [block.previousElementSibling, block, block.nextElementSibling]) near?.classList.add("laid-out");
   const { top, bottom } = list.getBoundingClientRect();
   list.scrollTop += element.getBoundingClientRect().top - top - list.clientHeight / 3;
   // In a small window the list runs on below the edge, and its last lines can be scrolled no higher within it.
-  if (top < innerHeight && bottom > innerHeight) element.scrollIntoView({ block: "nearest" });
+  if ((isAskedFor || top < innerHeight) && bottom > innerHeight) element.scrollIntoView({ block: "nearest" });
 }
 
 function lineTool(action, label) {
