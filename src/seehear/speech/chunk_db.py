@@ -161,12 +161,3 @@ def load_latest_grouping(transcript_key: TranscriptKey) -> Grouping | None:
             (transcript_key.key, transcript_key.pipeline),
         ).fetchone()
         return Grouping(*row) if row else None
-
-
-def touch_media_with_voice(database: sqlite3.Connection, embedding: bytes, min_similarity: float) -> None:
-    """Give a new revision to the media in which someone sounds like `embedding`, or whose voices are not known."""
-    voice = np.frombuffer(embedding, "<f4")
-    for key, voices in database.execute("SELECT key, voices FROM speech_labels").fetchall():
-        is_known = voices is not None and len(voices) % len(embedding) == 0
-        if not is_known or (np.frombuffer(voices, "<f4").reshape(-1, len(voice)) @ voice >= min_similarity).any():
-            touch_media(database, "key = ?", key)

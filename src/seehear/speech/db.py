@@ -192,3 +192,14 @@ def _read_clock() -> int:
 def _make_storable(*texts: str) -> list[str]:
     """Replace the surrogates of a file name that is not valid UTF-8, which SQLite refuses."""
     return [text.encode(errors="replace").decode() for text in texts]
+
+
+def touch_media_with_voice(database: sqlite3.Connection, embedding: bytes, min_similarity: float) -> None:
+    """Give a new revision to the media in which someone sounds like `embedding`, or whose voices are not known."""
+    import numpy as np
+
+    voice = np.frombuffer(embedding, "<f4")
+    for key, voices in database.execute("SELECT key, voices FROM speech_labels").fetchall():
+        is_known = voices is not None and len(voices) % len(embedding) == 0
+        if not is_known or (np.frombuffer(voices, "<f4").reshape(-1, len(voice)) @ voice >= min_similarity).any():
+            touch_media(database, "key = ?", key)

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError
-from seehear.speech.chunk_db import touch_media_with_voice
+from seehear.speech.db import touch_media_with_voice
 from seehear.speech.edits.records import KINDS, CueNumbers, Edit, EditKind, VoiceSample, kind_of
 from seehear.speech.edits.voices import MIN_INFLUENCE
 from seehear.store.database import connect, transaction

@@ -51,7 +51,7 @@ class MediaContents:
     options: ReadOptions
     span: Span
     pending: list[Part]
-    outline: Outline
+    outline: Outline = field(default_factory=Outline)
     subtitles: Subtitles = field(default_factory=Subtitles)
     selection: FrameSelection = field(default_factory=FrameSelection)
     sheet: Path | None = None
