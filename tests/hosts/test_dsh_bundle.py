@@ -19,6 +19,8 @@ from seehear.hosts.catalogue import BUNDLE, HOSTS
 from seehear.live.sessions import list_sessions
 from seehear.models import EMBEDDING
 from seehear.notices import pending_notices, post_notice
+from seehear.store.cache_folders import media_root
+from seehear.text.tips import drop_known_tips, give_folders_once
 from seehear.tools.connect import connect
 from tests.support.bilibili import Bilibili, Part
 from tests.support.display import virtual_display
@@ -95,6 +97,7 @@ def test_dsh_calls_every_tool_and_is_woken_by_a_change_on_screen(project, tmp_pa
             assert "dbfs" in call("listen", path="voice.wav", features=["levels"]).lower()
             call("video_index", paths=["talk.mp4"])
             assert "six months" in call("library_search", query="battery")
+            assert "talk" in call("library_list")
             assert "bilibili.com/video/" in call("video_search", query="battery")
             call("video_cache_stats")
             call("video_export", path="talk.mp4", output="talk.vtt")
@@ -157,13 +160,14 @@ def test_dsh_cuts_nothing_from_the_fullest_results(project, configure):
         ("video_read", {"path": "zh.mp4", "frames": 24}),
         ("video_frames", {"path": "en.mp4", "at": list(range(8)), "ocr": False}),
     ]
+    tips = set()
     with connected_agent(project) as agent:
         configure(**vars(HOSTS["dsh"].budgets))
         for tool, arguments in calls:
             received = agent.call(tool, **arguments)
             with calling(Call(Caller("mcp", str(project)))):
                 sent = getattr(seehear, tool)(**arguments)
-            assert sent.text in received
+            assert give_folders_once(drop_known_tips(sent.text, tips), [media_root()]) in received
             assert agent.images() == len(sent.images)
             assert "cursor=" in sent.text or len(sent.images) == 8
 
