@@ -3,6 +3,7 @@
 import os
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest import mock
 
 import pytest
 
@@ -43,7 +44,14 @@ def _test_settings(tmp_path_factory, refusing_hub):
 
 
 @pytest.fixture(autouse=True)
-def home(_test_settings, tmp_path_factory, monkeypatch):
+def _own_environment(_test_settings):
+    """Patches of one variable that end out of order, such as a fixture's and `monkeypatch`'s, would leave it set."""
+    with mock.patch.dict(os.environ):
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(_own_environment, tmp_path_factory, monkeypatch):
     """The test's SEEHEAR_HOME. The agents' folders move too, so that no test reads or writes the real ones."""
     root = tmp_path_factory.mktemp("homes")
     monkeypatch.setenv("SEEHEAR_HOME", str(root / "seehear"))
