@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from seehear.speech.onnx import open_session
+from seehear.models.sessions import open_session
 
 _MAX_QUERY_TOKENS = 48
 _MAX_PASSAGE_TOKENS = 80

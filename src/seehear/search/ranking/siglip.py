@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from seehear.models.sessions import open_session
 from seehear.search.ranking.embedding import Embeddings, normalize
-from seehear.speech.onnx import open_session
 
 _PICTURE_SIZE = (224, 224)
 DIMENSIONS = 768

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from seehear.models.sessions import open_session
 from seehear.speech.audio import LEVEL_SECONDS, RATE, Floats, Mapper, measure_levels
-from seehear.speech.onnx import open_session
 
 _FRAME_SAMPLES = 270
 FRAME_SECONDS = _FRAME_SAMPLES / RATE

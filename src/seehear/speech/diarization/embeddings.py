@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from seehear.models.sessions import open_session
 from seehear.runtimes import import_runtime
 from seehear.speech.audio import RATE, Floats, cut, normalize_level
 from seehear.speech.diarization.segments import Segment
-from seehear.speech.onnx import open_session
 
 EMBEDDING_MODEL = "cam++-2"
 """Embeddings can be compared only if they were stored under the same name."""

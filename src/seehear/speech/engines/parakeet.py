@@ -11,6 +11,7 @@ from statistics import fmean
 
 import numpy as np
 
+from seehear.models.sessions import open_session
 from seehear.speech.audio import RATE, Floats, Mapper, normalize_level, split_at_pauses
 from seehear.speech.engines.boosting import WORD_START, Booster
 from seehear.speech.engines.gaps import fill_gaps
@@ -19,7 +20,6 @@ from seehear.speech.engines.onsets import trim_leading_silence
 from seehear.speech.engines.recognizer import RecognizedPassage, Speech, SpeechHints
 from seehear.speech.engines.transducer import Emission, Transducer
 from seehear.speech.engines.words import group_words
-from seehear.speech.onnx import open_session
 from seehear.speech.transcript import Word
 from seehear.text.languages import AUTO
 from seehear.timecode import Span, merge_spans

@@ -11,6 +11,7 @@ from statistics import fmean
 import numpy as np
 
 from seehear.errors import ErrorCode, SeehearError
+from seehear.models.sessions import open_session
 from seehear.runtimes import import_runtime
 from seehear.speech.audio import LEVEL_SECONDS, RATE, Floats, Mapper, cut, measure_levels
 from seehear.speech.engines.boosting import WORD_START
@@ -19,7 +20,6 @@ from seehear.speech.engines.onsets import trim_leading_silence
 from seehear.speech.engines.recognizer import RecognizedPassage, Speech, SpeechHints
 from seehear.speech.engines.utterances import find_utterances
 from seehear.speech.engines.words import group_words
-from seehear.speech.onnx import open_session
 from seehear.speech.transcript import Word
 from seehear.text.languages import AUTO, is_chinese
 from seehear.timecode import Span
