@@ -30,16 +30,6 @@ PREFIX = ROOT / "prefix"
 USER = "张 三"
 
 _PYTHON_VERSION = "3.12"
-_TEST_PACKAGES = (
-    "hatchling",
-    "hypothesis",
-    "jiwer",
-    "markdown-it-py",
-    "playwright",
-    "pytest",
-    "pytest-timeout",
-    "trustme",
-)
 _UV = (sys.executable, "-m", "uv")
 _WINE = shutil.which("wine64", path=f"{os.environ['PATH']}:/usr/lib/wine") or "wine"
 
@@ -96,7 +86,7 @@ def install_seehear() -> None:
         run(*_UV, "build", "-q", "--wheel", "-o", folder)
         wheel = next(Path(folder).glob("*.whl"))
         choices = ("--only-binary", ":all:", "--reinstall-package", "seehear", "-c", "constraints.txt")
-        run(*_UV, "pip", "install", "-q", *target, *choices, wheel, *_TEST_PACKAGES)
+        run(*_UV, "pip", "install", "-q", *target, *choices, wheel, "--group", "test")
     (packages / "sitecustomize.py").write_text(_SITE_CUSTOMIZE, encoding="utf-8")
 
 

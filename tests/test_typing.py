@@ -2,7 +2,7 @@
 
 import re
 
-import pytest
+from tests.support.shared import need_package
 
 PROGRAM = """\
 import seehear
@@ -17,7 +17,7 @@ seehear.screen_watch("stop", until_text="FAILED")
 
 
 def test_a_wrong_key_action_or_argument_is_found_before_it_runs(tmp_path):
-    mypy = pytest.importorskip("mypy.api")
+    mypy = need_package("mypy.api")
     program = tmp_path / "program.py"
     program.write_text(PROGRAM)
 

@@ -12,6 +12,7 @@ from seehear.context import Call, Caller, calling
 from seehear.settings import settings_path
 from seehear.tools.video_read import pipeline
 from tests.support.media import make_video, pixels_of, stamp_of
+from tests.support.shared import need_programs
 from tests.support.speech import make_speech, need_speech_models
 from tests.support.wire import text_in, wire
 
@@ -133,9 +134,10 @@ def spoken(tmp_path_factory):
 
 def run_on_small_disk(home, script, *arguments):
     """The small disk is mounted in a namespace of the script's own, and goes with it."""
+    need_programs("unshare")
     home.mkdir()
     mount = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=4m,nr_inodes=200 none "$0" && exec "$@"', home]
-    if not shutil.which("unshare") or subprocess.run([*mount, "true"], capture_output=True, check=False).returncode:
+    if subprocess.run([*mount, "true"], capture_output=True, check=False).returncode:
         pytest.skip("a small disk cannot be mounted here")
     return subprocess.check_output([*mount, sys.executable, "-c", script, *arguments])
 

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 import seehear
 from seehear.geometry import Rect
@@ -12,7 +12,7 @@ from seehear.ocr.pipeline import read_picture
 from seehear.sources.resolution import open_source
 from seehear.store.cache_folders import delete_media_folder
 from tests.support.media import make_video, slide
-from tests.support.shared import corpus
+from tests.support.shared import corpus, need_font
 
 pytest.importorskip("onnxruntime")
 
@@ -78,10 +78,7 @@ def test_a_box_gives_the_whole_lines_that_it_touches(tmp_path):
 
 
 def test_chinese_and_english_are_read_light_on_dark(tmp_path):
-    try:
-        font = ImageFont.truetype("NotoSansCJK-Regular.ttc", 18)
-    except OSError:
-        pytest.skip("the font Noto Sans CJK is not installed")
+    font = need_font("NotoSansCJK-Regular.ttc", 18)
     image, text = Image.new("RGB", (480, 160), "#202028"), "文件上传失败\nPlease try again\n请稍后重试"
     ImageDraw.Draw(image).multiline_text((20, 20), text, "white", font, spacing=12)
     image.save(path := tmp_path / "提示.png")

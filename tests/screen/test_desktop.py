@@ -11,6 +11,7 @@ from seehear.geometry import Rect
 from seehear.screen.backends import open_desktop
 from tests.support.display import virtual_display
 from tests.support.interfaces import wait_for
+from tests.support.shared import need_package
 from tests.support.wayland import wayland_display
 
 SYSTEMS = ["native"] if sys.platform in ("win32", "darwin") else ["x11", "wayland"]
@@ -52,7 +53,7 @@ class System:
     def show_window(self, title, colour):
         if self._wayland:
             return self._wayland.terminal(title, colour=colour)
-        pytest.importorskip("tkinter")
+        need_package("tkinter")
         command = [sys.executable, "-c", APPLICATION, title, colour]
         process = self._cleanup.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0))
         self._cleanup.callback(process.kill)

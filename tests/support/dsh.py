@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.scripted_model import Refuse, Say, Use, serving_model
+from tests.support.shared import need_package
 
 __all__ = ["TEXT_ONLY_MODEL", "VISION_MODEL", "Refuse", "Say", "Use", "running_dsh", "scripted_model"]
 
@@ -34,7 +35,7 @@ _REACHING_OUTSIDE = (
 @contextmanager
 def scripted_model():
     """Until the block ends, every dsh that starts in the test's DSH_HOME talks to this model alone."""
-    pytest.importorskip("deepseek_harness", reason="the extra `dsh` is not installed")
+    need_package("deepseek_harness")
     home = Path(os.environ["DSH_HOME"])
     home.mkdir(parents=True, exist_ok=True)
     with (home / "cordis.patch.yml").open("a", encoding="utf-8") as patch_file:

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 import httpx2
 import pytest
 import uvicorn
-from playwright.sync_api import expect, sync_playwright
 
 from seehear.loopback.guard import new_token
 from seehear.loopback.server import listen, origin_of
 from seehear.web.app import build_app
 from seehear.workers.supervisor import Supervisor
-from tests.support.shared import PROJECT, need_programs
+from tests.support.shared import PROJECT, need_package, need_programs
 
 PATIENCE_MS = 40_000
 HOSTILE = '<script>window.hacked = 1</script><img src=x onerror="window.hacked = 1">'
@@ -29,7 +28,12 @@ _OFFLINE_FLAGS = [
     "--disable-sync",
 ]
 
-expect.set_options(timeout=PATIENCE_MS)
+
+def expect(subject):
+    """Playwright's, imported late so that tests are collected without it."""
+    expectation = need_package("playwright.sync_api").expect
+    expectation.set_options(timeout=PATIENCE_MS)
+    return expectation(subject)
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ def running_site():
 @contextmanager
 def chromium(*flags, headless=True):
     need_programs("chromium")
-    with sync_playwright() as playwright:
+    with need_package("playwright.sync_api").sync_playwright() as playwright:
         options = {"args": [*_OFFLINE_FLAGS, *flags], "headless": headless, "env": dict(os.environ)}
         with playwright.chromium.launch(executable_path=shutil.which("chromium"), **options) as browser:
             yield browser

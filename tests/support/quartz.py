@@ -14,6 +14,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.tiers import leave_out_of_quick_run
+
 _METADATA = "Quartz/CoreGraphics/_metadata.py"
 _NESTED_TYPE = re.compile(r"\{[^{}]*\}")
 
@@ -21,6 +23,7 @@ _NESTED_TYPE = re.compile(r"\{[^{}]*\}")
 @cache
 def _read_metadata():
     """Return the constants and enumerations by name, and each function's number of arguments."""
+    leave_out_of_quick_run("needs the package Quartz")
     folders = (Path(sys.prefix) / "pyobjc", Path(sysconfig.get_path("platlib")))
     path = next((folder / _METADATA for folder in folders if (folder / _METADATA).exists()), None)
     if path is None:

@@ -1,7 +1,7 @@
 """Synthetic sounds whose level, pitch, tempo and key are known."""
 
+import av
 import numpy as np
-from scipy.io import wavfile
 
 import seehear
 
@@ -10,7 +10,13 @@ RATE = 22050
 
 def write_floats(path, samples, rate=RATE):
     """A WAV file of 32-bit floats, from mono or `(channels, n)` samples."""
-    wavfile.write(path, rate, np.asarray(samples, np.float32).T)
+    channels = np.atleast_2d(np.asarray(samples, np.float32))
+    layout = f"{len(channels)} channels"
+    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(channels.T).reshape(1, -1), "flt", layout)
+    frame.rate = rate
+    with av.open(str(path), "w", "wav") as file:
+        stream = file.add_stream("pcm_f32le", rate, layout=layout)
+        file.mux([*stream.encode(frame), *stream.encode()])
     return path
 
 

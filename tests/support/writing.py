@@ -1,7 +1,8 @@
 """Pictures of known text."""
 
-import pytest
 from PIL import Image, ImageDraw, ImageFont
+
+from tests.support.shared import need_font
 
 CODE = """\
 class Ledger:
@@ -17,10 +18,7 @@ if __name__ == "__main__":
 
 
 def load_font(name, size):
-    try:
-        return ImageFont.truetype(name, size, layout_engine=ImageFont.Layout.BASIC)
-    except OSError:
-        pytest.skip(f"the font {name} is not installed")
+    return need_font(name, size, layout_engine=ImageFont.Layout.BASIC)
 
 
 def draw_text(text, font_name, size, margin=20):

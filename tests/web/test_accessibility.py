@@ -1,11 +1,9 @@
 import os
 from pathlib import Path
 
-from playwright.sync_api import expect
-
 import seehear
 from tests.support.logs import claude_row, jsonl, saved
-from tests.support.page import activity, button, find_serious_violations, open_page
+from tests.support.page import activity, button, expect, find_serious_violations, open_page
 from tests.web.films import make_film
 
 

@@ -1,12 +1,11 @@
 import pytest
-from playwright.sync_api import expect
 
 import seehear
 from seehear.context import Call
 from seehear.search import library
 from seehear.web.bodies import describe_progress
 from tests.support.media import make_video, slide
-from tests.support.page import activity, add, agree, button, drop, open_page, warns_before_leaving, watched_page
+from tests.support.page import activity, add, agree, button, drop, expect, open_page, warns_before_leaving, watched_page
 from tests.web.films import CUES, make_film, make_film_with_sidecars, open_only_medium
 
 pytestmark = pytest.mark.usefixtures("words_only")

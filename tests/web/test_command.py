@@ -10,9 +10,9 @@ from urllib.request import url2pathname
 
 import httpx2
 import psutil
-from playwright.sync_api import expect
 
 from tests.support.interfaces import SEEHEAR, cli, wait_for
+from tests.support.page import expect
 
 
 @contextmanager

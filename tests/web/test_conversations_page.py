@@ -4,7 +4,6 @@ from pathlib import Path
 
 import psutil
 import pytest
-from playwright.sync_api import expect
 
 import seehear
 from seehear.replay.catalogue import packs_dir
@@ -29,6 +28,7 @@ from tests.support.page import (
     activity,
     agree,
     button,
+    expect,
     find_serious_violations,
     open_page,
     save_download,
@@ -80,6 +80,8 @@ def import_pack(path, items, **meta):
 def open_claude_log(page, site):
     open_page(page, site, "conversations")
     page.get_by_role("link", name="Fix <script>").click()
+    # The list, which has a search box too, stays for a moment after the click.
+    expect(page.get_by_label("Search this conversation")).to_be_visible()
 
 
 def test_calls_hold_their_results_and_can_be_read(page, site, claude_log):

@@ -5,7 +5,6 @@ from fractions import Fraction
 import docx
 import pysubs2
 import pytest
-from playwright.sync_api import expect
 
 import seehear
 from seehear.media.probe import probe
@@ -14,6 +13,7 @@ from tests.support.media import DEMO
 from tests.support.page import (
     agree,
     button,
+    expect,
     find_serious_violations,
     save_download,
     warns_before_leaving,

@@ -3,12 +3,11 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import expect
 
 import seehear
 from seehear.search import library
 from tests.support.library import write_subtitles
-from tests.support.page import HOSTILE, activity, agree, button, find_serious_violations, open_page
+from tests.support.page import HOSTILE, activity, agree, button, expect, find_serious_violations, open_page
 from tests.web.films import make_film, open_only_medium
 
 pytestmark = pytest.mark.usefixtures("words_only")

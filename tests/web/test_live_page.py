@@ -1,10 +1,8 @@
-from playwright.sync_api import expect
-
 import seehear
 from seehear.live.sessions import list_sessions
 from seehear.search import library
 from tests.support.live import meeting_room, voice
-from tests.support.page import agree, button, find_serious_violations, open_page, scrolls_sideways
+from tests.support.page import agree, button, expect, find_serious_violations, open_page, scrolls_sideways
 from tests.support.sound_server import SPEAKER
 
 

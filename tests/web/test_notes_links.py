@@ -7,10 +7,9 @@ from urllib.parse import unquote
 
 import docx
 import pytest
-from playwright.sync_api import expect
 
 import seehear
-from tests.support.page import activity, agree, button, save_download
+from tests.support.page import activity, agree, button, expect, save_download
 from tests.web.films import make_film, make_film_with_sidecars, open_only_medium
 
 CUES = [(1, 3, "The kettle is on."), (70, 74, "The lighthouse blinks.")]

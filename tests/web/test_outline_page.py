@@ -2,10 +2,17 @@
 
 import zipfile
 
-from playwright.sync_api import expect
-
 import seehear
-from tests.support.page import HOSTILE, activity, agree, button, find_serious_violations, open_page, save_download
+from tests.support.page import (
+    HOSTILE,
+    activity,
+    agree,
+    button,
+    expect,
+    find_serious_violations,
+    open_page,
+    save_download,
+)
 from tests.web.films import make_film, open_only_medium
 
 

@@ -1,11 +1,10 @@
 import pytest
 from PIL import Image, ImageDraw
-from playwright.sync_api import expect
 
 import seehear
 from seehear.models.catalogue import PICTURES
 from tests.support.media import make_video, slide
-from tests.support.page import add, agree, button, drop, find_serious_violations, open_page
+from tests.support.page import add, agree, button, drop, expect, find_serious_violations, open_page
 from tests.support.shared import need_models
 from tests.web.films import open_only_medium
 

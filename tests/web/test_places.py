@@ -1,7 +1,6 @@
 """Back, a reload and a link each land on an item of a long view."""
 
 import pytest
-from playwright.sync_api import expect
 
 import seehear
 from seehear.screen.record import recordings
@@ -9,7 +8,7 @@ from tests.support.interfaces import wait_for
 from tests.support.library import write_subtitles
 from tests.support.logs import BEGAN, dsh_call, dsh_log, dsh_prompt, dsh_result
 from tests.support.media import make_video
-from tests.support.page import button, open_page
+from tests.support.page import button, expect, open_page
 
 
 def item(page, text):

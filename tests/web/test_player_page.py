@@ -2,7 +2,6 @@ import re
 
 import pysubs2
 import pytest
-from playwright.sync_api import expect
 
 import seehear
 from seehear.media.probe import probe
@@ -16,6 +15,7 @@ from tests.support.page import (
     activity,
     agree,
     button,
+    expect,
     find_serious_violations,
     open_page,
     save_download,

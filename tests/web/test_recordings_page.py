@@ -5,7 +5,6 @@ from pathlib import Path
 
 import av
 import pytest
-from playwright.sync_api import expect
 
 import seehear
 from seehear.access import is_handed_over
@@ -22,6 +21,7 @@ from tests.support.page import (
     HOSTILE,
     agree,
     button,
+    expect,
     find_serious_violations,
     open_page,
     video_fact,

@@ -2,7 +2,6 @@ import threading
 import time
 
 import psutil
-from playwright.sync_api import expect
 
 import seehear
 from seehear.replay import stored_comparisons
@@ -19,7 +18,7 @@ from tests.support.logs import (
     dsh_result,
 )
 from tests.support.media import slide
-from tests.support.page import agree, button, find_serious_violations, open_page
+from tests.support.page import agree, button, expect, find_serious_violations, open_page
 
 
 def is_worked_in(folder):

@@ -4,14 +4,13 @@ import re
 
 import pytest
 from PIL import Image
-from playwright.sync_api import expect
 
 import seehear
 from seehear.settings import Settings, load_settings, save_settings, settings_path
 from seehear.settings.file import stored_settings
 from tests.support.display import virtual_display
 from tests.support.interfaces import wait_for
-from tests.support.page import HOSTILE, activity, button, open_page, scrolls_sideways
+from tests.support.page import HOSTILE, activity, button, expect, open_page, scrolls_sideways
 
 
 def enter(field, text):

@@ -1,7 +1,6 @@
 import pytest
-from playwright.sync_api import expect
 
-from tests.support.page import open_page, running_site, watched_page
+from tests.support.page import expect, open_page, running_site, watched_page
 
 SECTIONS = {
     "library": ("Library", "Nothing here yet", "媒体库"),

@@ -5,14 +5,13 @@ import threading
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect
 
 import seehear
 from seehear.search import library
 from tests.support.interfaces import wait_for
 from tests.support.internet import json_reply, loopback_internet
 from tests.support.media import make_audio, tone
-from tests.support.page import activity, add, agree, button, open_page
+from tests.support.page import activity, add, agree, button, expect, open_page
 from tests.support.speech import need_speech_models
 from tests.support.speech_endpoint import SpeechServer
 from tests.web.films import make_film, open_only_medium

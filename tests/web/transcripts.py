@@ -1,8 +1,6 @@
 """Acting on the lines of the open transcript."""
 
-from playwright.sync_api import expect
-
-from tests.support.page import button
+from tests.support.page import button, expect
 
 _FIND_WORD = """(text, word) => {
   const nodes = document.createTreeWalker(text, NodeFilter.SHOW_TEXT);

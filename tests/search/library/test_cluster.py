@@ -13,6 +13,7 @@ from seehear import SeehearError
 from tests.support.burnt_in import make_subtitled
 from tests.support.interfaces import cli, wait_for
 from tests.support.library import index_contents
+from tests.support.shared import need_package
 from tests.support.speech import make_speech, need_speech_models
 
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
@@ -24,7 +25,7 @@ def ray(monkeypatch):
     monkeypatch.setenv("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
     # Ray then keeps to loopback, as it does on Windows and macOS.
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-    return pytest.importorskip("ray", reason="the extra `cluster` is not installed")
+    return need_package("ray")
 
 
 @pytest.fixture

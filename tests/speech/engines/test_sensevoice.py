@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-import sherpa_onnx
 
 from seehear import SeehearError
 from seehear.media.audio import read_audio, to_mono
@@ -14,7 +13,7 @@ from seehear.speech.engines.sensevoice import SenseVoiceRecognizer
 from seehear.speech.transcript import join_words
 from seehear.timecode import Span
 from tests.support.sensevoice import make_random_model, make_scripted_model
-from tests.support.shared import corpus
+from tests.support.shared import corpus, need_package
 
 
 def hum(seconds, *sounding):
@@ -52,7 +51,7 @@ def hear(tmp_path):
 def test_tokens_and_times_equal_those_of_sherpa_onnx_at_many_lengths_and_levels(tmp_path, recording, language):
     folder = make_random_model(tmp_path, seed=len(recording))
     ours = SenseVoiceRecognizer(folder)
-    theirs = sherpa_onnx.OfflineRecognizer.from_sense_voice(
+    theirs = need_package("sherpa_onnx").OfflineRecognizer.from_sense_voice(
         str(folder / "model.int8.onnx"), str(folder / "tokens.txt"), language=language, use_itn=True
     )
     audio = np.concatenate([to_mono(block) for block in read_audio(corpus(recording), Span(0, 30), rate=RATE)])
