@@ -16,5 +16,10 @@ def blocks_of(page, *languages):
     return [token for token in tokens_of(page) if token.type == "fence" and token.info in languages]
 
 
+def links_of(page):
+    inline = [child for token in tokens_of(page) for child in token.children or ()]
+    return [target for token in inline if (target := token.attrGet("href") or token.attrGet("src"))]
+
+
 def for_each(pages):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)

@@ -2,12 +2,8 @@ import re
 from itertools import pairwise
 from urllib.parse import unquote, urlsplit
 
-from tests.docs.pages import PAGES, for_each, tokens_of
-
-
-def links_of(page):
-    inline = [child for token in tokens_of(page) for child in token.children or ()]
-    return [target for token in inline if (target := token.attrGet("href") or token.attrGet("src"))]
+from tests.docs.pages import PAGES, for_each, links_of, tokens_of
+from tests.support.shared import PROJECT
 
 
 def anchors_of(page):
@@ -21,7 +17,7 @@ def resolves(page, link):
     return target.exists() and (not link.fragment or unquote(link.fragment) in anchors_of(target))
 
 
-@for_each(PAGES)
+@for_each([*PAGES, PROJECT / "CHANGELOG.md"])
 def test_relative_links_lead_to_a_file_and_a_heading(page):
     relative = [link for link in map(urlsplit, links_of(page)) if not link.scheme]
     assert [link.geturl() for link in relative if not resolves(page, link)] == []
