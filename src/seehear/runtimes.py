@@ -12,7 +12,6 @@ RUNTIMES = {
     "ctranslate2": "CTranslate2",
     "onnxruntime": "ONNX Runtime",
     "kaldi_native_fbank": "kaldi-native-fbank",
-    "ai_edge_litert.interpreter": "LiteRT",
 }
 """The modules that need Microsoft's C++ runtime on Windows, with the names that people know them by."""
 

@@ -1,9 +1,14 @@
+import os
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import seehear
 from seehear.media.audio import read_audio
-from seehear.models import EVENTS
+from seehear.models import EVENTS, ensure_model
+from seehear.sound.events import Yamnet
 from seehear.timecode import Span
 from tests.support.interfaces import cli
 from tests.support.media import DEMO
@@ -47,3 +52,24 @@ def test_a_damaged_model_costs_only_the_events(tmp_path, configure):
     data = seehear.listen(DEMO, ["events", "levels"], to=1).data
     assert (data["status"], data["available_features"]) == ("partial", ["levels"])
     assert data["evidence"]["events"]["code"] == "model_damaged"
+
+
+def test_the_converted_model_scores_as_litert_does_on_the_original():
+    need_models(EVENTS)
+    model, seconds = Yamnet(), np.arange(15600) / 16000
+    beep = 0.5 * np.sin(2 * np.pi * 1000 * seconds)
+    siren = 0.3 * np.sign(np.sin(2 * np.pi * (600 + 400 * seconds) * seconds))
+    of_beep, of_siren = (dict(zip(model.labels, row, strict=True)) for row in model.score(np.float32([beep, siren])))
+    found = of_beep["Beep, bleep"], of_beep["Siren"], of_siren["Police car (siren)"], of_siren["Speech"]
+    # One step of the model's 8-bit logits moves a score by up to 0.09.
+    assert found == pytest.approx((0.74, 0, 0.33, 0), abs=0.09)
+
+
+def test_an_own_model_is_converted_once_and_again_when_it_is_replaced(tmp_path, configure):
+    need_models(EVENTS)
+    own = Path(shutil.copyfile(ensure_model(EVENTS), tmp_path / "声音.tflite"))
+    configure(events_model_path=own, model_cache_dir=tmp_path / "cache", auto_setup=False)
+    for modified, conversions in ((1, 1), (1, 1), (2, 2)):
+        os.utime(own, (modified * 10**9,) * 2)
+        assert Yamnet().score(np.zeros((1, 15600), np.float32)).shape == (1, 521)
+        assert len(list((tmp_path / "cache").glob("*/yamnet"))) == conversions

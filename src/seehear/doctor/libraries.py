@@ -13,9 +13,8 @@ _TIMEOUT_SECONDS = 120
 _LIBRARIES = (
     ("av", "av", "all video and audio"),
     ("ctranslate2", "ctranslate2", "Whisper and search by meaning"),
-    ("onnxruntime", "onnxruntime", "Parakeet, SenseVoice, speakers, on-screen text and picture search"),
+    ("onnxruntime", "onnxruntime", "Parakeet, SenseVoice, speakers, sound events, on-screen text and picture search"),
     ("kaldi-native-fbank", "kaldi_native_fbank", "speakers"),
-    ("ai-edge-litert", "ai_edge_litert.interpreter", "sound events"),
     ("opencv-python-headless", "cv2", "on-screen text and screen changes"),
     ("tokenizers", "tokenizers", "search by meaning"),
     ("opencc", "opencc", "Chinese text"),

@@ -95,7 +95,7 @@ EVENTS = Model(
     "e90ce378296ec8c5130f2bbceed762a2b0d383c5",
     (ModelFile(_YAMNET, 4126810, "10c95ea3eb9a7bb4cb8bddf6feb023250381008177ac162ce169694d05c317de"),),
     path_setting="events_model_path",
-    runtime="ai_edge_litert",
+    runtime="onnxruntime",
     url="https://storage.googleapis.com/download.tensorflow.org/models/tflite/task_library/"
     f"audio_classification/android/{_YAMNET}",
 )

@@ -96,9 +96,8 @@ def _locate_cache() -> Path:
 def _locate_in_cache(model: Model) -> Path:
     version = model.revision[:12]
     if own := find_own_copy(model):
-        weights = sorted(
-            (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in own.glob("*.safetensors")
-        )
+        files = [own] if own.is_file() else own.glob("*.safetensors")
+        weights = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
         version = hashlib.sha256(repr((str(own), weights)).encode()).hexdigest()[:12]
     return _locate_cache() / version / model.local_name
 

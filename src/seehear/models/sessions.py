@@ -8,13 +8,8 @@ from seehear.errors import ErrorCode, SeehearError
 from seehear.runtimes import import_runtime
 
 
-def open_session(
-    path: Path, threads: int, rewrite: Callable[[Path], bytes] | None = None, *, full_int8: bool = False
-) -> Any:
-    """Load the model at `path`, or the one that `rewrite` makes of it. Raises `model_damaged` if it does not load.
-
-    Weights in `full_int8`, not 7 bits, get a slower kernel on processors without VNNI, whose sums would saturate.
-    """
+def open_session(path: Path, threads: int, rewrite: Callable[[Path], bytes] | None = None) -> Any:
+    """Load the model at `path`, or the one that `rewrite` makes of it. Raises `model_damaged` if it does not load."""
     onnxruntime = import_runtime("onnxruntime")
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
@@ -26,7 +21,6 @@ def open_session(
     options.enable_mem_pattern = False
     # The arena of each session would keep the most that it ever needed, and more as it fragments.
     options.enable_cpu_mem_arena = False
-    options.add_session_config_entry("session.x64quantprecision", str(int(full_int8)))
     try:
         return onnxruntime.InferenceSession(rewrite(path) if rewrite else str(path), options, ["CPUExecutionProvider"])
     except Exception as error:  # Its exceptions share no narrower base.

@@ -1,25 +1,29 @@
 """Naming sounds with YAMNet, which knows 521 of AudioSet's classes."""
 
 import math
-import os
 import zipfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from seehear.diagnostics import tolerate
 from seehear.errors import ErrorCode, SeehearError, advise
-from seehear.runtimes import import_runtime
+from seehear.models import EVENTS, ensure_model
+from seehear.models.sessions import open_session
 from seehear.sound.evidence import FeatureEvidence, describe_omission, round_plain
 from seehear.sound.mono import MONO_RATE, Mono
-from seehear.sound.stream import Array, AudioFeed, Framer
+from seehear.sound.stream import Array, AudioFeed, Framer, compute_spectra
 from seehear.sound.summaries import Best
 
 _WINDOW = 15600
 _HOP = 7680
+# The spectra that the model was trained on: 25 ms under a periodic Hann window, every 10 ms.
+_HANN = np.hanning(401)[:-1].astype(np.float32)
+_FRAME_HOP = 160
+_FFT_SIZE = 512
 _LABELS_SHOWN = 10
 _LEAST_SCORE = 0.01
 # An interval opens at the higher score and lasts until the score falls under the lower.
@@ -33,42 +37,42 @@ _LEVEL_STEP_DB = 12
 _LOUD_DBFS = -15
 
 
-@contextmanager
-def _mute_stderr() -> Iterator[None]:
-    """Mute stderr. LiteRT announces its accelerator from C++, in the middle of the progress bar, with no switch."""
-    with ExitStack() as stack:
-        # A process without a console has no stderr.
-        with tolerate(OSError):
-            kept = os.dup(2)
-            stack.callback(os.close, kept)
-            stack.callback(os.dup2, kept, 2)
-            os.dup2(stack.enter_context(Path(os.devnull).open("wb")).fileno(), 2)
-        yield
-
-
 class Yamnet:
-    def __init__(self, path: Path) -> None:
-        litert = import_runtime("ai_edge_litert.interpreter")
+    """The model, whose TFLite file is fetched and converted to ONNX on first use."""
+
+    def __init__(self) -> None:
+        path = ensure_model(EVENTS)
         try:
             with zipfile.ZipFile(path) as archive:
                 self.labels = archive.read("yamnet_label_list.txt").decode().splitlines()
-            # LiteRT cannot open a path outside the code page on Windows.
-            self._interpreter = litert.Interpreter(model_content=path.read_bytes(), num_threads=1)
-            with _mute_stderr():
-                self._interpreter.allocate_tensors()
-        except (zipfile.BadZipFile, KeyError, ValueError, RuntimeError):
+        except (zipfile.BadZipFile, KeyError, ValueError):
             raise SeehearError(
                 ErrorCode.MODEL_DAMAGED,
                 f"{path} is not the YAMNet model." + advise("Delete it, and run `seehear setup install`."),
             ) from None
-        self._input = self._interpreter.get_input_details()[0]["index"]
-        self._output = self._interpreter.get_output_details()[0]["index"]
+        converted = replace(EVENTS, local_name="yamnet", own_path=str(path), converter="yamnet")
+        self._session = _open_fastest(ensure_model(converted))
 
-    def scores(self, window: Array) -> Array:
-        self._interpreter.set_tensor(self._input, window.clip(-1, 1))
-        self._interpreter.invoke()
-        scores: Array = self._interpreter.get_tensor(self._output)[0]
+    def score(self, windows: Array) -> Array:
+        """Return a row of the labels' scores for each row of samples."""
+        scores: Array = self._session.run(None, _compute_inputs(windows))[0]
         return scores
+
+
+@lru_cache(maxsize=1)
+def _open_fastest(folder: Path) -> Any:
+    """Open the model with signed weights, which take half the time, unless they give other scores on this processor.
+
+    Without VNNI their sums saturate. Cutting them to 7 bits, as for the other models, would change the labels.
+    """
+    signed, unsigned = (open_session(folder / f"{name}.onnx", threads=1) for name in ("signed", "unsigned"))
+    sweeps = _compute_inputs(np.sin(np.arange(2 * _WINDOW, dtype=np.float32) ** 1.5).reshape(2, -1))
+    return signed if np.array_equal(signed.run(None, sweeps), unsigned.run(None, sweeps)) else unsigned
+
+
+def _compute_inputs(windows: Array) -> dict[str, Array]:
+    frames = sliding_window_view(windows.clip(-1, 1), len(_HANN), axis=1)[:, ::_FRAME_HOP]
+    return {"spectra": np.abs(compute_spectra(frames * _HANN, _FFT_SIZE)) * math.sqrt(_FFT_SIZE)}
 
 
 class Events:
@@ -88,12 +92,12 @@ class Events:
         # The padding completes the window of a last hop that is at least a quarter full, or of the only one.
         padding = (_WINDOW + _HOP) // 2 - (_HOP // 4 if self._framer.count else 0) if self._audio.ended else 0
         for window in self._framer.cut(self._audio.share_stage(Mono), padding):
-            scores = self._model.scores(window)
+            scores = self._model.score(window[None])[0]
             self._follow(scores)
             self._windows += 1
             self._peaks = np.maximum(self._peaks, scores)
             if scores.argmax() != self._silence:
-                others = [self._model.scores(window * gain) for gain in self._choose_other_gains(window)]
+                others = self._model.score(np.stack([window * gain for gain in self._choose_other_gains(window)]))
                 self._sums += np.mean([scores, *others], axis=0)
                 self._sounding_windows += 1
         if self._audio.ended:

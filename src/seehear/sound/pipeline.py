@@ -9,7 +9,6 @@ import av
 from seehear.context import current_call, current_settings
 from seehear.errors import ErrorCode, SeehearError, advise
 from seehear.media.audio import read_audio
-from seehear.models import EVENTS, ensure_model
 from seehear.sound.analysis import AudioAnalysis
 from seehear.sound.chroma import Chroma
 from seehear.sound.energy import Energy
@@ -55,7 +54,7 @@ def open_feed(source: Source, span: Span) -> AudioFeed:
 def _make_events(audio: AudioFeed) -> Meter:
     if not current_settings().listen_events:
         raise make_switch_error("listen_events")
-    return Events(audio, Yamnet(ensure_model(EVENTS)))
+    return Events(audio, Yamnet())
 
 
 def make_switch_error(setting: str) -> SeehearError:

@@ -138,9 +138,9 @@ def split_batches(count: int, size: int) -> list[slice]:
     return [slice(first, first + step) for first in range(0, count, step)]
 
 
-def compute_spectra(frames: Array) -> Array:
+def compute_spectra(frames: Array, size: int | None = None) -> Array:
     # Without a norm, NumPy takes single precision through double, which is four times slower.
-    return np.fft.rfft(frames, norm="ortho")
+    return np.fft.rfft(frames, size, norm="ortho")
 
 
 def compute_power(spectra: Array) -> Array:
