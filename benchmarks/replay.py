@@ -11,17 +11,20 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-import zstandard
-
 from benchmarks.harness import CORPUS, SEEHEAR, Row, cold_home, in_turn, timed
+from seehear.replay.rows import zstd
 
 LOGS = CORPUS / "agent_logs"
 LOG_COUNT = 1000
 LARGE_BYTES = 200_000_000
 PARSE_ALL = """
-import json, pathlib, sys, zstandard
+import json, pathlib, sys
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl*"):
-    with (zstandard.open if path.suffix == ".zstd" else open)(path, "rt", encoding="utf-8") as lines:
+    with (zstd.open if path.suffix == ".zstd" else open)(path, "rt", encoding="utf-8") as lines:
         rows = [json.loads(line) for line in lines]
 """
 
@@ -76,7 +79,7 @@ def paging(folder: Path, variables: dict[str, str], repeats: int) -> Iterator[Ro
 
 
 def write_many(folder: Path) -> None:
-    dsh = zstandard.compress((LOGS / "dsh" / "goal-multi-turn-actions.session.jsonl").read_bytes())
+    dsh = zstd.compress((LOGS / "dsh" / "goal-multi-turn-actions.session.jsonl").read_bytes())
     kinds = [
         ("DSH_HOME/sessions/project/session-{}/session.v4.jsonl.zstd", dsh),
         ("CLAUDE_CONFIG_DIR/projects/project/{}.jsonl", (LOGS / "claude_code" / "tool_heavy.jsonl").read_bytes()),
