@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, islice
 
 from seehear.errors import ErrorCode, SeehearError
 from seehear.export.edit import Part
@@ -14,7 +15,7 @@ from seehear.export.words import SpokenText
 from seehear.media.subtitles import Cue
 from seehear.speech.edits.names import is_label
 from seehear.speech.edits.phrases import locate_words
-from seehear.speech.transcript import Line, merge_turns
+from seehear.speech.transcript import Line, Turn, merge_turns
 from seehear.text.quoting import one_line
 from seehear.timecode import clock
 
@@ -49,27 +50,33 @@ def write_text(export: Export) -> None:
 def write_json(export: Export) -> None:
     """Write turns in the shape that `video_read` gives them. Each subtitle is a turn with no speaker."""
     spoken = read_words(export)
-    lines = [replace(line, words=tuple(word for _, _, word in locate_words(line))) for line in spoken.lines]
-    document = {
+    head = {
         "title": export.source.title,
         **_round_times(export.timeline.start, export.timeline.end),
         "language": spoken.language or None,
         "estimated_times": not spoken.has_word_times,
-        "turns": [
-            {
-                **_round_times(turn.start, turn.end),
-                "speaker": turn.speaker if spoken.transcript else None,
-                "language": turn.language or None,
-                "text": turn.text,
-                "words": [
-                    {**_round_times(word.start, word.end), "text": word.text, "confidence": word.confidence}
-                    for word in turn.words
-                ],
-            }
-            for turn in (merge_turns(lines) if spoken.transcript else merge_turns(lines, max_seconds=-1))
+    }
+    # A subtitle's words are made only as it is written, since those of a long file would fill the memory.
+    lines = (replace(line, words=tuple(word for _, _, word in locate_words(line))) for line in spoken.lines)
+    turns = merge_turns(lines) if spoken.transcript else lines
+    rows = (_format_turn(turn, has_speaker=bool(spoken.transcript)) for turn in turns)
+    opening = json.dumps(head, ensure_ascii=False).removesuffix("}") + ', "turns": [\n'
+    export.deliver(chain([opening], islice(rows, 1), (f",\n{row}" for row in rows), ["\n]}\n"]))
+
+
+def _format_turn(turn: Turn | Line, *, has_speaker: bool) -> str:
+    """Return a turn as one line of JSON."""
+    row = {
+        **_round_times(turn.start, turn.end),
+        "speaker": turn.speaker if has_speaker else None,
+        "language": turn.language or None,
+        "text": turn.text,
+        "words": [
+            {**_round_times(word.start, word.end), "text": word.text, "confidence": word.confidence}
+            for word in turn.words
         ],
     }
-    export.deliver([json.dumps(document, ensure_ascii=False, indent=1), "\n"])
+    return json.dumps(row, ensure_ascii=False)
 
 
 def read_words(export: Export) -> SpokenText:
