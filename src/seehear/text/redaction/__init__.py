@@ -14,6 +14,7 @@ from urllib.parse import quote, unquote
 
 from seehear.text.redaction.literals import find_announced_secrets
 from seehear.text.redaction.names import rate_name
+from seehear.text.redaction.prefilter import PrefilteredPattern
 from seehear.text.redaction.shapes import find_shaped_secrets
 from seehear.text.redaction.values import MARK, TextSpan
 
@@ -81,12 +82,12 @@ def hide_secrets(text: str) -> str:
     return _redact(text, _find_spans, None).text
 
 
-def _redact(text: str, find: Callable[[str], list[TextSpan]], homes: re.Pattern[str] | None) -> Redacted:
+def _redact(text: str, find: Callable[[str], list[TextSpan]], homes: PrefilteredPattern | None) -> Redacted:
     secrets = home_paths = 0
     for _ in range(_MAX_ROUNDS):
         spans = find(text)
         text = _replace_spans(text, spans)
-        text, shortened = homes.subn("~", text) if homes else (text, 0)
+        text, shortened = homes.compiled.subn("~", text) if homes and any(homes.finditer(text)) else (text, 0)
         if not spans and not shortened:
             break
         secrets += len(spans)
@@ -143,7 +144,7 @@ def home_of(path: str) -> str | None:
 
 
 @lru_cache(maxsize=64)
-def _compile_homes(*homes: str) -> re.Pattern[str]:
+def _compile_homes(*homes: str) -> PrefilteredPattern:
     """Return a pattern for these folders in every spelling."""
     spellings = []
     for home in sorted(homes, key=len, reverse=True):
@@ -158,4 +159,4 @@ def _compile_homes(*homes: str) -> re.Pattern[str]:
     as_path = rf"{starts_a_path}(?:{'|'.join(spellings) or '(?!)'})(?![\w-]|\.\w)"
     # Agents name a project's folder of logs after its path: ~/.claude/projects/-home-ann-shop.
     dashed = "|".join(re.sub(r"[^A-Za-z0-9]", "-", home) for home in homes if len(home) > 1) or "(?!)"
-    return re.compile(rf"{as_path}|(?<![\w-])-?(?:{dashed})(?=-\w|/)", re.ASCII)
+    return PrefilteredPattern(rf"{as_path}|(?<![\w-])-?(?:{dashed})(?=-\w|/)", re.ASCII)

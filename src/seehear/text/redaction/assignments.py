@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from seehear.text.redaction.extents import find_bare_end, find_block, find_line_end, read_line_head, starts_line
 from seehear.text.redaction.names import Secrecy, rate_name
+from seehear.text.redaction.prefilter import PrefilteredPattern
 from seehear.text.redaction.values import (
     JUDGED_CHARS,
     TextSpan,
@@ -21,7 +22,7 @@ _NAME = r"(?P<name>[\w.-]{2,}+)"
 _NAMED_IN_QUOTES = rf"""["']{_NAME}["']"""
 # Each ends where the value starts.
 _FORMS = [
-    re.compile(form, re.ASCII)
+    PrefilteredPattern(form, re.ASCII)
     for form in (
         # name = value, "name": value, name: type = value, **Name:** value
         rf"""(?<![\w.-]){_NAME}(?:\\?["'`]|\]|\*\*){{0,2}}+(?::[ ][\w\[\]|&. ]{{1,30}}?(?= = ))?"""

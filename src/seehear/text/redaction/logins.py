@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from seehear.text.redaction.prefilter import PrefilteredPattern
 from seehear.text.redaction.values import TextSpan, is_no_word, match_quoted
 
 _FIELD = r"""(?i:passw(?:or)?d|passcode|(?<![a-z])(?:pwd|pass)(?![a-z ])|密[码碼])[^"'\n]{0,30}+["']"""
 _TYPES = r"(?:fill|type|[sS]end_?[kK]eys|set_?[vV]alue|[pP]ress_?[sS]equentially|input|val)"
 # Each ends where the quoted value starts: in a call on the field, in the next argument, or in a member beside it.
-_TYPED = re.compile(
+_TYPED = PrefilteredPattern(
     rf"""{_FIELD}[^\n;]{{0,60}}?\.(?:{_TYPES}\(|value ?= ?)"""
     rf"""|\b{_TYPES}[( ][^\n,;]{{0,60}}?{_FIELD}[\]"']{{0,2}}+,? ?"""
     rf"""|{_FIELD}[^{{}}]{{0,100}}?["'](?:text|value)["']: ?"""
 )
-_LOGIN_CALL = re.compile(
+_LOGIN_CALL = PrefilteredPattern(
     r"(?:(?P<third>mysqli?(?:_connect)?|PDO|getConnection)|(?P<last>log_?[io]n|sign_?in|authenticate|BasicAuth"
     r"|credentials?|create_?(?:super)?user)|connect(?:ion)?|bind(?:_s)?|password)\(",
     re.IGNORECASE,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from seehear.text.redaction.logins import find_entered_secrets
+from seehear.text.redaction.prefilter import PrefilteredPattern
 from seehear.text.redaction.sentences import find_mentioned_secrets
 from seehear.text.redaction.tables import find_listed_secrets
 from seehear.text.redaction.values import JUDGED_CHARS, TextSpan, is_placeholder, looks_random, match_quoted
@@ -27,7 +28,7 @@ _PASSWORD_OPTIONS = {
     r"https?(?= )": rf"(?P<user>-a{_GAP})",
     r"smbclient": rf"(?P<user>-U{_MAYBE_GAP})",
 }
-_PROGRAM = re.compile(
+_PROGRAM = PrefilteredPattern(
     r"(?<![\w-])(?:" + "|".join(f"({names})" for names in _PASSWORD_OPTIONS) + r")(?![\w:/-])", re.ASCII
 )
 _OPTIONS = [re.compile(rf"""(?<=[\s"'])(?:{option})""") for option in _PASSWORD_OPTIONS.values()]
@@ -37,7 +38,7 @@ _SHELL_WORD = re.compile(r"(?:\\.|\S)++")
 _IN_LIST = re.compile(r"""(?:\\.|[^"\n])++(?=")|[^'\n]++(?=')""")
 
 # Each ends where the secret starts.
-_LEADS = re.compile(
+_LEADS = PrefilteredPattern(
     r"(?i:IDENTIFIED(?: WITH \w{1,40})? BY|PASSWORD(?: is:?)?|ConvertTo-SecureString(?: -String)?) (?=[\"'])"
     r"|(?<![^\s])(?:requirepass|masterauth) |login \S{1,80}+\s{1,20}+password |-pass(?:in|out|word)? pass:"
     r"|(?:auth=|Auth)\([\w\"'.@-]{1,80}+, ?(?=[\"'])"
@@ -90,7 +91,8 @@ def _find_in_commands(text: str) -> Iterator[tuple[int, TextSpan]]:
 
 def _find_in_phrases(text: str) -> Iterator[tuple[int, TextSpan]]:
     position = 0
-    while lead := _LEADS.search(text, position):
+    search = _LEADS.prepare_search(text)
+    while lead := search(position):
         start, position = _read_argument(text, lead.end())
         # In `"Wrong password " + reason + "!"`, the quote closes a string.
         if start == lead.end() or not text.startswith((" ", ", "), start):

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from seehear.text.redaction.prefilter import PrefilteredPattern
 from seehear.text.redaction.values import JUDGED_CHARS, TextSpan, is_no_word, looks_like_password, looks_random
 
 _PASSWORD = r"passw(?:or)?d|passphrase|passcode|(?<![a-z])(?:pass(?! [a-z`])|pwd?)(?![a-z])|密[码碼]|口令"
 _KEY = r"token(?![a-z])|secret|(?:api|access|license).?key|密[钥鑰]|秘钥|令牌|授[权權][码碼]"
 _LOGIN = r"cred(?:ential|s)|(?:log|sign)(?:ged|ed)?.?[io]n(?![a-z])|auth(?!or)|user|[账帐帳][号號]|登[录錄入]"
-_NEAR_PASSWORD = re.compile(f"{_PASSWORD}|{_KEY}|{_LOGIN}", re.IGNORECASE)
+_NEAR_PASSWORD = PrefilteredPattern(f"{_PASSWORD}|{_KEY}|{_LOGIN}", re.IGNORECASE)
 _NEAR_KEY = re.compile(f"{_PASSWORD}|{_KEY}", re.IGNORECASE)
 _CHARS_BEFORE = 160
 _CHARS_AFTER = 40
@@ -59,9 +60,8 @@ def _judge(text: str, found: re.Match[str], value: str) -> int | None:
         return 0 if _NEAR_KEY.search(text, *around) else None
     skipped = user.end() if (user := _USER_BEFORE.match(value)) else 0
     if looks_like_password(value[skipped:]):
-        is_announced = _NEAR_PASSWORD.search(text, around[0], found.start()) or _NEAR_PASSWORD.search(
-            text, found.end(), around[1]
-        )
+        search = _NEAR_PASSWORD.compiled.search
+        is_announced = search(text, around[0], found.start()) or search(text, found.end(), around[1])
         return skipped if is_announced else None
     is_odd = is_no_word(value) or _JOINED_WORDS.fullmatch(value)
     return 0 if is_odd and _LINK.search(text, around[0], found.start()) else None

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from seehear.text.redaction.names import Secrecy, rate_name
+from seehear.text.redaction.prefilter import PrefilteredPattern
 from seehear.text.redaction.values import TextSpan, is_instruction
 
 _LINE = re.compile(r"[^\r\n]++|(?<=\n)(?=\r?\n)")
 _CELLS = [re.compile(rf'(?:^|(?<=[{sign}]))(?:"[^"]*+"|[^{sign}])*+') for sign in ("|│", "\t", ",", ";")]
-_MAY_BE_HEADER = re.compile(r"(?i)pass|pwd|secret|token|key|密[码碼]")
+_MAY_BE_HEADER = PrefilteredPattern(r"(?i)pass|pwd|secret|token|key|密[码碼]")
 _HEADING = re.compile(r"""(?: *\d+→)?[ "*`]*+(?P<name>[\w#][\w ./#-]{0,30}+)?[ "*`]*+""")
 _CONTENT = re.compile(r"""[ "`]*+(.*\w.*?)[ "`]*""")
 _MAX_ROW_CHARS = 2000
@@ -16,10 +17,12 @@ _MAX_ROW_CHARS = 2000
 
 def find_listed_secrets(text: str) -> Iterator[tuple[int, TextSpan]]:
     """Yield where the heading of each secret's column stands, and the secret's own place."""
+    if not any(_MAY_BE_HEADER.finditer(text)):
+        return
     lines = (line for line in _LINE.finditer(text) if len(line[0]) <= _MAX_ROW_CHARS)
     above = ""
     for header in lines:
-        for cells in _CELLS if _MAY_BE_HEADER.search(header[0]) else ():
+        for cells in _CELLS if _MAY_BE_HEADER.compiled.search(header[0]) else ():
             headings = cells.findall(header[0])
             # Further down a table, "password" names a row and not a column.
             if len(cells.findall(above)) != len(headings) and (columns := _find_secret_columns(headings)):
