@@ -1,4 +1,4 @@
-"""Whether the compiled libraries load. Each is tried in a process of its own, since a bad one can abort it."""
+"""Whether the compiled libraries load. They are tried in another process, since a bad one can abort it."""
 
 import subprocess
 import sys
@@ -22,6 +22,9 @@ _LIBRARIES = (
 
 
 def check_libraries() -> list[Check]:
+    """Import all in one process, and only if that fails each in its own."""
+    if not _find_fault(*(module for _, module, _ in _LIBRARIES)):
+        return [_report_version(package) for package, _, _ in _LIBRARIES]
     with ThreadPoolExecutor(4) as pool:
         return list(pool.map(lambda library: check_library(*library), _LIBRARIES))
 
@@ -30,16 +33,20 @@ def check_library(package: str, module: str, purpose: str) -> Check:
     """Import `module`, which `package` installs, in another process."""
     if fault := _find_fault(module):
         return Check(package, "fault", f"Needed for {purpose}. {fault}")
+    return _report_version(package)
+
+
+def _report_version(package: str) -> Check:
     try:
         return Check(package, "ok", version(package))
     except PackageNotFoundError:
         return Check(package, "ok", "loads, from another package")
 
 
-def _find_fault(module: str) -> str:
+def _find_fault(*modules: str) -> str:
     try:
         done = subprocess.run(
-            [sys.executable, "-P", "-X", "utf8", "-m", __name__, module],
+            [sys.executable, "-P", "-X", "utf8", "-m", __name__, *modules],
             input="",
             capture_output=True,
             encoding="utf-8",
@@ -57,7 +64,8 @@ def _find_fault(module: str) -> str:
 
 if __name__ == "__main__":
     try:
-        import_runtime(sys.argv[1])
+        for name in sys.argv[1:]:
+            import_runtime(name)
     except SeehearError as error:
         print(error.message)
         sys.exit(1)

@@ -4,6 +4,8 @@ import locale
 import platform
 import sqlite3
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import replace
 
 import psutil
@@ -39,12 +41,23 @@ def run_checks() -> list[Check]:
     """Check every part, going on with the usable settings where some are bad."""
     call = replace(current_call())
     call.settings, problems = load_usable_settings()
-    with calling(call):
-        checks = list(check_settings(call.settings, problems))
-        for subject, check_subject in _CHECKS.items():
-            call.progress("Checking the {name}", name=subject)
-            try:
-                checks += check_subject()
-            except Exception as error:
-                checks.append(Check(subject, "fault", f"Could not be checked: {error}"))
+    with calling(call), ThreadPoolExecutor(1) as pool:
+        # Loading the libraries takes longest and has a process of its own, so the other checks go on meanwhile.
+        libraries = pool.submit(copy_context().run, _run_check, "libraries")
+        reports = {subject: _run_check(subject) for subject in _CHECKS if subject != "libraries"}
+        reports["libraries"] = libraries.result()
+        checks = [
+            *check_settings(call.settings, problems),
+            *(check for subject in _CHECKS for check in reports[subject]),
+        ]
     return [replace(check, detail=redact(one_line(check.detail)).text) for check in checks]
+
+
+def _run_check(subject: str) -> list[Check]:
+    current_call().progress("Checking the {name}", name=subject)
+    checks: list[Check] = []
+    try:
+        checks += _CHECKS[subject]()
+    except Exception as error:
+        checks.append(Check(subject, "fault", f"Could not be checked: {error}"))
+    return checks
