@@ -1,9 +1,9 @@
 """Making, listing and undoing the edits of one medium."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property
 
 from seehear.context import current_call
 from seehear.errors import ErrorCode, SeehearError, UsageError
@@ -12,30 +12,21 @@ from seehear.sources.subtitles import subtitles_of
 from seehear.speech.db import load_burnt_in
 from seehear.speech.edits import db
 from seehear.speech.edits.assignments import change_speakers
-from seehear.speech.edits.candidates import describe_nearest, describe_occurrences
-from seehear.speech.edits.corrections import (
-    choose_nearest,
-    describe_place,
-    find_misheard,
-    locate_correction,
-)
 from seehear.speech.edits.names import anchor_name, is_label, match_names
 from seehear.speech.edits.overlay import assign_lines, correct_lines, cues_as_lines, resolve_names
-from seehear.speech.edits.phrases import Occurrence, fold_terms
+from seehear.speech.edits.planning import Change, CorrectableText, PlannedCorrection, correct_texts, plan_changes
 from seehear.speech.edits.records import Assignment, Correction, Edit, Naming, Outline, Translation, VoiceSample
-from seehear.speech.edits.rewriting import rewrite
 from seehear.speech.edits.translations import collect_lines
 from seehear.speech.edits.voices import MIN_SPEECH_SECONDS
 from seehear.speech.pipeline import transcribe
 from seehear.speech.pipeline.variants import load_seen_transcripts
-from seehear.speech.transcript import Line, Transcript, merge_turns
+from seehear.speech.transcript import Line, Transcript
 from seehear.store.identity import record_sound
 from seehear.text.quoting import one_line, quoted
-from seehear.text.writing import fold_case, join_text
-from seehear.timecode import Span, precise_clock
+from seehear.text.writing import fold_case
+from seehear.timecode import Span
 
 _MAX_NAME_CHARACTERS = 80
-_MAX_FAILURES = 5
 
 
 @dataclass(frozen=True)
@@ -56,43 +47,15 @@ class NamedSpeaker:
     not_remembered: str | None = None
 
 
-@dataclass(frozen=True)
-class ChangedPlace:
-    """When corrected words are said, and the line that holds them before and after."""
-
-    span: Span
-    before: str
-    after: str
-
-
-@dataclass(frozen=True)
-class PlannedCorrection:
-    """A correction, its places in the first text that has its words, and how many more it has in other tracks."""
-
-    correction: Correction
-    places: Sequence[ChangedPlace]
-    in_other_tracks: int
-
-
-@dataclass(frozen=True)
-class _Text:
-    """A transcript, which was `heard`, a subtitle track, or the `translation` into a language."""
-
-    lines: Sequence[Line]
-    heard: bool = False
-    translation: str = ""
-
-    def locate(self, correction: Correction) -> list[Occurrence]:
-        is_meant = correction.translation == self.translation
-        return locate_correction(self.lines, correction, heard=self.heard) if is_meant else []
-
-
 class TranscriptEditor:
     """The edits of one medium. It transcribes the medium only when there are no words to edit."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
         self._transcripts = load_seen_transcripts(source)
+        self._edits = db.load_edits(source.key)
+        self._texts: list[CorrectableText] = []
+        self._counts: dict[int, int] = {}
 
     def name_speaker(self, speaker: str, name: str, *, remember: bool) -> NamedSpeaker:
         """Name the speaker who has the label or name `speaker`. A label as the name takes a name off."""
@@ -109,14 +72,14 @@ class TranscriptEditor:
             name = ""
         samples, problem = _sample_voice(transcript, labels, name) if remember else ([], None)
         (edit_id,) = self.save([anchor_name(transcript, labels, old, name)], samples)
-        lines = assign_lines(transcript, transcript.lines, self._load_edits())
+        lines = assign_lines(transcript, transcript.lines, self._edits.values())
         seconds = sum(line.end - line.start for line in lines if line.speaker in (*labels, name))
         return NamedSpeaker(edit_id, seconds, problem)
 
     def assign(self, speaker: str, old: str | None, start: float, end: float | None) -> tuple[int, list[Line]]:
         """Give what anyone or `old` says in a range to a speaker or a new name. Return the edit's id and the lines."""
         transcript = self._transcribe()
-        edits = self._load_edits()
+        edits = self._edits.values()
         speakers = self._list_speakers(transcript)
         lines = assign_lines(transcript, correct_lines(transcript.lines, edits, heard=True), edits)
         name = _tidy_name(speaker)
@@ -138,47 +101,30 @@ class TranscriptEditor:
             assignment = replace(assignment, taker=anchor(name, [Span(line.start, line.end) for line in moved]))
         return self.save([assignment])[0], moved
 
-    def plan_corrections(self, changes: Sequence[tuple[str, str, float | None]]) -> list[PlannedCorrection]:
+    def plan_corrections(self, changes: Sequence[Change]) -> list[PlannedCorrection]:
         """Find the places of each `(old, new, at)` in the words that those before it leave. Raise if any has none."""
         if not self._subtitles:
             self._transcribe()
-        texts = self._correct_texts(self._load_edits())
-        plans = []
-        failures: dict[int, SeehearError] = {}
-        for number, change in enumerate(changes, 1):
-            try:
-                correction = self._anchor_change(texts, *change)
-            except SeehearError as error:
-                failures[number] = error
-                if len(failures) == _MAX_FAILURES:
-                    break
-                continue
-            corrected, found = _apply(texts, correction)
-            first = next(index for index, own in enumerate(found) if own)
-            places = [_preview(texts[first].lines, each, correction) for each in found[first]]
-            plans.append(PlannedCorrection(correction, places, sum(map(len, found)) - len(places)))
-            texts = corrected
-        if failures:
-            failure = next(iter(failures.values()))
-            listed = " ".join(f"Change {number}: {each.message}" for number, each in failures.items())
-            raise type(failure)(failure.code, f"Nothing was changed. {listed}") if changes[1:] else failure
-        return plans
+        self._apply_corrections()
+        return plan_changes(
+            [*self._texts, *self._list_translations(self._edits.values())], changes, self._source.location
+        )
 
     def list_edits(self) -> list[EditStatus]:
         """Return every edit, oldest first."""
-        edits = db.load_edits(self._source.key)
+        edits = self._edits
         transcript = self._transcripts[0] if self._transcripts else Transcript(Span(0, 0))
         matched = match_names(transcript, [edit for edit in edits.values() if isinstance(edit, Naming)])
         spoken: Sequence[Line] = transcript.lines
-        texts = self._correct_texts([]) if any(isinstance(edit, Correction) for edit in edits.values()) else []
+        if any(isinstance(edit, Correction) for edit in edits.values()):
+            self._apply_corrections()
         statuses = []
         for edit_id, edit in edits.items():
             if isinstance(edit, Correction) and edit.translation:
                 earlier = self._list_translations([each for number, each in edits.items() if number < edit_id])
                 count = sum(len(text.locate(edit)) for text in earlier)
             elif isinstance(edit, Correction):
-                texts, found = _apply(texts, edit)
-                count = max(map(len, found), default=0)
+                count = self._counts[edit_id]
             elif isinstance(edit, Translation):
                 count = len(edit.cues)
             elif isinstance(edit, Outline):
@@ -193,6 +139,7 @@ class TranscriptEditor:
         """Take an edit out of effect, and return it. 0 stands for the newest."""
         edit_id, edit = self._choose(edit_id, undone=False)
         db.undo_edit(edit_id)
+        self._reload_edits()
         return edit
 
     def redo(self, edit_id: int) -> int:
@@ -203,15 +150,18 @@ class TranscriptEditor:
             labels = list(match_names(self._transcripts[0], [edit]))
             samples = _sample_voice(self._transcripts[0], labels, edit.new)[0]
         db.redo_edit(edit_id, samples)
+        self._reload_edits()
         return edit_id
 
     def save(self, edits: Sequence[Edit], samples: Sequence[VoiceSample] = ()) -> list[int]:
         """Store all of `edits` or none, and return their ids."""
         record_sound(self._source.path, self._source.key)
-        return db.save_edits(self._source.key, edits, samples)
+        ids = db.save_edits(self._source.key, edits, samples)
+        self._edits |= zip(ids, edits, strict=True)
+        return ids
 
     def _choose(self, edit_id: int, *, undone: bool) -> tuple[int, Edit]:
-        edits = db.load_edits(self._source.key, undone=undone)
+        edits = db.load_edits(self._source.key, undone=True) if undone else self._edits
         edit_id = edit_id or next(reversed(edits), 0)
         if edit_id not in edits:
             noun = "undone edit" if undone else "edit"
@@ -224,8 +174,9 @@ class TranscriptEditor:
         tracks = [*(track.cues for track in subtitles_of(self._source).tracks), load_burnt_in(self._source.key)]
         return [cues_as_lines(cues) for cues in tracks if cues]
 
-    def _load_edits(self) -> list[Edit]:
-        return list(db.load_edits(self._source.key).values())
+    def _reload_edits(self) -> None:
+        self._edits = db.load_edits(self._source.key)
+        self._texts, self._counts = [], {}
 
     def _transcribe(self) -> Transcript:
         """Return the transcript that was read last, or a new one."""
@@ -236,54 +187,24 @@ class TranscriptEditor:
 
     def _list_speakers(self, transcript: Transcript) -> dict[str, str]:
         """Return what each label is called. A speaker whom an assignment brought in has a name for a label."""
-        edits = self._load_edits()
+        edits = self._edits.values()
         names = resolve_names(transcript, edits)
         assigned = (line.speaker for line in assign_lines(transcript, transcript.lines, edits))
         return {label: names.get(label, label) for label in (*transcript.talk_time, *assigned)}
 
-    def _anchor_change(self, texts: Sequence[_Text], old: str, new: str, at: float | None) -> Correction:
-        """Tie a change to its places in the first text that has its words."""
-        old, new = one_line(old), one_line(new)
-        if not fold_terms(old):
-            raise UsageError(ErrorCode.BAD_ARGUMENT, f"old {quoted(old[:100])} holds no words.")
-        for text in texts:
-            lines = text.lines
-            found = find_misheard(lines, old, everywhere=at is None)
-            if found := found if at is None else _choose_at(lines, found, at):
-                places = tuple(describe_place(lines, each) for each in found) if text.heard else ()
-                time = None if at is None else found[0].span(lines).start
-                correction = Correction(old, new, time, places, loose=True, whole=True, translation=text.translation)
-                if text.locate(correction):
-                    return correction
-                if at is not None:
-                    return replace(correction, repeats=True)
-        raise self._explain_absence([text.lines for text in texts], old, at)
+    def _apply_corrections(self) -> None:
+        """Bring `_texts`, the transcripts and subtitle tracks, up to date, and count each correction's places once."""
+        if not self._texts:
+            self._texts = [CorrectableText(each.lines, heard=True) for each in self._transcripts]
+            self._texts += map(CorrectableText, self._subtitles)
+        for edit_id, edit in self._edits.items():
+            if isinstance(edit, Correction) and not edit.translation and edit_id not in self._counts:
+                self._texts, found = correct_texts(self._texts, edit)
+                self._counts[edit_id] = max(map(len, found), default=0)
 
-    def _correct_texts(self, edits: Sequence[Edit]) -> list[_Text]:
-        """Return each transcript, subtitle track and translation after `edits`."""
-        texts = [_Text(correct_lines(each.lines, edits, heard=True), heard=True) for each in self._transcripts]
-        texts += [_Text(correct_lines(lines, edits, heard=False)) for lines in self._subtitles]
-        return texts + self._list_translations(edits)
-
-    def _list_translations(self, edits: Sequence[Edit]) -> list[_Text]:
+    def _list_translations(self, edits: Collection[Edit]) -> list[CorrectableText]:
         languages = collect_lines(edits, db.load_numbers(self._source.key))
-        return [_Text(lines, translation=language) for language, lines in languages.items()]
-
-    def _explain_absence(self, texts: Sequence[Sequence[Line]], old: str, at: float | None) -> SeehearError:
-        absent = f"{quoted(old[:200])} is not said in {self._source.location}"
-        for lines in texts:
-            if found := find_misheard(lines, old, everywhere=False):
-                if at is not None:
-                    problem = f"{absent} at {precise_clock(at)}. It is said at"
-                elif find_misheard(lines, old, everywhere=True):
-                    problem = f"{quoted(old[:200])} is a part of the new words wherever it is said. Give its time"
-                else:
-                    problem = f"{absent} as whole words within one sentence. Give more words, or its time"
-                return SeehearError(ErrorCode.WORDS_NOT_FOUND, f"{problem}: {describe_occurrences(lines, found)}.")
-        nearest = describe_nearest(texts, old)
-        return SeehearError(
-            ErrorCode.WORDS_NOT_FOUND, f"{absent}. {f'Nearest: {nearest}.' if nearest else 'It has no words.'}"
-        )
+        return [CorrectableText(lines, translation=language) for language, lines in languages.items()]
 
 
 def find_voice_name(name: str) -> str:
@@ -336,25 +257,3 @@ def _sample_voice(transcript: Transcript, labels: Sequence[str], name: str) -> t
         f"A voice is remembered from {MIN_SPEECH_SECONDS:g} s of speech or more. Use a medium in which they say more."
     )
     return samples, None if samples else too_short
-
-
-def _apply(texts: Sequence[_Text], correction: Correction) -> tuple[list[_Text], list[list[Occurrence]]]:
-    """Return the texts after a correction, and its places in each."""
-    found = [text.locate(correction) for text in texts]
-    pairs = zip(texts, found, strict=True)
-    return [replace(text, lines=rewrite(text.lines, own, correction.old, correction.new)) for text, own in pairs], found
-
-
-def _preview(lines: Sequence[Line], occurrence: Occurrence, correction: Correction) -> ChangedPlace:
-    before = lines[occurrence.first_line : occurrence.last_line + 1]
-    within = replace(occurrence, first_line=0, last_line=len(before) - 1)
-    after = rewrite(before, [within], correction.old, correction.new)
-    texts = (reduce(join_text, (line.text for line in each), "") for each in (before, after))
-    return ChangedPlace(occurrence.span(lines), *texts)
-
-
-def _choose_at(lines: Sequence[Line], found: Sequence[Occurrence], at: float) -> list[Occurrence]:
-    """Return the occurrence that a time means. A model is shown only the whole second at which a turn starts."""
-    turn = next((turn for turn in merge_turns(lines) if at <= turn.start < at + 1 and at.is_integer()), None)
-    in_turn = [each for each in found if turn and turn.start <= each.span(lines).start < turn.end]
-    return in_turn[:1] or list(filter(None, [choose_nearest(lines, found, at)]))

@@ -9,7 +9,8 @@ from seehear.result import MissingPartData, ResultData
 from seehear.timecode import Time
 
 if TYPE_CHECKING:
-    from seehear.speech.edits.editor import PlannedCorrection, TranscriptEditor
+    from seehear.speech.edits.editor import TranscriptEditor
+    from seehear.speech.edits.planning import PlannedCorrection
 
 
 class EditData(TypedDict):
