@@ -16,6 +16,7 @@ from seehear.store.migrations import is_current, migrate
 _BUSY_SECONDS = 60
 
 _copy_in_memory: ContextVar[str] = ContextVar("seehear_database_copy", default="")
+_shared: ContextVar[sqlite3.Connection | None] = ContextVar("seehear_database_shared", default=None)
 
 
 def database_path() -> Path:
@@ -25,10 +26,13 @@ def database_path() -> Path:
 @contextmanager
 def connect() -> Iterator[sqlite3.Connection]:
     """Open a connection, at the current schema. Each statement commits by itself outside `transaction`."""
-    path = database_path()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    name = _copy_in_memory.get() or path
     try:
+        if (shared := _shared.get()) and not shared.in_transaction:
+            yield shared
+            return
+        path = database_path()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        name = _copy_in_memory.get() or path
         with closing(sqlite3.connect(name, timeout=_BUSY_SECONDS, isolation_level=None, uri=name != path)) as database:
             database.row_factory = sqlite3.Row
             # One row with damaged text must not stop a query that passes over it.
@@ -38,7 +42,18 @@ def connect() -> Iterator[sqlite3.Connection]:
             database.execute("PRAGMA synchronous = NORMAL")
             yield database
     except sqlite3.DatabaseError as error:
-        raise _translate_error(error, path) from error
+        raise _translate_error(error, database_path()) from error
+
+
+@contextmanager
+def sharing_connection() -> Iterator[None]:
+    """Have one thread's many small queries use one connection, since opening one costs far more than such a query."""
+    with connect() as database:
+        token = _shared.set(database)
+        try:
+            yield
+        finally:
+            _shared.reset(token)
 
 
 @contextmanager

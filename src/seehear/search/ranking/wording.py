@@ -22,24 +22,6 @@ _MAX_PAUSE_SECONDS = 3
 _PLACE = struct.Struct("<qq")
 _NAME_BEFORE = re.compile(r"([^\s:：\d][^:：]{0,59})(?:: |：)")
 _LEAST_NAMED_SHARE = 0.8
-# Where NumPy counts faster than `bytes.count`: a phrase up to the one size, in a spelling from the other.
-_SHORT_BYTES = 8
-_LONG_BYTES = 20_000
-
-
-def count_mentions(phrase: bytes, wording: Wording, *, is_one_of_many: bool) -> int:
-    """Count a spelt phrase. In many wordings NumPy repays its import, since it counts a short one thrice as fast."""
-    places = len(wording.spelling) - len(phrase) + 1
-    # A phrase whose first byte comes again may overlap itself, as 哈哈 does in 哈哈哈.
-    if not is_one_of_many or len(phrase) > _SHORT_BYTES or places < _LONG_BYTES or phrase[0] in phrase[1:]:
-        return wording.spelling.count(phrase)
-    import numpy as np
-
-    spelling = np.frombuffer(wording.spelling, np.uint8)
-    matches = spelling[:places] == phrase[0]
-    for offset, byte in enumerate(phrase[1:], 1):
-        matches &= spelling[offset : offset + places] == byte
-    return int(np.count_nonzero(matches))
 
 
 def locate(phrase: bytes, wording: Wording) -> Iterator[tuple[int, int]]:

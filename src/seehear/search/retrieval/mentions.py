@@ -8,15 +8,15 @@ from seehear.search.db import library as store
 from seehear.search.db.index import Index, open_index
 from seehear.search.db.rows import SCREEN, SPEECH, Medium, Wording
 from seehear.search.library.places import has_changed
-from seehear.search.ranking.wording import count_mentions, locate, spell
+from seehear.search.ranking.wording import locate, spell
 from seehear.search.retrieval.clips import Clip, Findings, SearchRequest
 from seehear.search.retrieval.table_cache import TableCache
-
-_MANY_MEDIA = 200
+from seehear.store.database import sharing_connection
 
 _tables = TableCache[dict[int, list[Wording]]]()
 
 
+@sharing_connection()
 def find_mentions(request: SearchRequest, media: Sequence[Medium]) -> Findings:
     """Return a page of the mentions in `media`, by date and then by time. Copies of a file count once."""
     phrase = spell(request.query)
@@ -27,7 +27,7 @@ def find_mentions(request: SearchRequest, media: Sequence[Medium]) -> Findings:
     changed = []
     total = 0
     for medium in sorted(distinct, key=lambda medium: (medium.recorded, medium.location)):
-        count, holders = _count(phrase, wordings[medium.id], request, len(distinct) >= _MANY_MEDIA)
+        count, holders = _count(phrase, wordings[medium.id], request)
         wanted = slice(max(request.skipped - total, 0), max(request.skipped + request.count - total, 0))
         # Looking at files is slow, so one that has changed leaves the total only once a page has reached it.
         if count and wanted.stop and has_changed(medium):
@@ -41,9 +41,7 @@ def find_mentions(request: SearchRequest, media: Sequence[Medium]) -> Findings:
     return Findings(clips, searched, changed=changed, total=total)
 
 
-def _count(
-    phrase: bytes, wordings: Sequence[Wording], request: SearchRequest, is_many: bool
-) -> tuple[int, list[Wording]]:
+def _count(phrase: bytes, wordings: Sequence[Wording], request: SearchRequest) -> tuple[int, list[Wording]]:
     """Count a medium's mentions, and return what holds them.
 
     Speech and subtitles tell of the same words, so only the track that has most of them counts.
@@ -52,7 +50,7 @@ def _count(
     holders = defaultdict(list)
     for wording in wordings:
         is_wanted = request.covers(wording.kind) and request.selection.is_speaker(wording.speaker)
-        if is_wanted and (count := count_mentions(phrase, wording, is_one_of_many=is_many)):
+        if is_wanted and (count := wording.spelling.count(phrase)):
             counts[wording.kind, wording.track] += count
             holders[wording.kind, wording.track].append(wording)
     spoken = sorted((track for track in counts if track[0] != SCREEN), key=lambda one: (-counts[one], one[0] != SPEECH))
