@@ -106,3 +106,23 @@ def test_hits_are_paged_within_the_budget_without_gap_or_repeat(configure, tmp_p
         found += [each["session"]["id"] for each in page.data["results"]]
         offset = page.data["next_offset"]
     assert found == [f"session-{number}" for number in range(30) if number % 3]
+
+
+def test_a_search_made_again_finds_what_the_log_has_gained():
+    events = [dsh_prompt("Deploy it"), dsh_reply("No")]
+    dsh_log("session-1", *events)
+    for _ in range(2):
+        assert [item["index"] for item in items_of("session-1", query="deploy")] == [0]
+
+    dsh_log("session-1", *events, dsh_prompt("Deploy it now"))
+
+    for _ in range(2):
+        page = seehear.session_replay("show", "session-1", query="deploy", limit=1).data
+        assert (page["match_indexes"], page["next_offset"]) == ([0, 2], 2)
+
+
+def test_the_users_search_for_a_secret_tells_an_agent_nothing():
+    dsh_log("session-1", dsh_prompt("Use password=tiger4711"))
+
+    assert len(items_of("session-1", query="tiger47")) == 1
+    assert as_agent("/tmp/project", "show", "session-1", query="tiger47").data["total"] == 0

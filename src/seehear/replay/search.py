@@ -89,12 +89,19 @@ class ItemSelection:
     def takes_all(self) -> bool:
         return not (self.query or self.kinds)
 
-    def select(self, summary: Summary) -> Generator[TimelineEntry, None, None]:
-        """Yield the entries that match. Pass each one that is shown through `prepare`."""
+    def select(self, summary: Summary, known: Sequence[int] | None = None) -> Generator[TimelineEntry, None, None]:
+        """Yield the entries that match, or those with the `known` indexes. Pass each shown one through `prepare`."""
+        unmet = set(known or ())
         with closing(read_timeline(summary)) as items:
             counted = (item for item in items if item.kind != "context" or "context" in self.kinds)
             for entry in link_calls(counted):
-                if not (self.paired and entry.call) and self._matches(entry):
+                if known is None:
+                    if not (self.paired and entry.call) and self._matches(entry):
+                        yield entry
+                elif not unmet:
+                    return
+                elif entry.index in unmet:
+                    unmet.remove(entry.index)
                     yield entry
 
     def prepare(self, entry: TimelineEntry) -> TimelineEntry:

@@ -36,6 +36,12 @@ def read_timeline(summary: Summary) -> Generator[Item, None, None]:
             yield replace(item, withdrawn=True) if item.record in summary.withdrawn_records else item
 
 
+def find_cached_matches(summary: Summary, *search: object) -> CacheEntry[list[int]]:
+    """Return the cache's entry for the indexes of the items that a search finds in a log as it is now."""
+    log = str(summary.path), read_stamp(summary.path), summary.items, summary.context_items
+    return CacheEntry("conversations", list[int], "matches", *log, *search, version=_READER_VERSION)
+
+
 class SummaryCache:
     """The summaries of all logs in one entry, so that listing opens one file and a deleted log's words go."""
 

@@ -19,6 +19,7 @@ from seehear.replay.packs import as_entry
 from seehear.replay.rows import MB
 from seehear.replay.scope import current_scope
 from seehear.replay.search import ItemSelection, TextQuery
+from seehear.replay.summaries import find_cached_matches
 from seehear.result import Result
 from seehear.text.quoting import format_count, one_line, wrap_untrusted
 from seehear.tools.session_replay.data import ItemData, TimelineData
@@ -97,11 +98,17 @@ class _TimelinePage:
         far = replace(self.request, offset=_LARGEST_NUMBER, cursor=_LARGEST_NUMBER)
         self.room.reserve(self._format_page([""], _LARGEST_NUMBER, far, far.offset if self.clips else None))
         chunks: list[_EntryChunk] = []
-        with closing(self.selection.select(self.session.summary)) as entries:
+        # Later pages of a search need not test each item again, nor read beyond their own end.
+        cached = find_cached_matches(self.session.summary, repr(self.selection))
+        known = cached.load()
+        with closing(self.selection.select(self.session.summary, known)) as entries:
             taken = take_fitting(self._offer_items(entries, chunks), replace(self.room))
+            if known is not None:
+                self.match_indexes = known
             # Without a filter the summary knows how many are left, which saves reading on.
-            if not self.selection.takes_all:
+            elif not self.selection.takes_all:
                 self.match_indexes += (entry.index for entry in entries)
+                cached.save(self.match_indexes)
         return self._build_result([replace(chunk, item=item) for chunk, item in zip(chunks, taken, strict=False)])
 
     def _offer_items(self, entries: Iterable[TimelineEntry], offered: list[_EntryChunk]) -> Iterator[PageItem]:
