@@ -11,20 +11,17 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import zstandard
+
 from benchmarks.harness import CORPUS, SEEHEAR, Row, cold_home, in_turn, timed
-from seehear.replay.rows import zstd
 
 LOGS = CORPUS / "agent_logs"
 LOG_COUNT = 1000
 LARGE_BYTES = 200_000_000
 PARSE_ALL = """
-import json, pathlib, sys
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+import json, pathlib, sys, zstandard
 for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl*"):
-    with (zstd.open if path.suffix == ".zstd" else open)(path, "rt", encoding="utf-8") as lines:
+    with (zstandard.open if path.suffix == ".zstd" else open)(path, "rt", encoding="utf-8") as lines:
         rows = [json.loads(line) for line in lines]
 """
 
@@ -79,7 +76,7 @@ def paging(folder: Path, variables: dict[str, str], repeats: int) -> Iterator[Ro
 
 
 def write_many(folder: Path) -> None:
-    dsh = zstd.compress((LOGS / "dsh" / "goal-multi-turn-actions.session.jsonl").read_bytes())
+    dsh = zstandard.compress((LOGS / "dsh" / "goal-multi-turn-actions.session.jsonl").read_bytes())
     kinds = [
         ("DSH_HOME/sessions/project/session-{}/session.v4.jsonl.zstd", dsh),
         ("CLAUDE_CONFIG_DIR/projects/project/{}.jsonl", (LOGS / "claude_code" / "tool_heavy.jsonl").read_bytes()),

@@ -3,8 +3,8 @@
 import os
 
 import pytest
+import zstandard
 
-from seehear.replay.rows import zstd
 from tests.support.interfaces import cli
 from tests.support.logs import dsh_prompt, dsh_rows, jsonl, saved
 
@@ -41,7 +41,7 @@ def test_a_file_that_is_too_large_is_refused(tmp_path, name, start, size, cause)
 
 
 def test_a_small_log_that_unpacks_to_gigabytes_is_refused(tmp_path):
-    content = zstd.compress(HEAD) + zstd.compress(b"x" * 16 * MB) * 512
+    content = zstandard.compress(HEAD) + zstandard.compress(b"x" * 16 * MB) * 512
     assert "unpacks to over" in refusal("show", saved(tmp_path / "a.jsonl.zstd", content))
 
 

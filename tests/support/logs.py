@@ -8,9 +8,10 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import zstandard
+
 import seehear
 from seehear.context import Call, Caller, calling
-from seehear.replay.rows import zstd
 
 BEGAN = 1_790_000_000_000
 
@@ -53,7 +54,7 @@ def dsh_rows(id_, events, **header):
 
 def dsh_log(id_, *events, name="session.v4.jsonl.zstd", **header):
     """One zstd frame a row, as dsh appends them."""
-    frames = [zstd.compress(jsonl([row])) for row in dsh_rows(id_, events, **header)]
+    frames = [zstandard.compress(jsonl([row])) for row in dsh_rows(id_, events, **header)]
     return saved(Path(os.environ["DSH_HOME"], "sessions", "--tmp-project--", id_, name), b"".join(frames))
 
 
@@ -80,7 +81,7 @@ def codex_row(kind, /, **payload):
 def codex_log(id_, *rows, folder="sessions/2026/10/02", compressed=False):
     content = jsonl([codex_row("session_meta", id=id_, cwd="/tmp/project"), *rows])
     name = f"rollout-2026-10-02T10-00-00-{id_}.jsonl{'.zst' if compressed else ''}"
-    return saved(Path(os.environ["CODEX_HOME"], folder, name), zstd.compress(content) if compressed else content)
+    return saved(Path(os.environ["CODEX_HOME"], folder, name), zstandard.compress(content) if compressed else content)
 
 
 def gemini_row(id_, kind, content, **more):

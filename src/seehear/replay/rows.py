@@ -3,7 +3,6 @@
 import io
 import json
 import re
-import sys
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,11 +11,6 @@ from typing import Any, BinaryIO
 from pydantic_core import from_json
 
 from seehear.errors import ErrorCode, SeehearError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 MB = 1 << 20
 MAX_LOG_BYTES = 4096 * MB
@@ -166,18 +160,17 @@ class _LogBytes(io.RawIOBase):
         return len(chunk)
 
     def _open_frames(self, file: BinaryIO) -> Callable[[int], bytes]:
-        frames = zstd.ZstdFile(file)
+        import zstandard
+
+        frames = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True, closefd=False)
 
         def read(size: int) -> bytes:
             try:
                 # `read` would lose the intact frames that share its call with a damaged one.
                 return b"" if frames.closed else frames.read1(size)
-            except EOFError:
-                # The agent may still be writing its last frame.
-                return b""
-            except zstd.ZstdError:
+            except zstandard.ZstdError:
                 self._damage.note("its compressed data is damaged from some point on")
-                frames.close()
+                frames.close()  # type: ignore[no-untyped-call]
                 return b""
 
         return read
