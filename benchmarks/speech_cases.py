@@ -88,6 +88,11 @@ def joined_languages() -> list[Case]:
     ]
 
 
+def in_a_row(name: str, language: str, clips: Iterable[tuple[Path, str]], *, pause: float) -> Case:
+    """Return clips, each given with its text, as one recording."""
+    return _join(name, language, [(_read(path), {"text": text}) for path, text in clips], pause=pause)
+
+
 def over_music() -> Case:
     """Return the two-speaker meeting, with music 10 dB below the speech."""
     case = meeting("en_2_speakers")

@@ -56,7 +56,8 @@ def word_scores(pairs: list[dict]) -> dict[str, float]:
     texts = [[normalize_words(pair[side], pair["language"]) for side in ("reference", "found")] for pair in pairs]
     total = sum(len(said) for said, _ in texts)
     lost, added = np.sum([count_errors(*text) for text in texts], axis=0) / total
-    return {"lost": lost, "error": lost + added, "cpwer": sum(map(count_errors_by_speaker, pairs)) / total}
+    cpwer = sum(map(count_errors_by_speaker, pairs)) / total
+    return {"lost": lost, "error": lost + added, "cpwer": cpwer, "count": total}
 
 
 def character_scores(pairs: list[dict]) -> dict[str, float]:
@@ -70,7 +71,8 @@ def character_scores(pairs: list[dict]) -> dict[str, float]:
         return [unit for unit in units if unit not in ("嗯", "呃", "额", "um", "uh")]
 
     texts = [[split(pair[side]) for side in ("reference", "found")] for pair in pairs]
-    return {"error": sum(sum(count_errors(*text)) for text in texts) / sum(len(said) for said, _ in texts)}
+    total = sum(len(said) for said, _ in texts)
+    return {"error": sum(sum(count_errors(*text)) for text in texts) / total, "count": total}
 
 
 def speaker_scores(pairs: list[dict]) -> dict[str, float]:
