@@ -12,7 +12,8 @@ run is seehear's alone. `HELD_OUT_LANGUAGES` is `en`, `zh` or both.
   cristinagrs/call-center-speechASR-gpt-oss (a9972ed) has mixed to one channel, with the texts as people corrected them
   in cricketclub/gridspace-stanford-harper-valley (0eaa8c5).
 - Answers to analysts: the last 30 sentences of the 3M and Amazon calls in GeminiLn/EarningsCall_Dataset (e168672; Qin
-  and Yang, 2019, for measurement only). The text is edited: it leaves out restarts and repeated words.
+  and Yang, 2019, for measurement only). The text is edited: it leaves out restarts, repeated words and "you know", so
+  WER counts those against an engine that writes them. "Lost" counts only the text's words that were missed or misheard.
 - Mandarin talk: all nine clips from the test and validation speakers of ASCEND (Lovenia et al., CC BY-SA 4.0), who mix
   in English, in Geequlim/VoxSpell (e6d2fd2). Both clips from WenetSpeech's test sets (Zhang et al., CC BY 4.0, for
   non-commercial use) in FireRedTeam/FireRedASR (834635e).
@@ -35,6 +36,7 @@ from seehear.models import SEGMENTATION, ensure_model, installed_path, speech_mo
 from seehear.models.speech import SENSEVOICE
 
 OPT_IN = True
+_MEASURES = {"words": {"error": "WER", "lost": "lost"}, "characters": {"error": "wrong"}}
 _ANSWER_SENTENCES = 30
 _READ_SENTENCES = range(401, 421)
 _READING_PAUSE_SECONDS = 0.5
@@ -56,18 +58,19 @@ def run(repeats: int) -> Iterator[Row]:
 
 
 def compare(unit: str, sets: dict[str, list[Case]], folder: Path) -> Iterator[Row]:
-    """Yield a row for each set of recordings, and one for them all."""
+    """Yield the rows of each set of recordings, and of them all."""
     everything = [case for cases in sets.values() for case in cases]
     ours = {case.path: rivals.seehear("auto", case.path, speakers=True) for case in everything}
     peers = {case.path: _run_peer_once(case.path, folder / "faster-whisper") for case in everything}
     for name, cases in (sets | {"Both": everything}).items():
         our, peer = (rivals.score(unit, cases, [runs[case.path] for case in cases]) for runs in (ours, peers))
-        yield Row(
-            f"{name}: wrong of {our['count']:,} {unit}",
-            f"{our['error']:.1%}",
-            f"faster-whisper small, {peer['error']:.1%}",
-            f"{100 * (our['error'] - peer['error']):+.1f} points",
-        )
+        for measure, label in _MEASURES[unit].items():
+            yield Row(
+                f"{name}, {our['count']:,} {unit}: {label}",
+                f"{our[measure]:.1%}",
+                f"faster-whisper small, {peer[measure]:.1%}",
+                f"{100 * (our[measure] - peer[measure]):+.1f} points",
+            )
 
 
 def bank_calls(folder: Path) -> list[Case]:
