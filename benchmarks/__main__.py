@@ -4,12 +4,15 @@ import argparse
 import pkgutil
 import platform
 import traceback
+from collections.abc import Sequence
 from importlib import import_module
 
 import psutil
 
 import benchmarks
 from benchmarks.harness import Row
+
+_HEADINGS = ("Work", "seehear", "Peer", "Result", "Target", "Met")
 
 
 def main() -> int:
@@ -26,9 +29,8 @@ def main() -> int:
         module = import_module(f"benchmarks.{name}")
         if not hasattr(module, "run") or (getattr(module, "OPT_IN", False) and not arguments.topics):
             continue
-        print(
-            f"\n## {name}\n\n| Work | seehear | Peer | Result | Target | Met |\n|---|---|---|---|---|---|", flush=True
-        )
+        headings = getattr(module, "HEADINGS", _HEADINGS)
+        print(f"\n## {name}\n\n{_as_markdown(headings)}\n{'|---' * len(headings)}|", flush=True)
         try:
             for row in module.run(arguments.repeats):
                 print(_as_markdown(row), flush=True)
@@ -38,9 +40,11 @@ def main() -> int:
     return 1 if failures else 0
 
 
-def _as_markdown(row: Row) -> str:
-    met = "" if row.met is None else "yes" if row.met else "**no**"
-    return f"| {row.work} | {row.seehear} | {row.peer} | {row.result} | {row.target} | {met} |"
+def _as_markdown(row: Row | Sequence[str]) -> str:
+    if isinstance(row, Row):
+        met = "" if row.met is None else "yes" if row.met else "**no**"
+        row = (row.work, row.seehear, row.peer, row.result, row.target, met)
+    return f"| {' | '.join(row)} |"
 
 
 if __name__ == "__main__":

@@ -1,21 +1,23 @@
-"""Frames from long 1080p H.264 videos, beside one seeking `ffmpeg` process for each frame (the one on PATH).
+"""Frames from long 1080p H.264 videos, beside `ffmpeg` (the one on PATH) doing the same work.
 
 The videos last 61 and 610 minutes, so that the centres of their slots lie on average halfway between two keyframes.
-Twelve frames are a whole `seehear read` with a cold cache, which takes the nearest keyframes and also makes the sheet;
-ffmpeg takes the centres. Ten hours are compared with one at a tenth of the bit rate, to spare the disk.
+ffmpeg runs as one process with an input for each frame, and as one for each frame on all cores. The faster counts.
 
-Eight stills are the same exact frames on both sides. seehear is warm: it runs in this process, which has taken a still
-before, with a cold cache. It also encodes each still for a model.
+Twelve keyframes are saved 960 px wide and tiled into a sheet. ffmpeg decodes nothing but the keyframe before each
+centre, and seehear takes the nearest. Eight stills are the same exact frames at full size on both sides. seehear has a
+cold cache. It is timed as a whole command, and warm: in this process, as an MCP worker runs it. Ten hours are compared
+with one at a tenth of the bit rate, to spare the disk.
 
-vidlens-mcp is its `frames` command for the same times, as a whole process and with no sheet: its own sheet spans four
-minutes at most. claude-real-video decodes every frame to find scenes, so it gets one minute, beside `--mode scenes`,
-and runs once.
+vidlens-mcp is its `frames` command for the same exact times. claude-real-video decodes every frame to find scenes, so
+it gets one minute, beside `--mode scenes`, and runs once.
 """
 
 import os
+import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from unittest.mock import patch
@@ -25,20 +27,14 @@ from benchmarks.frames_media import long_video
 from benchmarks.harness import Row, Run, cold_home, in_turn, peer_python, timed, timed_seehear
 
 _MINUTES = 61
-_FFMPEG = "one ffmpeg per frame"
+_KEYFRAME = ("-skip_frame", "nokey", "-noaccurate_seek", "-threads", 1)
 
 
 def run(repeats: int) -> Iterator[Row]:
-    video = long_video(_MINUTES)
-    runs = in_turn(
-        repeats,
-        ours=partial(_read, video),
-        ffmpeg=partial(_ffmpeg_each, video, _centres(12), "-vf", "scale=960:-2"),
-        vidlens=partial(_vidlens, video, _centres(12), 960),
-    )
-    work = "12 frames and a sheet from an hour of 1080p"
-    yield _beside(work, runs["ours"], _FFMPEG, runs["ffmpeg"], target=8)
-    yield _beside(work, runs["ours"], "vidlens-mcp", runs["vidlens"])
+    yield from beside_ffmpeg(repeats)
+    video, exact = long_video(_MINUTES), _centres(8)
+    runs = in_turn(repeats, ours=partial(_frames, video, exact), rival=partial(_vidlens, video, exact, 1920))
+    yield _beside("8 exact stills", runs["ours"], "vidlens-mcp", runs["rival"])
 
     one, ten = long_video(_MINUTES, lean=True), long_video(10 * _MINUTES, lean=True)
     runs = in_turn(repeats, one=partial(_read, one), ten=partial(_read, ten))
@@ -52,19 +48,26 @@ def run(repeats: int) -> Iterator[Row]:
         ratio <= 1.5,
     )
 
-    _stills(one, [0])
-    runs = in_turn(
-        repeats,
-        ours=partial(_stills, video, _centres(8)),
-        ffmpeg=partial(_ffmpeg_each, video, _centres(8)),
-        vidlens=partial(_vidlens, video, _centres(8), 1920),
-    )
-    yield _beside("8 exact stills, warm", runs["ours"], _FFMPEG, runs["ffmpeg"], target=3)
-    yield _beside("8 exact stills, warm", runs["ours"], "vidlens-mcp", runs["vidlens"])
-
     short = long_video(1)
     runs = in_turn(1, ours=partial(_read, short, "--mode", "scenes"), rival=partial(_claude_real_video, short))
     yield _beside("12 frames by scene and a sheet from a minute", runs["ours"], "claude-real-video", runs["rival"])
+
+
+def beside_ffmpeg(repeats: int) -> Iterator[Row]:
+    video, exact = long_video(_MINUTES), _centres(8)
+    read = partial(seehear.video_read, video, transcript=False, subtitles=False)
+    _call(read)
+    works = {
+        "12 keyframes and a sheet from an hour of 1080p": (partial(_read, video), read, _centres(12), True),
+        "8 exact stills": (partial(_frames, video, exact), partial(seehear.video_frames, video, exact), exact, False),
+    }
+    for work, (command, call, times, keyframes) in works.items():
+        ffmpeg = partial(_ffmpeg, video, times, keyframes=keyframes)
+        one, each = partial(ffmpeg, per_process=len(times)), partial(ffmpeg, per_process=1)
+        runs = in_turn(repeats, command=command, warm=partial(_call, call), one=one, each=each)
+        best = min(runs["one"], runs["each"], key=lambda run: run.seconds)
+        yield _beside(f"{work}, whole command", runs["command"], "ffmpeg", best, target=2)
+        yield _beside(f"{work}, warm", runs["warm"], "ffmpeg", best, target=2)
 
 
 def _centres(count: int) -> list[float]:
@@ -75,22 +78,36 @@ def _read(video: Path, *options: str) -> Run:
     return timed_seehear("read", video, "--no-transcript", "--no-subtitles", *options)
 
 
-def _stills(video: Path, times: Sequence[float]) -> Run:
+def _frames(video: Path, times: Sequence[float]) -> Run:
+    return timed_seehear("frames", video, *(word for at in times for word in ("--at", at)))
+
+
+def _call(call: Callable[[], object]) -> Run:
     with cold_home() as env, patch.dict(os.environ, env):
         began, cpu_before = time.perf_counter(), time.process_time()
-        seehear.video_frames(video, at=list(times))
+        call()
         return Run(time.perf_counter() - began, time.process_time() - cpu_before, 0, "")
 
 
-def _ffmpeg_each(video: Path, times: Sequence[float], *options: str) -> Run:
-    with tempfile.TemporaryDirectory() as folder:
-        runs = [
-            timed(["ffmpeg", "-ss", at, "-i", video, "-frames:v", 1, *options, "-q:v", 2, Path(folder, f"{at}.jpg")])
-            for at in times
-        ]
-    return Run(
-        sum(run.seconds for run in runs), sum(run.cpu_seconds for run in runs), max(run.peak_mb for run in runs), ""
-    )
+def _ffmpeg(video: Path, times: Sequence[float], *, keyframes: bool, per_process: int) -> Run:
+    def run_ffmpeg(*words: object) -> None:
+        subprocess.run(["ffmpeg", "-nostdin", "-v", "error", *map(str, words)], cwd=folder, check=True)
+
+    def save(first: int) -> None:
+        inputs, outputs = [], []
+        for number, at in enumerate(times[first : first + per_process]):
+            inputs += [*(_KEYFRAME if keyframes else ()), "-ss", at, "-i", video]
+            # Without passthrough, a keyframe that comes before its time is dropped.
+            scale = ("-vf", "scale=960:-2", "-fps_mode", "passthrough") if keyframes else ()
+            outputs += ["-map", f"{number}:v", "-frames:v", 1, *scale, "-q:v", 2, f"{first + number}.jpg"]
+        run_ffmpeg(*inputs, *outputs)
+
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+        began, cpu_before = time.perf_counter(), sum(os.times()[2:4])
+        list(pool.map(save, range(0, len(times), per_process)))
+        if keyframes:
+            run_ffmpeg("-i", "%d.jpg", "-vf", "scale=320:-2,tile=4x3", "-frames:v", 1, "sheet.jpg")
+        return Run(time.perf_counter() - began, sum(os.times()[2:4]) - cpu_before, 0, "")
 
 
 def _vidlens(video: Path, times: Sequence[float], width: int) -> Run:

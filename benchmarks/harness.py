@@ -1,7 +1,7 @@
 """What every benchmark shares: peers' environments, timed processes and the rows of the table.
 
 A benchmark is a module here with `run(repeats: int) -> Iterable[Row]`, and its method in its docstring.
-One that sets `OPT_IN = True` runs only when it is named.
+One that sets `OPT_IN = True` runs only when it is named. One that sets `HEADINGS` yields lists of cells instead.
 """
 
 import os
@@ -91,15 +91,50 @@ def timed(command: Sequence[object], env: dict[str, str] | None = None, cwd: Pat
         return Run(seconds, cpu, max(peaks) / 1e6, stdout.read().decode(errors="replace"))
 
 
+def timed_within(pid: int, work: Callable[[], str]) -> Run:
+    """Time work that a running server and its children do."""
+
+    def count_cpu_seconds() -> float:
+        return _add_up(_list_family(pid), lambda process: sum(process.cpu_times()[:4]))
+
+    before, began = count_cpu_seconds(), time.perf_counter()
+    with _watching_memory(pid) as peaks:
+        output = work()
+        seconds = time.perf_counter() - began
+    return Run(seconds, count_cpu_seconds() - before, max(peaks) / 1e6, output)
+
+
+def add_runs(runs: Sequence[Run]) -> Run:
+    """The cost of runs that follow one another."""
+    seconds, cpu_seconds = sum(run.seconds for run in runs), sum(run.cpu_seconds for run in runs)
+    return Run(seconds, cpu_seconds, max(run.peak_mb for run in runs), "".join(run.stdout for run in runs))
+
+
+def _list_family(pid: int) -> list[psutil.Process]:
+    with suppress(psutil.Error):
+        return [parent := psutil.Process(pid), *parent.children(recursive=True)]
+    return []
+
+
+def _add_up(processes: Sequence[psutil.Process], measure: Callable[[psutil.Process], float]) -> float:
+    total = 0.0
+    for process in processes:
+        with suppress(psutil.Error):
+            total += measure(process)
+    return total
+
+
 @contextmanager
-def _watching_memory(pid: int) -> Iterator[list[int]]:
-    peaks, ended = [0], threading.Event()
+def _watching_memory(pid: int) -> Iterator[list[float]]:
+    peaks, ended = [0.0], threading.Event()
 
     def sample() -> None:
-        while not ended.wait(0.1):
-            with suppress(psutil.Error):
-                parent = psutil.Process(pid)
-                peaks.append(sum(process.memory_info().rss for process in (parent, *parent.children(recursive=True))))
+        while not ended.is_set():
+            # Finding the children reads every process of the machine, so it is done less often.
+            family = _list_family(pid)
+            for _ in range(8):
+                ended.wait(0.02)
+                peaks.append(_add_up(family, lambda process: process.memory_info().rss))
 
     sampler = threading.Thread(target=sample)
     sampler.start()

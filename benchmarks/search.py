@@ -7,26 +7,28 @@ pairs for VCSum. VCSum has no times, so its sentences are laid end to end at 4.5
 
 Tune the ranking only on the videos at even places in each list. The held-out rows count the questions about the
 others.
-
-The commands are timed as whole processes, on a library of the first TutorialVQA transcript alone.
 """
 
 import json
 import math
 import os
+import random
 import re
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 import pysubs2
 
 import seehear
-from benchmarks.harness import CORPUS, SEEHEAR, Row, cold_home, in_turn, timed
+from benchmarks.harness import CORPUS, Row, cold_home
+from seehear.search.ranking.embedding import Embedder
 
 Cue = tuple[float, float, str]
 Place = tuple[str, float]
@@ -49,7 +51,6 @@ class Question:
 
 
 def run(repeats: int) -> Iterator[Row]:
-    yield from measure_commands(repeats)
     for name, tokenise in (("tutorialvqa", words), ("vcsum", characters_and_pairs)):
         videos, questions = load(name)
         ours, peers = ask_seehear(videos, questions), ask_bm25(videos, questions, tokenise)
@@ -61,26 +62,6 @@ def run(repeats: int) -> Iterator[Row]:
                 target = ("", None) if only_held_out else (f"≥ {least:.1%}", own >= least)
                 work = f"Finding the moment: {label}, {clips} ({len(chosen):,} questions)"
                 yield Row(work, f"{own:.1%}", f"BM25 {peer:.1%}", f"{(own - peer) * 100:+.1f} points", *target)
-
-
-def measure_commands(repeats: int) -> Iterator[Row]:
-    videos, questions = load("tutorialvqa")
-    name, cues = next(iter(videos.items()))
-    question = next(question.text for question in questions if question.video == name)
-    commands = {
-        "A listing": (["list"], 0.4),
-        "An exact search": (["find", "the", "--exact"], 0.4),
-        "A ranked search": (["find", question], 0.9),
-    }
-    with tempfile.TemporaryDirectory() as folder, cold_home() as variables:
-        write_srt(Path(folder, f"{name}.srt"), cues)
-        timed([*SEEHEAR, "index", folder], variables)
-        contenders = {work: partial(timed, [*SEEHEAR, *given], variables) for work, (given, _) in commands.items()}
-        runs = in_turn(repeats, **contenders)
-    for work, (_, most) in commands.items():
-        own = runs[work]
-        figure = f"{own.cpu_seconds:.2f} CPU s, {own.peak_mb:.0f} MB"
-        yield Row(f"{work} as a whole command", figure, target=f"< {most} CPU s", met=own.cpu_seconds < most)
 
 
 def load(name: str) -> tuple[dict[str, list[Cue]], list[Question]]:
@@ -110,6 +91,37 @@ def write_srt(path: Path, cues: list[Cue]) -> None:
     subtitles = pysubs2.SSAFile()
     subtitles.events = [pysubs2.SSAEvent(round(start * 1000), round(end * 1000), text) for start, end, text in cues]
     subtitles.save(str(path))
+
+
+@cache
+def list_sentences() -> list[tuple[float, str]]:
+    """Return TutorialVQA's sentences, each after its length in seconds."""
+    sentences = [(end - start, text) for cues in load("tutorialvqa")[0].values() for start, end, text in cues]
+    return [(seconds, " ".join(text.split())) for seconds, text in sentences if seconds > 0 and text.strip()]
+
+
+def shuffle_sentences(seconds: float, seed: int) -> list[Cue]:
+    """Fill `seconds` with sentences in a random order."""
+    chance = random.Random(seed)
+    cues: list[Cue] = []
+    while (start := cues[-1][1] if cues else 0) < seconds:
+        length, text = chance.choice(list_sentences())
+        cues.append((start, min(start + length, seconds), text))
+    return cues
+
+
+@contextmanager
+def embedding_each_text_once() -> Iterator[None]:
+    """Spare the embedding of a text that comes again, so that a large library of few sentences is quickly made."""
+    embed, vectors = Embedder.embed, {}
+
+    def embed_new(embedder: Embedder, texts: Sequence[str], _: object = None) -> np.ndarray:
+        if new := list(set(texts) - vectors.keys()):
+            vectors.update(zip(new, embed(embedder, new), strict=True))
+        return np.stack([vectors[text] for text in texts])
+
+    with patch.object(Embedder, "embed", embed_new):
+        yield
 
 
 def ask_seehear(videos: dict[str, list[Cue]], questions: list[Question]) -> dict[str, list[Place]]:

@@ -25,10 +25,9 @@ import numpy as np
 
 import seehear
 from benchmarks.harness import PROJECT, Row, cold_home, timed
-from benchmarks.search import Cue, load, words, write_srt
+from benchmarks.search import embedding_each_text_once, list_sentences, load, shuffle_sentences, words, write_srt
 from benchmarks.search_pictures import load_queries
 from seehear.search.loaded_models import find_embedding_model
-from seehear.search.ranking.embedding import Embedder
 from seehear.search.ranking.siglip import DIMENSIONS
 from seehear.search.ranking.terms import extract_terms
 from seehear.store.database import connect, transaction
@@ -39,17 +38,15 @@ PICTURES_PER_HOUR = 360
 
 
 def run(repeats: int) -> Iterator[Row]:
-    sentences = [(end - start, text) for cues in load("tutorialvqa")[0].values() for start, end, text in cues]
-    sentences = [(seconds, " ".join(text.split())) for seconds, text in sentences if seconds > 0 and text.strip()]
+    sentences = list_sentences()
     with tempfile.TemporaryDirectory() as folder, cold_home() as variables, patch.dict(os.environ, variables):
-        embedder, texts = find_embedding_model().embedder, [text for _, text in sentences]
-        began = time.perf_counter()
-        vectors = dict(zip(texts, embedder.embed(texts), strict=True))
-        per_hour = (time.perf_counter() - began) / sum(seconds for seconds, _ in sentences) * 3600
-        yield Row("Embedding an hour of transcript", f"{per_hour:.1f} s")
-
-        with patch.object(Embedder, "embed", lambda _, texts, __: np.stack([vectors[text] for text in texts])):
-            times = [index_batch(Path(folder, str(number)), sentences, number) for number in range(BATCHES)]
+        embedder = find_embedding_model().embedder
+        with embedding_each_text_once():
+            began = time.perf_counter()
+            embedder.embed([text for _, text in sentences])
+            per_hour = (time.perf_counter() - began) / sum(seconds for seconds, _ in set(sentences)) * 3600
+            yield Row("Embedding an hour of transcript", f"{per_hour:.1f} s")
+            times = [index_batch(Path(folder, str(number)), number) for number in range(BATCHES)]
         hours, first, last = BATCHES * HOURS_PER_BATCH, *map(statistics.median, (times[:3], times[-3:]))
         work = f"Indexing {HOURS_PER_BATCH} more hours near {hours:,}, embedding aside"
         peer, ratio = f"near the start {first:.1f} s", last / first
@@ -88,15 +85,10 @@ def add_random_pictures() -> None:
             database.execute("INSERT INTO library_pictures VALUES (?, ?, ?)", (medium, times, embeddings))
 
 
-def index_batch(folder: Path, sentences: Sequence[tuple[float, str]], seed: int) -> float:
+def index_batch(folder: Path, seed: int) -> float:
     folder.mkdir()
-    chance = random.Random(seed)
     for number in range(HOURS_PER_BATCH):
-        cues: list[Cue] = []
-        while (start := cues[-1][1] if cues else 0) < 3600:
-            seconds, text = chance.choice(sentences)
-            cues.append((start, start + seconds, text))
-        write_srt(folder / f"{number}.srt", cues)
+        write_srt(folder / f"{number}.srt", shuffle_sentences(3600, seed * HOURS_PER_BATCH + number))
     began = time.perf_counter()
     if (indexed := seehear.video_index(folder)).status != "complete":
         raise RuntimeError(indexed.text)

@@ -6,22 +6,19 @@ one for four characters of the list's JSON.
 The repeated call is `video_read` of the demo with the base model, twice on one server with a cold home.
 """
 
-import itertools
 import json
 import os
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from unittest.mock import patch
 
 from benchmarks.harness import PROJECT, SEEHEAR, Row, Run, cold_home, in_turn
+from benchmarks.interfaces import mcp_server, page_server
 from seehear.operations.budget import text_tokens
 
 _EMPTY_SERVER = "from mcp.server.mcpserver import MCPServer; MCPServer('empty').run()"
-_HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}
-
-Ask = Callable[[str, dict[str, object]], str]
 
 
 def run(repeats: int) -> Iterator[Row]:
@@ -43,6 +40,8 @@ def run(repeats: int) -> Iterator[Row]:
     tokens = text_tokens(json.dumps(tools))
     yield Row(f"Schemas of {len(tools)} tools", f"{tokens:,.0f} tokens", target="under 5,000", met=tokens < 5000)
 
+    yield Row("`seehear ui` to its first answer", f"{in_turn(repeats, ui=_start_page)['ui'].seconds:.2f} s")
+
     first, again = sorted((_read_twice() for _ in range(repeats)), key=lambda pair: pair[1] / pair[0])[repeats // 2]
     yield Row(
         "The same video_read again, over MCP",
@@ -62,6 +61,12 @@ def _list_tools(command: list[str]) -> Run:
         return Run(time.perf_counter() - began, 0, 0, reply)
 
 
+def _start_page() -> Run:
+    began = time.perf_counter()
+    with cold_home() as env, page_server(env):
+        return Run(time.perf_counter() - began, 0, 0, "")
+
+
 def _read_twice() -> list[float]:
     seconds = []
     with _server([*SEEHEAR, "mcp"], asr_model="base", call_budget_seconds=600) as ask:
@@ -75,21 +80,6 @@ def _read_twice() -> list[float]:
 
 
 @contextmanager
-def _server(command: list[str], **settings: object) -> Iterator[Ask]:
-    with (
-        cold_home(**settings) as env,
-        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | env) as server,
-    ):
-        ids = itertools.count(1)
-
-        def send(**message: object) -> None:
-            server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-            server.stdin.flush()
-
-        def ask(method: str, params: dict[str, object]) -> str:
-            send(id=next(ids), method=method, params=params)
-            return server.stdout.readline().decode()
-
-        ask("initialize", _HELLO)
-        send(method="notifications/initialized")
+def _server(command: list[str], **settings: object) -> Iterator[Callable[..., str]]:
+    with cold_home(**settings) as env, patch.dict(os.environ, env), mcp_server(command) as (_, ask):
         yield ask
