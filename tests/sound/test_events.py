@@ -73,3 +73,10 @@ def test_an_own_model_is_converted_once_and_again_when_it_is_replaced(tmp_path, 
         os.utime(own, (modified * 10**9,) * 2)
         assert Yamnet().score(np.zeros((1, 15600), np.float32)).shape == (1, 521)
         assert len(list((tmp_path / "cache").glob("*/yamnet"))) == conversions
+
+
+def test_sounds_are_named_where_the_folder_of_models_cannot_be_written(tmp_path, configure, speech):
+    # Below a file, not even root can write.
+    (tmp_path / "file").touch()
+    configure(events_model_path=ensure_model(EVENTS), model_cache_dir=tmp_path / "file" / "models", auto_setup=False)
+    assert evidence_of(write_floats(tmp_path / "speech.wav", speech), "events")["labels"][0]["label"] == "Speech"

@@ -66,10 +66,13 @@ def find_own_copy(model: Model) -> Path | None:
     return next((folder / name for name in names if (folder / name).exists()), None)
 
 
-def install_model(model: Model, mirror: str, *, retry: bool) -> Path:
-    """Download and convert. Without `retry`, a recent failure is repeated from memory."""
+def install_model(model: Model, mirror: str, *, retry: bool, folder: Path | None = None) -> Path:
+    """Download and convert, into the folder of models or `folder`.
+
+    Without `retry`, a recent failure is repeated from memory.
+    """
     call = current_call()
-    path = _locate_in_cache(model)
+    path = _locate_in_cache(model, folder)
     with locked(
         _add_suffix(path, ".lock"), lambda: call.progress("Waiting for the download of {name}", name=model.local_name)
     ):
@@ -93,13 +96,13 @@ def _locate_cache() -> Path:
     return Path(chosen).expanduser().absolute() if chosen else shared_models_dir()
 
 
-def _locate_in_cache(model: Model) -> Path:
+def _locate_in_cache(model: Model, folder: Path | None = None) -> Path:
     version = model.revision[:12]
     if own := find_own_copy(model):
         files = [own] if own.is_file() else own.glob("*.safetensors")
         weights = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
         version = hashlib.sha256(repr((str(own), weights)).encode()).hexdigest()[:12]
-    return _locate_cache() / version / model.local_name
+    return (folder or _locate_cache()) / version / model.local_name
 
 
 def _add_suffix(path: Path, suffix: str) -> Path:

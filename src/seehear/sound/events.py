@@ -12,7 +12,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from seehear.errors import ErrorCode, SeehearError, advise
 from seehear.models import EVENTS, ensure_model
+from seehear.models.install import install_model
 from seehear.models.sessions import open_session
+from seehear.settings.folders import cache_dir
 from seehear.sound.evidence import FeatureEvidence, describe_omission, round_plain
 from seehear.sound.mono import MONO_RATE, Mono
 from seehear.sound.stream import Array, AudioFeed, Framer, compute_spectra
@@ -50,13 +52,21 @@ class Yamnet:
                 ErrorCode.MODEL_DAMAGED,
                 f"{path} is not the YAMNet model." + advise("Delete it, and run `seehear setup install`."),
             ) from None
-        converted = replace(EVENTS, local_name="yamnet", own_path=str(path), converter="yamnet")
-        self._session = _open_fastest(ensure_model(converted))
+        self._session = _open_fastest(_convert(path))
 
     def score(self, windows: Array) -> Array:
         """Return a row of the labels' scores for each row of samples."""
         scores: Array = self._session.run(None, _compute_inputs(windows))[0]
         return scores
+
+
+def _convert(tflite: Path) -> Path:
+    model = replace(EVENTS, local_name="yamnet", own_path=str(tflite), converter="yamnet")
+    try:
+        return ensure_model(model)
+    except OSError:
+        # The folder of models may be read-only, as where an administrator has filled it.
+        return install_model(model, "off", retry=False, folder=cache_dir() / "models")
 
 
 @lru_cache(maxsize=1)
