@@ -47,7 +47,7 @@ def read_demo(commands: Path, folder: Path) -> None:
 
 
 def run_media_tests(commands: Path, folder: Path) -> str:
-    run(*_UV, "pip", "install", "--quiet", "--python", "venv", "hypothesis", "pytest", "pytest-timeout", cwd=folder)
+    run(*_UV, "pip", "install", "--quiet", "--python", "venv", "--group", f"{PROJECT}/pyproject.toml:test", cwd=folder)
     tests = PROJECT / "tests" / "media"
     return run(commands / "python", "-m", "pytest", "-q", "-p", "no:cacheprovider", tests, cwd=folder).splitlines()[-1]
 
