@@ -44,7 +44,16 @@ def test_seehears_own_page_is_no_step_but_a_window_over_it_is():
     assert [step.rows for step in steps] == [list(dialog)]
 
 
-@pytest.mark.parametrize(("text", "changed", "count"), [("Librar y", TERMINAL, 0), ("Lib", Rect(30, 200, 30, 16), 1)])
+@pytest.mark.parametrize(
+    ("text", "changed", "count"),
+    [
+        ("Librar y", TERMINAL, 0),
+        ("Librar y", Rect(66, 200, 300, 100), 0),
+        ("Librar y", Rect(0, 214, 300, 100), 0),
+        ("Lib", Rect(30, 200, 30, 16), 1),
+        ("Librar.", Rect(54, 212, 3, 3), 1),
+    ],
+)
 def test_a_row_beside_a_change_is_new_only_if_the_change_cut_it_short(text, changed, count):
     behind = Rect(0, 200, 1280, 600)
     before, after = rows_in(behind, ["Librar"]), rows_in(behind, [text])

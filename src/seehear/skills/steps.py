@@ -153,7 +153,13 @@ def _was_erased(command: Row, prompt: Row, went: Sequence[Row]) -> bool:
 def _was_redrawn(row: Row, went: Sequence[Row], changed: Rect) -> bool:
     """Tell whether a change touched a row, or the longer one that stood in its place."""
     replaced = [old for old in went if old.is_level_with(row.box) and old.starts_where(row)]
-    return any(each.box.overlap(changed) for each in (row, *replaced))
+    return any(_reaches_into(changed, each.box) for each in (row, *replaced))
+
+
+def _reaches_into(changed: Rect, row: Rect) -> bool:
+    """Tell whether a change can have altered a letter. Both boxes are a few pixels too large, so neighbours touch."""
+    common = changed.overlap(row)
+    return common is not None and (min(common.size) > row.height / 4 or changed.share_in(row) > 0.5)
 
 
 def _is_own_notification(row: Row) -> bool:
