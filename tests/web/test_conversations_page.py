@@ -80,8 +80,6 @@ def import_pack(path, items, **meta):
 def open_claude_log(page, site):
     open_page(page, site, "conversations")
     page.get_by_role("link", name="Fix <script>").click()
-    # The list, which has a search box too, stays for a moment after the click.
-    expect(page.get_by_label("Search this conversation")).to_be_visible()
 
 
 def test_calls_hold_their_results_and_can_be_read(page, site, claude_log):
