@@ -6,9 +6,16 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest import mock
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from tests.support.shared import PROJECT, SHARED
 from tests.support.tiers import is_quick_run
+
+# The same examples in every run, however busy the machine is.
+settings.register_profile(
+    "steady", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
+)
+settings.load_profile("steady")
 
 
 class _Refusal(BaseHTTPRequestHandler):

@@ -1,11 +1,9 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from seehear import SeehearError
 from seehear.timecode import Span, clock, merge_spans, parse_span, parse_time, precise_clock
-
-seeded = settings(derandomize=True, deadline=None, database=None)
 
 
 @pytest.mark.parametrize(
@@ -34,14 +32,12 @@ def test_what_is_not_a_time_is_refused_with_examples(typed):
         parse_time(typed, "start")
 
 
-@seeded
 @given(st.integers(0, 100 * 3600 * 1000))
 def test_a_printed_time_reads_back(milliseconds):
     assert parse_time(precise_clock(milliseconds / 1000)) == pytest.approx(milliseconds / 1000, abs=1e-6)
     assert parse_time(clock(milliseconds / 1000)) == milliseconds // 1000
 
 
-@seeded
 @given(st.text("0123456789:.,hms -e", max_size=12) | st.text(max_size=8))
 def test_any_text_is_a_time_or_a_clear_error(text):
     try:
@@ -50,7 +46,6 @@ def test_any_text_is_a_time_or_a_clear_error(text):
         assert error.code == "bad_time"
 
 
-@seeded
 @given(st.lists(st.tuples(st.integers(0, 60), st.integers(1, 10))))
 def test_merged_spans_cover_the_same_moments_and_never_touch(pairs):
     spans = [Span(start, start + length) for start, length in pairs]

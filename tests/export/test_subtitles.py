@@ -87,7 +87,7 @@ LINES = st.lists(st.tuples(st.floats(0, 3), st.floats(0, 25), st.lists(WORDS, mi
 
 
 @given(LINES)
-@settings(max_examples=60, deadline=None)
+@settings(max_examples=60)
 def test_any_speech_keeps_the_rules_and_all_its_words(drawn):
     lines = []
     for pause, seconds, words in drawn:

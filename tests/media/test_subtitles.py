@@ -276,7 +276,7 @@ def test_karaoke_syllables_without_their_line_are_counted_and_left_out(effect):
     assert "6 karaoke syllables" in sheet.note
 
 
-seeded = settings(derandomize=True, deadline=None, max_examples=100)
+seeded = settings(max_examples=100)
 words = st.lists(st.text("abcdé你好", min_size=1, max_size=5), min_size=2, max_size=6)
 lines = st.lists(words.map(" ".join), min_size=1, max_size=8).map(
     lambda found: [f"{number}: {line}" for number, line in enumerate(found)]

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import seehear
@@ -18,7 +18,7 @@ from tests.support.interfaces import cli, cli_json
 from tests.support.logs import dsh_call, dsh_log, dsh_prompt, dsh_reply, dsh_result, items_of, listed, prompts_of, saved
 
 KEY = "sk-" + "a1B2c3D4" * 4
-SEEDED = settings(max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck])
+SEEDED = settings(max_examples=40)
 
 PLUGIN_PACK = {
     "format": "dsh-replay-pack",

@@ -3,7 +3,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import seehear
@@ -11,7 +11,7 @@ from seehear.context import Call, Caller, calling
 from seehear.operations.budget import text_tokens
 from tests.support.logs import BEGAN, dsh_log, dsh_prompt, dsh_result, dsh_rows, jsonl, saved
 
-SEEDED = settings(max_examples=25, derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck])
+SEEDED = settings(max_examples=25)
 TOKENS, CHARS = 900, 2000
 
 

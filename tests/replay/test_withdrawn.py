@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import seehear
@@ -27,7 +27,7 @@ from tests.support.logs import (
     saved,
 )
 
-SEEDED = settings(max_examples=20, derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck])
+SEEDED = settings(max_examples=20)
 
 
 class ClaudeWriter:

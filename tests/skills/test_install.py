@@ -51,7 +51,7 @@ def test_a_description_as_people_type_it_becomes_valid_yaml(description):
     assert frontmatter(installed(result)) == {"name": "deploy-site", "description": description}
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+@settings(max_examples=60)
 @given(st.text(st.characters(exclude_categories=["Cs"]), min_size=1).filter(str.split))
 def test_any_description_is_read_back_as_written(description):
     text = compose_skill({"name": "a", "description": description}, "Do it.").text

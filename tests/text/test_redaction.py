@@ -171,7 +171,7 @@ def test_a_secret_that_is_known_from_one_text_goes_from_all():
     ]
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=200)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from([*KEYS, "password", "TOKEN", "=", ": ", '"', "\\", "n", "/home/mei", "://a:", "@b"])))
 def test_redacting_twice_changes_nothing(pieces):
     once = redact("".join(pieces)).text
@@ -193,7 +193,7 @@ def test_json_stays_valid_where_the_secret_is_a_number():
     assert json.loads(redact('{\n  "password": 123456,\n  "port": 1\n}').text) == {"password": MARK, "port": 1}
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=200)
+@settings(max_examples=200)
 @given(
     st.recursive(
         st.sampled_from([*KEYS, "DB_PASSWORD=a'b\"c\\", "密码是Abc12345", "x"]) | st.integers() | st.none(),

@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Event
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -215,7 +215,7 @@ def manifest(tmp_path):
     return folder / "manifest.json"
 
 
-@settings(max_examples=12, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=12)
 @given(count=st.integers(1, 40), changes_only=st.booleans())
 def test_pages_of_any_size_cover_the_capture(manifest, count, changes_only):
     pages, offset = [], 0

@@ -24,7 +24,7 @@ from seehear.tools.video_read.pipeline import MediaContents
 from seehear.tools.video_read.sections import list_sections
 from tests.support.media import make_audio, make_video
 
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
+seeded = settings(max_examples=60)
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ import uuid
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import seehear
@@ -139,7 +139,6 @@ def test_export_can_be_downloaded_until_it_is_dismissed(site, indexed):
     assert not written.exists()
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.text(st.characters() | st.sampled_from("./\\: "), max_size=300) | st.sampled_from(["nul.mp4", "..", "COM1"]))
 def test_any_name_becomes_one_portable_file_name(name):
     safe = make_safe_name(name)

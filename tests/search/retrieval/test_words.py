@@ -1,7 +1,7 @@
 from itertools import pairwise
 
 import pytest
-from hypothesis import HealthCheck, example, given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import seehear
@@ -114,7 +114,7 @@ def test_any_characters_around_a_word_are_text(talks, without_the_model):
     seehear.video_index(talks)
     noise = st.lists(st.sampled_from(SYNTAX) | st.text(max_size=3), max_size=6).map(" ".join)
 
-    @settings(derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=60)
     @given(noise, noise)
     @example("NOT", "\x00")
     @example('"', "\ud83d")
