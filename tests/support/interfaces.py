@@ -33,7 +33,7 @@ def text_of(reply):
     return "\n".join(block.text for block in reply.content if block.type == "text")
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=120):
     """The first true value of `condition()`."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

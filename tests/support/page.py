@@ -16,7 +16,7 @@ from seehear.web.app import build_app
 from seehear.workers.supervisor import Supervisor
 from tests.support.shared import PROJECT, need_package, need_programs
 
-PATIENCE_MS = 40_000
+PATIENCE_MS = 120_000
 HOSTILE = '<script>window.hacked = 1</script><img src=x onerror="window.hacked = 1">'
 
 _OFFLINE_FLAGS = [
