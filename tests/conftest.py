@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.shared import PROJECT, SHARED
+from tests.support.speech import need_speech_models
 from tests.support.tiers import is_quick_run
 
 # The same examples in every run, however busy the machine is.
@@ -45,7 +46,6 @@ def _test_settings(tmp_path_factory, refusing_hub):
         patch.setenv("SEEHEAR_MIRROR", "off")
         patch.setenv("SEEHEAR_SEARCH_SITE", "none")
         patch.setenv("SEEHEAR_MODELS_DIR", str(SHARED / "models"))
-        patch.setenv("SEEHEAR_ASR_MODEL", "base")
         patch.setenv("ORT_DISABLE_TELEMETRY", "1")
         patch.setenv("NO_PROXY", "127.0.0.1,localhost")
         if is_quick_run():
@@ -83,11 +83,22 @@ def home(_own_environment, tmp_path_factory, monkeypatch):
 def configure(monkeypatch):
     """`configure(frames=3)` overrides settings, in subprocesses too."""
 
-    def override(**settings):
-        for name, value in settings.items():
+    def override(**values):
+        for name, value in values.items():
             monkeypatch.setenv(f"SEEHEAR_{name.upper()}", str(value))
 
     return override
+
+
+@pytest.fixture
+def use_speech_model(configure):
+    """`use_speech_model("base")` fetches a model and sets it as `asr_model`. Other tests run on the default."""
+
+    def use(name):
+        need_speech_models(name)
+        configure(asr_model=name)
+
+    return use
 
 
 @pytest.fixture

@@ -19,7 +19,6 @@ import pytest
 from seehear.cli.app import build_app
 from seehear.models import EMBEDDING
 from seehear.models.catalogue import RERANKER
-from seehear.models.speech import IDENTIFIER
 from seehear.settings import Settings
 from seehear.timecode import parse_time
 from tests.docs.pages import PAGES, blocks_of, for_each, tokens_of
@@ -61,9 +60,8 @@ def test_shown_output_allows_only_for_its_ellipses_and_a_second(printed, expecte
 
 @for_each([page for page in PAGES if any(examples_of(page))])
 def test_a_pages_examples_print_what_it_shows_from_an_empty_home(page, tmp_path, monkeypatch):
-    need_speech_models("auto")
-    need_models(IDENTIFIER, EMBEDDING, RERANKER)
-    monkeypatch.delenv("SEEHEAR_ASR_MODEL", raising=False)
+    need_speech_models()
+    need_models(EMBEDDING, RERANKER)
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     shutil.copytree(PROJECT / "demo", tmp_path / "demo", ignore=shutil.ignore_patterns("__pycache__"))
     with virtual_display() if page.name == "screen.md" else nullcontext():

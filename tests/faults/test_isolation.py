@@ -12,7 +12,6 @@ import pytest
 import seehear
 from seehear.models import EMBEDDING, EVENTS
 from seehear.models.catalogue import PICTURES, RERANKER
-from seehear.models.speech import IDENTIFIER, PARAKEET
 from seehear.settings.folders import shared_models_dir
 from tests.support.display import virtual_display
 from tests.support.live import meeting_room
@@ -30,7 +29,7 @@ def done(result):
 
 done(seehear.video_reader_setup("status"))
 done(seehear.video_read("demo.mp4", frames=2, mode="scenes", ocr=True))
-done(seehear.video_read("demo.mp4", frames=0, end=6, model="parakeet"))
+done(seehear.video_read("demo.mp4", frames=0, end=6, model="tiny"))
 done(seehear.listen("demo.mp4", features=["events", "levels"]))
 done(seehear.video_index("demo.mp4", visual=True))
 done(seehear.library_search("how are the solar panels doing"))
@@ -88,7 +87,7 @@ def folder(tmp_path, monkeypatch):
 
 def test_no_local_tool_connects_anywhere_or_writes_outside_its_folders(folder, home):
     need_speech_models()
-    need_models(PARAKEET, IDENTIFIER, EVENTS, EMBEDDING, RERANKER, PICTURES)
+    need_models(EVENTS, EMBEDDING, RERANKER, PICTURES)
     tools = {name for name in seehear.__all__ if name.islower()} - NOT_LOCAL
     assert [name for name in tools if f"seehear.{name}(" not in EVERY_LOCAL_TOOL] == []
     shutil.copy(PROJECT / "demo" / "demo.mp4", folder)

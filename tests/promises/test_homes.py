@@ -26,8 +26,7 @@ def version(request, home, configure, tmp_path):
     return request.param
 
 
-def test_the_settings_still_hold(monkeypatch):
-    monkeypatch.delenv("SEEHEAR_ASR_MODEL")
+def test_the_settings_still_hold():
     settings = load_settings()
     assert (settings.asr_model, settings.frames, settings.screen_mouse) == ("base", 6, True)
 

@@ -8,14 +8,16 @@ from functools import cache
 import numpy as np
 
 from seehear.models import SEGMENTATION, VOICES, speech_model
+from seehear.models.speech import IDENTIFIER
 from tests.support.shared import need_models, need_programs
 
 RATE = 22050
 VOICE_NAMES = {"a": "en-us", "b": "en-us+Annie"}
 
 
-def need_speech_models(size="base"):
-    need_models(speech_model(size), SEGMENTATION, VOICES)
+def need_speech_models(name="auto"):
+    """Fetch all that a read of English with speakers takes."""
+    need_models(speech_model(name), IDENTIFIER, SEGMENTATION, VOICES)
 
 
 @cache

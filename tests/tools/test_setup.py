@@ -41,9 +41,7 @@ def test_setup_names_the_step_that_mends_each_and_is_still_complete(configure):
         assert step in result.text
 
 
-def test_auto_lists_every_speech_model_that_it_may_need_with_its_size(configure):
-    configure(asr_model="auto")
-
+def test_auto_lists_every_speech_model_that_it_may_need_with_its_size():
     result = seehear.video_reader_setup(components=["speech"])
 
     sizes = {row["model"]: round(row["download_bytes"] / 1e8) for row in result.data["components"]}
@@ -51,7 +49,7 @@ def test_auto_lists_every_speech_model_that_it_may_need_with_its_size(configure)
 
 
 def test_a_user_who_names_chinese_is_not_given_parakeet(configure):
-    configure(asr_model="auto", language="zh-CN")
+    configure(language="zh-CN")
 
     result = seehear.video_reader_setup(components=["speech"])
 

@@ -99,7 +99,6 @@ def test_names_and_corrections_show_at_once_in_reading_and_in_every_export(meeti
 
 
 def test_edits_survive_clearing_the_cache_and_a_trial_of_another_model(meeting, tmp_path):
-    need_speech_models("tiny")
     seehear.transcript_edit("name", meeting, "S2", "Bea")
     last_turn = seehear.video_read(meeting).data["transcript"]["turns"][-1]
     seehear.transcript_edit("correct", meeting, "Monday", "Friday", at=int(last_turn["start"]))
@@ -273,7 +272,6 @@ def test_a_change_for_everywhere_never_spreads_from_a_fragment(subtitled):
 
 
 def test_a_range_goes_to_another_speaker_and_stays_theirs_with_another_model(meeting, transcribed):
-    need_speech_models("tiny")
     start, end = transcribed[1][2][:2]
     seehear.transcript_edit("name", meeting, "S2", "Bea")
     edit = cli_json("transcript", "assign", meeting, "bea", "--start", start - 0.3, "--end", end + 0.3)["edits"][-1]

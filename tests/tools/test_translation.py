@@ -178,8 +178,7 @@ async def test_an_agent_pages_through_what_is_left_and_misses_nothing(talk, conf
 
 
 def test_numbers_outlast_a_correction_and_another_transcription_beside_subtitles(tmp_path, configure):
-    need_speech_models()
-    need_speech_models("tiny")
+    need_speech_models("base")
     configure(asr_model="tiny")
     make_speech(meeting := tmp_path / "meeting.wav", SCRIPT)
     with pytest.raises(SeehearError, match="Not yet listed by cues: 1"):

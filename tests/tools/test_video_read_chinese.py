@@ -20,7 +20,7 @@ def sentence(tmp_path, configure):
     talk = corpus("meetings/zh_2_speakers.flac")
     path = seehear.video_export(talk, tmp_path / "sentence.wav", start=17.7, end=22.2).data["path"]
     voices = SHARED / "models" / VOICES.local_name
-    configure(asr_model="auto", models_dir=tmp_path / "models", voices_model_path=voices, auto_setup=False)
+    configure(models_dir=tmp_path / "models", voices_model_path=voices, auto_setup=False)
     return path
 
 

@@ -98,8 +98,7 @@ def test_text_that_is_no_value_is_refused_where_the_user_looks(page, site):
         ("speech", "language", "?"),
     ],
 )
-def test_value_that_calls_would_fail_on_is_refused_in_plain_words(page, site, monkeypatch, tab, name, text):
-    monkeypatch.delenv("SEEHEAR_ASR_MODEL")
+def test_value_that_calls_would_fail_on_is_refused_in_plain_words(page, site, tab, name, text):
     open_page(page, site, f"settings/{tab}")
 
     enter(page.locator(f"#setting-{name}"), text)

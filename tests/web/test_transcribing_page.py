@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 
 import seehear
+from seehear.models import SEGMENTATION
 from seehear.search import library
 from tests.support.interfaces import wait_for
 from tests.support.internet import json_reply, loopback_internet
 from tests.support.media import make_audio, tone
 from tests.support.page import activity, add, agree, button, expect, open_page
-from tests.support.speech import need_speech_models
+from tests.support.shared import need_models
 from tests.support.speech_endpoint import SpeechServer
 from tests.web.films import make_film, open_only_medium
 
@@ -20,7 +21,7 @@ from tests.web.films import make_film, open_only_medium
 @pytest.fixture
 def endpoint(configure, tmp_path):
     """It answers one request for each release of its `.turns`."""
-    need_speech_models()
+    need_models(SEGMENTATION)
     server = SpeechServer()
     server.turns = threading.Semaphore(0)
     server.rule = lambda _: server.turns.acquire(timeout=120) and None

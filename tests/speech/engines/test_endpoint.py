@@ -7,11 +7,13 @@ import pytest
 
 import seehear
 from seehear.endpoints import client
+from seehear.models import SEGMENTATION, VOICES
 from seehear.sources.resolution import open_source
 from seehear.speech.pipeline import stored_transcript, transcribe
 from tests.support.internet import FILES, json_reply, loopback_internet
+from tests.support.shared import need_models
 from tests.support.signals import evidence_of, sine, write_floats
-from tests.support.speech import make_speech, need_speech_models
+from tests.support.speech import make_speech
 from tests.support.speech_endpoint import SpeechServer
 from tests.support.vision import refusal
 
@@ -26,7 +28,7 @@ def internet(tmp_path_factory):
 
 @pytest.fixture
 def server(internet, configure, monkeypatch):
-    need_speech_models()
+    need_models(SEGMENTATION)
     internet.requests.clear()
     internet.files["/v1/audio/transcriptions"] = server = SpeechServer()
     configure(asr_base_url=f"{internet.address}/v1")
@@ -91,6 +93,7 @@ def test_a_model_without_times_gives_estimates_and_says_so(server, sound):
 
 
 def test_video_read_gets_the_servers_word_times_and_local_speakers(server, tmp_path):
+    need_models(VOICES)
     script = [("a", "Good morning, everyone. How is the weather today?"), ("b", "Thank you. It is raining all day.")]
     first, second = make_speech(tmp_path / "talk.wav", script)
     words = [

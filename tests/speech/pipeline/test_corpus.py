@@ -37,7 +37,9 @@ def label_at(turns, said):
     return max(turns, key=lambda turn: min(turn["end"], said["end"]) - max(turn["start"], said["start"]))["speaker"]
 
 
-def test_four_english_speakers_keep_their_labels_and_their_words():
+@pytest.mark.parametrize("model", ["auto", "base"])
+def test_four_english_speakers_keep_their_labels_and_their_words(use_speech_model, model):
+    use_speech_model(model)
     reference, transcript = read_meeting("en_4_speakers")
 
     pairs = {(said["speaker"], label_at(transcript["turns"], said)) for said in reference}
@@ -45,7 +47,8 @@ def test_four_english_speakers_keep_their_labels_and_their_words():
     assert share_heard(reference, transcript["turns"]) > 0.86
 
 
-def test_a_change_of_language_is_transcribed_with_mandarin_in_the_chosen_script(configure):
+def test_a_change_of_language_is_transcribed_with_mandarin_in_the_chosen_script(configure, use_speech_model):
+    use_speech_model("base")
     reference, transcript = read_meeting("zh_then_en_then_zh")
 
     text = text_in(transcript["turns"])
@@ -58,20 +61,20 @@ def test_a_change_of_language_is_transcribed_with_mandarin_in_the_chosen_script(
     assert traditional != text and to_script(traditional, "simplified") == text
 
 
-def test_cries_sneezes_and_machines_give_no_words():
+@pytest.mark.parametrize("model", ["auto", "base"])
+def test_cries_sneezes_and_machines_give_no_words(use_speech_model, model):
+    use_speech_model(model)
     clips = sorted(corpus("sounds").rglob("*.ogg"))
 
     assert clips
     assert [clip.name for clip in clips if seehear.video_read(clip).data["transcript"]["turns"]] == []
 
 
-def test_two_similar_voices_on_a_phone_line_are_two_and_their_words_are_kept(configure, tmp_path):
-    need_speech_models("parakeet")
+def test_two_similar_voices_on_a_phone_line_are_two_and_their_words_are_kept(tmp_path):
     need_programs("ffmpeg")
     meeting = corpus("ami/dev00.flac")
     line = ["-af", "highpass=300,lowpass=3400,volume=20dB", "-ar", "8000", "-c:a", "pcm_mulaw"]
     subprocess.run(["ffmpeg", "-v", "error", "-i", meeting, *line, tmp_path / "call.wav"], check=True)
-    configure(asr_model="auto")
 
     turns = seehear.video_read(tmp_path / "call.wav").data["transcript"]["turns"]
 

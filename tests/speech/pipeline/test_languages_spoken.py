@@ -21,10 +21,9 @@ TWO = (ZH, 37.8, 41.9, "zh", "其中有两个")
 
 
 @pytest.fixture(autouse=True)
-def auto(configure):
-    need_speech_models("parakeet")
-    need_models(speech_model("tiny"), speech_model("small"))
-    configure(asr_model="auto")
+def _models():
+    need_speech_models()
+    need_models(speech_model("small"))
 
 
 @pytest.fixture

@@ -8,11 +8,15 @@ import numpy as np
 import pytest
 
 import seehear
+from seehear.media.audio import read_audio
+from seehear.models import SEGMENTATION
 from seehear.speech.pipeline import transcribed_media
+from seehear.timecode import Span
 from tests.support.internet import json_reply, loopback_internet
 from tests.support.library import files_holding
-from tests.support.shared import need_programs
-from tests.support.speech import RATE, make_speech, need_speech_models, spoken, write_wav
+from tests.support.media import DEMO
+from tests.support.shared import need_models, need_programs
+from tests.support.speech import RATE, make_speech, write_wav
 from tests.support.speech_endpoint import SpeechServer
 
 
@@ -24,7 +28,7 @@ def internet(tmp_path_factory):
 
 @pytest.fixture
 def server(internet, configure):
-    need_speech_models()
+    need_models(SEGMENTATION)
     internet.files["/v1/audio/transcriptions"] = server = SpeechServer()
     configure(asr_base_url=f"{internet.address}/v1", diarize=False)
     return server
@@ -33,7 +37,7 @@ def server(internet, configure):
 def record(path, seconds):
     """Write the first seconds of one and the same long recording."""
     noise = np.random.default_rng(0).integers(-300, 300, 400 * RATE, "<i2")
-    speech = spoken("Good morning, everyone.")
+    speech = (np.hstack([*read_audio(DEMO, Span(0.5, 2.5), rate=RATE)])[0] * 32767).astype("<i2")
     noise[RATE // 2 : RATE // 2 + len(speech)] += speech // 2
     return write_wav(path, noise[: seconds * RATE])
 

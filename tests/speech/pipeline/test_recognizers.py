@@ -10,7 +10,7 @@ from seehear.speech.pipeline import transcribe
 from seehear.timecode import Span
 from tests.support.sensevoice import make_scripted_model
 from tests.support.shared import corpus, need_models
-from tests.support.speech import make_speech, need_speech_models
+from tests.support.speech import make_speech
 
 
 @pytest.fixture
@@ -19,13 +19,12 @@ def install_only(configure, tmp_path):
 
     def install(*names):
         configure(model_cache_dir="")
-        need_speech_models()
-        need_models(*map(speech_model, names))
+        need_models(SEGMENTATION, VOICES, *map(speech_model, names))
         for model in (SEGMENTATION, *map(speech_model, names)):
             version = ensure_model(model).parent
             if not (tmp_path / version.name).exists():
                 (tmp_path / version.name).symlink_to(version)
-        configure(asr_model="auto", model_cache_dir=tmp_path, auto_setup=False)
+        configure(model_cache_dir=tmp_path, auto_setup=False)
 
     return install
 

@@ -8,10 +8,11 @@ import pytest
 
 import seehear
 from seehear import SeehearError
+from seehear.models import SEGMENTATION, speech_model
 from tests.support import signals
 from tests.support.interfaces import cli, mcp_client, text_of
 from tests.support.media import DEMO, make_audio
-from tests.support.shared import PROJECT
+from tests.support.shared import PROJECT, need_models
 from tests.support.speech import make_speech, need_speech_models, write_wav
 
 SCRIPT = [
@@ -22,13 +23,9 @@ SCRIPT = [
 ]
 
 
-@pytest.fixture(autouse=True)
-def _models():
-    need_speech_models()
-
-
 @pytest.fixture
 def talk(tmp_path):
+    need_speech_models()
     make_speech(tmp_path / "talk.wav", SCRIPT)
     return tmp_path / "talk.wav"
 
@@ -46,8 +43,22 @@ def speech_in(text):
     return [line for line in text.splitlines() if line.startswith(("[S", "talk time"))]
 
 
+def test_the_smallest_model_writes_the_demos_words_at_their_times():
+    need_models(speech_model("tiny"), SEGMENTATION)
+
+    transcript = transcript_of(DEMO, frames=0, model="tiny", diarize=False)
+
+    starts = {word["text"].strip(".,"): word["start"] for turn in transcript["turns"] for word in turn["words"]}
+    assert (transcript["language"], transcript["model"]) == ("en", "whisper-tiny")
+    assert starts["morning"] < 2 and 6 < starts["battery"] < 12 and 18 < starts["expensive"] < 24
+
+
 @pytest.mark.anyio
-async def test_the_readmes_command_and_an_mcp_client_get_the_same_sheet_and_words(configure, tmp_path):
+@pytest.mark.parametrize("model", ["auto", "tiny"])
+async def test_the_readmes_command_and_an_mcp_client_get_the_same_sheet_and_words(
+    configure, use_speech_model, tmp_path, model
+):
+    use_speech_model(model)
     assert "seehear read demo/demo.mp4" in (PROJECT / "README.md").read_text(encoding="utf-8")
     printed = cli("read", "demo/demo.mp4", cwd=PROJECT).stdout
     configure(home=tmp_path, call_budget_seconds=300)
@@ -64,6 +75,7 @@ async def test_the_readmes_command_and_an_mcp_client_get_the_same_sheet_and_word
 
 
 def test_turns_have_their_speakers_and_times_and_are_saved_as_srt(tmp_path):
+    need_speech_models()
     said = make_speech(tmp_path / "talk.wav", SCRIPT)
 
     transcript = transcript_of(tmp_path / "talk.wav")
@@ -71,6 +83,7 @@ def test_turns_have_their_speakers_and_times_and_are_saved_as_srt(tmp_path):
     assert (transcript["language"], [turn["speaker"] for turn in transcript["turns"]]) == ("en", ["S1", "S2"] * 2)
     times = [(turn["start"], turn["end"]) for turn in transcript["turns"]]
     assert np.array(times) == pytest.approx(np.array([turn[:2] for turn in said]), abs=0.6)
+    assert transcript["model"] == "parakeet-tdt-0.6b-v3"
     assert "Thank you" in Path(transcript["srt"]).read_text(encoding="utf-8")
 
 
@@ -105,7 +118,9 @@ def test_without_the_speech_model_the_frames_still_come_with_the_step_that_mends
 
 
 @pytest.mark.parametrize("by_loudness", [False, True])
-def test_silence_noise_and_instrumental_music_give_no_words(tmp_path, configure, by_loudness):
+@pytest.mark.parametrize("model", ["auto", "base"])
+def test_silence_noise_and_instrumental_music_give_no_words(tmp_path, configure, use_speech_model, model, by_loudness):
+    use_speech_model(model)
     if by_loudness:
         configure(segmentation_model_path=tmp_path / "gone.onnx")
     silence = np.zeros(3 * signals.RATE)
@@ -117,13 +132,14 @@ def test_silence_noise_and_instrumental_music_give_no_words(tmp_path, configure,
     assert "no speech" in result.text.lower()
 
 
-def test_an_unknown_language_is_refused(talk):
+def test_an_unknown_language_is_refused():
     with pytest.raises(SeehearError, match="Unknown language 'klingon'"):
-        seehear.video_read(talk, language="klingon")
+        seehear.video_read(DEMO, language="klingon")
 
 
 @pytest.mark.parametrize(("hole", "missing"), [(0.1, []), (1.0, ["audio"])])
 def test_a_hole_in_the_audio_is_damage_only_if_it_could_hold_a_word(tmp_path, hole, missing):
+    need_models(SEGMENTATION)
     with av.open(make_audio(tmp_path / "whole.mka", seconds=4)) as whole, av.open(tmp_path / "holed.mka", "w") as holed:
         stream = holed.add_stream_from_template(whole.streams.audio[0])
         for packet in whole.demux():

@@ -12,18 +12,17 @@ from seehear.settings.folders import locks_dir
 from seehear.sources.resolution import open_source
 from seehear.speech.pipeline import stored_transcript, transcribe, transcribed_media
 from tests.promises.make_home import HOMES
-from tests.support.speech import make_speech, need_speech_models
+from tests.support.speech import make_speech
 
 
 @pytest.fixture
-def source(tmp_path):
-    need_speech_models()
+def source(tmp_path, use_speech_model):
+    use_speech_model("base")
     make_speech(tmp_path / "talk.wav", [("a", "Good morning, everyone. The battery lasts a long time.")])
     return open_source(tmp_path / "talk.wav")
 
 
 def test_a_trial_of_another_language_or_a_lesser_model_changes_neither_search_nor_export(source, tmp_path):
-    need_speech_models("tiny")
     configured = transcribe(source)
     transcribe(source, model="tiny")
     trial = transcribe(source, language="ja")
@@ -40,7 +39,6 @@ def test_a_trial_of_another_language_or_a_lesser_model_changes_neither_search_no
 
 
 def test_a_lesser_model_does_not_displace_a_read_in_a_named_language(source):
-    need_speech_models("tiny")
     transcribe(source, language="en")
     transcribe(source, model="tiny")
 
@@ -48,7 +46,6 @@ def test_a_lesser_model_does_not_displace_a_read_in_a_named_language(source):
 
 
 def test_a_larger_model_and_what_was_indexed_on_purpose_are_searched_and_exported(source, configure):
-    need_speech_models("tiny")
     configure(asr_model="tiny")
     transcribe(source)
     transcribe(source, model="base")
