@@ -2,14 +2,13 @@
 
 import json
 import subprocess
-import time
 
 import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
 import seehear
-from tests.support.display import virtual_display
+from tests.support.display import await_rest, virtual_display
 from tests.support.dsh import running_dsh, scripted_model
 from tests.support.interfaces import wait_for
 from tests.support.sound_server import MOUTH, RATE, sound_server
@@ -17,23 +16,21 @@ from tests.support.speech import RATE as SPEECH_RATE
 from tests.support.speech import need_speech_models, spoken
 
 COMMANDS = ["mkdir reports", "cd reports", "echo hello world > notes.txt", "cat notes.txt", "wc -w notes.txt"]
-# Longer than a screen takes to count as settled.
-REST_SECONDS = 1.2
 
 
 def test_five_actions_give_five_steps_and_a_skill_that_dsh_offers(tmp_path):
     shell = ("env", "-i", "-C", tmp_path, "PATH=/usr/bin:/bin", "PS1=ada@laptop:~$ ", "sh")
     with virtual_display((800, 400)) as display:
         display.xterm("Terminal", command=shell, geometry="60x14+10+10")
-        recording = seehear.screen_record(action="start", fps=10, mouse=False).data["id"]
+        recording = seehear.screen_record(action="start", fps=10, mouse=False).data
         for command in COMMANDS:
-            time.sleep(REST_SECONDS)
+            await_rest(recording)
             display.xdotool("type", "--delay", 30, f"{command}\n")
         wait_for((tmp_path / "reports" / "notes.txt").exists)
-        time.sleep(REST_SECONDS)
-        seehear.screen_record(action="stop", id=recording)
+        await_rest(recording)
+        seehear.screen_record(action="stop", id=recording["id"])
 
-    draft = seehear.skill_draft(recording).data
+    draft = seehear.skill_draft(recording["id"]).data
 
     assert [step["command"] for step in draft["steps"]] == COMMANDS
     assert [step["output"] for step in draft["steps"]] == ["", "", "", "hello world", "2 notes.txt"]
@@ -73,15 +70,15 @@ def test_a_skill_from_a_terminal_over_other_text_repeats_the_task(tmp_path, plac
     with virtual_display((860, 480)) as display:
         display.xterm("Notes", command=behind, geometry="76x22+0+0", font_size=12)
         display.xterm("Terminal", *colours, command=shell, geometry=f"58x17{place}", font_size=11)
-        recording = seehear.screen_record(action="start", fps=10, mouse=False).data["id"]
+        recording = seehear.screen_record(action="start", fps=10, mouse=False).data
         for line in "\n".join(TASK).split("\n"):
-            time.sleep(REST_SECONDS)
+            await_rest(recording)
             display.xdotool("type", "--delay", 20, f"{line}\n")
         wait_for((recorded / "__init__.py").exists)
-        time.sleep(REST_SECONDS)
-        seehear.screen_record(action="stop", id=recording)
+        await_rest(recording)
+        seehear.screen_record(action="stop", id=recording["id"])
 
-    draft = seehear.skill_draft(recording).data
+    draft = seehear.skill_draft(recording["id"]).data
 
     assert [step["command"] for step in draft["steps"]] == TASK
     for block in MarkdownIt().parse(draft["skill"]):
@@ -97,16 +94,16 @@ def test_what_is_said_into_the_microphone_stands_beside_its_step(tmp_path, confi
     script = {"mkdir reports": "First we make a new folder.", "echo ready": "Then we print a short message."}
     with virtual_display((640, 200)) as display, sound_server() as sound:
         display.xterm("Terminal", command=shell, geometry="50x6+10+10")
-        recording = seehear.screen_record("start", fps=10, mouse=False, audio="both").data["id"]
+        recording = seehear.screen_record("start", fps=10, mouse=False, audio="both").data
         for command, words in script.items():
             samples = spoken(words) / 2**15
             positions = np.arange(0, len(samples), SPEECH_RATE / RATE)
             sound.play(MOUTH, np.interp(positions, np.arange(len(samples)), samples)).wait()
             display.xdotool("type", "--delay", 30, f"{command}\n")
-            time.sleep(2 * REST_SECONDS)
-        seehear.screen_record("stop", recording)
+            await_rest(recording)
+        seehear.screen_record("stop", recording["id"])
 
-    first, second = seehear.skill_draft(recording).data["steps"]
+    first, second = seehear.skill_draft(recording["id"]).data["steps"]
 
     assert (first["command"], first["narration"].count("folder")) == ("mkdir reports", 1)
     assert (second["command"], second["narration"].count("message")) == ("echo ready", 1)

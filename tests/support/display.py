@@ -5,6 +5,8 @@ import subprocess
 from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cached_property
 
+import av
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -113,6 +115,24 @@ def stop_jobs():
     for job in [*Job.all_in(watches_root()), *Job.all_in(recordings_root())]:
         if job.last(Started):
             control.stop(job)
+
+
+def await_rest(recording):
+    """Wait until a running recording has gained three repeats of one picture, so that the screen counts as settled.
+
+    The recorder repeats a still picture every half second. A sleep would not see that it had fallen behind.
+    """
+
+    def list_times():
+        with av.open(recording["path"]) as video:
+            return [float(packet.pts * packet.time_base) for packet in video.demux(video=0) if packet.size]
+
+    def is_at_rest():
+        gaps = np.diff(list_times()[before - 1 :])
+        return len(gaps) >= 3 and min(gaps[-3:]) > 0.49
+
+    before = len(list_times())
+    wait_for(is_at_rest)
 
 
 def colour_at(picture, x, y):

@@ -1,6 +1,5 @@
 import os
 import re
-import time
 from pathlib import Path
 
 import av
@@ -14,7 +13,7 @@ from seehear.screen.record import recordings
 from seehear.search import library
 from seehear.settings import load_settings, save_settings, settings_path
 from seehear.skills.task_video import open_task_video
-from tests.support.display import virtual_display
+from tests.support.display import await_rest, virtual_display
 from tests.support.interfaces import wait_for
 from tests.support.media import make_video, slide
 from tests.support.page import (
@@ -324,13 +323,12 @@ def test_steps_of_a_terminal_show_each_command_once(page, site, tmp_path):
     shell = ("env", "-i", "-C", tmp_path, "PATH=/usr/bin:/bin", "PS1=ada@laptop:~$ ", "sh")
     with virtual_display((800, 300)) as display:
         display.xterm("Terminal", command=shell, geometry="60x8+10+10")
-        recording = seehear.screen_record("start", fps=10, mouse=False).data["id"]
+        recording = seehear.screen_record("start", fps=10, mouse=False).data
         for command in ("ls -l", "expr 20 + 22", ""):
-            # Longer than a screen takes to count as settled.
-            time.sleep(1.5)
+            await_rest(recording)
             display.xdotool("type", "--delay", 30, command and f"{command}\n")
-        seehear.screen_record("stop", recording)
+        seehear.screen_record("stop", recording["id"])
 
-    open_page(page, site, f"recordings/{recording}?skill=1")
+    open_page(page, site, f"recordings/{recording['id']}?skill=1")
 
     expect(page.locator(".steps pre")).to_have_text(["ls -l", "total 0", "expr 20 + 22", "42"])
