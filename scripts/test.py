@@ -32,11 +32,14 @@ def main(arguments: list[str]) -> int:
         os.environ.pop(name, None)
     uv, venv = os.environ.get("UV", "uv"), PROJECT / ".venv"
     wanted = ["-e", ".", "--group", "test"] if is_quick else ["-e", ".[cluster,dsh]", "--group", "dev"]
-    options = ["--quick"] * is_quick + [word for word in arguments if word != "--all"]
+    # A file stays in one process, so that its fixtures are made once.
+    options = ["--numprocesses=auto", "--dist=loadfile", *["--quick"] * is_quick]
+    options += [word for word in arguments if word != "--all"]
     commands = [] if venv.exists() else [[uv, "venv", "--quiet", venv]]
+    pins = ["--constraints=constraints.txt", "--build-constraints=constraints.txt"]
     commands += [
-        [uv, "pip", "install", "--quiet", "--python", venv, "-c", "constraints.txt", *wanted],
-        [uv, "run", "--no-sync", "python", "-m", "pytest", "--numprocesses=auto", *options],
+        [uv, "pip", "install", "--quiet", "--python", venv, *pins, *wanted],
+        [uv, "run", "--no-sync", "python", "-m", "pytest", *options],
     ]
     for command in commands:
         if code := subprocess.call(command, cwd=PROJECT):

@@ -23,6 +23,8 @@ jobs:
     env:
       SEEHEAR_MIRROR: "off"
       SEEHEAR_SEARCH_SITE: none
+      # `uv run` would replace the pinned versions with the newest.
+      UV_NO_SYNC: 1
     steps:
       - uses: actions/checkout@v4
         with:
@@ -34,18 +36,21 @@ jobs:
       - name: Install a display and voices for the tests
         if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y xvfb openbox xterm xdotool x11-utils espeak-ng fonts-noto-cjk fonts-liberation strace
-      - name: Install
+      - name: Quick tests
         run: |
           python -m pip install -c constraints.txt uv
-          uv pip install --system -c constraints.txt -e . --group dev
+          uv venv --python "$(python -c 'import sys; print(sys.executable)')"
+          uv run scripts/test.py
+      - name: Install the other tools
+        run: uv pip install -c constraints.txt -e . --group dev
       # Later Pythons resolve other majors of NumPy and PyAV, whose type stubs differ.
       - name: Check
         if: matrix.python == '3.11'
-        run: ruff check . && ruff format --check . && mypy --strict src && lint-imports && npm install && npm run check
+        run: uv run ruff check . && uv run ruff format --check . && uv run mypy --strict src && uv run lint-imports && npm install && npm run check
       - name: Download the models
-        run: SEEHEAR_ASR_MODEL=base seehear setup install
+        run: uv run seehear setup install
       - name: Install outside the checkout and read the demo
-        run: python -m scripts.check_install
+        run: uv run python -m scripts.check_install
       # The corpus, Ray, dsh and a Wayland desktop are not on these runners, so the tests that need them skip.
-      - name: Test
-        run: pytest
+      - name: The other tests
+        run: uv run pytest --rest --numprocesses=auto --dist=loadfile
