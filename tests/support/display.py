@@ -91,7 +91,8 @@ def virtual_display(size=(1280, 800), window_manager=True):
     with ExitStack() as cleanup:
         patch = cleanup.enter_context(pytest.MonkeyPatch.context())
         screen = f"{size[0]}x{size[1]}x24"
-        command = ["Xvfb", "-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp", "-noreset"]
+        # Without -r, a key repeats whenever xdotool is held up between pressing and releasing it.
+        command = ["Xvfb", "-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp", "-noreset", "-r"]
         server = cleanup.enter_context(subprocess.Popen(command, **_QUIET | {"stdout": subprocess.PIPE}))
         cleanup.callback(end_process, server)
         display = Display(f":{int(server.stdout.readline())}", size, cleanup)
