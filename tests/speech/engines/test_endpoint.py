@@ -31,7 +31,7 @@ def server(internet, configure, monkeypatch):
     need_models(SEGMENTATION)
     internet.requests.clear()
     internet.files["/v1/audio/transcriptions"] = server = SpeechServer()
-    configure(asr_base_url=f"{internet.address}/v1")
+    configure(asr_base_url=f"{internet.address}/v1", diarize=False)
     monkeypatch.setattr(client, "_FIRST_PAUSE_SECONDS", 0.01)
     return server
 
@@ -92,8 +92,9 @@ def test_a_model_without_times_gives_estimates_and_says_so(server, sound):
     assert transcript.estimated_times
 
 
-def test_video_read_gets_the_servers_word_times_and_local_speakers(server, tmp_path):
+def test_video_read_gets_the_servers_word_times_and_local_speakers(server, tmp_path, configure):
     need_models(VOICES)
+    configure(diarize=True)
     script = [("a", "Good morning, everyone. How is the weather today?"), ("b", "Thank you. It is raining all day.")]
     first, second = make_speech(tmp_path / "talk.wav", script)
     words = [

@@ -50,7 +50,7 @@ def test_the_smallest_model_writes_the_demos_words_at_their_times():
 
     starts = {word["text"].strip(".,"): word["start"] for turn in transcript["turns"] for word in turn["words"]}
     assert (transcript["language"], transcript["model"]) == ("en", "whisper-tiny")
-    assert starts["morning"] < 2 and 6 < starts["battery"] < 12 and 18 < starts["expensive"] < 24
+    assert starts["morning"] < 2 and 6 < starts["battery"] < 12 and 13 < starts["money"] < 18
 
 
 @pytest.mark.anyio
@@ -149,4 +149,6 @@ def test_a_hole_in_the_audio_is_damage_only_if_it_could_hold_a_word(tmp_path, ho
                 packet.stream = stream
                 holed.mux(packet)
 
-    assert [part["part"] for part in seehear.video_read(tmp_path / "holed.mka").data["missing"]] == missing
+    read = seehear.video_read(tmp_path / "holed.mka", diarize=False)
+
+    assert [part["part"] for part in read.data["missing"]] == missing
