@@ -8,7 +8,7 @@ from unittest import mock
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.shared import PROJECT, SHARED
+from tests.support.shared import PROJECT, SHARED, fetch_quick_models
 from tests.support.speech import need_speech_models
 from tests.support.tiers import is_quick_run
 
@@ -51,6 +51,7 @@ def _test_settings(tmp_path_factory, refusing_hub):
         if is_quick_run():
             # A test that uses a large model without asking for it then fails here as it would on a new machine.
             patch.setenv("SEEHEAR_MODEL_CACHE_DIR", str(PROJECT / ".model_cache"))
+            fetch_quick_models()
         yield
 
 

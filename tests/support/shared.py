@@ -5,6 +5,7 @@ Each skips the test where it is absent. Each but a small model also leaves the t
 
 import os
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -43,6 +44,13 @@ def need_models(*models):
                 ensure_model(replace(model, url=""))
         except SeehearError as error:
             pytest.skip(error.message)
+
+
+def fetch_quick_models():
+    """Download what the hub has of them now, so that no test depends on which ran before it."""
+    for model in QUICK_MODELS:
+        with suppress(pytest.skip.Exception):
+            need_models(model)
 
 
 def need_programs(*names):
