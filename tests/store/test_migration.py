@@ -22,7 +22,7 @@ from tests.support.speech import RATE, write_wav
 def old_database(home, configure, tmp_path):
     home.mkdir()
     shutil.copyfile(HOMES / "0.2.0" / "seehear.db", home / "seehear.db")
-    configure(auto_setup=False, models_dir=tmp_path, model_cache_dir=tmp_path)
+    configure(asr_model="base", auto_setup=False, models_dir=tmp_path, model_cache_dir=tmp_path)
     with closing(sqlite3.connect(home / "seehear.db", isolation_level=None)) as database:
         assert database.execute("PRAGMA user_version").fetchone() == (5,)
         yield database
