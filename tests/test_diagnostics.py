@@ -5,6 +5,7 @@ from tests.support.media import make_video
 
 
 @pytest.mark.parametrize("way", ["flag", "leading flag", "setting", "none"])
+@pytest.mark.slow
 def test_a_swallowed_error_is_logged_only_when_verbose(way, home, tmp_path, configure):
     command = ["frames", make_video(tmp_path / "a.mp4", seconds=1), "--at", "0"]
     cli(*command)

@@ -191,6 +191,7 @@ def test_frames_are_still_sent_when_speech_cannot_be_had(server, tmp_path, confi
 
 
 @pytest.mark.anyio
+@pytest.mark.slow
 async def test_over_mcp_a_long_answer_is_paged_without_asking_again(server, video):
     words = [f"w{number}" for number in range(3000)]
     server.rule = lambda message: answer(" ".join(words))

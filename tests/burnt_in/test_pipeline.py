@@ -97,6 +97,7 @@ def test_each_line_is_one_cue_however_short_or_like_the_last(tmp_path, draw):
 
 
 @pytest.mark.parametrize("draw", [ticker, danmaku, watermark, clock, toasts, captioned_slides, terminal])
+@pytest.mark.slow
 def test_other_text_makes_no_track(tmp_path, draw):
     assert cues_of(make_video(tmp_path / "film.mp4", seconds=10, draw=draw)) == []
 

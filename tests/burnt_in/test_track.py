@@ -64,6 +64,7 @@ def test_a_silent_film_is_searched_and_exported_by_its_subtitles(tmp_path):
 
 
 @pytest.mark.anyio
+@pytest.mark.slow
 async def test_an_agent_reads_the_track_unless_it_is_off(tmp_path):
     film = str(make_subtitled(tmp_path / "film.mp4"))
     async with mcp_client() as client:

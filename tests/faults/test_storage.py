@@ -166,6 +166,7 @@ def test_a_conversion_that_runs_out_of_room_gives_it_back(home, tmp_path, config
 
 
 @pytest.mark.parametrize("damage", ["emptied", "halved", "flipped", "deleted"])
+@pytest.mark.slow
 def test_any_damaged_cache_file_is_made_again(video, home, damage):
     def answers():
         results = [seehear.video_read(video, frames=2, mode="scenes", transcript=False), seehear.video_frames(video, 1)]
@@ -196,6 +197,7 @@ def test_clearing_the_cache_during_a_long_call_costs_it_nothing(video, home, mon
     assert [stamp_of(frame["path"]) for frame in result.data["frames"]] == [0, 2]
 
 
+@pytest.mark.slow
 def test_four_processes_share_one_home(video, tmp_path, request):
     videos = [video, make_video(tmp_path / "b.mkv", seconds=3, size=(160, 120))]
     names = ["cached_media", "stall_seconds", "worker_idle_seconds", "call_budget_seconds"]

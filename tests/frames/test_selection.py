@@ -109,6 +109,7 @@ class Stop(Exception):  # noqa: N818
 
 
 @pytest.mark.parametrize("find", [find_shots, find_changes])
+@pytest.mark.slow
 def test_a_stopped_scan_resumes_with_nothing_lost_or_doubled(tmp_path, monkeypatch, find):
     monkeypatch.setattr(scans, "_SECONDS_BETWEEN_SAVES", 0)
     monkeypatch.setattr(decoding, "_HEARTBEAT_SECONDS", 0)
@@ -144,6 +145,7 @@ def test_frames_are_taken_once_and_again_only_when_their_cache_is_damaged(tmp_pa
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts", "a.webm", "a.avi"])
+@pytest.mark.slow
 def test_seeded_damage_gives_frames_or_a_clear_error(tmp_path, name):
     whole = make_video(tmp_path / name, seconds=3, size=(96, 64), gop=10, audio=True).read_bytes()
     read = 0

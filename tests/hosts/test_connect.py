@@ -240,6 +240,7 @@ def test_printing_and_removing_nothing_write_no_file():
 
 @pytest.mark.anyio
 @pytest.mark.parametrize("folder_is_open", [True, False])
+@pytest.mark.slow
 async def test_the_registered_command_serves_from_a_project_that_shadows_a_module(folder_is_open, tmp_path):
     (tmp_path / "json.py").write_text("raise SystemExit('the project was imported')")
     connect("cursor")

@@ -9,6 +9,7 @@ from tests.support.sample_logs import SAMPLE_LOGS, use_log
 
 
 @pytest.mark.parametrize("agent", SAMPLE_LOGS)
+@pytest.mark.slow
 def test_a_log_with_any_damage_is_refused_or_reads_the_same_as_its_pack(agent, tmp_path):
     generator = random.Random(agent)
     refusals = []

@@ -30,7 +30,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: takes over three seconds, and so is not among the quick tests")
+    config.addinivalue_line("markers", "slow: takes seconds to try a rare case, and so is not among the quick tests")
     os.environ[_QUICK_VARIABLE] = "1" if config.option.quick else ""
 
 

@@ -332,6 +332,7 @@ def test_every_change_gives_a_new_revision_and_forgetting_leaves_no_word(subtitl
 
 
 @pytest.mark.anyio
+@pytest.mark.slow
 async def test_a_long_list_of_edits_is_paged_for_an_agent(subtitled, configure):
     configure(max_text_chars=2000)
     words = ["ball", *(f"{'long' * 20}{number}" for number in range(15))]

@@ -158,6 +158,7 @@ def test_batches_may_come_at_once(talk):
 
 
 @pytest.mark.anyio
+@pytest.mark.slow
 async def test_an_agent_pages_through_what_is_left_and_misses_nothing(talk, configure):
     configure(max_text_chars=2000)
     write_sidecar(talk, *((n / 5, n / 5 + 0.2, f"This is the line with the number {n + 1}.") for n in range(90)))

@@ -134,6 +134,7 @@ def test_a_brief_change_gets_a_frame_before_larger_ones(tmp_path):
     assert [int(frame["time"]) for frame in seehear.video_read(video, mode="changes", frames=1).data["frames"]] == [6]
 
 
+@pytest.mark.slow
 def test_crops_of_whole_screens_stay_readable_and_within_the_budget(tmp_path):
     screens = [slide(*[letter * 20] * 6, size=(1920, 1080)) for letter in "abcdefghijklmn"]
     video = make_video(tmp_path / "a.mkv", times=list(range(14)), fps=1, draw=lambda time: screens[time])
@@ -189,6 +190,7 @@ while not done.wait(0.01):
 """
 
 
+@pytest.mark.slow
 def test_reads_succeed_while_another_process_keeps_clearing_the_cache(terminal):
     with subprocess.Popen([sys.executable, "-c", CLEARING], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as clearing:
         clearing.stdout.readline()

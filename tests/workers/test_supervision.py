@@ -82,6 +82,7 @@ def test_progress_is_sent_a_short_call_passes_and_cancelling_ends_one_worker(hub
 
 
 @pytest.mark.parametrize(("fault", "code"), [("kill", "worker_died"), ("suspend", "stalled")])
+@pytest.mark.slow
 def test_a_worker_that_dies_or_hangs_costs_one_call(hub, fault, code):
     with wire() as server:
         server.ask("tools/call", **SHORT_CALL)

@@ -70,6 +70,7 @@ def test_edits_and_words_follow_a_new_time_a_copy_and_a_move(server, edited, tmp
     assert len(server.sounds) == 1
 
 
+@pytest.mark.slow
 def test_a_growing_recording_is_heard_about_once_and_keeps_what_the_user_did(server, tmp_path):
     path = record(tmp_path / "meeting.wav", 30)
     turns_of(path)
@@ -90,6 +91,7 @@ def test_a_growing_recording_is_heard_about_once_and_keeps_what_the_user_did(ser
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows does not tell when a file last changed")
+@pytest.mark.slow
 def test_only_the_chunk_that_was_changed_in_place_is_heard_again(server, tmp_path):
     path = record(tmp_path / "talk.wav", 180)
     assert turns_of(path) == [("S1", "Chunk 1."), ("S1", "Chunk 2."), ("S1", "Chunk 3.")]

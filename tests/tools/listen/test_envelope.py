@@ -116,6 +116,7 @@ def test_no_scratch_file_outlives_a_call(tmp_path, monkeypatch, home):
     assert sum(path.stat().st_size for path in kept) < 200
 
 
+@pytest.mark.slow
 def test_a_longer_range_takes_no_more_memory(tmp_path):
     path = write_floats(tmp_path / "long.wav", noise(240, 8000), 8000)
 
@@ -132,6 +133,7 @@ def test_a_longer_range_takes_no_more_memory(tmp_path):
 
 
 @pytest.mark.anyio
+@pytest.mark.slow
 async def test_over_mcp_long_series_are_summarised_and_split_mode_offers_four_tools(tmp_path, configure):
     configure(listen_mode="split", listen_events=False, listen_transcript=False)
     path = str(
