@@ -19,7 +19,10 @@ run is seehear's alone. `HELD_OUT_LANGUAGES` is `en`, `zh` or both.
   non-commercial use) in FireRedTeam/FireRedASR (834635e).
 - Read Mandarin: AISHELL (Beijing Shell Shell Technology, Apache-2.0). All ten sentences from its test set in
   foamliu/Speech-Transformer (cf917db), and sentences 401 to 420 of both speakers in QianZ423/kaldi-asr-aishell-sample
-  (4e69bf1). The corpus's meetings have other sentences of those two.
+  (4e69bf1).
+
+The corpus shares no recording with these. It has other sentences of those two AISHELL speakers, other speakers of
+ASCEND, and another company's call from Qin and Yang.
 """
 
 import json
