@@ -12,6 +12,7 @@ from seehear.models.convert.onnx_graph import Checkpoint, OnnxGraph
 _BATCH_NORM_EPSILON = 1e-5
 # A frame is 80 ms, so the encoder takes clips of up to 40 s.
 _MAX_FRAMES = 512
+_CHANNELS_AT_ONCE = 16
 _END = np.iinfo(np.int64).max
 
 
@@ -53,15 +54,23 @@ class _EncoderWriter:
         self._graph.save({"frames": self._project_exactly(x, "encoder_projector")})
 
     def _subsample(self, mels: str) -> str:
-        def convolve(x: str, number: int, **attributes: object) -> str:
+        def convolve(x: str, number: int, part: slice = slice(None), *, stride: int = 1, group: int = 1) -> str:
             name = f"encoder.subsampling.layers.{number}"
-            return self._apply("Conv", x, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"], **attributes)
+            kernel, bias = (self._weights[f"{name}.{kind}"][part] for kind in ("weight", "bias"))
+            pads = [kernel.shape[-1] // 2] * 4
+            return self._apply("Conv", x, kernel, bias, group=group, strides=[stride] * 2, pads=pads)
 
         channels = self._config["subsampling_conv_channels"]
-        halving = {"strides": [2, 2], "pads": [1, 1, 1, 1]}
-        x = self._apply("Relu", convolve(self._apply("Unsqueeze", mels, [0, 1]), 0, **halving))
-        for number in (2, 5):
-            x = self._apply("Relu", convolve(convolve(x, number, group=channels, **halving), number + 1))
+        picture = self._apply("Unsqueeze", mels, [0, 1])
+        # The first two steps treat each channel alone. All at once, they would need 100 MB for a clip.
+        step = min(channels, _CHANNELS_AT_ONCE)
+        parts = [slice(first, first + step) for first in range(0, channels, step)]
+        halves = [
+            convolve(self._apply("Relu", convolve(picture, 0, part, stride=2)), 2, part, stride=2, group=step)
+            for part in parts
+        ]
+        x = self._apply("Relu", convolve(self._apply("Concat", *halves, axis=1), 3))
+        x = self._apply("Relu", convolve(convolve(x, 5, stride=2, group=channels), 6))
         x = self._apply("Transpose", x, perm=[0, 2, 1, 3])
         x = self._apply("Reshape", x, [-1, channels * self._config["num_mel_bins"] // 8])
         return self._project_exactly(x, "encoder.subsampling.linear")

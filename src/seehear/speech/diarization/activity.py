@@ -17,7 +17,7 @@ _WINDOW_FRAMES = 589
 # Each moment is judged in about four windows, whose errors differ.
 _HOP_FRAMES = 148
 _MIN_LINK_FRAMES = 12
-_BATCH = 4
+_BATCH = 2
 # The model's seven classes are the sets of at most two of three voices.
 _VOICES_OF_CLASS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
 _SPEECH_PROBABILITY = 0.5
