@@ -140,6 +140,7 @@ ENGINES = (
         # It has no token for the final ς.
         second_best=("el",),
         model_type="parakeet_tdt",
+        options=("workers", "threads"),
     ),
     SpeechEngine("sensevoice", SENSEVOICE, "sensevoice:SenseVoiceRecognizer", ("zh", "yue", "ja", "ko", "en")),
     SpeechEngine(

@@ -2,10 +2,11 @@
 
 import json
 import math
+import threading
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 
@@ -40,20 +41,44 @@ _SCRIPTS = {AUTO: None, "bg": "CYRILLIC", "ru": "CYRILLIC", "uk": "CYRILLIC", "e
 _UNKNOWN = "<unk>"
 _UNKNOWN_LETTERS = {"ru": "ё"}
 _FORBIDDEN = 1e4
+# Packing the weights takes as long as encoding 20 s of audio, and makes all that follows a seventh faster.
+_PACK_AFTER_SECONDS = 40.0
+
+
+class _Encoder:
+    """The encoder, which first reads its weights in place on all cores, and packs them once there is enough to hear."""
+
+    def __init__(self, path: Path, workers: int, threads: int) -> None:
+        self._open_packed = partial(open_session, path, threads)
+        self._session = open_session(path, workers * threads, prepack=False)
+        self._seconds = 0.0
+        self._lock = threading.Lock()
+
+    def expect(self, seconds: float) -> None:
+        """Get ready for this much more audio."""
+        with self._lock:
+            if self._seconds < _PACK_AFTER_SECONDS <= self._seconds + seconds:
+                self._session = self._open_packed()
+            self._seconds += seconds
+
+    def encode(self, audio: Floats) -> Floats:
+        frames: Floats = self._session.run(None, {"mels": compute_parakeet_mels(normalize_level(audio))})[0]
+        return frames
 
 
 class ParakeetRecognizer:
-    """Calls on several threads share one copy of the weights, and each runs on `threads` threads."""
+    """`workers` calls run at once, on `threads` threads each, and share one copy of the weights."""
 
-    def __init__(self, folder: Path, *, threads: int = 1) -> None:
+    def __init__(self, folder: Path, *, workers: int = 1, threads: int = 1) -> None:
         self._name = folder.name
-        self._encoder = open_session(folder / "encoder.onnx", threads)
+        self._encoder = _Encoder(folder / "encoder.onnx", workers, threads)
         self._tokens: tuple[str, ...] = tuple(json.loads((folder / "tokens.json").read_bytes()))
         # Steps this small gain nothing from more threads.
         predictor, joint = (open_session(folder / name, 1) for name in ("predictor.onnx", "joint.onnx"))
         self._transducer = Transducer(predictor, joint, blank=len(self._tokens))
 
     def recognize(self, speech: Speech, hints: SpeechHints, run: Mapper = map) -> list[RecognizedPassage]:
+        self._encoder.expect(speech.span.seconds)
         booster = Booster(self._tokens, hints.vocabulary)
         penalties = _forbid_tokens(self._tokens, hints.language)
 
@@ -82,7 +107,7 @@ class ParakeetRecognizer:
         audio = speech.read(clip)
         if len(audio) < _MIN_CLIP_SECONDS * RATE:
             return ()
-        (frames,) = self._encoder.run(None, {"mels": compute_parakeet_mels(normalize_level(audio))})
+        frames = self._encoder.encode(audio)
         times = clip.start + (np.arange(len(frames)) + 0.5) * _FRAME_SECONDS
         voices = np.zeros(len(frames), int)
         for span in (span for segment in speech.segments for span in segment.spans):
