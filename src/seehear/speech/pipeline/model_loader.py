@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
+from contextvars import copy_context
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,16 +27,17 @@ class ModelLoader:
         self.cores = share_cores(self.settings.asr_threads)
         self.caller = CallerThread()
         self.missing: set[MissingPart] = set()
+        self._context = copy_context()
         self._paths: dict[Model, Path] = {}
 
     def is_installed(self, model: Model) -> bool:
-        if model not in self._paths and (path := self.caller.run(partial(installed_path, model))):
+        if model not in self._paths and (path := self._context.copy().run(installed_path, model)):
             self._paths[model] = path
         return model in self._paths
 
     def fetch(self, model: Model) -> Path:
         """Return the model's path, after a download if it needs one. Raises what `ensure_model` does."""
-        if model not in self._paths:
+        if not self.is_installed(model):
             self._paths[model] = self.caller.run(partial(ensure_model, model))
         return self._paths[model]
 

@@ -46,6 +46,11 @@ class Engine:
     is_remote: bool = False
     """A remote engine gets all of the requested range and nothing outside it, a chunk at a time."""
 
+    def preload(self, loader: ModelLoader, language: str) -> None:
+        """Load the identifier, if any speech will need it and it is installed."""
+        if self.name == AUTO_MODEL and language == AUTO and loader.is_installed(IDENTIFIER):
+            _load(IDENTIFIER, loader, "identifier")
+
     def warm_up(self, loader: ModelLoader, language: str) -> None:
         """Load what will most likely be needed for `language`, before anyone speaks."""
         self.load(loader)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ from seehear.speech.engines.recognizer import HeardSegment
 from seehear.speech.pipeline.audio_reader import AudioReader
 from seehear.speech.pipeline.chunks import ChunkTranscriber, list_heard
 from seehear.speech.pipeline.model_loader import ModelLoader, unload_models
+from seehear.speech.pipeline.pool import RankedPool
 from seehear.speech.records import ChunkPlace, StoredChunk, TranscriptKey
 from seehear.store.locks import lock_path
 from seehear.store.slots import model_slot, release_freed_memory
@@ -104,8 +106,7 @@ class _ChunkScheduler:
         self._next_tick = 0.0
         stack.callback(self._release_all)
         self._chunk_threads = stack.enter_context(ThreadPoolExecutor(self._depth, "seehear-chunk"))
-        self._workers = ThreadPoolExecutor(job.loader.cores.workers, "seehear-model")
-        stack.callback(self._workers.shutdown, cancel_futures=True)
+        self._workers = stack.enter_context(closing(RankedPool(job.loader.cores.workers)))
         stack.push(lambda error, *_: job.loader.caller.close() if error else None)
 
     def begin(self, index: int) -> bool:
@@ -176,8 +177,9 @@ class _ChunkScheduler:
             return stored
         channels = separate_channels(tracks, has_sides=has_sides(self._job.source.info.audio_streams))
         tracks.clear()
-        chunk = stored or StoredChunk(place, transcriber.analyze(channels, gaps, self._workers.map))
-        return transcriber.complete(chunk, channels, heard, self._workers.map)
+        run = partial(self._workers.map, place.index)
+        chunk = stored or StoredChunk(place, transcriber.analyze(channels, gaps, run))
+        return transcriber.complete(chunk, channels, heard, run)
 
     def _read(self, index: int) -> tuple[Span, dict[int, Samples]]:
         """Return the chunk's span and the audio of each track, settling its borders in pauses."""

@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -136,20 +137,22 @@ class _Transcription:
             self._voice_model = EMBEDDING_MODEL
             self._publish()
             loader = ModelLoader()
-            transcriber = self._prepare(loader)
-            lacking = self._list_lacking()
-            heard = [
-                segment for chunk in self._chunks if chunk.place.index not in lacking for segment in list_heard(chunk)
-            ]
-            request = self._request
-            on_tick = partial(self._tick, len(lacking))
-            fill_chunks(
-                ChunkJob(request.source, request.streams, self._key, transcriber, loader, heard, on_tick), lacking
-            )
+            with ThreadPoolExecutor(1, "seehear-preload") as background:
+                # A failure comes again where the model is needed.
+                background.submit(self._request.engine.preload, loader, self._key.language)
+                self._fill(loader)
             self._missing += loader.missing
             self._chunks = chunk_db.load_chunks(self._key)
             self._fetch_better_models()
         return self._build()
+
+    def _fill(self, loader: ModelLoader) -> None:
+        transcriber = self._prepare(loader)
+        lacking = self._list_lacking()
+        heard = [segment for chunk in self._chunks if chunk.place.index not in lacking for segment in list_heard(chunk)]
+        request = self._request
+        on_tick = partial(self._tick, len(lacking))
+        fill_chunks(ChunkJob(request.source, request.streams, self._key, transcriber, loader, heard, on_tick), lacking)
 
     def _has_speakers(self, chunk: StoredChunk) -> bool:
         return self._grouping is None or chunk.embedding_model == self._voice_model
