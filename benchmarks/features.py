@@ -64,6 +64,7 @@ FEATURES = (
     Feature(inputs.TALK, """transcript cues $path; transcript translate $path fr '{"1": "Bonjour"}'"""),
     Feature(inputs.TALK, "export $path $out.srt", _export("srt")),
     Feature(inputs.TALK, "export $path $out.json", _export("json")),
+    Feature(inputs.LONG_SUBTITLES, "export $path $out.json"),
     Feature(inputs.TALK, "export $path $out.docx", _export("docx")),
     Feature(inputs.LECTURE, "export $path $out.mp4 --start $near_end", _export("mp4", _TEN_SECONDS)),
     Feature(inputs.LECTURE, "export $path $out.mp3 --quote '$quote'"),

@@ -219,6 +219,7 @@ SCREENCAST = Input("{} min of screen", (0.1, 1), partial(_loop, CORPUS / "video/
 BURNT_IN = Input("{} min, burnt in", (0.1, 1), partial(_loop, CORPUS / "burnt_in/hardsubs_zh_strip_silent.mp4"))
 PHOTO = Input("{} megapixels", (1, 50), _make_photo)
 SUBTITLES = Input("{} min of subtitles", (1, 60), _make_subtitles)
+LONG_SUBTITLES = Input(SUBTITLES.label, (60, 6000), _make_subtitles)
 LIBRARY = Input("A library of {} h", (2, 200), _make_library)
 LOG = Input("A log of {} MB", (0.1, 20), _make_log)
 LOGS = Input("{:,} logs", (10, 1000), _make_logs)

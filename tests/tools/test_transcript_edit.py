@@ -1,6 +1,7 @@
 """Edits over real transcripts, and the exports that are made from those."""
 
 import json
+import os
 import shutil
 from itertools import pairwise
 from pathlib import Path
@@ -96,6 +97,23 @@ def test_names_and_corrections_show_at_once_in_reading_and_in_every_export(meeti
     for path in paths:
         text = Path(path).read_text(encoding="utf-8")
         assert "王芳" in text and "orchard" in text and "garden" not in text, path
+
+
+def test_a_read_rewrites_its_subtitle_file_only_when_that_differs(meeting):
+    def read_srt():
+        return Path(seehear.video_read(meeting).data["transcript"]["srt"])
+
+    srt = read_srt()
+    as_heard = srt.read_bytes()
+    os.utime(srt, (0, 0))
+    assert read_srt().stat().st_mtime == 0
+
+    seehear.transcript_edit("name", meeting, "S2", "Bea")
+    assert b"Bea: " in read_srt().read_bytes()
+    seehear.transcript_edit("undo", meeting)
+    assert read_srt().read_bytes() == as_heard
+    srt.write_bytes(b"")
+    assert read_srt().read_bytes() == as_heard
 
 
 def test_edits_survive_clearing_the_cache_and_a_trial_of_another_model(meeting, tmp_path):

@@ -12,8 +12,11 @@ from seehear.timecode import Span, merge_spans
 # Spans are stored to the millisecond or so.
 _TOLERANCE_SECONDS = 0.01
 
-CACHED_CHUNKS = 200
-"""Each edit, each partial result and each read of a growing recording would else read all of its chunks anew."""
+CACHED_CHUNKS = 1000
+"""Each edit, each partial result and each read of a growing recording would else read all of its chunks anew.
+
+A recording with more chunks than this finds none of them cached. An hour's take about 10 MB.
+"""
 
 
 @dataclass(frozen=True)

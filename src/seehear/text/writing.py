@@ -34,7 +34,7 @@ def has_cjk(text: str) -> bool:
 
 def is_unspaced(text: str) -> bool:
     """Return whether `text` starts in Chinese or Japanese, which have no spaces."""
-    return _SOLID_LETTER.match(text) is not None
+    return not text.isascii() and _SOLID_LETTER.match(text) is not None
 
 
 def join_text(first: str, second: str) -> str:
@@ -51,12 +51,17 @@ def split_words(text: str) -> list[str]:
 
 def ends_sentence(text: str) -> bool:
     """Return whether a text ends as a sentence does. The full stop of "Mr." or "U.S." ends none."""
-    return bool((mark := _FINAL_MARK.match(text)) and mark[1])
+    return bool((mark := _match_final_mark(text)) and mark[1])
 
 
 def ends_clause(text: str) -> bool:
     """Return whether a text ends in a comma or its like."""
-    return bool((mark := _FINAL_MARK.match(text)) and mark[2])
+    return bool((mark := _match_final_mark(text)) and mark[2])
+
+
+def _match_final_mark(text: str) -> regex.Match[str] | None:
+    # Each word of a transcript is asked about several times, and most end in a letter.
+    return None if text[-1:].isalnum() else _FINAL_MARK.match(text)
 
 
 def count_sentence_ends(text: str) -> int:

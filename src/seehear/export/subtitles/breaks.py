@@ -1,7 +1,7 @@
 """How much text a subtitle holds, and where it is best broken."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, pairwise
@@ -134,17 +134,22 @@ def rate_break(word: CueWord, following: CueWord) -> float:
 
 def wrap_words(words: Words) -> list[str] | None:
     """Return the words as one line or two, or None if they need more."""
+    return min(_list_wrappings(words), default=(0, None))[1]
+
+
+def fits_two_lines(words: Words) -> bool:
+    return any(_list_wrappings(words))
+
+
+def _list_wrappings(words: Words) -> Iterator[tuple[float, list[str]]]:
+    """Yield each way to set the words in one line or two, after how badly it reads."""
     text = join_cue_words(words)
     if fits_line(text):
-        return [text]
-    if len(text) > 2 * MAX_CHARACTERS + 1:
-        return None
-    choices = []
-    for (word, following), offset in zip(pairwise(words), _offsets(words), strict=False):
-        lines = [text[:offset].strip(), text[offset:]]
-        if all(map(fits_line, lines)):
-            choices.append((rate_break(word, following) + abs(2 * offset / len(text) - 1), lines))
-    return min(choices)[1] if choices else None
+        yield 0, [text]
+    elif len(text) <= 2 * MAX_CHARACTERS + 1:
+        for (word, following), offset in zip(pairwise(words), _offsets(words), strict=False):
+            if fits_line(second := text[offset:]) and fits_line(first := text[:offset].strip()):
+                yield rate_break(word, following) + abs(2 * offset / len(text) - 1), [first, second]
 
 
 def halve_words(words: Words) -> tuple[Words, Words]:

@@ -8,6 +8,7 @@ from seehear.export.subtitles.breaks import (
     MAX_SECONDS,
     CueWord,
     Words,
+    fits_two_lines,
     halve_words,
     is_sentence_break,
     join_cue_words,
@@ -145,7 +146,7 @@ def _seconds(words: Words) -> float:
 
 
 def _fits(words: Words) -> bool:
-    return _seconds(words) <= MAX_SECONDS and wrap_words(words) is not None
+    return _seconds(words) <= MAX_SECONDS and fits_two_lines(words)
 
 
 def draft_cue(words: Words, speaker: str = "") -> DraftCue:

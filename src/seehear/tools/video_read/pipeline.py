@@ -230,7 +230,6 @@ def _add_texts(contents: MediaContents, on_partial: OnPartial) -> None:
 
 def _add_transcript(contents: MediaContents, on_partial: OnPartial) -> None:
     from seehear.burnt_in.cues import drop_subtitle_rows
-    from seehear.export.subtitles import transcript_srt
     from seehear.ocr.vocabulary import pick_terms
     from seehear.speech.pipeline import transcribe
 
@@ -262,7 +261,6 @@ def _add_transcript(contents: MediaContents, on_partial: OnPartial) -> None:
         if contents.transcript and not contents.transcript.covered:
             contents.transcript = None
     if transcript := contents.transcript:
-        # It is written on every call, since the user's names and corrections change it.
         place = CacheEntry(
             source.key,
             Path,
@@ -274,5 +272,17 @@ def _add_transcript(contents: MediaContents, on_partial: OnPartial) -> None:
             options.verbatim,
             transcript.is_reworded,
         )
-        contents.srt = write_atomically(place.folder / f"transcript_{place.name}.srt", transcript_srt(transcript))
+        contents.srt = _write_srt(source.key, place.folder / f"transcript_{place.name}.srt", transcript)
         record_export(contents.srt, [lasting_id(source.key)])
+
+
+def _write_srt(key: str, path: Path, transcript: Transcript) -> Path:
+    """Write the subtitles unless the file holds them already. An edit changes them, but a further page does not."""
+    from seehear.export.subtitles import transcript_srt
+
+    said = [
+        (line.start, line.end, line.speaker, line.text, [(word.start, word.end) for word in line.words])
+        for line in transcript.lines
+    ]
+    written = CacheEntry(key, Path, path.name, transcript.span, said)
+    return written.load() or written.save(write_atomically(path, transcript_srt(transcript)), [path])
