@@ -9,7 +9,7 @@ from seehear.export.clips.fonts import choose_fonts, find_direction, lay_out
 from tests.support.exports import frames_of, samples_of, seconds_of, write_sidecar
 from tests.support.media import make_audio, make_video, marker_corner, pixels_of, stamp_of, stamped, tone
 from tests.support.page import chromium
-from tests.support.shared import corpus
+from tests.support.shared import corpus, need_font
 
 RATE = 16000
 
@@ -197,6 +197,7 @@ def test_burnt_subtitles_show_at_the_foot_while_they_are_said_even_on_a_still_sc
 
 @pytest.mark.parametrize("suffix", ["mp4", "gif"])
 def test_burnt_chinese_and_english_can_be_read(tmp_path, suffix):
+    need_font("NotoSansCJK-Regular.ttc", 20)
     video = make_video(tmp_path / "a.mp4", seconds=0.5, draw=blue)
     write_sidecar(video, (0, 0.5, "缓存命中率很高\nThe cache works"))
     clip = seehear.video_export(video, tmp_path / f"clip.{suffix}", burn_subtitles=True).data["path"]
@@ -221,6 +222,8 @@ def test_burnt_subtitles_take_a_position_and_a_size_and_a_long_row_wraps(tmp_pat
     ],
 )
 def test_a_row_in_two_fonts_is_burnt_in_its_own_direction(row, from_the_left):
+    need_font("NotoSansCJK-Regular.ttc", 20)
+    need_font("DejaVuSans.ttf", 20)
     runs = lay_out(row, choose_fonts(row, 20), find_direction(row))
     assert [run.text.strip() for run in runs] == from_the_left
 
