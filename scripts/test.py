@@ -18,7 +18,7 @@ from pathlib import Path
 PROJECT = Path(__file__).resolve().parents[1]
 
 _QUICK_NOTICE = """\
-The quick tests. A first run downloads about 280 MB of packages and 190 MB of models.
+The quick tests. A first run downloads about 290 MB of packages and 190 MB of models.
 Left out are the tests that are slow, or need a larger model, a browser, a display, another program or the corpus.
 Add --all to run those too."""
 _FULL_NOTICE = "A first run downloads about 600 MB of packages, 6 GB of models and 1.4 GB of agents."

@@ -1,9 +1,11 @@
 from scripts.reference import pages
 from seehear.operations import all_tools
 from seehear.settings import Settings
+from tests.support.shared import need_package
 
 
 def test_the_generated_pages_are_current():
+    need_package("ruff")
     for path, text in pages().items():
         assert path.read_text(encoding="utf-8") == text, f"{path.name} is stale. Run `python -m scripts.reference`."
 
