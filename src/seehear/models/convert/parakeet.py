@@ -44,10 +44,9 @@ class _EncoderWriter:
 
     def write(self) -> None:
         x = self._subsample(self._graph.add_input("mels", np.float32, ["hops", self._config["num_mel_bins"]]))
-        count = self._apply("Shape", x, end=1)
         for layer in (f"encoder.layers.{number}" for number in range(self._config["num_hidden_layers"])):
             x = self._apply("Add", x, self._feed_forward(x, layer, 1))
-            x = self._apply("Add", x, self._attend(x, layer, count))
+            x = self._apply("Add", x, self._attend(x, layer))
             x = self._apply("Add", x, self._convolve(x, layer))
             x = self._apply("Add", x, self._feed_forward(x, layer, 2))
             x = self._normalize(x, f"{layer}.norm_out")
@@ -61,16 +60,17 @@ class _EncoderWriter:
             return self._apply("Conv", x, kernel, bias, group=group, strides=[stride] * 2, pads=pads)
 
         channels = self._config["subsampling_conv_channels"]
-        picture = self._apply("Unsqueeze", mels, [0, 1])
-        # The first two steps treat each channel alone. All at once, they would need 100 MB for a clip.
+        x = self._apply("Unsqueeze", mels, [0, 1])
         step = min(channels, _CHANNELS_AT_ONCE)
         parts = [slice(first, first + step) for first in range(0, channels, step)]
-        halves = [
-            convolve(self._apply("Relu", convolve(picture, 0, part, stride=2)), 2, part, stride=2, group=step)
-            for part in parts
-        ]
-        x = self._apply("Relu", convolve(self._apply("Concat", *halves, axis=1), 3))
-        x = self._apply("Relu", convolve(convolve(x, 5, stride=2, group=channels), 6))
+        # Each halving treats each channel alone. With all channels at once, a clip would need 100 MB.
+        for number, stride in ((0, 2), (3, 1)):
+            wide = (self._apply("Relu", convolve(x, number, part, stride=stride)) for part in parts)
+            halves = [
+                convolve(one, number + 2, part, stride=2, group=step) for one, part in zip(wide, parts, strict=True)
+            ]
+            x = self._apply("Concat", *halves, axis=1)
+        x = self._apply("Relu", convolve(x, 6))
         x = self._apply("Transpose", x, perm=[0, 2, 1, 3])
         x = self._apply("Reshape", x, [-1, channels * self._config["num_mel_bins"] // 8])
         return self._project_exactly(x, "encoder.subsampling.linear")
@@ -90,7 +90,7 @@ class _EncoderWriter:
         x = self._project(self._normalize(x, f"{layer}.norm_feed_forward{number}"), f"{name}.linear1")
         return self._project(self._silu(x), f"{name}.linear2", gain=0.5)
 
-    def _attend(self, x: str, layer: str, count: str) -> str:
+    def _attend(self, x: str, layer: str) -> str:
         name = f"{layer}.self_attn"
         scale = self._head_size**-0.5
 
@@ -102,6 +102,8 @@ class _EncoderWriter:
         queries = split_heads(self._project(x, f"{name}.q_proj", gain=scale), [1, 0, 2])
         keys = split_heads(self._project(x, f"{name}.k_proj"), [1, 2, 0])
         values = split_heads(self._project(x, f"{name}.v_proj"), [1, 0, 2])
+        # With one count for all layers, all their distances would be cut at the start, and held.
+        count = self._apply("Shape", x, end=1)
         distances = self._project_distances(f"{name}.relative_k_proj", count)
         by_content, by_distance = (
             self._apply("MatMul", self._apply("Add", queries, self._weights[f"{name}.{bias}"][:, None] * scale), other)
