@@ -58,11 +58,14 @@ class _Encoder:
         """Get ready for this much more audio."""
         with self._lock:
             if self._seconds < _PACK_AFTER_SECONDS <= self._seconds + seconds:
-                self._session = self._open_packed()
+                # Both at once would hold the weights twice.
+                self._session = None
             self._seconds += seconds
 
     def encode(self, audio: Floats) -> Floats:
-        frames: Floats = self._session.run(None, {"mels": compute_parakeet_mels(normalize_level(audio))})[0]
+        with self._lock:
+            session = self._session = self._session or self._open_packed()
+        frames: Floats = session.run(None, {"mels": compute_parakeet_mels(normalize_level(audio))})[0]
         return frames
 
 
