@@ -10,6 +10,7 @@ from PIL import Image
 
 from seehear.context import current_call
 from seehear.geometry import Rect
+from seehear.heap import release_freed_memory
 from seehear.media.frames import picture_at, render
 from seehear.media.video import VideoReader
 from seehear.ocr import OCR_VERSION
@@ -21,7 +22,7 @@ from seehear.ocr.reader import ScreenReader
 from seehear.ocr.timeline import TimedText, build_timeline, thin_footage
 from seehear.sources.resolution import Source
 from seehear.store.cache import CacheEntry
-from seehear.store.slots import model_slot, release_freed_memory
+from seehear.store.slots import model_slot
 from seehear.timecode import Span
 
 STAGE = "Reading on-screen text"

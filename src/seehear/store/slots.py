@@ -4,9 +4,7 @@ Take a slot only for work that the store lacks, and wait for no other lock while
 takes none: a search, the text of one picture, live sound.
 """
 
-import ctypes
 import gc
-import platform
 import threading
 import time
 import uuid
@@ -20,6 +18,7 @@ from typing import Literal
 from seehear.context import current_call
 from seehear.diagnostics import tolerate
 from seehear.files import locked
+from seehear.heap import release_freed_memory
 from seehear.store.locks import lock_path
 
 SlotName = Literal["speech", "ocr"]
@@ -78,12 +77,6 @@ def model_slot(name: SlotName, unload: Callable[[], object]) -> Iterator[Slot]:
     if gave_way:
         # Time for the others to move up the line.
         time.sleep(_POLL_SECONDS)
-
-
-def release_freed_memory() -> None:
-    """Trim the heap. glibc keeps what each thread frees, which adds up to hundreds of megabytes."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _begin_turn(name: SlotName, unload: Callable[[], object]) -> None:

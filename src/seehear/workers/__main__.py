@@ -13,6 +13,7 @@ from typing import BinaryIO
 from seehear.context import Call, Progress, calling
 from seehear.diagnostics import start_logging, tolerate
 from seehear.errors import ErrorCode, SeehearError
+from seehear.heap import share_one_heap
 from seehear.operations import find_tool
 from seehear.result import Result
 from seehear.workers.wire import Finished, WorkerRequest, claim_standard_streams
@@ -80,6 +81,7 @@ def _receive(pipe: BinaryIO, requests: queue.SimpleQueue[WorkerRequest]) -> None
 
 
 def main() -> None:
+    share_one_heap()
     incoming, outgoing = claim_standard_streams()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     start_logging()

@@ -14,6 +14,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from seehear.diagnostics import tolerate
+from seehear.heap import release_freed_memory
 from seehear.media.audio import Samples, to_mono
 from seehear.media.probe import StreamFacts
 from seehear.sources.resolution import Source
@@ -28,7 +29,7 @@ from seehear.speech.pipeline.model_loader import ModelLoader, unload_models
 from seehear.speech.pipeline.pool import RankedPool
 from seehear.speech.records import ChunkPlace, StoredChunk, TranscriptKey
 from seehear.store.locks import lock_path
-from seehear.store.slots import model_slot, release_freed_memory
+from seehear.store.slots import model_slot
 from seehear.timecode import Span
 
 _TICK_SECONDS = 0.5

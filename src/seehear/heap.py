@@ -1,0 +1,18 @@
+"""Keeping glibc's heap small. Its defaults hold on to hundreds of megabytes that models have freed."""
+
+import ctypes
+import platform
+
+_M_ARENA_MAX = -8
+_glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
+
+def share_one_heap() -> None:
+    """Let each thread of this process reuse what another has freed. Call it before they start."""
+    if _glibc:
+        _glibc.mallopt(_M_ARENA_MAX, 1)
+
+
+def release_freed_memory() -> None:
+    if _glibc:
+        _glibc.malloc_trim(0)
