@@ -15,41 +15,50 @@ def greeting(tmp_path):
     return path
 
 
+@pytest.fixture
+def russian(tmp_path):
+    """Read as English, it has no Cyrillic. English read as another language may come out the same."""
+    need_speech_models()
+    path = tmp_path / "russian.wav"
+    make_speech(path, [("ru", "Доброе утро, дорогие друзья. Сегодня очень хорошая погода, и мы едем в Лондон.")])
+    return path
+
+
 def library_text():
     [medium] = library.known_media()
     return " ".join(line.text for line in library.stored_lines(medium.key))
 
 
-def test_a_read_in_the_wrong_language_leaves_the_librarys_words(greeting):
-    seehear.video_index(greeting)
+def test_a_read_in_the_wrong_language_leaves_the_librarys_words(russian):
+    seehear.video_index(russian)
     indexed = library_text()
 
-    misread = seehear.video_read(greeting, language="ja").data["transcript"]
+    misread = seehear.video_read(russian, language="en").data["transcript"]
 
-    assert "London" in indexed
+    assert "погода" in indexed
     assert " ".join(turn["text"] for turn in misread["turns"]) != indexed
     assert library_text() == indexed
 
 
-def test_a_right_read_replaces_one_in_the_wrong_language(greeting):
-    seehear.video_read(greeting, language="ja")
+def test_a_right_read_replaces_one_in_the_wrong_language(russian):
+    seehear.video_read(russian, language="en")
     misread = library_text()
 
-    seehear.video_read(greeting)
+    seehear.video_read(russian)
 
-    assert "London" in library_text() != misread
+    assert "погода" in library_text() != misread
 
 
-def test_the_library_keeps_the_transcript_that_indexing_asked_for(greeting):
-    seehear.video_index(greeting)
+def test_the_library_keeps_the_transcript_that_indexing_asked_for(russian):
+    seehear.video_index(russian)
     usual = library_text()
 
-    assert seehear.video_index(greeting, language="ja").data["indexed"] == 1
+    assert seehear.video_index(russian, language="en").data["indexed"] == 1
     asked_for = library_text()
-    seehear.transcript_edit("name", greeting, "S1", "Ada")
+    seehear.transcript_edit("name", russian, "S1", "Ada")
 
     assert library_text() == asked_for != usual
-    assert seehear.video_index(greeting, language="ja").data["unchanged"] == 1
+    assert seehear.video_index(russian, language="en").data["unchanged"] == 1
 
 
 def test_a_name_and_a_correction_show_in_the_next_search(greeting):
