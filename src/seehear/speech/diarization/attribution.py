@@ -26,16 +26,17 @@ def attribute_words(words: Sequence[Word], activity: dict[str, list[Span]]) -> l
     the cheapest path through the words, on which a change costs least at a pause or the end of a sentence.
     """
     speakers = list(activity)
-    costs = np.stack([_measure_misfit(words, activity[speaker]) for speaker in speakers], axis=1)
-    totals = costs[0]
+    # With so few speakers, lists are several times faster than arrays.
+    totals, *costs = np.stack([_measure_misfit(words, activity[speaker]) for speaker in speakers], axis=1).tolist()
     origins = []
-    for (last, word), cost in zip(pairwise(words), costs[1:], strict=True):
-        changing = totals.min() + _price_change(last, word)
-        origins.append(np.where(totals <= changing, np.arange(len(speakers)), totals.argmin()))
-        totals = np.minimum(totals, changing) + cost
-    path = [int(totals.argmin())]
+    for (last, word), cost in zip(pairwise(words), costs, strict=True):
+        best = totals.index(min(totals))
+        changing = totals[best] + _price_change(last, word)
+        origins.append([number if total <= changing else best for number, total in enumerate(totals)])
+        totals = [min(total, changing) + own for total, own in zip(totals, cost, strict=True)]
+    path = [totals.index(min(totals))]
     for origin in reversed(origins):
-        path.append(int(origin[path[-1]]))
+        path.append(origin[path[-1]])
     return [speakers[number] for number in reversed(path)]
 
 
