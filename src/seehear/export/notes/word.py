@@ -12,6 +12,7 @@ from docx.oxml.ns import qn
 from docx.oxml.parser import OxmlElement
 from docx.shared import Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
+from docx.text.run import Run
 from PIL import Image
 
 from seehear.export.notes.pipeline import gather_notes
@@ -43,7 +44,8 @@ def write_docx(export: Export) -> None:
     _add_summary(document, notes.summary)
     for number, section in notes.contents.items():
         entry = f"{_clean(section.heading)}\t{clock(section.showings[0].link_time)}"
-        _add_link(document.add_paragraph(style="Contents"), entry, None, {"w:anchor": f"part_{number}"})
+        paragraph = document.add_paragraph(style="Contents")
+        _make_link(paragraph, paragraph.add_run(entry), {"w:anchor": f"part_{number}"})
     for number, section in enumerate(notes.sections, 1):
         _add_section(document, notes, section, number)
     document.save(str(export.draft))
@@ -120,17 +122,18 @@ def _add_summary(document: Document, summary: str) -> None:
 
 
 def _add_time(paragraph: Paragraph, notes: Notes, text: str, seconds: float) -> None:
+    run = paragraph.add_run(f"{text}  ")
+    # By its name, the library would search every style for each turn.
+    run._r.style = "Time"
     if is_url(notes.location):
         link = paragraph.part.relate_to(jump_link(notes.location, seconds), RELATIONSHIP_TYPE.HYPERLINK, True)
-        _add_link(paragraph, f"{text}  ", "Time", {"r:id": link})
-    else:
-        paragraph.add_run(f"{text}  ", "Time")
+        _make_link(paragraph, run, {"r:id": link})
 
 
-def _add_link(paragraph: Paragraph, text: str, style: str | None, target: dict[str, str]) -> None:
+def _make_link(paragraph: Paragraph, run: Run, target: dict[str, str]) -> None:
     # The library reads links, and has no call that writes one.
     link = OxmlElement("w:hyperlink", {qn(name): value for name, value in target.items()})
-    link.append(paragraph.add_run(text, style)._r)
+    link.append(run._r)
     paragraph._p.append(link)
 
 
