@@ -185,8 +185,8 @@ def test_numbers_outlast_a_correction_and_another_transcription_beside_subtitles
     with pytest.raises(SeehearError, match="Not yet listed by cues: 1"):
         translate(meeting, {1: "早上好"})
     listed = cues_of(meeting)
-    garden = next(number for number, text in listed.items() if "good this" in text)
-    seehear.transcript_edit("correct", meeting, "good this", "good. Yes, as all who came here early have seen, this")
+    garden = next(number for number, text in listed.items() if "this" in text)
+    seehear.transcript_edit("correct", meeting, "this", "now. Yes, as all who came here early have seen, even this")
     write_sidecar(meeting, (0, 9, "Someone else's subtitles."))
     assert translate(meeting, {number: f"第{number}句" for number in listed}) == ([], [garden], [])
 
@@ -195,7 +195,7 @@ def test_numbers_outlast_a_correction_and_another_transcription_beside_subtitles
     seehear.video_read(meeting)
     cues, result = exported(shutil.copy(meeting, tmp_path / "copy.wav"), "zh,en")
     assert "base" in result.text
-    for word in ("good this", "winter"):
+    for word in ("this", "winter"):
         (number,) = (number for number, text in listed.items() if word in text)
         assert [text.split()[0] for _, _, text in cues if word in text] == [f"第{number}句"]
     ((number, text),) = cues_of(meeting, words="subtitles").items()

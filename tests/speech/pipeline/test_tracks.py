@@ -28,7 +28,7 @@ def record(tmp_path):
 
 
 def topics_of(transcript):
-    return [(turn.speaker, "morning" in turn.text, "battery" in turn.text) for turn in transcript.turns]
+    return [(turn.speaker, "morning" in turn.text, "long time" in turn.text) for turn in transcript.turns]
 
 
 def test_the_two_channels_of_a_call_are_two_overlapping_speakers(record):

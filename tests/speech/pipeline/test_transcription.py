@@ -100,9 +100,9 @@ def test_what_is_stored_needs_no_model_for_another_range_or_number_of_speakers(t
 def test_without_a_speaker_model_the_words_still_come_with_the_reason(talk, configure, tmp_path, absent):
     configure(**{f"{absent}_model_path": tmp_path / "gone.onnx"})
 
-    data = seehear.video_read(talk).data
+    data = seehear.video_read(talk, language="en").data
 
-    assert "battery" in " ".join(turn["text"] for turn in data["transcript"]["turns"])
+    assert "long time" in " ".join(turn["text"] for turn in data["transcript"]["turns"])
     [missing] = data["missing"]
     assert (data["status"], missing["part"]) == ("partial", "speakers")
     assert "gone.onnx" in missing["reason"]
