@@ -2,9 +2,11 @@
 
 import ctypes
 import platform
+import sys
 
 _M_ARENA_MAX = -8
-_glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+# On other systems, asking for the C library would search the whole Python program at each start.
+_glibc = ctypes.CDLL(None) if sys.platform == "linux" and platform.libc_ver()[0] == "glibc" else None
 
 
 def share_one_heap() -> None:
